@@ -1,0 +1,1 @@
+"""The fast layer: reflexes, and a subtree for each kind of subgoal."""

@@ -1,0 +1,1 @@
+"""The vocabulary that all layers share, and the mailbox between the planner and the tree."""

@@ -1,0 +1,49 @@
+"""Buttons, and routines: the only way in which anything acts on a game."""
+
+from collections.abc import Generator
+from enum import IntEnum
+from typing import NamedTuple, TypeAlias, TypeVar
+
+BUTTONS = ("a", "b", "select", "start", "right", "left", "up", "down")
+FRAMES_PER_SECOND = 59.7275
+
+
+class Direction(IntEnum):
+    UP = 0
+    DOWN = 1
+    LEFT = 2
+    RIGHT = 3
+
+    @property
+    def button(self) -> str:
+        return ("up", "down", "left", "right")[self]
+
+    @property
+    def offset(self) -> tuple[int, int]:
+        """The change in (x, y). The origin is the top left corner."""
+        return ((0, -1), (0, 1), (-1, 0), (1, 0))[self]
+
+    @property
+    def opposite(self) -> "Direction":
+        return Direction(self ^ 1)
+
+
+class Press(NamedTuple):
+    """Hold exactly these buttons for this many frames."""
+
+    buttons: frozenset[str]
+    frames: int
+
+
+def hold(*buttons: str, frames: int) -> Press:
+    return Press(frozenset(buttons), frames)
+
+
+def wait(frames: int) -> Press:
+    return Press(frozenset(), frames)
+
+
+Result = TypeVar("Result")
+
+# A routine yields a press, is resumed once the emulator has run it, and looks at the game again.
+Routine: TypeAlias = Generator[Press, None, Result]

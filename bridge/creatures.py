@@ -1,0 +1,158 @@
+"""Creatures, moves and items by role. Each is known by the name that the cartridge gives it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from .facts import Ability
+
+
+class Status(StrEnum):
+    NONE = "none"
+    ASLEEP = "asleep"
+    POISONED = "poisoned"
+    BURNED = "burned"
+    FROZEN = "frozen"
+    PARALYSED = "paralysed"
+
+
+class Stats(NamedTuple):
+    attack: int
+    defense: int
+    speed: int
+    special_attack: int
+    special_defense: int
+
+
+class Effect(StrEnum):
+    """What a move does beside the damage that `Rulebook.damage` reports."""
+
+    NONE = "none"
+    FIRST = "first"  # strikes before the foe
+    CHARGE = "charge"  # takes two turns
+    VANISH = "vanish"  # takes two turns, the first out of reach
+    RECHARGE = "recharge"  # loses the next turn unless it knocks out
+    TRAP = "trap"  # holds the foe for some turns
+    RAMPAGE = "rampage"  # locks the user in for some turns
+    RECOIL = "recoil"
+    DRAIN = "drain"
+    SACRIFICE = "sacrifice"  # the user faints
+    SLEEP = "sleep"
+    PARALYSE = "paralyse"
+    POISON = "poison"
+    RESTORE = "restore"
+    OTHER = "other"  # nothing that a battler reasons about
+
+
+@dataclass(frozen=True)
+class Move:
+    name: str
+    type: str
+    power: int  # 0 for a move that does no damage
+    accuracy: float
+    pp: int
+    special: bool = False
+    effect: Effect = Effect.NONE
+    ability: Ability | None = None  # such a move is never forgotten
+
+
+@dataclass(frozen=True)
+class Species:
+    name: str
+    types: tuple[str, ...]
+    base_hp: int
+    base: Stats
+    base_experience: int
+    teachable: frozenset[str] = frozenset()  # moves that items can teach it
+    evolves_with: frozenset[str] = frozenset()  # items
+
+
+class ItemRole(StrEnum):
+    HEAL = "heal"  # `amount` HP, and whatever it `cures`
+    CURE = "cure"
+    REVIVE = "revive"
+    RESTORE_PP = "restore pp"
+    CAPTURE = "capture"  # a larger `amount` is better
+    TEACH = "teach"
+    REPEL = "repel"  # for `amount` steps
+    BOOST = "boost"  # raises `stat` for one battle
+    GROW = "grow"  # improves a creature for good
+    EVOLVE = "evolve"
+    RIDE = "ride"
+    KEY = "key"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    role: ItemRole
+    price: int = 0
+    amount: int = 0
+    cures: frozenset[Status] = frozenset()
+    teaches: str | None = None
+    stat: str | None = None  # a field of Stats
+    permanent: bool = False  # it cannot be sold or thrown away
+
+
+class KnownMove(NamedTuple):
+    name: str
+    pp: int
+    max_pp: int
+    disabled: bool = False
+
+
+@dataclass(frozen=True)
+class Creature:
+    """One creature. Party members are told apart by their place, never by name."""
+
+    species: str
+    level: int
+    hp: int
+    max_hp: int
+    stats: Stats  # in battle, with boosts and drops applied
+    types: tuple[str, ...]
+    moves: tuple[KnownMove, ...]
+    status: Status = Status.NONE
+    experience: int = 0
+    unboosted: Stats | None = None  # in battle, where it differs from `stats`
+    aim: float = 1.0  # in battle, multiplies the accuracy of its moves
+    evasion: float = 1.0  # in battle, divides the accuracy of moves against it
+
+
+class Damage(NamedTuple):
+    """What one use of a move does if it hits."""
+
+    low: int
+    high: int
+    hit_chance: float
+    critical_chance: float = 0.0
+    critical_high: int = 0
+
+
+class Rulebook(Protocol):
+    """A game's tables and formulas."""
+
+    @property
+    def species(self) -> Mapping[str, Species]: ...
+    @property
+    def moves(self) -> Mapping[str, Move]: ...
+    @property
+    def items(self) -> Mapping[str, Item]: ...
+    @property
+    def party_size(self) -> int: ...
+    @property
+    def bag_size(self) -> int:
+        """How many kinds of item the bag holds."""
+        ...
+
+    def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
+        """For a move without damage, `hit_chance` is the chance that its effect takes hold."""
+        ...
+
+    def catch_chance(self, target: Creature, ball: str) -> float: ...
+
+    def typical(self, species: str, level: int) -> Creature:
+        """A healthy creature with average stats and the moves that a wild one would have."""
+        ...

@@ -1,0 +1,81 @@
+"""What a run records. Whoever records an event stamps it with the frame."""
+
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+from .outcomes import Conversation, Layer, Outcome
+from .subgoals import Subgoal
+
+Chooser: TypeAlias = Literal["planner", "fallback", "advisor", "operator", "forced"]
+
+
+class Event(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class SubgoalChosen(Event):
+    event: Literal["subgoal"] = "subgoal"
+    subgoal: Subgoal
+    label: str  # the subgoal in plain words
+    reason: str
+    chosen_by: Chooser
+    options: int | None = None  # how many there were to choose from
+    asked_at: int
+
+
+class SubgoalEnded(Event):
+    event: Literal["outcome"] = "outcome"
+    outcome: Outcome
+    layer: Layer | None
+
+
+class Dialogue(Event):
+    event: Literal["dialogue"] = "dialogue"
+    conversation: Conversation
+
+
+class Answered(Event):
+    event: Literal["answer"] = "answer"
+    question: str
+    choice: str
+
+
+class BattleEnded(Event):
+    event: Literal["battle"] = "battle"
+    wild: bool
+    foes: tuple[str, ...]
+    result: Literal["won", "lost", "fled", "caught"]
+    actions: tuple[str, ...]
+
+
+class WalkerReplaced(Event):
+    """The policy stalled, and A* walks to the waypoint."""
+
+    event: Literal["walker_fallback"] = "walker_fallback"
+    area: str
+    cell: tuple[int, int]
+    waypoint: tuple[int, int]
+
+
+class ModelCall(Event):
+    """One attempt, whole, whether it worked or not."""
+
+    event: Literal["model_call"] = "model_call"
+    model: str
+    messages: tuple[dict[str, str], ...]
+    reply_schema: dict[str, Any]
+    reply: str | None
+    error: str | None = None
+    seconds: float
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+
+
+class MilestoneReached(Event):
+    event: Literal["milestone"] = "milestone"
+    name: str
+
+
+Recorder: TypeAlias = Callable[[Event], None]

@@ -1,0 +1,134 @@
+"""What an adapter offers: all that the other layers know of a game."""
+
+from typing import Any, NamedTuple, Protocol
+
+from .controls import Direction, Routine
+from .creatures import Rulebook
+from .facts import Ability
+from .geography import Atlas
+from .snapshot import BattleAction, Mode, Snapshot
+from .story import Story
+
+
+class Memory(Protocol):
+    """An address gives a byte and a slice a list of them. There is no way to write."""
+
+    def __getitem__(self, address: Any, /) -> Any: ...
+
+
+class Registers(Protocol):
+    @property
+    def SP(self) -> int: ...
+    @property
+    def PC(self) -> int: ...
+
+
+class Machine(Protocol):
+    """The running console, as an adapter may see it."""
+
+    @property
+    def memory(self) -> Memory: ...
+    @property
+    def registers(self) -> Registers: ...
+    @property
+    def frame(self) -> int: ...
+
+
+class Speech(NamedTuple):
+    thing: str | None  # who spoke, where the game shows it
+    text: str
+
+
+class Game(Protocol):
+    """Every routine presses buttons for at least one frame, looks after each press, and is bounded.
+
+    It returns as soon as its job is done or the game asks for something that it was not told, so it
+    may end in any mode. Those that return a bool say whether the game accepted.
+    """
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def atlas(self) -> Atlas: ...
+    @property
+    def rulebook(self) -> Rulebook: ...
+    @property
+    def story(self) -> Story: ...
+
+    def mode(self) -> Mode:
+        """Cheap enough to ask after every press."""
+        ...
+
+    def in_battle(self) -> bool: ...
+
+    def snapshot(self) -> Snapshot:
+        """Safe in any mode. Parts that have not changed are the same objects as last time."""
+        ...
+
+    def take_speech(self) -> Speech | None:
+        """What was shown outside battle since the last call, each line once, joined by spaces."""
+        ...
+
+    def begin(self) -> Routine[None]:
+        """In Mode.TITLE: start a new game, or continue a saved one. The seed picks the luck."""
+        ...
+
+    def idle(self, frames: int) -> Routine[None]:
+        """Stay where the player is."""
+        ...
+
+    def step(self, direction: Direction) -> Routine[None]:
+        """In Mode.FREE: one step, hop, push or bump, turning first if need be."""
+        ...
+
+    def interact(self, direction: Direction) -> Routine[None]:
+        """In Mode.FREE: face that way, where something blocks the step, and press A."""
+        ...
+
+    def advance(self) -> Routine[None]:
+        """In Mode.TEXT or Mode.BUSY: read or wait on. Declines offers that no subgoal wants (nicknames)."""
+        ...
+
+    def answer(self, choice: int) -> Routine[None]: ...
+
+    def dismiss(self) -> Routine[None]:
+        """In Mode.SHOP or Mode.MENU: back out by one level."""
+        ...
+
+    def act(self, action: BattleAction) -> Routine[None]:
+        """In Mode.COMMAND; or, with a Switch, in Mode.REPLACE."""
+        ...
+
+    def forget(self, move: int | None) -> Routine[None]:
+        """In Mode.FORGET: give up the move in this place, or with None the new one."""
+        ...
+
+    def buy(self, item: str, count: int) -> Routine[bool]:
+        """In Mode.SHOP: buy this many more."""
+        ...
+
+    def sell(self, item: str, count: int) -> Routine[bool]: ...
+
+    def use_item(self, item: str, member: int | None = None, move: int | None = None) -> Routine[bool]:
+        """In Mode.FREE."""
+        ...
+
+    def discard(self, item: str) -> Routine[bool]:
+        """In Mode.FREE: throw away all of an item."""
+        ...
+
+    def use_ability(
+        self, ability: Ability, direction: Direction | None = None, area: str | None = None
+    ) -> Routine[bool]:
+        """In Mode.FREE: on what lies in `direction`, or to fly to `area`."""
+        ...
+
+    def swap(self, first: int, second: int) -> Routine[bool]:
+        """In Mode.FREE: exchange two party members' places."""
+        ...
+
+    def deposit(self, direction: Direction, what: int | str) -> Routine[bool]:
+        """In Mode.FREE, with storage in `direction`: put away a party member, or all of an item."""
+        ...
+
+    def withdraw(self, direction: Direction, index: int) -> Routine[bool]: ...

@@ -1,0 +1,168 @@
+"""A game's world by role, as read from its cartridge. What changes in it depends on facts alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .controls import Direction
+from .facts import Condition
+
+Cell: TypeAlias = tuple[int, int]  # (x, y)
+Grid: TypeAlias = NDArray[np.uint8]  # indexed [y, x]
+
+
+class Tile(IntEnum):
+    """One step of ground. A ledge is entered only in its direction, and lands on the tile beyond."""
+
+    WALL = 0
+    FLOOR = 1
+    GRASS = 2  # any ground on which wild creatures attack
+    LEDGE_UP = 3
+    LEDGE_DOWN = 4
+    LEDGE_LEFT = 5
+    LEDGE_RIGHT = 6
+    WATER = 7
+    COUNTER = 8  # a wall that people talk across
+    OBSTACLE = 9  # a wall until Ability.CUT clears it; it may grow back
+
+
+def ledge(direction: Direction) -> Tile:
+    return Tile(Tile.LEDGE_UP + direction)
+
+
+class Position(NamedTuple):
+    area: str
+    x: int
+    y: int
+
+    @property
+    def cell(self) -> Cell:
+        return self.x, self.y
+
+    def ahead(self, direction: Direction, steps: int = 1) -> "Position":
+        dx, dy = direction.offset
+        return Position(self.area, self.x + dx * steps, self.y + dy * steps)
+
+
+class ThingKind(StrEnum):
+    PERSON = "person"
+    TRAINER = "trainer"
+    HEALER = "healer"
+    SHOP = "shop"
+    CREATURE = "creature"  # stands in the world and fights when spoken to
+    ITEM = "item"
+    HIDDEN_ITEM = "hidden item"
+    SIGN = "sign"
+    DEVICE = "device"  # a switch, a panel, a lock
+    STORAGE = "storage"
+    BOULDER = "boulder"
+
+
+class Specimen(NamedTuple):
+    species: str
+    level: int
+
+
+@dataclass(frozen=True)
+class Thing:
+    """Anything that the player can face and press A on. It is absent while `gone(id)` is a fact."""
+
+    id: str  # "area/label", unique in the game
+    kind: ThingKind
+    name: str  # what a player would call it on sight
+    position: Position  # where it starts
+    solid: bool = True
+    wanders: bool = False
+    faced: Direction | None = None  # the only way to face it, if there is just one
+    item: str | None = None  # what picking it up gives
+    stock: tuple[str, ...] = ()
+    party: tuple[Specimen, ...] = ()
+
+
+@dataclass(frozen=True)
+class Operation:
+    """Press A on a thing and give these answers, after which the game shows `result`."""
+
+    thing: str
+    result: Condition
+    answers: tuple[str, ...] = ()
+    needs: Condition = ()
+
+
+class LinkKind(StrEnum):
+    EDGE = "edge"  # walking off the side of an area
+    WARP = "warp"  # doors, stairs, holes, pads and lifts
+    SLIDE = "slide"  # forced movement: spinners and currents
+
+
+@dataclass(frozen=True)
+class Link:
+    """Takes whoever steps on `cell` to `target`; with `push`, whoever stands there and walks that way."""
+
+    cell: Cell
+    target: Position
+    kind: LinkKind = LinkKind.WARP
+    push: Direction | None = None
+    needs: Condition = ()
+    prepare: Operation | None = None  # to be done first, such as choosing a lift's floor
+
+
+@dataclass(frozen=True)
+class Door:
+    """Cells that are floor while `open_when` holds and wall otherwise, however they are drawn."""
+
+    cells: tuple[Cell, ...]
+    open_when: Condition
+    opener: Operation | None = None  # a lock at the door itself; distant switches are levers
+
+
+@dataclass(frozen=True)
+class Lever:
+    """Something to do that opens or shuts ways elsewhere: a switch, or a place to push a boulder to.
+
+    The terms of `result` come to hold: a plain one is set, one with "!" is cleared.
+    """
+
+    result: Condition
+    needs: Condition = ()
+    thing: str | None = None
+    plate: Position | None = None
+
+
+@dataclass(frozen=True)
+class Encounter:
+    species: str
+    level: int
+    chance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    id: str
+    name: str
+    tiles: Grid
+    fences: Grid  # bit `1 << direction` is set where a step that way from this cell is barred
+    links: tuple[Link, ...] = ()
+    things: tuple[Thing, ...] = ()
+    doors: tuple[Door, ...] = ()
+    wild: tuple[Encounter, ...] = ()  # met on Tile.GRASS
+    encounter_rate: float = 0.0  # per step on Tile.GRASS
+    outdoors: bool = False  # Ability.FLY starts here
+    landing: Cell | None = None  # Ability.FLY ends here
+    rideable: bool = False
+    dark: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    areas: Mapping[str, Area]
+    levers: tuple[Lever, ...] = ()
+
+    @cached_property
+    def things(self) -> Mapping[str, Thing]:
+        return {thing.id: thing for area in self.areas.values() for thing in area.things}

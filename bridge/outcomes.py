@@ -1,0 +1,72 @@
+"""How a subgoal ended, why, and which layer answers for it."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict
+
+from .subgoals import Subgoal
+
+
+class Layer(StrEnum):
+    PLANNER = "planner"
+    HAND_OFF = "hand-off"
+    EXECUTOR = "executor"
+
+
+class Cause(StrEnum):
+    DONE = "done"
+    NO_ROUTE = "no route"
+    BLOCKED = "blocked"  # by someone or something that would not move
+    TURNED_BACK = "turned back"
+    LOST_BATTLE = "lost the battle"
+    WORN_OUT = "worn out"  # the party grew too weak on the way; nothing is wrong with the subgoal
+    NO_EFFECT = "no effect"  # it was carried out, and the game did not show the result
+    STALLED = "stalled"  # there is a route, and the walker did not follow it
+    OUT_OF_BUDGET = "out of budget"
+    STALE = "stale"  # it no longer made sense when it arrived
+    INVALID = "invalid"  # it names what does not exist, or what the player does not have
+
+
+CHARGED_TO = {
+    Cause.NO_ROUTE: Layer.PLANNER,
+    Cause.TURNED_BACK: Layer.PLANNER,
+    Cause.NO_EFFECT: Layer.PLANNER,
+    Cause.INVALID: Layer.PLANNER,
+    Cause.STALE: Layer.HAND_OFF,
+    Cause.BLOCKED: Layer.EXECUTOR,
+    Cause.LOST_BATTLE: Layer.EXECUTOR,
+    Cause.WORN_OUT: Layer.EXECUTOR,
+    Cause.STALLED: Layer.EXECUTOR,
+    Cause.OUT_OF_BUDGET: Layer.EXECUTOR,
+}
+
+
+class Conversation(BaseModel):
+    """All that was said from the first text box until the player was free again."""
+
+    model_config = ConfigDict(frozen=True)
+
+    speaker: str  # a name to show
+    thing: str | None = None  # the speaker's id, where the game shows who it was
+    area: str
+    text: str
+
+
+class Outcome(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    subgoal: Subgoal
+    cause: Cause
+    detail: str = ""  # in plain words: blocked by what, turned back by whom and with which words
+    frames: int = 0
+    conversations: tuple[Conversation, ...] = ()
+    gained: tuple[str, ...] = ()  # facts that hold now and did not before
+    foe_level: int | None = None  # of the creature that won, when a battle was lost
+
+    @property
+    def succeeded(self) -> bool:
+        return self.cause is Cause.DONE
+
+    @property
+    def layer(self) -> Layer | None:
+        return CHARGED_TO.get(self.cause)

@@ -1,0 +1,101 @@
+"""What a game's memory shows at one frame, by role."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TypeAlias
+
+from .controls import Direction
+from .creatures import Creature
+from .facts import Facts
+from .geography import Cell, Position, Tile
+
+MILESTONES = ("starter", *(f"badge-{count}" for count in range(1, 9)), "champion")
+
+
+class Mode(StrEnum):
+    """What the game is waiting for."""
+
+    TITLE = "title"  # no game has begun
+    FREE = "free"  # the player stands on a tile and may walk
+    BUSY = "busy"  # nothing: a scene, a map change or text is under way
+    TEXT = "text"  # a button, to go on
+    QUESTION = "question"  # one of `Snapshot.question.choices`
+    COMMAND = "command"  # this turn's battle action
+    REPLACE = "replace"  # the creature to send out for one that fainted
+    FORGET = "forget"  # the move to give up for `Snapshot.lesson`
+    SHOP = "shop"  # a purchase or a sale
+    MENU = "menu"  # anything else that is open
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    choices: tuple[str, ...]  # a yes-or-no question has ("YES", "NO")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    member: int
+    move: str
+
+
+@dataclass(frozen=True)
+class Battle:
+    wild: bool
+    member: int  # the place in the party of `mine`
+    mine: Creature
+    foe: Creature
+    reserves: tuple[Creature, ...] = ()  # the foe's others that can still fight
+    catchable: bool = False
+    can_fight: bool = True  # false where only throwing and leaving are offered, or moves do nothing
+
+
+@dataclass(frozen=True)
+class Fight:
+    move: int  # its place among the creature's moves; any, when none has PP left
+
+
+@dataclass(frozen=True)
+class Switch:
+    member: int
+
+
+@dataclass(frozen=True)
+class UseItem:
+    item: str
+    member: int | None = None
+    move: int | None = None
+
+
+@dataclass(frozen=True)
+class Flee:
+    pass
+
+
+BattleAction: TypeAlias = Fight | Switch | UseItem | Flee
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Outside Mode.FREE, `position` and `actors` are the last that could be trusted."""
+
+    mode: Mode
+    position: Position
+    facing: Direction = Direction.DOWN
+    party: tuple[Creature, ...] = ()
+    bag: Mapping[str, int] = field(default_factory=dict)
+    money: int = 0
+    facts: Facts = frozenset()
+    milestones: tuple[str, ...] = ()  # those of MILESTONES that are won
+    actors: Mapping[str, Cell] = field(default_factory=dict)  # this area's solid things, by id
+    altered: Mapping[Cell, Tile] = field(default_factory=dict)  # where this area differs from the atlas
+    question: Question | None = None
+    lesson: Lesson | None = None
+    battle: Battle | None = None  # in Mode.COMMAND and Mode.REPLACE
+    stored: tuple[Creature, ...] = ()
+    riding: bool = False
+    pushing: bool = False  # Ability.PUSH is in force
+    in_darkness: bool = False
+    repel_steps: int = 0
+    steps_left: int | None = None  # before the game throws the player out of here

@@ -1,0 +1,60 @@
+"""PyBoy behind a buttons-only interface, with the frame counter as its clock."""
+
+import io
+from collections.abc import Callable
+
+from PIL.Image import Image
+from pyboy import PyBoy
+
+from ..bridge.controls import BUTTONS, Press
+
+CLOCK_CARTRIDGES = (0x0F, 0x10)  # header byte 0x147
+
+
+class Emulator:
+    """A `Machine`. `on_change` hears of each change in the held buttons, with its frame."""
+
+    def __init__(self, image: bytes, on_change: Callable[[int, frozenset[str]], None] | None = None) -> None:
+        # A path would make PyBoy read and write files beside it, and sound changes some games' memory.
+        self._pyboy = PyBoy(io.BytesIO(image), window="null", sound_emulated=False, log_level="ERROR")
+        self._pyboy.set_emulation_speed(0)
+        if image[0x147] in CLOCK_CARTRIDGES:
+            self._pyboy.rtc_lock_experimental(True)
+        self.memory = self._pyboy.memory
+        self.registers = self._pyboy.register_file
+        self.frame = 0
+        self.held: frozenset[str] = frozenset()
+        self.on_change = on_change
+
+    def run(self, press: Press, render: bool = False) -> None:
+        if press.buttons != self.held:
+            # Releases, then presses, in a fixed order: a replay must raise the same interrupts.
+            for button in BUTTONS:
+                if button in self.held and button not in press.buttons:
+                    self._pyboy.button_release(button)
+            for button in BUTTONS:
+                if button in press.buttons and button not in self.held:
+                    self._pyboy.button_press(button)
+            self.held = press.buttons
+            if self.on_change:
+                self.on_change(self.frame, self.held)
+        self._pyboy.tick(press.frames, render, False)
+        self.frame += press.frames
+
+    def screen(self) -> Image:
+        """The last frame that was run with `render`."""
+        image = self._pyboy.screen.image
+        assert image is not None
+        return image.convert("RGB")
+
+    def save_state(self) -> bytes:
+        state = io.BytesIO()
+        self._pyboy.save_state(state)
+        return state.getvalue()
+
+    def load_state(self, state: bytes, frame: int = 0, held: frozenset[str] = frozenset()) -> None:
+        self._pyboy.load_state(io.BytesIO(state))
+        self.frame, self.held = frame, held
+
+    def close(self) -> None:
+        self._pyboy.stop(save=False)

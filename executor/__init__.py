@@ -1,0 +1,1 @@
+"""Route search, the policies that walk and fight, and their training."""

@@ -1,0 +1,1 @@
+"""Playthroughs, their run folders, and benchmarks."""

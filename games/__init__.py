@@ -1,0 +1,1 @@
+"""One adapter a game. All that knows a game is here."""

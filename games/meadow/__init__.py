@@ -1,0 +1,1 @@
+"""Meadow, the bundled game."""

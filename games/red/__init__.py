@@ -1,0 +1,1 @@
+"""Pokémon Red and Blue."""

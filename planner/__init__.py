@@ -1,0 +1,1 @@
+"""The slow layer: it chooses the next subgoal."""
