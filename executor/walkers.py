@@ -1,0 +1,83 @@
+"""Whatever picks the next step towards a waypoint. Nothing here imports torch."""
+
+import random
+from pathlib import Path
+from typing import Any, Protocol
+
+from ..bridge.controls import Direction
+from ..bridge.errors import BadInput
+from ..envs.grid_rules import possible_moves
+from ..envs.view import View
+from .astar import cheapest_moves
+
+SHIPPED_POLICY = Path(__file__).parent / "navigation" / "policy.safetensors"
+
+
+class Walker(Protocol):
+    def choose(self, view: View) -> Direction | None:
+        """The next step, or None if it has no move to offer."""
+        ...
+
+    def state(self) -> dict[str, Any]:
+        """JSON from which `restore` makes a new walker go on exactly as this one would."""
+        ...
+
+    def restore(self, state: dict[str, Any]) -> None: ...
+
+
+class Memoryless:
+    """For walkers whose choice depends on the view alone."""
+
+    def state(self) -> dict[str, Any]:
+        return {}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        pass
+
+
+class AStarWalker(Memoryless):
+    """Takes a cheapest way inside the window."""
+
+    def choose(self, view: View) -> Direction | None:
+        moves = cheapest_moves(view)
+        return moves[0] if moves else None
+
+
+class RandomWalker:
+    """Takes any possible move, each as likely as the next."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._draws = 0
+
+    def choose(self, view: View) -> Direction | None:
+        moves = possible_moves(view)
+        if not moves:
+            return None
+        self._draws += 1
+        # A generator for each draw keeps the state down to two numbers.
+        return random.Random(f"{self._seed}/{self._draws}").choice(moves)
+
+    def state(self) -> dict[str, Any]:
+        return {"seed": self._seed, "draws": self._draws}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._seed, self._draws = state["seed"], state["draws"]
+
+
+def policy_file(spec: str) -> Path | None:
+    """The weights that an `--executor` value stands for, if any."""
+    if spec in ("astar", "random"):
+        return None
+    path = SHIPPED_POLICY if spec == "learned" else Path(spec).expanduser()
+    if not path.is_file():
+        raise BadInput(f"There is no policy file at {path}. Give learned, astar, random or a policy file.")
+    return path
+
+
+def make_walker(spec: str, seed: int) -> Walker:
+    """`spec` is learned, astar, random, or the path of a policy file."""
+    path = policy_file(spec)
+    if path is None:
+        return AStarWalker() if spec == "astar" else RandomWalker(seed)
+    raise BadInput(f"{path} cannot be played yet. Use astar or random.")
