@@ -1,0 +1,111 @@
+"""What this run tried, saw and heard. It records what happened, never what it means."""
+
+from pydantic import BaseModel, ConfigDict
+
+from ..bridge.outcomes import Cause, Conversation, Outcome
+from ..bridge.snapshot import Snapshot
+from ..bridge.subgoals import Buy, Catch, Heal, Subgoal, Train
+from ..bridge.vigour import strongest
+
+RECENT = 8
+
+# Facts that come with any walk, and so do not show that the story has moved.
+_INCIDENTAL = ("beaten:", "visited:", "gone:")
+
+
+def topic(subgoal: Subgoal) -> str:
+    """The same for two subgoals that are the same thing to try, whatever their amounts and tests."""
+    if isinstance(subgoal, Heal):
+        return subgoal.kind
+    amounts = {Train: {"level"}, Buy: {"count"}, Catch: {"area"}}.get(type(subgoal), set())
+    fields = subgoal.model_dump(exclude={"budget", "until", *amounts}, exclude_defaults=True)
+    return " ".join([subgoal.kind, *(f"{name}={value}" for name, value in fields.items())])
+
+
+def story_facts(snapshot: Snapshot) -> frozenset[str]:
+    return frozenset(fact for fact in snapshot.facts if not fact.startswith(_INCIDENTAL))
+
+
+def best_level(snapshot: Snapshot) -> int:
+    return snapshot.party[strongest(snapshot)].level if snapshot.party else 0
+
+
+class Attempt(BaseModel):
+    """The latest try at one topic."""
+
+    model_config = ConfigDict(frozen=True)
+
+    subgoal: Subgoal
+    cause: Cause | None  # None where the planner is not told
+    detail: str = ""
+    tries: int = 1
+    failures: int = 0  # in a row
+    turn: int = 0  # how many subgoals had ended before this one
+    chapter: int = 0  # `Journal.chapter` when it ended
+    level: int = 0  # of the strongest party member when it ended
+    foe_level: int | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.cause not in (None, Cause.DONE)
+
+
+class Journal(BaseModel):
+    """Never changed in place, so a planner may keep one or read it from any thread."""
+
+    model_config = ConfigDict(frozen=True)
+
+    turn: int = 0
+    chapter: int = 0  # rises whenever a story fact holds for the first time
+    facts_seen: frozenset[str] = frozenset()
+    areas_seen: frozenset[str] = frozenset()
+    attempts: dict[str, Attempt] = {}  # by topic
+    recent: tuple[Attempt, ...] = ()
+    heard: dict[str, Conversation] = {}  # the latest words of each speaker, oldest first
+
+    def last(self, subgoal: Subgoal) -> Attempt | None:
+        return self.attempts.get(topic(subgoal))
+
+    def seeing(self, snapshot: Snapshot, passed: frozenset[str] = frozenset()) -> "Journal":
+        """With what the snapshot shows, and the areas that were passed on the way to it."""
+        new = story_facts(snapshot) - self.facts_seen
+        return self.model_copy(
+            update={
+                "chapter": self.chapter + bool(new),
+                "facts_seen": self.facts_seen | new,
+                "areas_seen": self.areas_seen | passed | {snapshot.position.area},
+            }
+        )
+
+    def after(self, subgoal: Subgoal, outcome: Outcome | None, snapshot: Snapshot) -> "Journal":
+        """With one more subgoal behind it. `outcome` is None where the planner is not told."""
+        seen, before = self.seeing(snapshot), self.last(subgoal)
+        # Being handed back to rest, or arriving late, says nothing against a subgoal.
+        blameless = outcome is not None and outcome.cause in (Cause.WORN_OUT, Cause.STALE)
+        failures = before.failures if before else 0
+        if not blameless:
+            failures = 0 if outcome is None or outcome.succeeded else failures + 1
+        attempt = Attempt(
+            subgoal=subgoal,
+            cause=outcome.cause if outcome else None,
+            detail=outcome.detail if outcome else "",
+            tries=(before.tries if before else 0) + 1,
+            failures=failures,
+            turn=self.turn,
+            chapter=seen.chapter,
+            level=best_level(snapshot),
+            foe_level=outcome.foe_level if outcome else None,
+        )
+        heard = dict(self.heard)
+        for conversation in outcome.conversations if outcome else ():
+            speaker = conversation.thing or f"{conversation.area}/{conversation.speaker}"
+            heard.pop(speaker, None)
+            heard[speaker] = conversation
+        return seen.model_copy(
+            update={
+                "turn": self.turn + 1,
+                "attempts": {**self.attempts, topic(subgoal): attempt},
+                "recent": (*self.recent, attempt)[-RECENT:],
+                "heard": heard,
+            }
+        )
