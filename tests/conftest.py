@@ -1,0 +1,38 @@
+"""Fixtures for the cartridge images that a user brings, which are known by their hashes."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import pytest
+
+ROMS = Path(os.environ.get("TALLGRASS_ROMS", "~/.tallgrass/roms")).expanduser()
+RED_SHA1 = "ea9bcae617fdf159b045185467ae58b2e4a48b9a"
+BLUE_SHA1 = "d7037c83e1ae5b39bde3c30787637ba1d4c48ce2"
+IMAGE_BYTES = 1 << 20
+
+
+def find_image(name, sha1):
+    for path in sorted(ROMS.glob("*")):
+        if path.is_file() and path.stat().st_size == IMAGE_BYTES:
+            image = path.read_bytes()
+            if hashlib.sha1(image).hexdigest() == sha1:
+                return image
+    pytest.skip(f"no image of {name} (SHA-1 {sha1}) in $TALLGRASS_ROMS ({ROMS})")
+
+
+@pytest.fixture(scope="session")
+def red_image():
+    return find_image("Pokémon Red", RED_SHA1)
+
+
+@pytest.fixture(scope="session")
+def blue_image():
+    return find_image("Pokémon Blue", BLUE_SHA1)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"red_image", "blue_image"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.cartridge)
