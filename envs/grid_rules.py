@@ -31,10 +31,10 @@ def _ahead(steps: int) -> MoveTable:
     return np.where((x >= 0) & (x < WINDOW) & (y >= 0) & (y < WINDOW), y * WINDOW + x, NOWHERE)
 
 
-_NEXT, _BEYOND = _ahead(1), _ahead(2)
+NEXT, _BEYOND = _ahead(1), _ahead(2)
 _LEDGES = np.array([[ledge(direction)] for direction in Direction], np.uint8)
 _FENCE_BITS = np.array([[1 << direction] for direction in Direction], np.uint8)
-_IS_GROUND = np.isin(np.arange(256), (Tile.FLOOR, Tile.GRASS))
+IS_GROUND = np.isin(np.arange(256), (Tile.FLOOR, Tile.GRASS))
 _IS_LEDGE = np.isin(np.arange(256), _LEDGES)
 
 
@@ -44,11 +44,11 @@ def landings(view: View) -> MoveTable:
     # The extra last entry is a wall, and is what the index NOWHERE finds.
     free = np.zeros(CELLS + 1, np.uint8)
     free[:CELLS] = tiles * (view.people.ravel() == 0)
-    ground = _IS_GROUND[free]
+    ground = IS_GROUND[free]
     mid_hop = _IS_LEDGE[tiles]
     may_leave = np.where(mid_hop, tiles == _LEDGES, view.fences.ravel() & _FENCE_BITS == 0)
-    hops = (free[_NEXT] == _LEDGES) & ground[_BEYOND] & ~mid_hop
-    return np.where(may_leave, np.where(ground[_NEXT], _NEXT, np.where(hops, _BEYOND, NOWHERE)), NOWHERE)
+    hops = (free[NEXT] == _LEDGES) & ground[_BEYOND] & ~mid_hop
+    return np.where(may_leave, np.where(ground[NEXT], NEXT, np.where(hops, _BEYOND, NOWHERE)), NOWHERE)
 
 
 def move_costs(view: View, ends: MoveTable) -> MoveTable:

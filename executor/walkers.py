@@ -4,11 +4,16 @@ import random
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
+
 from ..bridge.controls import Direction
 from ..bridge.errors import BadInput
-from ..envs.grid_rules import possible_moves
+from ..envs.grid_rules import index_of, landings, possible_moves
+from ..envs.observation import allowed_actions
 from ..envs.view import View
 from .astar import cheapest_moves
+from .navigation.inference import action_logits
+from .navigation.weights import Weights, load_weights
 
 SHIPPED_POLICY = Path(__file__).parent / "navigation" / "policy.safetensors"
 
@@ -41,6 +46,25 @@ class AStarWalker(Memoryless):
     def choose(self, view: View) -> Direction | None:
         moves = cheapest_moves(view)
         return moves[0] if moves else None
+
+
+class PolicyWalker(Memoryless):
+    """Takes the learned policy's likeliest allowed action. None is its choice to wait."""
+
+    _MOVES = (*Direction, None)  # by action
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
+        self._scene: object = None
+        self._actions: list[int] = []  # by the player's cell index
+
+    def choose(self, view: View) -> Direction | None:
+        # By content, since a caller may fill the same arrays again.
+        scene = view.waypoint, view.tiles.tobytes(), view.fences.tobytes(), view.people.tobytes()
+        if scene != self._scene:
+            logits = np.where(allowed_actions(landings(view)), action_logits(self._weights, view), -np.inf)
+            self._scene, self._actions = scene, logits.argmax(axis=1).tolist()
+        return self._MOVES[self._actions[index_of(view.player)]]
 
 
 class RandomWalker:
@@ -80,4 +104,4 @@ def make_walker(spec: str, seed: int) -> Walker:
     path = policy_file(spec)
     if path is None:
         return AStarWalker() if spec == "astar" else RandomWalker(seed)
-    raise BadInput(f"{path} cannot be played yet. Use astar or random.")
+    return PolicyWalker(load_weights(path))

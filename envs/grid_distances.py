@@ -1,0 +1,27 @@
+"""Exact costs across a window, in steps. Infinite where there is no way."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from .grid_rules import CELLS, NOWHERE, index_of, landings, move_costs
+from .view import View
+
+
+def _graph(view: View) -> csr_array:
+    ends = landings(view)
+    moves = np.nonzero(ends != NOWHERE)
+    return csr_array((move_costs(view, ends)[moves], (moves[1], ends[moves])), shape=(CELLS, CELLS))
+
+
+def costs_from_player(view: View) -> NDArray[np.float64]:
+    """By cell index."""
+    return dijkstra(_graph(view), indices=index_of(view.player))
+
+
+def costs_to_waypoint(view: View) -> NDArray[np.float64]:
+    """Indexed [cell index, direction]: the cheapest way from that cell that starts with that move."""
+    ends = landings(view)
+    left = dijkstra(_graph(view).T, indices=index_of(view.waypoint))
+    return np.where(ends == NOWHERE, np.inf, move_costs(view, ends) + left[ends]).T

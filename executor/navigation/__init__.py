@@ -1,0 +1,1 @@
+"""The learned walking policy: its network, its file, and its training."""

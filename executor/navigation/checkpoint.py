@@ -1,0 +1,70 @@
+"""All that training needs to go on, in one file that is replaced whole after each round."""
+
+import os
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from pydantic import BaseModel, ValidationError
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from ...bridge.errors import BadInput
+from .curriculum import Curriculum
+from .exam import Score
+
+
+class StageRecord(BaseModel):
+    name: str
+    rounds: list[dict[str, float]] = []  # what each finished round measured
+    exam: Score | None = None
+
+
+class Record(BaseModel):
+    curriculum: Curriculum
+    stages: list[StageRecord]
+
+
+class Checkpoint(NamedTuple):
+    record: Record
+    tensors: dict[str, Tensor]
+
+    def restore_network(self, network: nn.Module) -> None:
+        with torch.no_grad():
+            for name, parameter in network.named_parameters():
+                parameter.copy_(self.tensors[f"network/{name}"])
+
+    def restore_optimizer(self, optimizer: torch.optim.Optimizer) -> None:
+        state: dict[int, dict[str, Tensor]] = defaultdict(dict)
+        for key, tensor in self.tensors.items():
+            if key.startswith("optimizer/"):
+                _, index, name = key.split("/")
+                state[int(index)][name] = tensor
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+
+
+def save_checkpoint(path: Path, record: Record, network: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+    tensors: dict[str, Tensor] = {f"network/{name}": tensor for name, tensor in network.named_parameters()}
+    for index, state in optimizer.state_dict()["state"].items():
+        tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
+    write_atomically(path, save(tensors, {"record": record.model_dump_json()}))
+
+
+def load_checkpoint(path: Path) -> Checkpoint:
+    try:
+        with safe_open(path, "pt") as file:
+            record = Record.model_validate_json((file.metadata() or {}).get("record", ""))
+            return Checkpoint(record, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    except (OSError, SafetensorError, ValidationError) as error:
+        raise BadInput(f"{path} is damaged or no training checkpoint. Give another --out.") from error
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    draft = path.with_suffix(".draft")
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

@@ -1,0 +1,43 @@
+"""The network of `network.py` in numpy, so that playing needs no torch."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...envs.grid_rules import CELLS, index_of
+from ...envs.observation import PLANES, terrain_planes
+from ...envs.view import View
+from .architecture import AHEAD, FAR, INSIDE, LOG_FAR, MAX_LOG_COST, SWEEPS_PER_CHECK
+from .weights import Weights
+
+
+def action_logits(weights: Weights, view: View) -> NDArray[np.float32]:
+    """Indexed [cell index, action]: the policy's preferences for a player on each cell, unmasked."""
+    totals = _iterate(_move_costs(weights, view), index_of(view.waypoint))
+    best = totals.min(axis=0, keepdims=True)
+    distance = np.minimum(best, FAR)
+    features = np.concatenate([np.exp(best - totals), distance / FAR, np.log1p(distance) / LOG_FAR])
+    return features.T @ weights["action_weight"].T + weights["action_bias"]
+
+
+def _move_costs(weights: Weights, view: View) -> NDArray[np.float32]:
+    cells = terrain_planes(view).reshape(PLANES, CELLS).T.astype(np.float32, order="C")
+    ahead = cells.take(AHEAD, axis=0) * INSIDE
+    pairs = np.concatenate([np.broadcast_to(cells, ahead.shape), ahead], axis=-1)
+    hidden = np.maximum(pairs @ weights["pair_weight"] + weights["pair_bias"], 0)
+    log_costs = hidden @ weights["cost_weight"] + weights["cost_bias"]
+    return np.exp(np.minimum(log_costs[..., 0], MAX_LOG_COST))
+
+
+def _iterate(costs: NDArray[np.float32], waypoint: int) -> NDArray[np.float32]:
+    # The last row is each cell's ceiling, so that one reduction finishes a sweep.
+    choices = np.full((len(costs) + 1, CELLS), FAR, np.float32)
+    choices[-1, waypoint] = 0
+    totals, values = choices[:-1], choices[-1].copy()
+    for _ in range(0, CELLS, SWEEPS_PER_CHECK):
+        before = values.tobytes()
+        for _ in range(SWEEPS_PER_CHECK):
+            np.add(values.take(AHEAD), costs, out=totals)
+            np.minimum.reduce(choices, axis=0, out=values)
+        if values.tobytes() == before:
+            break
+    return values.take(AHEAD) + costs
