@@ -56,6 +56,10 @@ class Decision:
     options: int | None = None  # how many there were to choose from
 
 
+class NoDecision(Exception):
+    """Raised by `Planner.decide` to hand the decision to the fallback and say why."""
+
+
 class Planner(Protocol):
     """A planner with a true `plans_ahead` attribute is also asked about predicted situations.
 

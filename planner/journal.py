@@ -57,24 +57,25 @@ class Journal(BaseModel):
 
     turn: int = 0
     chapter: int = 0  # rises whenever a story fact holds for the first time
-    facts_seen: frozenset[str] = frozenset()
+    facts_seen: dict[str, int] = {}  # with the chapter that each began
     areas_seen: frozenset[str] = frozenset()
     attempts: dict[str, Attempt] = {}  # by topic
     recent: tuple[Attempt, ...] = ()
     heard: dict[str, Conversation] = {}  # the latest words of each speaker, oldest first
+    heard_at: dict[str, int] = {}  # the turn on which each speaker last said something new
 
     def last(self, subgoal: Subgoal) -> Attempt | None:
         return self.attempts.get(topic(subgoal))
 
-    def seeing(self, snapshot: Snapshot, passed: frozenset[str] = frozenset()) -> "Journal":
-        """With what the snapshot shows, and the areas that were passed on the way to it."""
-        new = story_facts(snapshot) - self.facts_seen
-        return self.model_copy(
-            update={
-                "chapter": self.chapter + bool(new),
-                "facts_seen": self.facts_seen | new,
-                "areas_seen": self.areas_seen | passed | {snapshot.position.area},
-            }
+    def passing(self, area: str) -> "Journal":
+        if area in self.areas_seen:
+            return self
+        return self.model_copy(update={"areas_seen": self.areas_seen | {area}})
+
+    def seeing(self, snapshot: Snapshot) -> "Journal":
+        new = dict.fromkeys(sorted(story_facts(snapshot).difference(self.facts_seen)), self.chapter + 1)
+        return self.passing(snapshot.position.area).model_copy(
+            update={"chapter": self.chapter + bool(new), "facts_seen": self.facts_seen | new}
         )
 
     def after(self, subgoal: Subgoal, outcome: Outcome | None, snapshot: Snapshot) -> "Journal":
@@ -96,10 +97,11 @@ class Journal(BaseModel):
             level=best_level(snapshot),
             foe_level=outcome.foe_level if outcome else None,
         )
-        heard = dict(self.heard)
+        heard, heard_at = dict(self.heard), dict(self.heard_at)
         for conversation in outcome.conversations if outcome else ():
             speaker = conversation.thing or f"{conversation.area}/{conversation.speaker}"
-            heard.pop(speaker, None)
+            if heard.pop(speaker, None) != conversation:
+                heard_at[speaker] = self.turn
             heard[speaker] = conversation
         return seen.model_copy(
             update={
@@ -107,5 +109,6 @@ class Journal(BaseModel):
                 "attempts": {**self.attempts, topic(subgoal): attempt},
                 "recent": (*self.recent, attempt)[-RECENT:],
                 "heard": heard,
+                "heard_at": heard_at,
             }
         )

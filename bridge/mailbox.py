@@ -1,0 +1,120 @@
+"""The mailbox between the two speeds: a plan asked for at frame f lands at f + latency."""
+
+import asyncio
+import inspect
+import math
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future, wait
+from enum import StrEnum
+from typing import Generic, TypeVar
+
+from .controls import FRAMES_PER_SECOND
+
+Plan = TypeVar("Plan")
+
+_POLL_SECONDS = 0.1
+
+
+class Clock(StrEnum):
+    FAST = "fast"  # unpaced: wait for the reply, then let the game play through its latency
+    REALTIME = "realtime"  # the game goes on while the planner thinks
+    PAUSE = "pause"  # the game waits, so there is no latency
+
+
+class Mailbox(Generic[Plan]):
+    """Holds one request at a time. Only the game's thread may call it.
+
+    `latency` is in frames. With None, a plan that is awaited takes as long as it really took, and any other
+    lands at once. With a number, the frame on which a plan lands never depends on the wall clock: in real
+    time, the game waits for a reply that is later than that. `interrupted` ends any such wait.
+    """
+
+    def __init__(
+        self, clock: Clock, latency: int | None = None, interrupted: Callable[[], bool] = lambda: False
+    ) -> None:
+        self._clock = clock
+        self._latency = 0 if clock is Clock.PAUSE else latency
+        self._interrupted = interrupted
+        self._reply: Future[Plan] | None = None
+        self._due = 0
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._thread: threading.Thread | None = None
+
+    def delays(self, awaited: bool) -> bool:
+        """Whether such a plan lands later than it is asked for."""
+        return awaited if self._latency is None else self._latency > 0
+
+    def post(self, frame: int, plan: Plan | Awaitable[Plan]) -> None:
+        """Replaces any request that is under way."""
+        due = frame + (self._latency or 0)
+        if not inspect.isawaitable(plan):
+            self.hold(due, plan)
+            return
+        self.cancel()
+        started = time.perf_counter()
+        self._reply, self._due = self._start(plan), due
+        if self._clock is not Clock.REALTIME:
+            self._wait(self._reply)
+            if self._latency is None:
+                self._due += math.ceil((time.perf_counter() - started) * FRAMES_PER_SECOND)
+
+    def hold(self, due: int, plan: Plan) -> None:
+        """Keep a finished plan until this frame."""
+        self.cancel()
+        self._reply, self._due = Future(), due
+        self._reply.set_result(plan)
+
+    def held(self) -> tuple[int, Plan] | None:
+        """What `hold` needs to put a finished plan back after a restart."""
+        if self._reply is None or not self._reply.done() or self._reply.exception():
+            return None
+        return self._due, self._reply.result()
+
+    def collect(self, frame: int) -> Plan | None:
+        """The plan, once, if it has landed. Raises what the planner raised."""
+        reply = self._reply
+        if reply is None or frame < self._due:
+            return None
+        if self._latency is not None:
+            self._wait(reply)
+        if not reply.done():
+            return None
+        self._reply = None
+        return reply.result()
+
+    def cancel(self) -> None:
+        if self._reply is not None:
+            self._reply.cancel()
+            self._reply = None
+
+    def close(self) -> None:
+        self.cancel()
+        if self._loop is not None and self._thread is not None:
+            wait([asyncio.run_coroutine_threadsafe(_wind_down(), self._loop)], timeout=5)
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join(timeout=5)
+            if not self._thread.is_alive():
+                self._loop.close()
+            self._loop = self._thread = None
+
+    def _wait(self, reply: Future[Plan]) -> None:
+        while not reply.done() and not self._interrupted():
+            wait([reply], timeout=_POLL_SECONDS)
+
+    def _start(self, plan: Awaitable[Plan]) -> Future[Plan]:
+        if self._loop is None:
+            self._loop = asyncio.new_event_loop()
+            self._thread = threading.Thread(target=self._loop.run_forever, name="planner", daemon=True)
+            self._thread.start()
+
+        async def think() -> Plan:
+            return await plan
+
+        return asyncio.run_coroutine_threadsafe(plan if inspect.iscoroutine(plan) else think(), self._loop)
+
+
+async def _wind_down() -> None:
+    """Let cancelled requests log themselves and close their connections."""
+    await asyncio.gather(*(asyncio.all_tasks() - {asyncio.current_task()}), return_exceptions=True)

@@ -1,0 +1,24 @@
+"""What a model back end offers."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+
+class Completion(NamedTuple):
+    text: str
+    complete: bool  # false if the model was cut off
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+
+
+class ServerFault(Exception):
+    """No completion came back. The message says why."""
+
+
+class ChatBackend(Protocol):
+    @property
+    def model(self) -> str: ...
+
+    async def chat(self, messages: Sequence[dict[str, str]], schema: dict[str, Any], seed: int) -> Completion:
+        """One attempt. The caller limits its time by cancelling it."""
+        ...

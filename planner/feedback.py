@@ -1,0 +1,17 @@
+"""How much of an outcome the planner is told."""
+
+from enum import StrEnum
+
+from ..bridge.outcomes import Cause, Outcome
+
+
+class Feedback(StrEnum):
+    FULL = "full"
+    STATUS = "status"  # every failure reads as NO_EFFECT, and nothing that was said is passed on
+    NONE = "none"
+
+
+def told(outcome: Outcome, feedback: Feedback) -> Outcome | None:
+    if feedback is Feedback.STATUS:
+        return Outcome(subgoal=outcome.subgoal, cause=Cause.DONE if outcome.succeeded else Cause.NO_EFFECT)
+    return outcome if feedback is Feedback.FULL else None

@@ -1,0 +1,62 @@
+"""The list of what can be done now. It comes from the briefing and the journal, never from the route."""
+
+import random
+from collections import Counter
+
+from .base import Briefing, Situation
+from .journal import topic
+from .option import Kind, Option
+from .party_options import party_options
+from .wording import describe
+from .world_options import area_options, deed_options, thing_options
+
+# How many of each kind a menu has room for.
+ROOM = {Kind.DEED: 6, Kind.NEARBY: 5, Kind.ELSEWHERE: 2, Kind.EXPLORE: 4, Kind.RETURN: 2}
+ROOM_FOR_OTHERS = 2
+
+
+def list_options(briefing: Briefing, situation: Situation) -> list[Option]:
+    """Every option, nearest first. A deed stands in for the plain option that does the same."""
+    deeds = list(deed_options(briefing, situation))
+    covered = {topic(option.subgoal) for option in deeds}
+    others = [
+        option
+        for source in (thing_options, area_options, party_options)
+        for option in source(briefing, situation)
+        if topic(option.subgoal) not in covered
+    ]
+    return sorted(deeds + others, key=lambda option: (option.steps, topic(option.subgoal), option.note))
+
+
+def dice(briefing: Briefing, situation: Situation, purpose: str) -> random.Random:
+    """Luck that depends on the seed and the turn alone, so that there is no state to save."""
+    return random.Random(f"{purpose} {briefing.seed} {situation.journal.turn}")
+
+
+def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
+    """The options that a model or the random planner chooses from, shuffled, by distinct labels.
+
+    Where a kind has too many, those tried longest ago and then the nearest are shown, so that each comes
+    up in time. Nothing is left out for being a bad idea.
+    """
+    journal = situation.journal
+
+    def tried_at(option: Option) -> int:
+        last = journal.last(option.subgoal)
+        return -1 if last is None or option.lead else last.turn
+
+    shown: list[Option] = []
+    counts = Counter[Kind]()
+    for option in sorted(list_options(briefing, situation), key=tried_at):
+        counts[option.kind] += 1
+        if counts[option.kind] <= ROOM.get(option.kind, ROOM_FOR_OTHERS):
+            shown.append(option)
+    dice(briefing, situation, "order").shuffle(shown)
+
+    labelled: dict[str, Option] = {}
+    namesakes = Counter[str]()
+    for option in shown:
+        label = describe(option.subgoal, briefing.atlas, situation.snapshot.party)
+        namesakes[label] += 1
+        labelled[label if namesakes[label] == 1 else f"{label} #{namesakes[label]}"] = option
+    return labelled

@@ -1,0 +1,143 @@
+"""Options that look after the party and the bag."""
+
+from collections.abc import Iterator
+
+from ..bridge.creatures import Item, ItemRole, Move, Rulebook
+from ..bridge.facts import knows
+from ..bridge.geography import ThingKind
+from ..bridge.snapshot import Snapshot
+from ..bridge.subgoals import Buy, Catch, Deposit, Discard, Heal, Lead, Sell, Subgoal, Train, Use, rested
+from ..bridge.vigour import strongest
+from .base import Briefing, Situation
+from .option import Kind, Option
+from .world_options import neighbours
+
+LEVELS_AT_A_TIME = 2
+STOCK = 5  # of an item that is bought
+_PURPOSES = {ItemRole.HEAL: "restores HP", ItemRole.CAPTURE: "catches wild creatures"}
+_IMPROVEMENTS = {ItemRole.GROW: "makes it stronger for good", ItemRole.EVOLVE: "makes it evolve"}
+
+_Idea = tuple[Kind, Subgoal, str]
+
+
+def carried(snapshot: Snapshot, rulebook: Rulebook, *roles: ItemRole) -> list[Item]:
+    """The bag's items in any of these roles, or all of them."""
+    items = [rulebook.items[name] for name in snapshot.bag if name in rulebook.items]
+    return [item for item in items if not roles or item.role in roles]
+
+
+def unlearned_abilities(snapshot: Snapshot, rulebook: Rulebook) -> list[Move]:
+    """Moves with an ability that an item in the bag teaches and nobody in the party has."""
+    moves = [rulebook.moves[item.teaches] for item in carried(snapshot, rulebook) if item.teaches]
+    return [move for move in moves if move.ability and knows(move.ability) not in snapshot.facts]
+
+
+def learners(move: Move, snapshot: Snapshot, rulebook: Rulebook) -> list[int]:
+    return [
+        place
+        for place, member in enumerate(snapshot.party)
+        if move.name in rulebook.species[member.species].teachable
+        and all(known.name != move.name for known in member.moves)
+    ]
+
+
+def party_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    if not situation.snapshot.party:
+        return
+    for source in (_care, _purchases, _catches, _lessons, _arrangements):
+        for kind, subgoal, note in source(briefing, situation):
+            if (steps := situation.reach.to_subgoal(subgoal)) is not None:
+                yield Option(kind, subgoal, steps, note)
+
+
+def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    snapshot, rulebook = situation.snapshot, briefing.rulebook
+    if not all(map(rested, snapshot.party)):
+        yield Kind.HEAL, Heal(), "free; restores HP and PP"
+    yield Kind.TRAIN, Train(level=snapshot.party[0].level + LEVELS_AT_A_TIME), "by fighting wild creatures"
+    place = strongest(snapshot)
+    fighter = snapshot.party[place]
+    for item in carried(snapshot, rulebook):
+        use = Use(item=item.name, member=place)
+        if item.role is ItemRole.HEAL and 0 < fighter.hp < fighter.max_hp:
+            yield Kind.USE, use, f"restores up to {item.amount} HP"
+        elif item.role is ItemRole.CURE and fighter.status in item.cures:
+            yield Kind.USE, use, f"it is {fighter.status}"
+        elif item.role is ItemRole.REVIVE and not fighter.hp:
+            yield Kind.USE, use, "it has fainted"
+        elif item.role is ItemRole.GROW or item.name in rulebook.species[fighter.species].evolves_with:
+            yield Kind.USE, use, _IMPROVEMENTS.get(item.role, "")
+
+
+def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    """Of each healing or capturing item, from the nearest shop in or next to a visited area."""
+    atlas, snapshot, seen = briefing.atlas, situation.snapshot, situation.journal.areas_seen
+    shops = sorted(
+        (steps, thing.id)
+        for area in (seen | neighbours(seen, atlas)) & atlas.areas.keys()
+        for thing in atlas.areas[area].things
+        if thing.kind is ThingKind.SHOP and (steps := situation.reach.to_thing(thing.id)) is not None
+    )
+    sellers = {name: shop for _, shop in reversed(shops) for name in atlas.things[shop].stock}
+    for name, shop in sellers.items():
+        item, held = briefing.rulebook.items[name], snapshot.bag.get(name, 0)
+        if item.role not in _PURPOSES or not (held or len(snapshot.bag) < briefing.rulebook.bag_size):
+            continue
+        # Half of the money is kept for what the story may ask.
+        affordable = max(snapshot.money // 2 // max(item.price, 1), snapshot.money >= item.price)
+        if (count := min(STOCK, held + affordable)) > held:
+            note = f"{_PURPOSES[item.role]}; costs {item.price} each"
+            yield Kind.BUY, Buy(item=name, count=count, thing=shop), note
+
+
+def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    snapshot, rulebook, areas = situation.snapshot, briefing.rulebook, briefing.atlas.areas
+    if not carried(snapshot, rulebook, ItemRole.CAPTURE) or len(snapshot.party) >= rulebook.party_size:
+        return
+    grounds = sorted(
+        (steps, area)
+        for area in situation.journal.areas_seen & areas.keys()
+        if areas[area].wild and (steps := situation.reach.to_grass(area)) is not None
+    )
+    wildlife = [(area, sorted({one.species for one in areas[area].wild})) for _, area in grounds]
+    for move in unlearned_abilities(snapshot, rulebook):
+        if learners(move, snapshot, rulebook):
+            continue
+        for area, species in wildlife:
+            if able := tuple(one for one in species if move.name in rulebook.species[one].teachable):
+                yield Kind.CATCH, Catch(species=able, area=area), f"it can learn {move.name}"
+                break
+    owned = {member.species for member in snapshot.party}
+    for area, species in wildlife[:1]:
+        if new := tuple(one for one in species if one not in owned):
+            yield Kind.CATCH, Catch(species=new, area=area), "it joins the party"
+
+
+def _lessons(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    snapshot, rulebook = situation.snapshot, briefing.rulebook
+    wanted = unlearned_abilities(snapshot, rulebook)
+    for item in carried(snapshot, rulebook):
+        move = rulebook.moves[item.teaches] if item.teaches else None
+        for place in learners(move, snapshot, rulebook) if move else ():
+            if move and move in wanted:
+                note = f"teaches {move.name}, with which you can {move.ability} outside battle"
+                yield Kind.TEACH, Use(item=item.name, member=place), note
+            elif move and move.power and place == strongest(snapshot):
+                note = f"teaches {move.name}, a {move.type} attack of power {move.power}"
+                yield Kind.TEACH, Use(item=item.name, member=place), note
+
+
+def _arrangements(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    snapshot, rulebook = situation.snapshot, briefing.rulebook
+    if place := strongest(snapshot):
+        yield Kind.ARRANGE, Lead(member=place), "it has the highest level"
+    if len(snapshot.party) >= rulebook.party_size:
+        for place, member in enumerate(snapshot.party):
+            able = any(rulebook.moves[known.name].ability for known in member.moves)
+            if place != strongest(snapshot) and not able:
+                yield Kind.ARRANGE, Deposit(member=place), "the party is full"
+    if len(snapshot.bag) >= rulebook.bag_size - 1:
+        for item in carried(snapshot, rulebook):
+            if not item.permanent and item.role is not ItemRole.KEY:
+                yield Kind.ARRANGE, Discard(item=item.name), "the bag is nearly full"
+                yield Kind.ARRANGE, Sell(item=item.name), "the bag is nearly full"

@@ -1,0 +1,70 @@
+"""Options out in the world: the backbone's deeds, things to walk up to, and places to go."""
+
+from collections.abc import Iterable, Iterator
+
+from ..bridge.facts import beaten, holds
+from ..bridge.geography import Atlas, Thing, ThingKind
+from ..bridge.subgoals import GoTo, PickUp, Subgoal, TalkTo
+from .base import Briefing, Situation
+from .forecast import objection
+from .leads import area_leads, thing_leads
+from .option import Kind, Option
+
+# Hidden items are not on the screen; healers, shops, storage and boulders have subgoals of their own.
+_APPROACHABLE = {
+    ThingKind.PERSON,
+    ThingKind.TRAINER,
+    ThingKind.CREATURE,
+    ThingKind.ITEM,
+    ThingKind.SIGN,
+    ThingKind.DEVICE,
+    ThingKind.SHOP,  # a clerk may have more to say than prices
+}
+
+
+def neighbours(areas: Iterable[str], atlas: Atlas) -> set[str]:
+    return {link.target.area for area in areas if area in atlas.areas for link in atlas.areas[area].links}
+
+
+def deed_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    for deed in briefing.backbone.deeds:
+        if holds(deed.needs, situation.snapshot.facts) and not objection(deed.subgoal, situation, briefing):
+            steps = situation.reach.to_subgoal(deed.subgoal) or 0
+            yield Option(Kind.DEED, deed.subgoal, steps, deed.about, deed)
+
+
+def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    """All in this area. In other visited ones, what was not tried since the story last moved."""
+    journal, snapshot, atlas = situation.journal, situation.snapshot, briefing.atlas
+    leads = thing_leads(journal, snapshot, atlas)
+    for area in sorted((journal.areas_seen | {snapshot.position.area}) & atlas.areas.keys()):
+        here = area == snapshot.position.area
+        for thing in atlas.areas[area].things:
+            if thing.kind not in _APPROACHABLE or (steps := situation.reach.to_thing(thing.id)) is None:
+                continue
+            subgoal, lead = _approach(thing), leads.get(thing.id, "")
+            if not (here or lead) and (last := journal.last(subgoal)):
+                settled = thing.kind is ThingKind.SIGN or last.chapter == journal.chapter
+                if settled and not last.failed:
+                    continue
+            note = lead or ("already beaten" if beaten(thing.id) in snapshot.facts else "")
+            yield Option(Kind.NEARBY if here else Kind.ELSEWHERE, subgoal, steps, note, lead=bool(lead))
+
+
+def _approach(thing: Thing) -> Subgoal:
+    return PickUp(thing=thing.id) if thing.kind is ThingKind.ITEM else TalkTo(thing=thing.id)
+
+
+def area_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    """This area's neighbours, and unvisited areas that border on a visited one or were spoken of."""
+    atlas, here = briefing.atlas, situation.snapshot.position.area
+    seen = situation.journal.areas_seen | {here}
+    leads = area_leads(situation.journal, atlas)
+    for area in sorted((neighbours([here], atlas) | (neighbours(seen, atlas) - seen) | set(leads)) - {here}):
+        if (steps := situation.reach.to_area(area)) is None:
+            continue
+        if area in seen:
+            yield Option(Kind.RETURN, GoTo(area=area), steps, "visited before")
+        else:
+            note = f"not visited yet; {leads[area]}" if area in leads else "not visited yet"
+            yield Option(Kind.EXPLORE, GoTo(area=area), steps, note, lead=area in leads)
