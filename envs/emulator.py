@@ -1,12 +1,14 @@
 """PyBoy behind a buttons-only interface, with the frame counter as its clock."""
 
+import hashlib
 import io
 from collections.abc import Callable
 
 from PIL.Image import Image
 from pyboy import PyBoy
+from pyboy.utils import PyBoyException
 
-from ..bridge.controls import BUTTONS, Press
+from ..bridge.controls import BUTTONS, Press, wait
 
 CLOCK_CARTRIDGES = (0x0F, 0x10)  # header byte 0x147
 
@@ -14,9 +16,20 @@ CLOCK_CARTRIDGES = (0x0F, 0x10)  # header byte 0x147
 class Emulator:
     """A `Machine`. `on_change` hears of each change in the held buttons, with its frame."""
 
-    def __init__(self, image: bytes, on_change: Callable[[int, frozenset[str]], None] | None = None) -> None:
+    def __init__(
+        self,
+        image: bytes,
+        on_change: Callable[[int, frozenset[str]], None] | None = None,
+        battery_save: bytes | None = None,
+    ) -> None:
         # A path would make PyBoy read and write files beside it, and sound changes some games' memory.
-        self._pyboy = PyBoy(io.BytesIO(image), window="null", sound_emulated=False, log_level="ERROR")
+        self._pyboy = PyBoy(
+            io.BytesIO(image),
+            ram_file=io.BytesIO(battery_save) if battery_save else None,
+            window="null",
+            sound_emulated=False,
+            log_level="ERROR",
+        )
         self._pyboy.set_emulation_speed(0)
         if image[0x147] in CLOCK_CARTRIDGES:
             self._pyboy.rtc_lock_experimental(True)
@@ -27,6 +40,8 @@ class Emulator:
         self.on_change = on_change
 
     def run(self, press: Press, render: bool = False) -> None:
+        if press.frames == 0:
+            return  # PyBoy would queue the buttons, and its queue is in no state
         if press.buttons != self.held:
             # Releases, then presses, in a fixed order: a replay must raise the same interrupts.
             for button in BUTTONS:
@@ -41,6 +56,14 @@ class Emulator:
         self._pyboy.tick(press.frames, render, False)
         self.frame += press.frames
 
+    def release_all(self) -> None:
+        """Run one frame with nothing held, whatever a loaded state was holding."""
+        self.held = frozenset(BUTTONS)
+        self.run(wait(1))
+
+    def wram_sha256(self) -> str:
+        return hashlib.sha256(bytes(self.memory[0xC000:0xE000])).hexdigest()
+
     def screen(self) -> Image:
         """The last frame that was run with `render`."""
         image = self._pyboy.screen.image
@@ -53,7 +76,16 @@ class Emulator:
         return state.getvalue()
 
     def load_state(self, state: bytes, frame: int = 0, held: frozenset[str] = frozenset()) -> None:
-        self._pyboy.load_state(io.BytesIO(state))
+        """Raises ValueError if PyBoy cannot read all of the state. The emulator is then unusable."""
+        file = io.BytesIO(state)
+        try:
+            self._pyboy.load_state(file)
+        except PyBoyException as error:
+            ended = file.tell() == len(state)
+            raise ValueError("it ends too soon" if ended else str(error)) from None
+        # A state does not name its game, but one from a cartridge with more RAM is too long.
+        if file.read(1):
+            raise ValueError("it is too long")
         self.frame, self.held = frame, held
 
     def close(self) -> None:

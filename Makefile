@@ -1,0 +1,36 @@
+# Each target sets up .venv first, with the versions in requirements.lock.
+#   make play ARGS="--seed 3"      make test ARGS="-k resume"
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint requirements.lock --editable
+
+.PHONY: play test lint lock
+
+play: .venv/installed
+	$(BIN)/tallgrass play $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -rs $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright
+
+# Records what .venv holds. A build's local label, such as +cpu, is left out.
+lock:
+	{ echo '# Written by `make lock`, on Python 3.11.'; \
+	  $(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//'; } > requirements.lock
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) '.[dev]'
+	touch .venv/installed $@

@@ -1,0 +1,56 @@
+"""The `tallgrass` command. Each command imports its work when it runs, so that --help is quick."""
+
+import sys
+import warnings
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from ..bridge.errors import BadInput
+from .bench import bench
+from .doctor import doctor
+from .options import with_settings
+from .play import play, resume
+from .replay import replay
+from .terminal import printable
+from .train import train
+
+app = typer.Typer(
+    help="A layered agent for Game Boy RPGs. Exit status: 0 done, 1 ran but missed its goal, 2 bad input.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command()(with_settings(play))
+app.command()(resume)
+app.command()(replay)
+app.command()(with_settings(bench))
+app.command()(doctor)
+app.command()(train)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"tallgrass {version('tallgrass')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    # PyBoy imports SDL, which announces itself, though no window is ever opened.
+    warnings.filterwarnings("ignore", "Using SDL2 binaries")
+
+
+def main() -> None:
+    try:
+        app(prog_name="tallgrass")
+    except BadInput as error:
+        print(f"tallgrass: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,93 @@
+"""`tallgrass play` and `tallgrass resume`, and the summary that closes them."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..experiments.records import Summary
+from ..experiments.settings import Settings
+from .options import Json, MovedCartridge, RunArgument
+from .progress import ProgressDisplay
+from .terminal import game_time, print_json, print_rows, stdout_reserved, stop_on_interrupt
+
+HEADLINES = {
+    "reached": "reached its goal",
+    "budget": "ran out of frames",
+    "stuck": "is stuck",
+    "stopped": "was stopped",
+    "failed": "failed",
+}
+
+
+def play(settings: Settings, out: Path | None, as_json: bool) -> None:
+    """Play one game, into a new folder under runs/ unless --out names one."""
+    with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
+        from ..experiments import runs
+
+        summary = runs.play(settings, out, stop=stop, on_progress=display.update)
+    assert display.folder is not None
+    _conclude(summary, display.folder, as_json)
+
+
+def resume(
+    run: RunArgument,
+    cartridge: MovedCartridge = None,
+    until: Annotated[str | None, typer.Option(metavar="GOAL", help="A new goal.")] = None,
+    max_frames: Annotated[
+        int | None, typer.Option(metavar="N", help="A new budget, counted from the run's start.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Go on with a stopped or killed run, from its last checkpoint."""
+    with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
+        from ..experiments import runs
+
+        summary = runs.resume(
+            run,
+            cartridge=cartridge,
+            until=until,
+            max_frames=max_frames,
+            stop=stop,
+            on_progress=display.update,
+        )
+    _conclude(summary, run, as_json)
+
+
+def _conclude(summary: Summary, folder: Path, as_json: bool) -> None:
+    if as_json:
+        print_json({**summary.model_dump(), "folder": str(folder)})
+    else:
+        print(f"{summary.game}: the run {HEADLINES[summary.outcome]}.")
+        print_rows(_rows(summary, folder))
+    raise typer.Exit(0 if summary.outcome == "reached" else 1)
+
+
+def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
+    if summary.error:
+        yield "cause", summary.error
+    yield "game time", f"{game_time(summary.frames)} ({summary.frames:,} frames)"
+    yield "wall time", f"{summary.wall_seconds:,.1f} s, of which {summary.setup_seconds:.1f} s to start"
+    won = ", ".join(f"{name} {game_time(frame)}" for name, frame in summary.milestones.items())
+    yield "milestones", won or "none"
+    yield "decisions", _tally(summary.decisions)
+    if summary.model_calls or summary.planner_wait_frames:
+        yield "planner", f"{summary.model_calls:,} model calls; waited {summary.planner_wait_frames:,} frames"
+    share = "" if summary.policy_share is None else f"; the policy's share is {summary.policy_share:.1%}"
+    yield "steps", _tally(summary.steps) + share
+    if summary.on_time_share is not None:
+        yield "on time", f"{summary.on_time_share:.2%} of frames"
+    yield "folder", str(folder)
+    resume_command = f"tallgrass resume {shlex.quote(str(folder))}"
+    if summary.outcome == "failed":
+        yield "traceback", f"in the last line of {folder / 'events.jsonl'}"
+    if summary.outcome in ("stopped", "failed"):
+        yield "to go on", resume_command
+    elif summary.outcome == "budget":
+        yield "to go on", f"{resume_command} --max-frames {2 * summary.frames}"
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items() if count) or "none"

@@ -1,0 +1,65 @@
+"""Live progress on stderr: a status that redraws itself on a terminal, and plain lines elsewhere."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from .terminal import game_time, printable
+
+if TYPE_CHECKING:
+    from ..experiments.playthrough import Progress
+
+PLAIN_LINE_SECONDS = 15
+
+
+class ProgressDisplay:
+    def __init__(self, console: Console | None = None) -> None:
+        self._console = console or Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._latest: Progress | None = None
+        self._first_frame = 0
+        self._began = self._last_line = time.monotonic()
+        self._live = Live(
+            console=self._console, get_renderable=self._status, refresh_per_second=2, transient=True
+        )
+        self.folder: Path | None = None
+
+    def __enter__(self) -> Self:
+        if self._console.is_terminal:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._live.stop()
+
+    def update(self, progress: "Progress") -> None:
+        """Called from the main loop, so it draws only when there is news."""
+        known, self._latest = self._latest, progress
+        if known is None:
+            self.folder, self._first_frame, self._began = progress.folder, progress.frame, time.monotonic()
+            self._line(f"Writing the run to {progress.folder}. Ctrl-C saves and stops.")
+        elif len(progress.milestones) > len(known.milestones):
+            for name in list(progress.milestones)[len(known.milestones) :]:
+                self._line(f"{game_time(progress.milestones[name])}  {name}", style="bold green")
+        elif time.monotonic() - self._last_line > PLAIN_LINE_SECONDS and not self._live.is_started:
+            self._line(f"{game_time(progress.frame)}  {progress.subgoal}")
+
+    def _line(self, text: str, style: str = "") -> None:
+        self._last_line = time.monotonic()
+        self._console.print(Text(printable(text), style), soft_wrap=True)
+
+    def _status(self) -> Text:
+        if (progress := self._latest) is None:
+            return Text("Starting...", "dim")
+        speed = (progress.frame - self._first_frame) / max(time.monotonic() - self._began, 0.5)
+        return Text.assemble(
+            (game_time(progress.frame), "bold"),
+            f"  {printable(progress.subgoal) or 'Waiting for the first subgoal'}\n",
+            (f"         {printable(progress.reason)}\n", "italic"),
+            (f"         frame {progress.frame:,}, {speed:,.0f} a second", "dim"),
+            no_wrap=True,
+            overflow="ellipsis",
+        )

@@ -1,0 +1,52 @@
+"""Writing to a terminal. Text from users, games and models is never markup or control codes."""
+
+import json
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+
+from ..bridge.controls import FRAMES_PER_SECOND
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def game_time(frames: int) -> str:
+    minutes, seconds = divmod(int(frames / FRAMES_PER_SECOND), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def print_rows(rows: Iterable[tuple[str, str]]) -> None:
+    for name, value in rows:
+        print(f"  {name:<12}{printable(value)}")
+
+
+def print_json(result: object) -> None:
+    print(json.dumps(result))
+
+
+@contextmanager
+def stdout_reserved() -> Iterator[None]:
+    """PyBoy logs to stdout, which is for results."""
+    with redirect_stdout(sys.stderr):
+        yield
+
+
+@contextmanager
+def stop_on_interrupt() -> Iterator[threading.Event]:
+    """Ctrl-C or SIGTERM sets the event. The process is not interrupted, so it can save."""
+    stop = threading.Event()
+
+    def ask_to_stop(*_: object) -> None:
+        if not stop.is_set():  # a handler can be entered twice, and the event's lock cannot
+            stop.set()
+
+    previous = {number: signal.signal(number, ask_to_stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -1,0 +1,201 @@
+"""The main loop: the director attends, the tree ticks, and the emulator runs what it yields."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..bridge.events import Event, MilestoneReached, SubgoalChosen
+from ..envs.clocks import RealtimeClock
+from ..envs.emulator import Emulator
+from ..envs.input_log import InputLog
+from ..games.cartridge import Cartridge
+from .agent import assemble_agent
+from .event_log import EventLog
+from .records import Checkpoint, RunEnded, RunOutcome, RunResumed, Summary
+from .run_folder import RunFolder, sync
+from .settings import Settings
+
+LOOK_EVERY = 120  # frames between looks for a milestone
+CHECKPOINT_SECONDS = 5.0  # saving takes 1% of this
+REALTIME_CHECKPOINT_SECONDS = 30.0  # each one makes two or three frames late
+NEAR_BUDGET = 600  # frames; a checkpoint here lets a run that spent its budget go on from close to its end
+MAX_EMPTY_TICKS = 1000
+
+
+@dataclass(frozen=True)
+class Progress:
+    folder: Path
+    frame: int
+    milestones: dict[str, int]
+    subgoal: str  # the last one chosen, in plain words
+    reason: str
+
+
+class Playthrough:
+    """One sitting of a run. Making it checks the settings and writes nothing."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        cartridge: Cartridge,
+        folder: RunFolder,
+        *,
+        start_state: bytes | None,
+        saved: tuple[Checkpoint, bytes] | None,
+        began: float,
+        stop: threading.Event,
+        on_progress: Callable[[Progress], None] | None,
+    ) -> None:
+        self._settings, self._folder, self._game_name = settings, folder, cartridge.adapter.name
+        self._stop, self._on_progress, self._began = stop, on_progress, began
+        self._emulator = emulator = Emulator(cartridge.image)
+        self._clock = RealtimeClock(emulator.run)
+        self._before = saved[0] if saved else Checkpoint()
+        if state := (saved[1] if saved else start_state):
+            emulator.load_state(state, self._before.frame, frozenset(self._before.held))
+        self._milestones = dict(self._before.milestones)
+        self._clock.on_time, self._clock.late = self._before.frames_on_time, self._before.frames_late
+        self._chosen = ("", "")
+        self._error: str | None = None
+        self._agent = assemble_agent(settings, cartridge, emulator, self._record, stop.is_set)
+        if saved:
+            self._agent.restore(self._before.agent)
+
+    def run(self) -> Summary:
+        """Plays until the run ends. The caller holds the folder's lock."""
+        folder, emulator = self._folder, self._emulator
+        with (
+            closing(emulator),
+            folder.open_log(folder.inputs, self._before.inputs_bytes) as self._inputs_file,
+            folder.open_log(folder.events, self._before.events_bytes) as self._events_file,
+        ):
+            inputs, self._events = InputLog(self._inputs_file), EventLog(self._events_file)
+            emulator.on_change = inputs.change
+            self._setup_seconds = self._before.setup_seconds + time.perf_counter() - self._began
+            if emulator.frame:
+                self._record(RunResumed())
+            ended = self._play_to_the_end()
+            self._record(ended)
+            inputs.end(emulator.frame)
+            sync(self._inputs_file)
+            sync(self._events_file)
+            summary = self._summarise(ended.outcome)
+        folder.write(folder.summary, summary)
+        return summary
+
+    def _play_to_the_end(self) -> RunEnded:
+        with closing(self._agent.director):
+            try:
+                outcome = self._play()
+                self._look()
+            except Exception as error:
+                # A fault in any layer still leaves a log that replays and a checkpoint to go on from.
+                self._error = f"{type(error).__name__}: {error}"
+                return RunEnded(outcome="failed", traceback=traceback.format_exc())
+        return RunEnded(outcome="reached" if self._settings.until in self._milestones else outcome)
+
+    def _play(self) -> RunOutcome:
+        """Only the top of the loop may be saved. Other exits leave the last checkpoint standing."""
+        settings, emulator, stopping = self._settings, self._emulator, self._stop.is_set
+        pilot, director = self._agent.pilot, self._agent.director
+        realtime = settings.clock == "realtime"
+        run = self._clock.run if realtime else emulator.run
+        interval = REALTIME_CHECKPOINT_SECONDS if realtime else CHECKPOINT_SECONDS
+        until, budget = settings.until, settings.max_frames
+        save_at_time, save_at_frame = time.monotonic() + interval, budget - NEAR_BUDGET
+        empty_ticks = 0
+        self._report()
+        while until not in self._milestones and not stopping():
+            frame = emulator.frame
+            if frame >= budget:
+                self._save()
+                return "budget"
+            if frame >= save_at_frame or time.monotonic() >= save_at_time:
+                self._save()
+                save_at_time = time.monotonic() + interval
+                if frame >= save_at_frame:
+                    save_at_frame = budget
+
+            director.attend(pilot, frame)
+            if director.stuck:
+                self._error = director.stuck
+                return "stuck"
+            if stopping():
+                return "stopped"  # a wait for the planner may have been cut short
+
+            for press in pilot.tick():
+                if emulator.frame + press.frames > budget:
+                    run(press._replace(frames=budget - emulator.frame))
+                    return "budget"
+                run(press)
+
+            empty_ticks = empty_ticks + 1 if emulator.frame == frame else 0
+            if empty_ticks > MAX_EMPTY_TICKS:
+                raise RuntimeError(f"the tree was ticked {MAX_EMPTY_TICKS} times without running a frame")
+            # By the frame alone, so that a resumed run looks when an unbroken one would.
+            if emulator.frame // LOOK_EVERY != frame // LOOK_EVERY:
+                self._look()
+        self._save()
+        return "stopped"
+
+    def _look(self) -> None:
+        for name in self._agent.game.snapshot().milestones:
+            if name not in self._milestones:
+                self._milestones[name] = self._emulator.frame
+                self._record(MilestoneReached(name=name))
+        self._report()
+
+    def _report(self) -> None:
+        if self._on_progress:
+            frame, milestones = self._emulator.frame, dict(self._milestones)
+            self._on_progress(Progress(self._folder.path, frame, milestones, *self._chosen))
+
+    def _record(self, event: Event) -> None:
+        self._events.write(event, self._emulator.frame)
+        if isinstance(event, SubgoalChosen):
+            self._chosen = (event.label, event.reason)
+
+    def _wall_seconds(self) -> float:
+        return self._before.wall_seconds + time.perf_counter() - self._began
+
+    def _save(self) -> None:
+        checkpoint = Checkpoint(
+            frame=self._emulator.frame,
+            held=tuple(sorted(self._emulator.held)),
+            inputs_bytes=sync(self._inputs_file),
+            events_bytes=sync(self._events_file),
+            wall_seconds=self._wall_seconds(),
+            setup_seconds=self._setup_seconds,
+            frames_on_time=self._clock.on_time,
+            frames_late=self._clock.late,
+            milestones=self._milestones,
+            agent=self._agent.state(),
+        )
+        self._folder.write_checkpoint(checkpoint, self._emulator.save_state())
+
+    def _summarise(self, outcome: RunOutcome) -> Summary:
+        director, steps = self._agent.director, dict(self._agent.pilot.steps)
+        return Summary(
+            game=self._game_name,
+            outcome=outcome,
+            error=self._error,
+            frames=self._emulator.frame,
+            wall_seconds=round(self._wall_seconds(), 3),
+            setup_seconds=round(self._setup_seconds, 3),
+            planner_wait_frames=director.wait_frames,
+            model_calls=director.model_calls,
+            milestones=self._milestones,
+            decisions=dict(director.decisions),
+            steps=steps,
+            policy_share=_share(steps["policy"], steps["fallback"]),
+            on_time_share=_share(self._clock.on_time, self._clock.late),
+            wram_sha256=self._emulator.wram_sha256(),
+        )
+
+
+def _share(part: int, rest: int) -> float | None:
+    return part / (part + rest) if part + rest else None

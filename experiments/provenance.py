@@ -1,0 +1,60 @@
+"""What a run was made with, and the checks that the same is at hand when it is used again."""
+
+import hashlib
+import platform
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from ..bridge.errors import BadInput
+from ..executor.walkers import policy_file
+from ..games.cartridge import Cartridge, load_cartridge
+from .records import Manifest
+from .run_folder import RunFolder
+from .settings import Settings
+
+LIBRARIES = ("tallgrass", "pyboy", "numpy", "ollama", "py-trees", "scipy", "stable-baselines3", "torch")
+
+
+def describe_run(settings: Settings, cartridge: Cartridge) -> Manifest:
+    return Manifest(
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        game=cartridge.adapter.name,
+        settings=settings,
+        cartridge_sha1=cartridge.sha1,
+        policy_sha256=_policy_hashes(settings),
+        libraries={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
+    )
+
+
+def find_cartridge(folder: RunFolder, manifest: Manifest, moved_to: Path | None) -> Cartridge:
+    """The image that the run played: where the user says, in the run's folder, or where it was."""
+    path = moved_to or (folder.cartridge if folder.cartridge.exists() else manifest.settings.cartridge)
+    advice = f"Give the run's image of {manifest.game} (SHA-1 {manifest.cartridge_sha1}) with --cartridge."
+    if path and not path.exists():
+        raise BadInput(f"There is no cartridge at {path}. {advice}")
+    cartridge = load_cartridge(path, manifest.settings.seed)
+    if cartridge.sha1 != manifest.cartridge_sha1:
+        raise BadInput(f"{path or 'The bundled game'} is not what this run played. {advice}")
+    return cartridge
+
+
+def require_same_emulator(manifest: Manifest) -> None:
+    used, installed = manifest.libraries.get("pyboy"), version("pyboy")
+    if used != installed:
+        raise BadInput(f"The run was played on PyBoy {used}, and would not repeat on PyBoy {installed}.")
+
+
+def require_same_policies(manifest: Manifest) -> None:
+    if _policy_hashes(manifest.settings) != manifest.policy_sha256:
+        raise BadInput(
+            f"The policy of --executor {manifest.settings.executor} has changed since the run began. "
+            "Put the old one back, or start a new run."
+        )
+
+
+def _policy_hashes(settings: Settings) -> dict[str, str]:
+    if (path := policy_file(settings.executor)) is None:
+        return {}
+    with path.open("rb") as file:
+        return {"executor": hashlib.file_digest(file, "sha256").hexdigest()}

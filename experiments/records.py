@@ -1,0 +1,73 @@
+"""The documents in a run folder. A change that older code would misread needs a new version."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ..bridge.events import Event
+from .settings import Settings
+
+RunOutcome = Literal["reached", "budget", "stuck", "stopped", "failed"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format_version: Literal[1] = 1
+
+
+class Manifest(Record):
+    """run.json. It also holds the versions of the two logs, which have no room for their own."""
+
+    inputs_version: Literal[1] = 1
+    events_version: Literal[1] = 1
+    started: str
+    game: str
+    settings: Settings
+    cartridge_sha1: str
+    policy_sha256: dict[str, str]  # by the option that chose the policy
+    libraries: dict[str, str]
+
+
+class Summary(Record):
+    """summary.json. It describes the game at the last row of inputs.csv."""
+
+    game: str
+    outcome: RunOutcome
+    error: str | None = None  # why the run is stuck or failed
+    frames: int
+    wall_seconds: float
+    setup_seconds: float  # the part of `wall_seconds` before the first frame of each sitting
+    planner_wait_frames: int
+    model_calls: int
+    milestones: dict[str, int]
+    decisions: dict[str, int]
+    steps: dict[str, int]
+    policy_share: float | None
+    on_time_share: float | None  # under the realtime clock
+    wram_sha256: str
+
+
+class Checkpoint(Record):
+    """All that a run needs to go on, beside the emulator's state. The defaults are a run's start."""
+
+    frame: int = 0
+    held: tuple[str, ...] = ()
+    inputs_bytes: int = 0
+    events_bytes: int = 0
+    wall_seconds: float = 0.0
+    setup_seconds: float = 0.0
+    frames_on_time: int = 0
+    frames_late: int = 0
+    milestones: dict[str, int] = {}
+    agent: dict[str, Any] = {}
+
+
+class RunResumed(Event):
+    event: Literal["resumed"] = "resumed"
+
+
+class RunEnded(Event):
+    event: Literal["ended"] = "ended"
+    outcome: RunOutcome
+    traceback: str | None = None

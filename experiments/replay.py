@@ -1,0 +1,70 @@
+"""Replaying a run's buttons on a fresh emulator, to check it and to film it."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL.Image import Image
+
+from ..bridge.controls import Press
+from ..bridge.errors import BadInput
+from ..envs.emulator import Emulator
+from ..envs.input_log import read_presses
+from ..envs.start_states import MAX_STATE_BYTES
+from ..games.cartridge import read_limited
+from .provenance import find_cartridge, require_same_emulator
+from .records import Summary
+from .run_folder import RunFolder
+from .video import Video, plan_pictures, write_video
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reproduces: bool  # the last frame and its memory are those in the run's summary
+    frames: int
+    wram_sha256: str
+    video_speed: int | None = None  # game seconds to one second of video
+
+
+def replay(run: Path, *, cartridge: Path | None = None, video: Video | None = None) -> Verdict:
+    folder = RunFolder(Path(run))
+    emulator, summary = open_replay(folder, cartridge)
+    presses = read_presses(folder.inputs, summary.frames)
+    speed = None
+    with closing(emulator):
+        if video:
+            frames, speed = plan_pictures(video, summary.frames)
+            write_video(video, _pictures(emulator, presses, frames))
+        for press in presses:
+            emulator.run(press)
+        ending = emulator.frame, emulator.wram_sha256()
+    return Verdict(ending == (summary.frames, summary.wram_sha256), *ending, speed)
+
+
+def open_replay(folder: RunFolder, cartridge: Path | None = None) -> tuple[Emulator, Summary]:
+    """An emulator at the run's frame 0, and how the run says that it ended."""
+    manifest, summary = folder.read_manifest(), folder.read_summary()
+    if summary is None:
+        raise BadInput(f"The run in {folder.path} is still going, or was killed. Let it end, or resume it.")
+    require_same_emulator(manifest)
+    emulator = Emulator(find_cartridge(folder, manifest, cartridge).image)
+    if manifest.settings.state:
+        try:
+            emulator.load_state(read_limited(folder.start_state, "start state", MAX_STATE_BYTES))
+        except ValueError as error:
+            raise BadInput(f"{folder.start_state} is damaged: {error}.") from None
+    return emulator, summary
+
+
+def _pictures(emulator: Emulator, presses: Iterator[Press], frames: range) -> Iterator[Image]:
+    """Runs all the presses, and renders only these frames."""
+    wanted = iter(frames)
+    picture_at = next(wanted, None)
+    for buttons, length in presses:
+        end = emulator.frame + length
+        while picture_at is not None and picture_at <= end:
+            emulator.run(Press(buttons, picture_at - emulator.frame), render=True)
+            yield emulator.screen()
+            picture_at = next(wanted, None)
+        emulator.run(Press(buttons, end - emulator.frame))

@@ -1,0 +1,133 @@
+"""Starting a run, and going on with one."""
+
+import re
+import secrets
+import threading
+import time
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+
+from ..bridge.errors import BadInput
+from ..envs.start_states import MAX_STATE_BYTES, prepare_start_state
+from ..games.cartridge import Cartridge, load_cartridge, read_limited
+from .playthrough import Playthrough, Progress
+from .provenance import describe_run, find_cartridge, require_same_emulator, require_same_policies
+from .records import Summary
+from .run_folder import RunFolder
+from .settings import Settings
+
+RUNS = Path("runs")
+
+
+def play(
+    settings: Settings,
+    out: Path | None = None,
+    *,
+    stop: threading.Event | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Summary:
+    """Plays into the folder `out`, or a new one under runs/. Bad input is refused before any write."""
+    began = time.perf_counter()
+    cartridge = load_cartridge(settings.cartridge, settings.seed)
+    _require_goal(settings, cartridge)
+    folder = RunFolder(Path(out) if out else RUNS / _run_name(settings, cartridge))
+    folder.require_unused()
+    start_state = settings.state and prepare_start_state(settings.state, cartridge)
+    playthrough = Playthrough(
+        settings,
+        cartridge,
+        folder,
+        start_state=start_state,
+        saved=None,
+        began=began,
+        stop=stop or threading.Event(),
+        on_progress=on_progress,
+    )
+    manifest = describe_run(settings, cartridge)
+    with folder.locked():
+        folder.require_unused()  # another process may have finished here in the meantime
+        folder.write(folder.manifest, manifest)
+        _write_starting_files(folder, cartridge, start_state)
+        return playthrough.run()
+
+
+def resume(
+    run: Path,
+    *,
+    cartridge: Path | None = None,
+    until: str | None = None,
+    max_frames: int | None = None,
+    stop: threading.Event | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Summary:
+    """Goes on from the last checkpoint. A run with nothing left to do is not changed."""
+    began = time.perf_counter()
+    folder = RunFolder(Path(run))
+    folder.read_manifest()  # so that no lock is made in a folder that is no run
+    with folder.locked():
+        manifest, summary = folder.read_manifest(), folder.read_summary()
+        changes = {"cartridge": cartridge, "until": until, "max_frames": max_frames}
+        given = {option: value for option, value in changes.items() if value is not None}
+        settings = Settings.parse(**manifest.settings.model_dump() | given)
+        if summary and _is_over(summary, settings):
+            return summary
+        require_same_emulator(manifest)
+        require_same_policies(manifest)
+        loaded = find_cartridge(folder, manifest, cartridge and settings.cartridge)
+        _require_goal(settings, loaded)
+        saved = folder.read_checkpoint()
+        if saved:
+            folder.require_logs(saved[0])
+            if saved[0].frame > settings.max_frames:
+                raise BadInput(f"--max-frames counts from the run's start, and it is at {saved[0].frame}.")
+        start_state = _start_state(folder, settings, loaded)
+        playthrough = Playthrough(
+            settings,
+            loaded,
+            folder,
+            start_state=start_state,
+            saved=saved,
+            began=began,
+            stop=stop or threading.Event(),
+            on_progress=on_progress,
+        )
+        folder.summary.unlink(missing_ok=True)
+        folder.write(folder.manifest, manifest.model_copy(update={"settings": settings}))
+        _write_starting_files(folder, loaded, start_state)
+        return playthrough.run()
+
+
+def _is_over(summary: Summary, settings: Settings) -> bool:
+    if summary.outcome == "budget":
+        return summary.frames == settings.max_frames and settings.until not in summary.milestones
+    return summary.outcome == "stuck" or (
+        summary.outcome == "reached" and settings.until in summary.milestones
+    )
+
+
+def _require_goal(settings: Settings, cartridge: Cartridge) -> None:
+    adapter = cartridge.adapter
+    if settings.until not in adapter.milestones:
+        goals = ", ".join(adapter.milestones)
+        raise BadInput(f"{adapter.name} has no {settings.until}. --until can be one of {goals}.")
+
+
+def _start_state(folder: RunFolder, settings: Settings, cartridge: Cartridge) -> bytes | None:
+    if folder.start_state.exists():
+        return read_limited(folder.start_state, "state", MAX_STATE_BYTES)
+    return settings.state and prepare_start_state(settings.state, cartridge)
+
+
+def _write_starting_files(folder: RunFolder, cartridge: Cartridge, start_state: bytes | None) -> None:
+    """They come after run.json, from which a resumed run can make them again."""
+    if start_state:
+        folder.write(folder.start_state, start_state)
+    if cartridge.adapter.bundled:
+        folder.write(folder.cartridge, cartridge.image)
+
+
+def _run_name(settings: Settings, cartridge: Cartridge) -> str:
+    plain = unicodedata.normalize("NFKD", cartridge.adapter.name).encode("ascii", "ignore").decode()
+    game = "-".join(re.findall("[a-z0-9]+", plain.lower()))
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{game}-seed{settings.seed}-{secrets.token_hex(2)}"

@@ -1,0 +1,74 @@
+"""Everything that decides a playthrough. The names are the options of `tallgrass play`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from ..bridge.errors import BadInput
+from ..bridge.snapshot import MILESTONES
+
+DEFAULT_MAX_FRAMES = 21_600_000  # about 100 hours of game time
+MAX_LATENCY = 216_000  # about an hour
+
+Knowledge = Literal["backbone", "none"]
+Feedback = Literal["full", "status", "none"]
+Clock = Literal["fast", "realtime", "pause"]
+Battle = Literal["rules", "random"]
+Rules = Literal["normal"]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    cartridge: Path | None = None  # None for the bundled game
+    planner: str = "explorer"
+    planner_timeout: Annotated[float, Field(gt=0, le=3600)] = 120.0  # the first call loads the model
+    knowledge: Knowledge = "backbone"
+    executor: str = "learned"
+    no_fallback: bool = False
+    battle: Battle = "rules"
+    feedback: Feedback = "full"
+    clock: Clock = "fast"
+    latency: int | Literal["measured"] = "measured"
+    rules: Rules = "normal"
+    until: str = "champion"
+    seed: Annotated[int, Field(ge=0, lt=1 << 32)] = 0
+    max_frames: Annotated[int, Field(gt=0)] = DEFAULT_MAX_FRAMES
+    state: Path | None = None
+
+    @classmethod
+    def parse(cls, **options: Any) -> Self:
+        """Like the constructor, but a mistake is a BadInput that names the option."""
+        try:
+            return cls(**options)
+        except ValidationError as error:
+            first = error.errors()[0]
+            option = str(first["loc"][0]).replace("_", "-")
+            reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            raise BadInput(f"--{option} cannot be {first['input']!r}: {reason}.") from None
+
+    @field_validator("cartridge", "state")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        """A run may be resumed from any folder."""
+        return path and path.expanduser().absolute()
+
+    @field_validator("executor")
+    @classmethod
+    def _absolute_policy(cls, spec: str) -> str:
+        return spec if spec in ("learned", "astar", "random") else str(Path(spec).expanduser().absolute())
+
+    @field_validator("latency", mode="before")
+    @classmethod
+    def _frames_or_measured(cls, latency: object) -> object:
+        if latency == "measured" or (str(latency).isdecimal() and int(str(latency)) <= MAX_LATENCY):
+            return latency
+        raise ValueError(f"it should be 'measured' or a number of frames up to {MAX_LATENCY}")
+
+    @field_validator("until")
+    @classmethod
+    def _milestone(cls, until: str) -> str:
+        if until not in MILESTONES:
+            raise ValueError(f"it should be one of {', '.join(MILESTONES)}")
+        return until
