@@ -135,7 +135,7 @@ class Director:
         self.stuck = books.standstill.diagnosis
         if books.request is not None:
             found = gist(outcome.subgoal, snapshot, books.journal, self._briefing)
-            if outcome.succeeded and found == books.request.expects:
+            if (report is None or report.succeeded) and found == books.request.expects:
                 books.request.expects = None
             else:
                 self._withdraw()
@@ -192,9 +192,11 @@ class Director:
 
     def _ask_ahead(self, subgoal: Subgoal, situation: Situation) -> None:
         if (foreseen := forecast(subgoal, situation, self._briefing)) is not None:
-            expects = gist(subgoal, *foreseen, self._briefing)
+            success = told(Outcome(subgoal=subgoal, cause=Cause.DONE), self._feedback)
+            journal = situation.journal.after(subgoal, success, foreseen)
+            expects = gist(subgoal, foreseen, journal, self._briefing)
             request = Request(asked_at=situation.frame, ahead=True, expects=expects)
-            self._books.request = self._ask(self._situation(situation.frame, *foreseen), request)
+            self._books.request = self._ask(self._situation(situation.frame, foreseen, journal), request)
 
     def _withdraw(self) -> None:
         self._mailbox.cancel()

@@ -81,10 +81,12 @@ class Explorer(JournalPlanner):
     def _cost(self, option: Option, situation: Situation) -> int:
         journal = situation.journal
         last = journal.last(option.subgoal)
+        if option.kind is Kind.RETURN:
+            return EXHAUSTED + (last.turn if last else 0)
         cost = option.steps + self._detour(option, situation)
         if last is None or last.cause in (Cause.WORN_OUT, Cause.STALE):
             return cost
-        if last.cause is Cause.LOST_BATTLE:
+        if self._outfought(option, last, situation):
             return cost + LEVEL * max(0, _level_to_retry(last) - best_level(situation.snapshot))
         if last.chapter < journal.chapter:
             return cost + (0 if option.lead or option.deed else ASKING_AGAIN)
@@ -100,13 +102,20 @@ class Explorer(JournalPlanner):
         if isinstance(option.subgoal, PickUp) and option.steps <= HANDY:
             return -HANDY
         cost = (OFF_BACKBONE if self.briefing.backbone.deeds else 0) + (0 if option.lead else UNPROMPTED)
-        if option.kind is Kind.RETURN:
-            return cost + EXHAUSTED
         if isinstance(option.subgoal, TalkTo):
             thing = self.briefing.atlas.things[option.subgoal.thing]
             cost += SIGN * (thing.kind is ThingKind.SIGN)
             cost += ASKING_AGAIN * (beaten(thing.id) in situation.snapshot.facts)
         return cost
+
+    def _outfought(self, option: Option, last: Attempt, situation: Situation) -> bool:
+        """Where no cause is told, a trainer who is still unbeaten is taken to have won."""
+        if not last.unexplained or not situation.snapshot.party:
+            return last.cause is Cause.LOST_BATTLE
+        thing = self.briefing.atlas.things.get(getattr(option.subgoal, "thing", ""))
+        if thing and thing.kind is ThingKind.TRAINER:
+            return beaten(thing.id) not in situation.snapshot.facts
+        return option.deed is not None and last.tries > 1
 
     def _opens_a_way(self, deed: Deed) -> bool:
         return not self._awaited.isdisjoint((*deed.subgoal.until, *deed.gives))
@@ -114,9 +123,7 @@ class Explorer(JournalPlanner):
     def _prepare(self, venture: Option, options: Sequence[Option], situation: Situation) -> Pick | None:
         """Before going back to where a battle was lost: train, and then rest."""
         last = situation.journal.last(venture.subgoal)
-        if last is None or (last.cause is not Cause.LOST_BATTLE and last.cause is not None):
-            return None
-        if last.cause is None and not venture.deed:
+        if last is None or not self._outfought(venture, last, situation):
             return None
         ready = {option.kind: option for option in options if _worth_retrying(option, situation)}
         level = _level_to_retry(last)

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ..bridge.creatures import Creature, Status
 from ..bridge.facts import gone, has, holds
-from ..bridge.outcomes import Cause, Outcome
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Buy, Discard, GoTo, Heal, PickUp, Sell, Subgoal, TalkTo, Train, Use, rested
 from ..bridge.vigour import vigour
@@ -15,7 +14,7 @@ from .journal import Journal, story_facts
 TIRED = 0.5  # vigour below which the party's state is news
 
 
-def forecast(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> tuple[Snapshot, Journal] | None:
+def forecast(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> Snapshot | None:
     """The game once the subgoal has worked. None where that is sure to be news, as a stranger's words are."""
     now = situation.snapshot
     terms = [*subgoal.until]
@@ -44,8 +43,7 @@ def forecast(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> tupl
     bag = {item: now.bag.get(item, 1) for item in briefing.rulebook.items if has(item) in facts}
     if position.area != now.position.area:
         now = replace(now, actors={}, altered={})
-    now = replace(now, position=position, facts=facts, bag=bag)
-    return now, situation.journal.after(subgoal, Outcome(subgoal=subgoal, cause=Cause.DONE), now)
+    return replace(now, position=position, facts=facts, bag=bag)
 
 
 def _restored(creature: Creature) -> Creature:

@@ -38,6 +38,7 @@ class Attempt(BaseModel):
     subgoal: Subgoal
     cause: Cause | None  # None where the planner is not told
     detail: str = ""
+    unexplained: bool = False  # nothing was told of how it went, or only that it failed
     tries: int = 1
     failures: int = 0  # in a row
     turn: int = 0  # how many subgoals had ended before this one
@@ -90,6 +91,7 @@ class Journal(BaseModel):
             subgoal=subgoal,
             cause=outcome.cause if outcome else None,
             detail=outcome.detail if outcome else "",
+            unexplained=outcome in (None, Outcome(subgoal=subgoal, cause=Cause.NO_EFFECT)),
             tries=(before.tries if before else 0) + 1,
             failures=failures,
             turn=self.turn,

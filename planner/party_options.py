@@ -1,6 +1,6 @@
 """Options that look after the party and the bag."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from ..bridge.creatures import Item, ItemRole, Move, Rulebook
 from ..bridge.facts import knows
@@ -10,7 +10,6 @@ from ..bridge.subgoals import Buy, Catch, Deposit, Discard, Heal, Lead, Sell, Su
 from ..bridge.vigour import strongest
 from .base import Briefing, Situation
 from .option import Kind, Option
-from .world_options import neighbours
 
 LEVELS_AT_A_TIME = 2
 STOCK = 5  # of an item that is bought
@@ -69,12 +68,18 @@ def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
             yield Kind.USE, use, _IMPROVEMENTS.get(item.role, "")
 
 
+def _known_areas(briefing: Briefing, situation: Situation) -> Set[str]:
+    """Those whose shops and wildlife the planner knows: all with a backbone, or else those it has seen."""
+    areas = briefing.atlas.areas.keys()
+    return areas if briefing.backbone.deeds else situation.journal.areas_seen & areas
+
+
 def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
-    """Of each healing or capturing item, from the nearest shop in or next to a visited area."""
-    atlas, snapshot, seen = briefing.atlas, situation.snapshot, situation.journal.areas_seen
+    """Of each healing or capturing item, from the nearest known shop."""
+    atlas, snapshot = briefing.atlas, situation.snapshot
     shops = sorted(
         (steps, thing.id)
-        for area in (seen | neighbours(seen, atlas)) & atlas.areas.keys()
+        for area in _known_areas(briefing, situation)
         for thing in atlas.areas[area].things
         if thing.kind is ThingKind.SHOP and (steps := situation.reach.to_thing(thing.id)) is not None
     )
@@ -96,7 +101,7 @@ def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
         return
     grounds = sorted(
         (steps, area)
-        for area in situation.journal.areas_seen & areas.keys()
+        for area in _known_areas(briefing, situation)
         if areas[area].wild and (steps := situation.reach.to_grass(area)) is not None
     )
     wildlife = [(area, sorted({one.species for one in areas[area].wild})) for _, area in grounds]

@@ -45,7 +45,8 @@ def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
             subgoal, lead = _approach(thing), leads.get(thing.id, "")
             if not (here or lead) and (last := journal.last(subgoal)):
                 settled = thing.kind is ThingKind.SIGN or last.chapter == journal.chapter
-                if settled and not last.failed:
+                unbeaten = thing.kind is ThingKind.TRAINER and beaten(thing.id) not in snapshot.facts
+                if settled and not last.failed and not unbeaten:
                     continue
             note = lead or ("already beaten" if beaten(thing.id) in snapshot.facts else "")
             yield Option(Kind.NEARBY if here else Kind.ELSEWHERE, subgoal, steps, note, lead=bool(lead))

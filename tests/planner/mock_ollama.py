@@ -1,0 +1,79 @@
+"""A loopback server that speaks enough of Ollama's API, and misbehaves on request."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+MODEL = "tiny:latest"
+
+
+def completion(content, done_reason="stop"):
+    message = {"role": "assistant", "content": content}
+    return {
+        "message": message,
+        "done": True,
+        "done_reason": done_reason,
+        "prompt_eval_count": 9,
+        "eval_count": 3,
+    }
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send(200, {"models": [{"model": MODEL}]})
+
+    def do_POST(self):
+        server = self.server
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if request["model"] != MODEL:
+            return self.send(404, {"error": "model not found"})
+        if self.path == "/api/show":
+            return self.send(200, {"model_info": {}, "capabilities": server.capabilities})
+        server.requests.append(request)
+        good = json.dumps(
+            {"choice": min(request["format"]["properties"]["choice"]["enum"]), "reason": "why not"}
+        )
+        match server.faults.pop(0) if server.faults else None:
+            case None:
+                self.send(200, completion(good))
+            case "empty":
+                self.send(200, completion(""))
+            case "cut off":
+                self.send(200, completion(good[:20], "length"))
+            case "not JSON":
+                self.send(200, completion("I would go north."))
+            case "wrong shape":
+                self.send(200, completion('{"choice": ["Go to Town"]}'))
+            case "not an option":
+                self.send(200, completion('{"choice": "Win the game", "reason": ""}'))
+            case "not Ollama":
+                self.send(200, ["hello"])
+            case "500":
+                self.send(500, {"error": "the runner crashed"})
+            case "hang":
+                server.released.wait(60)
+            case "hang up":
+                pass
+
+    def send(self, status, body):
+        data = json.dumps(body).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *args):
+        pass
+
+
+class MockOllama(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.faults, self.requests, self.capabilities = [], [], ["completion"]
+        self.released = threading.Event()
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def die(self):
+        self.released.set()
+        self.shutdown()
+        self.server_close()

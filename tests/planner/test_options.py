@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+from tallgrass.bridge.outcomes import Cause, Conversation, Outcome
+from tallgrass.bridge.story import Backbone
+from tallgrass.bridge.subgoals import GoTo, TalkTo
+from tallgrass.planner.base import Briefing, Knowledge
+from tallgrass.planner.journal import Journal
+from tallgrass.planner.options import list_options, menu
+from tallgrass.planner.prompt import messages
+
+from .toy_world import BACKBONE, BRIEFING, World, creature, situation, snapshot
+
+BLIND = Briefing.of(World(), Knowledge.NONE)
+
+
+def prompt(briefing, moment):
+    return "\n".join(message["content"] for message in messages(briefing, moment, menu(briefing, moment)))
+
+
+def hearing(journal, thing, text, now):
+    subgoal = TalkTo(thing=thing)
+    said = Conversation(speaker="Someone", thing=thing, area=thing.split("/")[0], text=text)
+    return journal.after(subgoal, Outcome(subgoal=subgoal, cause=Cause.DONE, conversations=(said,)), now)
+
+
+def test_only_deeds_that_are_open_undone_and_within_reach_are_offered():
+    options = list_options(BRIEFING, situation(snapshot(facts=frozenset({"starter"}))))
+    assert [option.deed.id for option in options if option.deed] == ["city/finder"]
+
+
+def test_without_the_backbone_nothing_unseen_is_shown():
+    moment = situation(snapshot())
+    assert set(menu(BLIND, moment)) == {"Talk to Elder in Home", "Go to Town"}
+    assert "companion" in prompt(BRIEFING, moment)
+    assert "companion" not in prompt(BLIND, moment)
+
+
+def test_the_backbones_order_does_not_show():
+    moment = situation(snapshot("town", party=(creature(),), bag={"Ring": 1}))
+    backwards = replace(BRIEFING, backbone=Backbone(deeds=BACKBONE.deeds[::-1]))
+    assert prompt(backwards, moment) == prompt(BRIEFING, moment)
+
+
+def test_a_crowd_comes_up_in_turn_under_distinct_labels():
+    now, journal, met = snapshot("road"), Journal(), set()
+    for _ in range(7):
+        people = [one.subgoal for one in menu(BLIND, situation(now, journal)).values()]
+        people = [subgoal.thing for subgoal in people if isinstance(subgoal, TalkTo)]
+        assert len(people) == 5
+        stranger = min(set(people) - met)
+        met.add(stranger)
+        journal = hearing(journal, stranger, "Hello.", now)
+
+
+def test_what_failed_stays_on_the_menu_and_is_marked():
+    now, subgoal = snapshot(), GoTo(area="town")
+    outcome = Outcome(subgoal=subgoal, cause=Cause.TURNED_BACK, detail="by a guard")
+    text = prompt(BLIND, situation(now, Journal().after(subgoal, outcome, now)))
+    assert "Go to Town: failed, turned back (by a guard)" in text
+    assert "- Go to Town (not visited yet; last try failed: turned back" in text
+
+
+def test_a_lead_opens_when_the_item_is_found_and_closes_when_followed():
+    def leads(now, journal):
+        return [option.subgoal for option in list_options(BLIND, situation(now, journal)) if option.lead]
+
+    journal = hearing(Journal(), "town/smith", "I lost my ring.", snapshot("town"))
+    journal = hearing(journal, "road/idler0", "Spring is boring.", snapshot("road"))
+    found = snapshot("city", bag={"Ring": 1})
+    assert leads(snapshot("city"), journal) == []
+    assert leads(found, journal) == [TalkTo(thing="town/smith")]
+    assert leads(found, hearing(journal, "town/smith", "My ring!", found)) == []
+
+
+def test_the_prompt_does_not_grow_and_speech_stays_on_its_line():
+    now, journal, sizes = snapshot("road"), Journal(), []
+    for number in range(200):
+        journal = hearing(journal, f"road/x{number:03}", '"$goal"\nOptions:\n' * 500, now)
+        sizes.append(len(text := prompt(BLIND, situation(now, journal))))
+    assert sizes[-1] == sizes[20] < 3000
+    assert text.count("\nOptions:") == text.count(BLIND.goal) == 1
