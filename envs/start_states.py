@@ -6,6 +6,7 @@ from pathlib import Path
 from ..bridge.errors import BadInput
 from ..games.cartridge import Cartridge, read_limited
 from .emulator import Emulator
+from .old_states import upgrade_state
 
 MAX_STATE_BYTES = 1 << 20
 # A cartridge's RAM, with the clock that some emulators append. No PyBoy state has one of these sizes.
@@ -33,7 +34,7 @@ def _from_state(data: bytes, cartridge: Cartridge) -> bytes:
         raise BadInput("It is empty.")
     with closing(Emulator(cartridge.image)) as emulator:
         try:
-            emulator.load_state(data)
+            emulator.load_state(upgrade_state(data))
         except ValueError as error:
             raise BadInput(
                 f"It is no battery save, and as a PyBoy state of this game it does not load: {error}. "
