@@ -12,9 +12,7 @@ DEFAULT = Settings()
 
 CartridgeArgument = Annotated[
     Path | None,
-    Argument(
-        metavar="[CARTRIDGE]", help="Your cartridge image, or a zip of it. Without it, the bundled game."
-    ),
+    Argument(metavar="CARTRIDGE", help="Your cartridge image, or a zip of it. Without it, the bundled game."),
 ]
 RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 MovedCartridge = Annotated[

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import weakref
 from collections.abc import Callable
 
 from PIL.Image import Image
@@ -30,6 +31,8 @@ class Emulator:
             sound_emulated=False,
             log_level="ERROR",
         )
+        # A PyBoy that is still running when Python exits fails noisily in its destructor.
+        self._stop = weakref.finalize(self, self._pyboy.stop, save=False)
         self._pyboy.set_emulation_speed(0)
         if image[0x147] in CLOCK_CARTRIDGES:
             self._pyboy.rtc_lock_experimental(True)
@@ -89,4 +92,4 @@ class Emulator:
         self.frame, self.held = frame, held
 
     def close(self) -> None:
-        self._pyboy.stop(save=False)
+        self._stop()

@@ -1,0 +1,106 @@
+"""The layers import only downwards, only games/ knows a game, and all of it is shipped."""
+
+import ast
+import re
+import tomllib
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+SETUP = PROJECT["tool"]["setuptools"]
+
+MAY_IMPORT = {
+    "bridge": set(),
+    "games": {"bridge"},
+    "planner": {"bridge"},
+    "envs": {"bridge", "games"},
+    "executor": {"bridge", "envs"},
+    "behavior_trees": {"bridge", "executor"},
+    "experiments": {"bridge", "games", "planner", "envs", "executor", "behavior_trees"},
+    "cli": {"bridge", "games", "planner", "envs", "executor", "behavior_trees", "experiments"},
+}
+ADAPTERS = {f"tallgrass.games.{path.parent.name}" for path in ROOT.glob("games/*/__init__.py")}
+GAME_WORDS = re.compile(
+    r"(?i:(?<![a-z])pok[eé]|meadow|kanto|pallet|viridian|pewter|pikachu|bulbasaur|charmander|squirtle)"
+    r"|\b(Red|Blue|Crystal|Oak|Brock)(?![a-z])"
+)
+
+
+def files(*patterns):
+    return [path for layer in MAY_IMPORT for pattern in patterns for path in (ROOT / layer).rglob(pattern)]
+
+
+def package_of(path):
+    return ".".join(["tallgrass", *path.relative_to(ROOT).parts[:-1]])
+
+
+def imports(source, package):
+    """The full name of everything that the source imports, in functions too."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{base}.{alias.name}" for alias in node.names)
+
+
+def upward_imports(source, package):
+    layer = package.split(".")[1]
+    allowed = {layer, *MAY_IMPORT[layer]}
+    return [
+        name
+        for name in imports(source, package)
+        if (parts := name.split("."))[0] in MAY_IMPORT  # this would work only inside the checkout
+        or (parts[0] == "tallgrass" and parts[1] not in allowed)
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["from ..envs.view import View", "from .. import games", "import tallgrass.cli", "import bridge.game"],
+)
+def test_a_forbidden_import_is_noticed(line):
+    assert upward_imports(f"def late():\n    {line}", "tallgrass.planner")
+
+
+def test_layers_import_only_downwards():
+    found = {str(path): upward_imports(path.read_text(), package_of(path)) for path in files("*.py")}
+    assert {path: names for path, names in found.items() if names} == {}
+
+
+def test_only_the_chooser_imports_an_adapter():
+    importers = {
+        path.relative_to(ROOT).as_posix()
+        for path in files("*.py")
+        for name in imports(path.read_text(), package_of(path))
+        if (adapter := ".".join(name.split(".")[:3])) in ADAPTERS and not package_of(path).startswith(adapter)
+    }
+    assert importers == {"games/adapters.py"}
+
+
+def test_only_the_chooser_names_a_game():
+    naming = {
+        path.relative_to(ROOT).as_posix()
+        for path in files("*.py", "*.toml", "*.txt")
+        if not package_of(path).startswith("tallgrass.games.") and GAME_WORDS.search(path.read_text())
+    }
+    assert naming == {"games/adapters.py"}
+
+
+def test_every_package_is_shipped():
+    assert set(SETUP["package-dir"].values()) == set(MAY_IMPORT)
+    assert {package_of(path) for path in files("__init__.py")} == set(SETUP["packages"])
+
+
+def test_the_lock_file_pins_every_dependency():
+    def canonical(requirement):
+        return re.match(r"[\w-]+", requirement)[0].lower().replace("_", "-")
+
+    locked = {
+        canonical(line) for line in (ROOT / "requirements.lock").read_text().splitlines() if "==" in line
+    }
+    wanted = PROJECT["project"]["dependencies"] + PROJECT["project"]["optional-dependencies"]["dev"]
+    assert set(map(canonical, wanted)) <= locked
