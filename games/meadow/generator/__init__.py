@@ -1,0 +1,1 @@
+"""Writes a world into a Meadow cartridge, from a seed."""

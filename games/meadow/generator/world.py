@@ -1,0 +1,243 @@
+"""Builds a world in the order in which it opens up, so that every lock comes after its key."""
+
+from random import Random
+from typing import NamedTuple
+
+from ....bridge.controls import Direction
+from ....bridge.geography import Cell
+from ....bridge.story import Backbone, RouteStep, Story
+from . import buildings, indoors, outdoors, tables
+from .art import Terrain
+from .cast import Cast
+from .errands import Errands
+from .plot import Crowded, Figure, Plot, Port, connect
+from .scripts import say
+from .tables import BREW, NET, ROOT, SNARE, TONIC
+
+GOAL = "Win the three badges and beat the Champion."
+GRASS_RATE, CAVE_RATE = 26, 10  # encounters in 256 steps
+COMPASS = ("North", "South", "West", "East")
+
+
+class Stage(NamedTuple):
+    """A road, and the town with a hall that it leads to."""
+
+    wild_level: int
+    master_levels: tuple[int, ...]
+    ready_at: int  # the level at which the reference route takes on the master
+    stock: tuple[str, ...]
+
+
+STAGES = (
+    Stage(2, (6, 8), 10, (TONIC, NET)),
+    Stage(7, (11, 13), 15, (TONIC, BREW, NET)),
+    Stage(11, (15, 16, 17), 20, (TONIC, BREW, ROOT, NET, SNARE)),
+    Stage(15, (19, 20, 21, 22), 25, (TONIC, BREW, ROOT, SNARE)),
+)
+LAST = len(STAGES) - 1
+
+
+class World(NamedTuple):
+    cast: Cast
+    plots: list[Plot]
+    start: Port
+    prologue: str
+    story: Story
+
+
+class _Builder:
+    def __init__(self, rng: Random) -> None:
+        self.rng, self.cast = rng, Cast(rng)
+        self.plots: list[Plot] = []
+        self._town_start = 0  # the newest town's place in `plots`
+        self.lands = [self.cast.names.land() for _ in range(len(STAGES) + 1)]
+        self.cave_stage = rng.choice([1, 2])
+        self.bramble_stage, self.blocked_stage = rng.sample(range(1, len(STAGES)), 2)
+        self.kept_halls = rng.sample(range(LAST), 2)
+        self.hall_elements = rng.sample(tables.ELEMENTS, LAST)
+
+    def build(self) -> World:
+        start, onward, lodge = self._home()
+        errands, warden = Errands(self.cast, list(self.plots), []), None
+        for number in range(len(STAGES)):
+            opened = len(self.plots)
+            way_in, arrival = self._road(number, onward)
+            if warden:
+                self._lock_road(number, way_in, warden, errands)
+            nearby = self.plots[self._town_start : opened]  # errands reach back one town at most
+            warden, door, onward = self._town(number, arrival)
+            fresh = self.plots[opened:]
+            errands = Errands(self.cast, nearby + fresh, [plot for plot in fresh if plot.wild])
+            if number in self.kept_halls:
+                errands.blocker(door.plot, door.landing, Direction.DOWN, warden.plot.name)
+            self._match(number, warden)
+        cast = self.cast
+        deeds, gates = (
+            sorted(cast.deeds, key=lambda deed: deed.id),
+            sorted(cast.gates, key=lambda gate: gate.area),
+        )
+        story = Story(
+            goal=GOAL, backbone=Backbone(deeds=tuple(deeds), gates=tuple(gates)), route=tuple(cast.route)
+        )
+        prologue = (
+            f"Today you set out to become Champion! Your first creature waits {lodge.where}, just behind you."
+        )
+        return World(cast, self.plots, start, prologue, story)
+
+    def _new_town(self, land: str, size: Cell) -> Plot:
+        self._town_start = len(self.plots)
+        self.plots.append(outdoors.clearing(f"{land} Town", f"in {land} Town", size, self.rng))
+        return self.plots[-1]
+
+    def _way_on(self, town: Plot, number: int, used: list[Direction | None]) -> Port:
+        # A cave's mouth faces south, so the road to it cannot come from the north.
+        barred = [*used, Direction.DOWN] if number == self.cave_stage else used
+        return outdoors.road_out(town, self.rng.choice([side for side in Direction if side not in barred]))
+
+    def _home(self) -> tuple[Port, Port, Plot]:
+        cast, land = self.cast, self.lands[0]
+        town = self._new_town(land, (20, 18))
+        onward = self._way_on(town, 0, [])
+        emblems = Terrain.WINDOW, Terrain.INN, Terrain.WINDOW, Terrain.WINDOW
+        doors = [outdoors.building(town, emblem) for emblem in emblems]
+        outdoors.finish_town(town, [onward, *doors])
+        lodge = buildings.lodge(cast, doors[0], land)
+        self.plots += (
+            lodge,
+            buildings.inn(cast, doors[1], land),
+            *(buildings.house(cast, door) for door in doors[2:]),
+        )
+        cast.sign(town, doors[0].landing, f"{lodge.name}. First creatures for new travellers.")
+        cast.guard(onward, "starter", "a creature", f"Not without a creature! Fetch one {lodge.where}.")
+        self._townsfolk(town)
+        return doors[0], onward, lodge
+
+    def _townsfolk(self, town: Plot) -> None:
+        for index in range(4):
+            self.cast.bystander(town, wanders=index < 2)
+
+    def _town(self, number: int, arrival: Port) -> tuple[Figure, Port, Port]:
+        """Returns the hall's master and door, and the way on."""
+        assert arrival.push is not None
+        cast, land, last = self.cast, self.lands[number + 1], number == LAST
+        town = self._new_town(
+            land, (20, 18) if last else (self.rng.randint(23, 26), self.rng.randint(20, 22))
+        )
+        roads = [outdoors.road_out(town, arrival.push.opposite)]
+        connect(arrival, roads[0])
+        if not last:
+            roads.append(self._way_on(town, number + 1, [roads[0].push]))
+            roads.append(self._way_on(town, 0, [road.push for road in roads]))
+        emblems = Terrain.HALL, Terrain.INN, Terrain.SHOP, *[Terrain.WINDOW] * (0 if last else 3)
+        doors = [outdoors.building(town, emblem) for emblem in emblems]
+        outdoors.finish_town(town, roads + doors)
+        master = buildings.hall(cast, doors[0], f"{land} Hall", "Champion" if last else "Warden")
+        self.plots += master.plot, buildings.inn(cast, doors[1], land)
+        self.plots.append(buildings.shop(cast, doors[2], land, STAGES[number].stock))
+        self.plots += (buildings.house(cast, door) for door in doors[3:])
+        cast.sign(town, roads[0].landing, f"{town.name}. Home of {master.name}.")
+        self._townsfolk(town)
+        if last:
+            return master, doors[0], roads[0]
+        cast.quizzer(cast.recruit([town]), self.rng.choice(STAGES[number].stock), truth=number % 2 == 1)
+        self._grove(number, roads[2])
+        badge = f"the {land} Badge"
+        cast.guard(roads[1], f"badge-{number + 1}", badge, f"Halt! You need {badge} to go on. Beat {master}.")
+        return master, doors[0], roads[1]
+
+    def _populate(self, plot: Plot, level: int, rate: int = GRASS_RATE) -> None:
+        common, *others = self.rng.sample(range(len(tables.STARTERS), len(self.cast.species)), 3)
+        plot.wild = [(common, level), (common, level + 1), (others[0], level + 1), (others[1], level + 2)]
+        plot.encounter_rate = rate
+        self.plots.append(plot)
+
+    def _trainer(self, plot: Plot, road: list[Cell], number: int) -> None:
+        team = self.rng.sample(plot.wild, self.rng.randint(1, 2))
+        self.cast.trainer(plot, road, [(species, level + min(number, 1)) for species, level in team])
+
+    def _grove(self, number: int, lane: Port) -> None:
+        assert lane.push is not None
+        name = f"{self.cast.names.land()} Grove"
+        grove = outdoors.clearing(name, f"in {name}", (18, 16), self.rng)
+        connect(lane, outdoors.road_out(grove, lane.push.opposite))
+        outdoors.finish_grove(grove)
+        self._populate(grove, STAGES[number].wild_level + 2)
+        self.cast.sign(lane.plot, lane.landing, f"{COMPASS[lane.push]}: {name}.")
+        self.cast.parcel(grove, self.rng.choice(STAGES[number].stock))
+        self.cast.bystander(grove)
+
+    def _route(self, number: int, start: Direction | None, ends_at_cave: bool) -> tuple[Port, Port]:
+        """Starts on this side, or at the cave."""
+        rng, name = self.rng, f"{self.cast.names.land()} {self.rng.choice(['Way', 'Lane', 'Trail'])}"
+        entry = Direction.UP if start is None else start
+        turns = [side for side in Direction if side != entry]
+        end = Direction.UP if ends_at_cave else rng.choice([*turns, entry.opposite, entry.opposite])
+        length, breadth = rng.randint(26, 32), rng.randint(15, 18)
+        size = (breadth, length) if entry in (Direction.UP, Direction.DOWN) else (length, breadth)
+        plot = outdoors.clearing(name, f"on {name}", size, rng)
+        first = outdoors.cave_mouth(plot) if start is None else outdoors.road_out(plot, start)
+        last = outdoors.cave_mouth(plot) if ends_at_cave else outdoors.road_out(plot, end)
+        road = outdoors.finish_route(plot, first, last)[3:-3]
+        self._populate(plot, STAGES[number].wild_level)
+        self.cast.sign(plot, first.landing, f"{name}. {COMPASS[end]} for {self.lands[number + 1]} Town.")
+        for stretch in (road[: len(road) // 2], road[len(road) // 2 :]):
+            self._trainer(plot, stretch, number)
+        self.cast.parcel(plot, rng.choice(STAGES[number].stock))
+        self.cast.bystander(plot)
+        return first, last
+
+    def _road(self, number: int, departure: Port) -> tuple[Port, Port]:
+        """All that lies between two towns. Returns its two ends."""
+        assert departure.push is not None
+        first, last = self._route(number, departure.push.opposite, number == self.cave_stage)
+        connect(departure, first)
+        if number == self.cave_stage:
+            cave = indoors.cave(self.cast.names.land(), self.rng)
+            connect(last, cave.way_in)
+            for floor in cave.floors:
+                self._populate(floor, STAGES[number].wild_level, CAVE_RATE)
+                self.cast.parcel(floor, self.rng.choice(STAGES[number].stock))
+            for floor, road in self.rng.sample(cave.roads, 2):
+                self._trainer(floor, road, number)
+            mouth, last = self._route(number, None, ends_at_cave=False)
+            connect(cave.way_out, mouth)
+        return first, last
+
+    def _lock_road(self, number: int, way_in: Port, warden: Figure, errands: Errands) -> None:
+        assert way_in.push is not None
+        if number == self.blocked_stage:
+            errands.blocker(way_in.plot, outdoors.neck(way_in), way_in.push, f"{self.lands[number + 1]} Town")
+        if number == self.bramble_stage:
+            warden.farewell += say(errands.bramble(way_in))
+
+    def _match(self, number: int, master: Figure) -> None:
+        cast, stage, last = self.cast, STAGES[number], number == LAST
+        everyone = range(len(cast.species))
+        if last:
+            species = self.rng.sample(everyone, len(stage.master_levels))
+            milestone, prize = "champion", "the Champion's title"
+            farewell = say(
+                "The meadow has a new Champion. Well done!", "THE END. You may wander on as you please."
+            )
+        else:
+            kin = [kind for kind in everyone if tables.SPECIES_ELEMENTS[kind] == self.hall_elements[number]]
+            others = self.rng.sample(everyone[len(tables.STARTERS) :], len(stage.master_levels) - 1)
+            species = [*others, kin[-1]]
+            milestone, prize = f"badge-{number + 1}", f"the {self.lands[number + 1]} Badge"
+            farewell = say(f"You have earned {prize}. The guard will let you by.")
+        aisle = [(master.cell[0], y) for y in range(3, master.plot.height - 2)]
+        cast.trainer(master.plot, aisle, [(species[0], stage.master_levels[0] - 1)])
+        team = list(zip(species, stage.master_levels, strict=True))
+        subgoal = buildings.challenge(cast, master, team, milestone, prize, farewell)
+        cast.route.append(
+            RouteStep(subgoal=subgoal, level=stage.ready_at, stock={BREW if number else TONIC: 3}, rest=True)
+        )
+
+
+def generate(seed: int) -> World:
+    rng = Random(f"meadow {seed}")
+    while True:
+        try:
+            return _Builder(rng).build()
+        except Crowded:
+            continue  # the next draw lays the land out differently

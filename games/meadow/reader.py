@@ -1,0 +1,107 @@
+"""Turns Meadow's memory into snapshots. It remembers nothing that memory does not hold."""
+
+from collections.abc import Mapping
+from ctypes import sizeof
+from functools import lru_cache
+
+import numpy as np
+
+from ...bridge.controls import Direction
+from ...bridge.creatures import Creature
+from ...bridge.facts import Ability, Facts, can, gone, has, knows
+from ...bridge.game import Memory
+from ...bridge.geography import Cell, Tile
+from ...bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
+from . import layout
+from .cartridge import Cartridge
+from .layout import STATE_ADDRESS, AreaRecord, BattleKind, CreatureRecord, Prompt, State
+
+_WAITING = {Prompt.BOOTING: Mode.TITLE, Prompt.WALKING: Mode.BUSY}
+MODES = tuple(_WAITING.get(prompt) or Mode.__members__.get(prompt.name, Mode.MENU) for prompt in Prompt)
+CREATURE_SIZE = sizeof(CreatureRecord)
+TILES_ADDRESS = layout.AREA_ADDRESS + sizeof(AreaRecord)
+
+
+class Reader:
+    def __init__(self, cartridge: Cartridge, memory: Memory) -> None:
+        self._cartridge, self._memory = cartridge, memory
+        self._rulebook = cartridge.rulebook
+        self._brambles = [np.argwhere(area.tiles == Tile.OBSTACLE).tolist() for area in cartridge.areas]
+        # The same bytes give the same objects.
+        self._creature = lru_cache(64)(self._read_creature)
+        self._creatures = lru_cache(8)(self._read_creatures)
+        self._bag = lru_cache(1)(self._read_bag)
+        self._facts = lru_cache(1)(self._read_facts)
+        self._milestones = lru_cache(1)(self._read_milestones)
+        self._actors = lru_cache(1)(self._read_actors)
+        self._cleared = lru_cache(1)(lambda cells: dict.fromkeys(cells, Tile.FLOOR))
+
+    def state(self) -> State:
+        return State.from_buffer_copy(bytes(self._memory[STATE_ADDRESS : STATE_ADDRESS + sizeof(State)]))
+
+    def snapshot(self) -> Snapshot:
+        state = self.state()
+        mode = MODES[state.prompt]
+        # No area is loaded until the title screen has gone.
+        if mode is Mode.TITLE or not state.arrival.x | state.arrival.y:
+            return Snapshot(mode, self._cartridge.start)
+        place = state.arrival if state.loading else state.here
+        party = self._creatures(bytes(state.party)[: state.party_count * CREATURE_SIZE])
+        moves = self._rulebook.moves
+        cuts = any(moves[known.name].ability is Ability.CUT for member in party for known in member.moves)
+        facts = self._facts(bytes(state.flags), bytes(state.bag), cuts)
+        lesson = Lesson(state.pupil, self._rulebook.move_names[state.lesson]) if mode is Mode.FORGET else None
+        return Snapshot(
+            mode,
+            self._cartridge.position(place),
+            Direction(state.facing),
+            party,
+            self._bag(bytes(state.bag)),
+            state.money,
+            facts,
+            self._milestones(facts),
+            self._actors(place.area, None if state.loading else bytes(state.actors), facts),
+            self._cleared(() if state.loading else self._cut_brambles(place.area)),
+            question=Question(state.message.decode(), ("YES", "NO")) if mode is Mode.QUESTION else None,
+            lesson=lesson,
+            battle=self._battle(state, party) if mode in (Mode.COMMAND, Mode.REPLACE) else None,
+            stored=self._creatures(bytes(state.store)[: state.store_count * CREATURE_SIZE]),
+        )
+
+    def _battle(self, state: State, party: tuple[Creature, ...]) -> Battle:
+        foe, *reserves = (self._creature(bytes(raw)) for raw in state.foes[state.foe : state.foe_count])
+        wild = state.battle == BattleKind.WILD
+        has_room = state.party_count + state.store_count < layout.PARTY_SIZE + layout.STORE_SIZE
+        return Battle(wild, state.active, party[state.active], foe, tuple(reserves), wild and has_room)
+
+    def _cut_brambles(self, index: int) -> tuple[Cell, ...]:
+        width = self._cartridge.areas[index].tiles.shape[1]
+        return tuple(
+            (x, y)
+            for y, x in self._brambles[index]
+            if self._cartridge.roles[self._memory[TILES_ADDRESS + y * width + x]] != Tile.OBSTACLE
+        )
+
+    def _read_creature(self, raw: bytes) -> Creature:
+        return self._rulebook.creature(CreatureRecord.from_buffer_copy(raw))
+
+    def _read_creatures(self, raw: bytes) -> tuple[Creature, ...]:
+        return tuple(self._creature(raw[at : at + CREATURE_SIZE]) for at in range(0, len(raw), CREATURE_SIZE))
+
+    def _read_bag(self, counts: bytes) -> Mapping[str, int]:
+        return {item: count for item, count in zip(self._rulebook.item_names, counts, strict=False) if count}
+
+    def _read_facts(self, flags: bytes, bag: bytes, cuts: bool) -> Facts:
+        story = (fact for flag, fact in self._cartridge.flag_facts if flags[flag])
+        abilities = (knows(Ability.CUT), can(Ability.CUT)) if cuts else ()
+        return frozenset((*story, *map(has, self._bag(bag)), *abilities))
+
+    def _read_milestones(self, facts: Facts) -> tuple[str, ...]:
+        return tuple(name for name in layout.MILESTONE_FLAGS if name in facts)
+
+    def _read_actors(self, index: int, actors: bytes | None, facts: Facts) -> Mapping[str, Cell]:
+        return {
+            thing.id: (actors[3 * at], actors[3 * at + 1]) if actors else thing.position.cell
+            for at, thing in enumerate(self._cartridge.areas[index].things)
+            if gone(thing.id) not in facts
+        }
