@@ -22,7 +22,7 @@ def town(rng: Generator) -> Layout:
     """Houses and ponds, hedges with gaps, and the odd ledge."""
     layout = _filled(rng, Tile.FLOOR, 18, 30)
     _patches(rng, layout.tiles, Tile.GRASS, rng.integers(3), 5)
-    _barriers(rng, layout.tiles, Tile.WALL, rng.integers(2, 7))
+    _hedges(rng, layout.tiles, rng.integers(2, 7))
     _ledges(rng, layout.tiles, rng.integers(3))
     _patches(rng, layout.tiles, Tile.WALL, rng.integers(5, 12), 6)
     return layout
@@ -33,7 +33,7 @@ def route(rng: Generator) -> Layout:
     layout = _filled(rng, Tile.FLOOR, 14, 30)
     _patches(rng, layout.tiles, Tile.GRASS, rng.integers(4, 12), 8)
     _ledges(rng, layout.tiles, rng.integers(3, 10))
-    _barriers(rng, layout.tiles, Tile.WALL, rng.integers(1, 6))
+    _hedges(rng, layout.tiles, rng.integers(1, 6))
     _patches(rng, layout.tiles, Tile.WALL, rng.integers(1, 6), 5)
     return layout
 
@@ -123,9 +123,9 @@ def _row_with_gap(rng: Generator, tiles: Grid, tile: Tile) -> None:
     row[:gap] = row[gap + 1 :] = tile
 
 
-def _barriers(rng: Generator, tiles: Grid, tile: Tile, count: int | np.integer) -> None:
+def _hedges(rng: Generator, tiles: Grid, count: int | np.integer) -> None:
     for _ in range(count):
-        _row_with_gap(rng, tiles if rng.random() < 0.5 else tiles.T, tile)
+        _row_with_gap(rng, tiles if rng.random() < 0.5 else tiles.T, Tile.WALL)
 
 
 def _ledges(rng: Generator, tiles: Grid, count: int | np.integer) -> None:

@@ -21,9 +21,9 @@ _ON_RIM = (NEXT == NOWHERE).any(axis=0)
 class GridSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    layouts: tuple[LayoutName, ...] = Field(tuple(LAYOUTS), min_length=1)
-    crowd: float = Field(0.05, ge=0, le=0.5)  # the largest share of the ground that people stand on
-    wanderers: float = Field(0.5, ge=0, le=1)  # the share of those with room to walk who do
+    layouts: tuple[LayoutName, ...] = Field(default=tuple(LAYOUTS), min_length=1)
+    crowd: float = Field(default=0.05, ge=0, le=0.5)  # the largest share of the ground that people stand on
+    wanderers: float = Field(default=0.5, ge=0, le=1)  # the share of those with room to walk who do
 
 
 class Task(NamedTuple):

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from ...bridge.errors import BadInput
 from .curriculum import Curriculum
 from .exam import Score
+from .weights import VERSIONS
 
 
 class StageRecord(BaseModel):
@@ -49,13 +50,16 @@ def save_checkpoint(path: Path, record: Record, network: nn.Module, optimizer: t
     tensors: dict[str, Tensor] = {f"network/{name}": tensor for name, tensor in network.named_parameters()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
-    write_atomically(path, save(tensors, {"record": record.model_dump_json()}))
+    write_atomically(path, save(tensors, {"record": record.model_dump_json(), **VERSIONS}))
 
 
 def load_checkpoint(path: Path) -> Checkpoint:
     try:
         with safe_open(path, "pt") as file:
-            record = Record.model_validate_json((file.metadata() or {}).get("record", ""))
+            metadata = file.metadata() or {}
+            record = Record.model_validate_json(metadata.get("record", ""))
+            if not VERSIONS.items() <= metadata.items():
+                raise BadInput(f"{path} is from a Tallgrass with another network. Give another --out.")
             return Checkpoint(record, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (OSError, SafetensorError, ValidationError) as error:
         raise BadInput(f"{path} is damaged or no training checkpoint. Give another --out.") from error

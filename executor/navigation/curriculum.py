@@ -33,9 +33,9 @@ class ImitationStage(_Stage):
 class PPOStage(_Stage):
     method: Literal["ppo"]
     envs: PositiveInt = 32
-    steps: int = Field(64, ge=2)  # of each environment in a round
+    steps: int = Field(default=64, ge=2)  # of each environment in a round
     epochs: PositiveInt = 2
-    batch: int = Field(256, ge=2)  # steps
+    batch: int = Field(default=256, ge=2)  # steps
     learning_rate: PositiveFloat = 1e-4
 
 
@@ -44,7 +44,7 @@ Stage = Annotated[ImitationStage | PPOStage, Field(discriminator="method")]
 
 class Exam(_Table):
     episodes: PositiveInt = 500
-    success_rate: float = Field(0.0, ge=0, le=1)  # the goal, after the last stage
+    success_rate: float = Field(default=0.0, ge=0, le=1)  # the goal, after the last stage
     grids: GridSettings = GridSettings()
 
 
