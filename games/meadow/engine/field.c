@@ -128,7 +128,10 @@ static u8 stroll(void) {
     const Thing *thing;
     Actor *actor;
     u8 facing, x, y;
-    if (stroller_lag) return stroller_lag -= 2, 1;
+    if (stroller_lag) {
+        stroller_lag -= 2;
+        return 1;
+    }
     if (random() > 40 || !area.thing_count) return 0;
     if (++stroller >= area.thing_count) stroller = 0;
     thing = &area.things[stroller];

@@ -68,9 +68,15 @@ u8 await(u8 prompt, u8 buttons) {
     return pressed & buttons;
 }
 
+/* An interrupt between the test and the write could make the write come too late, and be lost. */
 void poke(u8 *video, u8 value) {
-    while (VIDEO_BUSY) {}
+    for (;;) {
+        __asm__("di");
+        if (!VIDEO_BUSY) break;
+        __asm__("ei");
+    }
     *video = value;
+    __asm__("ei");
 }
 
 void load(void *to, const Span *span) {
@@ -110,10 +116,10 @@ void power_on(void) {
     OBP0 = 0;
     WX = 7;
     STAT = 0x40;
-    IE = 3;
+    IE = 0;
     luck = 1;
     load(&rules, &rules_span);
     load((u8 *)0x8000, &rules.sprites);
     load((u8 *)0x9000, &rules.font);
-    __asm__("ei");
+    IE = 3;
 }

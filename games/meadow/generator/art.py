@@ -112,22 +112,19 @@ def glyph(character: str) -> Drawing:
     return tile
 
 
+def _gauge(filled: int) -> Drawing:
+    tile = glyph(" ")
+    tile[[1, 5]] = "#"
+    tile[2:5, :filled] = "+"
+    return tile
+
+
 def font() -> bytes:
     """The frame, the cursors and the steps of a gauge, in the order of engine.h; then ASCII."""
-    rule, side, corner, arrow, more = (
-        sheet("font")[name] for name in ["rule", "side", "corner", "arrow", "more"]
-    )
-    corners = corner, corner[:, ::-1], corner[::-1], corner[::-1, ::-1]
-    bars = [
-        np.array(
-            [
-                list(row)
-                for row in ["." * 8, "#" * 8, *[("+" * full).ljust(8, ".")] * 3, "#" * 8, *["." * 8] * 2]
-            ]
-        )
-        for full in range(9)
-    ]
-    special = [glyph(" "), rule, side, *corners, arrow, more, *bars]
+    drawn = sheet("font")
+    corners = [drawn["corner"][::down, ::across] for down in (1, -1) for across in (1, -1)]
+    special = [glyph(" "), drawn["rule"], drawn["side"], *corners, drawn["arrow"], drawn["more"]]
+    special += map(_gauge, range(9))
     return b"".join(map(encode, [*special, *(glyph(chr(code)) for code in range(len(special), 128))]))
 
 

@@ -1,6 +1,5 @@
 """Puts people and things into areas, and keeps the backbone's record of them."""
 
-from importlib.resources import files
 from random import Random
 
 from ....bridge.controls import Direction
@@ -11,19 +10,12 @@ from ....bridge.subgoals import PickUp, Subgoal, TalkTo
 from ..layout import CHAMPION_FLAG, MILESTONE_FLAGS, Kind, settled
 from . import tables
 from .art import Look, Terrain
-from .names import TRAINERS, Names
+from .names import WORDS, Names
 from .outdoors import neck, sideways
 from .plot import Crowded, Figure, Plot, Port, beside
 from .scripts import ask, give, once_set, say, set_flag
 
 FARTHEST_SIGHT = 3
-DARES = (
-    "You there! Let us see what you have raised.",
-    "Nobody passes me without a match!",
-    "I have been waiting all day for this.",
-    "My team needs the exercise. Ready?",
-)
-EXCUSES = ("Well fought.", "The sun was in my eyes.", "Back to the long grass for us.", "I nearly had you.")
 
 
 class Cast:
@@ -53,7 +45,7 @@ class Cast:
 
     def _idle_line(self, plot: Plot) -> str:
         if not self._chatter:
-            self._chatter = (files(__package__ or "") / "chatter.txt").read_text().splitlines()
+            self._chatter = list(WORDS["chatter"])
             self.rng.shuffle(self._chatter)
         other = self.rng.choice(self.bystanders) if self.bystanders else None
         return self._chatter.pop().format(
@@ -108,9 +100,11 @@ class Cast:
         for watched, facing in posts:
             cell = beside(watched, facing.opposite)
             if plot.claim(cell, facing):
-                figure = plot.add(cell, self.names.person(*TRAINERS), Kind.TRAINER, Look.TRAINER)
+                figure = plot.add(
+                    cell, self.names.person(self.names.pick("trainers")), Kind.TRAINER, Look.TRAINER
+                )
                 figure.facing, figure.sight = facing, _clear_view(plot, cell, facing)
-                dare, excuse = self.rng.choice(DARES), self.rng.choice(EXCUSES)
+                dare, excuse = self.names.pick("dares"), self.names.pick("excuses")
                 self.rival(figure, team, self.new_flag(), say(dare), say(excuse))
                 return
 

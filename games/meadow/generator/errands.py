@@ -14,10 +14,11 @@ from ....bridge.subgoals import Subgoal, TalkTo, Use
 from ..layout import Kind, asked, settled
 from .art import Look, Terrain
 from .cast import Cast
+from .names import WORDS
 from .outdoors import neck
 from .plot import Figure, Plot, Port
 from .scripts import ask, give, once_set, say, set_flag, take, without
-from .tables import KEEPSAKES, SCROLL
+from .tables import SCROLL
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Errands:
 
     def blocker(self, plot: Plot, cell: Cell, facing: Direction, barred: str) -> None:
         """Somebody who stands in the only way to `barred`."""
-        figure = plot.add(cell, self.cast.names.person("Porter", "Old"), Kind.PERSON, Look.ELDER)
+        figure = plot.add(cell, self.cast.names.person("Porter"), Kind.PERSON, Look.ELDER)
         figure.facing = facing
         figure.done_flag = figure.gone_flag = self.cast.new_flag()
         plea = f"Nobody gets to {barred} until I have my {{}} back."
@@ -65,7 +66,7 @@ class Errands:
         needs: Condition = (),
     ) -> None:
         cast = self.cast
-        keepsake = cast.rng.choice([item for item in KEEPSAKES if item not in cast.items])
+        keepsake = cast.rng.choice([item for item in WORDS["keepsakes"] if item not in cast.items])
         cast.items.append(keepsake)
         number, seeker.asked_flag = cast.items.index(keepsake), cast.new_flag()
         hear = TalkTo(thing=seeker.id, until=(asked(seeker.id),))

@@ -1,97 +1,21 @@
 """Names for people, places and creatures. None is given twice, and none is part of another."""
 
+import tomllib
 from collections.abc import Callable
+from importlib.resources import files
 from random import Random
 
-TRADES = [
-    "Baker",
-    "Potter",
-    "Weaver",
-    "Miller",
-    "Tailor",
-    "Cooper",
-    "Smith",
-    "Fisher",
-    "Mason",
-    "Poet",
-    "Farmer",
-    "Tinker",
-    "Carter",
-    "Piper",
-]
-TRAINERS = ["Scout", "Rover", "Drover", "Forager", "Nomad", "Tracker"]
-_ONSETS = ["B", "Br", "D", "F", "G", "H", "J", "K", "L", "M", "N", "P", "R", "S", "T", "V", "W", "Y", "Z"]
-_ENDINGS = [
-    "bin",
-    "co",
-    "da",
-    "del",
-    "fi",
-    "go",
-    "lo",
-    "lka",
-    "mi",
-    "mund",
-    "na",
-    "nto",
-    "ppa",
-    "ra",
-    "rek",
-    "ska",
-    "sso",
-    "tta",
-    "vik",
-    "wen",
-]
-_LANDS = [
-    "Alder",
-    "Amber",
-    "Barley",
-    "Birch",
-    "Briar",
-    "Clover",
-    "Cress",
-    "Dew",
-    "Elder",
-    "Fallow",
-    "Fennel",
-    "Gorse",
-    "Hazel",
-    "Heron",
-    "Larch",
-    "Linnet",
-    "Mallow",
-    "Moss",
-    "Nettle",
-    "Osier",
-    "Plover",
-    "Quince",
-    "Reed",
-    "Rowan",
-    "Sedge",
-    "Sloe",
-    "Sorrel",
-    "Tansy",
-    "Teasel",
-    "Thyme",
-    "Vetch",
-    "Yarrow",
-]
-_ROOTS = {
-    "Plain": "Nib Tuft Hob Mop Wup",
-    "Leaf": "Sprig Frond Twig Burr Kale",
-    "Flame": "Sear Soot Wick Kiln Coal",
-    "Tide": "Drip Eddy Brin Rill Slop",
-    "Stone": "Crag Grit Tor Marl Flin",
-    "Spark": "Fizz Jolt Arc Zing Amp",
-}
-_TAILS = ["let", "kin", "ow", "ik", "up", "ari", "oo", "ny"]
+WORDS: dict[str, list[str]] = tomllib.loads((files(__package__ or "") / "words.toml").read_text())
+LONGEST_SPECIES_NAME = 7
 
 
 class Names:
     def __init__(self, rng: Random) -> None:
         self._rng = rng
         self._given: list[str] = []
+
+    def pick(self, kind: str) -> str:
+        return self._rng.choice(WORDS[kind])
 
     def _fresh(self, invent: Callable[[], str]) -> str:
         name = invent()
@@ -100,14 +24,12 @@ class Names:
         self._given.append(name)
         return name
 
-    def person(self, *titles: str) -> str:
-        pick = self._rng.choice
-        name = self._fresh(lambda: pick(_ONSETS) + pick("aeiou") + pick(_ENDINGS))
-        return f"{pick(titles or TRADES)} {name}"
+    def person(self, title: str | None = None) -> str:
+        name = self._fresh(lambda: self.pick("onsets") + self._rng.choice("aeiou") + self.pick("endings"))
+        return f"{title or self.pick('trades')} {name}"
 
     def land(self) -> str:
-        return self._fresh(lambda: self._rng.choice(_LANDS))
+        return self._fresh(lambda: self.pick("lands"))
 
     def species(self, element: str) -> str:
-        pick = self._rng.choice
-        return self._fresh(lambda: (pick(_ROOTS[element].split()) + pick(_TAILS))[:7])
+        return self._fresh(lambda: (self.pick(element) + self.pick("tails"))[:LONGEST_SPECIES_NAME])

@@ -27,7 +27,7 @@ def portrait(element: str, rng: Random) -> Drawing:
     half = np.full(_X.shape, ".")
 
     def paint(shape: NDArray[np.bool_], shade: str) -> None:
-        half[binary_dilation(shape)] = "#"
+        half[binary_dilation(shape).astype(bool)] = "#"
         half[shape] = shade
 
     coat, trim = rng.choice(["-+", "+-", ".+", "-."])

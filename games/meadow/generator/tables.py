@@ -14,20 +14,7 @@ BEATS = {
     "Spark": ("Tide",),
 }
 STARTERS = (0, 1, 2)
-SPECIES_ELEMENTS = (
-    "Leaf",
-    "Flame",
-    "Tide",
-    "Plain",
-    "Plain",
-    "Plain",
-    "Leaf",
-    "Flame",
-    "Tide",
-    "Stone",
-    "Stone",
-    "Spark",
-)
+SPECIES_ELEMENTS = ("Leaf", "Flame", "Tide", "Plain", "Plain", "Stone", *ELEMENTS)
 LESSON_LEVELS = (1, 4, 8, 12, 16, 21)
 
 # Name: type, power, accuracy, PP, effect. Each type but the first has a weak move and then a strong one.
@@ -62,28 +49,6 @@ GOODS = {
     SNARE: (Role.CAPTURE, 255, 150),
     SCROLL: (Role.TEACH, MOVE_NAMES.index("Snip"), 0),
 }
-KEEPSAKES = [
-    "Brass Bell",
-    "Red Kite",
-    "Tin Whistle",
-    "Old Map",
-    "Wool Scarf",
-    "Honey Jar",
-    "Oak Ladle",
-    "Glass Bead",
-    "Lantern",
-    "Music Box",
-    "Seed Pouch",
-    "Silver Pin",
-    "Clay Flute",
-    "Sun Dial",
-    "Blue Teapot",
-    "Quill Pen",
-    "Iron Kettle",
-    "Spyglass",
-    "Straw Doll",
-    "Dice Cup",
-]
 
 
 def halves(attack: str, defense: str) -> int:

@@ -6,17 +6,16 @@ from typing import NamedTuple
 from ....bridge.controls import Direction
 from ....bridge.geography import Cell
 from ....bridge.story import Backbone, RouteStep, Story
-from . import buildings, indoors, outdoors, tables
+from . import buildings, outdoors, tables
 from .art import Terrain
 from .cast import Cast
 from .errands import Errands
 from .plot import Crowded, Figure, Plot, Port, connect
 from .scripts import say
 from .tables import BREW, NET, ROOT, SNARE, TONIC
+from .wilds import Wilds
 
 GOAL = "Win the three badges and beat the Champion."
-GRASS_RATE, CAVE_RATE = 26, 10  # encounters in 256 steps
-COMPASS = ("North", "South", "West", "East")
 
 
 class Stage(NamedTuple):
@@ -61,7 +60,7 @@ class _Builder:
         errands, warden = Errands(self.cast, list(self.plots), []), None
         for number in range(len(STAGES)):
             opened = len(self.plots)
-            way_in, arrival = self._road(number, onward)
+            way_in, arrival = self._wilds(number).road(onward, with_cave=number == self.cave_stage)
             if warden:
                 self._lock_road(number, way_in, warden, errands)
             nearby = self.plots[self._town_start : opened]  # errands reach back one town at most
@@ -83,6 +82,10 @@ class _Builder:
             f"Today you set out to become Champion! Your first creature waits {lodge.where}, just behind you."
         )
         return World(cast, self.plots, start, prologue, story)
+
+    def _wilds(self, number: int) -> Wilds:
+        stage = STAGES[number]
+        return Wilds(self.cast, self.plots, stage.wild_level, stage.stock, f"{self.lands[number + 1]} Town")
 
     def _new_town(self, land: str, size: Cell) -> Plot:
         self._town_start = len(self.plots)
@@ -140,68 +143,10 @@ class _Builder:
         if last:
             return master, doors[0], roads[0]
         cast.quizzer(cast.recruit([town]), self.rng.choice(STAGES[number].stock), truth=number % 2 == 1)
-        self._grove(number, roads[2])
+        self._wilds(number).grove(roads[2])
         badge = f"the {land} Badge"
         cast.guard(roads[1], f"badge-{number + 1}", badge, f"Halt! You need {badge} to go on. Beat {master}.")
         return master, doors[0], roads[1]
-
-    def _populate(self, plot: Plot, level: int, rate: int = GRASS_RATE) -> None:
-        common, *others = self.rng.sample(range(len(tables.STARTERS), len(self.cast.species)), 3)
-        plot.wild = [(common, level), (common, level + 1), (others[0], level + 1), (others[1], level + 2)]
-        plot.encounter_rate = rate
-        self.plots.append(plot)
-
-    def _trainer(self, plot: Plot, road: list[Cell], number: int) -> None:
-        team = self.rng.sample(plot.wild, self.rng.randint(1, 2))
-        self.cast.trainer(plot, road, [(species, level + min(number, 1)) for species, level in team])
-
-    def _grove(self, number: int, lane: Port) -> None:
-        assert lane.push is not None
-        name = f"{self.cast.names.land()} Grove"
-        grove = outdoors.clearing(name, f"in {name}", (18, 16), self.rng)
-        connect(lane, outdoors.road_out(grove, lane.push.opposite))
-        outdoors.finish_grove(grove)
-        self._populate(grove, STAGES[number].wild_level + 2)
-        self.cast.sign(lane.plot, lane.landing, f"{COMPASS[lane.push]}: {name}.")
-        self.cast.parcel(grove, self.rng.choice(STAGES[number].stock))
-        self.cast.bystander(grove)
-
-    def _route(self, number: int, start: Direction | None, ends_at_cave: bool) -> tuple[Port, Port]:
-        """Starts on this side, or at the cave."""
-        rng, name = self.rng, f"{self.cast.names.land()} {self.rng.choice(['Way', 'Lane', 'Trail'])}"
-        entry = Direction.UP if start is None else start
-        turns = [side for side in Direction if side != entry]
-        end = Direction.UP if ends_at_cave else rng.choice([*turns, entry.opposite, entry.opposite])
-        length, breadth = rng.randint(26, 32), rng.randint(15, 18)
-        size = (breadth, length) if entry in (Direction.UP, Direction.DOWN) else (length, breadth)
-        plot = outdoors.clearing(name, f"on {name}", size, rng)
-        first = outdoors.cave_mouth(plot) if start is None else outdoors.road_out(plot, start)
-        last = outdoors.cave_mouth(plot) if ends_at_cave else outdoors.road_out(plot, end)
-        road = outdoors.finish_route(plot, first, last)[3:-3]
-        self._populate(plot, STAGES[number].wild_level)
-        self.cast.sign(plot, first.landing, f"{name}. {COMPASS[end]} for {self.lands[number + 1]} Town.")
-        for stretch in (road[: len(road) // 2], road[len(road) // 2 :]):
-            self._trainer(plot, stretch, number)
-        self.cast.parcel(plot, rng.choice(STAGES[number].stock))
-        self.cast.bystander(plot)
-        return first, last
-
-    def _road(self, number: int, departure: Port) -> tuple[Port, Port]:
-        """All that lies between two towns. Returns its two ends."""
-        assert departure.push is not None
-        first, last = self._route(number, departure.push.opposite, number == self.cave_stage)
-        connect(departure, first)
-        if number == self.cave_stage:
-            cave = indoors.cave(self.cast.names.land(), self.rng)
-            connect(last, cave.way_in)
-            for floor in cave.floors:
-                self._populate(floor, STAGES[number].wild_level, CAVE_RATE)
-                self.cast.parcel(floor, self.rng.choice(STAGES[number].stock))
-            for floor, road in self.rng.sample(cave.roads, 2):
-                self._trainer(floor, road, number)
-            mouth, last = self._route(number, None, ends_at_cave=False)
-            connect(cave.way_out, mouth)
-        return first, last
 
     def _lock_road(self, number: int, way_in: Port, warden: Figure, errands: Errands) -> None:
         assert way_in.push is not None

@@ -4,7 +4,7 @@ from collections import deque
 from functools import cache
 
 import pytest
-from tallgrass.bridge.controls import Direction, wait
+from tallgrass.bridge.controls import Direction
 from tallgrass.bridge.facts import Ability, can, gone, holds
 from tallgrass.bridge.geography import Position, ThingKind, Tile, ledge
 from tallgrass.bridge.snapshot import Fight, Mode, Switch
@@ -20,7 +20,7 @@ def tile_at(atlas, at):
 
 
 def explore(atlas, gates, start, facts, occupied=()):
-    """Yields each position that can be walked to, nearest first, with the first step towards it."""
+    """Yields each position that can be walked to, nearest first, with the steps that lead there."""
     ground = {Tile.FLOOR, Tile.GRASS, *([Tile.OBSTACLE] if can(Ability.CUT) in facts else [])}
     shut = {Position(gate.area, *at) for gate in gates if not holds(gate.needs, facts) for at in gate.cells}
     shut |= {one.position for one in atlas.things.values() if not (one.wanders or gone(one.id) in facts)}
@@ -30,10 +30,10 @@ def explore(atlas, gates, start, facts, occupied=()):
         for id, area in atlas.areas.items()
         for way in area.links
     }
-    seen, frontier = {start}, deque([(start, None)])
+    seen, frontier = {start}, deque([(start, ())])
     while frontier:
-        here, first = frontier.popleft()
-        yield here, first
+        here, steps = frontier.popleft()
+        yield here, steps
         for direction in Direction:
             there = here.ahead(
                 direction, 2 if tile_at(atlas, here.ahead(direction)) == ledge(direction) else 1
@@ -41,7 +41,7 @@ def explore(atlas, gates, start, facts, occupied=()):
             there = links.get((here, direction)) or links.get((there, None)) or there
             if there not in seen and there not in shut and tile_at(atlas, there) in ground:
                 seen.add(there)
-                frontier.append((there, direction if first is None else first))
+                frontier.append((there, (*steps, (direction, there))))
 
 
 def facing(atlas, here, target):
@@ -68,6 +68,7 @@ class Driver:
         try:
             while True:
                 self.emulator.run(next(routine))
+                assert self.emulator.frame < 300_000
                 self.after_press()
         except StopIteration as end:
             return end.value
@@ -107,19 +108,25 @@ class Driver:
                 self.run(game.advance())
         raise AssertionError(f"stuck in {game.mode()}")
 
-    def step_towards(self, arrived):
+    def head_for(self, arrived):
+        """Walks until it arrives or anything unforeseen happens."""
         now = self.now
         people = [Position(now.position.area, *cell) for cell in now.actors.values()]
         ways = explore(self.atlas, self.gates, now.position, now.facts, people)
-        direction = next(first for at, first in ways if arrived(at))
-        ahead = now.position.ahead(direction)
-        if tile_at(self.atlas, ahead) == Tile.OBSTACLE and ahead.cell not in now.altered:
-            assert self.run(self.game.use_ability(Ability.CUT, direction))
-        self.run(self.game.step(direction))
+        # With a wanderer in the only way there is none.
+        for direction, expected in next((steps for at, steps in ways if arrived(at)), ()):
+            ahead = now.position.ahead(direction)
+            if tile_at(self.atlas, ahead) == Tile.OBSTACLE and ahead.cell not in now.altered:
+                assert self.run(self.game.use_ability(Ability.CUT, direction))
+            self.run(self.game.step(direction))
+            now = self.now
+            if now.position != expected or now.mode is not Mode.FREE:
+                return
+        self.run(self.game.idle(1))
 
     def walk(self, arrived):
         while not arrived(self.now.position):
-            self.step_towards(arrived)
+            self.head_for(arrived)
             self.carry_on()
 
     def approach(self, *things):
@@ -139,7 +146,7 @@ class Driver:
             ]
             if (direction := aim(now.position)) is not None:
                 return direction
-            self.step_towards(lambda at: aim(at) is not None)
+            self.head_for(lambda at: aim(at) is not None)
             self.carry_on()
 
     def talk(self, *things, answer=0):
@@ -161,7 +168,7 @@ class Driver:
     def meet_wild_creature(self):
         while True:
             start = self.now.position
-            self.step_towards(lambda at, start=start: at != start and tile_at(self.atlas, at) == Tile.GRASS)
+            self.head_for(lambda at, start=start: at != start and tile_at(self.atlas, at) == Tile.GRASS)
             self.carry_on(until=(Mode.FREE, Mode.COMMAND))
             if self.game.mode() is Mode.COMMAND and self.now.battle.wild:
                 return
@@ -171,7 +178,6 @@ class Driver:
         """Carries out a step of the reference route, without ever buying anything."""
         level = step.level
         while not holds(step.subgoal.until, self.now.facts):
-            assert self.emulator.frame < 400_000
             while self.now.party and self.now.party[0].level < level:
                 if self.now.party[0].hp * 2 < self.now.party[0].max_hp:
                     self.heal()
@@ -185,10 +191,6 @@ class Driver:
             else:
                 self.talk(step.subgoal.thing)
             level += bool(level)
-
-    def screen(self):
-        self.emulator.run(wait(2), render=True)
-        return self.emulator.screen()
 
 
 @pytest.fixture
@@ -213,20 +215,25 @@ def player(power_on):
     return driver
 
 
+@cache
+def _in_reach(world, facts):
+    atlas = world.atlas
+    ground = {at for at, _ in explore(atlas, world.story.backbone.gates, world.start, facts)}
+    return {
+        thing.id
+        for thing in atlas.things.values()
+        for spot in (thing.position.ahead(direction, steps) for direction in Direction for steps in (1, 2))
+        if spot in ground and facing(atlas, spot, thing.position) is not None
+    }
+
+
 @pytest.fixture
 def reachable():
     """The things that can be spoken to from the start, with these facts."""
 
-    def survey(world, facts):
-        atlas = world.atlas
-        ground = {at for at, _ in explore(atlas, world.story.backbone.gates, world.start, facts)}
-        return {
-            thing.id
-            for thing in atlas.things.values()
-            for spot in (
-                thing.position.ahead(direction, steps) for direction in Direction for steps in (1, 2)
-            )
-            if spot in ground and facing(atlas, spot, thing.position) is not None
-        }
+    def opens_a_way(fact):
+        return fact.startswith(("starter", "badge-", "can:")) or (
+            fact.startswith("gone:") and "/porter-" in fact
+        )
 
-    return survey
+    return lambda world, facts: _in_reach(world, frozenset(filter(opens_a_way, facts)))
