@@ -20,6 +20,7 @@ class Reinforcement:
             n_epochs=stage.epochs,
             gamma=1.0,  # the return is then the cost of the way, which imitation taught the critic
             vf_coef=0.05,  # the critic shares the map, and should not bend it to suit itself
+            stats_window_size=stage.envs * stage.steps,
             device=policy.device,
         )
         self._model.set_logger(Logger(None, []))  # the default one leaves a folder behind
@@ -34,6 +35,6 @@ class Reinforcement:
         model.set_random_seed(seed)
         model.learn(model.n_steps * model.n_envs)
         return {
-            "reward_per_step": float(model.rollout_buffer.rewards.mean()),
+            "arrivals": sum(model.ep_success_buffer or ()),
             "approx_kl": float(model.logger.name_to_value["train/approx_kl"]),
         }

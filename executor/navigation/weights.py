@@ -1,5 +1,6 @@
 """The policy file: safetensors with versions in its metadata. Loading one never unpickles."""
 
+import hashlib
 import zipfile
 from pathlib import Path
 from typing import TypeAlias
@@ -20,13 +21,14 @@ Weights: TypeAlias = dict[str, NDArray[np.float32]]
 
 
 def encode_weights(weights: Weights, **notes: str) -> bytes:
-    return save(weights, {**notes, "kind": KIND, **VERSIONS})
+    return save(weights, {**notes, "kind": KIND, **VERSIONS, "sha256": _checksum(weights)})
 
 
 def load_weights(path: Path) -> Weights:
     try:
         with safe_open(path, "numpy") as file:
-            _check_metadata(path, file.metadata() or {})
+            metadata = file.metadata() or {}
+            _check_metadata(path, metadata)
             names = set(file.keys())
             for name, shape in SHAPES.items():
                 if name not in names:
@@ -43,7 +45,14 @@ def load_weights(path: Path) -> Weights:
     for name, tensor in weights.items():
         if not np.isfinite(tensor).all():
             raise _refusal(path, f"its tensor {name} holds numbers that are not finite")
+    if metadata.get("sha256") != _checksum(weights):
+        raise _refusal(path, "it is damaged: its tensors do not match its checksum")
     return weights
+
+
+def _checksum(weights: Weights) -> str:
+    """Safetensors has none, and a changed number would otherwise just walk badly."""
+    return hashlib.sha256(b"".join(weights[name].tobytes() for name in sorted(weights))).hexdigest()
 
 
 def _check_metadata(path: Path, metadata: dict[str, str]) -> None:
