@@ -130,7 +130,7 @@ class Lever:
 
     result: Condition
     needs: Condition = ()
-    thing: str | None = None
+    thing: str | None = None  # the switch, or the boulder that is meant for the plate
     plate: Position | None = None
 
 
@@ -156,6 +156,7 @@ class Area:
     landing: Cell | None = None  # Ability.FLY ends here
     rideable: bool = False
     dark: bool = False
+    preserve: bool = False  # its wild creatures can be caught but not fought
 
 
 @dataclass(frozen=True, eq=False)

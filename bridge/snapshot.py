@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from .controls import Direction
 from .creatures import Creature
@@ -49,6 +49,13 @@ class Battle:
     reserves: tuple[Creature, ...] = ()  # the foe's others that can still fight
     catchable: bool = False
     can_fight: bool = True  # false where only throwing and leaving are offered, or moves do nothing
+
+
+class Aim(NamedTuple):
+    """What the subgoal in hand wants of wild creatures. Any others are only in the way."""
+
+    fight: bool = False
+    catch: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,8 @@ class RouteStep(_Entry):
     level: int = 0  # train the party's first to this level
     stock: dict[str, int] = {}  # carry up to this many of each, as money allows
     abilities: tuple[Ability, ...] = ()  # have a party member learn these, catching one if need be
+    keep: tuple[str, ...] = ()  # items not to part with before this step
+    money: int = 0  # have this much
     rest: bool = False  # visit a healer
     optional: bool = False  # the game can be finished without it, so one failure skips it
 

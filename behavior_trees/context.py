@@ -1,0 +1,62 @@
+"""What every node of the tree shares. py-trees' own blackboard is global to the process, so it is not used."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ..bridge.controls import Direction, Routine
+from ..bridge.events import Recorder
+from ..bridge.game import Game, Machine
+from ..bridge.outcomes import Cause
+from ..bridge.snapshot import Snapshot
+from ..bridge.subgoals import Evidence
+from ..executor.battlers import Battler
+from ..executor.router import Router
+from ..executor.walkers import Walker
+from .memory import Attempt, Memory
+
+PAUSE, MOST_DOUBTS = 20, 4  # frames for a scene that may not be over, and how often to grant them
+
+
+@dataclass
+class Context:
+    game: Game
+    machine: Machine
+    router: Router
+    walker: Walker
+    fallback: Walker | None
+    battler: Battler
+    record: Recorder
+    memory: Memory = field(default_factory=Memory)
+    routine: Routine[object] | None = None  # what this tick decided to do
+
+    @property
+    def now(self) -> Snapshot:
+        return self.game.snapshot()
+
+    @property
+    def attempt(self) -> Attempt:
+        assert self.memory.attempt is not None
+        return self.memory.attempt
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.attempt.start, self.now, frozenset(self.attempt.spoke_with))
+
+    def fail(self, cause: Cause, detail: str = "") -> Routine[None]:
+        """The subgoal ends at the next tick on which the player is free, unless it has succeeded by then."""
+        if self.attempt.failure is None:
+            self.attempt.failure = cause, detail
+        return self.game.idle(1)
+
+    def doubt(self, cause: Cause, detail: str) -> Routine[None]:
+        """Fails, after a few pauses: a game can hand back control for a moment in the middle of a scene."""
+        self.attempt.doubts += 1
+        return self.game.idle(PAUSE) if self.attempt.doubts <= MOST_DOUBTS else self.fail(cause, detail)
+
+    def address(self, thing: str, direction: Direction, answers: Iterable[str] = ()) -> Routine[None]:
+        self.memory.addressed, self.memory.answers = thing, list(answers)
+        return self.game.interact(direction)
+
+    def last_words(self) -> str:
+        heard = self.attempt.conversations
+        return f"{heard[-1].speaker}: {heard[-1].text}" if heard else ""

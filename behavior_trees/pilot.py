@@ -1,0 +1,136 @@
+"""The tree, and the `bridge.layers.Performer` around it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from py_trees.behaviour import Behaviour
+from py_trees.composites import Selector, Sequence
+
+from ..bridge.controls import Routine
+from ..bridge.events import Recorder
+from ..bridge.game import Game, Machine
+from ..bridge.outcomes import Cause, Outcome
+from ..bridge.snapshot import Mode
+from ..bridge.subgoals import GoTo, Subgoal
+from ..executor.battlers import Battler
+from ..executor.router import Router
+from ..executor.walkers import Walker
+from . import errands, hunting, reflexes
+from .context import Context
+from .memory import Attempt, Memory
+from .nodes import Act, Check
+from .senses import notice
+from .verdicts import conclude, objection
+
+Step: TypeAlias = Callable[[Context], Routine[object] | None]
+
+IDLE = 4  # frames
+
+_REFLEXES: tuple[Step, ...] = (
+    reflexes.read_on,
+    reflexes.fight,
+    reflexes.learn_move,
+    reflexes.answer,
+    errands.deal,
+    reflexes.close_menu,
+    reflexes.start_game,
+)
+_SUBTREES: dict[tuple[str, ...], tuple[Step, ...]] = {
+    ("talk_to", "pick_up", "heal", "buy", "sell"): (errands.see_no_effect, errands.go_there, errands.talk),
+    ("go_to",): (errands.see_no_effect, errands.go_there),
+    ("train", "catch"): (hunting.go_hunting, hunting.pace),
+    ("use",): (errands.see_no_effect, errands.go_there, errands.use),
+    ("lead", "discard", "deposit", "withdraw"): (errands.see_no_effect, errands.go_there, errands.arrange),
+}
+
+
+def idle(context: Context) -> Routine[None]:
+    return context.game.idle(IDLE)
+
+
+def build_tree(context: Context) -> Behaviour:
+    """No node has memory: the first, from the top, that has something to do gets the tick."""
+
+    def acts(*steps: Step) -> list[Behaviour]:
+        return [Act(step.__name__.replace("_", " "), context, step) for step in steps]
+
+    def subtree(kinds: tuple[str, ...], steps: tuple[Step, ...]) -> Behaviour:
+        name = ", ".join(kinds)
+        check = Check(f"is it {name}?", context, lambda context: context.attempt.subgoal.kind in kinds)
+        return Sequence(name, False, [check, Selector("carry it out", False, acts(*steps))])
+
+    pursuit = Selector(
+        "pursue it", False, [*acts(conclude), *(subtree(*entry) for entry in _SUBTREES.items())]
+    )
+    in_hand = Check("is there a subgoal?", context, lambda context: context.memory.attempt is not None)
+    return Selector(
+        "play", False, [*acts(*_REFLEXES), Sequence("subgoal", False, [in_hand, pursuit]), *acts(idle)]
+    )
+
+
+class Pilot:
+    def __init__(
+        self,
+        game: Game,
+        machine: Machine,
+        router: Router,
+        walker: Walker,
+        fallback: Walker | None,
+        battler: Battler,
+        record: Recorder,
+    ) -> None:
+        self._context = Context(game, machine, router, walker, fallback, battler, record)
+        self.root = build_tree(self._context)
+
+    @property
+    def steps(self) -> dict[str, int]:
+        return dict(self._context.memory.steps)
+
+    @property
+    def subgoal(self) -> Subgoal | None:
+        attempt = self._context.memory.attempt
+        return attempt and attempt.subgoal
+
+    @property
+    def ready(self) -> bool:
+        return self._context.memory.attempt is None and self._context.game.mode() is Mode.FREE
+
+    def assign(self, subgoal: Subgoal) -> None:
+        context = self._context
+        notice(context)  # what was said before belongs to no subgoal
+        now = context.now
+        attempt = Attempt(subgoal=subgoal, began=context.machine.frame, start=replace(now, altered={}))
+        if why := objection(subgoal, context.game, now):
+            attempt.failure = Cause.INVALID, why
+        context.memory.attempt = attempt
+        context.memory.answers = list(subgoal.answers) if isinstance(subgoal, GoTo) else []
+
+    def take_outcome(self) -> Outcome | None:
+        memory = self._context.memory
+        outcome = memory.outcome
+        if outcome is not None:
+            memory.outcome = None
+        return outcome
+
+    def tick(self) -> Routine[object]:
+        """Run every press that it yields, then tick again."""
+        context = self._context
+        notice(context)
+        self.root.tick_once()
+        assert context.routine is not None
+        return context.routine
+
+    def _parts(self) -> dict[str, Any]:
+        context = self._context
+        parts = {"router": context.router, "walker": context.walker, "battler": context.battler}
+        return parts | ({"fallback": context.fallback} if context.fallback else {})
+
+    def state(self) -> dict[str, Any]:
+        parts = {name: part.state() for name, part in self._parts().items()}
+        return {"memory": self._context.memory.model_dump(mode="json"), **parts}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._context.memory = Memory.model_validate(state["memory"])
+        for name, part in self._parts().items():
+            part.restore(state[name])

@@ -1,0 +1,93 @@
+"""What the tree does when the game asks for something, whatever the subgoal."""
+
+from ..bridge.controls import Routine
+from ..bridge.events import Answered
+from ..bridge.matchups import Coach
+from ..bridge.snapshot import Aim, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
+from ..bridge.subgoals import Catch, TalkTo, Train, Use
+from .context import Context
+
+MOST_LOGGED = 200  # actions of one battle
+
+
+def start_game(context: Context) -> Routine[None] | None:
+    return context.game.begin() if context.now.mode is Mode.TITLE else None
+
+
+def read_on(context: Context) -> Routine[None] | None:
+    return context.game.advance() if context.now.mode in (Mode.TEXT, Mode.BUSY) else None
+
+
+def close_menu(context: Context) -> Routine[None] | None:
+    return context.game.dismiss() if context.now.mode in (Mode.MENU, Mode.SHOP) else None
+
+
+def _aim(context: Context) -> Aim:
+    match context.memory.attempt and context.memory.attempt.subgoal:
+        case Catch(species=species):
+            return Aim(catch=species)
+        case Train():
+            return Aim(fight=True)
+        case TalkTo() | Use():
+            # A creature that was sought out, or that bars the way, only yields to a fight.
+            return Aim(fight=context.memory.addressed is not None or context.attempt.journey.spoken_to)
+        case _:
+            return Aim(fight=bool(context.memory.attempt and context.attempt.journey.spoken_to))
+
+
+def _in_words(action: BattleAction, now: Snapshot) -> str:
+    match action:
+        case Fight(move):
+            moves = now.battle.mine.moves if now.battle else ()
+            return moves[move].name if move < len(moves) and moves[move].pp else "struggle"
+        case Switch(member):
+            return f"send {now.party[member].species}"
+        case UseItem(item):
+            return f"use {item}"
+        case Flee():
+            return "flee"
+
+
+def fight(context: Context) -> Routine[None] | None:
+    now, bout, attempt = context.now, context.memory.bout, context.memory.attempt
+    if now.battle is None:
+        return None
+    action = context.battler.choose(now, _aim(context))
+    if bout is not None:
+        foe = f"{now.battle.foe.species} {now.battle.foe.level}"
+        if bout.foes[-1:] != [foe]:
+            bout.foes.append(foe)
+        bout.wild, bout.foe_level, bout.fleeing = now.battle.wild, now.battle.foe.level, action == Flee()
+        if len(bout.actions) < MOST_LOGGED:
+            bout.actions.append(_in_words(action, now))
+    if attempt and attempt.ground == now.position.area and not now.battle.can_fight:
+        attempt.shunned.append(now.position.area)
+        attempt.ground = None
+    return context.game.act(action)
+
+
+def learn_move(context: Context) -> Routine[None] | None:
+    now, rules = context.now, context.game.rulebook
+    if now.lesson is None:
+        return None
+    place, gain = Coach(rules).best_trade(now.party[now.lesson.member], now.lesson.move)
+    subgoal = context.memory.attempt and context.memory.attempt.subgoal
+    ordered = isinstance(subgoal, Use) and rules.items[subgoal.item].teaches == now.lesson.move
+    return context.game.forget(place if gain > 0 or (ordered and gain > -1) else None)
+
+
+def answer(context: Context) -> Routine[None] | None:
+    """As the subgoal says, or else with the first choice. A question that keeps coming back gets the last."""
+    question, memory = context.now.question, context.memory
+    if question is None:
+        return None
+    choices = [choice.casefold() for choice in question.choices]
+    if memory.answers and memory.answers[0].casefold() in choices:
+        choice = choices.index(memory.answers.pop(0).casefold())
+    elif not context.game.in_battle() and memory.asked.count(question.text) >= 2:
+        choice = len(choices) - 1
+    else:
+        choice = 0
+    memory.asked.append(question.text)
+    context.record(Answered(question=question.text, choice=question.choices[choice]))
+    return context.game.answer(choice)

@@ -1,0 +1,65 @@
+"""What the tree notes before each tick: battles that begin and end, and conversations that are over."""
+
+from ..bridge.events import BattleEnded, Dialogue
+from ..bridge.game import Speech
+from ..bridge.outcomes import Cause, Conversation
+from ..bridge.snapshot import Mode
+from .context import Context
+from .memory import Bout
+
+MOST_KEPT = 12  # conversations in an outcome; the run's events keep them all
+
+
+def _heard(context: Context, speech: Speech) -> None:
+    memory, things = context.memory, context.game.atlas.things
+    thing = speech.thing or memory.addressed
+    speaker = things[thing].name if thing in things else "someone"
+    conversation = Conversation(
+        speaker=speaker, thing=thing, area=context.now.position.area, text=speech.text
+    )
+    context.record(Dialogue(conversation=conversation))
+    if attempt := memory.attempt:
+        attempt.conversations = [*attempt.conversations, conversation][-MOST_KEPT:]
+        if memory.addressed is None:
+            attempt.journey.spoken_to = True
+        if thing is not None:
+            attempt.spoke_with.add(thing)
+
+
+def _end_bout(context: Context, bout: Bout) -> None:
+    now = context.now
+    caught = len(now.party) + len(now.stored) > bout.owned
+    result = "lost" if bout.lost else "caught" if caught else "fled" if bout.fleeing else "won"
+    context.record(
+        BattleEnded(wild=bout.wild, foes=tuple(bout.foes), result=result, actions=tuple(bout.actions))
+    )
+    if attempt := context.memory.attempt:
+        attempt.journey.bumps = attempt.journey.fruitless = 0
+
+
+def notice(context: Context) -> None:
+    memory, now = context.memory, context.now
+    if context.game.in_battle():
+        if memory.bout is None:
+            memory.bout = Bout(owned=len(now.party) + len(now.stored))
+            if speech := context.game.take_speech():
+                _heard(context, speech)
+    elif memory.bout is not None:
+        _end_bout(context, memory.bout)
+        memory.bout = None
+
+    if now.party and not any(member.hp for member in now.party):
+        bout = memory.bout
+        if bout is not None:
+            bout.lost = True
+        if (attempt := memory.attempt) and attempt.failure is None:
+            winner = f"to {bout.foes[-1]}" if bout and bout.foes else "to poison"
+            attempt.failure = Cause.LOST_BATTLE, f"The whole party fainted, {winner}."
+            attempt.foe_level = bout.foe_level if bout else None
+
+    if now.mode is Mode.FREE:
+        if speech := context.game.take_speech():
+            _heard(context, speech)
+        if memory.addressed is not None:
+            memory.addressed, memory.answers = None, []
+        memory.asked = []

@@ -1,0 +1,131 @@
+"""Estimates of how a fight will go, shared by the battler and by planners."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from .creatures import Creature, Effect, Rulebook
+
+HOPELESS = 50.0  # turns
+_TURNS_PER_USE = {Effect.CHARGE: 2.0, Effect.VANISH: 1.7, Effect.RECHARGE: 2.0}
+# In turns: what it costs to lose HP or to give up the next choices.
+_DRAWBACKS = {Effect.RECOIL: 0.3, Effect.RAMPAGE: 0.4, Effect.TRAP: 0.3}
+
+
+def mean_damage(attacker: Creature, defender: Creature, move: str, rules: Rulebook) -> float:
+    """For each turn spent on the move, misses and critical hits included."""
+    low, high, hit_chance, critical_chance, critical_high = rules.damage(attacker, defender, move)
+    if not high:
+        return 0.0
+    plain = (low + high) / 2
+    blow = plain * (1 - critical_chance + critical_chance * critical_high / high)
+    return blow * hit_chance / _TURNS_PER_USE.get(rules.moves[move].effect, 1.0)
+
+
+def turns_to_win(attacker: Creature, defender: Creature, move: str, rules: Rulebook) -> float:
+    """Using this move alone. A move that would knock out its own user never wins."""
+    effect = rules.moves[move].effect
+    low, high, hit_chance, critical_chance, critical_high = rules.damage(attacker, defender, move)
+    if not high or not hit_chance or effect is Effect.SACRIFICE:
+        return HOPELESS
+
+    def hits(scale: float) -> float:
+        rolls = (low + (high - low) * share for share in (0.0, 0.33, 0.67, 1.0))
+        return sum(math.ceil(defender.hp / max(0.5, roll * scale)) for roll in rolls) / 4
+
+    needed = hits(1.0)
+    if critical_chance:
+        needed += critical_chance * (hits(critical_high / high) - needed)
+    turns = needed * _TURNS_PER_USE.get(effect, 1.0) - (effect is Effect.RECHARGE) * 0.8
+    return min(HOPELESS - 1, turns / hit_chance + _DRAWBACKS.get(effect, 0.0))
+
+
+def usable(creature: Creature) -> list[tuple[int, str]]:
+    return [(place, move.name) for place, move in enumerate(creature.moves) if move.pp and not move.disabled]
+
+
+def fewest_turns(attacker: Creature, defender: Creature, rules: Rulebook) -> float:
+    return min(
+        (turns_to_win(attacker, defender, move, rules) for _, move in usable(attacker)), default=HOPELESS
+    )
+
+
+def usual_harm(foe: Creature, mine: Creature, rules: Rulebook) -> float:
+    """A turn's damage from a foe that picks its best move half the time, and any the rest."""
+    blows = [mean_damage(foe, mine, move.name, rules) for move in foe.moves] or [0.0]
+    return (max(blows) + sum(blows) / len(blows)) / 2
+
+
+def worst_harm(foe: Creature, mine: Creature, rules: Rulebook) -> int:
+    """The hardest blow that is not a rare one."""
+    blows = [rules.damage(foe, mine, move.name) for move in foe.moves]
+    return max(
+        (
+            blow.critical_high if blow.critical_chance > 0.3 else blow.high
+            for blow in blows
+            if blow.hit_chance > 0.35
+        ),
+        default=0,
+    )
+
+
+def toll(mine: Creature, foes: Iterable[Creature], rules: Rulebook) -> float:
+    """The HP that it should cost to beat them all."""
+    return sum(
+        (fewest_turns(mine, foe, rules) - (mine.stats.speed > foe.stats.speed)) * usual_harm(foe, mine, rules)
+        for foe in foes
+    )
+
+
+def experience(foe: Creature, rules: Rulebook) -> float:
+    """In proportion to what beating it gives."""
+    return rules.species[foe.species].base_experience * foe.level
+
+
+class Coach:
+    """Judges a set of moves by its damage against every mix of types in the game."""
+
+    def __init__(self, rules: Rulebook) -> None:
+        self._rules = rules
+        self._targets = list({species.types: name for name, species in rules.species.items()}.values())
+
+    def _blows(self, pupil: Creature, moves: Iterable[str]) -> dict[str, list[float]]:
+        rules = self._rules
+        # One set of stats for all, so that only their types differ.
+        targets = [replace(pupil, types=rules.species[name].types, hp=pupil.max_hp) for name in self._targets]
+
+        def worth(move: str) -> float:
+            rule = rules.moves[move]
+            if rule.effect is Effect.SACRIFICE or rule.accuracy < 0.5:
+                return 0.0
+            return min(1.0, 0.45 + 0.035 * rule.pp) * (0.7 if rule.effect in _DRAWBACKS else 1.0)
+
+        return {
+            move: [worth(move) * mean_damage(pupil, one, move, rules) for one in targets] for move in moves
+        }
+
+    @staticmethod
+    def _value(blows: Sequence[list[float]]) -> float:
+        # The lesser moves count for something, because PP runs out.
+        return sum(
+            sum(
+                share * blow
+                for share, blow in zip((1.0, 0.3, 0.15, 0.05), sorted(against)[::-1], strict=False)
+            )
+            for against in zip(*blows, strict=True)
+        )
+
+    def best_trade(self, pupil: Creature, move: str) -> tuple[int | None, float]:
+        """The place to give up for the move, None if one is free, and the share by which the set gains."""
+        known = [one.name for one in pupil.moves]
+        blows = self._blows(pupil, [*known, move])
+        before = max(1.0, self._value([blows[one] for one in known]))
+        if len(known) < 4:
+            return None, self._value(list(blows.values())) / before - 1
+        trades = [
+            (self._value([blows[one] for one in (*known, move) if one != old]) / before - 1, -place)
+            for place, old in enumerate(known)
+            if self._rules.moves[old].ability is None
+        ]
+        gain, place = max(trades, default=(-1.0, 0))
+        return -place, gain

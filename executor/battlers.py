@@ -1,0 +1,53 @@
+"""Whatever picks battle actions."""
+
+import random
+from typing import Any, Protocol
+
+from ..bridge.creatures import Effect, Rulebook
+from ..bridge.errors import BadInput
+from ..bridge.matchups import usable
+from ..bridge.snapshot import Aim, BattleAction, Fight, Flee, Mode, Snapshot, Switch
+from .rule_battler import RuleBattler
+
+
+class Battler(Protocol):
+    def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
+        """In Mode.COMMAND; or in Mode.REPLACE, where it must be a Switch."""
+        ...
+
+    def state(self) -> dict[str, Any]: ...
+
+    def restore(self, state: dict[str, Any]) -> None: ...
+
+
+class RandomBattler:
+    """Uses any move that has PP and spares its user, and sends out anyone who can stand."""
+
+    def __init__(self, rulebook: Rulebook, seed: int) -> None:
+        self._rules, self._seed, self._draws = rulebook, seed, 0
+
+    def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
+        assert snapshot.battle is not None
+        self._draws += 1
+        luck = random.Random(f"{self._seed}/battle/{self._draws}")
+        if snapshot.mode is Mode.REPLACE:
+            return Switch(luck.choice([place for place, one in enumerate(snapshot.party) if one.hp]))
+        if not snapshot.battle.can_fight:
+            return Flee()
+        moves = usable(snapshot.battle.mine)
+        safe = [place for place, move in moves if self._rules.moves[move].effect is not Effect.SACRIFICE]
+        return Fight(luck.choice(safe or [place for place, _ in moves] or [0]))
+
+    def state(self) -> dict[str, Any]:
+        return {"draws": self._draws}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._draws = state["draws"]
+
+
+def make_battler(spec: str, rulebook: Rulebook, seed: int) -> Battler:
+    if spec == "rules":
+        return RuleBattler(rulebook)
+    if spec == "random":
+        return RandomBattler(rulebook, seed)
+    raise BadInput(f"There is no battler {spec!r}. Use rules or random.")

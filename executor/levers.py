@@ -1,0 +1,111 @@
+"""Search over levers: which switch to press or boulder to push first, to open a way."""
+
+import heapq
+from collections.abc import Iterable
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from ..bridge.facts import Facts, gone, holds
+from ..bridge.geography import Atlas, Lever, Position, ThingKind, Tile
+from ..bridge.snapshot import Snapshot
+from .boulders import Push, find_pushes, make_floor
+from .graph import Graph
+from .passage import OPERATION, Circumstances, Passages, fact_of
+from .stands import beside
+
+MOST_STATES = 80
+PUSH = 6  # steps
+
+
+class Solution(NamedTuple):
+    first: int | None  # among the atlas's levers; None if the way round needs no lever
+
+
+def _after(lever: Lever, facts: Facts) -> Facts:
+    cleared = {term[1:] for term in lever.result if term[0] == "!"}
+    return (facts - cleared) | {term for term in lever.result if term[0] != "!"}
+
+
+class LeverSearch:
+    def __init__(self, atlas: Atlas, graph: Graph, passages: Passages) -> None:
+        self._atlas, self._graph, self._passages = atlas, graph, passages
+
+    def pushes(self, lever: Lever, player: Position, circumstances: Circumstances) -> list[Push] | None:
+        assert lever.plate is not None and lever.thing is not None
+        area, moved = self._atlas.areas[lever.plate.area], dict(circumstances.moved)
+        shut = self._passages.under(circumstances).shut[self._graph.span(area)].reshape(area.tiles.shape)
+        ground = np.isin(area.tiles, (Tile.FLOOR, Tile.GRASS)) & ~shut
+        for link in area.links:
+            ground[link.cell[1], link.cell[0]] &= link.push is not None
+        boulders = {}
+        for thing in area.things:
+            if thing.solid and not thing.wanders and gone(thing.id) not in circumstances.facts:
+                x, y = moved.get(thing.id, thing.position).cell
+                if thing.kind is ThingKind.BOULDER:
+                    boulders[thing.id] = x, y
+                else:
+                    ground[y, x] = False
+        if player.area != area.id or lever.thing not in boulders:
+            return None
+        return find_pushes(
+            make_floor(ground, area.fences), player.cell, boulders, lever.thing, lever.plate.cell
+        )
+
+    def _bearing_on(self, wanted: Iterable[str]) -> list[int]:
+        """The levers that touch these facts, or facts that such levers need, or that share their areas."""
+        facts, levers, found = set(wanted), self._atlas.levers, []
+        while more := [
+            number
+            for number, lever in enumerate(levers)
+            if number not in found and facts & set(map(fact_of, lever.result))
+        ]:
+            found += more
+            for number in more:
+                facts.update(map(fact_of, levers[number].needs))
+                area = self._atlas.areas[self._atlas.things[levers[number].thing or ""].position.area]
+                facts.update(fact_of(term) for door in area.doors for term in door.open_when)
+        return sorted(found)
+
+    def solve(
+        self, snapshot: Snapshot, circumstances: Circumstances, goal: list[int], wanted: Iterable[str]
+    ) -> Solution | None:
+        graph, numbers, order = self._graph, self._bearing_on(wanted), count()
+        start = circumstances._replace(hopeful=False)
+        # Cost, a tie-breaker, where, under what, and the first lever on the way there. Nowhere is the goal.
+        frontier: list[tuple[float, int, Position | None, Circumstances, int | None]] = []
+        frontier.append((0.0, next(order), snapshot.position, start, None))
+        seen = set()
+        while frontier and len(seen) < MOST_STATES:
+            spent, _, here, state, first = heapq.heappop(frontier)
+            if here is None:
+                return Solution(first)
+            if (here, state) in seen:
+                continue
+            seen.add((here, state))
+            cost = graph.search_from(graph.node(here), self._passages.under(state).weights).cost
+            if (left := cost[goal].min()) < np.inf:
+                heapq.heappush(frontier, (spent + left, next(order), None, state, first))
+            for number in numbers:
+                lever = self._atlas.levers[number]
+                if not holds(lever.needs, state.facts) or lever.thing is None:
+                    continue
+                imagined = Snapshot(
+                    snapshot.mode, snapshot.position, facts=state.facts, actors=snapshot.actors
+                )
+                stands = beside(self._atlas, [self._atlas.things[lever.thing]], imagined)
+                steps, stand = min(((cost[graph.node(one)], one) for one in stands), default=(np.inf, here))
+                if steps == np.inf:
+                    continue
+                after = state._replace(facts=_after(lever, state.facts))
+                if lever.plate is not None:
+                    if not (pushes := self.pushes(lever, stand, state)):
+                        continue
+                    steps, stand = steps + PUSH * len(pushes), Position(stand.area, *pushes[-1].stand)
+                    after = after._replace(
+                        moved=frozenset({**dict(state.moved), lever.thing: lever.plate}.items())
+                    )
+                chosen = number if first is None else first
+                heapq.heappush(frontier, (spent + steps + OPERATION, next(order), stand, after, chosen))
+        return None

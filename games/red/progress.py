@@ -1,0 +1,100 @@
+"""Facts and milestones from memory."""
+
+from collections.abc import Iterator, Mapping
+
+from ...bridge.creatures import Creature
+from ...bridge.facts import Ability, Facts, can, has, knows, visited
+from ...bridge.game import Memory
+from ...bridge.snapshot import MILESTONES
+from . import addresses as at
+from . import flags
+from .links import LIFTS
+from .mechanisms import BINS
+from .places import AREA_IDS, MAP_NUMBERS, TOWNS
+from .world import World
+
+SAFARI_FEE, DRINKS = 500, (0x3C, 0x3D, 0x3E)
+_BADGE_FOR = {Ability.LIGHT: 0, Ability.CUT: 1, Ability.FLY: 2, Ability.PUSH: 3, Ability.SWIM: 4}
+_HALL_OF_FAME = MAP_NUMBERS["hall-of-fame"]
+# The stretches of memory that hold the bits of facts.
+_SPANS = (
+    (at.wObtainedBadges, at.wObtainedBadges + 1),
+    (at.wToggleableObjectFlags, at.wToggleableObjectFlagsEnd),
+    (at.wObtainedHiddenItemsFlags, at.wObtainedHiddenCoinsFlags),
+    (at.wTownVisitedFlag, at.wTownVisitedFlag + 2),
+    (at.wEventFlags, at.wEventFlags + 320),
+)
+
+
+class Progress:
+    def __init__(self, world: World, memory: Memory) -> None:
+        self._memory, self._rules = memory, world.rules
+        bits = {
+            **world.cast.bits,
+            **{fact: 8 * at.wEventFlags + event for fact, event in flags.EVENTS.items()},
+            **{badge: 8 * at.wObtainedBadges + bit for bit, badge in enumerate(flags.BADGES)},
+            **{visited(AREA_IDS[town]): 8 * at.wTownVisitedFlag + town for town in range(TOWNS)},
+        }
+        self._by_span = [
+            [(fact, bit // 8 - start, 1 << bit % 8) for fact, bit in bits.items() if start <= bit // 8 < end]
+            for start, end in _SPANS
+        ]
+        self._key: object = None
+        self._facts: Facts = frozenset()
+
+    def facts(self, party: tuple[Creature, ...], bag: Mapping[str, int], money: int) -> Facts:
+        memory = self._memory
+        spans = [memory[start:end] for start, end in _SPANS]
+        abilities = {self._rules.moves[move.name].ability for member in party for move in member.moves}
+        passing = list(self._passing(money))
+        key = spans, abilities, tuple(bag), passing
+        if key != self._key:
+            found = {
+                fact
+                for span, bits in zip(spans, self._by_span, strict=True)
+                for fact, place, mask in bits
+                if span[place] & mask
+            }
+            found.update(passing, map(has, bag))
+            for ability in filter(None, abilities):
+                found.add(knows(ability))
+                if flags.BADGES[_BADGE_FOR[ability]] in found:
+                    found.add(can(ability))
+            if found & {"got-dome-fossil", "got-helix-fossil"}:
+                found.add(flags.ANY_FOSSIL)
+            if flags.GAVE_DRINK in found or any(
+                self._rules.item_by_number[one].name in bag for one in DRINKS
+            ):
+                found.add(flags.CAN_PASS_GUARDS)
+            if "in-safari" in found:
+                found.add(flags.CAN_ENTER_SAFARI)
+            self._key = key
+            if found != self._facts:
+                self._facts = frozenset(found)
+        return self._facts
+
+    def _passing(self, money: int) -> Iterator[str]:
+        """Facts that are not one bit of a table."""
+        memory = self._memory
+        number = memory[at.wCurMap]
+        area = AREA_IDS.get(number)
+        if money >= SAFARI_FEE:
+            yield flags.CAN_ENTER_SAFARI
+        if memory[at.wStatusFlags1] & 0x40:
+            yield flags.GAVE_DRINK
+        if memory[at.wStatusFlags4] & 0x01:
+            yield flags.GOT_LAPRAS
+        if int.from_bytes(bytes(memory[at.wPokedexOwned : at.wPokedexOwnedEnd])).bit_count() >= 10:
+            yield flags.TEN_SPECIES
+        if number == _HALL_OF_FAME or memory[at.wNumHoFTeams]:
+            yield flags.CHAMPION
+        if area in LIFTS and (floor := AREA_IDS.get(memory[at.wWarpEntries + 3])):
+            yield flags.lift_at(area, floor)
+        yield flags.first_switch_in(memory[at.wFirstLockTrashCanIndex])
+        yield flags.second_switch_in(min(BINS - 1, memory[at.wSecondLockTrashCanIndex]))
+
+    def milestones(self, party: tuple[Creature, ...]) -> tuple[str, ...]:
+        if not party:
+            return ()
+        badges = self._memory[at.wObtainedBadges].bit_count()
+        return MILESTONES[: 1 + badges + (badges == 8 and flags.CHAMPION in self._facts)]

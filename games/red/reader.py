@@ -1,0 +1,208 @@
+"""A snapshot of the running game."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...bridge.controls import Direction
+from ...bridge.creatures import Creature
+from ...bridge.facts import Facts, gone, has
+from ...bridge.game import Machine
+from ...bridge.geography import Cell, Position, Tile
+from ...bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
+from . import addresses as at
+from .items import SAFARI_BALL, floor_names
+from .party import BOX_RECORD, BOX_SIZE, SAFARI, CreatureReader
+from .places import AREA_IDS, MAP_NUMBERS
+from .progress import Progress
+from .rom import from_bcd
+from .screens import Screen, Watcher
+from .terrain import FACINGS
+from .transcript import Transcript, screen_text
+from .world import World
+
+SILPH_SCOPE, RIDING, MAP_BORDER = 0x48, 1, 3
+_START = Position("home-2f", 3, 6)
+_MODES = {
+    Screen.OTHER: Mode.BUSY,
+    Screen.TEXT: Mode.TEXT,
+    Screen.NICKNAME: Mode.TEXT,
+    Screen.YES_NO: Mode.QUESTION,
+    Screen.FLOORS: Mode.QUESTION,
+    Screen.CHOICE: Mode.QUESTION,
+    Screen.LEARN: Mode.FORGET,
+    Screen.FORGET: Mode.FORGET,
+    Screen.BATTLE: Mode.COMMAND,
+    Screen.REPLACE: Mode.REPLACE,
+    Screen.SHOP: Mode.SHOP,
+    Screen.SHOP_LIST: Mode.SHOP,
+    Screen.VENDING: Mode.SHOP,
+    Screen.MAIN_MENU: Mode.TITLE,
+}
+# While any of these bits is set, the game is moving the player or is about to start something.
+_NOT_FREE = (
+    (at.wWalkCounter, 0xFF),
+    (at.wJoyIgnore, 0xFF),
+    (at.wStatusFlags5, 0xA1),
+    (at.wMovementFlags, 0xC3),
+    (at.wCurOpponent, 0xFF),
+    (at.wStatusFlags3, 0x08),
+    (at.wStatusFlags6, 0x18),
+    (at.wMiscFlags, 0x03),
+    (at.wNPCMovementScriptPointerTableNum, 0xFF),
+    (at.wIsInBattle, 0xFF),
+)
+
+
+class Reader:
+    def __init__(self, world: World, machine: Machine) -> None:
+        self._world, self._machine, self._memory = world, machine, machine.memory
+        self.watcher = Watcher(world.rom, machine)
+        self.transcript = Transcript(self._memory)
+        self._creatures = CreatureReader(world.rules, self._memory)
+        self._progress = Progress(world, self._memory)
+        self._floors = floor_names(world.rom)
+        self._trees = {
+            area.id: [(int(x), int(y)) for y, x in np.argwhere(area.tiles == Tile.OBSTACLE)]
+            for area in world.atlas.areas.values()
+        }
+        self._position, self._facing = _START, Direction.UP
+        self._actors: Mapping[str, Cell] = {}
+        self._altered: Mapping[Cell, Tile] = {}
+        self._bag: tuple[list[int], dict[str, int]] = [], {}
+        self._last = -1, Snapshot(Mode.TITLE, _START)
+
+    def mode(self) -> Mode:
+        memory, screen = self._memory, self.watcher.screen()
+        if not memory[at.wStatusFlags6] & 1:  # the play clock has not started
+            return Mode.TITLE
+        if screen is not Screen.OVERWORLD:
+            return _MODES.get(screen, Mode.MENU)
+        for address, bits in _NOT_FREE:
+            if memory[address] & bits:
+                return Mode.BUSY
+        return Mode.FREE
+
+    def bag(self) -> dict[str, int]:
+        """In the order that the game lists it."""
+        slots = self._memory[at.wNumBagItems : at.wPlayerMoney]
+        if slots != self._bag[0]:
+            bag, items = {}, self._world.rules.item_by_number
+            for number, count in zip(slots[1 : 1 + 2 * slots[0] : 2], slots[2::2], strict=False):
+                if number in items:
+                    bag[items[number].name] = bag.get(items[number].name, 0) + count
+            self._bag = slots, bag
+        return self._bag[1]
+
+    def _look_around(self, facts: Facts) -> None:
+        memory = self._memory
+        number = memory[at.wCurMap]
+        if number not in AREA_IDS:
+            return
+        area = AREA_IDS[number]
+        self._position = Position(area, memory[at.wXCoord], memory[at.wYCoord])
+        self._facing = FACINGS[memory[at.wSpritePlayerStateData1FacingDirection] & 12]
+        actors, slot = {}, at.wSprite01StateData2MapY
+        for thing in self._world.cast.sprites[number]:
+            if gone(thing) not in facts:
+                actors[thing] = memory[slot + 1] - 4, memory[slot] - 4
+            slot += 16
+        if actors != self._actors:
+            self._actors = actors
+        blocks = self._world.maps[number].blocks
+        stride = blocks.shape[1] + 2 * MAP_BORDER
+        corner = at.wOverworldMap + MAP_BORDER * (stride + 1)
+        altered = {
+            (x, y): Tile.FLOOR
+            for x, y in self._trees[area]
+            if memory[corner + y // 2 * stride + x // 2] != blocks[y // 2, x // 2]
+        }
+        if altered != self._altered:
+            self._altered = altered
+
+    def _question(self) -> Question:
+        memory = self._memory
+        if self.watcher.screen() is Screen.FLOORS:
+            numbers = memory[at.wItemList + 1 : at.wItemList + 1 + memory[at.wItemList]]
+            return Question(self.transcript.page(), tuple(self._floors[number] for number in numbers))
+        x, y = memory[at.wTopMenuItemX] + 1, memory[at.wTopMenuItemY]
+        rows = range(y, y + 2 * memory[at.wMaxMenuItem] + 1, 2)
+        choices = (screen_text(memory, x, row, min(12, 20 - x)).split("  ")[0] for row in rows)
+        return Question(self.transcript.page(), tuple(choices))
+
+    def _battle(self, party: tuple[Creature, ...], facts: Facts) -> Battle:
+        haunted = AREA_IDS.get(self._memory[at.wCurMap], "").startswith("pokemon-tower")
+        unseen = has(self._world.rules.item_by_number[SILPH_SCOPE].name) not in facts
+        return self._creatures.battle(party, ghost=haunted and unseen and self._memory[at.wIsInBattle] == 1)
+
+    def snapshot(self) -> Snapshot:
+        if self._last[0] != self._machine.frame:
+            self._last = self._machine.frame, self._read()
+        return self._last[1]
+
+    def _read(self) -> Snapshot:
+        memory, mode, rules = self._memory, self.mode(), self._world.rules
+        if mode is Mode.TITLE:
+            return Snapshot(mode, self._position)
+        party = self._creatures.team(at.wPartyMons, min(rules.party_size, memory[at.wPartyCount]))
+        bag, money = self.bag(), from_bcd(memory[at.wPlayerMoney : at.wPlayerMoney + 3])
+        facts = self._progress.facts(party, bag, money)
+        if mode is Mode.FREE:
+            self._look_around(facts)
+        if mode is Mode.COMMAND and memory[at.wBattleType] == SAFARI:
+            bag = {rules.item_by_number[SAFARI_BALL].name: memory[at.wNumSafariBalls]}
+        lesson = None
+        if mode is Mode.FORGET:
+            lesson = Lesson(memory[at.wWhichPokemon], rules.move_names[memory[at.wMoveNum]])
+        steps = memory[at.wSafariSteps] << 8 | memory[at.wSafariSteps + 1]
+        return Snapshot(
+            mode,
+            self._position,
+            self._facing,
+            party,
+            bag,
+            money,
+            facts,
+            self._progress.milestones(party),
+            self._actors,
+            self._altered,
+            question=self._question() if mode is Mode.QUESTION else None,
+            lesson=lesson,
+            battle=self._battle(party, facts) if mode in (Mode.COMMAND, Mode.REPLACE) else None,
+            stored=self._creatures.team(at.wBoxMons, min(BOX_SIZE, memory[at.wBoxCount]), BOX_RECORD),
+            riding=memory[at.wWalkBikeSurfState] == RIDING,
+            pushing=bool(memory[at.wStatusFlags1] & 1),
+            in_darkness=bool(memory[at.wMapPalOffset]),
+            repel_steps=memory[at.wRepelRemainingSteps],
+            steps_left=steps if "in-safari" in facts else None,
+        )
+
+    def overhear(self) -> None:
+        """Notes what the text box shows, and who opened it."""
+        memory, transcript = self._memory, self.transcript
+        if memory[at.wIsInBattle] or not memory[at.wFontLoaded] & 1:
+            return
+        if transcript.empty and transcript.speaker is None:
+            transcript.listen()
+            if not transcript.empty:
+                number = MAP_NUMBERS[self._position.area]
+                transcript.speaker = self._world.cast.speakers.get((number, memory[at.wSpriteIndex]))
+        else:
+            transcript.listen()
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "position": list(self._position),
+            "facing": int(self._facing),
+            "actors": {thing: list(cell) for thing, cell in self._actors.items()},
+            "altered": [list(cell) for cell in self._altered],
+            "transcript": self.transcript.state(),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._position, self._facing = Position(*state["position"]), Direction(state["facing"])
+        self._actors = {thing: (x, y) for thing, (x, y) in state["actors"].items()}
+        self._altered = dict.fromkeys(state["altered"], Tile.FLOOR)
+        self.transcript.restore(state["transcript"])
+        self._last = -1, self._last[1]

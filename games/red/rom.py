@@ -1,0 +1,70 @@
+"""Reading tables from the cartridge image. An offset counts from the start of the image."""
+
+from collections.abc import Iterator
+
+from .text import END, decode
+
+BANK, TITLE = 0x4000, 0x134
+
+
+def offset_of(bank: int, address: int) -> int:
+    return address if address < BANK else bank * BANK + address - BANK
+
+
+def address_of(offset: int) -> int:
+    """Where the processor sees an offset while its bank is switched in."""
+    return offset if offset < BANK else BANK + offset % BANK
+
+
+class Rom:
+    def __init__(self, image: bytes) -> None:
+        self.image = image
+
+    def shifted(self, offset: int) -> int:
+        """For tables in the one bank that is a byte longer in Blue, where they lie that much further on."""
+        return offset + self.image.startswith(b"POKEMON BLUE", TITLE)
+
+    def read(self, offset: int, size: int) -> bytes:
+        return self.image[offset : offset + size]
+
+    def word(self, offset: int) -> int:
+        return int.from_bytes(self.read(offset, 2), "little")
+
+    def follow(self, offset: int, bank: int | None = None) -> int:
+        """Where the pointer at this offset leads: into its own bank, unless another is given."""
+        return offset_of(offset // BANK if bank is None else bank, self.word(offset))
+
+    def until(self, offset: int, end: int = 0xFF) -> bytes:
+        return self.image[offset : self.image.index(end, offset)]
+
+    def rows(self, offset: int, size: int, end: int = 0xFF) -> Iterator[bytes]:
+        while self.image[offset] != end:
+            yield self.read(offset, size)
+            offset += size
+
+    def names(self, offset: int, count: int) -> list[str]:
+        names = []
+        for _ in range(count):
+            codes = self.until(offset, END)
+            names.append(decode(codes))
+            offset += len(codes) + 1
+        return names
+
+    def by_tileset(self, ids: int, tileset: int) -> bytes:
+        """From a table of (tileset, pointer) rows: that tileset's list of tiles, which ends in a zero."""
+        for place, row in enumerate(self.rows(ids, 3)):
+            if row[0] == tileset:
+                return self.until(self.follow(ids + 3 * place + 1), 0)
+        return b""
+
+    def return_address(self, routine: int, callee: int) -> int:
+        """What is on the stack while the routine's first call to `callee` runs."""
+        call = bytes([0xCD]) + callee.to_bytes(2, "little")
+        return address_of(self.image.index(call, routine) + len(call))
+
+
+def from_bcd(codes: bytes | list[int]) -> int:
+    value = 0
+    for code in codes:
+        value = value * 100 + (code >> 4) * 10 + (code & 15)
+    return value

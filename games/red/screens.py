@@ -1,0 +1,132 @@
+"""What the game is waiting for, told from the routines on its call stack.
+
+The tiles on screen cannot say this: a menu looks the same before it listens, while it does and after.
+"""
+
+import struct
+from enum import Enum, auto
+from functools import lru_cache
+
+from ...bridge.game import Machine
+from . import addresses as at
+from .rom import Rom, address_of
+
+
+class Screen(Enum):
+    OTHER = auto()  # not listening
+    OVERWORLD = auto()
+    TEXT = auto()
+    YES_NO = auto()
+    NICKNAME = auto()
+    LEARN = auto()  # whether to forget a move
+    FORGET = auto()  # which
+    MAIN_MENU = auto()
+    NAMES = auto()
+    OPTIONS = auto()
+    START = auto()
+    LIST = auto()
+    FLOORS = auto()
+    SHOP_LIST = auto()
+    USE_OR_TOSS = auto()
+    QUANTITY = auto()
+    PARTY = auto()
+    MEMBER = auto()  # what to do with one
+    TOWN_MAP = auto()
+    BATTLE = auto()
+    MOVES = auto()
+    REPLACE = auto()
+    SHOP = auto()
+    VENDING = auto()
+    CHOICE = auto()  # a person's own small menu
+    COMPUTER = auto()
+    MENU = auto()  # any other
+
+
+def _signatures(rom: Rom) -> list[tuple[Screen, list[range]]]:
+    """The first screen for which the stack holds an address in each range is the one showing."""
+
+    def call(routine: int, callee: int) -> range:
+        address = rom.return_address(routine, address_of(callee))
+        return range(address, address + 1)
+
+    def inside(start: int, end: int) -> range:
+        return range(address_of(start), address_of(end))
+
+    listening = inside(at.HandleMenuInput_, at.PlaceMenuCursor)
+    polling = inside(at.JoypadLowSensitivity, at.WaitForTextScrollButtonPress)
+
+    def menu(routine: int) -> list[range]:
+        return [listening, call(routine, at.HandleMenuInput)]
+
+    yes_no = [listening, inside(at.DisplayTwoOptionMenu, at.TwoOptionMenu_SaveScreenTiles)]
+    party = [listening, call(at.HandlePartyMenuInput, at.HandleMenuInput_)]
+    listed = menu(at.DisplayListMenuIDLoop)
+    return [
+        (Screen.NICKNAME, [*yes_no, call(at.AskName, at.DisplayTextBoxID)]),
+        (Screen.LEARN, [*yes_no, call(at.TryingToLearn, at.DisplayTextBoxID)]),
+        (Screen.YES_NO, yes_no),
+        (Screen.FORGET, menu(at.TryingToLearn)),
+        (Screen.BATTLE, menu(at.DisplayBattleMenu)),
+        (Screen.BATTLE, menu(at.DisplayBattleMenu_rightColumn)),
+        (Screen.MOVES, menu(at.SelectMenuItem)),
+        (Screen.REPLACE, [*party, inside(at.ChooseNextMon, at.HandlePlayerBlackOut)]),
+        (Screen.PARTY, party),
+        (Screen.FLOORS, [*listed, call(at.DisplayElevatorFloorMenu, at.DisplayListMenuID)]),
+        (Screen.SHOP_LIST, [*listed, inside(at.DisplayPokemartDialogue_, at.PokemartBuyingGreetingText)]),
+        (Screen.LIST, listed),
+        (Screen.START, menu(at.RedisplayStartMenu)),
+        (Screen.MEMBER, menu(at.StartMenu_Pokemon)),
+        (Screen.MEMBER, menu(at.PartyMenuOrRockOrRun)),
+        (Screen.USE_OR_TOSS, menu(at.StartMenu_Item)),
+        (Screen.SHOP, menu(at.DoBuySellQuitMenu)),
+        (Screen.VENDING, menu(rom.shifted(at.VendingMachineMenu))),
+        (Screen.CHOICE, menu(at.CeladonMartRoofScript_GiveDrinkToGirl)),
+        (Screen.CHOICE, menu(at.GiveFossilToCinnabarLab)),
+        (Screen.COMPUTER, menu(at.PCMainMenu)),
+        (Screen.MAIN_MENU, menu(at.MainMenu)),
+        (Screen.NAMES, [listening, inside(at.ChoosePlayerName, at.OakSpeechSlidePicLeft)]),
+        (Screen.MENU, [listening]),
+        (Screen.TEXT, [inside(at.WaitForTextScrollButtonPress, at.ManualTextScroll)]),
+        (Screen.TEXT, [polling, call(at.ShowPokedexDataInternal, at.JoypadLowSensitivity)]),
+        (Screen.QUANTITY, [polling, call(at.DisplayChooseQuantityMenu, at.JoypadLowSensitivity)]),
+        (Screen.OPTIONS, [polling, call(at.DisplayOptionMenu, at.JoypadLowSensitivity)]),
+        (Screen.MENU, [polling, call(at.DisplayNamingScreen, at.JoypadLowSensitivity)]),
+        (
+            Screen.TOWN_MAP,
+            [
+                call(at.LoadTownMap_Fly_inputLoop, at.DelayFrame),
+                call(at.StartMenu_Pokemon, at.ChooseFlyDestination),
+            ],
+        ),
+    ]
+
+
+class Watcher:
+    def __init__(self, rom: Rom, machine: Machine) -> None:
+        self._machine = machine
+        self._signatures = _signatures(rom)
+        self._between_steps = {
+            rom.return_address(loop, at.DelayFrame) for loop in (at.OverworldLoop, at.OverworldLoopLessDelay)
+        }
+        self._telling = {word for _, ranges in self._signatures for span in ranges for word in span}
+        self._telling |= self._between_steps
+        self._classify = lru_cache(maxsize=4096)(self._match)
+        self._frame, self._screen = -1, Screen.OTHER
+
+    def _match(self, words: frozenset[int]) -> Screen:
+        for screen, ranges in self._signatures:
+            if all(any(word in span for word in words) for span in ranges):
+                return screen
+        return Screen.OVERWORLD if words & self._between_steps else Screen.OTHER
+
+    def screen(self) -> Screen:
+        machine = self._machine
+        if machine.frame != self._frame:
+            registers = machine.registers
+            top = registers.SP
+            depth = (at.wStack - top) // 2
+            words = {registers.PC}
+            if 0 < depth < 128:  # the game borrows the stack pointer for fast copies
+                words.update(struct.unpack(f"<{depth}H", bytes(machine.memory[top : top + 2 * depth])))
+            self._frame, self._screen = machine.frame, self._classify(frozenset(words & self._telling))
+        return self._screen

@@ -1,0 +1,63 @@
+"""What is said, gathered from the two lines of the text box as they fill, scroll and clear."""
+
+from typing import Any
+
+from ...bridge.game import Memory, Speech
+from . import addresses as at
+from .text import BOX_CORNER, decode
+
+WIDTH, BOX_ROW = 20, 12
+
+
+def screen_text(memory: Memory, x: int, y: int, width: int) -> str:
+    start = at.wTileMap + y * WIDTH + x
+    return decode(memory[start : start + width])
+
+
+class Transcript:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._tiles: list[int] = []
+        self._lines: list[str] = []
+        self._shown = ["", ""]
+        self.speaker: str | None = None
+
+    @property
+    def empty(self) -> bool:
+        return not self._lines and not any(self._shown)
+
+    def listen(self) -> None:
+        corner = at.wTileMap + BOX_ROW * WIDTH
+        if self._memory[corner] != BOX_CORNER:
+            return
+        tiles = self._memory[corner + 2 * WIDTH + 1 : corner + 5 * WIDTH - 1]
+        if tiles == self._tiles:
+            return
+        self._tiles = tiles
+        top, bottom = decode(tiles[:18]), decode(tiles[-18:])
+        old_top, old_bottom = self._shown
+        if not top:  # the box is blank between pages and halfway through a scroll
+            return
+        if not (top.startswith(old_top) and bottom.startswith(old_bottom)):
+            scrolled = old_bottom and top.startswith(old_bottom)
+            self._lines += filter(None, (old_top,) if scrolled else (old_top, old_bottom))
+        self._shown = [top, bottom]
+
+    def page(self) -> str:
+        return " ".join(self._shown).strip()
+
+    def take(self) -> Speech | None:
+        text, speaker = " ".join(filter(None, self._lines + self._shown)), self.speaker
+        self._tiles, self._lines, self._shown, self.speaker = [], [], ["", ""], None
+        return Speech(speaker, text) if text else None
+
+    def state(self) -> dict[str, Any]:
+        return {"tiles": self._tiles, "lines": self._lines, "shown": self._shown, "speaker": self.speaker}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._tiles, self._lines, self._shown = (
+            list(state["tiles"]),
+            list(state["lines"]),
+            list(state["shown"]),
+        )
+        self.speaker = state["speaker"]

@@ -1,0 +1,82 @@
+"""Steps, turns and the A button, on the map."""
+
+from ...bridge.controls import Direction, Routine, hold, wait
+from ...bridge.game import Machine
+from ...bridge.geography import ThingKind
+from ...bridge.snapshot import Mode
+from . import addresses as at
+from .pad import Pad
+from .places import MAP_NUMBERS
+from .reader import RIDING, Reader
+from .screens import Screen
+from .terrain import FACINGS
+from .world import World
+
+BEAT = 2  # frames for one turn of the game's loop on the map
+BUMP = 8  # turns of the loop after which a step that has not begun will not
+_SLOPE = MAP_NUMBERS["route-17"]
+_HOLD = {way: [hold(way.button, frames=frames) for frames in range(8 * BEAT + 1)] for way in Direction}
+_UNSEEN = (ThingKind.HIDDEN_ITEM, ThingKind.DEVICE, ThingKind.STORAGE)
+
+
+class Walking:
+    def __init__(self, world: World, machine: Machine, reader: Reader, pad: Pad) -> None:
+        self._atlas, self._memory, self._reader, self._pad = world.atlas, machine.memory, reader, pad
+
+    def idle(self, frames: int) -> Routine[None]:
+        # On the slope, the bicycle rolls unless a button is held.
+        braking = self._memory[at.wCurMap] == _SLOPE and self._reader.mode() is Mode.FREE
+        yield hold("b", frames=frames) if braking else wait(frames)
+
+    def step(self, direction: Direction) -> Routine[None]:
+        memory, held = self._memory, _HOLD[direction]
+        for _ in range(BUMP):
+            yield held[BEAT]
+            if memory[at.wWalkCounter]:
+                break
+            if self._pad.screen() is Screen.OVERWORLD and self._reader.mode() is not Mode.FREE:
+                return
+            if memory[at.wFontLoaded] & 1 or memory[at.wIsInBattle]:
+                return
+        else:
+            return
+        beats = memory[at.wWalkCounter] // (2 if memory[at.wWalkBikeSurfState] == RIDING else 1)
+        if beats > 1:
+            yield held[beats * BEAT - 2]
+        for _ in range(8 * BEAT):
+            if not memory[at.wWalkCounter]:
+                break
+            yield held[1]
+
+    def _facing(self) -> Direction:
+        return FACINGS[self._memory[at.wSpritePlayerStateData1FacingDirection] & 12]
+
+    def face(self, direction: Direction) -> Routine[bool]:
+        """From a standstill, a press that lasts one turn of the loop turns the player without a step."""
+        memory, start = self._memory, self._reader.snapshot().position
+        if self._facing() is not direction:
+            yield from self.idle(2 * BEAT)
+            for _ in range(BUMP * BEAT):
+                yield _HOLD[direction][1]
+                if memory[at.wPlayerMovingDirection]:
+                    break
+        for _ in range(BUMP * BEAT):
+            yield from self.idle(1)
+            if self._reader.mode() is Mode.FREE and not memory[at.wPlayerMovingDirection]:
+                break
+        now = self._reader.snapshot()
+        return now.mode is Mode.FREE and now.position == start and now.facing is direction
+
+    def interact(self, direction: Direction) -> Routine[None]:
+        if not (yield from self.face(direction)):
+            return
+        ahead = self._reader.snapshot().position.ahead(direction)
+        yield from self._pad.tap("a")
+        for _ in range(4 * BUMP):
+            yield wait(1)
+            if self._reader.mode() is not Mode.FREE:
+                break
+        # The game keeps no note of who speaks for these.
+        for thing in self._atlas.areas[ahead.area].things:
+            if thing.position == ahead and thing.kind in _UNSEEN and not thing.solid:
+                self._reader.transcript.speaker = thing.id

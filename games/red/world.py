@@ -1,0 +1,60 @@
+"""All that is read from the cartridge once, put together."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ...bridge.geography import Area, Atlas
+from . import addresses as at
+from .links import Linker
+from .maps import RawMap, read_maps
+from .mechanisms import fit_doors, levers
+from .places import TOWNS, area_name
+from .rom import Rom
+from .rulebook import RedRulebook
+from .terrain import read_fences, read_roles, read_wild
+from .things import Cast, read_cast
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    rom: Rom
+    rules: RedRulebook
+    maps: dict[int, RawMap]
+    cast: Cast
+    atlas: Atlas
+
+
+@lru_cache(maxsize=2)
+def read_world(image: bytes) -> World:
+    rom = Rom(image)
+    rules, maps = RedRulebook(rom), read_maps(rom)
+    cast = read_cast(rom, maps, rules)
+    doors = fit_doors(maps, cast, rules)
+    wild = {number: read_wild(rom, raw, rules) for number, raw in maps.items()}
+    roles = {number: read_roles(rom, raw, bool(wild[number][0])) for number, raw in maps.items()}
+    linker, cycling = Linker(rom, maps, roles, rules), rom.until(at.BikeRidingTilesets)
+
+    def area(raw: RawMap) -> Area:
+        landing = None
+        if raw.number < TOWNS:
+            y, x = rom.read(rom.follow(at.FlyWarpDataPtr + 4 * raw.number + 2) + 2, 2)
+            landing = x, y
+        return Area(
+            raw.id,
+            area_name(raw.id),
+            roles[raw.number],
+            read_fences(rom, raw, roles[raw.number]),
+            links=linker.links(raw),
+            things=tuple(cast.things[raw.number]),
+            doors=tuple(doors[raw.id]),
+            wild=wild[raw.number][0],
+            encounter_rate=wild[raw.number][1],
+            outdoors=raw.outdoors,
+            landing=landing,
+            rideable=raw.outdoors or raw.tileset.number in cycling,
+            dark=raw.id.startswith("rock-tunnel") and not raw.id.endswith("center"),
+            preserve=raw.id.startswith("safari-zone"),
+        )
+
+    atlas = Atlas({raw.id: area(raw) for raw in maps.values()}, tuple(levers(cast)))
+    return World(rom, rules, maps, cast, atlas)

@@ -1,0 +1,238 @@
+"""What the walkthrough arranges before a step of the route: health, room, moves, levels and stock."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+
+from ..bridge.creatures import Item, ItemRole, Status
+from ..bridge.facts import Ability, knows
+from ..bridge.matchups import Coach
+from ..bridge.remedies import carried, cure_for, potion_for
+from ..bridge.story import RouteStep
+from ..bridge.subgoals import (
+    Buy,
+    Catch,
+    Deposit,
+    Discard,
+    Heal,
+    Lead,
+    Sell,
+    Subgoal,
+    TalkTo,
+    Train,
+    Use,
+    rested,
+)
+from ..bridge.training import grounds, opponents
+from ..bridge.vigour import WORN_OUT, attack_pp, strongest, vigour
+from .base import Briefing, Decision, Situation
+
+HEALER_WALKS = ((WORN_OUT + 0.05, 700), (0.5, 150), (0.75, 45))  # below each vigour, the steps worth walking
+SHOP_WALK = 260
+SPARE_PLACES = 2  # in the bag
+WORTH_TEACHING = 0.05
+STRONG_MOVE = 80  # a move that can never be forgotten must have this power to go to the one who fights
+BALLS = 8
+
+Proposals = Iterator[tuple[Subgoal, str]]
+
+
+class Preparation:
+    def __init__(
+        self,
+        briefing: Briefing,
+        situation: Situation,
+        ahead: Sequence[RouteStep],
+        allowed: Callable[[Subgoal], bool],
+        arranged: list[str],
+    ) -> None:
+        """`ahead` starts with the step in hand. This adds to `arranged` what needs no second look."""
+        self._atlas, self._rules, self._reach = briefing.atlas, briefing.rulebook, situation.reach
+        self._now, self._ahead, self._step = situation.snapshot, ahead, ahead[0]
+        self._allowed, self._arranged = allowed, arranged
+        self._lead = self._now.party[0]
+
+    def next(self, level: int, worn_out: bool) -> Decision | None:
+        proposals = chain(
+            self._order(),
+            self._recover(worn_out),
+            self._improve(),
+            self._make_room(),
+            *map(self._gain, self._step.abilities),
+            self._train(level),
+            self._earn(self._step.money),
+            self._stock(),
+            self._rest(),
+        )
+        return next((Decision(subgoal, why) for subgoal, why in proposals if self._allowed(subgoal)), None)
+
+    def _carried(self, *roles: ItemRole) -> list[Item]:
+        return carried(self._now.bag, self._rules, *roles)
+
+    def _order(self) -> Proposals:
+        if (member := strongest(self._now)) > 0:
+            yield Lead(member=member), "The strongest fights first."
+
+    def _first_aid(self, below: float) -> Proposals:
+        lead, bag, why = self._lead, self._now.bag, "No healer is near."
+        left, full = attack_pp(lead, self._rules)
+        if not lead.hp:
+            remedies = self._carried(ItemRole.REVIVE)[:1]
+        else:
+            remedies = [
+                cure_for(lead, bag, self._rules),
+                potion_for(lead, bag, self._rules) if lead.hp < below * lead.max_hp else None,
+                *(self._carried(ItemRole.RESTORE_PP)[:1] if left < below * full / 2 else ()),
+            ]
+        for item in filter(None, remedies):
+            yield Use(item=item.name, member=0), why
+
+    def _recover(self, worn_out: bool) -> Proposals:
+        fitness, steps = vigour(self._now, self._rules), self._reach.to_subgoal(Heal())
+        if steps is not None and any(fitness < below and steps <= walk for below, walk in HEALER_WALKS[1:]):
+            yield Heal(), "The party is worn, and a healer is near."
+        if fitness < 0.5 or self._lead.status is Status.POISONED:
+            yield from self._first_aid(0.5)
+        if steps is not None and (worn_out or fitness < HEALER_WALKS[0][0]) and steps <= HEALER_WALKS[0][1]:
+            yield Heal(), "The party is too weak to go on."
+
+    def _improves_lead(self, item: Item) -> bool:
+        move, lead = self._rules.moves[item.teaches or ""], self._lead
+        if move.name not in self._rules.species[lead.species].teachable or not move.power:
+            return False
+        if any(known.name == move.name for known in lead.moves) or (
+            move.ability and move.power < STRONG_MOVE
+        ):
+            return False
+        return Coach(self._rules).best_trade(lead, move.name)[1] > WORTH_TEACHING
+
+    def _improve(self) -> Proposals:
+        for item in self._carried(ItemRole.TEACH):
+            if item.name not in self._arranged:
+                if self._improves_lead(item):
+                    yield Use(item=item.name, member=0), f"{item.teaches} is better than a move that it has."
+                self._arranged.append(item.name)
+        for item in self._carried(ItemRole.GROW):
+            yield Use(item=item.name, member=0), f"{item.name} does no good in the bag."
+
+    def _spares(self) -> list[Item]:
+        """What the rest of the route does not call for, the least useful first."""
+        named = {
+            name for step in self._ahead for name in (*step.stock, *step.keep, vars(step.subgoal).get("item"))
+        }
+        useful = (ItemRole.RESTORE_PP, ItemRole.REVIVE, ItemRole.HEAL, ItemRole.CURE, ItemRole.REPEL)
+
+        def use(item: Item) -> tuple[bool, int]:
+            weak = item.role is ItemRole.HEAL and item.amount < self._lead.max_hp / 4
+            return item.role in useful and not weak, item.price * self._now.bag[item.name]
+
+        return sorted(
+            (item for item in self._carried(*ItemRole) if item.name not in named and not item.permanent),
+            key=use,
+        )
+
+    def _make_room(self) -> Proposals:
+        missing = sum(item not in self._now.bag for item in self._step.stock)
+        if len(self._now.bag) + missing + SPARE_PLACES <= self._rules.bag_size:
+            return
+        why, spares = "A full bag takes no gifts.", self._spares()
+        for item in spares:
+            if item.price and (self._reach.to_subgoal(Sell(item=item.name)) or 0) <= 20:
+                yield Sell(item=item.name), why
+            yield Discard(item=item.name), why
+
+    def _gain(self, ability: Ability) -> Proposals:
+        now, rules = self._now, self._rules
+        if knows(ability) in now.facts:
+            return
+        for item in self._carried(ItemRole.TEACH):
+            move = rules.moves[item.teaches or ""]
+            if move.ability is not ability:
+                continue
+            why = f"The way on needs {move.name}."
+            pupils = [
+                n for n, one in enumerate(now.party) if move.name in rules.species[one.species].teachable
+            ]
+            for member in pupils[::-1]:
+                if member or move.power >= STRONG_MOVE:
+                    yield Use(item=item.name, member=member), why
+            wild = {one.species for area in self._atlas.areas.values() for one in area.wild}
+            able = tuple(sorted(name for name in wild if move.name in rules.species[name].teachable))
+            if able and self._allowed(Catch(species=able)):
+                yield from self._catch(able, why)
+            for member in pupils:
+                yield Use(item=item.name, member=member), why
+
+    def _catch(self, species: tuple[str, ...], why: str) -> Proposals:
+        now, rules = self._now, self._rules
+        if len(now.party) >= rules.party_size:
+            idle = [
+                (one.level, place)
+                for place, one in enumerate(now.party)
+                if place and not any(rules.moves[move.name].ability for move in one.moves)
+            ]
+            for _, member in sorted(idle):
+                yield Deposit(member=member), f"{why} There must be room for one that can learn it."
+        if self._carried(ItemRole.CAPTURE):
+            yield Catch(species=species), f"{why} One that can learn it must be caught."
+        offers = [
+            (steps + item.price / 10, item)
+            for item in rules.items.values()
+            if item.role is ItemRole.CAPTURE
+            and (steps := self._reach.to_subgoal(Buy(item=item.name))) is not None
+        ]
+        for _, ball in sorted(offers, key=lambda offer: offer[0])[:1]:
+            yield from self._earn(3 * ball.price)
+            if count := min(BALLS, now.money // ball.price):
+                yield Buy(item=ball.name, count=count), f"{why} One that can learn it must be caught."
+
+    def _challenges(self, least_pay: float, why: str) -> Proposals:
+        for pay, trainer in sorted(opponents(self._now, self._atlas, self._rules, self._reach), reverse=True):
+            # Those whom the route meets later may start a part of the story too early.
+            if pay > least_pay and all(vars(step.subgoal).get("thing") != trainer for step in self._ahead):
+                if vigour(self._now, self._rules) < 0.65:
+                    yield Heal(), "The next fight needs a fit party."
+                yield TalkTo(thing=trainer, until=(f"beaten:{trainer}",)), why
+
+    def _train(self, level: int) -> Proposals:
+        if self._lead.level >= level or self._reach.to_subgoal(Train(level=level)) is None:
+            return
+        why = f"The next step calls for level {level}."
+        wild = max(grounds(self._now, self._atlas, self._rules, self._reach), default=(0.0, ""))[0]
+        yield from self._challenges(wild, why)
+        yield Train(level=self._lead.level + 1), why
+
+    def _earn(self, money: int) -> Proposals:
+        if self._now.money < money:
+            why = f"The next step costs {money}."
+            for item in sorted(self._spares(), key=lambda item: -item.price * self._now.bag[item.name]):
+                if item.price:
+                    yield Sell(item=item.name), why
+            yield from self._challenges(0.0, why)
+
+    def _stock(self) -> Proposals:
+        now = self._now
+        for name, wanted in self._step.stock.items():
+            if f"buy {name}" in self._arranged:
+                continue
+            held, price = now.bag.get(name, 0), self._rules.items[name].price
+            steps = self._reach.to_subgoal(Buy(item=name))
+            if held < wanted and steps is not None and steps <= SHOP_WALK:
+                if now.money < price * (wanted - held):
+                    for item in self._spares():
+                        if item.role in (ItemRole.OTHER, ItemRole.TEACH) and item.price >= 1000:
+                            yield Sell(item=item.name), f"It pays for {name}."
+                if count := min(wanted - held, (now.money - self._step.money) // max(1, price)):
+                    if count > 0:
+                        yield Buy(item=name, count=held + count), "The next step calls for it."
+            self._arranged.append(f"buy {name}")
+
+    def _rest(self) -> Proposals:
+        if not self._step.rest or "rest" in self._arranged:
+            return
+        steps = self._reach.to_subgoal(Heal())
+        if steps is not None and steps <= HEALER_WALKS[0][1]:
+            if not rested(self._lead) and (vigour(self._now, self._rules) < 0.9 or steps < 80):
+                yield Heal(), "The next step is a hard one."
+        else:
+            yield from self._first_aid(0.85)
+        self._arranged.append("rest")
