@@ -111,4 +111,4 @@ class Errands:
         gossip = cast.recruit(self.settled_areas)
         rumour = say(f"The {keepsake}? I saw {holder} with it.")
         gossip.script = once_set(seeker.asked_flag, rumour) + gossip.script
-        return f"Ask {gossip} who has the {keepsake}."
+        return f"Ask {gossip} about the {keepsake}."

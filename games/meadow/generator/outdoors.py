@@ -23,9 +23,22 @@ def sideways(direction: Direction) -> Direction:
     return Direction(direction ^ 2)
 
 
-def road_out(plot: Plot, side: Direction) -> Port:
+def _spot(plot: Plot, far_from: Port | None) -> Cell:
+    """A column and a row for a way out."""
+
+    def pick(size: int, other: int | None) -> int:
+        places = range(5, size - 5)
+        return plot.rng.choice(
+            places if other is None else sorted(places, key=lambda at: abs(at - other))[-4:]
+        )
+
+    x, y = far_from.cell if far_from else (None, None)
+    return pick(plot.width, x), pick(plot.height, y)
+
+
+def road_out(plot: Plot, side: Direction, far_from: Port | None = None) -> Port:
     """A lane through the hedge, one cell wide, so that one guard or bramble can close it."""
-    x, y = plot.rng.randrange(5, plot.width - 5), plot.rng.randrange(5, plot.height - 5)
+    x, y = _spot(plot, far_from)
     edge = ((x, 0), (x, plot.height - 1), (0, y), (plot.width - 1, y))[side]
     lane = [beside(edge, side.opposite, depth) for depth in range(HEDGE + 1)]
     for cell in lane:
@@ -40,8 +53,8 @@ def neck(port: Port) -> Cell:
     return beside(port.cell, port.push.opposite)
 
 
-def cave_mouth(plot: Plot) -> Port:
-    x = plot.rng.randrange(5, plot.width - 5)
+def cave_mouth(plot: Plot, far_from: Port | None = None) -> Port:
+    x, _ = _spot(plot, far_from)
     plot.terrain[:HEDGE, 1:-1] = Terrain.ROCK
     plot.paint((x, HEDGE - 1), Terrain.MOUTH)
     plot.taken[HEDGE - 1, x] = True

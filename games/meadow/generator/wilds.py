@@ -60,7 +60,7 @@ class Wilds:
         size = (breadth, length) if entry in (Direction.UP, Direction.DOWN) else (length, breadth)
         plot = outdoors.clearing(name, f"on {name}", size, rng)
         first = outdoors.cave_mouth(plot) if start is None else outdoors.road_out(plot, start)
-        last = outdoors.cave_mouth(plot) if ends_at_cave else outdoors.road_out(plot, end)
+        last = outdoors.cave_mouth(plot, first) if ends_at_cave else outdoors.road_out(plot, end, first)
         road = outdoors.finish_route(plot, first, last)[3:-3]
         self._populate(plot, self.level, GRASS_RATE)
         cast.sign(plot, first.landing, f"{name}. {COMPASS[end]} for {self.town}.")
