@@ -1,4 +1,4 @@
-"""What every node of the tree shares. py-trees' own blackboard is global to the process, so it is not used."""
+"""What every node of the tree shares. py-trees' blackboard is global to the process, so it is not used."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

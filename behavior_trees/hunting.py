@@ -57,7 +57,7 @@ def _lap(context: Context, area: Area) -> Leg | None:
         return tuple(cells)
 
     cells = max(map(run, Direction), key=len)
-    return Leg(now.position, cells) if cells else None
+    return Leg(now.position, cells, pacing=True) if cells else None
 
 
 def go_hunting(context: Context) -> Routine[object] | None:

@@ -57,9 +57,9 @@ def _verdict(context: Context) -> tuple[Cause, str] | None:
         area = context.game.atlas.areas.get(attempt.ground or subgoal.area or "")
         if area is None or not area.preserve:  # there, they are handed out
             return Cause.INVALID, "There is nothing left to catch it with."
-    if not isinstance(subgoal, Heal | Use | Lead | Discard) and now.party != attempt.start.party:
-        if vigour(now, rules) < WORN_OUT <= vigour(attempt.start, rules):
-            return Cause.WORN_OUT, "The party has grown weak on the way."
+    mending = isinstance(subgoal, Heal | Use | Lead | Discard)
+    if not mending and vigour(now, rules) < WORN_OUT <= vigour(attempt.start, rules):
+        return Cause.WORN_OUT, "The party has grown weak on the way."
     return None
 
 

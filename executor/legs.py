@@ -25,6 +25,7 @@ class Leg:
     cells: tuple[Cell, ...]  # the route's, ending at the waypoint; the walker is never shown them
     exit: Direction | None = None  # set where the last step is only right from the cell before it
     slides: bool = False  # the last step starts forced movement
+    pacing: bool = False  # it must keep to the grass
 
     @property
     def waypoint(self) -> Cell:
@@ -96,6 +97,8 @@ class Window:
         tiles[_crop(passage.shut[graph.span(area)].reshape(area.tiles.shape).view(np.uint8), start) > 0] = (
             Tile.WALL
         )
+        if leg.pacing:
+            tiles[tiles != Tile.GRASS] = Tile.WALL
         fences = _crop(area.fences, start)
 
         def fence(position: Position, direction: Direction) -> None:

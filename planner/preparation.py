@@ -221,9 +221,8 @@ class Preparation:
                     for item in self._spares():
                         if item.role in (ItemRole.OTHER, ItemRole.TEACH) and item.price >= 1000:
                             yield Sell(item=item.name), f"It pays for {name}."
-                if count := min(wanted - held, (now.money - self._step.money) // max(1, price)):
-                    if count > 0:
-                        yield Buy(item=name, count=held + count), "The next step calls for it."
+                if (count := min(wanted - held, (now.money - self._step.money) // max(1, price))) > 0:
+                    yield Buy(item=name, count=held + count), "The next step calls for it."
             self._arranged.append(f"buy {name}")
 
     def _rest(self) -> Proposals:

@@ -91,6 +91,7 @@ BikeRidingTilesets = 0x009E2
 TilePairCollisionsLand = 0x00C7E
 TilePairCollisionsWater = 0x00CA0
 HandlePartyMenuInput = 0x0145A
+VBlank = 0x02024
 DelayFrame = 0x020AF
 RedisplayStartMenu = 0x02ADF
 DisplayListMenuID = 0x02BE6

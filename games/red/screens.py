@@ -11,6 +11,8 @@ from ...bridge.game import Machine
 from . import addresses as at
 from .rom import Rom, address_of
 
+SAVED_REGISTERS = 4
+
 
 class Screen(Enum):
     OTHER = auto()  # not listening
@@ -109,7 +111,7 @@ class Watcher:
             rom.return_address(loop, at.DelayFrame) for loop in (at.OverworldLoop, at.OverworldLoopLessDelay)
         }
         self._telling = {word for _, ranges in self._signatures for span in ranges for word in span}
-        self._telling |= self._between_steps
+        self._in_interrupt = frozenset(range(at.VBlank, at.DelayFrame))
         self._classify = lru_cache(maxsize=4096)(self._match)
         self._frame, self._screen = -1, Screen.OTHER
 
@@ -117,16 +119,23 @@ class Watcher:
         for screen, ranges in self._signatures:
             if all(any(word in span for word in words) for span in ranges):
                 return screen
-        return Screen.OVERWORLD if words & self._between_steps else Screen.OTHER
+        return Screen.OTHER
+
+    def _look(self) -> Screen:
+        registers, memory = self._machine.registers, self._machine.memory
+        top = registers.SP
+        depth = (at.wStack - top) // 2
+        if not 0 < depth < 128:  # the game borrows the stack pointer for fast copies
+            return Screen.OTHER
+        if memory[at.wStack - 2] | memory[at.wStack - 1] << 8 in self._between_steps:
+            return Screen.OVERWORLD
+        words = (registers.PC, *struct.unpack(f"<{depth}H", bytes(memory[top : top + 2 * depth])))
+        # A frame often ends in the display's interrupt, whose saved registers could pass for addresses.
+        if handler := self._in_interrupt.intersection(words):
+            words = words[min(map(words.index, handler)) + 1 + SAVED_REGISTERS :]
+        return self._classify(frozenset(self._telling.intersection(words)))
 
     def screen(self) -> Screen:
-        machine = self._machine
-        if machine.frame != self._frame:
-            registers = machine.registers
-            top = registers.SP
-            depth = (at.wStack - top) // 2
-            words = {registers.PC}
-            if 0 < depth < 128:  # the game borrows the stack pointer for fast copies
-                words.update(struct.unpack(f"<{depth}H", bytes(machine.memory[top : top + 2 * depth])))
-            self._frame, self._screen = machine.frame, self._classify(frozenset(words & self._telling))
+        if self._machine.frame != self._frame:
+            self._frame, self._screen = self._machine.frame, self._look()
         return self._screen
