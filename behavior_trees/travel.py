@@ -18,6 +18,7 @@ from .supplies import prepare
 from .walking import review_step, walk
 
 MOST_FRUITLESS = 40  # ticks that bring the goal no nearer
+MOST_PRESSES = 4  # on one lock or switch
 MOST_DETOURS = 8  # to open the way to what opens the way
 
 
@@ -61,7 +62,7 @@ def _first_operation(context: Context, course: Course, nodes: list[int]) -> Oper
     now, graph = context.now, context.router.graph
     area = context.game.atlas.areas[now.position.area]
     span = graph.span(area)
-    for node in nodes if area.doors else ():
+    for node in nodes:
         if not span.start <= node < span.stop:
             break
         if node in course.passage.locks:
@@ -104,6 +105,14 @@ def _proceed(context: Context, course: Course, nodes: list[int]) -> Routine[obje
     return game.use_ability(Ability.SWIM if afloat else Ability.CUT, edge.direction)
 
 
+def _give_up_on(context: Context, name: str) -> Routine[None]:
+    thing = context.game.atlas.things[name]
+    if not thing.solid:
+        return context.fail(Cause.BLOCKED, f"The {thing.name} does not work. {context.last_words()}".strip())
+    context.router.obstructions.add(thing.position)
+    return context.game.idle(1)
+
+
 def _is_stalled(context: Context, heading: Heading, cost: float) -> bool:
     journey = context.attempt.journey
     if journey.heading != heading.name or journey.nearest is None or cost < journey.nearest:
@@ -139,6 +148,10 @@ def travel(context: Context, name: str, goal: Collection[Position] | str) -> Rou
             heading = _to_press(context, operation.thing, operation.answers)
         elif _is_stalled(context, heading, cost):
             return context.fail(Cause.STALLED, f"No headway from {now.position.cell} in {now.position.area}.")
+        elif not nodes and heading.name in router.atlas.things and journey.fruitless > MOST_PRESSES:
+            # It does not give way: a full bag, say, leaves an item where it lies.
+            journey.solved_for = None
+            return _give_up_on(context, heading.name)
         elif not nodes and heading.on_arrival:
             journey.stride = None
             return heading.on_arrival()

@@ -1,10 +1,12 @@
 """Estimates of how a fight will go, shared by the battler and by planners."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from operator import mul
 
-from .creatures import Creature, Effect, Rulebook
+from .creatures import Creature, Effect, Rulebook, Stats
 
 HOPELESS = 50.0  # turns
 _TURNS_PER_USE = {Effect.CHARGE: 2.0, Effect.VANISH: 1.7, Effect.RECHARGE: 2.0}
@@ -83,47 +85,47 @@ def experience(foe: Creature, rules: Rulebook) -> float:
 
 
 class Coach:
-    """Judges a set of moves by its damage against every mix of types in the game."""
+    """Judges a set of moves by the turns that it needs against each of the game's species."""
 
     def __init__(self, rules: Rulebook) -> None:
         self._rules = rules
-        self._targets = list({species.types: name for name, species in rules.species.items()}.values())
+        self._mixes = Counter(species.types for species in rules.species.values())
 
     def _blows(self, pupil: Creature, moves: Iterable[str]) -> dict[str, list[float]]:
+        """As shares of a target's HP. The targets are the pupil's equals, and differ only in their types."""
         rules = self._rules
-        # One set of stats for all, so that only their types differ.
-        targets = [replace(pupil, types=rules.species[name].types, hp=pupil.max_hp) for name in self._targets]
+        even = Stats(*[sum(pupil.stats) // len(pupil.stats)] * len(pupil.stats))
+        targets = [replace(pupil, types=types, stats=even, hp=pupil.max_hp) for types in self._mixes]
 
         def worth(move: str) -> float:
             rule = rules.moves[move]
             if rule.effect is Effect.SACRIFICE or rule.accuracy < 0.5:
                 return 0.0
-            return min(1.0, 0.45 + 0.035 * rule.pp) * (0.7 if rule.effect in _DRAWBACKS else 1.0)
+            return (
+                min(1.0, 0.35 + 0.045 * rule.pp) * (0.7 if rule.effect in _DRAWBACKS else 1.0) / pupil.max_hp
+            )
 
         return {
             move: [worth(move) * mean_damage(pupil, one, move, rules) for one in targets] for move in moves
         }
 
-    @staticmethod
-    def _value(blows: Sequence[list[float]]) -> float:
-        # The lesser moves count for something, because PP runs out.
-        return sum(
-            sum(
-                share * blow
-                for share, blow in zip((1.0, 0.3, 0.15, 0.05), sorted(against)[::-1], strict=False)
-            )
-            for against in zip(*blows, strict=True)
-        )
+    def _turns(self, blows: Sequence[list[float]]) -> float:
+        total = 0.0
+        for place, count in enumerate(self._mixes.values()):
+            # The lesser moves count for something, because PP runs out.
+            ranked = sorted((against[place] for against in blows), reverse=True)
+            total += count / (0.03 + sum(map(mul, ranked, (1.0, 0.15, 0.05, 0.02))))
+        return total
 
     def best_trade(self, pupil: Creature, move: str) -> tuple[int | None, float]:
         """The place to give up for the move, None if one is free, and the share by which the set gains."""
         known = [one.name for one in pupil.moves]
         blows = self._blows(pupil, [*known, move])
-        before = max(1.0, self._value([blows[one] for one in known]))
+        before = self._turns([blows[one] for one in known])
         if len(known) < 4:
-            return None, self._value(list(blows.values())) / before - 1
+            return None, before / self._turns(list(blows.values())) - 1
         trades = [
-            (self._value([blows[one] for one in (*known, move) if one != old]) / before - 1, -place)
+            (before / self._turns([blows[one] for one in (*known, move) if one != old]) - 1, -place)
             for place, old in enumerate(known)
             if self._rules.moves[old].ability is None
         ]

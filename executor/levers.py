@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterable
-from itertools import count
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -54,19 +54,17 @@ class LeverSearch:
         )
 
     def _bearing_on(self, wanted: Iterable[str]) -> list[int]:
-        """The levers that touch these facts, or facts that such levers need, or that share their areas."""
-        facts, levers, found = set(wanted), self._atlas.levers, []
-        while more := [
-            number
-            for number, lever in enumerate(levers)
-            if number not in found and facts & set(map(fact_of, lever.result))
-        ]:
-            found += more
-            for number in more:
-                facts.update(map(fact_of, levers[number].needs))
-                area = self._atlas.areas[self._atlas.things[levers[number].thing or ""].position.area]
-                facts.update(fact_of(term) for door in area.doors for term in door.open_when)
-        return sorted(found)
+        """The levers that touch these facts, with all others in the same building or cave."""
+        atlas, facts = self._atlas, set(wanted)
+        homes = [atlas.things[lever.thing or ""].position.area for lever in atlas.levers]
+        touching = [facts & set(map(fact_of, lever.result)) for lever in atlas.levers]
+        areas = set(compress(homes, touching))
+        while (
+            more := {link.target.area for area in areas for link in atlas.areas[area].links}
+            & {*homes} - areas
+        ):
+            areas |= more
+        return [number for number, home in enumerate(homes) if home in areas]
 
     def solve(
         self, snapshot: Snapshot, circumstances: Circumstances, goal: list[int], wanted: Iterable[str]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..bridge.facts import Ability, Condition, Facts, can, gone, holds, visited
-from ..bridge.geography import Atlas, Door, Link, LinkKind, Operation, Position, Tile
+from ..bridge.geography import Atlas, Door, Link, LinkKind, Operation, Position, ThingKind, Tile
 from ..bridge.story import Gate
 from .graph import Graph, Way, Weights
 
@@ -60,6 +60,11 @@ class Passages:
             thing.id: (gone(thing.id), graph.node(thing.position))
             for thing in atlas.things.values()
             if thing.solid and not thing.wanders
+        }
+        self._pickups = {
+            thing.id: Operation(thing.id, (gone(thing.id),))
+            for thing in atlas.things.values()
+            if thing.kind is ThingKind.ITEM
         }
         self._landings = [
             (visited(area.id), graph.node(Position(area.id, *area.landing))) for area in areas if area.landing
@@ -126,8 +131,16 @@ class Passages:
         shut = extra > 0
 
         moved = {thing: graph.node(position) for thing, position in circumstances.moved}
-        standing = self._standing.items()
-        extra[[moved.get(thing, home) for thing, (absent, home) in standing if absent not in facts]] = np.inf
+        taken = []
+        for thing, (absent, home) in self._standing.items():
+            if absent in facts:
+                continue
+            if thing in self._pickups:  # an item in the way is picked up
+                extra[home] += OPERATION
+                locks[home] = self._pickups[thing]
+            else:
+                taken.append(moved.get(thing, home))
+        extra[taken] = np.inf
         for ability, nodes in (
             (Ability.SWIM, self._water),
             (Ability.CUT, self._obstacles),

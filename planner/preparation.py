@@ -29,9 +29,12 @@ from .base import Briefing, Decision, Situation
 HEALER_WALKS = ((WORN_OUT + 0.05, 700), (0.5, 150), (0.75, 45))  # below each vigour, the steps worth walking
 SHOP_WALK = 260
 SPARE_PLACES = 2  # in the bag
-WORTH_TEACHING = 0.05
+TIDY_PLACES, STORAGE_WALK = 5, 30  # with fewer places free, spent keys go to storage that is this near
+WORTH_TEACHING = 0.02
 STRONG_MOVE = 80  # a move that can never be forgotten must have this power to go to the one who fights
 BALLS = 8
+_USEFULNESS = {ItemRole.CURE: 1, ItemRole.REPEL: 1, ItemRole.HEAL: 2, ItemRole.REVIVE: 2, ItemRole.BOOST: 3}
+_USEFULNESS[ItemRole.RESTORE_PP] = 4  # no shop sells it
 
 Proposals = Iterator[tuple[Subgoal, str]]
 
@@ -58,9 +61,10 @@ class Preparation:
             self._improve(),
             self._make_room(),
             *map(self._gain, self._step.abilities),
+            self._stock(ItemRole.CURE),
             self._train(level),
             self._earn(self._step.money),
-            self._stock(),
+            self._stock(*ItemRole),
             self._rest(),
         )
         return next((Decision(subgoal, why) for subgoal, why in proposals if self._allowed(subgoal)), None)
@@ -114,28 +118,41 @@ class Preparation:
         for item in self._carried(ItemRole.GROW):
             yield Use(item=item.name, member=0), f"{item.name} does no good in the bag."
 
-    def _spares(self) -> list[Item]:
-        """What the rest of the route does not call for, the least useful first."""
+    def _uncalled_for(self) -> list[Item]:
         named = {
             name for step in self._ahead for name in (*step.stock, *step.keep, vars(step.subgoal).get("item"))
         }
-        useful = (ItemRole.RESTORE_PP, ItemRole.REVIVE, ItemRole.HEAL, ItemRole.CURE, ItemRole.REPEL)
+        return [item for item in self._carried(*ItemRole) if item.name not in named]
 
-        def use(item: Item) -> tuple[bool, int]:
+    def _spares(self) -> list[Item]:
+        """What can be sold or thrown away, the least useful first."""
+
+        def use(item: Item) -> tuple[int, int]:
             weak = item.role is ItemRole.HEAL and item.amount < self._lead.max_hp / 4
-            return item.role in useful and not weak, item.price * self._now.bag[item.name]
+            return 0 if weak else _USEFULNESS.get(item.role, 0), item.price * self._now.bag[item.name]
 
-        return sorted(
-            (item for item in self._carried(*ItemRole) if item.name not in named and not item.permanent),
-            key=use,
-        )
+        return sorted((item for item in self._uncalled_for() if not item.permanent), key=use)
+
+    def _spent_keys(self) -> Iterator[Item]:
+        for item in self._uncalled_for():
+            ability = self._rules.moves[item.teaches].ability if item.teaches else None
+            if item.permanent and (
+                item.role is ItemRole.KEY or (ability and knows(ability) in self._now.facts)
+            ):
+                yield item
 
     def _make_room(self) -> Proposals:
-        missing = sum(item not in self._now.bag for item in self._step.stock)
-        if len(self._now.bag) + missing + SPARE_PLACES <= self._rules.bag_size:
-            return
-        why, spares = "A full bag takes no gifts.", self._spares()
-        for item in spares:
+        why, missing = (
+            "A full bag takes no gifts.",
+            sum(item not in self._now.bag for item in self._step.stock),
+        )
+        free, storage = (
+            self._rules.bag_size - len(self._now.bag) - missing,
+            self._reach.to_subgoal(Deposit(member=0)),
+        )
+        if free < TIDY_PLACES and storage is not None and storage <= STORAGE_WALK:
+            yield from ((Discard(item=item.name), why) for item in self._spent_keys())
+        for item in self._spares() if free < SPARE_PLACES else ():
             if item.price and (self._reach.to_subgoal(Sell(item=item.name)) or 0) <= 20:
                 yield Sell(item=item.name), why
             yield Discard(item=item.name), why
@@ -209,10 +226,10 @@ class Preparation:
                     yield Sell(item=item.name), why
             yield from self._challenges(0.0, why)
 
-    def _stock(self) -> Proposals:
+    def _stock(self, *roles: ItemRole) -> Proposals:
         now = self._now
         for name, wanted in self._step.stock.items():
-            if f"buy {name}" in self._arranged:
+            if f"buy {name}" in self._arranged or self._rules.items[name].role not in roles:
                 continue
             held, price = now.bag.get(name, 0), self._rules.items[name].price
             steps = self._reach.to_subgoal(Buy(item=name))

@@ -72,7 +72,9 @@ class WalkthroughPlanner:
             if decision := preparation.next(max(step.level, notes.level), notes.worn_out):
                 return decision
         if notes.failures[_key(step.subgoal)] >= MOST_FAILURES:
-            notes.failures[_key(step.subgoal)] -= 1  # it gets another try after the fallback's turn
+            notes.failures[_key(step.subgoal)] = (
+                MOST_FAILURES - 1
+            )  # it gets another try after the fallback's turn
             raise NoDecision(f"step {number + 1} of the route keeps failing")
         return Decision(step.subgoal, f"It is step {number + 1} of the reference route.")
 
@@ -80,11 +82,11 @@ class WalkthroughPlanner:
         notes = self._notes
         notes.worn_out = outcome.cause is Cause.WORN_OUT
         if outcome.cause not in _NOT_ITS_FAULT:
-            notes.failures[_key(outcome.subgoal)] += 1
+            notes.failures[_key(outcome.subgoal)] += MOST_FAILURES if outcome.cause is Cause.NO_ROUTE else 1
         on_route = notes.step >= 0 and outcome.subgoal == self._route[notes.step].subgoal
         if outcome.cause is Cause.LOST_BATTLE:
             notes.prepared = []
-            if not isinstance(outcome.subgoal, Train | Catch):
+            if outcome.foe_level and not isinstance(outcome.subgoal, Train | Catch):
                 notes.level = min(100, notes.lead_level + LEVELS_PER_LOSS)
         if (
             on_route

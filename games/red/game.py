@@ -12,7 +12,7 @@ from .editions import EDITIONS
 from .fighting import NO, Fighting
 from .menus import OPTIONS, Menus
 from .opening import QUICK, begin, set_options
-from .pad import Pad
+from .pad import GLANCE, Pad
 from .reader import Reader
 from .screens import Screen
 from .story import read_story
@@ -78,7 +78,7 @@ class RedGame:
             if glance and reader.mode() is not Mode.BUSY:
                 return
             # A step can begin on any frame, so the end of a scene on the map is watched for closely.
-            yield from self.idle(1) if screen is Screen.OVERWORLD or not glance else pad.pause()
+            yield from self.idle(1 if screen is Screen.OVERWORLD or not glance else GLANCE)
 
     def answer(self, choice: int) -> Routine[None]:
         self._reader.overhear()

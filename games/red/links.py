@@ -21,7 +21,7 @@ _CARPET_ORDER = (Direction.DOWN, Direction.UP, Direction.LEFT, Direction.RIGHT)
 _CARPET_LOOKS = (Look.OVERWORLD, Look.SHIP, Look.PORT, Look.PLATEAU)
 _CARPET_AREAS = ("rocket-hideout-b1f", "rocket-hideout-b2f", "rocket-hideout-b4f", "rock-tunnel-1f")
 _PAD = {0x10: Direction.RIGHT, 0x20: Direction.LEFT, 0x40: Direction.UP, 0x80: Direction.DOWN}
-_LEAGUE = (
+LEAGUE = (
     "indigo-plateau-lobby",
     "loreleis-room",
     "brunos-room",
@@ -128,7 +128,7 @@ class Linker:
             if to_map is None or to_map not in self._maps:
                 continue
             target = self._arrival(to_map, warp.to_warp)
-            if {raw.id, target.area} <= set(_LEAGUE) and _LEAGUE.index(target.area) < _LEAGUE.index(raw.id):
+            if {raw.id, target.area} <= set(LEAGUE) and LEAGUE.index(target.area) < LEAGUE.index(raw.id):
                 continue  # the League lets nobody turn back
             for cell, push in self._triggers(raw, warp.cell):
                 yield Link(cell, target, push=push)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from ...bridge.creatures import Creature
-from ...bridge.facts import Ability, Facts, can, has, knows, visited
+from ...bridge.facts import Ability, Facts, beaten, can, has, knows, visited
 from ...bridge.game import Memory
 from ...bridge.snapshot import MILESTONES
 from . import addresses as at
 from . import flags
-from .links import LIFTS
+from .links import LEAGUE, LIFTS
 from .mechanisms import BINS
 from .places import AREA_IDS, MAP_NUMBERS, TOWNS
 from .world import World
@@ -16,6 +16,9 @@ from .world import World
 SAFARI_FEE, DRINKS = 500, (0x3C, 0x3D, 0x3E)
 _BADGE_FOR = {Ability.LIGHT: 0, Ability.CUT: 1, Ability.FLY: 2, Ability.PUSH: 3, Ability.SWIM: 4}
 _HALL_OF_FAME = MAP_NUMBERS["hall-of-fame"]
+_IN_LEAGUE = "in-league"
+_LEAGUE_WINS = {beaten(f"{name}s-room/{name}") for name in ("lorelei", "bruno", "agatha", "lance")}
+_LEAGUE_WINS.add("lance-door-shut")
 # The stretches of memory that hold the bits of facts.
 _SPANS = (
     (at.wObtainedBadges, at.wObtainedBadges + 1),
@@ -68,6 +71,8 @@ class Progress:
                 found.add(flags.CAN_PASS_GUARDS)
             if "in-safari" in found:
                 found.add(flags.CAN_ENTER_SAFARI)
+            if _IN_LEAGUE not in found:  # the game forgets these too, but only on the way back in
+                found -= _LEAGUE_WINS
             self._key = key
             if found != self._facts:
                 self._facts = frozenset(found)
@@ -88,6 +93,8 @@ class Progress:
             yield flags.TEN_SPECIES
         if number == _HALL_OF_FAME or memory[at.wNumHoFTeams]:
             yield flags.CHAMPION
+        if area in LEAGUE[1:]:
+            yield _IN_LEAGUE
         if area in LIFTS and (floor := AREA_IDS.get(memory[at.wWarpEntries + 3])):
             yield flags.lift_at(area, floor)
         yield flags.first_switch_in(memory[at.wFirstLockTrashCanIndex])

@@ -25,7 +25,8 @@ class Walking:
 
     def idle(self, frames: int) -> Routine[None]:
         # On the slope, the bicycle rolls unless a button is held.
-        braking = self._memory[at.wCurMap] == _SLOPE and self._reader.mode() is Mode.FREE
+        memory = self._memory
+        braking = memory[at.wCurMap] == _SLOPE and not (memory[at.wIsInBattle] or memory[at.wFontLoaded] & 1)
         yield hold("b", frames=frames) if braking else wait(frames)
 
     def step(self, direction: Direction) -> Routine[None]:
