@@ -11,6 +11,8 @@ from tallgrass.executor.navigation.network import NavigationPolicy
 from tallgrass.executor.navigation.weights import load_weights
 from tallgrass.executor.walkers import SHIPPED_POLICY, PolicyWalker
 
+torch.set_num_threads(1)  # on a busy machine, more threads only wait for each other
+
 
 @pytest.fixture
 def policy():

@@ -14,6 +14,8 @@ from tallgrass.executor.navigation.training import CHECKPOINT, LOCK, POLICY, tra
 from tallgrass.executor.navigation.weights import load_weights
 from tallgrass.executor.walkers import SHIPPED_POLICY
 
+torch.set_num_threads(1)  # on a busy machine, more threads only wait for each other
+
 TINY = Curriculum(
     policy="navigate",
     stages=[
