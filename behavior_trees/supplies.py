@@ -35,6 +35,8 @@ def prepare(context: Context, nodes: list[int]) -> Routine[object] | None:
     if not now.repel_steps and not isinstance(context.attempt.subgoal, Train | Catch):
         for item in carried(now.bag, game.rulebook, ItemRole.REPEL):
             rates = graph.encounter_rates[nodes[: item.amount]]
-            if rates[:8].any() and rates.sum() >= WORTH_REPELLING and untried(item.name):
+            # A route to a lever is only the first of many short ones.
+            worth = rates.sum() >= WORTH_REPELLING or context.attempt.journey.lever is not None
+            if rates[:8].any() and worth and untried(item.name):
                 return attempt(item.name, game.use_item(item.name))
     return None

@@ -59,16 +59,14 @@ def usual_harm(foe: Creature, mine: Creature, rules: Rulebook) -> float:
 
 
 def worst_harm(foe: Creature, mine: Creature, rules: Rulebook) -> int:
-    """The hardest blow that is not a rare one."""
-    blows = [rules.damage(foe, mine, move.name) for move in foe.moves]
-    return max(
-        (
-            blow.critical_high if blow.critical_chance > 0.3 else blow.high
-            for blow in blows
-            if blow.hit_chance > 0.35
-        ),
-        default=0,
-    )
+    """The hardest blow to allow for. Critical hits count if they are the rule, or likely and bearable."""
+    worst = 0
+    for move in foe.moves:
+        _, high, hit_chance, critical_chance, critical_high = rules.damage(foe, mine, move.name)
+        expected = critical_chance > 0.3 or (critical_chance > 0.12 and critical_high < 0.6 * mine.max_hp)
+        if hit_chance > 0.35:
+            worst = max(worst, high, critical_high if expected else 0)
+    return worst
 
 
 def toll(mine: Creature, foes: Iterable[Creature], rules: Rulebook) -> float:

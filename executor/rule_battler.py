@@ -170,11 +170,13 @@ class RuleBattler(Memoryless):
             return None
         plain, gains = mine.unboosted or mine.stats, []
         for item in boosts:
-            if item.stat and (now := getattr(mine.stats, item.stat)) < MOST_BOOST * getattr(plain, item.stat):
-                stats = mine.stats._replace(**{item.stat: now + int(BOOST * getattr(plain, item.stat))})
-                gains.append(
-                    (before - toll(replace(mine, stats=stats, unboosted=plain), foes, rules), item.name)
-                )
+            raised = {
+                field: now + int(BOOST * getattr(plain, field))
+                for field, now in mine.stats._asdict().items()
+                if field.startswith(item.stat or "-") and now < MOST_BOOST * getattr(plain, field)
+            }
+            boosted = replace(mine, stats=mine.stats._replace(**raised), unboosted=plain)
+            gains.append((before - toll(boosted, foes, rules), item.name))
         gain, item = max(gains, default=(0.0, ""))
         return UseItem(item) if gain > turn.usual + 0.1 * mine.max_hp else None
 

@@ -33,6 +33,7 @@ TIDY_PLACES, STORAGE_WALK = 5, 30  # with fewer places free, spent keys go to st
 WORTH_TEACHING = 0.02
 STRONG_MOVE = 80  # a move that can never be forgotten must have this power to go to the one who fights
 BALLS = 8
+WORTH_SELLING = 2000
 _USEFULNESS = {ItemRole.CURE: 1, ItemRole.REPEL: 1, ItemRole.HEAL: 2, ItemRole.REVIVE: 2, ItemRole.BOOST: 3}
 _USEFULNESS[ItemRole.RESTORE_PP] = 4  # no shop sells it
 
@@ -59,6 +60,7 @@ class Preparation:
             self._order(),
             self._recover(worn_out),
             self._improve(),
+            self._cash_in(),
             self._make_room(),
             *map(self._gain, self._step.abilities),
             self._stock(ItemRole.CURE),
@@ -115,8 +117,9 @@ class Preparation:
                 if self._improves_lead(item):
                     yield Use(item=item.name, member=0), f"{item.teaches} is better than a move that it has."
                 self._arranged.append(item.name)
-        for item in self._carried(ItemRole.GROW):
-            yield Use(item=item.name, member=0), f"{item.name} does no good in the bag."
+        for item in self._uncalled_for():
+            if item.role is ItemRole.GROW:
+                yield Use(item=item.name, member=0), f"{item.name} does no good in the bag."
 
     def _uncalled_for(self) -> list[Item]:
         named = {
@@ -140,6 +143,15 @@ class Preparation:
                 item.role is ItemRole.KEY or (ability and knows(ability) in self._now.facts)
             ):
                 yield item
+
+    def _valuables(self) -> list[Item]:
+        goods = (ItemRole.OTHER, ItemRole.TEACH)
+        return [item for item in self._spares() if item.role in goods and item.price >= WORTH_SELLING]
+
+    def _cash_in(self) -> Proposals:
+        for item in self._valuables():
+            if self._reach.to_subgoal(Sell(item=item.name)) == 0:
+                yield Sell(item=item.name), "It is of no use, and a shop is right here."
 
     def _make_room(self) -> Proposals:
         why, missing = (
@@ -235,9 +247,7 @@ class Preparation:
             steps = self._reach.to_subgoal(Buy(item=name))
             if held < wanted and steps is not None and steps <= SHOP_WALK:
                 if now.money < price * (wanted - held):
-                    for item in self._spares():
-                        if item.role in (ItemRole.OTHER, ItemRole.TEACH) and item.price >= 1000:
-                            yield Sell(item=item.name), f"It pays for {name}."
+                    yield from ((Sell(item=item.name), f"It pays for {name}.") for item in self._valuables())
                 if (count := min(wanted - held, (now.money - self._step.money) // max(1, price))) > 0:
                     yield Buy(item=name, count=held + count), "The next step calls for it."
             self._arranged.append(f"buy {name}")

@@ -1,9 +1,10 @@
 """The cartridges that this adapter plays, and whether a save or a state belongs to them."""
 
 from ...bridge.errors import BadInput
-from ...bridge.game import Machine
+from ...bridge.game import Machine, Memory
 from . import addresses as at
-from .rom import offset_of
+from .places import AREA_IDS
+from .rom import Rom, offset_of
 
 EDITIONS = {
     "ea9bcae617fdf159b045185467ae58b2e4a48b9a": "Pokémon Red",
@@ -40,16 +41,24 @@ def check_state(image: bytes, machine: Machine) -> None:
     )
     if not copied and any(memory[0xC000:0xDF00]):
         raise BadInput("This state is from another game, not from Pokémon Red or Blue.")
-    if memory[at.wStatusFlags6] & 1 and not _map_matches(image, machine):
+    if memory[at.wStatusFlags6] & 1 and not (_has_map(Rom(image), memory) and _has_wild(Rom(image), memory)):
         raise BadInput("This state is from another game or edition: its map is not on this cartridge.")
 
 
-def _map_matches(image: bytes, machine: Machine) -> bool:
-    # Any map will do: in the middle of a warp, the header is still the last one's.
-    loaded = bytes(machine.memory[at.wCurMapHeight : at.wCurMapHeight + 4])
-    for number in range(248):
-        pointer = int.from_bytes(image[(entry := at.MapHeaderPointers + 2 * number) : entry + 2], "little")
-        header = offset_of(image[at.MapHeaderBanks + number], pointer)
-        if image[header + 1 : header + 5] == loaded:
+def _has_map(rom: Rom, memory: Memory) -> bool:
+    """Any map will do: in the middle of a warp, the header is still the last one's."""
+    loaded = bytes(memory[at.wCurMapHeight : at.wCurMapHeight + 8])
+    for number in AREA_IDS:
+        header = offset_of(rom.image[at.MapHeaderBanks + number], rom.word(at.MapHeaderPointers + 2 * number))
+        listed = rom.read(header + 1, 8)
+        if (listed[:4], listed[6:]) == (loaded[:4], loaded[6:]):  # some maps swap the table of texts between
             return True
     return False
+
+
+def _has_wild(rom: Rom, memory: Memory) -> bool:
+    """Red and Blue share their maps, and differ in what lives there."""
+    # One scene keeps the player's name in the first half of this table.
+    last = bytes(memory[at.wGrassMons + 12 : at.wGrassMons + 20])
+    tables = (rom.follow(at.WildDataPointers + 2 * number) for number in AREA_IDS)
+    return not memory[at.wGrassRate] or any(rom.read(table + 13, 8) == last for table in tables)

@@ -37,7 +37,7 @@ _ROLES = {
     0x41: _role(ItemRole.BOOST, stat="attack"),
     0x42: _role(ItemRole.BOOST, stat="defense"),
     0x43: _role(ItemRole.BOOST, stat="speed"),
-    0x44: _role(ItemRole.BOOST, stat="special_attack"),
+    0x44: _role(ItemRole.BOOST, stat="special"),
     **{
         number: _role(ItemRole.HEAL, hp) for number, hp in ((0x11, FULL), (0x12, 200), (0x13, 50), (0x14, 20))
     },

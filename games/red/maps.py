@@ -56,6 +56,7 @@ class Sprite(NamedTuple):
 class Tileset:
     number: int
     blocks: Grid  # [block, y, x]: for each step of a block, the tile that the game tests
+    underfoot: Grid  # likewise, the one that decides whether wild creatures attack
     passable: bytes
     counters: bytes
     grass: int
@@ -83,8 +84,11 @@ class RawMap:
 
     @cached_property
     def tiles(self) -> Grid:
+        return self.unfold(self.tileset.blocks)
+
+    def unfold(self, by_block: Grid) -> Grid:
         height, width = self.blocks.shape
-        return self.tileset.blocks[self.blocks].transpose(0, 2, 1, 3).reshape(2 * height, 2 * width)
+        return by_block[self.blocks].transpose(0, 2, 1, 3).reshape(2 * height, 2 * width)
 
     def redraw(self, block: Cell, number: int) -> None:
         self.blocks[block[1], block[0]] = number
@@ -103,9 +107,14 @@ class RawMap:
 def _read_tileset(rom: Rom, number: int) -> Tileset:
     header = at.Tilesets + 12 * number
     blocks = rom.read(rom.follow(header + 1, bank=rom.image[header]), 256 * 16).ljust(256 * 16, b"\0")
-    tested = np.frombuffer(blocks, np.uint8).reshape(256, 4, 4)[:, 1::2, ::2]
+    lower = np.frombuffer(blocks, np.uint8).reshape(256, 4, 4)[:, 1::2]
     return Tileset(
-        number, tested, rom.until(rom.word(header + 5)), rom.read(header + 7, 3), rom.image[header + 10]
+        number,
+        lower[..., ::2],
+        lower[..., 1::2],
+        rom.until(rom.word(header + 5)),
+        rom.read(header + 7, 3),
+        rom.image[header + 10],
     )
 
 

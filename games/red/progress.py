@@ -100,8 +100,8 @@ class Progress:
         yield flags.first_switch_in(memory[at.wFirstLockTrashCanIndex])
         yield flags.second_switch_in(min(BINS - 1, memory[at.wSecondLockTrashCanIndex]))
 
-    def milestones(self, party: tuple[Creature, ...]) -> tuple[str, ...]:
-        if not party:
+    def milestones(self) -> tuple[str, ...]:
+        if not self._memory[at.wPartyCount]:
             return ()
         badges = self._memory[at.wObtainedBadges].bit_count()
         return MILESTONES[: 1 + badges + (badges == 8 and flags.CHAMPION in self._facts)]

@@ -164,7 +164,7 @@ class Reader:
             bag,
             money,
             facts,
-            self._progress.milestones(party),
+            self._progress.milestones(),
             self._actors,
             self._altered,
             question=self._question() if mode is Mode.QUESTION else None,

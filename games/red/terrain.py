@@ -47,13 +47,14 @@ def read_roles(rom: Rom, raw: RawMap, has_wild: bool) -> Grid:
         roles[[_WATER, *(_SHORES if look.number in (Look.OVERWORLD, Look.FOREST) else ())]] = Tile.WATER
     is_cave = has_wild and raw.number >= FIRST_INTERIOR and look.number != Look.FOREST
     roles[list(look.passable)] = Tile.GRASS if is_cave else Tile.FLOOR
-    if has_wild and look.grass in look.passable:
-        roles[look.grass] = Tile.GRASS
     for direction, _, tile in _ledges(rom, raw):
         roles[tile] = ledge(direction)
     if look.number in _TREES:
         roles[_TREES[look.number]] = Tile.OBSTACLE
-    return roles[raw.tiles]
+    grid = roles[raw.tiles]
+    if has_wild:
+        grid[(grid == Tile.FLOOR) & (raw.unfold(look.underfoot) == look.grass)] = Tile.GRASS
+    return grid
 
 
 def read_fences(rom: Rom, raw: RawMap, roles: Grid) -> Grid:
