@@ -35,6 +35,8 @@ TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 """
 PARAMETER stop <|im_end|>
 END
+    # Threads that share a core with the emulator wait on each other, and a reply takes many times as long.
+    echo "PARAMETER num_thread $(($(nproc) > 1 ? $(nproc) - 1 : 1))" >>"$source/Modelfile"
     (cd "$source" && "$ollama" create "$name" --quantize q8_0 >"$cache/create.log" 2>&1) ||
         fail "could not import $name: see $cache/create.log"
     rm -r "$source"
@@ -48,7 +50,7 @@ fi
 
 ! answers || fail "$OLLAMA_HOST is in use: set OLLAMA_PORT to a free port"
 # Ollama keeps a key under HOME.
-HOME="$cache" nice "$ollama" serve >"$cache/server.log" 2>&1 &
+HOME="$cache" "$ollama" serve >"$cache/server.log" 2>&1 &
 server=$!
 trap 'kill "$server" 2>/dev/null && wait "$server" || true' EXIT
 for _ in $(seq 120); do

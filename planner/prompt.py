@@ -17,6 +17,7 @@ from .wording import area_name, describe
 HEARD = 4
 HISTORY = 4
 QUOTE = 240  # characters
+DETAIL = 100  # characters; any words in it are also among those heard
 REASON = 120  # characters
 
 _PROMPTS = Path(__file__).parent / "prompts"
@@ -83,7 +84,7 @@ def _result(attempt: Attempt) -> str:
         return ""
     if not attempt.failed:
         return ": done"
-    detail = f" ({textwrap.shorten(attempt.detail, QUOTE, placeholder=' ...')})" if attempt.detail else ""
+    detail = f" ({textwrap.shorten(attempt.detail, DETAIL, placeholder=' ...')})" if attempt.detail else ""
     return f": failed, {attempt.cause}{detail}"
 
 
@@ -91,8 +92,9 @@ def _known(option: Option, journal: Journal) -> str:
     parts = [option.note.rstrip(".")] if option.note else []
     last = journal.last(option.subgoal)
     if last and last.failed:
-        parts.append(f"last try failed: {last.cause}")
+        since = ", but the story has moved since" if last.chapter < journal.chapter else ""
+        parts.append(f"last try failed: {last.cause}{since}")
     elif isinstance(option.subgoal, TalkTo) and option.kind is not Kind.DEED:
         unchanged = last and last.chapter == journal.chapter
         parts.append("already done" if unchanged else "done earlier" if last else "not tried yet")
-    return "; ".join([*parts, f"{option.steps} steps away"] if option.steps else parts) or "here"
+    return "; ".join([*parts, f"{option.steps} steps away" if option.steps > 1 else "right here"])
