@@ -54,3 +54,6 @@ def main() -> None:
     except BadInput as error:
         print(f"tallgrass: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+    except OSError as error:  # a full disk, mostly; a run can be resumed once there is room
+        print(f"tallgrass: {printable(str(error))}", file=sys.stderr)
+        sys.exit(1)

@@ -37,7 +37,7 @@ def _from_state(data: bytes, cartridge: Cartridge) -> bytes:
             emulator.load_state(upgrade_state(data))
         except ValueError as error:
             raise BadInput(
-                f"It is no battery save, and as a PyBoy state of this game it does not load: {error}. "
+                f"It is no battery save, and as a PyBoy state of this game it does not load ({error}). "
                 "It may be damaged, or from another game or emulator."
             ) from None
         cartridge.adapter.check_state(cartridge.image, emulator)

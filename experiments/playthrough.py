@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..bridge.errors import BadInput
 from ..bridge.events import Event, MilestoneReached, SubgoalChosen
 from ..envs.clocks import RealtimeClock
 from ..envs.emulator import Emulator
@@ -63,7 +64,13 @@ class Playthrough:
         self._error: str | None = None
         self._agent = assemble_agent(settings, cartridge, emulator, self._record, stop.is_set)
         if saved:
-            self._agent.restore(self._before.agent)
+            try:
+                self._agent.restore(self._before.agent)
+            except (KeyError, TypeError, ValueError) as error:
+                raise BadInput(
+                    f"{folder.checkpoint} does not fit this agent ({error!r}). Use the Tallgrass and the "
+                    "planner that wrote it, or delete it, and the run starts over when resumed."
+                ) from error
 
     def run(self) -> Summary:
         """Plays until the run ends. The caller holds the folder's lock."""

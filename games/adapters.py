@@ -32,7 +32,7 @@ class Adapter:
 
 
 def _refuse_start_file(*_: object) -> None:
-    raise BadInput("Meadow is always played from power-on. Leave out --state, or give its cartridge.")
+    raise BadInput("Meadow only starts from power-on. For another game's file, give that cartridge too.")
 
 
 def choose_adapter(image: bytes) -> Adapter | None:

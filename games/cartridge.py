@@ -120,4 +120,4 @@ def _describe_other(data: bytes) -> str:
         return f"is truncated or no Game Boy image: it has only {len(data)} bytes"
     if data[0xB2] == 0x96 and (sum(data[0xA0:0xBE]) + 25) % 256 == 0:
         return "is a Game Boy Advance image"
-    return "is not a Game Boy image: it has no valid header"
+    return "is not a Game Boy image: it has no valid header (a state or a save goes after --state)"

@@ -82,7 +82,8 @@ def test_ctrl_c_and_kill_leave_a_run_that_ends_as_an_unbroken_one(tmp_path, unbr
 
 
 def test_two_processes_cannot_write_one_run(tmp_path):
-    with running(tmp_path, 1, "play", "--clock", "realtime", "--out", tmp_path):
+    with running(tmp_path, 0, "play", "--clock", "realtime", "--out", tmp_path) as first:
+        wait_until((tmp_path / "run.json").exists, first)
         second = tallgrass("resume", tmp_path)
     assert (second.returncode, "Another process" in second.stderr) == (2, True)
 
@@ -96,7 +97,7 @@ def test_a_real_model_makes_some_decisions(tmp_path):
         return [event for event in map(json.loads, lines) if event.get("chosen_by") == "planner"]
 
     planner = f"ollama:{os.environ['TALLGRASS_TEST_MODEL']}"
-    with running(tmp_path, 1, "play", "--planner", planner, "--out", tmp_path) as process:
+    with running(tmp_path, 1, "play", "--planner", planner, "--latency", 60, "--out", tmp_path) as process:
         wait_until(lambda: len(models_choices()) >= 3, process)
         process.send_signal(signal.SIGINT)
         process.communicate()

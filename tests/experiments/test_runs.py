@@ -7,6 +7,7 @@ import pytest
 from run_checks import assert_bare_pyboy_agrees, contents_of, events_of, story_of, summary_of
 from tallgrass.experiments import playthrough
 from tallgrass.experiments.api import BadInput, Settings, bench, play, resume
+from tallgrass.experiments.run_folder import RunFolder
 from tallgrass.games.cartridge import load_cartridge
 
 pytestmark = pytest.mark.usefixtures("masher")
@@ -184,6 +185,14 @@ def test_a_damaged_run_is_refused_and_not_changed(spent, name, damage, complaint
     with pytest.raises(BadInput, match=complaint):
         resume(spent, max_frames=9000)
     assert contents_of(spent) == before
+
+
+def test_a_checkpoint_of_another_agent_is_refused(spent):
+    folder = RunFolder(spent)
+    checkpoint, state = folder.read_checkpoint()
+    folder.write_checkpoint(checkpoint.model_copy(update={"agent": {}}), state)
+    with pytest.raises(BadInput, match="does not fit this agent"):
+        resume(spent, max_frames=9000)
 
 
 def test_the_realtime_clock_presses_the_same_and_reports_its_share(run, tmp_path):
