@@ -208,8 +208,9 @@ def test_the_bunk_stores_creatures_but_never_the_last(player):
 
 def test_a_blackout_shows_and_costs_half_the_money(player):
     player.heal()
-    inn, money = player.now.position, player.now.money
+    inn = player.now.position
     player.meet_wild_creature()
+    money = player.now.money
     set_hp(player, 0, 1)
     poke(player, State.party.offset + CreatureRecord.attack.offset, 1)
     wiped = []
