@@ -9,6 +9,9 @@ from ..bridge.errors import BadInput
 from ..bridge.game import Game, Machine
 from ..bridge.snapshot import MILESTONES
 from . import meadow, red
+from .meadow.stagehand import MeadowStagehand
+from .red.stagehand import RedStagehand
+from .staging import Stagehand, WritableMemory
 
 
 class ResumableGame(Game, Protocol):
@@ -42,6 +45,10 @@ def choose_adapter(image: bytes) -> Adapter | None:
     if name := red.EDITIONS.get(hashlib.sha1(image).hexdigest()):
         return Adapter(name, red.RedGame, red.check_state, red.check_battery_save)
     return None
+
+
+def make_stagehand(image: bytes, memory: WritableMemory) -> Stagehand:
+    return (MeadowStagehand if meadow.recognises(image) else RedStagehand)(image, memory)
 
 
 def bundled_image(seed: int) -> bytes:

@@ -1,0 +1,96 @@
+"""A `Stagehand` for Red and Blue."""
+
+import struct
+from collections.abc import Mapping, Sequence
+
+from ...bridge.controls import Routine, wait
+from ...bridge.creatures import Creature, Status
+from ...bridge.facts import beaten
+from ...bridge.geography import Specimen, ThingKind
+from ..staging import WritableMemory, write
+from . import addresses as at
+from .party import PARTY_RECORD
+from .rulebook import LAST_LISTED
+from .text import END
+from .world import read_world
+
+NAME_SIZE, LIST_END, GROWTH_RATE = 11, 0xFF, 19
+AVERAGE_GENES = 0x8888
+LONGEST_START = 600  # frames
+_STATUS_CODES = {
+    Status.NONE: 0,
+    Status.ASLEEP: 3,  # turns
+    Status.POISONED: 0x08,
+    Status.BURNED: 0x10,
+    Status.FROZEN: 0x20,
+    Status.PARALYSED: 0x40,
+}
+
+
+class RedStagehand:
+    def __init__(self, image: bytes, memory: WritableMemory) -> None:
+        self._world = world = read_world(image)
+        self._memory, self._rules = memory, world.rules
+        self._species_numbers = {name: number for number, name in world.rules.species_names.items()}
+        self._opponents = {
+            thing: sprite.opponent
+            for number, raw in world.maps.items()
+            for thing, sprite in zip(world.cast.sprites[number], raw.sprites, strict=True)
+            if sprite.opponent
+        }
+
+    def calm_trainers(self, area: str) -> None:
+        for thing in self._world.atlas.areas[area].things:
+            bit = self._world.cast.bits.get(beaten(thing.id), 0)
+            # Earlier bits say whether someone is there at all.
+            if thing.kind is ThingKind.TRAINER and bit >= 8 * at.wEventFlags:
+                self._memory[bit // 8] |= 1 << bit % 8
+
+    def equip(self, party: Sequence[Creature], bag: Mapping[str, int]) -> None:
+        memory = self._memory
+        numbers = [self._species_numbers[member.species] for member in party]
+        write(memory, at.wPartyCount, bytes([len(party), *numbers, LIST_END]))
+        for place, (member, number) in enumerate(zip(party, numbers, strict=True)):
+            write(memory, at.wPartyMons + place * PARTY_RECORD, self._record(member, number))
+            name = self._world.rom.read(at.MonsterNames + 10 * (number - 1), 10) + bytes([END])
+            write(memory, at.wPartyMonNicks + place * NAME_SIZE, name)
+        slots = [value for item, count in bag.items() for value in (self._rules.item_numbers[item], count)]
+        write(memory, at.wNumBagItems, bytes([len(bag), *slots, LIST_END]))
+
+    def start_battle(self, opponent: str | Specimen) -> Routine[None]:
+        memory = self._memory
+        if isinstance(opponent, str):
+            memory[at.wCurOpponent], memory[at.wTrainerNo] = self._opponents[opponent]
+        else:
+            memory[at.wCurOpponent] = self._species_numbers[opponent.species]
+            memory[at.wCurEnemyLevel] = opponent.level
+        for _ in range(0, LONGEST_START, 10):
+            if not memory[at.wIsInBattle]:
+                yield wait(10)
+
+    def _record(self, member: Creature, number: int) -> bytes:
+        rules, stats = self._rules, member.stats
+        return struct.pack(
+            ">BHBB2Bx4s2s3s10xH4sB5H",
+            number,
+            member.hp,
+            member.level,
+            _STATUS_CODES[member.status],
+            rules.type_names.index(member.types[0]),
+            rules.type_names.index(member.types[-1]),
+            bytes(rules.move_names.index(move.name) for move in member.moves),
+            bytes(self._memory[at.wPlayerID : at.wPlayerID + 2]),  # or it would disobey
+            self._experience(number, member.level).to_bytes(3),
+            AVERAGE_GENES,
+            bytes(move.pp for move in member.moves),
+            member.level,
+            *(member.max_hp, stats.attack, stats.defense, stats.speed, stats.special_attack),
+        )
+
+    def _experience(self, number: int, level: int) -> int:
+        """The game works the level out again from this after each win."""
+        rom, cube = self._world.rom, level**3
+        listed = rom.image[at.PokedexOrder + number - 1]
+        row = at.BaseStats + 28 * (listed - 1) if listed <= LAST_LISTED else at.MewBaseStats
+        curves = {3: 6 * cube // 5 - 15 * level**2 + 100 * level - 140, 4: 4 * cube // 5, 5: 5 * cube // 4}
+        return curves.get(rom.image[row + GROWTH_RATE], cube)
