@@ -16,6 +16,7 @@ class Stride(BaseModel):
 
     start: Position
     direction: Direction
+    limited: bool = False  # the game counts the steps here, and throws the player out after the last
 
 
 class Journey(BaseModel):

@@ -27,7 +27,7 @@ def _aim(context: Context) -> Aim:
         case Catch(species=species):
             return Aim(catch=species)
         case Train():
-            return Aim(fight=True)
+            return Aim(fight=True, fussy=True)
         case TalkTo() | Use():
             # A creature that was sought out, or that bars the way, only yields to a fight.
             return Aim(fight=context.memory.addressed is not None or context.attempt.journey.spoken_to)

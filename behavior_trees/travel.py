@@ -47,14 +47,17 @@ def _push(context: Context, direction: Direction) -> Routine[object]:
 
 def _to_lever(context: Context, lever: Lever, circumstances: Circumstances) -> Heading:
     assert lever.thing is not None
-    heading, here = _to_press(context, lever.thing), context.now.position
     if lever.plate is None:
-        return heading
+        return _to_press(context, lever.thing)
+    here = context.now.position
     if pushes := context.router.levers.pushes(lever, here, circumstances):
         stand, direction = pushes[0]
         name = f"{lever.thing}, {len(pushes)} pushes"
         return Heading(name, [Position(here.area, *stand)], lambda: _push(context, direction))
-    return heading._replace(on_arrival=lambda: context.fail(Cause.BLOCKED, "A boulder is stuck."))
+    stands = context.router.levers.approaches(lever, context.now)
+    return Heading(
+        f"{lever.thing}, the way there", stands, lambda: context.fail(Cause.BLOCKED, "A boulder is stuck.")
+    )
 
 
 def _first_operation(context: Context, course: Course, nodes: list[int]) -> Operation | None:
@@ -91,6 +94,13 @@ def _no_way(context: Context, heading: Heading, circumstances: Circumstances) ->
     return context.doubt(Cause.NO_ROUTE, "No way there is open.")
 
 
+def _force_way(context: Context, ability: Ability, direction: Direction) -> Routine[None]:
+    ahead, journey = context.now.position.ahead(direction), context.attempt.journey
+    accepted = yield from context.game.use_ability(ability, direction)
+    if not accepted and journey.fruitless > MOST_PRESSES:
+        context.router.obstructions.add(ahead)
+
+
 def _proceed(context: Context, course: Course, nodes: list[int]) -> Routine[object]:
     now, game, graph = context.now, context.game, context.router.graph
     if (routine := review_step(context, course) or prepare(context, nodes)) is not None:
@@ -102,7 +112,7 @@ def _proceed(context: Context, course: Course, nodes: list[int]) -> Routine[obje
     if edge.way is Way.TAKE_OFF:
         return game.use_ability(Ability.FLY, area=graph.position(nodes[1]).area)
     afloat = ground(area, now, now.position.ahead(edge.direction)) == Tile.WATER
-    return game.use_ability(Ability.SWIM if afloat else Ability.CUT, edge.direction)
+    return _force_way(context, Ability.SWIM if afloat else Ability.CUT, edge.direction)
 
 
 def _give_up_on(context: Context, name: str) -> Routine[None]:

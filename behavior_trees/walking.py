@@ -21,7 +21,9 @@ WAIT, MOST_WAITING = 8, 1200  # frames, for someone who stands in the way
 
 
 def take_step(context: Context, direction: Direction, chooser: str) -> Routine[None]:
-    context.attempt.journey.stride = Stride(start=context.now.position, direction=direction)
+    now = context.now
+    stride = Stride(start=now.position, direction=direction, limited=now.steps_left is not None)
+    context.attempt.journey.stride = stride
     context.memory.steps[chooser] += 1
     yield from context.game.step(direction)
 
@@ -49,7 +51,7 @@ def review_step(context: Context, course: Course) -> Routine[None] | None:
         refused = ahead if journey.spoken_to and journey.bumps >= 3 and inside else None
     else:
         set_back = course.cost(now.position) > course.cost(stride.start)
-        refused = stride.start if journey.spoken_to and set_back else None
+        refused = stride.start if journey.spoken_to and set_back and not stride.limited else None
         journey.bumps, journey.spoken_to = 0, False
     if refused is not None:
         router.learn_refusal(refused, now.facts)

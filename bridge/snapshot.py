@@ -56,6 +56,7 @@ class Aim(NamedTuple):
 
     fight: bool = False
     catch: tuple[str, ...] = ()
+    fussy: bool = False  # any creature will do, so a slow fight is not worth having
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class Prospect(NamedTuple):
     where: str  # an area, or a trainer
 
 
-def _fresh(creature: Creature) -> Creature:
+def refreshed(creature: Creature) -> Creature:
     moves = tuple(move._replace(pp=move.max_pp) for move in creature.moves)
     return replace(creature, hp=creature.max_hp, status=Status.NONE, moves=moves)
 
@@ -37,7 +37,7 @@ def _frames(mine: Creature, foe: Creature, rules: Rulebook) -> float:
 def grounds(
     snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach, shunned: Collection[str] = ()
 ) -> Iterator[Prospect]:
-    mine, fights = _fresh(snapshot.party[0]), {}
+    mine, fights = refreshed(snapshot.party[0]), {}
     for area in atlas.areas.values():
         if area.preserve or area.id in shunned or not area.encounter_rate:
             continue
@@ -55,7 +55,7 @@ def grounds(
 
 def opponents(snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach) -> Iterator[Prospect]:
     """Trainers who have not been beaten, and should be without a rest."""
-    mine = _fresh(snapshot.party[0])
+    mine = refreshed(snapshot.party[0])
     for thing in atlas.things.values():
         if thing.kind is not ThingKind.TRAINER or not thing.party:
             continue

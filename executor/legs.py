@@ -115,8 +115,6 @@ class Window:
                     tiles[leg.in_window(link.cell)[::-1]] = Tile.WALL
                 continue
             fence(place, link.push)
-            if link.cell not in route:  # some doors take whoever is still walking when they reach the mat
-                fence(place.ahead(link.push, -1), link.push)
         goal = Position(area.id, *leg.waypoint)
         if tiles[leg.in_window(goal.cell)[::-1]] != Tile.GRASS:
             tiles[leg.in_window(goal.cell)[::-1]] = Tile.FLOOR

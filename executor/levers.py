@@ -10,12 +10,12 @@ import numpy as np
 from ..bridge.facts import Facts, gone, holds
 from ..bridge.geography import Atlas, Lever, Position, ThingKind, Tile
 from ..bridge.snapshot import Snapshot
-from .boulders import Push, find_pushes, make_floor
+from .boulders import NEARBY, Push, find_pushes, make_floor
 from .graph import Graph
 from .passage import OPERATION, Circumstances, Passages, fact_of
-from .stands import beside
+from .stands import Stands, beside
 
-MOST_STATES = 80
+MOST_STATES = 150
 PUSH = 6  # steps
 
 
@@ -31,6 +31,18 @@ def _after(lever: Lever, facts: Facts) -> Facts:
 class LeverSearch:
     def __init__(self, atlas: Atlas, graph: Graph, passages: Passages) -> None:
         self._atlas, self._graph, self._passages = atlas, graph, passages
+
+    def approaches(self, lever: Lever, snapshot: Snapshot) -> Stands:
+        """Beside the switch, or beside the boulder or one that may have to make way for it."""
+        meant = self._atlas.things[lever.thing or ""]
+        x, y = meant.position.cell
+        neighbours = [
+            thing
+            for thing in self._atlas.areas[meant.position.area].things
+            if thing.kind is meant.kind is ThingKind.BOULDER
+            and max(abs(thing.position.x - x), abs(thing.position.y - y)) <= NEARBY
+        ]
+        return beside(self._atlas, neighbours or [meant], snapshot)
 
     def pushes(self, lever: Lever, player: Position, circumstances: Circumstances) -> list[Push] | None:
         assert lever.plate is not None and lever.thing is not None
@@ -92,7 +104,7 @@ class LeverSearch:
                 imagined = Snapshot(
                     snapshot.mode, snapshot.position, facts=state.facts, actors=snapshot.actors
                 )
-                stands = beside(self._atlas, [self._atlas.things[lever.thing]], imagined)
+                stands = self.approaches(lever, imagined)
                 steps, stand = min(((cost[graph.node(one)], one) for one in stands), default=(np.inf, here))
                 if steps == np.inf:
                     continue

@@ -10,6 +10,7 @@ from ..bridge.snapshot import Aim, Battle, BattleAction, Fight, Flee, Mode, Snap
 from .walkers import Memoryless
 
 SURE = 1.15  # turns to win: as good as one blow
+TEDIOUS = 7  # turns to win, at which another wild creature would pay better
 BOOST, MOST_BOOST = 0.5, 2.4  # of a stat: what an item adds, and where adding stops
 OUTCLASSED = 1.5  # levels, as a ratio
 
@@ -92,6 +93,8 @@ class RuleBattler(Memoryless):
         if not battle.can_fight or turn.turns >= HOPELESS:
             return Flee()
         if turn.aim.fight:
+            if turn.aim.fussy and turn.turns > TEDIOUS:
+                return Flee()
             losing = (
                 not turn.finishing
                 and toll(battle.mine, [battle.foe], self._rules) + turn.worst > battle.mine.hp

@@ -5,7 +5,7 @@ from itertools import chain
 
 from ..bridge.creatures import Item, ItemRole, Status
 from ..bridge.facts import Ability, knows
-from ..bridge.matchups import Coach
+from ..bridge.matchups import Coach, toll
 from ..bridge.remedies import carried, cure_for, potion_for
 from ..bridge.story import RouteStep
 from ..bridge.subgoals import (
@@ -22,7 +22,7 @@ from ..bridge.subgoals import (
     Use,
     rested,
 )
-from ..bridge.training import grounds, opponents
+from ..bridge.training import grounds, opponents, refreshed
 from ..bridge.vigour import WORN_OUT, attack_pp, strongest, vigour
 from .base import Briefing, Decision, Situation
 
@@ -33,6 +33,7 @@ TIDY_PLACES, STORAGE_WALK = 5, 30  # with fewer places free, spent keys go to st
 WORTH_TEACHING = 0.02
 STRONG_MOVE = 80  # a move that can never be forgotten must have this power to go to the one who fights
 BALLS = 8
+MOST_EXTRA_LEVELS = 5  # above what a step names, for a creature that its trainer has the better of
 WORTH_SELLING = 2000
 _USEFULNESS = {ItemRole.CURE: 1, ItemRole.REPEL: 1, ItemRole.HEAL: 2, ItemRole.REVIVE: 2, ItemRole.BOOST: 3}
 _USEFULNESS[ItemRole.RESTORE_PP] = 4  # no shop sells it
@@ -222,7 +223,24 @@ class Preparation:
                     yield Heal(), "The next fight needs a fit party."
                 yield TalkTo(thing=trainer, until=(f"beaten:{trainer}",)), why
 
+    def _is_outmatched(self) -> bool:
+        """By the trainer of the step in hand, even with the potions in the bag."""
+        lead, thing = (
+            refreshed(self._lead),
+            self._atlas.things.get(vars(self._step.subgoal).get("thing") or ""),
+        )
+        if thing is None or not thing.party:
+            return False
+        potions = sum(
+            min(item.amount, lead.max_hp / 2) * self._now.bag[item.name]
+            for item in self._carried(ItemRole.HEAL)
+        )
+        harm = toll(lead, [self._rules.typical(*one) for one in thing.party], self._rules)
+        return harm > 0.9 * lead.max_hp + min(potions, 3 * lead.max_hp) / 2
+
     def _train(self, level: int) -> Proposals:
+        if level <= self._lead.level < self._step.level + MOST_EXTRA_LEVELS and self._is_outmatched():
+            level = self._lead.level + 1
         if self._lead.level >= level or self._reach.to_subgoal(Train(level=level)) is None:
             return
         why = f"The next step calls for level {level}."

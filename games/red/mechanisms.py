@@ -144,7 +144,10 @@ def _seafoam_levers() -> Iterator[Lever]:
     for floor, holes in SEAFOAM_HOLES.items():
         lower, skipped = below[floor]
         for hole, cell in enumerate(holes, 1):
-            boulder, landed = f"{floor}/boulder-{hole}", f"{lower}/boulder-{hole + skipped}"
+            boulder, landed = (
+                f"{floor}/boulder-{hole + (floor == 'b3f')}",
+                f"{lower}/boulder-{hole + skipped}",
+            )
             filled = f"seafoam-{floor}-hole-{hole}-filled"
             yield _push(f"seafoam-islands-{boulder}", cell, filled, f"seafoam-islands-{landed}")
 

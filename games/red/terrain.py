@@ -12,6 +12,7 @@ from .rulebook import RedRulebook
 
 FACINGS = {0: Direction.DOWN, 4: Direction.UP, 8: Direction.LEFT, 12: Direction.RIGHT}
 _WATER, _SHORES = 0x14, (0x32, 0x48)
+_CYCLISTS_ONLY = ("route-16", "route-17", "route-18")  # nobody may get off to swim
 _TREES: dict[int, int] = {Look.OVERWORLD: 0x3D, Look.GYM: 0x50}
 
 
@@ -42,7 +43,7 @@ def read_roles(rom: Rom, raw: RawMap, has_wild: bool) -> Grid:
     look = raw.tileset
     roles = np.full(256, Tile.WALL, np.uint8)
     roles[list(look.counters)] = Tile.COUNTER
-    if look.number in rom.until(at.WaterTilesets):
+    if look.number in rom.until(at.WaterTilesets) and raw.id not in _CYCLISTS_ONLY:
         # The game would also let the player swim onto statues that share the shores' numbers.
         roles[[_WATER, *(_SHORES if look.number in (Look.OVERWORLD, Look.FOREST) else ())]] = Tile.WATER
     is_cave = has_wild and raw.number >= FIRST_INTERIOR and look.number != Look.FOREST

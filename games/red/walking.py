@@ -2,7 +2,7 @@
 
 from ...bridge.controls import Direction, Routine, hold, wait
 from ...bridge.game import Machine
-from ...bridge.geography import ThingKind
+from ...bridge.geography import LinkKind, ThingKind
 from ...bridge.snapshot import Mode
 from . import addresses as at
 from .pad import Pad
@@ -16,12 +16,19 @@ BEAT = 2  # frames for one turn of the game's loop on the map
 BUMP = 8  # turns of the loop after which a step that has not begun will not
 _SLOPE = MAP_NUMBERS["route-17"]
 _HOLD = {way: [hold(way.button, frames=frames) for frames in range(8 * BEAT + 1)] for way in Direction}
+_RELEASED = [wait(frames) for frames in range(8 * BEAT + 1)]
 _UNSEEN = (ThingKind.HIDDEN_ITEM, ThingKind.DEVICE, ThingKind.STORAGE)
 
 
 class Walking:
     def __init__(self, world: World, machine: Machine, reader: Reader, pad: Pad) -> None:
         self._atlas, self._memory, self._reader, self._pad = world.atlas, machine.memory, reader, pad
+        self._mats = {
+            (MAP_NUMBERS[area.id], *link.cell, link.push)
+            for area in world.atlas.areas.values()
+            for link in area.links
+            if link.kind is LinkKind.WARP
+        }
 
     def idle(self, frames: int) -> Routine[None]:
         # On the slope, the bicycle rolls unless a button is held.
@@ -31,6 +38,11 @@ class Walking:
 
     def step(self, direction: Direction) -> Routine[None]:
         memory, held = self._memory, _HOLD[direction]
+        # The game counts facing one boulder and then another as a push, unless the player turns on the spot.
+        if memory[at.wStatusFlags1] & 1 and (facing := self._facing()) is not direction:
+            at_boulder = self._ahead(facing) in self._reader.snapshot().actors.values()
+            if at_boulder and not (yield from self.face(direction)):
+                return
         for _ in range(BUMP):
             yield held[BEAT]
             if memory[at.wWalkCounter]:
@@ -41,6 +53,8 @@ class Walking:
                 return
         else:
             return
+        if (memory[at.wCurMap], *self._ahead(direction), direction) in self._mats:
+            held = _RELEASED  # or the player would walk on through the door
         beats = memory[at.wWalkCounter] // (2 if memory[at.wWalkBikeSurfState] == RIDING else 1)
         if beats > 1:
             yield held[beats * BEAT - 2]
@@ -48,6 +62,10 @@ class Walking:
             if not memory[at.wWalkCounter]:
                 break
             yield held[1]
+
+    def _ahead(self, direction: Direction) -> tuple[int, int]:
+        dx, dy = direction.offset
+        return self._memory[at.wXCoord] + dx, self._memory[at.wYCoord] + dy
 
     def _facing(self) -> Direction:
         return FACINGS[self._memory[at.wSpritePlayerStateData1FacingDirection] & 12]

@@ -1,0 +1,9 @@
+import pytest
+from red_stage import Stage
+
+
+@pytest.fixture
+def stage(red_image):
+    staged = Stage(red_image)
+    yield staged
+    staged.machine.close()
