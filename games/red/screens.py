@@ -6,12 +6,14 @@ The tiles on screen cannot say this: a menu looks the same before it listens, wh
 import struct
 from enum import Enum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 from ...bridge.game import Machine
 from . import addresses as at
 from .rom import Rom, address_of
 
 SAVED_REGISTERS = 4
+_CALLS = (0xCD, 0xC4, 0xCC, 0xD4, 0xDC)
 
 
 class Screen(Enum):
@@ -44,20 +46,26 @@ class Screen(Enum):
     MENU = auto()  # any other
 
 
-def _signatures(rom: Rom) -> list[tuple[Screen, list[range]]]:
-    """The first screen for which the stack holds an address in each range is the one showing."""
+class _Routine(NamedTuple):
+    code: range  # where the processor may be
+    returns: frozenset[int]  # what the calls in it leave on the stack
 
-    def call(routine: int, callee: int) -> range:
+
+def _signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
+    """The first screen for which the stack holds an address of each routine is the one showing."""
+
+    def call(routine: int, callee: int) -> _Routine:
         address = rom.return_address(routine, address_of(callee))
-        return range(address, address + 1)
+        return _Routine(range(address, address + 1), frozenset([address]))
 
-    def inside(start: int, end: int) -> range:
-        return range(address_of(start), address_of(end))
+    def inside(start: int, end: int) -> _Routine:
+        returns = (address_of(offset + 3) for offset in range(start, end) if rom.image[offset] in _CALLS)
+        return _Routine(range(address_of(start), address_of(end)), frozenset(returns))
 
     listening = inside(at.HandleMenuInput_, at.PlaceMenuCursor)
     polling = inside(at.JoypadLowSensitivity, at.WaitForTextScrollButtonPress)
 
-    def menu(routine: int) -> list[range]:
+    def menu(routine: int) -> list[_Routine]:
         return [listening, call(routine, at.HandleMenuInput)]
 
     yes_no = [listening, inside(at.DisplayTwoOptionMenu, at.TwoOptionMenu_SaveScreenTiles)]
@@ -110,14 +118,16 @@ class Watcher:
         self._between_steps = {
             rom.return_address(loop, at.DelayFrame) for loop in (at.OverworldLoop, at.OverworldLoopLessDelay)
         }
-        self._telling = {word for _, ranges in self._signatures for span in ranges for word in span}
+        routines = [routine for _, routines in self._signatures for routine in routines]
+        self._code = {address for routine in routines for address in routine.code}
+        self._returns = {address for routine in routines for address in routine.returns}
         self._in_interrupt = frozenset(range(at.VBlank, at.DelayFrame))
         self._classify = lru_cache(maxsize=4096)(self._match)
         self._frame, self._screen = -1, Screen.OTHER
 
     def _match(self, words: frozenset[int]) -> Screen:
-        for screen, ranges in self._signatures:
-            if all(any(word in span for word in words) for span in ranges):
+        for screen, routines in self._signatures:
+            if all(any(word in one.code or word in one.returns for word in words) for one in routines):
                 return screen
         return Screen.OTHER
 
@@ -133,7 +143,10 @@ class Watcher:
         # A frame often ends in the display's interrupt, whose saved registers could pass for addresses.
         if handler := self._in_interrupt.intersection(words):
             words = words[min(map(words.index, handler)) + 1 + SAVED_REGISTERS :]
-        return self._classify(frozenset(self._telling.intersection(words)))
+        # The stack also holds saved data, so below the first word only return addresses count.
+        return self._classify(
+            frozenset(self._code.intersection(words[:1]) | self._returns.intersection(words[1:]))
+        )
 
     def screen(self) -> Screen:
         if self._machine.frame != self._frame:

@@ -158,3 +158,12 @@ def test_the_formula_bounds_the_damage_that_the_game_deals(stage):
     for amount, damage in dealt:
         critical = damage.critical_high * 217 // 255 <= amount <= damage.critical_high
         assert damage.low <= amount <= damage.high or critical
+
+
+def test_no_item_number_is_mistaken_for_a_routine(stage):
+    """While a list is drawn, each item's number passes through the stack."""
+    wanted = ["SUPER REPEL", "MAX REPEL", "DIRE HIT", "FRESH WATER", "REVIVE", "MAX REVIVE", "GUARD SPEC."]
+    stage.bag(dict.fromkeys(["POTION", "ANTIDOTE", "REPEL", "NUGGET", "TM01", *wanted, "TM06"], 2))
+    stage.warp("cinnabar-mart", outside="cinnabar-island")
+    for item in ("TM06", *wanted[::-1]):
+        assert len(stage.succeed(Sell(item=item)).conversations) == 1
