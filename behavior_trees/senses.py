@@ -13,7 +13,7 @@ MOST_KEPT = 12  # conversations in an outcome; the run's events keep them all
 def _heard(context: Context, speech: Speech) -> None:
     memory, things = context.memory, context.game.atlas.things
     thing = speech.thing or memory.addressed
-    speaker = things[thing].name if thing in things else "someone"
+    speaker = things[thing].name if thing and thing in things else "someone"
     conversation = Conversation(
         speaker=speaker, thing=thing, area=context.now.position.area, text=speech.text
     )

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from ..bridge.geography import Cell, Grid
 
 NEARBY = 3  # tiles: other boulders this close to the one meant, or to the plate, may be moved aside
 MOST_STATES = 30_000
+
+Pushes: TypeAlias = tuple[tuple[int, Direction], ...]  # from which cell, and which way
 
 
 class Push(NamedTuple):
@@ -69,12 +71,10 @@ def find_pushes(
 
 
 @lru_cache(maxsize=32)
-def _search(
-    floor: Floor, region: int, places: tuple[int, ...], movable: int, plate: int
-) -> tuple[tuple[int, Direction], ...] | None:
+def _search(floor: Floor, region: int, places: tuple[int, ...], movable: int, plate: int) -> Pushes | None:
     strides = [(way, way.offset[1] * floor.width + way.offset[0]) for way in Direction]
     plate_y, plate_x = divmod(plate, floor.width)
-    frontier = [(0, 0, region, places, ())]
+    frontier: list[tuple[int, int, int, tuple[int, ...], Pushes]] = [(0, 0, region, places, ())]
     fewest = {(region, places): 0}
     while frontier and len(fewest) < MOST_STATES:
         _, _, region, places, pushes = heapq.heappop(frontier)

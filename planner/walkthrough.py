@@ -65,9 +65,13 @@ class WalkthroughPlanner:
                 and situation.reach.to_subgoal(subgoal) is not None
             )
 
+        if situation.reach.to_subgoal(step.subgoal) is None:
+            # A save may have come this far without a move that the route learned earlier.
+            earlier = (ability for one in self._route[: number + 1] for ability in one.abilities)
+            step = step.model_copy(update={"abilities": tuple(earlier)})
         if party:
             preparation = Preparation(
-                self._briefing, situation, self._route[number:], allowed, notes.prepared
+                self._briefing, situation, [step, *self._route[number + 1 :]], allowed, notes.prepared
             )
             if decision := preparation.next(max(step.level, notes.level), notes.worn_out):
                 return decision

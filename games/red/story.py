@@ -1,7 +1,7 @@
 """Reads the backbone and the reference route."""
 
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -12,7 +12,7 @@ STARTERS = ("oaks-lab/ball-1", "oaks-lab/ball-2", "oaks-lab/ball-3")
 
 def read_story(seed: int) -> Story:
     def read(name: str) -> dict[str, Any]:
-        text = files(__package__).joinpath(name).read_text(encoding="utf-8")
+        text = Path(__file__).with_name(name).read_text(encoding="utf-8")
         return tomllib.loads(Template(text).substitute(starter=STARTERS[seed % len(STARTERS)]))
 
     backbone = read("backbone.toml")

@@ -1,0 +1,55 @@
+"""Whole runs on the real games, as far as a test suite can wait."""
+
+import io
+import json
+
+import pytest
+from tallgrass.bridge.controls import wait
+from tallgrass.bridge.subgoals import GoTo
+from tallgrass.experiments.api import Settings, play, replay
+from tallgrass.games.red import addresses as at
+from tallgrass.games.red.screens import Screen
+
+SAVE_ROW = 4
+
+
+def image_file(tmp_path, image):
+    (path := tmp_path / "game.gb").write_bytes(image)
+    return path
+
+
+def test_blue_is_played_to_the_first_badge(tmp_path, blue_image):
+    settings = Settings(
+        cartridge=image_file(tmp_path, blue_image), planner="walkthrough", seed=1, until="badge-1"
+    )
+    summary = play(settings, tmp_path / "run")
+    assert (summary.outcome, summary.decisions["fallback"]) == ("reached", 0)
+    assert summary.steps["policy"] >= 19 * summary.steps["fallback"]
+    assert replay(tmp_path / "run").reproduces
+
+
+@pytest.mark.parametrize("kind", ["state", "battery save"])
+def test_the_story_is_picked_up_from_a_save(tmp_path, stage, red_image, kind):
+    stage.hero()
+    stage.write(at.wObtainedBadges, [0])
+    stage.warp("pewter-city", 2)
+    stage.succeed(GoTo(area="pewter-city", cell=(16, 18)))
+    if kind == "state":
+        saved = stage.machine.save_state()
+    else:
+        menus, pad = stage.game._menus, stage.game._pad
+        for routine in (menus.open(SAVE_ROW), pad.choose((Screen.YES_NO,), 0), pad.settle()):
+            for press in routine:
+                stage.machine.run(press)
+        stage.machine.run(wait(60))
+        battery = io.BytesIO()
+        stage.machine._pyboy.stop(ram_file=battery)
+        saved = battery.getvalue()
+    (start := tmp_path / "saved").write_bytes(saved)
+    cartridge = image_file(tmp_path, red_image)
+    summary = play(
+        Settings(cartridge=cartridge, planner="walkthrough", state=start, until="badge-1"), tmp_path / "run"
+    )
+    events = map(json.loads, (tmp_path / "run/events.jsonl").read_text().splitlines())
+    things = [event["subgoal"].get("thing") for event in events if event["event"] == "subgoal"]
+    assert summary.outcome == "reached" and [thing for thing in things if thing] == ["pewter-gym/brock"]
