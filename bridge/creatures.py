@@ -92,7 +92,7 @@ class Item:
     amount: int = 0
     cures: frozenset[Status] = frozenset()
     teaches: str | None = None
-    stat: str | None = None  # a field of Stats
+    stat: str | None = None  # a field of Stats, or "special" for both of those
     permanent: bool = False  # it cannot be sold or thrown away
 
 
