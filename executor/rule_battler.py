@@ -121,6 +121,8 @@ class RuleBattler(Memoryless):
 
     def _heal(self, turn: _Turn) -> BattleAction | None:
         mine = turn.battle.mine
+        if any(one.level >= OUTCLASSED * mine.level for one in turn.snapshot.party):
+            return None  # potions would only draw out a lost fight
         wasting = mine.max_hp / 12 if mine.status in (Status.POISONED, Status.BURNED) else 0
         # A faster foe strikes before the next chance to heal is used, a slower one after.
         if mine.hp > 1.15 * turn.worst + wasting or turn.finishing:

@@ -68,6 +68,7 @@ class Preparation:
             self._train(level),
             self._earn(self._step.money),
             self._stock(*ItemRole),
+            self._catch_up(),
             self._rest(),
         )
         return next((Decision(subgoal, why) for subgoal, why in proposals if self._allowed(subgoal)), None)
@@ -238,9 +239,11 @@ class Preparation:
         harm = toll(lead, [self._rules.typical(*one) for one in thing.party], self._rules)
         return harm > 0.9 * lead.max_hp + min(potions, 3 * lead.max_hp) / 2
 
+    def _catch_up(self) -> Proposals:
+        if self._lead.level < self._step.level + MOST_EXTRA_LEVELS and self._is_outmatched():
+            yield from self._train(self._lead.level + 1)
+
     def _train(self, level: int) -> Proposals:
-        if level <= self._lead.level < self._step.level + MOST_EXTRA_LEVELS and self._is_outmatched():
-            level = self._lead.level + 1
         if self._lead.level >= level or self._reach.to_subgoal(Train(level=level)) is None:
             return
         why = f"The next step calls for level {level}."
