@@ -1,6 +1,6 @@
 """What the walkthrough arranges before a step of the route: health, room, moves, levels and stock."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 from ..bridge.creatures import Item, ItemRole, Status
@@ -12,7 +12,6 @@ from ..bridge.subgoals import (
     Buy,
     Catch,
     Deposit,
-    Discard,
     Heal,
     Lead,
     Sell,
@@ -25,20 +24,14 @@ from ..bridge.subgoals import (
 from ..bridge.training import grounds, opponents, refreshed
 from ..bridge.vigour import WORN_OUT, attack_pp, strongest, vigour
 from .base import Briefing, Decision, Situation
+from .packing import Packing, Proposals
 
 HEALER_WALKS = ((WORN_OUT + 0.05, 700), (0.5, 150), (0.75, 45))  # below each vigour, the steps worth walking
 SHOP_WALK = 260
-SPARE_PLACES = 2  # in the bag
-TIDY_PLACES, STORAGE_WALK = 5, 30  # with fewer places free, spent keys go to storage that is this near
 WORTH_TEACHING = 0.02
 STRONG_MOVE = 80  # a move that can never be forgotten must have this power to go to the one who fights
 BALLS = 8
 MOST_EXTRA_LEVELS = 5  # above what a step names, for a creature that its trainer has the better of
-WORTH_SELLING = 2000
-_USEFULNESS = {ItemRole.CURE: 1, ItemRole.REPEL: 1, ItemRole.HEAL: 2, ItemRole.REVIVE: 2, ItemRole.BOOST: 3}
-_USEFULNESS[ItemRole.RESTORE_PP] = 4  # no shop sells it
-
-Proposals = Iterator[tuple[Subgoal, str]]
 
 
 class Preparation:
@@ -53,6 +46,7 @@ class Preparation:
         """`ahead` starts with the step in hand. This adds to `arranged` what needs no second look."""
         self._atlas, self._rules, self._reach = briefing.atlas, briefing.rulebook, situation.reach
         self._now, self._ahead, self._step = situation.snapshot, ahead, ahead[0]
+        self._packing = Packing(briefing.rulebook, situation, ahead)
         self._allowed, self._arranged = allowed, arranged
         self._lead = self._now.party[0]
 
@@ -61,8 +55,8 @@ class Preparation:
             self._order(),
             self._recover(worn_out),
             self._improve(),
-            self._cash_in(),
-            self._make_room(),
+            self._packing.cash_in(),
+            self._packing.make_room(),
             *map(self._gain, self._step.abilities),
             self._stock(ItemRole.CURE),
             self._train(level),
@@ -119,57 +113,9 @@ class Preparation:
                 if self._improves_lead(item):
                     yield Use(item=item.name, member=0), f"{item.teaches} is better than a move that it has."
                 self._arranged.append(item.name)
-        for item in self._uncalled_for():
+        for item in self._packing.uncalled_for():
             if item.role is ItemRole.GROW:
                 yield Use(item=item.name, member=0), f"{item.name} does no good in the bag."
-
-    def _uncalled_for(self) -> list[Item]:
-        named = {
-            name for step in self._ahead for name in (*step.stock, *step.keep, vars(step.subgoal).get("item"))
-        }
-        return [item for item in self._carried(*ItemRole) if item.name not in named]
-
-    def _spares(self) -> list[Item]:
-        """What can be sold or thrown away, the least useful first."""
-
-        def use(item: Item) -> tuple[int, int]:
-            weak = item.role is ItemRole.HEAL and item.amount < self._lead.max_hp / 4
-            return 0 if weak else _USEFULNESS.get(item.role, 0), item.price * self._now.bag[item.name]
-
-        return sorted((item for item in self._uncalled_for() if not item.permanent), key=use)
-
-    def _spent_keys(self) -> Iterator[Item]:
-        for item in self._uncalled_for():
-            ability = self._rules.moves[item.teaches].ability if item.teaches else None
-            if item.permanent and (
-                item.role is ItemRole.KEY or (ability and knows(ability) in self._now.facts)
-            ):
-                yield item
-
-    def _valuables(self) -> list[Item]:
-        goods = (ItemRole.OTHER, ItemRole.TEACH)
-        return [item for item in self._spares() if item.role in goods and item.price >= WORTH_SELLING]
-
-    def _cash_in(self) -> Proposals:
-        for item in self._valuables():
-            if self._reach.to_subgoal(Sell(item=item.name)) == 0:
-                yield Sell(item=item.name), "It is of no use, and a shop is right here."
-
-    def _make_room(self) -> Proposals:
-        why, missing = (
-            "A full bag takes no gifts.",
-            sum(item not in self._now.bag for item in self._step.stock),
-        )
-        free, storage = (
-            self._rules.bag_size - len(self._now.bag) - missing,
-            self._reach.to_subgoal(Deposit(member=0)),
-        )
-        if free < TIDY_PLACES and storage is not None and storage <= STORAGE_WALK:
-            yield from ((Discard(item=item.name), why) for item in self._spent_keys())
-        for item in self._spares() if free < SPARE_PLACES else ():
-            if item.price and (self._reach.to_subgoal(Sell(item=item.name)) or 0) <= 20:
-                yield Sell(item=item.name), why
-            yield Discard(item=item.name), why
 
     def _gain(self, ability: Ability) -> Proposals:
         now, rules = self._now, self._rules
@@ -254,7 +200,9 @@ class Preparation:
     def _earn(self, money: int) -> Proposals:
         if self._now.money < money:
             why = f"The next step costs {money}."
-            for item in sorted(self._spares(), key=lambda item: -item.price * self._now.bag[item.name]):
+            for item in sorted(
+                self._packing.spares(), key=lambda item: -item.price * self._now.bag[item.name]
+            ):
                 if item.price:
                     yield Sell(item=item.name), why
             yield from self._challenges(0.0, why)
@@ -268,7 +216,9 @@ class Preparation:
             steps = self._reach.to_subgoal(Buy(item=name))
             if held < wanted and steps is not None and steps <= SHOP_WALK:
                 if now.money < price * (wanted - held):
-                    yield from ((Sell(item=item.name), f"It pays for {name}.") for item in self._valuables())
+                    yield from (
+                        (Sell(item=item.name), f"It pays for {name}.") for item in self._packing.valuables()
+                    )
                 if (count := min(wanted - held, (now.money - self._step.money) // max(1, price))) > 0:
                     yield Buy(item=name, count=held + count), "The next step calls for it."
             self._arranged.append(f"buy {name}")
