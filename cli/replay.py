@@ -23,6 +23,9 @@ def replay(
         ),
     ] = None,
     scale: Annotated[int | None, Option(metavar="N", help="Times 160x144 pixels; 2 by default.")] = None,
+    no_captions: Annotated[
+        bool, Option("--no-captions", help="Leave out the planner's thoughts under the screen.")
+    ] = False,
     cartridge: MovedCartridge = None,
     as_json: Json = False,
 ) -> None:
@@ -34,8 +37,12 @@ def replay(
     given = {option: value for option, value in cuts.items() if value is not None}
     if given and not video:
         raise BadInput(f"--{next(iter(given)).replace('_', '-')} needs --video FILE.")
+    if no_captions and not video:
+        raise BadInput("--no-captions needs --video FILE.")
     with stdout_reserved():
-        verdict = check(run, cartridge=cartridge, video=video and Video(video, **given))
+        verdict = check(
+            run, cartridge=cartridge, video=video and Video(video, captions=not no_captions, **given)
+        )
     if as_json:
         print_json(asdict(verdict))
     else:

@@ -16,6 +16,7 @@ from ..envs.input_log import InputLog
 from ..games.cartridge import Cartridge
 from .agent import assemble_agent
 from .event_log import EventLog
+from .keyframes import KEYFRAME_EVERY, Keyframe, append_keyframe
 from .records import Checkpoint, RunEnded, RunOutcome, RunResumed, Summary
 from .run_folder import RunFolder, sync
 from .settings import Settings
@@ -61,6 +62,7 @@ class Playthrough:
         self._milestones = dict(self._before.milestones)
         self._clock.on_time, self._clock.late = self._before.frames_on_time, self._before.frames_late
         self._chosen = ("", "")
+        self._last_state = (-1, b"")
         self._error: str | None = None
         self._agent = assemble_agent(settings, cartridge, emulator, self._record, stop.is_set)
         if saved:
@@ -79,6 +81,7 @@ class Playthrough:
             closing(emulator),
             folder.open_log(folder.inputs, self._before.inputs_bytes) as self._inputs_file,
             folder.open_log(folder.events, self._before.events_bytes) as self._events_file,
+            folder.open_keyframes(self._before.keyframes_bytes) as self._keyframes_file,
         ):
             inputs, self._events = InputLog(self._inputs_file), EventLog(self._events_file)
             emulator.on_change = inputs.change
@@ -114,13 +117,18 @@ class Playthrough:
         interval = REALTIME_CHECKPOINT_SECONDS if realtime else CHECKPOINT_SECONDS
         until, budget = settings.until, settings.max_frames
         save_at_time, save_at_frame = time.monotonic() + interval, budget - NEAR_BUDGET
-        empty_ticks = 0
+        empty_ticks, keyframe_at = 0, _next_keyframe(emulator.frame)
         self._report()
         while until not in self._milestones and not stopping():
             frame = emulator.frame
             if frame >= budget:
                 self._save()
                 return "budget"
+            if frame >= keyframe_at:
+                self._keep_keyframe()
+                keyframe_at = _next_keyframe(frame)
+                if save_at_time - time.monotonic() < interval / 4:
+                    save_at_time = 0  # a checkpoint that is nearly due can share the state
             if frame >= save_at_frame or time.monotonic() >= save_at_time:
                 self._save()
                 save_at_time = time.monotonic() + interval
@@ -169,12 +177,28 @@ class Playthrough:
     def _wall_seconds(self) -> float:
         return self._before.wall_seconds + time.perf_counter() - self._began
 
+    def _state(self) -> bytes:
+        if self._last_state[0] != self._emulator.frame:
+            self._last_state = self._emulator.frame, self._emulator.save_state()
+        return self._last_state[1]
+
+    def _keep_keyframe(self) -> None:
+        self._inputs_file.flush()
+        frame, held, inputs_bytes = (
+            self._emulator.frame,
+            sorted(self._emulator.held),
+            self._inputs_file.tell(),
+        )
+        keyframe = Keyframe(frame, held, inputs_bytes, self._agent.game.state(), self._state())
+        append_keyframe(self._keyframes_file, keyframe)
+
     def _save(self) -> None:
         checkpoint = Checkpoint(
             frame=self._emulator.frame,
             held=tuple(sorted(self._emulator.held)),
             inputs_bytes=sync(self._inputs_file),
             events_bytes=sync(self._events_file),
+            keyframes_bytes=sync(self._keyframes_file),
             wall_seconds=self._wall_seconds(),
             setup_seconds=self._setup_seconds,
             frames_on_time=self._clock.on_time,
@@ -182,7 +206,7 @@ class Playthrough:
             milestones=self._milestones,
             agent=self._agent.state(),
         )
-        self._folder.write_checkpoint(checkpoint, self._emulator.save_state())
+        self._folder.write_checkpoint(checkpoint, self._state())
 
     def _summarise(self, outcome: RunOutcome) -> Summary:
         director, steps = self._agent.director, dict(self._agent.pilot.steps)
@@ -202,6 +226,10 @@ class Playthrough:
             on_time_share=_share(self._clock.on_time, self._clock.late),
             wram_sha256=self._emulator.wram_sha256(),
         )
+
+
+def _next_keyframe(frame: int) -> int:
+    return (frame // KEYFRAME_EVERY + 1) * KEYFRAME_EVERY
 
 
 def _share(part: int, rest: int) -> float | None:

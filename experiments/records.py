@@ -55,6 +55,7 @@ class Checkpoint(Record):
     held: tuple[str, ...] = ()
     inputs_bytes: int = 0
     events_bytes: int = 0
+    keyframes_bytes: int = 0
     wall_seconds: float = 0.0
     setup_seconds: float = 0.0
     frames_on_time: int = 0

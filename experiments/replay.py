@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from PIL.Image import Image
@@ -13,8 +14,9 @@ from ..envs.emulator import Emulator
 from ..envs.input_log import read_presses
 from ..envs.start_states import MAX_STATE_BYTES
 from ..games.cartridge import read_limited
+from .captions import thoughts_at
 from .provenance import find_cartridge, require_same_emulator
-from .records import Summary
+from .records import Manifest, Summary
 from .run_folder import RunFolder
 from .video import Video, plan_pictures, write_video
 
@@ -35,7 +37,7 @@ def replay(run: Path, *, cartridge: Path | None = None, video: Video | None = No
     with closing(emulator):
         if video:
             frames, speed = plan_pictures(video, summary.frames)
-            write_video(video, _pictures(emulator, presses, frames))
+            write_video(video, _pictures(emulator, presses, frames), thoughts_at(folder.events, frames))
         for press in presses:
             emulator.run(press)
         ending = emulator.frame, emulator.wram_sha256()
@@ -48,23 +50,29 @@ def open_replay(folder: RunFolder, cartridge: Path | None = None) -> tuple[Emula
     if summary is None:
         raise BadInput(f"The run in {folder.path} is still going, or was killed. Let it end, or resume it.")
     require_same_emulator(manifest)
-    emulator = Emulator(find_cartridge(folder, manifest, cartridge).image)
+    return emulator_at_start(folder, manifest, find_cartridge(folder, manifest, cartridge).image), summary
+
+
+def emulator_at_start(folder: RunFolder, manifest: Manifest, image: bytes) -> Emulator:
+    emulator = Emulator(image)
     if manifest.settings.state:
         try:
             emulator.load_state(read_limited(folder.start_state, "start state", MAX_STATE_BYTES))
         except ValueError as error:
             raise BadInput(f"{folder.start_state} is damaged: {error}.") from None
-    return emulator, summary
+    return emulator
 
 
 def _pictures(emulator: Emulator, presses: Iterator[Press], frames: range) -> Iterator[Image]:
     """Runs all the presses, and renders only these frames."""
-    wanted = iter(frames)
-    picture_at = next(wanted, None)
+    # PyBoy draws the window one row out in the first frame that it renders, so one is thrown away.
+    wanted = chain(range(max(1, frames.start - 1), frames.start), frames)
+    render_at = next(wanted, None)
     for buttons, length in presses:
         end = emulator.frame + length
-        while picture_at is not None and picture_at <= end:
-            emulator.run(Press(buttons, picture_at - emulator.frame), render=True)
-            yield emulator.screen()
-            picture_at = next(wanted, None)
+        while render_at is not None and render_at <= end:
+            emulator.run(Press(buttons, render_at - emulator.frame), render=True)
+            if render_at in frames:
+                yield emulator.screen()
+            render_at = next(wanted, None)
         emulator.run(Press(buttons, end - emulator.frame))

@@ -31,6 +31,7 @@ class RunFolder:
         self.summary = path / "summary.json"
         self.inputs = path / "inputs.csv"
         self.events = path / "events.jsonl"
+        self.keyframes = path / "keyframes.bin"
         self.checkpoint = path / "checkpoint.zip"
         self.start_state = path / "start.state"
         self.cartridge = path / "cartridge.gb"
@@ -81,6 +82,11 @@ class RunFolder:
         file.truncate(keep)
         file.seek(keep)
         return file
+
+    def open_keyframes(self, keep: int) -> BinaryIO:
+        """A run can go on without them, so a file that was cut or deleted starts afresh."""
+        whole = self.keyframes.exists() and self.keyframes.stat().st_size >= keep
+        return self.open_log(self.keyframes, keep if whole else 0)
 
     def read_manifest(self) -> Manifest:
         if not self.manifest.is_file():

@@ -5,13 +5,14 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 
 from imageio_ffmpeg import write_frames
 from PIL.Image import Image, Resampling
 
 from ..bridge.errors import BadInput
+from .captions import Thought, with_caption
 
 PICTURES_PER_SECOND = 20  # a GIF counts in hundredths of a second, so this is exact
 FRAMES_PER_PICTURE = 3  # at the game's own speed
@@ -29,6 +30,7 @@ class Video:
     to_frame: int | None = None
     speed: int | None = None  # None for the slowest that fits a minute of GIF or ten of MP4
     scale: int = 2
+    captions: bool = True  # the subgoal and the planner's reason, under the screen
 
     @property
     def kind(self) -> str:
@@ -58,12 +60,14 @@ def plan_pictures(video: Video, run_frames: int) -> tuple[range, int]:
     return range(video.from_frame + 1, last + 1, FRAMES_PER_PICTURE * speed), speed
 
 
-def write_video(video: Video, pictures: Iterator[Image]) -> None:
+def write_video(video: Video, pictures: Iterator[Image], thoughts: Iterator[Thought]) -> None:
     """The file appears only when it is whole."""
     enlarged = (
         picture.resize((picture.width * video.scale, picture.height * video.scale), Resampling.NEAREST)
         for picture in pictures
     )
+    if video.captions:
+        enlarged = map(with_caption, enlarged, thoughts, repeat(video.scale))
     write = _write_gif if video.kind == ".gif" else _write_mp4
     try:
         with tempfile.TemporaryDirectory(dir=video.path.parent, prefix=".tallgrass-") as scratch:

@@ -1,7 +1,10 @@
+import json
+
 import imageio_ffmpeg
 import pytest
 from PIL import Image, ImageSequence
-from tallgrass.experiments import video
+from run_checks import events_of
+from tallgrass.experiments import captions, video
 from tallgrass.experiments.api import BadInput, Settings, Video, play, replay
 
 
@@ -28,17 +31,45 @@ def test_a_gif_shows_the_stretch_that_was_asked_for(run, tmp_path):
     path = tmp_path / "clip.GIF"
     assert replay(run, video=Video(path, from_frame=300, to_frame=900, speed=2)).reproduces
     with Image.open(path) as gif:
-        assert gif.size == (320, 288)
+        assert gif.size == (320, 384)
         assert gif.n_frames > 3
         assert sum(picture.info["duration"] for picture in ImageSequence.Iterator(gif)) == 5000
     assert {entry.name for entry in tmp_path.iterdir()} == {"run", "clip.GIF"}
 
 
 def test_an_mp4_decodes(run, tmp_path):
-    assert replay(run, video=Video(tmp_path / "-é: a.mp4", speed=10, scale=1)).reproduces
+    assert replay(run, video=Video(tmp_path / "-é: a.mp4", speed=10, scale=1, captions=False)).reproduces
     details, *pictures = imageio_ffmpeg.read_frames(str(tmp_path / "-é: a.mp4"))
     assert (details["size"], len(pictures)) == ((160, 144), 40)
     assert pictures[0] != pictures[-1]
+
+
+def test_the_first_picture_of_a_stretch_is_as_in_a_longer_one(tmp_path):
+    run = tmp_path / "run"
+    play(Settings(executor="astar", max_frames=1500), run)
+    talk = events_of(run, "dialogue")[0]["frame"] - 12  # the text box is in the window layer
+
+    def pictures(name, start):
+        replay(run, video=Video(tmp_path / name, start, talk + 3, speed=1, scale=1, captions=False))
+        with Image.open(tmp_path / name) as gif:
+            return [picture.convert("RGB").tobytes() for picture in ImageSequence.Iterator(gif)]
+
+    assert pictures("late.gif", talk) == pictures("early.gif", talk - 30)[-1:]
+
+
+def test_captions_follow_the_subgoal(run, tmp_path):
+    def chosen(frame, label, reason):
+        event = {"event": "subgoal", "frame": frame, "label": label, "reason": reason, "chosen_by": "planner"}
+        return json.dumps(event) + "\n"
+
+    (run / "events.jsonl").write_text(chosen(300, "Go north", "é\n" * 900) + chosen(600, "Rest", ""))
+    thoughts = captions.thoughts_at(run / "events.jsonl", range(299, 602, 1))
+    assert [thought.subgoal for thought in thoughts] == ["", *["Go north"] * 300, "Rest", "Rest"]
+    replay(run, video=Video(tmp_path / "a.gif", speed=10))
+    with Image.open(tmp_path / "a.gif") as gif:
+        bands = [picture.convert("L").crop((0, 288, 320, 384)) for picture in ImageSequence.Iterator(gif)]
+    inks = [sum(band.histogram()[128:]) for band in bands]
+    assert inks[0] == 0 < inks[-1] < max(inks)
 
 
 def test_a_long_run_is_sped_up_to_fit_or_refused(tmp_path):
