@@ -73,6 +73,6 @@ def go_hunting(context: Context) -> Routine[object] | None:
 
 
 def pace(context: Context) -> Routine[None] | None:
-    router = context.router
+    router, context.attempt.pacing = context.router, True
     leg = _lap(context, context.game.atlas.areas[context.now.position.area])
     return leg and walk(context, leg, router.passages.under(router.circumstances(context.now)))

@@ -43,7 +43,9 @@ class Attempt(BaseModel):
     doubts: int = 0  # pauses for a scene to finish, since the last try
     dealt: bool = False  # in this visit to a shop
     ground: str | None = None  # the area chosen to train in
+    pacing: bool = False  # the player has reached that ground
     shunned: list[str] = []
+    flights: int = 0  # battles fled in a row
     failure: tuple[Cause, str] | None = None
     foe_level: int | None = None
 

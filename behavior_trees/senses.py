@@ -35,6 +35,7 @@ def _end_bout(context: Context, bout: Bout) -> None:
     )
     if attempt := context.memory.attempt:
         attempt.journey.bumps = attempt.journey.fruitless = 0
+        attempt.flights = attempt.flights + 1 if result == "fled" and attempt.pacing else 0
 
 
 def notice(context: Context) -> None:

@@ -7,10 +7,25 @@ from ..bridge.geography import Position, Tile
 from ..bridge.outcomes import Cause, Outcome
 from ..bridge.remedies import carried
 from ..bridge.snapshot import Snapshot
-from ..bridge.subgoals import Catch, Deposit, Discard, GoTo, Heal, Lead, Sell, Subgoal, Train, Use, Withdraw
+from ..bridge.subgoals import (
+    Catch,
+    Deposit,
+    Discard,
+    GoTo,
+    Heal,
+    Lead,
+    Sell,
+    Subgoal,
+    Train,
+    Use,
+    Withdraw,
+    rested,
+)
 from ..bridge.vigour import WORN_OUT, vigour
 from ..executor.stands import tile_at
 from .context import Context
+
+MOST_FLIGHTS = 8  # in a row, while training
 
 
 def objection(subgoal: Subgoal, game: Game, now: Snapshot) -> str | None:
@@ -57,6 +72,10 @@ def _verdict(context: Context) -> tuple[Cause, str] | None:
         area = context.game.atlas.areas.get(attempt.ground or subgoal.area or "")
         if area is None or not area.preserve:  # there, they are handed out
             return Cause.INVALID, "There is nothing left to catch it with."
+    if isinstance(subgoal, Train) and attempt.flights >= MOST_FLIGHTS:
+        if rested(now.party[0]):
+            return Cause.NO_EFFECT, "The creatures here are too hard to beat."
+        return Cause.WORN_OUT, "The party is too weak to fight here."
     mending = isinstance(subgoal, Heal | Use | Lead | Discard)
     if not mending and vigour(now, rules) < WORN_OUT <= vigour(attempt.start, rules):
         return Cause.WORN_OUT, "The party has grown weak on the way."

@@ -119,3 +119,9 @@ def test_slow_options_are_made_quick(stage):
     stage.write(at.wOptions, [0x05])
     stage.succeed(GoTo(area="pallet-town"))
     assert stage.memory[at.wOptions] == 0xC1 and stage.game.mode() is Mode.FREE
+
+
+def test_training_that_flees_every_battle_is_handed_back(stage):
+    stage.party(stage.member("ELECTRODE", 12, "TACKLE", hp=1))
+    outcome = stage.do(Train(level=13, area="route-1"))
+    assert outcome.cause is Cause.WORN_OUT and len(stage.logged("battle")) < 15
