@@ -73,6 +73,14 @@ class ModelCall(Event):
     reply_tokens: int = 0
 
 
+class Remarked(Event):
+    """Words for the planner, which its next prompts show."""
+
+    event: Literal["remark"] = "remark"
+    source: Literal["operator", "advisor", "ladder"]
+    text: str
+
+
 class MilestoneReached(Event):
     event: Literal["milestone"] = "milestone"
     name: str

@@ -42,6 +42,11 @@ class Mailbox(Generic[Plan]):
         self._loop: asyncio.AbstractEventLoop | None = None
         self._thread: threading.Thread | None = None
 
+    @property
+    def busy(self) -> bool:
+        """The planner is still working on a request."""
+        return self._reply is not None and not self._reply.done()
+
     def delays(self, awaited: bool) -> bool:
         """Whether such a plan lands later than it is asked for."""
         return awaited if self._latency is None else self._latency > 0

@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..bridge.events import Chooser, ModelCall, Recorder, SubgoalChosen, SubgoalEnded
+from ..bridge.errors import BadInput
+from ..bridge.events import Chooser, ModelCall, Recorder, Remarked, SubgoalChosen, SubgoalEnded
 from ..bridge.game import Game
 from ..bridge.layers import Performer, Surveyor
 from ..bridge.mailbox import Mailbox
@@ -23,6 +24,7 @@ from .wording import describe
 
 CHOOSERS: tuple[Chooser, ...] = ("planner", "fallback", "advisor", "operator", "forced")
 LOOK_EVERY = 120  # frames between notes of the area that the player is passing through
+MAX_REMARK = 500  # characters
 
 
 class Reply(BaseModel):
@@ -47,6 +49,9 @@ class Books(BaseModel):
     wait_frames: int = 0
     waiting_since: int | None = None
     next_look: int = 0
+    command: Subgoal | None = None
+    reason: str = ""
+    tokens: int = 0
 
 
 class Director:
@@ -100,6 +105,37 @@ class Director:
             books.journal = books.journal.passing(self._game.snapshot().position.area)
         self._record_calls()
 
+    def nudge(self, text: str) -> None:
+        """The operator's words, for the next prompts. A plan that was asked for without them is withdrawn."""
+        if not 0 < len(text := " ".join(text.split())) <= MAX_REMARK:
+            raise BadInput(f"A nudge has 1 to {MAX_REMARK} characters.")
+        remark = Remarked(source="operator", text=text)
+        self._record(remark)
+        self._books.journal = self._books.journal.told(remark)
+        self._withdraw()
+
+    def answer_help(self, text: str) -> None:
+        self.nudge(text)
+
+    def command(self, subgoal: Subgoal) -> None:
+        """It runs next, in place of any plan or earlier command that has not started."""
+        self._books.command = subgoal
+        self._withdraw()
+
+    def status(self) -> dict[str, Any]:
+        """JSON for a display. It reads nothing from the game and changes nothing."""
+        books = self._books
+        return {
+            "intention": None,
+            "reason": books.reason,
+            "thinking": self._mailbox.busy,
+            "rung": None,
+            "leads": [],
+            "help": None,
+            "calls": books.model_calls,
+            "tokens": books.tokens,
+        }
+
     def state(self) -> dict[str, Any]:
         held = self._mailbox.held()
         return {
@@ -143,6 +179,12 @@ class Director:
     def _supply(self, pilot: Performer, frame: int) -> None:
         """Give the idle tree a subgoal, or start counting the frames that it waits for one."""
         books, situation = self._books, None
+        if (command := books.command) is not None:
+            books.command = None
+            self._assign(
+                pilot, Decision(command, "The operator said so.", "operator"), self._look(frame), frame
+            )
+            return
         # An expectation that is still open here is about a subgoal that a restart dropped.
         if books.request is None or books.request.expects is not None:
             situation = self._look(frame)
@@ -162,10 +204,16 @@ class Director:
             self._conclude(Outcome(subgoal=decision.subgoal, cause=Cause.STALE, detail=why))
             self._supply(pilot, frame)
             return
-        books.decisions[decision.chosen_by] += 1
+        self._assign(pilot, decision, situation, request.asked_at)
+
+    def _assign(self, pilot: Performer, decision: Decision, situation: Situation, asked_at: int) -> None:
+        self._books.decisions[decision.chosen_by] += 1
+        self._books.reason = decision.reason
         label = describe(decision.subgoal, self._briefing.atlas, situation.snapshot.party)
-        self._record(SubgoalChosen(**vars(decision), label=label, asked_at=request.asked_at))
+        self._record(SubgoalChosen(**vars(decision), label=label, asked_at=asked_at))
         pilot.assign(decision.subgoal)
+        if decision.chosen_by == "operator":
+            return  # it may name what does not exist, which only the tree checks
         if getattr(self._planner, "plans_ahead", False) and self._mailbox.delays(self._slow):
             self._ask_ahead(decision.subgoal, situation)
 
@@ -212,7 +260,9 @@ class Director:
     def _record_calls(self) -> None:
         while self._calls:
             self._books.model_calls += 1
-            self._record(self._calls.popleft())
+            call = self._calls.popleft()
+            self._books.tokens += call.prompt_tokens + call.reply_tokens
+            self._record(call)
 
 
 async def _awaited(answer: Awaitable[Decision | None]) -> Reply:

@@ -2,12 +2,15 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from ..bridge.events import Remarked
 from ..bridge.outcomes import Cause, Conversation, Outcome
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Buy, Catch, Heal, Subgoal, Train
 from ..bridge.vigour import strongest
 
 RECENT = 8
+REMARKS = 3
+REMARK_TURNS = 20  # subgoals for which a remark is shown
 
 # Facts that come with any walk, and so do not show that the story has moved.
 _INCIDENTAL = ("beaten:", "visited:", "gone:")
@@ -64,9 +67,21 @@ class Journal(BaseModel):
     recent: tuple[Attempt, ...] = ()
     heard: dict[str, Conversation] = {}  # the latest words of each speaker, oldest first
     heard_at: dict[str, int] = {}  # the turn on which each speaker last said something new
+    remarks: tuple[tuple[int, Remarked], ...] = ()  # each with its turn, oldest first
 
     def last(self, subgoal: Subgoal) -> Attempt | None:
         return self.attempts.get(topic(subgoal))
+
+    def told(self, remark: Remarked) -> "Journal":
+        """The operator's last few remarks stand side by side. Anyone else's replaces their earlier one."""
+        own = [one for one in self.remarks if one[1].source == remark.source]
+        others = [one for one in self.remarks if one not in own]
+        kept = own[1 - REMARKS :] if remark.source == "operator" else []
+        return self.model_copy(update={"remarks": (*others, *kept, (self.turn, remark))})
+
+    @property
+    def fresh_remarks(self) -> list[Remarked]:
+        return [remark for turn, remark in self.remarks if self.turn - turn < REMARK_TURNS]
 
     def passing(self, area: str) -> "Journal":
         if area in self.areas_seen:

@@ -43,6 +43,7 @@ def messages(briefing: Briefing, situation: Situation, menu: Mapping[str, Option
             describe(attempt.subgoal, atlas, snapshot.party) + _result(attempt)
             for attempt in journal.recent[-HISTORY:]
         ),
+        remarks="".join(f"The {one.source} says: {one.text}\n" for one in journal.fresh_remarks),
         options=_bullets(f"{label} ({_known(option, journal)})" for label, option in menu.items()),
     )
     system = _SYSTEM.safe_substitute(goal=briefing.goal)

@@ -188,3 +188,17 @@ def test_a_restored_director_goes_on_as_an_unbroken_one(planner, cut):
 def test_a_bad_planner_is_refused_with_the_remedy(scripted, spec, words):
     with pytest.raises(BadInput, match=words):
         check_planner(spec)
+
+
+def test_a_command_runs_next_and_replaces_the_plan_made_ahead(scripted):
+    world = World()
+    director = world.direct(planner="mine:Scripted", latency=40)
+    world.play(director, 50)
+    director.command(HOME)
+    world.play(director, 250)
+    assert [(event.subgoal, event.chosen_by) for _, event in world.chosen] == [
+        (TOWN, "planner"),
+        (HOME, "operator"),
+        (TOWN, "planner"),
+    ]
+    assert director.decisions["operator"] == 1

@@ -162,3 +162,17 @@ def test_a_real_reply_that_runs_out_of_tokens_counts_as_cut_off(real_model, monk
 def test_a_real_server_without_the_model_is_refused(real_model):
     with pytest.raises(BadInput, match="ollama pull absent"):
         check_planner("ollama:absent")
+
+
+def test_a_nudge_reaches_the_next_prompt_and_the_status_counts_the_calls(server):
+    world = World()
+    with closing(world.direct(planner=SPEC, clock="pause")) as director:
+        world.play(director, 50)
+        director.nudge("Try the\nsmith, $goal")
+        world.play(director, 100)
+        with pytest.raises(BadInput, match="500 characters"):
+            director.nudge("x" * 501)
+    first, second = (request["messages"][-1]["content"] for request in server.requests)
+    assert "operator" not in first
+    assert "The operator says: Try the smith, $goal\n" in second
+    assert director.status().items() >= {"calls": 2, "tokens": 24, "reason": "why not"}.items()
