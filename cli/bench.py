@@ -11,7 +11,7 @@ from .terminal import print_json, print_rows, stdout_reserved, stop_on_interrupt
 
 
 def bench(settings: Settings, out: Path | None, as_json: bool) -> None:
-    """Time a run beside bare PyBoy on the same presses. The run is kept only with --out."""
+    """Time a run beside bare PyBoy on the same presses, and the environments. Only --out keeps it."""
     with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
         from ..experiments.bench import bench as measure
 
@@ -34,4 +34,7 @@ def bench(settings: Settings, out: Path | None, as_json: bool) -> None:
                 "replay": "reproduces" if result.reproduces else "DOES NOT reproduce",
             }.items()
         )
+        for name, speed in result.environments.items():
+            yardstick = "Navigate-v0's" if name == "NavigateGrid-v0" else "bare PyBoy's"
+            print(f"  {name:<17}{speed.steps_per_second:,.0f} steps/s, {speed.ratio:.2f} times {yardstick}")
     raise typer.Exit(0 if result.reproduces and result.outcome in ("reached", "budget") else 1)

@@ -10,6 +10,7 @@ import typer
 from ..bridge.errors import BadInput
 from .bench import bench
 from .doctor import doctor
+from .evaluate import evaluate
 from .options import with_settings
 from .play import play, resume
 from .replay import replay
@@ -30,6 +31,7 @@ app.command()(replay)
 app.command()(with_settings(bench))
 app.command()(doctor)
 app.command()(train)
+app.add_typer(evaluate, name="evaluate")
 
 
 def _show_version(asked: bool) -> None:

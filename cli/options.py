@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from ..experiments.settings import Battle, Clock, Feedback, Knowledge, Rules, Settings
+from ..experiments.settings import Clock, Feedback, Knowledge, Rules, Settings
 
 DEFAULT = Settings()
 
@@ -48,7 +48,9 @@ def with_settings(act: Callable[[Settings, Path | None, bool], None]) -> Callabl
         no_fallback: Annotated[
             bool, Option("--no-fallback", help="A* never takes over from the policy.")
         ] = DEFAULT.no_fallback,
-        battle: Annotated[Battle, Option(help="Who fights.")] = DEFAULT.battle,
+        battle: Annotated[
+            str, Option(metavar="SPEC", help="Who fights: rules, learned, random or a policy file.")
+        ] = DEFAULT.battle,
         feedback: Annotated[
             Feedback, Option(help="What the planner learns of an outcome; status is success or failure.")
         ] = DEFAULT.feedback,

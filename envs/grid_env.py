@@ -1,6 +1,8 @@
 """NavigateGrid-v0: walking to a waypoint, without an emulator."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 from ..bridge.controls import Direction
 from ..bridge.geography import Cell
 from .grid_rules import NEXT, NOWHERE, cell_at, index_of, landings, move_costs
-from .grid_tasks import GridSettings, draw_task
+from .grid_tasks import GridSettings, Task, draw_task
 from .observation import ACTIONS, WAIT, Observation, allowed_actions, observation_space, observe
 from .view import View
 
@@ -19,6 +21,13 @@ STROLL_CHANCE = 0.25  # that a wanderer tries a step while the player takes one
 LEASH = 2  # how many steps a wanderer strays from home
 SPARE_STEPS = 200  # for waiting until someone moves out of a doorway
 _GLYPHS = np.array(list('#."^v<>'))  # by Tile
+
+
+def draw_view(view: View) -> str:
+    glyphs = np.where(view.people, "P", _GLYPHS[view.tiles])
+    glyphs[view.waypoint[::-1]] = "X"
+    glyphs[view.player[::-1]] = "@"
+    return "\n".join(map("".join, glyphs))
 
 
 class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
@@ -33,14 +42,19 @@ class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
     End
         Terminated on the waypoint. Truncated after twice the cheapest cost plus 200 actions.
     Arguments
-        The fields of `GridSettings`.
+        The fields of `GridSettings`; or `draw`, which makes each episode's `Task`.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012 (Gymnasium's own declaration)
     view: View
 
-    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
-        self.settings = GridSettings(**settings)
+    def __init__(
+        self,
+        render_mode: str | None = None,
+        draw: Callable[[np.random.Generator], Task] | None = None,
+        **settings: Any,
+    ) -> None:
+        self._draw = draw or partial(draw_task, settings=GridSettings(**settings))
         self.render_mode = render_mode
         self.observation_space = observation_space()
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
@@ -50,7 +64,7 @@ class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
     ) -> tuple[Observation, dict[str, Any]]:
         """`options={"task": Task}` plays that task instead of a generated one."""
         super().reset(seed=seed)
-        task = (options or {}).get("task") or draw_task(self.np_random, self.settings)
+        task = (options or {}).get("task") or self._draw(self.np_random)
         self.view = task.view
         self._ends = landings(self.view)
         self._wanderers: dict[Cell, Cell] = {home: home for home in task.wanderers}
@@ -75,12 +89,7 @@ class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
         return allowed_actions(self._ends)[index_of(self.view.player)]
 
     def render(self) -> Any:
-        if self.render_mode is None:
-            return None
-        glyphs = np.where(self.view.people, "P", _GLYPHS[self.view.tiles])
-        glyphs[self.view.waypoint[::-1]] = "X"
-        glyphs[self.view.player[::-1]] = "@"
-        return "\n".join(map("".join, glyphs))
+        return draw_view(self.view) if self.render_mode else None
 
     def _stroll(self, home: Cell) -> None:
         cell = self._wanderers[home]

@@ -1,13 +1,18 @@
 """Whatever picks battle actions."""
 
 import random
+from pathlib import Path
 from typing import Any, Protocol
 
 from ..bridge.creatures import Effect, Rulebook
 from ..bridge.errors import BadInput
 from ..bridge.matchups import usable
 from ..bridge.snapshot import Aim, BattleAction, Fight, Flee, Mode, Snapshot, Switch
+from .battle.architecture import FORM
+from .battle.battler import PolicyBattler
 from .rule_battler import RuleBattler
+
+SHIPPED_POLICY = Path(__file__).parent / "battle" / "policy.safetensors"
 
 
 class Battler(Protocol):
@@ -45,9 +50,20 @@ class RandomBattler:
         self._draws = state["draws"]
 
 
+def battle_policy_file(spec: str) -> Path | None:
+    """The weights that a `--battle` value stands for, if any."""
+    if spec in ("rules", "random"):
+        return None
+    path = SHIPPED_POLICY if spec == "learned" else Path(spec).expanduser()
+    if not path.is_file():
+        raise BadInput(
+            f"There is no policy file at {path}. --battle is rules, learned, random or a policy file."
+        )
+    return path
+
+
 def make_battler(spec: str, rulebook: Rulebook, seed: int) -> Battler:
-    if spec == "rules":
-        return RuleBattler(rulebook)
-    if spec == "random":
-        return RandomBattler(rulebook, seed)
-    raise BadInput(f"There is no battler {spec!r}. Use rules or random.")
+    """`spec` is rules, learned, random, or the path of a policy file."""
+    if path := battle_policy_file(spec):
+        return PolicyBattler(FORM.load(path), rulebook)
+    return RuleBattler(rulebook) if spec == "rules" else RandomBattler(rulebook, seed)

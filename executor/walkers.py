@@ -1,6 +1,8 @@
 """Whatever picks the next step towards a waypoint. Nothing here imports torch."""
 
 import random
+from dataclasses import replace
+from math import dist
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -8,12 +10,14 @@ import numpy as np
 
 from ..bridge.controls import Direction
 from ..bridge.errors import BadInput
-from ..envs.grid_rules import index_of, landings, possible_moves
+from ..bridge.geography import Tile
+from ..envs.grid_rules import cell_at, index_of, landings, possible_moves
 from ..envs.observation import allowed_actions
 from ..envs.view import View
 from .astar import cheapest_moves
 from .navigation.inference import action_logits
-from .navigation.weights import Weights, load_weights
+from .navigation.weights import load_weights
+from .training.policy_file import Weights
 
 SHIPPED_POLICY = Path(__file__).parent / "navigation" / "policy.safetensors"
 
@@ -46,6 +50,24 @@ class AStarWalker(Memoryless):
     def choose(self, view: View) -> Direction | None:
         moves = cheapest_moves(view)
         return moves[0] if moves else None
+
+
+class PlainAStarWalker(AStarWalker):
+    """Takes a shortest way, through grass or not. A yardstick."""
+
+    def choose(self, view: View) -> Direction | None:
+        mown = np.where(view.tiles == Tile.GRASS, np.uint8(Tile.FLOOR), view.tiles)
+        return super().choose(replace(view, tiles=mown))
+
+
+class GreedyWalker(Memoryless):
+    """Takes the possible move that ends nearest to the waypoint, as the crow flies. A yardstick."""
+
+    def choose(self, view: View) -> Direction | None:
+        ends = landings(view)[:, index_of(view.player)].tolist()
+        return min(
+            possible_moves(view), key=lambda move: dist(cell_at(ends[move]), view.waypoint), default=None
+        )
 
 
 class PolicyWalker(Memoryless):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..bridge.errors import BadInput
 from ..envs.input_log import read_presses
+from .env_bench import EnvSpeed, bench_environments
 from .playthrough import Progress
 from .records import RunOutcome
 from .replay import open_replay
@@ -33,6 +34,7 @@ class Benchmark:
     halfway_memory_mb: float  # the process's peak when about half of the frames had run
     peak_memory_mb: float
     folder_mb: float
+    environments: dict[str, EnvSpeed]  # empty for a run that was stopped
 
 
 def bench(
@@ -61,6 +63,8 @@ def bench(
         agent_cpu, peak = time.process_time() - first_cpu[0], _peak_memory_mb()
         bare_seconds, bare_cpu, wram_sha256 = _time_bare(folder)
         folder_bytes = sum(file.stat().st_size for file in folder.path.iterdir())
+    stopped = summary.outcome == "stopped"
+    speeds = {} if stopped else bench_environments(settings.cartridge, settings.seed, summary.frames)
     agent_seconds = summary.wall_seconds - summary.setup_seconds
     return Benchmark(
         game=summary.game,
@@ -75,6 +79,7 @@ def bench(
         halfway_memory_mb=max(size for size, frame in peaks.items() if frame <= summary.frames / 2),
         peak_memory_mb=peak,
         folder_mb=round(folder_bytes / 1e6, 2),
+        environments=speeds,
     )
 
 

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ..bridge.errors import BadInput
+from ..executor.battlers import battle_policy_file
 from ..executor.walkers import policy_file
 from ..games.cartridge import Cartridge, load_cartridge
 from .records import Manifest
@@ -46,15 +47,19 @@ def require_same_emulator(manifest: Manifest) -> None:
 
 
 def require_same_policies(manifest: Manifest) -> None:
-    if _policy_hashes(manifest.settings) != manifest.policy_sha256:
-        raise BadInput(
-            f"The policy of --executor {manifest.settings.executor} has changed since the run began. "
-            "Put the old one back, or start a new run."
-        )
+    for option, digest in _policy_hashes(manifest.settings).items():
+        if digest != manifest.policy_sha256.get(option):
+            raise BadInput(
+                f"The policy of --{option} {getattr(manifest.settings, option)} has changed "
+                "since the run began. Put the old one back, or start a new run."
+            )
 
 
 def _policy_hashes(settings: Settings) -> dict[str, str]:
-    if (path := policy_file(settings.executor)) is None:
-        return {}
+    files = {"executor": policy_file(settings.executor), "battle": battle_policy_file(settings.battle)}
+    return {option: _sha256(path) for option, path in files.items() if path}
+
+
+def _sha256(path: Path) -> str:
     with path.open("rb") as file:
-        return {"executor": hashlib.file_digest(file, "sha256").hexdigest()}
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -14,7 +14,6 @@ MAX_LATENCY = 216_000  # about an hour
 Knowledge = Literal["backbone", "none"]
 Feedback = Literal["full", "status", "none"]
 Clock = Literal["fast", "realtime", "pause"]
-Battle = Literal["rules", "random"]
 Rules = Literal["normal"]
 
 
@@ -27,7 +26,7 @@ class Settings(BaseModel):
     knowledge: Knowledge = "backbone"
     executor: str = "learned"
     no_fallback: bool = False
-    battle: Battle = "rules"
+    battle: str = "rules"
     feedback: Feedback = "full"
     clock: Clock = "fast"
     latency: int | Literal["measured"] = "measured"
@@ -58,6 +57,11 @@ class Settings(BaseModel):
     @classmethod
     def _absolute_policy(cls, spec: str) -> str:
         return spec if spec in ("learned", "astar", "random") else str(Path(spec).expanduser().absolute())
+
+    @field_validator("battle")
+    @classmethod
+    def _absolute_battle_policy(cls, spec: str) -> str:
+        return spec if spec in ("rules", "learned", "random") else str(Path(spec).expanduser().absolute())
 
     @field_validator("latency", mode="before")
     @classmethod

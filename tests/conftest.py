@@ -31,6 +31,14 @@ def blue_image():
     return find_image("Pokémon Blue", BLUE_SHA1)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def start_state_cache(tmp_path_factory):
+    """So that no test reads or writes the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TALLGRASS_CACHE", str(tmp_path_factory.mktemp("states")))
+        yield
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:

@@ -1,7 +1,7 @@
 """Learning from exact search: its choice and its costs, for a player on every cell of a window."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -11,10 +11,10 @@ from torch.nn.functional import smooth_l1_loss
 from ...envs.grid_distances import costs_to_waypoint
 from ...envs.grid_env import REWARD_PER_STEP
 from ...envs.grid_rules import index_of, landings
-from ...envs.grid_tasks import draw_task
 from ...envs.observation import allowed_actions, terrain_planes
+from ..training.curriculum import ImitationStage
+from ..training.draws import Draw
 from .architecture import FAR
-from .curriculum import ImitationStage
 from .network import NavigationPolicy
 
 BLOCKED = 2 * FAR  # what a hopeless move should be believed to cost, at least
@@ -28,8 +28,8 @@ class Lessons(NamedTuple):
 
 
 class Imitation:
-    def __init__(self, stage: ImitationStage, policy: NavigationPolicy) -> None:
-        self.stage, self.policy = stage, policy
+    def __init__(self, stage: ImitationStage[Any], policy: NavigationPolicy, draw: Draw) -> None:
+        self.stage, self.policy, self._draw = stage, policy, draw
         self.optimizer = torch.optim.Adam(policy.parameters(), betas=(0.9, 0.99))
 
     def run_round(self, number: int, seed: int) -> dict[str, float]:
@@ -37,9 +37,8 @@ class Imitation:
         lessons = self._draw_lessons(rng)
         total = 0.0
         for update in range(stage.updates):
-            done = (number + update / stage.updates) / stage.rounds
-            self.optimizer.param_groups[0]["lr"] = stage.learning_rate * (1 + math.cos(math.pi * done)) / 2
-            batch = torch.tensor(rng.integers(stage.windows, size=stage.batch), device=self.policy.device)
+            self.optimizer.param_groups[0]["lr"] = stage.rate_at(number, update)
+            batch = torch.tensor(rng.integers(stage.episodes, size=stage.batch), device=self.policy.device)
             loss = self._loss(Lessons(*(column[batch] for column in lessons)))
             self.optimizer.zero_grad()
             loss.backward()
@@ -48,7 +47,7 @@ class Imitation:
         return {"loss": total / stage.updates}
 
     def _draw_lessons(self, rng: np.random.Generator) -> Lessons:
-        views = [draw_task(rng, self.stage.grids).view for _ in range(self.stage.windows)]
+        views = [self._draw(rng).view for _ in range(self.stage.episodes)]
         columns = (
             np.array([terrain_planes(view) for view in views], np.float32),
             np.array([index_of(view.waypoint) for view in views]),

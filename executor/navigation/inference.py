@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from ...envs.grid_rules import CELLS, index_of
 from ...envs.observation import PLANES, terrain_planes
 from ...envs.view import View
+from ..training.policy_file import Weights
 from .architecture import AHEAD, FAR, INSIDE, LOG_FAR, MAX_LOG_COST, SWEEPS_PER_CHECK
-from .weights import Weights
 
 
 def action_logits(weights: Weights, view: View) -> NDArray[np.float32]:

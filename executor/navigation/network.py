@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from ...envs.grid_rules import CELLS
 from ...envs.observation import ACTIONS, observation_space
+from ..training.policy_file import Weights
 from .architecture import AHEAD, FAR, FEATURES, INSIDE, LOG_FAR, MAX_LOG_COST, SHAPES, SWEEPS_PER_CHECK
-from .weights import Weights
 
 
 class ValueIteration(BaseFeaturesExtractor):

@@ -44,7 +44,7 @@ def no_server(monkeypatch):
         ("play --planner oracle", "explorer"),
         ("play --planner ollama:tiny", "ollama serve"),
         ("play --executor missing.safetensors", "no policy file"),
-        ("play --battle learned", "'rules', 'random'"),
+        ("play --battle clever", "rules, learned, random"),
         ("play --knowledge guide", "'backbone', 'none'"),
         ("play --rules nuzlocke", "'normal'"),
         ("play --until badge-9", "badge-8"),

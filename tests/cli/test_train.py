@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 BARELY = """
 policy = "navigate"
-stages = [{ name = "a [/glance]", method = "imitation", rounds = 1, windows = 2, updates = 1, batch = 1 }]
-exam = { episodes = 4, success_rate = %s, grids = { layouts = ["maze"], crowd = 0 } }
+stages = [{ name = "a [/glance]", method = "imitation", rounds = 1, episodes = 2, updates = 1, batch = 1 }]
+exam = { episodes = 4, success_rate = %s, tasks = { layouts = ["maze"], crowd = 0 } }
 """
 
 
@@ -29,7 +29,7 @@ def test_it_writes_a_policy_that_can_be_played(train):
     result = train(0, "--seed", "7", "--json")
     report = json.loads(result.stdout)
     assert (result.exit_code, report["seed"], report["classical"]["success_rate"]) == (0, 7, 1)
-    assert "train-plan-7" in report["policy"]
+    assert "train-navigate-plan-7" in report["policy"]
     make_walker(report["policy"], 0)
 
 
@@ -38,6 +38,16 @@ def test_missing_the_exam_is_status_1(train):
     assert result.exit_code == 1
     assert "a [/glance]" in result.stdout
     assert "missed" in result.stderr
+
+
+def test_a_stage_that_is_never_passed_is_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "plan.toml").write_text(
+        (BARELY % 0).replace("rounds = 1", "rounds = 1, promote_at = 1, trial = 9")
+    )
+    result = CliRunner().invoke(app, ["train", "plan.toml"], catch_exceptions=False)
+    assert result.exit_code == 1
+    assert "stopped at 'a [/glance]'" in result.stderr
 
 
 def test_a_missing_curriculum_points_to_the_shipped_one(tmp_path):

@@ -5,6 +5,7 @@ from drawn_views import drawn
 from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common.env_checker import check_env as check_env_for_sb3
 from tallgrass.bridge.controls import Direction
+from tallgrass.bridge.errors import BadInput
 from tallgrass.bridge.geography import Tile
 from tallgrass.envs.grid_env import LEASH, SPARE_STEPS, NavigateGridEnv
 from tallgrass.envs.grid_layouts import LAYOUTS
@@ -57,6 +58,64 @@ def test_generated_tasks_hold_every_role_and_long_detours():
     views = [draw_task(rng, GridSettings()).view for _ in range(300)]
     assert np.any([terrain_planes(view) for view in views], axis=(0, 2, 3)).all()
     assert max(len(cheapest_moves(view)) for view in views) > 35
+
+
+def test_a_task_keeps_to_its_subgoal_distance_and_hazards():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        task = draw_task(rng, GridSettings(subgoals=["talk_to"], distance=(4, 6), hazards=["people"]))
+        (x, y), view = task.view.waypoint, task.view
+        assert 4 <= task.cheapest <= 6
+        assert 1 in [abs(x - u) + abs(y - v) for v, u in np.argwhere(view.people)]
+        assert not terrain_planes(view)[1:-1].any()
+        view = draw_task(rng, GridSettings(subgoals=["train"])).view
+        assert view.tiles[view.waypoint[::-1]] == Tile.GRASS
+
+
+def test_settings_that_no_task_meets_are_refused(monkeypatch):
+    monkeypatch.setattr("tallgrass.envs.grid_tasks.MOST_DRAWS", 20)
+    with pytest.raises(BadInput, match="subgoals, hazards"):
+        draw_task(np.random.default_rng(0), GridSettings(subgoals=["train"], hazards=[]))
+
+
+def test_the_vector_form_repeats_the_single_one_step_for_step():
+    rng = np.random.default_rng(0)
+    tasks = [draw_task(rng, GridSettings(crowd=0.1, wanderers=0, distance=(1, 12))) for _ in range(24)]
+    vector = gymnasium.make_vec("tallgrass.envs:NavigateGrid-v0", len(tasks), render_mode="ansi")
+    singles = dict(enumerate(NavigateGridEnv(render_mode="ansi") for _ in tasks))
+    vector.reset(seed=0, options={"tasks": tasks})
+    for row, single in singles.items():
+        single.reset(options={"task": tasks[row]})
+    endings = set()
+    while singles:
+        actions = rng.integers(5, size=len(tasks))
+        (batch, *results, _), masks, pictures = vector.step(actions), vector.action_masks(), vector.render()
+        assert batch in vector.observation_space
+        for row, single in list(singles.items()):
+            observation, *result, _ = single.step(actions[row])
+            assert result == [column[row] for column in results]
+            assert all(np.array_equal(batch[key][row], value) for key, value in observation.items())
+            assert (masks[row].tolist(), pictures[row]) == (single.action_masks().tolist(), single.render())
+            if any(result[1:]):
+                endings.add(tuple(result[1:]))
+                del singles[row]
+    assert endings == {(True, False), (False, True)}
+
+
+def test_in_the_vector_form_wanderers_never_share_a_cell_and_episodes_restart():
+    vector = gymnasium.make_vec("tallgrass.envs:NavigateGrid-v0", 64)
+    vector.reset(seed=0, options={"tasks": [Task(drawn("X@...... .P.P.... ##v#####"), ((1, 1), (3, 1)), 1)]})
+    seen = np.zeros((15, 15), bool)
+    for _ in range(100):
+        people = vector.step(np.full(64, WAIT))[0]["terrain"][:, -1]
+        assert (people.sum(axis=(1, 2)) == 2).all()
+        seen |= people.any(axis=0)
+    assert seen[:2, :7].astype(int).tolist() == [[1, 0, 1, 1, 1, 0, 0], [1, 1, 1, 1, 1, 1, 0]]
+    _, _, arrived, _, _ = vector.step(np.full(64, LEFT))
+    batch, rewards, ended, _, _ = vector.step(np.full(64, RIGHT))
+    assert arrived.any()
+    assert (batch["player"][arrived] == 1).all()
+    assert not (rewards[arrived].any() or ended[arrived].any())
 
 
 def test_the_observation_shows_the_ground_the_player_and_the_waypoint_only():

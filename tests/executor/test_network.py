@@ -47,4 +47,4 @@ def test_the_architecture_alone_does_not_find_the_way(policy):
     """Even with the trained action head: what blocks a move has to be learned."""
     head = {name: tensor for name, tensor in load_weights(SHIPPED_POLICY).items() if "action" in name}
     walks = sit_exam(PolicyWalker(policy.export() | head), GridSettings(layouts=["maze"], crowd=0), 30)
-    assert sum(walk.arrived for walk in walks) < 15
+    assert sum(walk.succeeded for walk in walks) < 15

@@ -6,10 +6,11 @@ import pytest
 from safetensors import safe_open
 from safetensors.numpy import save
 from tallgrass.bridge.errors import BadInput
-from tallgrass.executor.navigation.curriculum import SHIPPED_CURRICULUM, Curriculum, load_curriculum
-from tallgrass.executor.navigation.weights import KIND, VERSIONS, encode_weights, load_weights
+from tallgrass.executor.navigation.weights import FORM, encode_weights, load_weights
+from tallgrass.executor.training.curriculum import SHIPPED_CURRICULA, load_curriculum, parse_curriculum
 from tallgrass.executor.walkers import SHIPPED_POLICY, make_walker
 
+KIND, VERSIONS = FORM.kind, FORM.versions
 GOOD = SHIPPED_POLICY.read_bytes()
 WEIGHTS = load_weights(SHIPPED_POLICY)
 BIAS = WEIGHTS["action_bias"]
@@ -58,4 +59,4 @@ def test_a_missing_file_is_refused(tmp_path):
 def test_the_shipped_policy_came_from_the_shipped_curriculum():
     with safe_open(SHIPPED_POLICY, "numpy") as file:
         trained_on = json.loads(file.metadata()["curriculum"])
-    assert Curriculum(**trained_on) == load_curriculum(SHIPPED_CURRICULUM)
+    assert parse_curriculum(trained_on) == load_curriculum(SHIPPED_CURRICULA["navigate"])

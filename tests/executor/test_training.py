@@ -1,28 +1,40 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
 from drawn_views import drawn
 from filelock import FileLock
+from PIL import Image
 from scipy.special import softmax
 from tallgrass.bridge.errors import BadInput
+from tallgrass.envs.grid_env import NavigateGridEnv
 from tallgrass.envs.grid_rules import index_of
-from tallgrass.executor.navigation.curriculum import Curriculum, PPOStage, load_curriculum
 from tallgrass.executor.navigation.inference import action_logits
 from tallgrass.executor.navigation.network import NavigationPolicy
-from tallgrass.executor.navigation.reinforcement import Reinforcement
-from tallgrass.executor.navigation.training import CHECKPOINT, LOCK, POLICY, train_policy
 from tallgrass.executor.navigation.weights import load_weights
+from tallgrass.executor.training.curriculum import RewardStage, load_curriculum, parse_curriculum
+from tallgrass.executor.training.draws import OneOf, Rehearsing
+from tallgrass.executor.training.reinforcement import Reinforcement
+from tallgrass.executor.training.sharded_env import ShardedEnv
+from tallgrass.executor.training.trainer import BOARD, CHECKPOINT, LOCK, PLOT, POLICY, train_policy
 from tallgrass.executor.walkers import SHIPPED_POLICY
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 torch.set_num_threads(1)  # on a busy machine, more threads only wait for each other
 
-TINY = Curriculum(
+
+def curriculum(**table):
+    return parse_curriculum(table)
+
+
+TINY = curriculum(
     policy="navigate",
     stages=[
-        {"name": "copy", "method": "imitation", "rounds": 2, "windows": 4, "updates": 2, "batch": 2},
+        {"name": "copy", "method": "imitation", "rounds": 2, "episodes": 4, "updates": 2, "batch": 2},
         {"name": "walk", "method": "ppo", "rounds": 2, "envs": 2, "steps": 4, "batch": 8},
     ],
-    exam={"episodes": 1, "grids": {"crowd": 0}},
+    exam={"episodes": 1, "tasks": {"crowd": 0}},
 )
 
 
@@ -39,10 +51,10 @@ def same_weights(first, second):
 
 def test_imitation_learns_mazes(tmp_path):
     mazes = {"layouts": ["maze"], "crowd": 0}
-    stage = {"name": "copy", "method": "imitation", "rounds": 1, "windows": 64, "updates": 200, "batch": 4}
-    exam = {"episodes": 30, "success_rate": 0.95, "grids": mazes}
-    stages = [stage | {"grids": mazes, "learning_rate": 0.05}]
-    report = train_policy(Curriculum(policy="navigate", stages=stages, exam=exam), tmp_path)
+    stage = {"name": "copy", "method": "imitation", "rounds": 1, "episodes": 64, "updates": 200, "batch": 4}
+    exam = {"episodes": 30, "success_rate": 0.95, "tasks": mazes}
+    stages = [stage | {"tasks": mazes, "learning_rate": 0.05}]
+    report = train_policy(curriculum(policy="navigate", stages=stages, exam=exam), tmp_path)
     assert report.passed
     assert report.learned.cost_ratio < 1.05
 
@@ -53,8 +65,9 @@ def test_ppo_makes_a_hesitant_policy_surer_of_the_right_move():
     policy.adopt(weights | {name: 0.1 * weights[name] for name in ("action_weight", "action_bias")})
     # The rate that moves the action head this quickly would wreck the costs.
     policy.value_iteration.requires_grad_(False)
-    settings = {"envs": 16, "steps": 32, "batch": 64, "learning_rate": 0.02, "grids": {"layouts": ["town"]}}
-    learner = Reinforcement(PPOStage(name="", method="ppo", rounds=4, **settings), policy)
+    settings = {"envs": 16, "steps": 32, "batch": 64, "learning_rate": 0.02}
+    env = ShardedEnv(partial(NavigateGridEnv, layouts=["town"]), 16, workers=1)
+    learner = Reinforcement(RewardStage(name="", rounds=4, **settings), policy, env, vf_coef=0.05)
 
     def chance_of_the_right_move():
         # Along a lane in each direction, in the order of the actions.
@@ -64,7 +77,7 @@ def test_ppo_makes_a_hesitant_policy_surer_of_the_right_move():
 
     before = chance_of_the_right_move()
     for number in range(4):
-        assert learner.run_round(number, seed=100 * number)["arrivals"] > 0
+        assert learner.run_round(number, seed=100 * number)["success_rate"] > 0
     assert chance_of_the_right_move() > before + 0.05
 
 
@@ -81,8 +94,36 @@ def test_training_stopped_after_every_round_ends_with_the_same_weights(tmp_path)
     assert train_policy(TINY, tmp_path / "pieces").stages == whole.stages
     assert same_weights(tmp_path / "whole", tmp_path / "pieces")
 
+    board = EventAccumulator(str(tmp_path / "pieces" / BOARD)).Reload()
+    assert [[point.step for point in board.Scalars(name)] for name in ("loss", "exam")] == [[1, 2], [2, 4]]
+    assert Image.open(tmp_path / "pieces" / PLOT).format == "PNG"
+
+    train_policy(TINY, tmp_path / "shared out", workers=2)
+    assert same_weights(tmp_path / "whole", tmp_path / "shared out")
     train_policy(TINY.model_copy(update={"seed": 1}), tmp_path / "other")
     assert not same_weights(tmp_path / "whole", tmp_path / "other")
+
+
+def test_a_stage_ends_on_success_and_holds_back_those_after_it(tmp_path):
+    stage = TINY.stages[0].model_dump() | {
+        "rounds": 2,
+        "trial": 10,
+        "tasks": {"layouts": ["maze"], "crowd": 0},
+    }
+    stages = [stage | {"promote_at": 0}, stage | {"promote_at": 1}, stage]
+    report = train_policy(curriculum(**TINY.model_dump() | {"stages": stages}), tmp_path)
+    assert [(len(stage.rounds), stage.held_back) for stage in report.stages] == [
+        (1, False),
+        (2, True),
+        (0, False),
+    ]
+    assert not report.passed
+
+
+def test_rehearsal_takes_its_share_from_all_earlier_stages():
+    draw, rng = Rehearsing(OneOf("c"), [OneOf("a"), OneOf("b")], 0.4), np.random.default_rng(0)
+    drawn = [draw(rng) for _ in range(2000)]
+    assert [drawn.count(task) / 2000 for task in "abc"] == pytest.approx([0.2, 0.2, 0.6], abs=0.04)
 
 
 def test_other_settings_or_a_damaged_checkpoint_are_refused(tmp_path):
@@ -116,7 +157,12 @@ STAGE = 'policy = "navigate"\n[[stages]]\nname = "a"\nmethod = "ppo"\nrounds = 1
         ('policy = "navigate"\nstages = []', "stages: .*at least 1"),
         (STAGE + "epocs = 2", r"mistakes:\n  stages\.0\.ppo\.epocs: [^\n]*$"),
         (STAGE + "learning_rate = nan", "learning_rate"),
-        (STAGE + 'grids = { layouts = ["moon"] }', "layouts.0: .*'town'"),
+        (STAGE + 'tasks = { layouts = ["moon"] }', "layouts.0: .*'town'"),
+        (STAGE + "tasks = { distance = [9, 2] }", "tasks.distance: .*smaller number first"),
+        (STAGE + "tasks = { goals = ['win'] }", "tasks.goals: Extra"),
+        (STAGE.replace("navigate", "battle") + "tasks = { goals = ['dance'] }", "goals.0: .*'win'"),
+        (STAGE.replace("ppo", "drill"), "runs: Field required"),
+        ("format_version = 2\n" + STAGE, "format_version"),
         (STAGE.replace("ppo", "dqn"), "'dqn'.*'imitation', 'ppo'"),
     ],
 )

@@ -13,8 +13,9 @@ from tallgrass.envs.grid_rules import possible_moves
 from tallgrass.envs.grid_tasks import GridSettings, Task
 from tallgrass.envs.view import WINDOW, View
 from tallgrass.executor import walkers
-from tallgrass.executor.navigation.exam import score, sit_exam
-from tallgrass.executor.walkers import make_walker
+from tallgrass.executor.navigation.exam import sit_exam
+from tallgrass.executor.training.scores import score
+from tallgrass.executor.walkers import GreedyWalker, PlainAStarWalker, make_walker
 
 UP, DOWN, LEFT, RIGHT = Direction
 competent = pytest.mark.parametrize("spec", ["astar", "learned"])
@@ -36,6 +37,12 @@ competent = pytest.mark.parametrize("spec", ["astar", "learned"])
 )
 def test_the_first_move(spec, picture, move):
     assert make_walker(spec, 0).choose(drawn(picture)) == move
+
+
+def test_the_yardsticks_ignore_grass_and_dead_ends():
+    assert PlainAStarWalker().choose(drawn('@""X ....')) == RIGHT
+    assert GreedyWalker().choose(drawn("@.#X .##. ....")) == RIGHT
+    assert PlainAStarWalker().choose(drawn("@.#X .##. ....")) == DOWN
 
 
 @competent

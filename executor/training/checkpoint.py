@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from pydantic import BaseModel, ValidationError
@@ -12,19 +12,19 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from ...bridge.errors import BadInput
-from .curriculum import Curriculum
-from .exam import Score
-from .weights import VERSIONS
+from .policy_file import PolicyForm
+from .scores import Score
 
 
 class StageRecord(BaseModel):
     name: str
     rounds: list[dict[str, float]] = []  # what each finished round measured
     exam: Score | None = None
+    held_back: bool = False  # its rounds ran out below `promote_at`
 
 
 class Record(BaseModel):
-    curriculum: Curriculum
+    curriculum: dict[str, Any]
     stages: list[StageRecord]
 
 
@@ -46,20 +46,24 @@ class Checkpoint(NamedTuple):
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
 
-def save_checkpoint(path: Path, record: Record, network: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+def save_checkpoint(
+    path: Path, form: PolicyForm, record: Record, network: nn.Module, optimizer: torch.optim.Optimizer
+) -> None:
     tensors: dict[str, Tensor] = {f"network/{name}": tensor for name, tensor in network.named_parameters()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
-    write_atomically(path, save(tensors, {"record": record.model_dump_json(), **VERSIONS}))
+    write_atomically(
+        path, save(tensors, {"record": record.model_dump_json(), "kind": form.kind, **form.versions})
+    )
 
 
-def load_checkpoint(path: Path) -> Checkpoint:
+def load_checkpoint(path: Path, form: PolicyForm) -> Checkpoint:
     try:
         with safe_open(path, "pt") as file:
             metadata = file.metadata() or {}
             record = Record.model_validate_json(metadata.get("record", ""))
-            if not VERSIONS.items() <= metadata.items():
-                raise BadInput(f"{path} is from a Tallgrass with another network. Give another --out.")
+            if not {"kind": form.kind, **form.versions}.items() <= metadata.items():
+                raise BadInput(f"{path} is of another policy or version. Give another --out.")
             return Checkpoint(record, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (OSError, SafetensorError, ValidationError) as error:
         raise BadInput(f"{path} is damaged or no training checkpoint. Give another --out.") from error

@@ -1,0 +1,89 @@
+"""A battle's choices by role, so that the same number means the same in every game."""
+
+from enum import IntEnum
+from typing import TypeAlias
+
+from ...bridge.creatures import ItemRole, Rulebook, Status
+from ...bridge.matchups import usable
+from ...bridge.remedies import carried, cure_for, emptiest_attack, potion_for
+from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
+from .scenarios import MOST_MEMBERS, MOST_MOVES, Goal
+
+FIRST_SWITCH, FIRST_OTHER = MOST_MOVES, MOST_MOVES + MOST_MEMBERS
+MOST_BOOST = 3.5  # times a stat; a game refuses to go much higher
+
+
+class Other(IntEnum):
+    """The actions after the moves and the switches."""
+
+    HEAL = FIRST_OTHER
+    HEAL_RESERVE = FIRST_OTHER + 1
+    CURE = FIRST_OTHER + 2
+    REVIVE = FIRST_OTHER + 3
+    RESTORE_PP = FIRST_OTHER + 4
+    BOOST_ATTACK = FIRST_OTHER + 5
+    BOOST_DEFENSE = FIRST_OTHER + 6
+    BOOST_SPEED = FIRST_OTHER + 7
+    BOOST_SPECIAL = FIRST_OTHER + 8
+    THROW = FIRST_OTHER + 9
+    FLEE = FIRST_OTHER + 10
+
+
+ACTIONS = FIRST_OTHER + len(Other)
+BOOSTED = {
+    Other.BOOST_ATTACK: "attack",
+    Other.BOOST_DEFENSE: "defense",
+    Other.BOOST_SPEED: "speed",
+    Other.BOOST_SPECIAL: "special_attack",
+}
+
+Choices: TypeAlias = dict[int, BattleAction]
+
+
+def choices(snapshot: Snapshot, goal: Goal, rules: Rulebook) -> Choices:
+    """What each action stands for now. Those left out are masked: the game would refuse or waste them."""
+    battle = snapshot.battle
+    assert battle is not None
+    found: Choices = {}
+    if battle.can_fight or snapshot.mode is Mode.REPLACE:
+        for place, member in enumerate(snapshot.party):
+            if member.hp and place != battle.member:
+                found[FIRST_SWITCH + place] = Switch(place)
+    if snapshot.mode is Mode.REPLACE:
+        return found
+    if battle.can_fight:
+        found |= {place: Fight(place) for place, _ in usable(battle.mine)} or {0: Fight(0)}
+        if snapshot.bag:
+            found |= _medicines(snapshot, rules)
+    if goal == "catch" and battle.catchable and (balls := carried(snapshot.bag, rules, ItemRole.CAPTURE)):
+        # One that no shop sells is the last to be thrown.
+        found[Other.THROW] = UseItem(max(balls, key=lambda ball: (bool(ball.price), ball.amount)).name)
+    if battle.wild:
+        found[Other.FLEE] = Flee()
+    return found
+
+
+def _medicines(snapshot: Snapshot, rules: Rulebook) -> Choices:
+    battle, bag, party = snapshot.battle, snapshot.bag, snapshot.party
+    assert battle is not None
+    mine, found = battle.mine, Choices()
+    if potion := potion_for(mine, bag, rules):
+        found[Other.HEAL] = UseItem(potion.name, battle.member)
+    if mine.status is not Status.NONE and (cure := cure_for(mine, bag, rules)):
+        found[Other.CURE] = UseItem(cure.name, battle.member)
+    reserves = sorted(set(range(len(party))) - {battle.member}, key=lambda at: (-sum(party[at].stats), at))
+    hurt = next((place for place in reserves if 0 < party[place].hp < 0.6 * party[place].max_hp), None)
+    if hurt is not None and (potion := potion_for(party[hurt], bag, rules)):
+        found[Other.HEAL_RESERVE] = UseItem(potion.name, hurt)
+    fallen = next((place for place in reserves if not party[place].hp), None)
+    for item in carried(bag, rules, ItemRole.REVIVE, ItemRole.RESTORE_PP, ItemRole.BOOST):
+        if item.role is ItemRole.REVIVE and fallen is not None:
+            found[Other.REVIVE] = UseItem(item.name, fallen)
+        elif item.role is ItemRole.RESTORE_PP and (move := emptiest_attack(mine, rules)) is not None:
+            found[Other.RESTORE_PP] = UseItem(item.name, battle.member, move)
+        elif item.stat:
+            for action, stat in BOOSTED.items():
+                room = getattr(mine.stats, stat) < MOST_BOOST * getattr(mine.unboosted or mine.stats, stat)
+                if room and stat.startswith(item.stat):
+                    found[action] = UseItem(item.name)
+    return found

@@ -1,0 +1,151 @@
+"""The Gymnasium side of a battle."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import gymnasium
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ...bridge.snapshot import BattleAction, Snapshot, UseItem
+from .actions import ACTIONS, Choices, choices
+from .invented import InventedRoster
+from .observation import SIZE, Observation, Observer, observation_space
+from .scenarios import BattleSettings, Goal, Result, Scenario, Scenarios
+from .simulator import Simulator
+
+MOST_TURNS = 200
+TURN_COST, ITEM_COST = 0.003, 0.01
+LOSS = -1.0
+# For each creature's worth of HP that the party loses, and that a winning foe has left. It tells a near
+# thing from a rout, which says far more about a choice than the result does.
+HARM_COST = 0.25
+# What else an ending is worth. The goal is met where that is 1.
+REWARDS: dict[Goal, dict[Result, float]] = {
+    "win": {"won": 1.0},
+    "catch": {"caught": 1.0},
+    "flee": {"fled": 1.0, "won": 0.8},
+    "survive": {"won": 1.0, "fled": 1.0},
+}
+FAINT_COST = 0.5  # under `survive`, for each member
+
+Step = tuple[Observation, float, bool, bool, dict[str, Any]]
+
+
+class Arena(Protocol):
+    """Where a battle is fought. After `start` and `act` it waits for a choice, or has a result."""
+
+    @property
+    def snapshot(self) -> Snapshot: ...
+    @property
+    def result(self) -> Result | None: ...
+
+    def start(self, scenario: Scenario, rng: Generator) -> None: ...
+    def act(self, action: BattleAction) -> None: ...
+    def picture(self) -> NDArray[np.uint8] | None: ...
+    def close(self) -> None: ...
+
+
+class BattleEnv(gymnasium.Env[Observation, np.int64]):
+    """An episode is one battle, for one goal: win, catch, flee or survive.
+
+    Observation
+        Shares and chances by role: the scene with the goal, then a row for each action.
+    Actions
+        Four moves, six switches, and those of `Other`. `action_masks` gives the ones on offer;
+        any other costs a turn's reward and does nothing.
+    Reward
+        At the end, by `REWARDS`, or -1 for a loss. Turns, items and harm cost a little.
+    End
+        Terminated with the battle. Truncated after 200 actions.
+    """
+
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 1}  # noqa: RUF012
+    scenario: Scenario
+    choices: Choices
+
+    def __init__(
+        self, arena: Arena, draw: Callable[[Generator], Scenario], render_mode: str | None = None
+    ) -> None:
+        self.arena, self._draw, self.render_mode = arena, draw, render_mode
+        self.observation_space = observation_space()
+        self.action_space = gymnasium.spaces.Discrete(ACTIONS)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """`options={"scenario": Scenario}` fights that battle instead of a drawn one."""
+        super().reset(seed=seed)
+        self.scenario = (options or {}).get("scenario") or self._draw(self.np_random)
+        self.arena.start(self.scenario, self.np_random)
+        self._observer, self._turns = Observer(self.scenario.rules), 0
+        self._faints = 0
+        return self._observe(), {"goal": self.scenario.goal}
+
+    def step(self, action: np.int64 | int) -> Step:
+        return self.play(self.choices.get(int(action)))
+
+    def play(self, action: BattleAction | None) -> Step:
+        """`step`, for a battler that names its own items."""
+        arena, goal, before = self.arena, self.scenario.goal, self.arena.snapshot
+        if action is not None:
+            arena.act(action)
+        self._turns += 1
+        result, pairs = arena.result, list(zip(before.party, arena.snapshot.party, strict=False))
+        # Only what is lost counts, so that no healing earns anything.
+        harm = sum(max(0.0, was.hp / was.max_hp - now.hp / now.max_hp) for was, now in pairs)
+        if result == "lost" and before.battle:
+            harm += sum(foe.hp / foe.max_hp for foe in (before.battle.foe, *before.battle.reserves))
+        faints = sum(was.hp > now.hp == 0 for was, now in pairs) if goal == "survive" else 0
+        self._faints += faints
+        reward = -TURN_COST - ITEM_COST * isinstance(action, UseItem) - HARM_COST * harm - FAINT_COST * faints
+        worth = 0.0 if result is None else LOSS if result == "lost" else REWARDS[goal].get(result, 0.0)
+        info = {"cost": 1, "result": result, "is_success": worth == 1 and not self._faints}
+        return self._observe(), reward + worth, bool(result), not result and self._turns >= MOST_TURNS, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        allowed = np.zeros(ACTIONS, np.bool_)
+        allowed[list(self.choices) or 0] = True
+        return allowed
+
+    def render(self) -> Any:
+        if self.render_mode != "ansi":
+            return self.arena.picture() if self.render_mode else None
+        if (battle := self.arena.snapshot.battle) is None:
+            return str(self.arena.result)
+        sides = {"foe": battle.foe, "mine": battle.mine}.items()
+        return "\n".join(
+            f"{side:5}{one.species} L{one.level} {one.hp}/{one.max_hp} {one.status}" for side, one in sides
+        )
+
+    def close(self) -> None:
+        self.arena.close()
+
+    def _observe(self) -> Observation:
+        if self.arena.result:
+            self.choices = {}
+            return np.zeros(SIZE, np.float32)
+        snapshot, goal = self.arena.snapshot, self.scenario.goal
+        self.choices = choices(snapshot, goal, self.scenario.rules)
+        return self._observer.observe(snapshot, goal, self.choices)
+
+
+class BattleSimEnv(BattleEnv):
+    """BattleSim-v0: the simulator on invented games, or on whatever `draw` gives.
+
+    Arguments
+        The fields of `BattleSettings`.
+    """
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        render_mode: str | None = None,
+        draw: Callable[[Generator], Scenario] | None = None,
+        **settings: Any,
+    ) -> None:
+        super().__init__(
+            Simulator(), draw or Scenarios(InventedRoster(), BattleSettings(**settings)), render_mode
+        )

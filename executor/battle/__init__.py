@@ -1,0 +1,1 @@
+"""The learned battle policy: its network, its file, and its training."""

@@ -1,0 +1,47 @@
+"""The battle network, written once for numpy and for torch.
+
+Each action has a row of features, and rows of a kind share their weights. So the network cannot learn
+anything about a move's or a member's place, only about what it would do.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...envs.battle.observation import OBSERVATION_VERSION, ROWS, SCENE
+from ..training.policy_file import PolicyForm
+
+WIDTH, SUMMARY, JUDGE = 64, 128, 48
+
+SHAPES: dict[str, tuple[int, ...]] = {
+    "scene_weight": (SCENE, WIDTH),
+    "scene_bias": (WIDTH,),
+    **{f"{kind}_weight": (width, WIDTH) for kind, (_, width) in ROWS.items()},
+    **{f"{kind}_setting_weight": (WIDTH, WIDTH) for kind in ROWS},
+    # The other actions are not alike, so each has a bias of its own.
+    **{f"{kind}_bias": (count if kind == "other" else 1, WIDTH) for kind, (count, _) in ROWS.items()},
+    "summary_weight": ((2 + len(ROWS)) * WIDTH, SUMMARY),
+    "summary_bias": (SUMMARY,),
+    **{f"{kind}_judge_weight": (WIDTH, JUDGE) for kind in ROWS},
+    "verdict_weight": (SUMMARY, JUDGE),
+    "verdict_bias": (JUDGE,),
+    "logit_weight": (JUDGE, 1),
+}
+FORM = PolicyForm("tallgrass.battle", "battle", OBSERVATION_VERSION, SHAPES)
+
+
+def forward(library: Any, weights: Mapping[str, Any], observations: Any) -> tuple[Any, Any]:
+    """Each action's logit, unmasked, and a summary for the critic. `library` is numpy or torch."""
+    relu = getattr(library, "relu", lambda values: values.clip(min=0))
+    scene = relu(observations[:, :SCENE] @ weights["scene_weight"] + weights["scene_bias"])
+    start, hidden = SCENE, {}
+    for kind, (count, width) in ROWS.items():
+        rows = observations[:, start : start + count * width].reshape(-1, count, width)
+        setting = (scene @ weights[f"{kind}_setting_weight"])[:, None] + weights[f"{kind}_bias"]
+        # A row's first feature says whether it is there at all.
+        hidden[kind] = relu(rows @ weights[f"{kind}_weight"] + setting) * rows[..., :1]
+        start += count * width
+    pooled = [scene, hidden["member"].sum(1) / 3, *(library.amax(rows, 1) for rows in hidden.values())]
+    summary = relu(library.concatenate(pooled, 1) @ weights["summary_weight"] + weights["summary_bias"])
+    judged = library.concatenate([rows @ weights[f"{kind}_judge_weight"] for kind, rows in hidden.items()], 1)
+    verdict = summary @ weights["verdict_weight"] + weights["verdict_bias"]
+    return (relu(judged + verdict[:, None]) @ weights["logit_weight"])[..., 0], summary

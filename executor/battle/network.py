@@ -1,0 +1,63 @@
+"""The battle network as an SB3 policy."""
+
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import Tensor, nn
+
+from ...envs.battle.actions import ACTIONS
+from ...envs.battle.observation import observation_space
+from ..training.policy_file import Weights
+from .architecture import SHAPES, SUMMARY, WIDTH, forward
+
+
+class RowScorer(BaseFeaturesExtractor):
+    """Its features are the logits, and then the summary."""
+
+    def __init__(self, space: spaces.Box) -> None:
+        super().__init__(space, ACTIONS + SUMMARY)
+        self.weights = nn.ParameterDict(
+            {
+                name: torch.randn(shape) * (0.1 if name.endswith("bias") else shape[0] ** -0.5)
+                for name, shape in SHAPES.items()
+            }
+        )
+
+    def forward(self, observations: Tensor) -> Tensor:
+        return torch.cat(forward(torch, dict(self.weights.items()), observations), 1)
+
+
+class _Part(nn.Module):
+    def __init__(self, columns: slice) -> None:
+        super().__init__()
+        self._columns = columns
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features[:, self._columns]
+
+
+class BattlePolicy(MaskableActorCriticPolicy):
+    def __init__(self, *spaces_and_schedule: Any) -> None:
+        super().__init__(*spaces_and_schedule, features_extractor_class=RowScorer, net_arch=[])
+        self.action_net = _Part(slice(ACTIONS))
+        self.value_net = nn.Sequential(
+            _Part(slice(ACTIONS, None)), nn.Linear(SUMMARY, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1)
+        )
+        self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)
+
+    @classmethod
+    def untrained(cls) -> "BattlePolicy":
+        return cls(observation_space(), spaces.Discrete(ACTIONS), lambda _: 0.0)
+
+    def export(self) -> Weights:
+        return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self._actor().items()}
+
+    def adopt(self, weights: Weights) -> None:
+        self._actor().load_state_dict({name: torch.tensor(tensor) for name, tensor in weights.items()})
+
+    def _actor(self) -> nn.ParameterDict:
+        assert isinstance(self.features_extractor, RowScorer)
+        return self.features_extractor.weights

@@ -1,0 +1,1 @@
+"""Training any executor policy: curricula, rounds, checkpoints and the policy file."""

@@ -1,0 +1,116 @@
+"""A curriculum: the stages of training, and the exam that follows each."""
+
+import math
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from ...bridge.errors import BadInput
+from ...envs.battle.scenarios import BattleSettings
+from ...envs.grid_tasks import GridSettings
+
+SHIPPED_CURRICULA = {
+    "navigate": Path(__file__).parents[1] / "navigation" / "curriculum.toml",
+    "battle": Path(__file__).parents[1] / "battle" / "curriculum.toml",
+}
+_TASK_SETTINGS = {"navigate": GridSettings, "battle": BattleSettings}
+
+Tasks = TypeVar("Tasks", bound=BaseModel)
+Share = Annotated[float, Field(ge=0, le=1)]
+_DEFAULTS: Any = Field(default_factory=dict, validate_default=True)
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Stage(_Table):
+    name: str
+    rounds: PositiveInt  # a checkpoint follows each
+    promote_at: Share | None = None  # the stage ends as soon as a trial has this success rate, and must
+    trial: PositiveInt = 200  # episodes
+    rehearsal: float = Field(default=0.0, ge=0, lt=1)  # the share of episodes taken from earlier stages
+
+
+class ImitationStage(Stage, Generic[Tasks]):
+    method: Literal["imitation"]
+    tasks: Tasks = _DEFAULTS
+    episodes: PositiveInt = 512  # drawn afresh for each round
+    updates: PositiveInt = 100  # in a round
+    batch: PositiveInt = 32
+    learning_rate: PositiveFloat = 0.02  # falls to zero over the stage
+
+    def rate_at(self, round_number: int, update: int) -> float:
+        done = (round_number + update / self.updates) / self.rounds
+        return self.learning_rate * (1 + math.cos(math.pi * done)) / 2
+
+
+class RewardStage(Stage):
+    envs: PositiveInt = 32
+    steps: int = Field(default=64, ge=2)  # of each environment in a round
+    epochs: PositiveInt = 2
+    batch: int = Field(default=256, ge=2)  # steps
+    learning_rate: PositiveFloat = 1e-4
+    gae_lambda: Share = 0.95
+    entropy: NonNegativeFloat = 0.0
+    anneal: bool = False  # both of these fall to zero over the stage
+
+
+class PPOStage(RewardStage, Generic[Tasks]):
+    method: Literal["ppo"]
+    tasks: Tasks = _DEFAULTS
+
+
+class DrillStage(RewardStage):
+    method: Literal["drill"]
+    runs: tuple[Path, ...] = Field(min_length=1)  # from the curriculum's folder
+
+
+class Exam(_Table, Generic[Tasks]):
+    episodes: PositiveInt = 500
+    success_rate: Share = 0.0  # the goal, after the last stage
+    tasks: Tasks = _DEFAULTS
+
+
+class Curriculum(_Table, Generic[Tasks]):
+    format_version: Literal[1] = 1
+    policy: Literal["navigate", "battle"]
+    seed: NonNegativeInt = 0
+    stages: tuple[
+        Annotated[ImitationStage[Tasks] | PPOStage[Tasks] | DrillStage, Field(discriminator="method")], ...
+    ] = Field(min_length=1)
+    exam: Exam[Tasks] = _DEFAULTS
+
+
+def parse_curriculum(table: dict[str, Any]) -> Curriculum[Any]:
+    """Raises pydantic's ValidationError."""
+    kind: Any = Curriculum
+    return kind[_TASK_SETTINGS.get(str(table.get("policy")), GridSettings)].model_validate(table)
+
+
+def load_curriculum(path: Path) -> Curriculum[Any]:
+    try:
+        return parse_curriculum(tomllib.loads(path.read_text("utf-8-sig")))
+    except OSError as error:
+        shipped = " and ".join(map(str, SHIPPED_CURRICULA.values()))
+        raise BadInput(
+            f"Cannot read the curriculum {path}: {error.strerror}. Shipped are {shipped}."
+        ) from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise BadInput(f"The curriculum {path} is not TOML in UTF-8: {error}") from error
+    except ValidationError as error:
+        # A list with one bad entry is also reported as too short, which it is not.
+        faults = [fault for fault in error.errors() if fault["type"] != "too_short" or not fault["input"]]
+        lines = "".join(f"\n  {'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults)
+        raise BadInput(f"The curriculum {path} has mistakes:{lines}") from error

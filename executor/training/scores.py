@@ -1,0 +1,32 @@
+"""How a policy did beside the classical one, on the same episodes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+# Training's seeds are all below 2**32.
+FIRST_EXAM_SEED, FIRST_TRIAL_SEED = 2**40, 2**41
+
+
+class Episode(NamedTuple):
+    succeeded: bool
+    cost: int  # a walk's, or a battle's turns
+
+
+class Score(BaseModel):
+    success_rate: float
+    cost_ratio: float | None  # to the yardstick's cost, over the episodes in which both succeeded
+
+
+def success_rate(episodes: Sequence[Episode]) -> float:
+    return sum(episode.succeeded for episode in episodes) / len(episodes)
+
+
+def score(episodes: Sequence[Episode], yardstick: Sequence[Episode]) -> Score:
+    pairs = zip(episodes, yardstick, strict=True)
+    costs = [(ours.cost, theirs.cost) for ours, theirs in pairs if ours.succeeded and theirs.succeeded]
+    return Score(
+        success_rate=success_rate(episodes),
+        cost_ratio=sum(ours for ours, _ in costs) / sum(theirs for _, theirs in costs) if costs else None,
+    )

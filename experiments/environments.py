@@ -1,0 +1,74 @@
+"""The factories behind the Gymnasium ids that need an emulator. Their arguments are `gym.make`'s."""
+
+from pathlib import Path
+from typing import Any
+
+from ..bridge.errors import BadInput
+from ..envs.battle.cartridge_arena import CartridgeArena
+from ..envs.battle.environment import BattleEnv
+from ..envs.battle.scenarios import BattleSettings, GameRoster, Scenarios
+from ..envs.harvest import Split, in_split
+from ..envs.navigate_env import NavigateEnv
+from ..envs.play_env import PlayEnv
+from ..envs.stage import Stage
+from ..executor.navigation.guide import RouteGuide
+from ..executor.router import Router
+from ..executor.rule_battler import RuleBattler
+from ..games.cartridge import Cartridge, load_cartridge
+from .harvesting import require_milestone, start_states
+
+OPENING = "starter"  # a harvest this far takes seconds
+
+
+def make_navigate(
+    cartridge: str | Path | None = None,
+    world: int = 0,
+    split: Split = "train",
+    distance: tuple[int, int] = (5, 40),
+    until: str = "champion",
+    render_mode: str | None = None,
+) -> NavigateEnv:
+    loaded = _load(cartridge, world, split)
+    states = [state for state in start_states(loaded, until) if in_split(state.area, split)]
+    stage = Stage(loaded, render_mode == "rgb_array")
+    game = stage.game
+    guide = RouteGuide(Router(game.atlas, game.story.backbone.gates), distance)
+    return NavigateEnv(stage, states, guide, RuleBattler(game.rulebook), render_mode)
+
+
+def make_battle(
+    cartridge: str | Path | None = None,
+    world: int = 0,
+    split: Split = "train",
+    render_mode: str | None = None,
+    **settings: Any,
+) -> BattleEnv:
+    loaded, chosen = _load(cartridge, world, split), BattleSettings(**settings)
+    stage = Stage(loaded, render_mode == "rgb_array")
+    areas = stage.game.atlas.areas
+    outside = [state for state in start_states(loaded, OPENING) if areas[state.area].encounter_rate]
+    draw = Scenarios(GameRoster(stage.game, split), chosen)
+    return BattleEnv(CartridgeArena(stage, outside[-1]), draw, render_mode)
+
+
+def make_play(
+    cartridge: str | Path | None = None,
+    world: int = 0,
+    until: str = "champion",
+    max_steps: int = 100_000,
+    render_mode: str | None = None,
+) -> PlayEnv:
+    loaded = _load(cartridge, world, "all")
+    require_milestone(loaded, until)
+    return PlayEnv(Stage(loaded), start_states(loaded, OPENING)[0], until, max_steps, render_mode)
+
+
+def _load(cartridge: str | Path | None, world: int, split: str) -> Cartridge:
+    if split not in ("train", "test", "all"):
+        raise BadInput(f"The split cannot be {split!r}. Give train, test or all.")
+    return load_cartridge(Path(cartridge).expanduser() if cartridge else None, world)
+
+
+# Gymnasium reads the render modes from an entry point before it calls it.
+for _factory, _kind in ((make_navigate, NavigateEnv), (make_battle, BattleEnv), (make_play, PlayEnv)):
+    vars(_factory)["metadata"] = _kind.metadata

@@ -1,0 +1,46 @@
+"""95% intervals for what an evaluation measures."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+from scipy import stats
+
+
+class Rate(BaseModel):
+    success_rate: float
+    interval: tuple[float, float]  # Wilson's
+
+
+class Estimate(BaseModel):
+    value: float
+    interval: tuple[float, float]  # by a bootstrap over pairs of episodes
+
+
+def rate(successes: Sequence[bool]) -> Rate:
+    low, high = stats.binomtest(sum(successes), len(successes)).proportion_ci(method="wilson")
+    return Rate(success_rate=sum(successes) / len(successes), interval=(low, high))
+
+
+def difference(ours: Sequence[float], theirs: Sequence[float]) -> Estimate:
+    return _paired(ours, theirs, lambda first, second, axis: first.mean(axis) - second.mean(axis))
+
+
+def ratio(ours: Sequence[float], theirs: Sequence[float]) -> Estimate | None:
+    """Of the totals."""
+    return (
+        _paired(ours, theirs, lambda first, second, axis: first.sum(axis) / second.sum(axis))
+        if ours
+        else None
+    )
+
+
+def _paired(ours: Sequence[float], theirs: Sequence[float], statistic: Callable[..., Any]) -> Estimate:
+    samples = np.array(ours, float), np.array(theirs, float)
+    value = low = high = float(statistic(*samples, axis=0))
+    if len(ours) > 1:
+        rng = np.random.default_rng(0)
+        result = stats.bootstrap(samples, statistic, paired=True, method="percentile", batch=500, rng=rng)
+        low, high = result.confidence_interval
+    return Estimate(value=value, interval=(low, high))
