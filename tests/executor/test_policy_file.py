@@ -56,7 +56,8 @@ def test_a_missing_file_is_refused(tmp_path):
         make_walker(str(tmp_path / "absent"), 0)
 
 
-def test_the_shipped_policy_came_from_the_shipped_curriculum():
-    with safe_open(SHIPPED_POLICY, "numpy") as file:
+@pytest.mark.parametrize("curriculum", SHIPPED_CURRICULA.values(), ids=list(SHIPPED_CURRICULA))
+def test_a_shipped_policy_came_from_the_shipped_curriculum(curriculum):
+    with safe_open(curriculum.with_name("policy.safetensors"), "numpy") as file:
         trained_on = json.loads(file.metadata()["curriculum"])
-    assert parse_curriculum(trained_on) == load_curriculum(SHIPPED_CURRICULA["navigate"])
+    assert parse_curriculum(trained_on) == load_curriculum(curriculum)
