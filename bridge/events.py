@@ -9,6 +9,7 @@ from .outcomes import Conversation, Layer, Outcome
 from .subgoals import Subgoal
 
 Chooser: TypeAlias = Literal["planner", "fallback", "advisor", "operator", "forced"]
+Rung: TypeAlias = Literal["remember", "loop", "nudge", "think", "advisor", "operator", "executor", "stuck"]
 
 
 class Event(BaseModel):
@@ -66,6 +67,7 @@ class ModelCall(Event):
     model: str
     messages: tuple[dict[str, str], ...]
     reply_schema: dict[str, Any]
+    seed: int = 0
     reply: str | None
     error: str | None = None
     seconds: float
@@ -79,6 +81,19 @@ class Remarked(Event):
     event: Literal["remark"] = "remark"
     source: Literal["operator", "advisor", "ladder"]
     text: str
+
+
+class IntentionChanged(Event):
+    event: Literal["intention"] = "intention"
+    change: Literal["made", "achieved", "dropped", "spent"]
+    label: str
+    reason: str = ""
+
+
+class RungReached(Event):
+    event: Literal["rung"] = "rung"
+    rung: Rung
+    detail: str
 
 
 class MilestoneReached(Event):

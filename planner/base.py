@@ -14,12 +14,15 @@ from ..bridge.outcomes import Outcome
 from ..bridge.snapshot import Snapshot
 from ..bridge.story import Backbone
 from ..bridge.subgoals import Subgoal
+from .guide import Guide
 from .journal import Journal
+from .ladder import Ladder
 
 
 class Knowledge(StrEnum):
     BACKBONE = "backbone"
     NONE = "none"  # geography, and what this run saw and heard
+    GUIDE = "guide"  # the backbone, and look-ups in notes on the game
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,14 @@ class Briefing:
     goal: str
     backbone: Backbone = field(default_factory=Backbone)  # empty with Knowledge.NONE
     seed: int = 0
+    guide: Guide | None = None  # only with Knowledge.GUIDE
 
     @classmethod
-    def of(cls, game: Game, knowledge: Knowledge = Knowledge.BACKBONE, seed: int = 0) -> "Briefing":
+    def of(
+        cls, game: Game, knowledge: Knowledge = Knowledge.BACKBONE, seed: int = 0, guide: Guide | None = None
+    ) -> "Briefing":
         backbone = Backbone() if knowledge is Knowledge.NONE else game.story.backbone
-        return cls(game.atlas, game.rulebook, game.story.goal, backbone, seed)
+        return cls(game.atlas, game.rulebook, game.story.goal, backbone, seed, guide)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class Situation:
     snapshot: Snapshot
     reach: Reach
     journal: Journal = field(default_factory=Journal)
+    ladder: Ladder = field(default_factory=Ladder)
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class Decision:
     reason: str
     chosen_by: Chooser = "planner"
     options: int | None = None  # how many there were to choose from
+    note: str = ""  # for the knowledge graph, marked as the model's own
 
 
 class NoDecision(Exception):

@@ -3,6 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
+TEMPERATURE = 0.3
+CHECK_SECONDS = 10  # for the look at a server before a run starts
+CUT_OFF = "the reply was cut off"
+
+
+class Query(NamedTuple):
+    messages: Sequence[dict[str, str]]
+    schema: dict[str, Any]
+    seed: int
+    reply_tokens: int
+
 
 class Completion(NamedTuple):
     text: str
@@ -19,6 +30,6 @@ class ChatBackend(Protocol):
     @property
     def model(self) -> str: ...
 
-    async def chat(self, messages: Sequence[dict[str, str]], schema: dict[str, Any], seed: int) -> Completion:
+    async def chat(self, query: Query) -> Completion:
         """One attempt. The caller limits its time by cancelling it."""
         ...

@@ -1,14 +1,13 @@
 """The director: it asks the planner, carries plans to the tree, and carries outcomes back."""
 
 import inspect
-from collections import Counter, deque
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
 from ..bridge.errors import BadInput
-from ..bridge.events import Chooser, ModelCall, Recorder, Remarked, SubgoalChosen, SubgoalEnded
+from ..bridge.events import Chooser, Event, Recorder, Remarked, SubgoalChosen, SubgoalEnded
 from ..bridge.game import Game
 from ..bridge.layers import Performer, Surveyor
 from ..bridge.mailbox import Mailbox
@@ -16,46 +15,34 @@ from ..bridge.outcomes import Cause, Outcome
 from ..bridge.snapshot import Mode, Snapshot
 from ..bridge.subgoals import Subgoal
 from .base import Briefing, Decision, NoDecision, Planner, Situation
+from .books import Books, Reply, Request
 from .feedback import Feedback, told
 from .forecast import forecast, gist, objection
+from .graph import FILE_NAME, recall, remember
 from .journal import Journal
+from .leads import open_leads
+from .meter import Meter, Usage
 from .standstill import Standstill
 from .wording import describe
 
 CHOOSERS: tuple[Chooser, ...] = ("planner", "fallback", "advisor", "operator", "forced")
 LOOK_EVERY = 120  # frames between notes of the area that the player is passing through
 MAX_REMARK = 500  # characters
+LEADS_SHOWN = 8
 
 
-class Reply(BaseModel):
-    decision: Decision | None
-    excuse: str = "it had nothing to propose"
+@dataclass(frozen=True)
+class Staff:
+    """Who may be asked for a decision."""
 
-
-class Request(BaseModel):
-    asked_at: int
-    ahead: bool  # it is about a forecast
-    expects: str | None = None  # the forecast's gist, until the subgoal in hand has borne it out
-
-
-class Books(BaseModel):
-    """All that the director remembers between frames."""
-
-    journal: Journal = Journal()
-    standstill: Standstill = Standstill()
-    request: Request | None = None
-    decisions: Counter[Chooser] = Counter()
-    model_calls: int = 0
-    wait_frames: int = 0
-    waiting_since: int | None = None
-    next_look: int = 0
-    command: Subgoal | None = None
-    reason: str = ""
-    tokens: int = 0
+    planner: Planner
+    fallback: Planner
+    advisor: Planner | None = None
+    advisor_calls: int = 0
 
 
 class Director:
-    """`calls` is where a planner's thread leaves its model calls, for this thread to record."""
+    """Only the game's thread may call it. `memory` is a knowledge graph that outlives the run."""
 
     def __init__(
         self,
@@ -64,31 +51,45 @@ class Director:
         record: Recorder,
         *,
         briefing: Briefing,
-        planner: Planner,
-        fallback: Planner,
+        staff: Staff,
         mailbox: Mailbox[Reply],
+        meter: Meter,
         feedback: Feedback = Feedback.FULL,
-        calls: deque[ModelCall] | None = None,
+        memory: Path | None = None,
     ) -> None:
         self._game, self._surveyor, self._record = game, surveyor, record
-        self._briefing, self._planner, self._fallback = briefing, planner, fallback
-        self._mailbox, self._feedback = mailbox, feedback
-        self._calls: deque[ModelCall] = deque() if calls is None else calls
-        self._books = Books()
+        self._briefing, self._staff, self._memory = briefing, staff, memory
+        self._mailbox, self._meter, self._feedback = mailbox, meter, feedback
+        self._books = Books(journal=recall(memory, briefing) if memory else Journal())
         self._slow = False  # the planner has been seen to answer with an awaitable
+        self._seen: Snapshot | None = None  # at the last decision
+        self._leads: list[str] | None = None  # of that moment, once someone has asked
         self.stuck: str | None = None  # why the run cannot go on
+        self.spent: str | None = None  # the cap on models that ends the run
 
     @property
     def decisions(self) -> dict[str, int]:
         return {chooser: self._books.decisions[chooser] for chooser in CHOOSERS}
 
     @property
+    def rungs(self) -> dict[str, int]:
+        return {str(rung): count for rung, count in self._books.rungs.items()}
+
+    @property
     def wait_frames(self) -> int:
         return self._books.wait_frames
 
     @property
+    def journal(self) -> Journal:
+        return self._books.journal
+
+    @property
+    def usage(self) -> Usage:
+        return self._meter.usage
+
+    @property
     def model_calls(self) -> int:
-        return self._books.model_calls
+        return self.usage.calls
 
     def attend(self, pilot: Performer, frame: int) -> None:
         """Call it before every tick of the tree."""
@@ -98,24 +99,26 @@ class Director:
             books.waiting_since = None
         if (outcome := pilot.take_outcome()) is not None:
             self._conclude(outcome)
-        if pilot.ready and not self.stuck:
+        if pilot.ready and not (self.stuck or self.spent):
             self._supply(pilot, frame)
         elif frame >= books.next_look and self._game.mode() is Mode.FREE:
             books.next_look = frame + LOOK_EVERY
             books.journal = books.journal.passing(self._game.snapshot().position.area)
-        self._record_calls()
+        self._record_all(self._meter.drain())
 
     def nudge(self, text: str) -> None:
         """The operator's words, for the next prompts. A plan that was asked for without them is withdrawn."""
         if not 0 < len(text := " ".join(text.split())) <= MAX_REMARK:
             raise BadInput(f"A nudge has 1 to {MAX_REMARK} characters.")
-        remark = Remarked(source="operator", text=text)
-        self._record(remark)
-        self._books.journal = self._books.journal.told(remark)
+        self._record(self._books.remark(Remarked(source="operator", text=text)))
         self._withdraw()
 
     def answer_help(self, text: str) -> None:
+        """A nudge that closes the request for help, and gives the planner time to act on it."""
         self.nudge(text)
+        books = self._books
+        books.ladder = books.ladder.model_copy(update={"help": None, "setbacks": 0, "rung": None})
+        books.standstill = Standstill(progress=books.standstill.progress)
 
     def command(self, subgoal: Subgoal) -> None:
         """It runs next, in place of any plan or earlier command that has not started."""
@@ -123,33 +126,46 @@ class Director:
         self._withdraw()
 
     def status(self) -> dict[str, Any]:
-        """JSON for a display. It reads nothing from the game and changes nothing."""
+        """JSON for a display. It reads nothing from the game, and has no effect on the run."""
         books = self._books
+        if self._leads is None and self._seen is not None:
+            leads = open_leads(books.journal, self._seen, self._briefing)
+            self._leads = [lead.summary for lead in leads[:LEADS_SHOWN]]
         return {
-            "intention": None,
+            "intention": books.journal.intention and books.journal.intention.label,
             "reason": books.reason,
             "thinking": self._mailbox.busy,
-            "rung": None,
-            "leads": [],
-            "help": None,
-            "calls": books.model_calls,
-            "tokens": books.tokens,
+            "rung": books.ladder.rung,
+            "leads": self._leads or [],
+            "help": books.ladder.help,
+            "calls": self.usage.calls,
+            "tokens": self.usage.tokens,
         }
 
+    def write_knowledge(self, folder: Path) -> None:
+        """Adds what this run knows to the graph in its folder, and to the memory if there is one."""
+        for file in filter(None, (folder / FILE_NAME, self._memory)):
+            remember(file, self._briefing, self._books.journal)
+
     def state(self) -> dict[str, Any]:
-        held = self._mailbox.held()
+        held, staff = self._mailbox.held(), self._staff
         return {
             "books": self._books.model_dump(mode="json"),
+            "usage": self.usage.model_dump(mode="json"),
             "held": held and [held[0], held[1].model_dump(mode="json")],
             "slow": self._slow,
-            "planner": self._planner.state(),
-            "fallback": self._fallback.state(),
+            "planner": staff.planner.state(),
+            "fallback": staff.fallback.state(),
+            "advisor": staff.advisor and staff.advisor.state(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self._books, self._slow = Books.model_validate(state["books"]), state["slow"]
-        self._planner.restore(state["planner"])
-        self._fallback.restore(state["fallback"])
+        self._meter.usage = Usage.model_validate(state.get("usage", {}))
+        self._staff.planner.restore(state["planner"])
+        self._staff.fallback.restore(state["fallback"])
+        if self._staff.advisor:
+            self._staff.advisor.restore(state["advisor"])
         if state["held"]:
             self._mailbox.hold(state["held"][0], Reply.model_validate(state["held"][1]))
         else:
@@ -157,21 +173,24 @@ class Director:
 
     def close(self) -> None:
         self._mailbox.close()
-        self._record_calls()
+        self._record_all(self._meter.drain())
 
     def _conclude(self, outcome: Outcome) -> None:
-        books, snapshot = self._books, self._game.snapshot()
+        books, staff, snapshot = self._books, self._staff, self._game.snapshot()
         self._record(SubgoalEnded(outcome=outcome, layer=outcome.layer))
         report = told(outcome, self._feedback)
-        books.journal = books.journal.after(outcome.subgoal, report, snapshot)
-        if report is not None:
-            self._planner.observe(report)
-            self._fallback.observe(report)
-        books.standstill = books.standstill.after(outcome, snapshot, books.journal)
-        self.stuck = books.standstill.diagnosis
+        label = describe(outcome.subgoal, self._briefing.atlas, snapshot.party)
+        has_advisor = staff.advisor is not None and books.advice_asked < staff.advisor_calls
+        events = books.ended(outcome, report, label, snapshot, has_advisor)
+        self._record_all(events)
+        for planner in (staff.planner, staff.fallback, staff.advisor):
+            if planner is not None and report is not None:
+                planner.observe(report)
+        self.stuck = books.diagnosis
         if books.request is not None:
             found = gist(outcome.subgoal, snapshot, books.journal, self._briefing)
-            if (report is None or report.succeeded) and found == books.request.expects:
+            news = books.advice_due or any(isinstance(event, Remarked) for event in events)
+            if (report is None or report.succeeded) and found == books.request.expects and not news:
                 books.request.expects = None
             else:
                 self._withdraw()
@@ -181,88 +200,92 @@ class Director:
         books, situation = self._books, None
         if (command := books.command) is not None:
             books.command = None
-            self._assign(
-                pilot, Decision(command, "The operator said so.", "operator"), self._look(frame), frame
-            )
+            order = Decision(command, "The operator said so.", "operator")
+            self._assign(pilot, order, self._look(frame), frame)
             return
         # An expectation that is still open here is about a subgoal that a restart dropped.
         if books.request is None or books.request.expects is not None:
             situation = self._look(frame)
-            books.request = self._ask(situation, Request(asked_at=frame, ahead=False))
+            books.request = Request(asked_at=frame, ahead=False, advice=books.advice_due)
+            books.advice_asked, books.advice_due = books.advice_asked + books.advice_due, False
+            self._ask(situation, books.request)
         request, reply = books.request, self._mailbox.collect(frame)
-        self._record_calls()
+        self._record_all(self._meter.drain())
         if reply is None:
             books.waiting_since = frame
             return
         books.request = None
-        situation = situation or self._look(frame)
+        if reply.decision is None and self._meter.spent:
+            self.spent = self._meter.spent
+        elif reply.decision is None and request.advice:
+            self._supply(pilot, frame)  # the planner has its turn after all
+        else:
+            self._deliver(pilot, reply, request, situation or self._look(frame))
+
+    def _deliver(self, pilot: Performer, reply: Reply, request: Request, situation: Situation) -> None:
         decision = reply.decision or self._fall_back(situation, reply.excuse)
         if decision is None:
             self.stuck = "Neither the planner nor the fallback has anything left to try."
             return
         if request.ahead and (why := objection(decision.subgoal, situation, self._briefing)):
             self._conclude(Outcome(subgoal=decision.subgoal, cause=Cause.STALE, detail=why))
-            self._supply(pilot, frame)
+            self._supply(pilot, situation.frame)
             return
+        if request.advice:
+            decision = replace(decision, chosen_by="advisor")
         self._assign(pilot, decision, situation, request.asked_at)
+        if getattr(self._staff.planner, "plans_ahead", False) and self._mailbox.delays(self._slow):
+            self._ask_ahead(decision.subgoal, replace(situation, journal=self._books.journal))
 
     def _assign(self, pilot: Performer, decision: Decision, situation: Situation, asked_at: int) -> None:
-        self._books.decisions[decision.chosen_by] += 1
-        self._books.reason = decision.reason
         label = describe(decision.subgoal, self._briefing.atlas, situation.snapshot.party)
         self._record(SubgoalChosen(**vars(decision), label=label, asked_at=asked_at))
+        self._record_all(self._books.chose(decision, label, situation.snapshot.position.area))
         pilot.assign(decision.subgoal)
-        if decision.chosen_by == "operator":
-            return  # it may name what does not exist, which only the tree checks
-        if getattr(self._planner, "plans_ahead", False) and self._mailbox.delays(self._slow):
-            self._ask_ahead(decision.subgoal, situation)
 
     def _look(self, frame: int) -> Situation:
-        snapshot = self._game.snapshot()
-        self._books.journal = self._books.journal.seeing(snapshot)
-        return self._situation(frame, snapshot, self._books.journal)
+        self._seen, self._leads = self._game.snapshot(), None
+        self._books.journal = self._books.journal.seeing(self._seen)
+        return self._situation(frame, self._seen, self._books.journal)
 
     def _situation(self, frame: int, snapshot: Snapshot, journal: Journal) -> Situation:
-        return Situation(frame, snapshot, self._surveyor.survey(snapshot), journal)
+        return Situation(frame, snapshot, self._surveyor.survey(snapshot), journal, self._books.ladder)
 
-    def _ask(self, situation: Situation, request: Request) -> Request:
+    def _ask(self, situation: Situation, request: Request) -> None:
+        planner = (request.advice and self._staff.advisor) or self._staff.planner
         try:
-            answer = self._planner.decide(situation)
+            answer = planner.decide(situation)
         except NoDecision as excuse:
             self._mailbox.post(situation.frame, Reply(decision=None, excuse=str(excuse)))
-            return request
+            return
         if inspect.isawaitable(answer):
-            self._slow = True
+            self._slow = self._slow or not request.advice
             self._mailbox.post(situation.frame, _awaited(answer))
         else:
             self._mailbox.post(situation.frame, Reply(decision=answer))
-        return request
 
     def _ask_ahead(self, subgoal: Subgoal, situation: Situation) -> None:
         if (foreseen := forecast(subgoal, situation, self._briefing)) is not None:
             success = told(Outcome(subgoal=subgoal, cause=Cause.DONE), self._feedback)
             journal = situation.journal.after(subgoal, success, foreseen)
             expects = gist(subgoal, foreseen, journal, self._briefing)
-            request = Request(asked_at=situation.frame, ahead=True, expects=expects)
-            self._books.request = self._ask(self._situation(situation.frame, foreseen, journal), request)
+            self._books.request = Request(asked_at=situation.frame, ahead=True, expects=expects)
+            self._ask(self._situation(situation.frame, foreseen, journal), self._books.request)
 
     def _withdraw(self) -> None:
         self._mailbox.cancel()
         self._books.request = None
 
     def _fall_back(self, situation: Situation, excuse: str) -> Decision | None:
-        decision = self._fallback.decide(situation)
+        decision = self._staff.fallback.decide(situation)
         if not isinstance(decision, Decision):
             return None
         reason = f"{decision.reason} (The planner did not decide: {excuse}.)"
         return Decision(decision.subgoal, reason, "fallback", decision.options)
 
-    def _record_calls(self) -> None:
-        while self._calls:
-            self._books.model_calls += 1
-            call = self._calls.popleft()
-            self._books.tokens += call.prompt_tokens + call.reply_tokens
-            self._record(call)
+    def _record_all(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self._record(event)
 
 
 async def _awaited(answer: Awaitable[Decision | None]) -> Reply:

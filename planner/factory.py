@@ -1,30 +1,83 @@
-"""From the options of a run to a director with its planner."""
+"""From the options of a run to a director with its planners."""
 
 import inspect
 import pkgutil
-from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ..bridge.errors import BadInput
-from ..bridge.events import ModelCall, Recorder
+from ..bridge.events import Recorder
 from ..bridge.game import Game
 from ..bridge.layers import Surveyor
 from ..bridge.mailbox import Clock, Mailbox
 from .base import Briefing, Knowledge, Planner
 from .chat import ChatBackend
-from .director import Director
+from .director import Director, Staff
 from .explorer import Explorer
 from .feedback import Feedback
-from .model_planner import ModelPlanner
+from .guide import Guide
+from .meter import Meter
+from .model_planner import PONDER_TOKENS, ModelPlanner
+from .prompt import DEFAULT_TOKENS, PONDER_TIMES, Prompter
 from .random_planner import RandomPlanner
+from .replay_backend import ReplayBackend
+from .scout import Scout
+from .templates import Templates
 
-DEFAULT_TIMEOUT = 120.0  # seconds: the first call also loads the model
 BUILT_IN = ("explorer", "walkthrough", "random")
+LEAST_CONTEXT = 4096  # tokens
 _METHODS = ("decide", "observe", "state", "restore")
 
 Choice = TypeVar("Choice", bound=StrEnum)
+
+
+@dataclass(frozen=True)
+class PlannerOptions:
+    """Named as the options of `tallgrass play`."""
+
+    planner: str = "explorer"
+    planner_timeout: float = 120.0  # seconds: the first call also loads the model
+    knowledge: str = Knowledge.BACKBONE
+    guide: Path | None = None
+    memory: Path | None = None
+    advisor: str | None = None
+    advisor_calls: int = 20
+    prompts: Path | None = None
+    prompt_tokens: int = DEFAULT_TOKENS
+    max_calls: int | None = None
+    max_tokens: int | None = None
+    feedback: str = Feedback.FULL
+    clock: str = Clock.FAST
+    latency: int | str | None = None  # frames, or "measured" or None
+    seed: int = 0
+
+
+class Recruiter:
+    """Makes any planner but `walkthrough`, the only one that is given the route."""
+
+    def __init__(self, options: PlannerOptions) -> None:
+        self.meter, self._options = Meter(options.max_calls, options.max_tokens), options
+        self._prompter = Prompter(options.prompt_tokens, Templates(options.prompts))
+        self._backends: dict[str, ChatBackend | None] = {}
+
+    def hire(self, spec: str, briefing: Briefing, advising: bool = False) -> Planner:
+        if spec == "explorer":
+            return Explorer(briefing)
+        if spec == "random":
+            return RandomPlanner(briefing)
+        if spec == "walkthrough":
+            raise BadInput("walkthrough knows the route, so it can only be the --planner of a playthrough.")
+        if spec not in self._backends:
+            # Twice the longest prompt, since tokens are only estimated.
+            context = 2 * PONDER_TIMES * self._options.prompt_tokens + PONDER_TOKENS
+            self._backends[spec] = _backend(spec, max(LEAST_CONTEXT, context))
+        if backend := self._backends[spec]:
+            timeout = self._options.planner_timeout
+            return ModelPlanner(briefing, backend, self._prompter, self.meter, timeout, advising)
+        return _planner_class(spec)(briefing)
 
 
 def make_director(
@@ -32,73 +85,75 @@ def make_director(
     surveyor: Surveyor,
     record: Recorder,
     *,
-    planner: str = "explorer",
-    knowledge: str = Knowledge.BACKBONE,
-    feedback: str = Feedback.FULL,
-    clock: str = Clock.FAST,
-    latency: int | str | None = None,
-    planner_timeout: float | None = None,
-    seed: int = 0,
+    notes: str = "",
     interrupted: Callable[[], bool] = lambda: False,
+    **given: Any,
 ) -> Director:
-    """`latency` is frames, or "measured" or None. Once `interrupted` is true, `attend` stops waiting."""
-    briefing = Briefing.of(game, _one_of(Knowledge, knowledge), seed)
-    calls: deque[ModelCall] = deque()
-    if planner == "walkthrough":
+    """`given` are fields of PlannerOptions, and `notes` is the guide that comes with the game.
+
+    Once `interrupted` is true, `attend` stops waiting for a model.
+    """
+    options = PlannerOptions(**given)
+    knowledge = _one_of(Knowledge, options.knowledge)
+    if options.guide and knowledge is not Knowledge.GUIDE:
+        raise BadInput("--guide needs --knowledge guide.")
+    guide = Guide(notes, options.guide) if knowledge is Knowledge.GUIDE else None
+    briefing, recruiter = Briefing.of(game, knowledge, options.seed, guide), Recruiter(options)
+    if options.planner == "walkthrough":
         from .walkthrough import WalkthroughPlanner
 
-        chosen: Planner = WalkthroughPlanner(briefing, game.story.route)
+        planner: Planner = WalkthroughPlanner(briefing, game.story.route)
+        fallback = Scout(briefing)  # lessons and stock are the walkthrough's own business
     else:
-        chosen = make_planner(planner, briefing, calls.append, planner_timeout or DEFAULT_TIMEOUT)
+        planner, fallback = recruiter.hire(options.planner, briefing), Explorer(briefing)
+    advisor = recruiter.hire(options.advisor, briefing, advising=True) if options.advisor else None
     return Director(
         game,
         surveyor,
         record,
         briefing=briefing,
-        planner=chosen,
-        fallback=Explorer(briefing),
-        mailbox=Mailbox(_one_of(Clock, clock), _frames(latency), interrupted),
-        feedback=_one_of(Feedback, feedback),
-        calls=calls,
+        staff=Staff(planner, fallback, advisor, options.advisor_calls),
+        mailbox=Mailbox(_one_of(Clock, options.clock), _frames(options.latency), interrupted),
+        meter=recruiter.meter,
+        feedback=_one_of(Feedback, options.feedback),
+        memory=options.memory,
     )
-
-
-def make_planner(spec: str, briefing: Briefing, log: Callable[[ModelCall], None], timeout: float) -> Planner:
-    """Any planner but `walkthrough`, the only one that is given the route."""
-    if spec == "explorer":
-        return Explorer(briefing)
-    if spec == "random":
-        return RandomPlanner(briefing)
-    if backend := _backend(spec):
-        return ModelPlanner(briefing, backend, log, timeout)
-    return _planner_class(spec)(briefing)
 
 
 def check_planner(spec: str) -> str:
     """Says in words that the planner can be used, or raises BadInput with the remedy."""
     if spec in BUILT_IN:
         return f"{spec} needs no model"
-    if backend := _backend(spec):
-        return f"the server answers and has {backend.model}"
+    if backend := _backend(spec, LEAST_CONTEXT):
+        return f"{spec.partition(':')[0]} is ready, with {backend.model}"
     _planner_class(spec)
     return f"{spec} can be loaded"
 
 
-def _backend(spec: str) -> ChatBackend | None:
-    service, _, model = spec.partition(":")
-    if service != "ollama":
-        return None
-    if not model:
-        raise BadInput("Name a model, as in ollama:smollm2. `ollama list` shows those that are installed.")
-    from .ollama_backend import OllamaBackend  # slow to import, and few runs need it
+def _backend(spec: str, context_tokens: int) -> ChatBackend | None:
+    """The clients are slow to import, and few runs need them."""
+    match spec.partition(":"):
+        case "ollama" | "openai" as service, _, "":
+            raise BadInput(f"Name a model that the server has, as in {service}:smollm2.")
+        case "ollama", _, model:
+            from .ollama_backend import OllamaBackend
 
-    return OllamaBackend(model)
+            return OllamaBackend(model, context_tokens)
+        case "openai", _, model:
+            from .openai_backend import OpenAIBackend
+
+            return OpenAIBackend(model)
+        case "replay", _, run:
+            return ReplayBackend(Path(run).expanduser())
+        case _:
+            return None
 
 
 def _planner_class(spec: str) -> Any:
     if ":" not in spec:
         raise BadInput(
-            f"There is no planner {spec!r}. Use {', '.join(BUILT_IN)}, ollama:MODEL or MODULE:CLASS."
+            f"There is no planner {spec!r}. Use {', '.join(BUILT_IN)}, "
+            "ollama:MODEL, openai:MODEL, replay:RUN or MODULE:CLASS."
         )
     try:
         found = pkgutil.resolve_name(spec)

@@ -7,8 +7,10 @@ from ..bridge.outcomes import Cause, Conversation, Outcome
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Buy, Catch, Heal, Subgoal, Train
 from ..bridge.vigour import strongest
+from .intention import Intention, is_venture
 
 RECENT = 8
+NOTES = 50
 REMARKS = 3
 REMARK_TURNS = 20  # subgoals for which a remark is shown
 
@@ -54,6 +56,25 @@ class Attempt(BaseModel):
         return self.cause not in (None, Cause.DONE)
 
 
+class Finding(BaseModel):
+    """A venture during which story facts held for the first time."""
+
+    model_config = ConfigDict(frozen=True)
+
+    subgoal: Subgoal
+    gave: tuple[str, ...]
+    after: tuple[str, ...] = ()  # what the finding before it gave
+
+
+class Note(BaseModel):
+    """A model's own words, which the game has not confirmed."""
+
+    model_config = ConfigDict(frozen=True)
+
+    area: str
+    text: str
+
+
 class Journal(BaseModel):
     """Never changed in place, so a planner may keep one or read it from any thread."""
 
@@ -68,6 +89,10 @@ class Journal(BaseModel):
     heard: dict[str, Conversation] = {}  # the latest words of each speaker, oldest first
     heard_at: dict[str, int] = {}  # the turn on which each speaker last said something new
     remarks: tuple[tuple[int, Remarked], ...] = ()  # each with its turn, oldest first
+    intention: Intention | None = None
+    findings: tuple[Finding, ...] = ()
+    recalled: tuple[Finding, ...] = ()  # from earlier runs
+    notes: tuple[Note, ...] = ()
 
     def last(self, subgoal: Subgoal) -> Attempt | None:
         return self.attempts.get(topic(subgoal))
@@ -78,6 +103,14 @@ class Journal(BaseModel):
         others = [one for one in self.remarks if one not in own]
         kept = own[1 - REMARKS :] if remark.source == "operator" else []
         return self.model_copy(update={"remarks": (*others, *kept, (self.turn, remark))})
+
+    def without_remarks_of(self, source: str) -> "Journal":
+        return self.model_copy(
+            update={"remarks": tuple(one for one in self.remarks if one[1].source != source)}
+        )
+
+    def noting(self, area: str, text: str) -> "Journal":
+        return self.model_copy(update={"notes": (*self.notes, Note(area=area, text=text))[-NOTES:]})
 
     @property
     def fresh_remarks(self) -> list[Remarked]:
@@ -127,5 +160,22 @@ class Journal(BaseModel):
                 "recent": (*self.recent, attempt)[-RECENT:],
                 "heard": heard,
                 "heard_at": heard_at,
+                "intention": self.intention and self.intention.after(subgoal, outcome),
+                "findings": self._findings_after(outcome),
             }
         )
+
+    def _findings_after(self, outcome: Outcome | None) -> tuple[Finding, ...]:
+        if outcome is None or not is_venture(outcome.subgoal):
+            return self.findings
+        gave = tuple(
+            fact
+            for fact in outcome.gained
+            if not fact.startswith(_INCIDENTAL) and fact not in self.facts_seen
+        )
+        if not gave:
+            return self.findings
+        # A deed's test is the backbone's knowledge, which a later run may not be allowed.
+        plain = outcome.subgoal.model_copy(update={"until": ()})
+        after = self.findings[-1].gave if self.findings else ()
+        return (*self.findings, Finding(subgoal=plain, gave=gave, after=after))

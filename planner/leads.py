@@ -3,12 +3,28 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from typing import NamedTuple
 
+from ..bridge.creatures import ItemRole
 from ..bridge.facts import has
 from ..bridge.geography import Atlas, ThingKind
+from ..bridge.outcomes import Conversation
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import TalkTo
+from .base import Briefing
 from .journal import Journal
+from .wording import area_name, thing_name
+
+
+class Lead(NamedTuple):
+    """Words that point to something not done yet."""
+
+    said: Conversation
+    status: str
+
+    @property
+    def summary(self) -> str:
+        return f"{self.said.speaker}: {self.status}"
 
 
 @lru_cache(maxsize=4096)
@@ -57,3 +73,26 @@ def thing_leads(journal: Journal, snapshot: Snapshot, atlas: Atlas) -> dict[str,
                 if journal.facts_seen.get(has(item), 0) > last.chapter:
                     leads[speaker] = f"spoke of {item}, which you now have"
     return leads
+
+
+def open_leads(journal: Journal, snapshot: Snapshot, briefing: Briefing) -> list[Lead]:
+    """Those about key items first, and then the latest. The game opens and closes them, never a planner."""
+    atlas = briefing.atlas
+    keys = [item.name for item in briefing.rulebook.items.values() if item.role is ItemRole.KEY]
+    things, errands, others = thing_leads(journal, snapshot, atlas), [], []
+    for speaker, said in reversed(journal.heard.items()):
+        items = [item for item in keys if mentions(said.text, item)]
+        areas, people = _named(said.text, atlas)
+        pointers = [
+            f"{thing_name(one, atlas)} is not asked yet" for one in people if one in things and one != speaker
+        ]
+        pointers += [
+            f"{area_name(one, atlas)} is not visited yet" for one in areas if one not in journal.areas_seen
+        ]
+        if speaker in things and (held := [item for item in items if item in snapshot.bag]):
+            errands.insert(0, Lead(said, f"you now have the {held[0]}"))
+        elif missing := [item for item in items if has(item) not in journal.facts_seen]:
+            errands.append(Lead(said, f"the {missing[0]} is not found yet"))
+        elif pointers and not items:
+            others.append(Lead(said, pointers[0]))
+    return errands + others

@@ -2,20 +2,12 @@
 
 import os
 import shlex
-from collections.abc import Sequence
-from typing import Any
 
 import httpx
 import ollama
 
 from ..bridge.errors import BadInput
-from .chat import Completion, ServerFault
-
-CHECK_SECONDS = 10
-# The server drops the start of a longer prompt without a word. Prompts are bounded well below this.
-CONTEXT_TOKENS = 4096
-REPLY_TOKENS = 200
-TEMPERATURE = 0.3
+from .chat import CHECK_SECONDS, TEMPERATURE, Completion, Query, ServerFault
 
 # The client passes on whatever goes wrong below it, and parses a body without checking its shape.
 _FAULTS = (ollama.ResponseError, httpx.HTTPError, OSError, ValueError, TypeError, AttributeError)
@@ -24,24 +16,25 @@ _FAULTS = (ollama.ResponseError, httpx.HTTPError, OSError, ValueError, TypeError
 class OllamaBackend:
     """Making one checks that the server answers and has the model, and raises BadInput otherwise."""
 
-    def __init__(self, model: str) -> None:
-        self.model = model
+    def __init__(self, model: str, context_tokens: int) -> None:
+        # The server drops the start of a prompt that is longer than the context, without a word.
+        self.model, self._context_tokens = model, context_tokens
         # Thinking is on by default where a model has it, and would use up the reply's tokens.
         self._think = False if "thinking" in _capabilities(model) else None
         # Loading the certificates takes longer than a frame, so it is done once.
         self._tls = httpx.create_ssl_context()
 
-    async def chat(self, messages: Sequence[dict[str, str]], schema: dict[str, Any], seed: int) -> Completion:
+    async def chat(self, query: Query) -> Completion:
         options = {
-            "seed": seed,
+            "seed": query.seed,
             "temperature": TEMPERATURE,
-            "num_ctx": CONTEXT_TOKENS,
-            "num_predict": REPLY_TOKENS,
+            "num_ctx": self._context_tokens,
+            "num_predict": query.reply_tokens,
         }
         try:
             async with ollama.AsyncClient(verify=self._tls) as client:
                 reply = await client.chat(
-                    self.model, messages, format=schema, think=self._think, options=options
+                    self.model, query.messages, format=query.schema, think=self._think, options=options
                 )
         except _FAULTS as error:
             raise ServerFault(_explained(error)) from None

@@ -9,6 +9,7 @@ from ..bridge.subgoals import Subgoal
 
 class Kind(StrEnum):
     DEED = "deed"  # from the backbone
+    RECALLED = "recalled"  # it moved the story in an earlier run
     NEARBY = "nearby"  # someone or something in this area
     ELSEWHERE = "elsewhere"  # someone or something in an area visited before
     EXPLORE = "explore"  # an area not visited yet

@@ -8,7 +8,7 @@ from .journal import topic
 from .option import Kind, Option
 from .party_options import party_options
 from .wording import describe
-from .world_options import area_options, deed_options, thing_options
+from .world_options import area_options, deed_options, recalled_options, thing_options
 
 # How many of each kind a menu has room for.
 ROOM = {Kind.DEED: 6, Kind.NEARBY: 5, Kind.ELSEWHERE: 2, Kind.EXPLORE: 4, Kind.RETURN: 2}
@@ -19,6 +19,9 @@ def list_options(briefing: Briefing, situation: Situation) -> list[Option]:
     """Every option, nearest first. A deed stands in for the plain option that does the same."""
     deeds = list(deed_options(briefing, situation))
     covered = {topic(option.subgoal) for option in deeds}
+    recalled = {topic(option.subgoal): option for option in recalled_options(briefing, situation)}
+    deeds += [option for name, option in recalled.items() if name not in covered]
+    covered |= recalled.keys()
     others = [
         option
         for source in (thing_options, area_options, party_options)

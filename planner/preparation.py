@@ -5,7 +5,7 @@ from itertools import chain
 
 from ..bridge.creatures import Item, ItemRole, Status
 from ..bridge.facts import Ability, knows
-from ..bridge.matchups import Coach, toll
+from ..bridge.matchups import toll
 from ..bridge.remedies import carried, cure_for, potion_for
 from ..bridge.story import RouteStep
 from ..bridge.subgoals import (
@@ -24,12 +24,11 @@ from ..bridge.subgoals import (
 from ..bridge.training import grounds, opponents, refreshed
 from ..bridge.vigour import WORN_OUT, attack_pp, strongest, vigour
 from .base import Briefing, Decision, Situation
+from .lessons import STRONG_MOVE, worth_teaching
 from .packing import Packing, Proposals
 
 HEALER_WALKS = ((WORN_OUT + 0.05, 700), (0.5, 150), (0.75, 45))  # below each vigour, the steps worth walking
 SHOP_WALK = 260
-WORTH_TEACHING = 0.02
-STRONG_MOVE = 80  # a move that can never be forgotten must have this power to go to the one who fights
 BALLS = 8
 MOST_EXTRA_LEVELS = 5  # above what a step names, for a creature that its trainer has the better of
 
@@ -97,20 +96,10 @@ class Preparation:
         if steps is not None and (worn_out or fitness < HEALER_WALKS[0][0]) and steps <= HEALER_WALKS[0][1]:
             yield Heal(), "The party is too weak to go on."
 
-    def _improves_lead(self, item: Item) -> bool:
-        move, lead = self._rules.moves[item.teaches or ""], self._lead
-        if move.name not in self._rules.species[lead.species].teachable or not move.power:
-            return False
-        if any(known.name == move.name for known in lead.moves) or (
-            move.ability and move.power < STRONG_MOVE
-        ):
-            return False
-        return Coach(self._rules).best_trade(lead, move.name)[1] > WORTH_TEACHING
-
     def _improve(self) -> Proposals:
         for item in self._carried(ItemRole.TEACH):
             if item.name not in self._arranged:
-                if self._improves_lead(item):
+                if worth_teaching(self._lead, self._rules.moves[item.teaches or ""], self._rules):
                     yield Use(item=item.name, member=0), f"{item.teaches} is better than a move that it has."
                 self._arranged.append(item.name)
         for item in self._packing.uncalled_for():

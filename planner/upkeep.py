@@ -8,6 +8,7 @@ from ..bridge.outcomes import Cause
 from ..bridge.subgoals import Buy, Catch, Deposit, Discard, Lead, Use
 from ..bridge.vigour import WORN_OUT, strongest, vigour
 from .base import Briefing, Situation
+from .lessons import STRONG_MOVE
 from .option import Kind, Option
 from .party_options import carried, learners, unlearned_abilities
 
@@ -64,7 +65,7 @@ def gain_abilities(options: Sequence[Option], briefing: Briefing, situation: Sit
         ]
         if lessons:
             # Such a move is never forgotten, so a weak one goes to the member that fights least.
-            choose = max if move.power >= 80 else min
+            choose = max if move.power >= STRONG_MOVE else min
             return Pick(choose(lessons, key=lambda lesson: lesson[0])[1], reason)
         if learners(move, snapshot, rulebook):
             continue

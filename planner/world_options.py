@@ -33,6 +33,18 @@ def deed_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
             yield Option(Kind.DEED, deed.subgoal, steps, deed.about, deed)
 
 
+def recalled_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    """What moved the story in an earlier run, from the point that this run has reached."""
+    seen = situation.journal.facts_seen.keys()
+    for finding in situation.journal.recalled:
+        due = seen >= set(finding.after) and not seen >= set(finding.gave)
+        if due and not objection(finding.subgoal, situation, briefing):
+            steps = situation.reach.to_subgoal(finding.subgoal) or 0
+            yield Option(
+                Kind.RECALLED, finding.subgoal, steps, "It moved the story in an earlier run.", lead=True
+            )
+
+
 def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
     """All in this area. In other visited ones, what was not tried since the story last moved."""
     journal, snapshot, atlas = situation.journal, situation.snapshot, briefing.atlas

@@ -1,13 +1,29 @@
-"""A loopback server that speaks enough of Ollama's API, and misbehaves on request."""
+"""A loopback server that speaks enough of Ollama's and OpenAI's APIs, and misbehaves on request."""
 
 import json
 import threading
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from .toy_world import World
+
 MODEL = "tiny:latest"
+SPEC = f"ollama:{MODEL}"
 
 
-def completion(content, done_reason="stop"):
+def play(frames, planner=SPEC, world=None, **options):
+    world = world or World()
+    with closing(world.direct(planner=planner, **{"clock": "pause", **options})) as director:
+        world.play(director, frames)
+    return world, director
+
+
+def openai_completion(content, finish_reason="stop"):
+    choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
+    return {"choices": [choice], "usage": {"prompt_tokens": 9, "completion_tokens": 3}}
+
+
+def ollama_completion(content, done_reason="stop"):
     message = {"role": "assistant", "content": content}
     return {
         "message": message,
@@ -20,7 +36,7 @@ def completion(content, done_reason="stop"):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.send(200, {"models": [{"model": MODEL}]})
+        self.send(self.server.list_status, {"models": [{"model": MODEL}]})
 
     def do_POST(self):
         server = self.server
@@ -30,9 +46,11 @@ class Handler(BaseHTTPRequestHandler):
         if self.path == "/api/show":
             return self.send(200, {"model_info": {}, "capabilities": server.capabilities})
         server.requests.append(request)
-        good = json.dumps(
-            {"choice": min(request["format"]["properties"]["choice"]["enum"]), "reason": "why not"}
-        )
+        server.keys.append(key := self.headers["Authorization"])
+        schema = request.get("format") or request["response_format"]["json_schema"]["schema"]
+        reply = {"choice": server.choose(schema["properties"]["choice"]["enum"]), "reason": "why not"}
+        good = json.dumps(reply | ({"note": "Nobody is home."} if "note" in schema["properties"] else {}))
+        completion = openai_completion if self.path == "/v1/chat/completions" else ollama_completion
         match server.faults.pop(0) if server.faults else None:
             case None:
                 self.send(200, completion(good))
@@ -50,6 +68,16 @@ class Handler(BaseHTTPRequestHandler):
                 self.send(200, ["hello"])
             case "500":
                 self.send(500, {"error": "the runner crashed"})
+            case "no reason":
+                self.send(200, completion(json.dumps(reply | {"reason": " "})))
+            case "key in error":
+                self.send(400, {"error": f"{'.' * 160} {key} is out of credit"})
+            case "key in reply":
+                self.send(200, completion(json.dumps(reply | {"reason": key})))
+            case "part of key":
+                self.send(401, {"error": f"wrong key {key[:18]}***"})
+            case "endless":
+                self.send(200, completion("x" * (1 << 20)))
             case "hang":
                 server.released.wait(60)
             case "hang up":
@@ -70,6 +98,7 @@ class MockOllama(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.faults, self.requests, self.capabilities = [], [], ["completion"]
+        self.keys, self.list_status, self.choose = [], 200, min
         self.released = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 

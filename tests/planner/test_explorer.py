@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from tallgrass.bridge.outcomes import Cause, Outcome
 from tallgrass.bridge.story import Backbone
@@ -93,3 +95,16 @@ def test_the_seed_picks_among_deeds_that_come_to_the_same():
         choice(snapshot(), briefing=Briefing(ATLAS, RULEBOOK, "", gifts, seed)).thing for seed in range(10)
     }
     assert len(picks) == 3
+
+
+def test_a_loss_that_undoes_a_deed_calls_for_levels_and_potions_before_it_is_done_again():
+    first, later = BRIEFING.backbone.deeds[1].subgoal, BRIEFING.backbone.deeds[3].subgoal
+    now, journal = snapshot("road", party=(creature(),), money=700, facts=STARTED), Journal()
+    for _ in range(4):
+        journal = journal.after(first, Outcome(subgoal=first, cause=Cause.DONE), now)
+        journal = journal.after(later, Outcome(subgoal=later, cause=Cause.LOST_BATTLE, foe_level=8), now)
+    now = replace(now, bag={"Tonic": 2})
+    assert choice(now, journal) == Train(level=8)
+    now = replace(now, party=(creature(level=8),))
+    assert choice(now, journal) == Buy(item="Tonic", count=9)
+    assert choice(replace(now, money=0), journal) == first

@@ -6,14 +6,13 @@ import pytest
 from tallgrass.bridge.errors import BadInput
 from tallgrass.bridge.events import ModelCall
 from tallgrass.bridge.geography import Position
-from tallgrass.planner import model_planner, ollama_backend
+from tallgrass.planner import model_planner
 from tallgrass.planner.factory import check_planner
 from tallgrass.planner.model_planner import ATTEMPTS
 
-from .mock_ollama import MODEL, MockOllama
+from .mock_ollama import MODEL, SPEC, play
 from .toy_world import World
 
-SPEC = f"ollama:{MODEL}"
 FAULTS = {
     "empty": "was empty",
     "cut off": "cut off",
@@ -28,26 +27,10 @@ FAULTS = {
 
 
 @pytest.fixture
-def server(monkeypatch):
-    mock = MockOllama()
-    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{mock.server_port}")
-    monkeypatch.setattr(model_planner, "PAUSE_SECONDS", 0)
-    yield mock
-    mock.die()
-
-
-@pytest.fixture
 def real_model():
     if not (model := os.environ.get("TALLGRASS_TEST_MODEL")):
         pytest.skip("no model in $TALLGRASS_TEST_MODEL: run the tests under .ci/ollama.sh")
     return f"ollama:{model}"
-
-
-def play(frames, planner=SPEC, **options):
-    world = World()
-    with closing(world.direct(planner=planner, **{"clock": "pause", **options})) as director:
-        world.play(director, frames)
-    return world, director
 
 
 def test_the_model_chooses_is_told_the_outcome_and_is_logged_whole(server):
@@ -153,7 +136,7 @@ def test_a_real_model_makes_its_own_choices(real_model):
 
 @pytest.mark.ollama
 def test_a_real_reply_that_runs_out_of_tokens_counts_as_cut_off(real_model, monkeypatch):
-    monkeypatch.setattr(ollama_backend, "REPLY_TOKENS", 2)
+    monkeypatch.setattr(model_planner, "REPLY_TOKENS", 2)
     world, _ = play(10, real_model, planner_timeout=300)
     assert {call.error for call in world.logged(ModelCall)} == {"the reply was cut off"}
 

@@ -6,15 +6,16 @@ from tallgrass.bridge.subgoals import GoTo, TalkTo
 from tallgrass.planner.base import Briefing, Knowledge
 from tallgrass.planner.journal import Journal
 from tallgrass.planner.options import list_options, menu
-from tallgrass.planner.prompt import messages
+from tallgrass.planner.prompt import Prompter
 
 from .toy_world import BACKBONE, BRIEFING, World, creature, situation, snapshot
 
 BLIND = Briefing.of(World(), Knowledge.NONE)
 
 
-def prompt(briefing, moment):
-    return "\n".join(message["content"] for message in messages(briefing, moment, menu(briefing, moment)))
+def prompt(briefing, moment, tokens=600):
+    messages = Prompter(tokens).write(briefing, moment, menu(briefing, moment)).messages
+    return "\n".join(message["content"] for message in messages)
 
 
 def hearing(journal, thing, text, now):

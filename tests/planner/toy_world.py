@@ -81,6 +81,7 @@ BACKBONE = Backbone(
         deed("peak/boss", "The boss holds the title.", "champion"),
     )
 )
+NOTES = "The elder at home favours patient walkers.\n\nFish never climb."
 BRIEFING = Briefing(ATLAS, RULEBOOK, "Win the title.", BACKBONE)
 
 
@@ -134,15 +135,20 @@ class World:
         self.mishaps = []  # each replaces what the next subgoal does
 
     def direct(self, **options):
-        return make_director(self, self, lambda event: self.events.append((self.frame, event)), **options)
+        def record(event):
+            self.events.append((self.frame, event))
+
+        return make_director(self, self, record, notes=NOTES, **options)
 
     def play(self, director, frames=100_000):
         end = self.frame + frames
-        while self.frame < end and not self.won and not director.stuck:
+        while self.frame < end and not self.won and not (director.stuck or director.spent):
             director.attend(self, self.frame)
             self.frame += TICK
             if self.subgoal and self.frame >= self.ends_at:
-                self.outcome = (self.mishaps.pop(0) if self.mishaps else self.perform)(self.subgoal)
+                before = self.now.facts
+                outcome = (self.mishaps.pop(0) if self.mishaps else self.perform)(self.subgoal)
+                self.outcome = outcome.model_copy(update={"gained": tuple(sorted(self.now.facts - before))})
                 self.subgoal = None
 
     def logged(self, kind):

@@ -1,0 +1,11 @@
+"""Our own notes on a game: guide.txt in its adapter's folder."""
+
+import inspect
+from pathlib import Path
+
+from ..bridge.game import Game
+
+
+def notes_on(game: Game) -> str:
+    path = Path(inspect.getfile(type(game))).with_name("guide.txt")
+    return path.read_text("utf-8") if path.exists() else ""

@@ -1,0 +1,115 @@
+"""The situation in words, line by line, each with how much it would be missed."""
+
+import json
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ..bridge.creatures import Creature, Status
+from ..bridge.outcomes import Conversation
+from ..bridge.subgoals import TalkTo
+from .base import Briefing, Situation
+from .guide import Passage
+from .journal import Attempt, topic
+from .leads import open_leads
+from .option import Kind, Option
+from .recipes import applicable
+from .wording import area_name, describe
+
+HEARD, LEADS, NOTES = 8, 8, 3
+QUOTE = 240  # characters
+DETAIL = 100  # characters; any words in it are also among those heard
+ESSENTIAL = 100  # a line that is worth this much is shown whatever the budget
+
+
+class Line(NamedTuple):
+    field: str
+    text: str
+    worth: float
+
+
+def fixed_fields(briefing: Briefing, situation: Situation, menu: Mapping[str, Option]) -> dict[str, str]:
+    """What every prompt shows in full."""
+    snapshot, intention = situation.snapshot, situation.journal.intention
+    return {
+        "goal": briefing.goal,
+        "place": area_name(snapshot.position.area, briefing.atlas),
+        "milestones": ", ".join(snapshot.milestones) or "nothing yet",
+        "party": "; ".join(map(_creature, snapshot.party)) or "nobody yet",
+        "bag": ", ".join(f"{item} x{count}" for item, count in snapshot.bag.items()) or "empty",
+        "money": str(snapshot.money),
+        "intention": f"{intention.label} ({intention.left} turns left for it)" if intention else "",
+        "remarks": "\n".join(f"The {one.source} says: {one.text}" for one in situation.journal.fresh_remarks),
+        "options": "\n".join(f"- {label} ({_known(option, situation)})" for label, option in menu.items()),
+    }
+
+
+def lines(
+    briefing: Briefing, situation: Situation, recipes: Mapping[str, str], passages: Sequence[Passage]
+) -> Iterator[Line]:
+    """In the order in which they are shown. Within a field, worth halves with each step from the best."""
+    snapshot, journal, atlas = situation.snapshot, situation.journal, briefing.atlas
+
+    def graded(field: str, best_first: Sequence[str], worth: float) -> list[Line]:
+        return [Line(field, text, worth / 2**rank) for rank, text in enumerate(best_first)]
+
+    def speech(said: Conversation) -> str:
+        return f"- {said.speaker} in {area_name(said.area, atlas)}: {_quoted(said.text)}"
+
+    leads = open_leads(journal, snapshot, briefing)[:LEADS]
+    others = [said for said in reversed(journal.heard.values()) if all(said is not one.said for one in leads)]
+    steps = [f"- {describe(one.subgoal, atlas, snapshot.party)}{_result(one)}" for one in journal.recent]
+    notes = [note for note in reversed(journal.notes) if note.area == snapshot.position.area]
+    yield from graded("leads", [f"{speech(lead.said)} ({lead.status})" for lead in leads], ESSENTIAL)
+    yield from reversed(graded("history", steps[::-1], ESSENTIAL))
+    yield from reversed(graded("heard", [speech(said) for said in others[:HEARD]], 60))
+    yield from graded(
+        "recipes", [recipes[n] for n in applicable(briefing, situation) if recipes[n]], ESSENTIAL
+    )
+    yield from graded(
+        "guide", [f"- {json.dumps(one.text, ensure_ascii=False)}" for one in passages], ESSENTIAL
+    )
+    yield from graded("notes", [f"- {_quoted(note.text)}" for note in notes[:NOTES]], 40)
+    for member in snapshot.party[:1]:
+        moves = [(briefing.rulebook.moves[known.name], known.pp) for known in member.moves]
+        attacks = [
+            f"{move.name} ({move.type}, power {move.power}, {pp} PP)" for move, pp in moves if move.power
+        ]
+        yield Line("moves", ", ".join(attacks), 10)
+
+
+def _quoted(text: str) -> str:
+    """On one line. A long speech keeps its end, where the request usually is."""
+    text = " ".join(text.split())
+    if len(text) > QUOTE:
+        text = f"{text[: QUOTE // 3]} ... {text[-2 * QUOTE // 3 :]}"
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _creature(member: Creature) -> str:
+    status = "" if member.status is Status.NONE else f", {member.status}"
+    spent = ", low on PP" if any(move.pp * 4 < move.max_pp for move in member.moves) else ""
+    return f"{member.species} level {member.level}, HP {member.hp}/{member.max_hp}{status}{spent}"
+
+
+def _result(attempt: Attempt) -> str:
+    if attempt.cause is None:
+        return ""
+    if not attempt.failed:
+        return ": done"
+    detail = f" ({textwrap.shorten(attempt.detail, DETAIL, placeholder=' ...')})" if attempt.detail else ""
+    return f": failed, {attempt.cause}{detail}"
+
+
+def _known(option: Option, situation: Situation) -> str:
+    journal, parts = situation.journal, [option.note.rstrip(".")] if option.note else []
+    last = journal.last(option.subgoal)
+    if last and last.failed:
+        since = ", but the story has moved since" if last.chapter < journal.chapter else ""
+        parts.append(f"last try failed: {last.cause}{since}")
+    elif isinstance(option.subgoal, TalkTo) and option.kind is not Kind.DEED:
+        unchanged = last and last.chapter == journal.chapter
+        parts.append("already done" if unchanged else "done earlier" if last else "not tried yet")
+    if (tries := situation.ladder.tries[topic(option.subgoal)]) > 1:
+        parts.append(f"tried {tries} times for nothing")
+    return "; ".join([*parts, f"{option.steps} steps" if option.steps > 1 else "right here"])

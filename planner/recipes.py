@@ -1,0 +1,30 @@
+"""When each recipe applies. Their words are in prompts/recipes.toml."""
+
+from collections.abc import Iterator
+
+from ..bridge.outcomes import Cause
+from ..bridge.vigour import vigour
+from .base import Briefing, Situation
+from .forecast import TIRED
+from .party_options import unlearned_abilities
+
+_AFTER: dict[Cause | None, str] = {
+    Cause.LOST_BATTLE: "lost_battle",
+    Cause.TURNED_BACK: "turned_back",
+    Cause.NO_ROUTE: "no_route",
+    Cause.NO_EFFECT: "no_effect",
+}
+
+
+def applicable(briefing: Briefing, situation: Situation) -> Iterator[str]:
+    """The most pressing first."""
+    snapshot, rulebook = situation.snapshot, briefing.rulebook
+    if vigour(snapshot, rulebook) < TIRED:
+        yield "weak_party"
+    yield from (_AFTER[last.cause] for last in situation.journal.recent[-1:] if last.cause in _AFTER)
+    if unlearned_abilities(snapshot, rulebook):
+        yield "unlearned_ability"
+    if len(snapshot.bag) >= rulebook.bag_size - 1:
+        yield "full_bag"
+    if not snapshot.party:
+        yield "no_party"

@@ -1,0 +1,126 @@
+"""The ladder and intentions, with a model that talks to the same person for ever."""
+
+import json
+from contextlib import closing
+
+import pytest
+from tallgrass.bridge.events import IntentionChanged, ModelCall, RungReached
+from tallgrass.bridge.outcomes import Cause, Outcome
+from tallgrass.planner.intention import BUDGET
+
+from .mock_ollama import SPEC, play
+from .toy_world import World, creature, snapshot
+
+SMITH = "Talk to Smith in Town"
+
+
+@pytest.fixture
+def stubborn(server):
+    server.choose = lambda labels: SMITH if SMITH in labels else min(labels)
+    return World(snapshot("town", party=(creature(),)))
+
+
+def failing(cause):
+    return lambda subgoal: Outcome(subgoal=subgoal, cause=cause)
+
+
+def rungs(world):
+    return [event.rung for event in world.logged(RungReached)]
+
+
+def prompts(world):
+    return [call.messages[-1]["content"] for call in world.logged(ModelCall)]
+
+
+def test_every_rung_is_climbed_in_order_and_the_end_has_a_diagnosis(stubborn):
+    stubborn.mishaps = [failing(Cause.NO_EFFECT)] * 100
+    world, director = play(100_000, world=stubborn, advisor=SPEC, advisor_calls=2)
+    assert rungs(world) == ["remember", "loop", "nudge", "think", "advisor", "operator", "stuck"]
+    assert f"{SMITH} (60 times)" in director.stuck
+    assert director.decisions["advisor"] == 2
+    thinks = ["thoughts" in call.reply_schema["properties"] for call in world.logged(ModelCall)]
+    assert thinks.index(True) == 8
+    assert "tried 3 times for nothing" in prompts(world)[4]
+    assert f"The ladder says: Nothing came of: {SMITH} (5 times)" in prompts(world)[6]
+    assert f"The advisor says: {SMITH}. why not" in prompts(world)[12]
+    assert 'may be wrong:\n- "Nobody is home."' in prompts(world)[9]
+
+
+def test_a_real_change_forgets_the_loop(stubborn):
+    def news(subgoal):
+        stubborn.change("a-door-opened")
+        return stubborn.perform(subgoal)
+
+    stubborn.mishaps = [stubborn.perform] * 7 + [news]
+    world, director = play(850, world=stubborn)
+    before, after = prompts(world)[-2:]
+    assert "ladder says" in before
+    assert "ladder says" not in after
+    assert "for nothing" not in after
+    assert director.status()["rung"] is None
+
+
+def test_a_fault_of_the_executor_is_reported_as_that_and_gets_no_advice(stubborn):
+    stubborn.mishaps = [failing(Cause.STALLED)] * 100
+    world, director = play(100_000, world=stubborn, advisor=SPEC)
+    assert rungs(world) == ["remember", "executor", "stuck"]
+    assert f"The executor keeps failing at {SMITH} (stalled)" in director.stuck
+    assert director.decisions["advisor"] == 0
+
+
+def test_an_advisor_of_rules_gets_a_stubborn_planner_moving(stubborn):
+    world, director = play(1300, world=stubborn, advisor="explorer")
+    advised = [event.label for _, event in world.chosen if event.chosen_by == "advisor"]
+    assert advised == ["Talk to Elder in Home"]
+    assert director.rungs["advisor"] == 1
+
+
+def test_an_advisor_that_fails_costs_one_call_and_the_planner_goes_on(server, stubborn):
+    server.faults = [None] * 12 + ["500"]
+    _, director = play(1350, world=stubborn, advisor=SPEC)
+    assert (director.decisions["planner"], director.model_calls) == (14, 15)
+
+
+def test_the_operator_is_asked_and_the_answer_closes_the_request(stubborn):
+    with closing(stubborn.direct(planner=SPEC, clock="pause")) as director:
+        stubborn.play(director, 2250)
+        status = json.loads(json.dumps(director.status()))
+        assert (status["rung"], status["leads"]) == ("operator", ["Smith: the Ring is not found yet"])
+        assert SMITH in status["help"]
+        director.answer_help("Look in the city.")
+        stubborn.play(director, 100)
+    assert director.status()["help"] is None
+    assert "The operator says: Look in the city." in prompts(stubborn)[-1]
+
+
+def test_without_feedback_the_ladder_learns_of_no_failure(stubborn):
+    stubborn.mishaps = [failing(Cause.STALLED)] * 10
+    world, _ = play(950, world=stubborn, feedback="none")
+    assert "executor" not in rungs(world)
+    assert "stalled" not in "".join(prompts(world))
+
+
+def test_an_intention_outlasts_a_loss_and_upkeep():
+    world, director = play(100_000, "explorer")
+    director.attend(world, world.frame)
+    boss = [event.change for event in world.logged(IntentionChanged) if "Boss" in event.label]
+    assert boss == ["made", "achieved"]
+
+
+def test_an_intention_has_a_budget(stubborn):
+    stubborn.mishaps = [failing(Cause.NO_EFFECT)] * 100
+    world, _ = play(100 * BUDGET + 50, world=stubborn)
+    assert [event.change for event in world.logged(IntentionChanged)] == ["made", "spent", "made"]
+    assert f"You set out to: {SMITH} ({BUDGET - 1} turns left" in prompts(world)[1]
+
+
+def test_dropping_an_intention_takes_a_reason(server, stubborn):
+    stubborn.mishaps = [failing(Cause.NO_EFFECT)]
+    server.choose = lambda labels: SMITH if len(server.requests) == 1 else "Go to Home"
+    server.faults = ["no reason"] * 2
+    world, _ = play(150, world=stubborn)
+    errors = [call.error for call in world.logged(ModelCall)]
+    assert errors == [None, "it dropped its intention without a reason", None]
+    assert world.logged(IntentionChanged)[1] == IntentionChanged(
+        change="dropped", label=SMITH, reason="why not"
+    )
