@@ -58,7 +58,7 @@ class RuleBattler(Memoryless):
     def _promise(self, member: Creature, foe: Creature) -> float:
         """How much of the foe it should take down before it falls."""
         lasts = member.hp / max(1.0, usual_harm(foe, member, self._rules))
-        return min(lasts, HOPELESS) / fewest_turns(member, foe, self._rules)
+        return min(lasts, HOPELESS) / (fewest_turns(member, foe, self._rules) or 1.0)
 
     def _catch(self, turn: _Turn) -> BattleAction | None:
         battle, rules = turn.battle, self._rules
@@ -109,6 +109,8 @@ class RuleBattler(Memoryless):
         best = max(range(len(party)), key=lambda place: party[place].level)
         if party[best].level < OUTCLASSED * mine.level or turn.finishing:
             return None
+        if party[best].hp and party[best].status is Status.FROZEN:
+            return None  # it would only be called back again
         if party[best].hp:
             potion = potion_for(party[best], turn.snapshot.bag, self._rules)
             if potion and party[best].hp < 0.6 * party[best].max_hp:

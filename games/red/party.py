@@ -101,5 +101,7 @@ class CreatureReader:
         others = () if wild else self.team(at.wEnemyMons, memory[at.wEnemyPartyCount])
         out = memory[at.wEnemyMonPartyPos]
         reserves = tuple(one for place, one in enumerate(others) if one.hp and place != out)
+        if not foe.hp and reserves:  # both fainted at once, and the player is asked first
+            foe, reserves = reserves[0], reserves[1:]
         member = memory[at.wPlayerMonNumber]
         return Battle(wild, member, mine, foe, reserves, catchable=wild and not ghost, can_fight=not ghost)
