@@ -21,6 +21,7 @@ class Lead(NamedTuple):
 
     said: Conversation
     status: str
+    errand: bool = False  # it is about a key item
 
     @property
     def summary(self) -> str:
@@ -90,9 +91,9 @@ def open_leads(journal: Journal, snapshot: Snapshot, briefing: Briefing) -> list
             f"{area_name(one, atlas)} is not visited yet" for one in areas if one not in journal.areas_seen
         ]
         if speaker in things and (held := [item for item in items if item in snapshot.bag]):
-            errands.insert(0, Lead(said, f"you now have the {held[0]}"))
+            errands.insert(0, Lead(said, f"you now have the {held[0]}", errand=True))
         elif missing := [item for item in items if has(item) not in journal.facts_seen]:
-            errands.append(Lead(said, f"the {missing[0]} is not found yet"))
+            errands.append(Lead(said, f"the {missing[0]} is not found yet", errand=True))
         elif pointers and not items:
             others.append(Lead(said, pointers[0]))
     return errands + others

@@ -39,14 +39,14 @@ def dice(briefing: Briefing, situation: Situation, purpose: str) -> random.Rando
 def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
     """The options that a model or the random planner chooses from, shuffled, by distinct labels.
 
-    Where a kind has too many, those tried longest ago and then the nearest are shown, so that each comes
-    up in time. Nothing is left out for being a bad idea.
+    Where a kind has too many, leads are shown first, then those tried longest ago and then the nearest,
+    so that each comes up in time. Nothing is left out for being a bad idea.
     """
     journal = situation.journal
 
     def tried_at(option: Option) -> int:
         last = journal.last(option.subgoal)
-        return -1 if last is None or option.lead else last.turn
+        return -2 if option.lead else -1 if last is None else last.turn
 
     shown: list[Option] = []
     counts = Counter[Kind]()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..bridge.creatures import Creature, Status
+from ..bridge.facts import beaten
 from ..bridge.outcomes import Conversation
 from ..bridge.subgoals import TalkTo
 from .base import Briefing, Situation
@@ -17,6 +18,7 @@ from .recipes import applicable
 from .wording import area_name, describe
 
 HEARD, LEADS, NOTES = 8, 8, 3
+ERRANDS = 3  # leads about key items that are shown whatever the budget
 QUOTE = 240  # characters
 DETAIL = 100  # characters; any words in it are also among those heard
 ESSENTIAL = 100  # a line that is worth this much is shown whatever the budget
@@ -60,7 +62,9 @@ def lines(
     others = [said for said in reversed(journal.heard.values()) if all(said is not one.said for one in leads)]
     steps = [f"- {describe(one.subgoal, atlas, snapshot.party)}{_result(one)}" for one in journal.recent]
     notes = [note for note in reversed(journal.notes) if note.area == snapshot.position.area]
-    yield from graded("leads", [f"{speech(lead.said)} ({lead.status})" for lead in leads], ESSENTIAL)
+    # One errand may hang on another, so the words of each are needed to make sense of it.
+    worth = ESSENTIAL * 2 ** max(0, min(ERRANDS, sum(lead.errand for lead in leads)) - 1)
+    yield from graded("leads", [f"{speech(lead.said)} ({lead.status})" for lead in leads], worth)
     yield from reversed(graded("history", steps[::-1], ESSENTIAL))
     yield from reversed(graded("heard", [speech(said) for said in others[:HEARD]], 60))
     yield from graded(
@@ -89,6 +93,7 @@ def _quoted(text: str) -> str:
 def _creature(member: Creature) -> str:
     status = "" if member.status is Status.NONE else f", {member.status}"
     spent = ", low on PP" if any(move.pp * 4 < move.max_pp for move in member.moves) else ""
+    spent = spent if any(move.pp for move in member.moves) else ", out of PP"
     return f"{member.species} level {member.level}, HP {member.hp}/{member.max_hp}{status}{spent}"
 
 
@@ -101,13 +106,21 @@ def _result(attempt: Attempt) -> str:
     return f": failed, {attempt.cause}{detail}"
 
 
+def _is_beaten(option: Option, situation: Situation) -> bool:
+    return isinstance(option.subgoal, TalkTo) and beaten(option.subgoal.thing) in situation.snapshot.facts
+
+
 def _known(option: Option, situation: Situation) -> str:
     journal, parts = situation.journal, [option.note.rstrip(".")] if option.note else []
     last = journal.last(option.subgoal)
     if last and last.failed:
         since = ", but the story has moved since" if last.chapter < journal.chapter else ""
         parts.append(f"last try failed: {last.cause}{since}")
-    elif isinstance(option.subgoal, TalkTo) and option.kind is not Kind.DEED:
+    elif (
+        isinstance(option.subgoal, TalkTo)
+        and option.kind is not Kind.DEED
+        and not _is_beaten(option, situation)
+    ):
         unchanged = last and last.chapter == journal.chapter
         parts.append("already done" if unchanged else "done earlier" if last else "not tried yet")
     if (tries := situation.ladder.tries[topic(option.subgoal)]) > 1:

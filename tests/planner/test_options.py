@@ -80,3 +80,11 @@ def test_the_prompt_does_not_grow_and_speech_stays_on_its_line():
         sizes.append(len(text := prompt(BLIND, situation(now, journal))))
     assert sizes[-1] == sizes[20] < 3000
     assert text.count("\nOptions:") == text.count(BLIND.goal) == 1
+
+
+def test_a_lead_is_on_the_menu_however_many_strangers_are_nearer():
+    now = snapshot("road", bag={"Ring": 1})
+    journal = hearing(Journal(), "road/idler6", "I lost my ring.", snapshot("road"))
+    assert TalkTo(thing="road/idler6") in [
+        one.subgoal for one in menu(BLIND, situation(now, journal)).values()
+    ]
