@@ -10,6 +10,7 @@ from py_trees.composites import Selector, Sequence
 from ..bridge.controls import Routine
 from ..bridge.events import Recorder
 from ..bridge.game import Game, Machine
+from ..bridge.geography import Position
 from ..bridge.outcomes import Cause, Outcome
 from ..bridge.snapshot import Mode
 from ..bridge.subgoals import GoTo, Subgoal
@@ -95,6 +96,19 @@ class Pilot:
     @property
     def ready(self) -> bool:
         return self._context.memory.attempt is None and self._context.game.mode() is Mode.FREE
+
+    @property
+    def stepping_from(self) -> Position | None:
+        """Where the step that is under way began."""
+        attempt = self._context.memory.attempt
+        stride = attempt and attempt.journey.stride
+        return stride and stride.start
+
+    def drop(self, why: str) -> None:
+        """The subgoal in hand ends as stale when the player is next free, unless it has succeeded by then."""
+        attempt = self._context.memory.attempt
+        if attempt is not None and attempt.failure is None:
+            attempt.failure = Cause.STALE, why
 
     def assign(self, subgoal: Subgoal) -> None:
         context = self._context

@@ -20,7 +20,8 @@ MAY_IMPORT = {
     "executor": {"bridge", "envs"},
     "behavior_trees": {"bridge", "executor"},
     "experiments": {"bridge", "games", "planner", "envs", "executor", "behavior_trees"},
-    "cli": {"bridge", "games", "planner", "envs", "executor", "behavior_trees", "experiments"},
+    "console": {"bridge", "games", "planner", "envs", "executor", "behavior_trees", "experiments"},
+    "cli": {"bridge", "games", "planner", "envs", "executor", "behavior_trees", "experiments", "console"},
 }
 ADAPTERS = {f"tallgrass.games.{path.parent.name}" for path in ROOT.glob("games/*/__init__.py")}
 GAME_WORDS = re.compile(
@@ -84,7 +85,7 @@ def test_only_the_chooser_imports_an_adapter():
 def test_only_the_chooser_names_a_game():
     naming = {
         path.relative_to(ROOT).as_posix()
-        for path in files("*.py", "*.toml", "*.txt")
+        for path in files("*.py", "*.toml", "*.txt", "*.js", "*.html", "*.css")
         if not package_of(path).startswith("tallgrass.games.") and GAME_WORDS.search(path.read_text())
     }
     assert naming == {"games/adapters.py"}

@@ -1,0 +1,79 @@
+// The side panel: the event feed, the prompt behind a subgoal, and the knowledge graph.
+
+import { $, complain, fill, gameTime, get, latestOnly, make } from "./dom.js";
+
+const TOPICS = ["intention", "subgoal", "done", "failure", "talk", "battle", "model", "ladder", "operator", "milestone", "other"];
+
+export function showCalls(calls) {
+  fill("calls", calls, () => calls.length ? calls.flatMap(call) : [make("p", { className: "dim" }, "No model was asked for this subgoal.")]);
+}
+
+function call({ model, seconds, prompt_tokens: sent, reply_tokens: received, messages, reply, error }) {
+  const part = (name, text) => [make("h2", {}, name), make("pre", {}, text)];
+  return [
+    make("p", { className: "dim" }, `${model} · ${seconds.toFixed(1)} s · ${sent} + ${received} tokens`),
+    ...messages.flatMap(({ role, content }) => part(role, content)),
+    ...(reply === null ? [] : part("reply", reply)),
+    ...(error ? part("error", error) : []),
+  ];
+}
+
+/** `view` has the run, and the frame that is shown: null for now. Returns the function that refreshes. */
+export function setUpLogs(view, seek) {
+  let entries = [], before = 0, paged = false;
+
+  const entry = ({ number, frame, topic, text }) => {
+    async function open() {
+      if (topic !== "model") return seek(frame);
+      showCalls([await get(`runs/${view.run}/events/${number}`)]);
+      view.pinnedCall = true;
+      showTab("prompt");
+    }
+    return make("li", { className: topic }, make("button", { onclick: () => open().catch(complain) },
+      make("small", {}, `${gameTime(frame)} · ${topic}`), make("div", {}, text)));
+  };
+
+  const loadEvents = latestOnly(async (older) => {
+    const filters = { topic: $("topic").value, text: $("filter").value };
+    const page = await get(`runs/${view.run}/events`, { ...filters, until: view.frame, before: older ? before : null });
+    [entries, before, paged] = [older ? [...entries, ...page.entries] : page.entries, page.before, older];
+    fill("feed", entries, () => entries.map(entry));
+    $("older").hidden = !before;
+  });
+
+  const loadCalls = latestOnly(async () => {
+    showCalls((await get(`runs/${view.run}/decision`, { frame: view.frame ?? Number.MAX_SAFE_INTEGER })).calls);
+  });
+
+  const loadGraph = latestOnly(async () => {
+    const found = await get(`runs/${view.run}/graph`, { about: $("about").value, source: $("source").value });
+    const node = (name) => make("button", { onclick: () => { $("about").value = name.slice(0, $("about").maxLength); loadGraph(); } }, name);
+    fill("edges", found, ({ edges, note }) => [
+      make("li", { className: "dim" }, note),
+      ...edges.map((edge) => make("li", {}, node(edge.subject), ` ${edge.relation} `, node(edge.object), make("small", {}, ` ${edge.source}`))),
+    ]);
+  });
+
+  function showTab(name) {
+    for (const button of document.querySelectorAll("[data-tab]")) {
+      button.classList.toggle("on", button.dataset.tab === name);
+      $(button.dataset.tab).hidden = button.dataset.tab !== name;
+    }
+  }
+
+  /** A timer does not take away older events, or a call, that someone has asked to read. */
+  function refresh(byTimer = false) {
+    if (!byTimer) view.pinnedCall = false;
+    if (!$("events").hidden && !(byTimer && paged)) loadEvents(false);
+    if (!$("prompt").hidden && !view.pinnedCall) loadCalls();
+    if (!$("graph").hidden && !byTimer) loadGraph();
+  }
+
+  $("topic").append(make("option", { value: "" }, "all topics"), ...TOPICS.map((topic) => make("option", {}, topic)));
+  for (const id of ["filter", "topic", "about", "source"]) $(id).oninput = () => refresh();
+  for (const button of document.querySelectorAll("[data-tab]")) {
+    button.onclick = () => { showTab(button.dataset.tab); refresh(); };
+  }
+  $("older").onclick = () => loadEvents(true);
+  return refresh;
+}

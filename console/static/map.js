@@ -1,0 +1,53 @@
+// The area by role, with the people in it, the route and the waypoint.
+
+import { $, complain, get } from "./dom.js";
+
+const GROUND = { wall: "#0f1613", floor: "#3a4a41", grass: "#2f7340", water: "#28567f", counter: "#5c4a35", obstacle: "#6f8a35" };
+const LEDGE = "#7d6844", EXIT = "#8f7bb8", PERSON = "#e4ece6", PLAYER = "#ff8273", ROUTE = "#7cc4ff", WAYPOINT = "#f2c95c";
+const SMALLEST_TILE = 12; // pixels; a larger area scrolls with the player
+
+let wanted = null, area = null, latest = null;
+
+export function drawMap(run, scene) {
+  latest = scene;
+  const key = scene && `${run}/${scene.area}`;
+  if (key !== wanted) {
+    [wanted, area] = [key, null];
+    if (scene) get(`runs/${run}/map`, { area: scene.area }).then((found) => {
+      if (key === wanted) area = found;
+      draw();
+    }, (problem) => { wanted = null; complain(problem); });
+  }
+  draw();
+}
+
+function draw() {
+  const canvas = $("map"), pen = canvas.getContext("2d"), scene = latest;
+  pen.reset();
+  if (!area) return;
+  const [columns, rows] = [area.tiles[0].length, area.tiles.length];
+  const size = Math.max(SMALLEST_TILE, Math.floor(Math.min(canvas.width / columns, canvas.height / rows)));
+  const shift = (room, length, at) =>
+    Math.round(length <= room ? (room - length) / 2 : Math.min(0, Math.max(room - length, room / 2 - at)));
+  pen.translate(shift(canvas.width, columns * size, scene.cell[0] * size), shift(canvas.height, rows * size, scene.cell[1] * size));
+  pen.scale(size, size);
+
+  const square = (x, y, colour) => { pen.fillStyle = colour; pen.fillRect(x + 0.04, y + 0.04, 0.92, 0.92); };
+  const tile = (x, y, role) => square(x, y, GROUND[area.roles[role]] ?? LEDGE);
+  const dot = ([x, y], radius, colour) => {
+    pen.fillStyle = colour;
+    pen.beginPath();
+    pen.arc(x + 0.5, y + 0.5, radius, 0, 2 * Math.PI);
+    pen.fill();
+  };
+  area.tiles.forEach((row, y) => row.forEach((role, x) => tile(x, y, role)));
+  for (const [x, y, role] of scene.altered) tile(x, y, role);
+  for (const [x, y] of area.exits) square(x, y, EXIT);
+  for (const actor of scene.actors) dot(actor, 0.28, PERSON);
+  Object.assign(pen, { strokeStyle: ROUTE, lineWidth: 0.26, lineJoin: "round", lineCap: "round" });
+  pen.beginPath();
+  for (const [x, y] of [scene.cell, ...(scene.route ?? [])]) pen.lineTo(x + 0.5, y + 0.5);
+  pen.stroke();
+  if (scene.waypoint) dot(scene.waypoint, 0.4, WAYPOINT);
+  dot(scene.cell, 0.48, PLAYER);
+}

@@ -1,0 +1,53 @@
+"""Each event in one line of plain words, under a topic to filter by."""
+
+from typing import Any, Literal, TypeAlias, get_args
+
+Topic: TypeAlias = Literal[
+    "intention",
+    "subgoal",
+    "done",
+    "failure",
+    "talk",
+    "battle",
+    "model",
+    "ladder",
+    "operator",
+    "milestone",
+    "other",
+]
+TOPICS: tuple[Topic, ...] = get_args(Topic)
+
+
+def event_line(event: dict[str, Any]) -> tuple[Topic, str]:
+    """A kind of event that is not known here shows its own words and numbers."""
+    match event:
+        case {"event": "subgoal", "label": label, "reason": reason}:
+            return "subgoal", f"{label}. {reason}"
+        case {"event": "outcome", "outcome": {"cause": "done", "frames": int(frames)}}:
+            return "done", f"Done, in {frames:,} frames."
+        case {"event": "outcome", "outcome": {"cause": str(cause), "detail": detail}, "layer": layer}:
+            return "failure", f"{cause.capitalize()} ({layer}). {detail}".strip()
+        case {"event": "dialogue", "conversation": {"speaker": speaker, "text": text}}:
+            return "talk", f"{speaker}: {text}"
+        case {"event": "answer", "question": question, "choice": choice}:
+            return "talk", f"{question} → {choice}"
+        case {"event": "battle", "result": str(result), "foes": list(foes), "wild": wild}:
+            return "battle", f"{result.capitalize()}: {'wild ' if wild else ''}{', '.join(map(str, foes))}"
+        case {"event": "model_call", "model": model, "seconds": int(seconds) | float(seconds)}:
+            return "model", f"{model}, {seconds:.1f} s: {event.get('error') or event.get('reply')}"
+        case {"event": "intervention", "kind": str(kind), "text": text}:
+            return "operator", kind.replace("_", " ").capitalize() + (f": {text}" if text else "")
+        case {"event": "rung", "rung": rung, "detail": detail}:
+            return "ladder", f"{rung}: {detail}"
+        case {"event": "remark", "source": source, "text": text}:
+            return "other" if source == "operator" else "ladder", f"The {source} told the planner: {text}"
+        case {"event": "intention", "change": change, "label": label, "reason": reason}:
+            return "intention", f"{str(change).capitalize()}: {label}. {reason}"
+        case {"event": "milestone", "name": name}:
+            return "milestone", str(name)
+        case {"event": "ended", "outcome": outcome}:
+            return "other", f"The run ended: {outcome}."
+        case _:
+            fields = {key: value for key, value in event.items() if key not in ("event", "frame")}
+            told = ", ".join(f"{key} {value}" for key, value in fields.items() if value is not None)
+            return "other", str(event["event"]).replace("_", " ").capitalize() + (f": {told}" if told else "")

@@ -1,0 +1,86 @@
+"""What an operator can tell a watched run, and how the run records it."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+from ..bridge.controls import BUTTONS
+from ..bridge.events import Event
+from ..bridge.subgoals import Subgoal
+
+MAX_WORDS_LENGTH = 500  # characters
+MAX_STEP = 3600  # frames
+MIN_SPEED, MAX_SPEED = 0.25, 32
+
+Kind: TypeAlias = Literal[
+    "nudge", "command", "answer", "take_controls", "hand_back", "pause", "play", "step", "speed"
+]
+HELP: tuple[Kind, ...] = ("nudge", "command", "answer", "take_controls")
+
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_WORDS_LENGTH)]
+
+
+def _judged_as_usual(subgoal: Subgoal) -> Subgoal:
+    if subgoal.until:
+        raise ValueError("a command has its kind's own success test")
+    return subgoal
+
+
+def _known_button(name: str) -> str:
+    if name not in BUTTONS:
+        raise ValueError(f"the buttons are {', '.join(BUTTONS)}")
+    return name
+
+
+class _Order(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Tell(_Order):
+    """Free text for the planner: unasked, or in answer to its request for help."""
+
+    order: Literal["nudge", "answer"]
+    text: Words
+
+
+class Command(_Order):
+    order: Literal["command"] = "command"
+    subgoal: Annotated[Subgoal, AfterValidator(_judged_as_usual)]
+
+
+class Switch(_Order):
+    order: Literal["pause", "play", "take_controls", "hand_back"]
+
+
+class Step(_Order):
+    """Run some frames, or with None until the next subgoal is chosen, and then pause."""
+
+    order: Literal["step"] = "step"
+    frames: Annotated[int, Field(ge=1, le=MAX_STEP)] | None
+
+
+class Speed(_Order):
+    order: Literal["speed"] = "speed"
+    times: Annotated[float, Field(ge=MIN_SPEED, le=MAX_SPEED)] | None  # None for unpaced
+
+
+class Hold(_Order):
+    """The buttons that the operator holds from now on. inputs.csv is their record."""
+
+    order: Literal["hold"] = "hold"
+    buttons: frozenset[Annotated[str, AfterValidator(_known_button)]]
+
+
+Order: TypeAlias = Annotated[Tell | Command | Switch | Step | Speed | Hold, Field(discriminator="order")]
+
+
+class Intervention(Event):
+    event: Literal["intervention"] = "intervention"
+    kind: Kind
+    text: str = ""
+
+
+def is_assisted(interventions: Mapping[str, int], clock: str) -> bool:
+    """In real time a change of pace counts too, since it changes how long the planner has to think."""
+    return any(count and (kind in HELP or clock == "realtime") for kind, count in interventions.items())

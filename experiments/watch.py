@@ -1,0 +1,225 @@
+"""A watched run: it shows itself to an audience, and takes an operator's orders between two frames."""
+
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Protocol
+
+from PIL.Image import Image
+
+from ..bridge.controls import Press, Routine
+from ..bridge.events import Event, Recorder, SubgoalChosen
+from ..bridge.snapshot import Mode, Snapshot
+from ..envs.emulator import Emulator
+from ..planner.wording import describe
+from .agent import Agent
+from .orders import Command, Hold, Intervention, Kind, Order, Speed, Step, Switch, Tell
+from .pace import Pace
+from .scenes import describe_scene, describe_tree
+from .trail import Trail
+
+PICTURE_SECONDS = 0.03  # every other frame, at a console's speed
+STATUS_SECONDS = 0.2
+UNPACED_STRIDE = 60  # frames between looks for an order
+SHORTEST_HOLD = 3  # frames, so that the game sees a quick tap
+MOST_HOLDS = 16  # waiting their turn
+
+
+class Audience(Protocol):
+    """The game's thread calls all of this, so nothing but `next_order` may block once it is open."""
+
+    @property
+    def speed(self) -> float | None:
+        """To start at, as a multiple of a console's. None for unpaced."""
+        ...
+
+    def open(self, folder: Path) -> None: ...
+    def show_screen(self, screen: Image) -> None: ...
+    def show_status(self, status: dict[str, Any]) -> None: ...
+    def next_order(self, timeout: float) -> Order | None: ...
+
+
+class Watch:
+    """It shows only snapshots that the tree has taken, since taking one can change what an adapter knows.
+
+    So until an order helps, the buttons are those of an unwatched run.
+    """
+
+    def __init__(
+        self,
+        audience: Audience,
+        agent: Agent,
+        emulator: Emulator,
+        record: Recorder,
+        stop: threading.Event,
+        interventions: Counter[str],
+        counts: tuple[int, int],
+        standing: Callable[[], dict[str, Any]],
+    ) -> None:
+        self._audience, self._agent, self._emulator = audience, agent, emulator
+        self._record, self._stop, self._interventions, self._standing = record, stop, interventions, standing
+        self.pace = Pace(self._run, audience.speed, *counts)
+        self._games_thread = threading.get_ident()
+        self.manual = False  # the operator has the controls
+        self._holds: deque[frozenset[str]] = deque(maxlen=MOST_HOLDS)
+        self._agents_speed = audience.speed
+        self._held: frozenset[str] = frozenset()
+        self._frames_left: int | None = None  # before a pause
+        self._pause_at_subgoal = self._commanded = False
+        self._chosen: SubgoalChosen | None = None
+        self._snapshot: Snapshot | None = None
+        self._trail: Trail | None = None
+        self._picture_at = self._status_at = 0.0
+        self._marks: deque[tuple[float, int]] = deque(maxlen=10)  # times and frames, for the speed
+
+    def note(self, event: Event) -> None:
+        if isinstance(event, SubgoalChosen):
+            self._chosen, self._trail = event, None
+            if self._pause_at_subgoal:
+                self._pause_at_subgoal, self._frames_left = False, 1
+
+    def presses(self) -> Iterator[Press]:
+        return self._operate() if self.manual else self._tick()
+
+    def _tick(self) -> Iterator[Press]:
+        """The tree's presses in short pieces, until they end or the operator cuts in."""
+        game, router = self._agent.game, self._agent.router
+        router.latest, self._commanded = None, False
+        routine: Routine[object] = self._agent.pilot.tick()
+        self._snapshot = game.snapshot()
+        if router.latest is not None:
+            self._trail = Trail(router, router.latest, self._snapshot)
+        for buttons, frames in routine:
+            while frames:
+                self._obey()
+                if self.manual:
+                    return
+                unpaced = self.pace.times is None and self._frames_left is None
+                piece = min(frames, UNPACED_STRIDE if unpaced else 1)
+                yield Press(buttons, piece)
+                frames -= piece
+            if self._commanded and game.mode() is Mode.FREE:
+                return
+
+    def _operate(self) -> Iterator[Press]:
+        """The operator's next press."""
+        self._snapshot, self._trail = self._agent.game.snapshot(), None
+        if self._holds:
+            self._held = self._holds.popleft()
+        for _ in range(SHORTEST_HOLD):
+            self._obey()
+            yield Press(self._held, 1)
+
+    def keep_showing(self) -> None:
+        """Also for the stretches in which no frame runs, such as a wait for the planner."""
+        if time.monotonic() >= self._status_at and threading.get_ident() == self._games_thread:
+            self._show_status()
+
+    def _show_status(self) -> None:
+        now, frame = time.monotonic(), self._emulator.frame
+        self._status_at = now + STATUS_SECONDS
+        self._marks.append((now, frame))
+        then, earlier = self._marks[0]
+        chosen, pilot = self._chosen, self._agent.pilot
+        self._audience.show_status(
+            {
+                **self._standing(),
+                "frame": frame,
+                "frames_per_second": round((frame - earlier) / (now - then)) if now > then else 0,
+                "speed": self.pace.times,
+                "paused": self._frames_left == 0,
+                "manual": self.manual,
+                "interventions": dict(self._interventions),
+                "subgoal": chosen and chosen.model_dump(include={"label", "reason", "chosen_by"}),
+                "in_hand": pilot.subgoal is not None,
+                "planner": self._agent.director.status(),
+                "tree": describe_tree(pilot.root),
+                "scene": self._scene(),
+            }
+        )
+
+    def _scene(self) -> dict[str, Any] | None:
+        if self._snapshot is None or not (scene := describe_scene(self._snapshot, self._agent.game.atlas)):
+            return None
+        here, trail = self._snapshot.position, self._trail
+        if trail is None or trail.start.position.area != here.area:
+            return scene
+        stepping = self._agent.pilot.stepping_from
+        if self._snapshot is trail.start and stepping and stepping.area == here.area:
+            here = stepping
+        return scene | {"cell": here.cell, "route": trail.route(here), "waypoint": trail.waypoint()}
+
+    def _run(self, press: Press) -> None:
+        if self._frames_left:
+            self._frames_left = max(0, self._frames_left - press.frames)
+        now = time.monotonic()
+        render = now >= self._picture_at or self._frames_left == 0
+        self._emulator.run(press, render)
+        if render:
+            self._picture_at = now + PICTURE_SECONDS
+            self._audience.show_screen(self._emulator.screen())
+
+    def _obey(self) -> None:
+        """Carries out the orders that have come, and waits here while the run is paused."""
+        while True:
+            if self._stop.is_set():  # the tick is played out at once, so that it can be saved
+                self._frames_left = None
+                self.pace.set(None)
+                return
+            self.keep_showing()
+            paused = self._frames_left == 0
+            if (order := self._audience.next_order(STATUS_SECONDS if paused else 0)) is not None:
+                self._carry_out(order)
+            elif not paused:
+                return
+            if paused:
+                self.pace.set(self.pace.times)
+
+    def _carry_out(self, order: Order) -> None:
+        pilot, director = self._agent.pilot, self._agent.director
+        match order:
+            case Hold(buttons=buttons) if self.manual:
+                self._holds.append(buttons)
+            case Tell(order="nudge", text=text):
+                self._log("nudge", text)
+                director.nudge(text)
+            case Tell(order="answer", text=text):
+                self._log("answer", text)
+                director.answer_help(text)
+            case Command(subgoal=subgoal):
+                party = self._snapshot.party if self._snapshot else ()
+                self._log("command", describe(subgoal, self._agent.game.atlas, party))
+                pilot.drop("The operator gave a command.")
+                director.command(subgoal)
+                self._commanded = True
+            case Switch(order="pause") if self._frames_left is None:
+                self._log("pause")
+                self._frames_left, self._pause_at_subgoal = 1, False  # one more frame, to draw it
+            case Switch(order="play") if self._frames_left is not None or self._pause_at_subgoal:
+                self._log("play")
+                self._frames_left, self._pause_at_subgoal = None, False
+            case Step(frames=frames):
+                self._log("step", "to the next subgoal" if frames is None else f"frames: {frames}")
+                self._frames_left, self._pause_at_subgoal = frames, frames is None
+            case Speed(times=times) if not self.manual:
+                self._log("speed", "unpaced" if times is None else f"{times:g} times")
+                self.pace.set(times)
+            case Switch(order="take_controls") if not self.manual:
+                self._log("take_controls")
+                pilot.drop("The operator took the controls.")
+                self.manual, self._held, self._agents_speed = True, frozenset(), self.pace.times
+                self.pace.set(1)
+            case Switch(order="hand_back") if self.manual:
+                self._log("hand_back")
+                self.manual = False
+                self._holds.clear()
+                self.pace.set(self._agents_speed)
+            case _:
+                pass  # it asks for what is so already
+
+    def _log(self, kind: Kind, text: str = "") -> None:
+        self._interventions[kind] += 1
+        self._record(Intervention(kind=kind, text=text))
+        self._status_at = 0
