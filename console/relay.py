@@ -23,12 +23,13 @@ LAST_WORDS_SECONDS = 0.5  # for viewers to get the final status
 def serve_watched_run(pipe: Connection, listener: socket.socket, links: Links, folder: Path) -> None:
     """Ends when the run says so, or dies. Ctrl-C is the run's to handle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.nice(NICENESS)
     warnings.filterwarnings("ignore", "Using SDL2 binaries")
     # The game's process imports this module too, and has no use for these.
     from .live import Broadcast, png
     from .routes import make_app
     from .shelf import Shelf
+
+    os.nice(NICENESS)
 
     def send_order(order: object) -> None:
         with suppress(OSError):

@@ -68,7 +68,7 @@ class Watch:
         self._held: frozenset[str] = frozenset()
         self._frames_left: int | None = None  # before a pause
         self._pause_at_subgoal = self._commanded = False
-        self._chosen: SubgoalChosen | None = None
+        self._label = ""  # of the last subgoal
         self._snapshot: Snapshot | None = None
         self._trail: Trail | None = None
         self._picture_at = self._status_at = 0.0
@@ -76,7 +76,7 @@ class Watch:
 
     def note(self, event: Event) -> None:
         if isinstance(event, SubgoalChosen):
-            self._chosen, self._trail = event, None
+            self._label, self._trail = event.label, None
             if self._pause_at_subgoal:
                 self._pause_at_subgoal, self._frames_left = False, 1
 
@@ -122,7 +122,9 @@ class Watch:
         self._status_at = now + STATUS_SECONDS
         self._marks.append((now, frame))
         then, earlier = self._marks[0]
-        chosen, pilot = self._chosen, self._agent.pilot
+        pilot, planner = self._agent.pilot, self._agent.director.status()
+        if pilot.subgoal is not None and not self._label:  # it was chosen before a resume
+            self._label = describe(pilot.subgoal, self._agent.game.atlas)
         self._audience.show_status(
             {
                 **self._standing(),
@@ -132,9 +134,8 @@ class Watch:
                 "paused": self._frames_left == 0,
                 "manual": self.manual,
                 "interventions": dict(self._interventions),
-                "subgoal": chosen and chosen.model_dump(include={"label", "reason", "chosen_by"}),
-                "in_hand": pilot.subgoal is not None,
-                "planner": self._agent.director.status(),
+                "subgoal": {"label": self._label, "reason": planner["reason"]} if self._label else None,
+                "planner": planner,
                 "tree": describe_tree(pilot.root),
                 "scene": self._scene(),
             }
