@@ -1,8 +1,9 @@
 """Options that several commands share."""
 
+import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
@@ -23,27 +24,58 @@ Planner = Annotated[
     str,
     Option(
         metavar="SPEC",
-        help="Who chooses subgoals: explorer, walkthrough, random, ollama:MODEL (at OLLAMA_HOST) "
-        "or MODULE:CLASS.",
+        help="Who chooses subgoals: explorer, walkthrough, random, ollama:MODEL (at OLLAMA_HOST), "
+        "openai:MODEL (at OPENAI_BASE_URL), replay:RUN or MODULE:CLASS.",
     ),
+]
+PlannerTimeout = Annotated[float, Option(metavar="SECONDS", help="The limit for one model call.")]
+Prompts = Annotated[Path | None, Option(metavar="DIR", help="Your own prompt files.")]
+PromptTokens = Annotated[
+    int, Option(metavar="N", help="The prompt's budget: 600 suits small models, 2000 large ones.")
 ]
 Executor = Annotated[str, Option(metavar="SPEC", help="Who walks: learned, astar, random or a policy file.")]
 State = Annotated[Path | None, Option(metavar="FILE", help="Start from a PyBoy state or a battery save.")]
+Watched = Annotated[bool, Option("--watch", help="Serve the console for this run, and print its links.")]
+Port = Annotated[int, Option(metavar="N", help="The console's port on loopback; 0 takes a free one.")]
+PublicUrl = Annotated[
+    str | None, Option(metavar="URL", help="Admit your tunnel to the console at this address, read-only.")
+]
+Speed = Annotated[
+    str, Option(metavar="TIMES|max", help="The speed at which a watched run starts; 1 is a real console's.")
+]
 
 
-def with_settings(act: Callable[[Settings, Path | None, bool], None]) -> Callable[..., None]:
-    """A command that takes every option of a playthrough and hands them to `act`."""
+def with_settings(act: Callable[..., None]) -> Callable[..., None]:
+    """A command that takes every option of a playthrough and hands them to `act`.
+
+    `act` takes the settings, the folder and --json, and then any options of its own, by keyword only.
+    """
 
     def command(
         context: Context,
         cartridge: CartridgeArgument = None,
         planner: Planner = DEFAULT.planner,
-        planner_timeout: Annotated[
-            float, Option(metavar="SECONDS", help="The limit for one model call.")
-        ] = DEFAULT.planner_timeout,
+        planner_timeout: PlannerTimeout = DEFAULT.planner_timeout,
         knowledge: Annotated[
-            Knowledge, Option(help="What the planner is told: the story's backbone, or only what it sees.")
+            Knowledge,
+            Option(help="What the planner is told: the backbone, only what it sees, or also a guide."),
         ] = DEFAULT.knowledge,
+        guide: Annotated[
+            Path | None, Option(metavar="DIR", help="Your own .txt and .md notes, for --knowledge guide.")
+        ] = None,
+        memory: Annotated[
+            Path | None, Option(metavar="FILE", help="A knowledge graph that is kept across runs.")
+        ] = None,
+        advisor: Annotated[
+            str | None, Option(metavar="SPEC", help="A second planner, asked when the first gets nowhere.")
+        ] = None,
+        advisor_calls: Annotated[
+            int, Option(metavar="N", help="How often the advisor may be asked.")
+        ] = DEFAULT.advisor_calls,
+        prompts: Prompts = None,
+        prompt_tokens: PromptTokens = DEFAULT.prompt_tokens,
+        max_calls: Annotated[int | None, Option(metavar="N", help="End the run after N model calls.")] = None,
+        max_tokens: Annotated[int | None, Option(metavar="N", help="End the run after N tokens.")] = None,
         executor: Executor = DEFAULT.executor,
         no_fallback: Annotated[
             bool, Option("--no-fallback", help="A* never takes over from the policy.")
@@ -77,8 +109,14 @@ def with_settings(act: Callable[[Settings, Path | None, bool], None]) -> Callabl
         state: State = None,
         out: Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder for the run.")] = None,
         as_json: Json = False,
+        **own: Any,
     ) -> None:
-        act(Settings.parse(**{name: context.params[name] for name in Settings.model_fields}), out, as_json)
+        settings = Settings.parse(**{name: context.params[name] for name in Settings.model_fields})
+        act(settings, out, as_json, **own)
 
+    *shared, _ = inspect.signature(command).parameters.values()
+    own = [one for one in inspect.signature(act).parameters.values() if one.kind is one.KEYWORD_ONLY]
+    command.__dict__["__signature__"] = inspect.Signature([*shared, *own])
+    command.__annotations__ = {one.name: one.annotation for one in (*shared, *own)}
     command.__name__, command.__doc__ = act.__name__, act.__doc__
     return command

@@ -9,25 +9,36 @@ import typer
 
 from ..experiments.records import Summary
 from ..experiments.settings import Settings
-from .options import Json, MovedCartridge, RunArgument
+from .console import open_booth
+from .options import Json, MovedCartridge, Port, PublicUrl, RunArgument, Speed, Watched
 from .progress import ProgressDisplay
 from .terminal import game_time, print_json, print_rows, stdout_reserved, stop_on_interrupt
 
 HEADLINES = {
     "reached": "reached its goal",
-    "budget": "ran out of frames",
+    "budget": "spent its budget",
     "stuck": "is stuck",
     "stopped": "was stopped",
     "failed": "failed",
 }
 
 
-def play(settings: Settings, out: Path | None, as_json: bool) -> None:
+def play(
+    settings: Settings,
+    out: Path | None,
+    as_json: bool,
+    *,
+    watch: Watched = False,
+    port: Port = 0,
+    public_url: PublicUrl = None,
+    speed: Speed = "1",
+) -> None:
     """Play one game, into a new folder under runs/ unless --out names one."""
     with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
         from ..experiments import runs
 
-        summary = runs.play(settings, out, stop=stop, on_progress=display.update)
+        with open_booth(watch, port, public_url, speed) as booth:
+            summary = runs.play(settings, out, stop=stop, on_progress=display.update, audience=booth)
     assert display.folder is not None
     _conclude(summary, display.folder, as_json)
 
@@ -40,19 +51,25 @@ def resume(
         int | None, typer.Option(metavar="N", help="A new budget, counted from the run's start.")
     ] = None,
     as_json: Json = False,
+    watch: Watched = False,
+    port: Port = 0,
+    public_url: PublicUrl = None,
+    speed: Speed = "1",
 ) -> None:
     """Go on with a stopped or killed run, from its last checkpoint."""
     with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
         from ..experiments import runs
 
-        summary = runs.resume(
-            run,
-            cartridge=cartridge,
-            until=until,
-            max_frames=max_frames,
-            stop=stop,
-            on_progress=display.update,
-        )
+        with open_booth(watch, port, public_url, speed) as booth:
+            summary = runs.resume(
+                run,
+                cartridge=cartridge,
+                until=until,
+                max_frames=max_frames,
+                stop=stop,
+                on_progress=display.update,
+                audience=booth,
+            )
     _conclude(summary, run, as_json)
 
 
@@ -75,17 +92,26 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
     yield "decisions", _tally(summary.decisions)
     if summary.model_calls or summary.planner_wait_frames:
         yield "planner", f"{summary.model_calls:,} model calls; waited {summary.planner_wait_frames:,} frames"
+    if summary.model_calls:
+        mean = summary.model_seconds / summary.model_calls
+        yield "model", f"{mean:.2f} s a call; tokens: {_tally(summary.model_tokens)}"
+    if summary.lookups:
+        yield "look-ups", _tally(summary.lookups)
+    if summary.rungs:
+        yield "ladder", _tally(summary.rungs)
     share = "" if summary.policy_share is None else f"; the policy's share is {summary.policy_share:.1%}"
     yield "steps", _tally(summary.steps) + share
     if summary.on_time_share is not None:
         yield "on time", f"{summary.on_time_share:.2%} of frames"
+    if summary.interventions:
+        yield "ASSISTED" if summary.assisted else "operator", _tally(summary.interventions)
     yield "folder", str(folder)
     resume_command = f"tallgrass resume {shlex.quote(str(folder))}"
     if summary.outcome == "failed":
         yield "traceback", f"in the last line of {folder / 'events.jsonl'}"
     if summary.outcome in ("stopped", "failed"):
         yield "to go on", resume_command
-    elif summary.outcome == "budget":
+    elif summary.outcome == "budget" and not summary.error:
         yield "to go on", f"{resume_command} --max-frames {2 * summary.frames}"
 
 

@@ -1,20 +1,21 @@
 """The layers, put together for one playthrough."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from ..behavior_trees.pilot import Pilot
 from ..bridge.events import Recorder
 from ..bridge.game import Machine
 from ..executor.battlers import make_battler
-from ..executor.router import Router
 from ..executor.walkers import AStarWalker, make_walker
 from ..games.adapters import ResumableGame
 from ..games.cartridge import Cartridge
+from ..games.notes import notes_on
 from ..planner.director import Director
-from ..planner.factory import make_director
+from ..planner.factory import PlannerOptions, make_director
 from .settings import Settings
+from .trail import TracedRouter
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Agent:
     game: ResumableGame
     pilot: Pilot
     director: Director
+    router: TracedRouter
 
     def state(self) -> dict[str, Any]:
         return {"game": self.game.state(), "pilot": self.pilot.state(), "director": self.director.state()}
@@ -42,22 +44,11 @@ def assemble_agent(
     """Raises BadInput for a planner, server, model or policy that cannot be used."""
     game = cartridge.adapter.make_game(cartridge.image, machine, settings.seed)
     gates = () if settings.knowledge == "none" else game.story.backbone.gates
-    router = Router(game.atlas, gates)
+    router = TracedRouter(game.atlas, gates)
     walker = make_walker(settings.executor, settings.seed)
     fallback = None if settings.no_fallback else AStarWalker()
     battler = make_battler(settings.battle, game.rulebook, settings.seed)
     pilot = Pilot(game, machine, router, walker, fallback, battler, record)
-    director = make_director(
-        game,
-        router,
-        record,
-        planner=settings.planner,
-        knowledge=settings.knowledge,
-        feedback=settings.feedback,
-        clock=settings.clock,
-        latency=settings.latency,
-        planner_timeout=settings.planner_timeout,
-        seed=settings.seed,
-        interrupted=interrupted,
-    )
-    return Agent(game, pilot, director)
+    options = {option.name: getattr(settings, option.name) for option in fields(PlannerOptions)}
+    director = make_director(game, router, record, notes=notes_on(game), interrupted=interrupted, **options)
+    return Agent(game, pilot, director, router)

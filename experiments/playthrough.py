@@ -3,23 +3,27 @@
 import threading
 import time
 import traceback
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..bridge.errors import BadInput
 from ..bridge.events import Event, MilestoneReached, SubgoalChosen
-from ..envs.clocks import RealtimeClock
 from ..envs.emulator import Emulator
 from ..envs.input_log import InputLog
 from ..games.cartridge import Cartridge
 from .agent import assemble_agent
 from .event_log import EventLog
 from .keyframes import KEYFRAME_EVERY, Keyframe, append_keyframe
+from .orders import is_assisted
+from .pace import Pace
 from .records import Checkpoint, RunEnded, RunOutcome, RunResumed, Summary
 from .run_folder import RunFolder, sync
 from .settings import Settings
+from .watch import Audience, Watch
 
 LOOK_EVERY = 120  # frames between looks for a milestone
 CHECKPOINT_SECONDS = 5.0  # saving takes 1% of this
@@ -51,20 +55,36 @@ class Playthrough:
         began: float,
         stop: threading.Event,
         on_progress: Callable[[Progress], None] | None,
+        audience: Audience | None = None,
     ) -> None:
         self._settings, self._folder, self._game_name = settings, folder, cartridge.adapter.name
         self._stop, self._on_progress, self._began = stop, on_progress, began
         self._emulator = emulator = Emulator(cartridge.image)
-        self._clock = RealtimeClock(emulator.run)
         self._before = saved[0] if saved else Checkpoint()
         if state := (saved[1] if saved else start_state):
             emulator.load_state(state, self._before.frame, frozenset(self._before.held))
         self._milestones = dict(self._before.milestones)
-        self._clock.on_time, self._clock.late = self._before.frames_on_time, self._before.frames_late
+        self._interventions = Counter(self._before.interventions)
+        self._goals, self._audience = cartridge.adapter.milestones, audience
+        self._watch: Watch | None = None
         self._chosen = ("", "")
         self._last_state = (-1, b"")
         self._error: str | None = None
-        self._agent = assemble_agent(settings, cartridge, emulator, self._record, stop.is_set)
+        self._agent = assemble_agent(settings, cartridge, emulator, self._record, self._interrupted)
+        counts = self._before.frames_on_time, self._before.frames_late
+        if audience:
+            self._watch = Watch(
+                audience,
+                self._agent,
+                emulator,
+                self._record,
+                stop,
+                self._interventions,
+                counts,
+                self._standing,
+            )
+        realtime = settings.clock == "realtime"
+        self._pace = self._watch.pace if self._watch else Pace(emulator.run, 1 if realtime else None, *counts)
         if saved:
             try:
                 self._agent.restore(self._before.agent)
@@ -88,13 +108,18 @@ class Playthrough:
             self._setup_seconds = self._before.setup_seconds + time.perf_counter() - self._began
             if emulator.frame:
                 self._record(RunResumed())
+            if self._audience:
+                self._audience.open(folder.path)
             ended = self._play_to_the_end()
             self._record(ended)
             inputs.end(emulator.frame)
             sync(self._inputs_file)
             sync(self._events_file)
             summary = self._summarise(ended.outcome)
+        self._agent.director.write_knowledge(folder.path)
         folder.write(folder.summary, summary)
+        if self._audience:
+            self._audience.show_status({"ended": summary.outcome})
         return summary
 
     def _play_to_the_end(self) -> RunEnded:
@@ -113,8 +138,9 @@ class Playthrough:
         settings, emulator, stopping = self._settings, self._emulator, self._stop.is_set
         pilot, director = self._agent.pilot, self._agent.director
         realtime = settings.clock == "realtime"
-        run = self._clock.run if realtime else emulator.run
-        interval = REALTIME_CHECKPOINT_SECONDS if realtime else CHECKPOINT_SECONDS
+        watch = self._watch
+        run = self._pace.run if realtime or watch else emulator.run
+        interval = REALTIME_CHECKPOINT_SECONDS if realtime or watch else CHECKPOINT_SECONDS
         until, budget = settings.until, settings.max_frames
         save_at_time, save_at_frame = time.monotonic() + interval, budget - NEAR_BUDGET
         empty_ticks, keyframe_at = 0, _next_keyframe(emulator.frame)
@@ -135,14 +161,18 @@ class Playthrough:
                 if frame >= save_at_frame:
                     save_at_frame = budget
 
-            director.attend(pilot, frame)
+            if not (watch and watch.manual):
+                director.attend(pilot, frame)
             if director.stuck:
                 self._error = director.stuck
                 return "stuck"
+            if director.spent:
+                self._error = director.spent
+                return "budget"
             if stopping():
                 return "stopped"  # a wait for the planner may have been cut short
 
-            for press in pilot.tick():
+            for press in watch.presses() if watch else pilot.tick():
                 if emulator.frame + press.frames > budget:
                     run(press._replace(frames=budget - emulator.frame))
                     return "budget"
@@ -169,7 +199,28 @@ class Playthrough:
             frame, milestones = self._emulator.frame, dict(self._milestones)
             self._on_progress(Progress(self._folder.path, frame, milestones, *self._chosen))
 
+    def _interrupted(self) -> bool:
+        """The director asks this again and again while the game waits for the planner."""
+        if self._watch:
+            self._watch.keep_showing()
+        return self._stop.is_set()
+
+    def _standing(self) -> dict[str, Any]:
+        """The part of a watcher's status that only the main loop knows."""
+        self._inputs_file.flush()  # so that the console can seek up to now
+        return {
+            "goals": self._goals,
+            "milestones": dict(self._milestones),
+            "assisted": is_assisted(self._interventions, self._settings.clock),
+            "on_time_share": self._on_time_share(),
+        }
+
+    def _on_time_share(self) -> float | None:
+        return _share(self._pace.on_time, self._pace.late) if self._settings.clock == "realtime" else None
+
     def _record(self, event: Event) -> None:
+        if self._watch:
+            self._watch.note(event)
         self._events.write(event, self._emulator.frame)
         if isinstance(event, SubgoalChosen):
             self._chosen = (event.label, event.reason)
@@ -201,8 +252,9 @@ class Playthrough:
             keyframes_bytes=sync(self._keyframes_file),
             wall_seconds=self._wall_seconds(),
             setup_seconds=self._setup_seconds,
-            frames_on_time=self._clock.on_time,
-            frames_late=self._clock.late,
+            frames_on_time=self._pace.on_time,
+            frames_late=self._pace.late,
+            interventions=self._interventions,
             milestones=self._milestones,
             agent=self._agent.state(),
         )
@@ -219,11 +271,17 @@ class Playthrough:
             setup_seconds=round(self._setup_seconds, 3),
             planner_wait_frames=director.wait_frames,
             model_calls=director.model_calls,
+            model_tokens={"prompt": director.usage.prompt_tokens, "reply": director.usage.reply_tokens},
+            model_seconds=round(director.usage.seconds, 3),
+            lookups=director.usage.lookups,
+            rungs=director.rungs,
             milestones=self._milestones,
             decisions=dict(director.decisions),
             steps=steps,
             policy_share=_share(steps["policy"], steps["fallback"]),
-            on_time_share=_share(self._clock.on_time, self._clock.late),
+            on_time_share=self._on_time_share(),
+            interventions=self._interventions,
+            assisted=is_assisted(self._interventions, self._settings.clock),
             wram_sha256=self._emulator.wram_sha256(),
         )
 

@@ -40,12 +40,18 @@ class Summary(Record):
     setup_seconds: float  # the part of `wall_seconds` before the first frame of each sitting
     planner_wait_frames: int
     model_calls: int
+    model_tokens: dict[str, int] = {}  # of prompts, and of replies
+    model_seconds: float = 0.0  # of all calls together
+    lookups: dict[str, int] = {}  # passages of the guide that were shown, by whose they are
+    rungs: dict[str, int] = {}  # how often each rung of the ladder was reached
     milestones: dict[str, int]
     decisions: dict[str, int]
     steps: dict[str, int]
     policy_share: float | None
     on_time_share: float | None  # under the realtime clock
     wram_sha256: str
+    interventions: dict[str, int] = {}  # an operator's orders, by kind
+    assisted: bool = False  # any of them could have changed the play
 
 
 class Checkpoint(Record):
@@ -61,6 +67,7 @@ class Checkpoint(Record):
     frames_on_time: int = 0
     frames_late: int = 0
     milestones: dict[str, int] = {}
+    interventions: dict[str, int] = {}
     agent: dict[str, Any] = {}
 
 

@@ -16,6 +16,7 @@ from .provenance import describe_run, find_cartridge, require_same_emulator, req
 from .records import Summary
 from .run_folder import RunFolder
 from .settings import Settings
+from .watch import Audience
 
 RUNS = Path("runs")
 
@@ -26,6 +27,7 @@ def play(
     *,
     stop: threading.Event | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    audience: Audience | None = None,
 ) -> Summary:
     """Plays into the folder `out`, or a new one under runs/. Bad input is refused before any write."""
     began = time.perf_counter()
@@ -43,6 +45,7 @@ def play(
         began=began,
         stop=stop or threading.Event(),
         on_progress=on_progress,
+        audience=audience,
     )
     manifest = describe_run(settings, cartridge)
     with folder.locked():
@@ -60,6 +63,7 @@ def resume(
     max_frames: int | None = None,
     stop: threading.Event | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    audience: Audience | None = None,
 ) -> Summary:
     """Goes on from the last checkpoint. A run with nothing left to do is not changed."""
     began = time.perf_counter()
@@ -91,6 +95,7 @@ def resume(
             began=began,
             stop=stop or threading.Event(),
             on_progress=on_progress,
+            audience=audience,
         )
         folder.summary.unlink(missing_ok=True)
         folder.write(folder.manifest, manifest.model_copy(update={"settings": settings}))

@@ -11,7 +11,7 @@ from ..bridge.snapshot import MILESTONES
 DEFAULT_MAX_FRAMES = 21_600_000  # about 100 hours of game time
 MAX_LATENCY = 216_000  # about an hour
 
-Knowledge = Literal["backbone", "none"]
+Knowledge = Literal["backbone", "none", "guide"]
 Feedback = Literal["full", "status", "none"]
 Clock = Literal["fast", "realtime", "pause"]
 Rules = Literal["normal"]
@@ -24,6 +24,14 @@ class Settings(BaseModel):
     planner: str = "explorer"
     planner_timeout: Annotated[float, Field(gt=0, le=3600)] = 120.0  # the first call loads the model
     knowledge: Knowledge = "backbone"
+    guide: Path | None = None
+    memory: Path | None = None
+    advisor: str | None = None
+    advisor_calls: Annotated[int, Field(ge=0)] = 20
+    prompts: Path | None = None
+    prompt_tokens: Annotated[int, Field(ge=100, le=16_000)] = 600
+    max_calls: Annotated[int, Field(gt=0)] | None = None
+    max_tokens: Annotated[int, Field(gt=0)] | None = None
     executor: str = "learned"
     no_fallback: bool = False
     battle: str = "rules"
@@ -47,11 +55,18 @@ class Settings(BaseModel):
             reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
             raise BadInput(f"--{option} cannot be {first['input']!r}: {reason}.") from None
 
-    @field_validator("cartridge", "state")
+    @field_validator("cartridge", "state", "guide", "memory", "prompts")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         """A run may be resumed from any folder."""
         return path and path.expanduser().absolute()
+
+    @field_validator("planner", "advisor")
+    @classmethod
+    def _absolute_replay(cls, spec: str | None) -> str | None:
+        if spec and spec.startswith("replay:"):
+            return f"replay:{Path(spec.removeprefix('replay:')).expanduser().absolute()}"
+        return spec
 
     @field_validator("executor")
     @classmethod

@@ -7,6 +7,7 @@ import pytest
 from tallgrass.bridge.controls import BUTTONS, hold, wait
 from tallgrass.bridge.events import Answered
 from tallgrass.experiments import playthrough
+from tallgrass.planner.meter import Usage
 
 
 class Masher:
@@ -17,6 +18,7 @@ class Masher:
         self.machine, self.record, self.hooks = machine, record, hooks
         self.ticks = self.wait_frames = self.model_calls = 0
         self.decisions, self.stuck = {}, None
+        self.usage, self.rungs, self.spent = Usage(), {}, None
 
     @property
     def steps(self):
@@ -42,6 +44,9 @@ class Masher:
 
     def restore(self, state):
         self.ticks = state["ticks"]
+
+    def write_knowledge(self, folder):
+        pass
 
     def close(self):
         pass

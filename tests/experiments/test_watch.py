@@ -1,0 +1,107 @@
+"""Watching a run, and looking back on it, without a server."""
+
+import json
+import shutil
+from collections import deque
+
+import pytest
+from run_checks import assert_bare_pyboy_agrees, events_of, story_of
+from tallgrass.bridge.subgoals import GoTo, Train
+from tallgrass.experiments import moments
+from tallgrass.experiments.api import BadInput, Settings, play, resume
+from tallgrass.experiments.commands import complete_command
+from tallgrass.experiments.history import History
+from tallgrass.experiments.moments import Projector
+from tallgrass.experiments.orders import Command, Speed, Step, Switch, is_assisted
+from tallgrass.experiments.run_folder import RunFolder
+from tallgrass.experiments.scenes import describe_scene
+
+SETTINGS = Settings(executor="astar", max_frames=9000)
+
+
+class Onlooker:
+    """Gives one order at each hundredth look for one, and at once if the run is waiting."""
+
+    speed = None
+
+    def __init__(self, *orders):
+        self.orders, self.statuses, self.looks = deque(orders), [], 0
+        self.open = self.show_screen = lambda _: None
+        self.show_status = self.statuses.append
+
+    def next_order(self, timeout):
+        self.looks += 1
+        return self.orders.popleft() if self.orders and (timeout or self.looks % 100 == 0) else None
+
+
+@pytest.fixture(scope="module")
+def unwatched(tmp_path_factory):
+    run = tmp_path_factory.mktemp("unwatched")
+    play(SETTINGS, run)
+    return run
+
+
+def test_watching_and_pausing_change_no_button(unwatched, tmp_path, monkeypatch):
+    monkeypatch.setattr("tallgrass.experiments.watch.STATUS_SECONDS", 1e-9)
+    orders = Switch(order="pause"), Step(frames=7), Speed(times=None), Switch(order="play")
+    onlooker = Onlooker(*orders)
+    summary = play(SETTINGS, tmp_path, audience=onlooker)
+    assert story_of(tmp_path)[1] == story_of(unwatched)[1]
+    assert (summary.assisted, sum(summary.interventions.values())) == (False, 4)
+    assert is_assisted(summary.interventions, "realtime")
+    first, second = sorted({status["frame"] for status in onlooker.statuses if status.get("paused")})
+    assert second - first == 7
+    scenes = [status["scene"] for status in onlooker.statuses if status.get("scene")]
+    assert any(scene.get("waypoint") in scene.get("route", ()) for scene in scenes)
+
+
+def test_help_is_still_counted_after_a_resume(tmp_path):
+    play(
+        SETTINGS.model_copy(update={"max_frames": 3000}),
+        tmp_path,
+        audience=Onlooker(Command(subgoal=GoTo(area="no"))),
+    )
+    summary = resume(tmp_path, max_frames=3100)
+    assert (summary.assisted, summary.interventions) == (True, {"command": 1})
+    assert "invalid" in [event["outcome"]["cause"] for event in events_of(tmp_path, "outcome")]
+    assert_bare_pyboy_agrees(tmp_path)
+
+
+def test_a_keyframe_gives_the_moment_that_a_whole_replay_does(unwatched, tmp_path, monkeypatch):
+    shutil.copytree(unwatched, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("keyframes.bin"))
+    expected = Projector(RunFolder(tmp_path)).moment(8500)
+    monkeypatch.setattr(moments, "FURTHEST_REPLAY", 2000)
+    with pytest.raises(BadInput, match="no keyframe"):
+        Projector(RunFolder(tmp_path)).moment(8500)
+    projector = Projector(RunFolder(unwatched))
+    for frame in (8900, 8000, 8500):  # back, and then on from where it stands
+        found = projector.moment(frame)
+    assert (found.screen.tobytes(), found.snapshot) == (expected.screen.tobytes(), expected.snapshot)
+
+
+def test_commands_are_completed_from_names_and_numbers(unwatched):
+    projector = Projector(RunFolder(unwatched))
+    game = projector.game
+    scene = describe_scene(projector.moment(8000).snapshot, game.atlas)
+    area = list(game.atlas.areas.values())[-1]
+    assert complete_command(f"go {area.name.upper()}", game, scene)[0].subgoal == GoTo(area=area.id)
+    assert complete_command("tra 42", game, scene)[0].subgoal == Train(level=42)
+    assert complete_command("buy 7", game, scene)[0].subgoal.count == 7
+    assert complete_command("zzz", game, scene) == []
+
+
+def test_a_history_follows_its_file(tmp_path):
+    def ended(frame, cause):
+        outcome = {"cause": cause, "detail": "", "frames": 10}
+        return json.dumps({"event": "outcome", "frame": frame, "outcome": outcome, "layer": None}) + "\n"
+
+    path = tmp_path / "events.jsonl"
+    history = History(path)
+    causes = ["blocked", "done", "blocked", "no route", "blocked", "blocked", "done"]
+    path.write_text("".join(ended(100 * n, cause) for n, cause in enumerate(causes, 1)) + '{"event": "half')
+    history.catch_up()
+    assert (len(history), list(history.spells)) == (7, [(290, 600)])
+    assert [entry.frame for entry in history.page(550, None, ["failure"], "BLOCK").entries] == [500, 300, 100]
+    path.write_text(ended(100, "done"))  # as a resume does
+    history.catch_up()
+    assert (len(history), history.marks, history.rewrites) == (1, [], 1)
