@@ -9,10 +9,13 @@ import typer
 
 from ..bridge.errors import BadInput
 from .bench import bench
+from .console import console
 from .doctor import doctor
 from .evaluate import evaluate
+from .knowledge import knowledge
 from .options import with_settings
 from .play import play, resume
+from .quiz import quiz
 from .replay import replay
 from .terminal import printable
 from .train import train
@@ -28,8 +31,11 @@ app = typer.Typer(
 app.command()(with_settings(play))
 app.command()(resume)
 app.command()(replay)
+app.command()(console)
 app.command()(with_settings(bench))
 app.command()(doctor)
+app.command()(quiz)
+app.command()(knowledge)
 app.command()(train)
 app.add_typer(evaluate, name="evaluate")
 

@@ -1,0 +1,100 @@
+"""Scoring a planner on frozen decisions."""
+
+import asyncio
+import inspect
+import random
+import statistics
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import chain, zip_longest
+from typing import Literal, NamedTuple, get_args
+
+from pydantic import BaseModel
+
+from ..planner.base import Decision, NoDecision
+from ..planner.factory import PlannerOptions, Recruiter
+from ..planner.journal import topic
+from ..planner.options import menu
+from .intervals import rate
+from .quiz_questions import Kind, Question
+
+
+class Score(BaseModel):
+    questions: int
+    accuracy: float
+    interval: tuple[float, float]  # Wilson's, 95%
+    chance: float  # what a uniform pick from the menu would score
+
+
+class QuizResult(Score):
+    format_version: Literal[1] = 1
+    planner: str
+    kinds: dict[str, Score]
+    unanswered: int  # they count as wrong: no fallback helps here
+    median_options: float
+    median_seconds: float  # for a question, retries included
+    model_calls: int
+    mean_prompt_tokens: float | None
+
+
+class _Answer(NamedTuple):
+    kind: Kind
+    right: bool
+    answered: bool
+    chance: float
+    options: int
+    seconds: float
+
+
+def take_quiz(
+    questions: Sequence[Question],
+    options: PlannerOptions,
+    limit: int | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> QuizResult:
+    """With a limit, the kinds take turns, and the seed picks the questions."""
+    recruiter, answers = Recruiter(options), list[_Answer]()
+    shuffled = random.Random(options.seed).sample(questions, len(questions))
+    by_kind = ([one for one in shuffled if one.kind == kind] for kind in get_args(Kind))
+    asked = [one for one in chain.from_iterable(zip_longest(*by_kind)) if one][:limit]
+    for number, question in enumerate(asked):
+        answers.append(_ask(question, recruiter, options.planner, options.seed * len(questions) + number))
+        on_progress(len(answers), len(asked))
+    usage, kinds = recruiter.meter.usage, sorted({answer.kind for answer in answers})
+    return QuizResult(
+        **_score(answers).model_dump(),
+        planner=options.planner,
+        kinds={kind: _score([one for one in answers if one.kind == kind]) for kind in kinds},
+        unanswered=sum(not answer.answered for answer in answers),
+        median_options=statistics.median(answer.options for answer in answers),
+        median_seconds=statistics.median(answer.seconds for answer in answers),
+        model_calls=usage.calls,
+        mean_prompt_tokens=usage.prompt_tokens / usage.calls if usage.calls else None,
+    )
+
+
+def _ask(question: Question, recruiter: Recruiter, spec: str, seed: int) -> _Answer:
+    briefing, situation = question.posed(seed)
+    planner, started = recruiter.hire(spec, briefing), time.perf_counter()
+    try:
+        decision = planner.decide(situation)
+        if inspect.isawaitable(decision):
+            decision = asyncio.run(_awaited(decision))
+    except NoDecision:
+        decision = None
+    seconds = time.perf_counter() - started
+    offered = [topic(option.subgoal) in question.right for option in menu(briefing, situation).values()]
+    right = decision is not None and topic(decision.subgoal) in question.right
+    return _Answer(
+        question.kind, right, decision is not None, statistics.fmean(offered), len(offered), seconds
+    )
+
+
+async def _awaited(answer: Awaitable[Decision | None]) -> Decision | None:
+    return await answer
+
+
+def _score(answers: Sequence[_Answer]) -> Score:
+    found = rate([answer.right for answer in answers])
+    chance = statistics.fmean(answer.chance for answer in answers)
+    return Score(questions=len(answers), accuracy=found.success_rate, interval=found.interval, chance=chance)
