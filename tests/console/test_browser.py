@@ -1,0 +1,129 @@
+"""The console as a person uses it, in Chromium."""
+
+import base64
+import io
+from itertools import pairwise
+
+from PIL import Image
+from playwright.sync_api import expect
+from run_checks import assert_bare_pyboy_agrees, events_of, summary_of, tallgrass
+
+from ..planner.mock_ollama import MODEL, MockOllama
+
+MARKUP = "<img src=x onerror=alert(1)> try the north"
+WATCH = ("play", "--watch", "--executor", "astar")
+
+
+def test_an_operator_steers_a_run_and_a_viewer_cannot(serving, page, tmp_path):
+    run = tmp_path / "run"
+    with serving(*WATCH, "--out", run) as served:
+        page.goto(served.control)
+        expect(page.locator("#state")).to_have_text("live")
+        expect(page.locator("#screen")).to_have_js_property("naturalWidth", 160)
+        expect(page.locator("#tree .active").first).to_contain_text("play")
+        expect(page.locator("#area")).not_to_be_empty()
+        expect(page.locator("#assisted")).to_be_hidden()
+
+        page.fill("#nudge", MARKUP)
+        page.click("#send-nudge")
+        expect(page.locator("#feed .operator")).to_contain_text(MARKUP)
+        expect(page.locator("#feed img")).to_have_count(0)
+        expect(page.locator("#assisted")).to_be_visible()
+
+        page.fill("#command", "go to")
+        label = page.locator("#completions button").last.inner_text().strip()
+        page.locator("#completions button").last.click()
+        expect(page.locator("#feed .subgoal", has_text="The operator said so")).to_contain_text(label)
+
+        page.click("#pause")
+        expect(page.locator("#state")).to_have_text("paused")
+        frame = int(page.get_attribute("#clock", "data-frame"))
+        page.click("#step-frame")
+        expect(page.locator("#clock")).to_have_attribute("data-frame", str(frame + 1))
+        page.click("#pause")
+
+        page.click("#controls")
+        expect(page.locator("#state")).to_have_text("operator playing")
+        page.keyboard.press("Shift")  # Select, which the agent never presses
+        while "select" not in (run / "inputs.csv").read_text():
+            assert served.process.poll() is None
+            page.wait_for_timeout(50)
+        page.click("#controls")
+        expect(page.locator("#state")).to_have_text("live")
+
+        page.add_init_script(
+            "WebSocket = class extends WebSocket { constructor(url) { super(url); window.latest = this; } }"
+        )
+        page.goto(served.view)
+        expect(page.locator("#state")).to_have_text("live")
+        expect(page.locator("#steering")).to_be_hidden()
+        page.evaluate("""(window.first = latest).send('{"order": "nudge", "text": "from a viewer"}')""")
+        expect(page.locator("#notice")).to_have_text("This link is read-only.")
+        # The server hung up, and the page comes back by itself.
+        while page.evaluate("latest === first || latest.readyState !== 1"):
+            assert served.process.poll() is None
+            page.wait_for_timeout(50)
+        expect(page.locator("#state")).to_have_text("live")
+
+    expect(page.locator("#state")).to_have_text("stopped")
+    summary = summary_of(run)
+    kinds = ["nudge", "command", "pause", "step", "play", "take_controls", "hand_back"]
+    assert [event["kind"] for event in events_of(run, "intervention")] == kinds
+    assert (summary["interventions"], summary["assisted"]) == (dict.fromkeys(kinds, 1), True)
+    assert summary["decisions"]["operator"] == 1
+    assert MARKUP in [event["text"] for event in events_of(run, "remark")]
+    assert "ASSISTED" in served.log.read_text()
+    assert_bare_pyboy_agrees(run)
+
+
+def test_a_finished_run_is_scrubbed(serving, page, tmp_path, monkeypatch):
+    model, run = MockOllama(), tmp_path / "runs" / "one"
+    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{model.server_port}")
+    options = ("--executor", "astar", "--clock", "pause", "--max-frames", 900)
+    tallgrass("play", "--planner", f"ollama:{MODEL}", *options, "--out", run)
+    model.die()
+    events = events_of(run, "subgoal", "model_call")
+    call, chosen = [pair for pair in pairwise(events) if pair[0]["event"] != pair[1]["event"] == "subgoal"][1]
+    frame = chosen["frame"]
+    clip = tmp_path / "clip.gif"
+    tallgrass(
+        "replay",
+        run,
+        "--video",
+        clip,
+        "--from-frame",
+        frame - 1,
+        "--to-frame",
+        frame,
+        "--scale",
+        1,
+        "--no-captions",
+    )
+
+    with serving("console", run.parent) as served:
+        page.goto(served.view)
+        page.click("#shelf a")
+        expect(page.locator("#clock")).to_have_attribute("data-frame", "900")
+        page.fill("#scrub", str(frame))
+        expect(page.locator("#clock")).to_have_attribute("data-frame", str(frame))
+        expect(page.locator("#subgoal")).to_have_text(chosen["label"])
+        shown = base64.b64decode(page.get_attribute("#screen", "src").partition(",")[2])
+        assert (
+            Image.open(io.BytesIO(shown)).convert("RGB").tobytes()
+            == Image.open(clip).convert("RGB").tobytes()
+        )
+
+        page.select_option("#topic", "model")
+        expect(page.locator("#feed li:not(.model)")).to_have_count(0)
+        page.click("[data-tab=prompt]")
+        expect(page.locator("#calls pre").last).to_have_text(call["reply"])
+        exact = [message["content"] for message in call["messages"]] + [call["reply"]]
+        assert page.locator("#calls pre").all_text_contents() == exact
+
+        page.click("[data-tab=graph]")
+        page.select_option("#source", "game")
+        page.fill("#about", "visited")
+        expect(page.locator("#edges li").last).to_contain_text("The player visited")
+
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
