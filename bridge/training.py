@@ -13,7 +13,7 @@ from .snapshot import Snapshot
 
 # Rough costs, in frames.
 STEP, BATTLE, FOE, TURN, REST = 14, 450, 300, 300, 3000
-SESSION = 15  # wild battles, over which the walk to them is spread
+OUTING = 15  # wild battles, over which the walk to them is spread
 TRAINER_BONUS = 1.5
 FARTHEST = 700  # steps
 
@@ -43,7 +43,7 @@ def grounds(
             continue
         if (steps := reach.to_grass(area.id)) is None:
             continue
-        gain, frames = 0.0, BATTLE + STEP / area.encounter_rate + 2 * STEP * steps / SESSION
+        gain, frames = 0.0, BATTLE + STEP / area.encounter_rate + 2 * STEP * steps / OUTING
         for one in area.wild:
             if (key := (one.species, one.level)) not in fights:
                 foe = rules.typical(*key)
