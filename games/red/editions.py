@@ -3,8 +3,9 @@
 from ...bridge.errors import BadInput
 from ...bridge.game import Machine, Memory
 from . import addresses as at
+from .maps import header_offset
 from .places import AREA_IDS
-from .rom import Rom, offset_of
+from .rom import Rom
 
 EDITIONS = {
     "ea9bcae617fdf159b045185467ae58b2e4a48b9a": "Pokémon Red",
@@ -34,14 +35,12 @@ def check_battery_save(data: bytes) -> None:
 
 def check_state(image: bytes, machine: Machine) -> None:
     """A state holds no cartridge, but the game copies a routine and its current map's header from it."""
-    memory = machine.memory
-    size = _COPIED_BYTES
-    copied = (
-        bytes(memory[at.hDMARoutine : at.hDMARoutine + size]) == image[at.DMARoutine : at.DMARoutine + size]
-    )
+    memory, rom = machine.memory, Rom(image)
+    routine = rom.read(at.DMARoutine, _COPIED_BYTES)
+    copied = bytes(memory[at.hDMARoutine : at.hDMARoutine + _COPIED_BYTES]) == routine
     if not copied and any(memory[0xC000:0xDF00]):
         raise BadInput("This state is from another game, not from Pokémon Red or Blue.")
-    if memory[at.wStatusFlags6] & 1 and not (_has_map(Rom(image), memory) and _has_wild(Rom(image), memory)):
+    if memory[at.wStatusFlags6] & 1 and not (_has_map(rom, memory) and _has_wild(rom, memory)):
         raise BadInput("This state is from another game or edition: its map is not on this cartridge.")
 
 
@@ -49,8 +48,7 @@ def _has_map(rom: Rom, memory: Memory) -> bool:
     """Any map will do: in the middle of a warp, the header is still the last one's."""
     loaded = bytes(memory[at.wCurMapHeight : at.wCurMapHeight + 8])
     for number in AREA_IDS:
-        header = offset_of(rom.image[at.MapHeaderBanks + number], rom.word(at.MapHeaderPointers + 2 * number))
-        listed = rom.read(header + 1, 8)
+        listed = rom.read(header_offset(rom, number) + 1, 8)
         if (listed[:4], listed[6:]) == (loaded[:4], loaded[6:]):  # some maps swap the table of texts between
             return True
     return False

@@ -133,8 +133,12 @@ def _read_sprites(rom: Rom, offset: int) -> list[Sprite]:
     return sprites
 
 
+def header_offset(rom: Rom, number: int) -> int:
+    return offset_of(rom.image[at.MapHeaderBanks + number], rom.word(at.MapHeaderPointers + 2 * number))
+
+
 def _read_map(rom: Rom, number: int, tilesets: dict[int, Tileset]) -> RawMap:
-    header = offset_of(rom.image[at.MapHeaderBanks + number], rom.word(at.MapHeaderPointers + 2 * number))
+    header = header_offset(rom, number)
     look, height, width = rom.read(header, 3)
     if look not in tilesets:
         tilesets[look] = _read_tileset(rom, look)
