@@ -1,0 +1,87 @@
+"""Faults injected into one layer at a set rate. Each breaks the layer; none sets an outcome's cause.
+
+The luck depends on the seed and the frame or turn alone, so a run with faults repeats and resumes exactly.
+"""
+
+import random
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+
+from ..behavior_trees.pilot import Pilot
+from ..bridge.controls import Routine, wait
+from ..bridge.events import Event, Recorder
+from ..bridge.snapshot import Mode
+from ..bridge.subgoals import Subgoal
+from ..planner.base import Briefing, Decision, Situation
+from ..planner.options import dice, menu
+from .settings import Settings
+
+_LAST_SUBGOAL: TypeAdapter[Subgoal | None] = TypeAdapter(Subgoal | None)
+
+
+class FaultInjected(Event):
+    """For whoever reads the log. Dropped presses are too many to record."""
+
+    event: Literal["fault"] = "fault"
+    kind: Literal["wrong plan", "lost plan", "failed subgoal"]
+
+
+@dataclass(frozen=True)
+class WrongPlans:
+    """The planner's choice is swapped for any other on the menu."""
+
+    rate: float
+    record: Recorder
+
+    def __call__(self, decision: Decision, situation: Situation, briefing: Briefing) -> Decision:
+        luck = dice(briefing, situation, f"wrong plan at {situation.frame}")
+        if luck.random() >= self.rate:
+            return decision
+        options = [option.subgoal for option in menu(briefing, situation).values()]
+        if not (others := [subgoal for subgoal in options if subgoal != decision.subgoal]):
+            return decision
+        self.record(FaultInjected(kind="wrong plan"))
+        return Decision(luck.choice(others), "An injected fault.", decision.chosen_by, decision.options)
+
+
+class FaultyPilot(Pilot):
+    """A pilot behind a bad line: plans may not reach it, and its presses may not reach the console."""
+
+    def __init__(self, settings: Settings, *parts: Any, **switches: Any) -> None:
+        super().__init__(*parts, **switches)
+        self._settings = settings
+        self._last: Subgoal | None = None
+        self._pad_dead = False  # until the subgoal in hand ends
+
+    def assign(self, subgoal: Subgoal) -> None:
+        if self._last not in (None, subgoal) and self._strikes("lost plan", self._settings.lose_plans):
+            self._context.record(FaultInjected(kind="lost plan"))
+        else:
+            self._last = subgoal
+        self._pad_dead = self._strikes("failed subgoal", self._settings.fail_subgoals)
+        if self._pad_dead:
+            self._context.record(FaultInjected(kind="failed subgoal"))
+        assert self._last is not None
+        super().assign(self._last)
+
+    def tick(self) -> Routine[object]:
+        for press in super().tick():
+            # Text and battles still work on a dead pad, or the subgoal could never end.
+            dead = self._pad_dead and self.subgoal is not None and self._context.game.mode() is Mode.FREE
+            dropped = press.buttons and (dead or self._strikes("press", self._settings.drop_presses))
+            yield wait(press.frames) if dropped else press
+
+    def state(self) -> dict[str, Any]:
+        last = _LAST_SUBGOAL.dump_python(self._last, mode="json")
+        return {**super().state(), "faults": {"last": last, "pad_dead": self._pad_dead}}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        self._last = _LAST_SUBGOAL.validate_python(state["faults"]["last"])
+        self._pad_dead = state["faults"]["pad_dead"]
+
+    def _strikes(self, fault: str, rate: float) -> bool:
+        moment = f"{fault} {self._settings.seed} {self._context.machine.frame}"
+        return rate > 0 and random.Random(moment).random() < rate
