@@ -7,7 +7,7 @@ from rig import Rig
 from tallgrass.bridge.controls import wait
 from tallgrass.envs.emulator import Emulator
 from tallgrass.games.red import RedGame
-from tallgrass.games.red import addresses as at
+from tallgrass.games.red.addresses import RED as at
 from tallgrass.games.red.flags import BADGES, EVENTS
 from tallgrass.games.red.places import MAP_NUMBERS
 from tallgrass.games.red.world import read_world

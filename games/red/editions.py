@@ -1,8 +1,10 @@
 """The cartridges that this adapter plays, and whether a save or a state belongs to them."""
 
+import hashlib
+
 from ...bridge.errors import BadInput
 from ...bridge.game import Machine, Memory
-from . import addresses as at
+from .addresses import BLUE, RED, Addresses
 from .maps import header_offset
 from .places import AREA_IDS
 from .rom import Rom
@@ -12,11 +14,20 @@ EDITIONS = {
     "d7037c83e1ae5b39bde3c30787637ba1d4c48ce2": "Pokémon Blue",
 }
 _SAVE_BANK = 0x2000 - 0xA000  # turns an address in the save's second bank into an offset
-_COPIED_BYTES = 10
+_TITLE, _COPIED_BYTES = 0x134, 10
 _YELLOW_FRIENDSHIP = 0x271C
 
 
-def check_battery_save(data: bytes) -> None:
+def name_of(image: bytes) -> str:
+    sha1 = hashlib.sha1(image).hexdigest()
+    return EDITIONS.get(sha1, f"Pokémon hack {sha1[:8]}")
+
+
+def addresses_of(edition: bytes) -> Addresses:
+    return BLUE if edition.startswith(b"POKEMON BLUE", _TITLE) else RED
+
+
+def check_battery_save(data: bytes, at: Addresses = RED) -> None:
     """The game's own test: a sum over the saved game. Red and Blue read each other's saves."""
     saved, total = (
         data[_SAVE_BANK + at.sGameData : _SAVE_BANK + at.sGameDataEnd],
@@ -29,13 +40,14 @@ def check_battery_save(data: bytes) -> None:
             "This battery save is damaged or is from another game: it fails Red and Blue's checksum."
         )
     # Yellow keeps its Pikachu's friendship in a byte that Red and Blue leave alone.
-    if data[_YELLOW_FRIENDSHIP]:
+    if at is RED and data[_YELLOW_FRIENDSHIP]:
         raise BadInput("This battery save is from Pokémon Yellow, not from Red or Blue.")
 
 
-def check_state(image: bytes, machine: Machine) -> None:
+def check_state(image: bytes, machine: Machine, at: Addresses | None = None) -> None:
     """A state holds no cartridge, but the game copies a routine and its current map's header from it."""
-    memory, rom = machine.memory, Rom(image)
+    at = at or addresses_of(image)
+    memory, rom = machine.memory, Rom(image, at)
     routine = rom.read(at.DMARoutine, _COPIED_BYTES)
     copied = bytes(memory[at.hDMARoutine : at.hDMARoutine + _COPIED_BYTES]) == routine
     if not copied and any(memory[0xC000:0xDF00]):
@@ -46,7 +58,7 @@ def check_state(image: bytes, machine: Machine) -> None:
 
 def _has_map(rom: Rom, memory: Memory) -> bool:
     """Any map will do: in the middle of a warp, the header is still the last one's."""
-    loaded = bytes(memory[at.wCurMapHeight : at.wCurMapHeight + 8])
+    loaded = bytes(memory[rom.at.wCurMapHeight : rom.at.wCurMapHeight + 8])
     for number in AREA_IDS:
         listed = rom.read(header_offset(rom, number) + 1, 8)
         if (listed[:4], listed[6:]) == (loaded[:4], loaded[6:]):  # some maps swap the table of texts between
@@ -56,6 +68,7 @@ def _has_map(rom: Rom, memory: Memory) -> bool:
 
 def _has_wild(rom: Rom, memory: Memory) -> bool:
     """Red and Blue share their maps, and differ in what lives there."""
+    at = rom.at
     # One scene keeps the player's name in the first half of this table.
     last = bytes(memory[at.wGrassMons + 12 : at.wGrassMons + 20])
     tables = (rom.follow(at.WildDataPointers + 2 * number) for number in AREA_IDS)

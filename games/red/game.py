@@ -1,14 +1,13 @@
 """The adapter: `bridge.game.Game` for Red and Blue."""
 
-import hashlib
 from typing import Any
 
 from ...bridge.controls import Direction, Routine
 from ...bridge.facts import Ability
 from ...bridge.game import Machine, Speech
 from ...bridge.snapshot import BattleAction, Mode, Snapshot
-from . import addresses as at
-from .editions import EDITIONS
+from .addresses import Addresses
+from .editions import name_of
 from .fighting import NO, Fighting
 from .menus import OPTIONS, Menus
 from .opening import QUICK, begin, set_options
@@ -23,9 +22,9 @@ GLANCES = 60  # the most that one call of `advance` waits, so that the tree keep
 
 
 class RedGame:
-    def __init__(self, image: bytes, machine: Machine, seed: int) -> None:
-        world = read_world(image)
-        self.name = EDITIONS[hashlib.sha1(image).hexdigest()]
+    def __init__(self, image: bytes, machine: Machine, seed: int, at: Addresses | None = None) -> None:
+        world = read_world(image, at)
+        self.name, self._at = name_of(image), world.rom.at
         self.atlas, self.rulebook, self.story = world.atlas, world.rules, read_story(seed)
         self._machine, self._memory, self._seed = machine, machine.memory, seed
         self._reader = Reader(world, machine)
@@ -38,7 +37,7 @@ class RedGame:
         return self._reader.mode()
 
     def in_battle(self) -> bool:
-        return bool(self._memory[at.wIsInBattle]) and self.mode() is not Mode.TITLE
+        return bool(self._memory[self._at.wIsInBattle]) and self.mode() is not Mode.TITLE
 
     def snapshot(self) -> Snapshot:
         return self._reader.snapshot()
@@ -53,7 +52,7 @@ class RedGame:
         return self._walking.idle(frames)
 
     def step(self, direction: Direction) -> Routine[None]:
-        if self._memory[at.wOptions] != QUICK:  # a state that was saved with other options
+        if self._memory[self._at.wOptions] != QUICK:  # a state that was saved with other options
             if (yield from self._menus.open(OPTIONS)):
                 yield from set_options(self._machine, self._pad)
                 yield from self._pad.close_menus()

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from ...bridge.creatures import Item, ItemRole, Status
-from . import addresses as at
 from .rom import Rom, from_bcd
 
 PLAIN_ITEMS, FLOORS = 83, 14
@@ -53,15 +52,15 @@ _ROLES = {
 def read_items(rom: Rom, machine_moves: list[str]) -> dict[int, Item]:
     """By item number. `machine_moves` lists what the TMs and then the HMs teach."""
     items = {}
-    for index, name in enumerate(rom.names(at.ItemNames, PLAIN_ITEMS)):
+    for index, name in enumerate(rom.names(rom.at.ItemNames, PLAIN_ITEMS)):
         if index + 1 in _BADGES_AND_SPARES:
             continue
-        key = bool(rom.image[at.KeyItemFlags + index // 8] >> index % 8 & 1)
+        key = bool(rom.image[rom.at.KeyItemFlags + index // 8] >> index % 8 & 1)
         role = _ROLES.get(index + 1, _role(ItemRole.KEY if key else ItemRole.OTHER))
-        price = from_bcd(rom.read(at.ItemPrices + 3 * index, 3))
+        price = from_bcd(rom.read(rom.at.ItemPrices + 3 * index, 3))
         items[index + 1] = replace(role, name=name, price=price, permanent=key)
     for index, move in enumerate(machine_moves[:TMS]):
-        thousands = rom.image[at.TechnicalMachinePrices + index // 2] >> (0 if index % 2 else 4) & 15
+        thousands = rom.image[rom.at.TechnicalMachinePrices + index // 2] >> (0 if index % 2 else 4) & 15
         items[FIRST_TM + index] = Item(f"TM{index + 1:02}", ItemRole.TEACH, 1000 * thousands, teaches=move)
     for index, move in enumerate(machine_moves[TMS:]):
         items[FIRST_HM + index] = Item(f"HM{index + 1:02}", ItemRole.TEACH, teaches=move, permanent=True)
@@ -70,4 +69,4 @@ def read_items(rom: Rom, machine_moves: list[str]) -> dict[int, Item]:
 
 def floor_names(rom: Rom) -> dict[int, str]:
     """A lift's floors are numbered and named as items are."""
-    return dict(enumerate(rom.names(at.ItemNames, PLAIN_ITEMS + FLOORS)[PLAIN_ITEMS:], PLAIN_ITEMS + 1))
+    return dict(enumerate(rom.names(rom.at.ItemNames, PLAIN_ITEMS + FLOORS)[PLAIN_ITEMS:], PLAIN_ITEMS + 1))

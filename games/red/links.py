@@ -6,7 +6,6 @@ from dataclasses import replace
 from ...bridge.controls import Direction
 from ...bridge.facts import has
 from ...bridge.geography import Cell, Grid, Link, LinkKind, Operation, Position, Tile, ledge
-from . import addresses as at
 from .flags import lift_at
 from .items import floor_names
 from .maps import Look, RawMap, Warp
@@ -30,16 +29,7 @@ LEAGUE = (
     "champions-room",
 )
 
-LIFTS = {
-    "celadon-mart-elevator": (at.CeladonMartElevatorFloors, at.CeladonMartElevatorWarpMaps),
-    "rocket-hideout-elevator": (at.RocketHideoutElevatorFloors, at.RocketHideoutElevatorWarpMaps),
-    "silph-co-elevator": (at.SilphCoElevatorFloors, at.SilphCoElevatorWarpMaps),
-}
-_SPINNERS = {
-    "rocket-hideout-b2f": at.RocketHideout2ArrowTilePlayerMovement,
-    "rocket-hideout-b3f": at.RocketHideout3ArrowTilePlayerMovement,
-    "viridian-gym": at.ViridianGymArrowTilePlayerMovement,
-}
+LIFTS = ("celadon-mart-elevator", "rocket-hideout-elevator", "silph-co-elevator")
 # In the order of the cartridge's table of landings.
 _HOLES = (
     *((f"seafoam-islands-{floor}", cell) for floor, cells in SEAFOAM_HOLES.items() for cell in cells),
@@ -70,6 +60,15 @@ def _carried(link: Link, reaches: Position) -> Iterator[Link]:
 class Linker:
     def __init__(self, rom: Rom, maps: dict[int, RawMap], roles: dict[int, Grid], rules: RedRulebook) -> None:
         self._rom, self._maps, self._roles, self._rules = rom, maps, roles, rules
+        self._at = at = rom.at
+        floors = (at.CeladonMartElevatorFloors, at.RocketHideoutElevatorFloors, at.SilphCoElevatorFloors)
+        stops = (at.CeladonMartElevatorWarpMaps, at.RocketHideoutElevatorWarpMaps, at.SilphCoElevatorWarpMaps)
+        self._lift_tables = dict(zip(LIFTS, zip(floors, stops, strict=True), strict=True))
+        self._spinner_tables = {
+            "rocket-hideout-b2f": at.RocketHideout2ArrowTilePlayerMovement,
+            "rocket-hideout-b3f": at.RocketHideout3ArrowTilePlayerMovement,
+            "viridian-gym": at.ViridianGymArrowTilePlayerMovement,
+        }
 
     def links(self, raw: RawMap) -> tuple[Link, ...]:
         warps = self._lift(raw) if raw.id in LIFTS else self._warps(raw)
@@ -102,8 +101,8 @@ class Linker:
     def _triggers(self, raw: RawMap, cell: Cell) -> Iterator[tuple[Cell, Direction | None]]:
         """Where to stand and which way to walk to use the warp on a cell; no way, if stepping on it does."""
         rom, look = self._rom, raw.tileset.number
-        at_once = rom.by_tileset(at.DoorTileIDPointers, look) + rom.until(
-            rom.follow(at.WarpTileIDPointers + 2 * look)
+        at_once = rom.by_tileset(self._at.DoorTileIDPointers, look) + rom.until(
+            rom.follow(self._at.WarpTileIDPointers + 2 * look)
         )
         if raw.tile(cell) in at_once:
             yield cell, None
@@ -112,7 +111,7 @@ class Linker:
         here = Position(raw.id, *cell)
         for place, direction in enumerate(_CARPET_ORDER):
             ahead, behind = here.ahead(direction).cell, here.ahead(direction, -1).cell
-            carpets = rom.until(rom.follow(at.WarpTileListPointers + 2 * place))
+            carpets = rom.until(rom.follow(self._at.WarpTileListPointers + 2 * place))
             if not (raw.tile(ahead) in carpets if carpeted else not raw.contains(ahead)):
                 continue
             afloat = self._roles[raw.number][cell[1], cell[0]] == Tile.WATER
@@ -134,7 +133,7 @@ class Linker:
                 yield Link(cell, target, push=push)
 
     def _lift(self, raw: RawMap) -> Iterator[Link]:
-        floors, stops = LIFTS[raw.id]
+        floors, stops = self._lift_tables[raw.id]
         names = floor_names(self._rom)
         needs = (has(self._rules.item_by_number[LIFT_KEY].name),) if raw.id.startswith("rocket") else ()
         for place, floor in enumerate(self._rom.until(floors + 1)):
@@ -167,11 +166,9 @@ class Linker:
                     yield Link(cell, Position(AREA_IDS[to_map], *landing), LinkKind.EDGE, direction)
 
     def _spinners(self, raw: RawMap) -> Iterator[Link]:
-        if raw.id not in _SPINNERS:
+        if raw.id not in self._spinner_tables:
             return
-        table, ends = _SPINNERS[raw.id], {}
-        if table == at.ViridianGymArrowTilePlayerMovement:
-            table = self._rom.shifted(table)
+        table, ends = self._spinner_tables[raw.id], {}
         for place, row in enumerate(self._rom.rows(table, 4)):
             end = start = Position(raw.id, row[1], row[0])
             for pad, count in self._rom.rows(self._rom.follow(table + 4 * place + 2), 2):
@@ -186,8 +183,8 @@ class Linker:
         for place, (area, cell) in enumerate(_HOLES):
             if area != raw.id:
                 continue
-            y, x = self._rom.read(at.DungeonWarpData + 6 * place + 2, 2)
-            link = Link(cell, Position(AREA_IDS[self._rom.image[at.DungeonWarpList + 2 * place]], x, y))
+            y, x = self._rom.read(self._at.DungeonWarpData + 6 * place + 2, 2)
+            link = Link(cell, Position(AREA_IDS[self._rom.image[self._at.DungeonWarpList + 2 * place]], x, y))
             if link.target in _CURRENTS:
                 yield from _carried(link, link.target)
                 floor = _CURRENTS[link.target][0]

@@ -9,7 +9,6 @@ import numpy as np
 
 from ...bridge.controls import Direction
 from ...bridge.geography import Cell, Grid
-from . import addresses as at
 from .places import AREA_IDS
 from .rom import BANK, Rom, offset_of
 
@@ -105,7 +104,7 @@ class RawMap:
 
 
 def _read_tileset(rom: Rom, number: int) -> Tileset:
-    header = at.Tilesets + 12 * number
+    header = rom.at.Tilesets + 12 * number
     blocks = rom.read(rom.follow(header + 1, bank=rom.image[header]), 256 * 16).ljust(256 * 16, b"\0")
     lower = np.frombuffer(blocks, np.uint8).reshape(256, 4, 4)[:, 1::2]
     return Tileset(
@@ -134,7 +133,9 @@ def _read_sprites(rom: Rom, offset: int) -> list[Sprite]:
 
 
 def header_offset(rom: Rom, number: int) -> int:
-    return offset_of(rom.image[at.MapHeaderBanks + number], rom.word(at.MapHeaderPointers + 2 * number))
+    return offset_of(
+        rom.image[rom.at.MapHeaderBanks + number], rom.word(rom.at.MapHeaderPointers + 2 * number)
+    )
 
 
 def _read_map(rom: Rom, number: int, tilesets: dict[int, Tileset]) -> RawMap:

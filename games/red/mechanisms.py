@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...bridge.facts import Ability, Condition, beaten, can, gone, has
 from ...bridge.geography import Cell, Door, Lever, Operation, Position, Thing, ThingKind
-from . import addresses as at
+from .addresses import Addresses
 from .flags import first_switch_in, second_switch_in, unlocked
 from .maps import RawMap
 from .places import MAP_NUMBERS
@@ -94,7 +94,7 @@ def _quiz_doors(cast: Cast) -> Iterator[_Swap]:
         yield _Swap("cinnabar-gym", block, shut, _FLOOR, result, Operation(quiz, result, (answer,)))
 
 
-def _card_doors(maps: dict[int, RawMap], cast: Cast, rules: RedRulebook) -> Iterator[_Swap]:
+def _card_doors(maps: dict[int, RawMap], cast: Cast, rules: RedRulebook, at: Addresses) -> Iterator[_Swap]:
     """Each is also a thing to press A on, which this adds to the cast."""
     needs = (has(rules.item_by_number[CARD_KEY].name),)
     for floor, (event, *doors) in _CARD_DOORS.items():
@@ -110,10 +110,12 @@ def _card_doors(maps: dict[int, RawMap], cast: Cast, rules: RedRulebook) -> Iter
             yield _Swap(raw.id, block, shut, opened, result, Operation(door, result, needs=needs))
 
 
-def fit_doors(maps: dict[int, RawMap], cast: Cast, rules: RedRulebook) -> dict[str, list[Door]]:
+def fit_doors(
+    maps: dict[int, RawMap], cast: Cast, rules: RedRulebook, at: Addresses
+) -> dict[str, list[Door]]:
     """Redraws the maps with every door open, and says which cells each door shuts."""
     doors = defaultdict(list)
-    for swap in (*_SWAPS, *_quiz_doors(cast), *_card_doors(maps, cast, rules)):
+    for swap in (*_SWAPS, *_quiz_doors(cast), *_card_doors(maps, cast, rules, at)):
         raw = maps[MAP_NUMBERS[swap.area]]
         raw.redraw(swap.block, swap.open)
         cells = _shut_cells(raw, swap.block, swap.shut, swap.open)

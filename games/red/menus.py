@@ -5,7 +5,6 @@ from ...bridge.creatures import ItemRole
 from ...bridge.facts import Ability, can, visited
 from ...bridge.game import Machine
 from ...bridge.snapshot import Mode
-from . import addresses as at
 from .pad import PATIENCE, Pad
 from .places import AREA_IDS, TOWNS
 from .reader import Reader
@@ -20,7 +19,7 @@ _FIELD_MOVES = {Ability.CUT: 1, Ability.FLY: 2, Ability.SWIM: 4, Ability.PUSH: 5
 
 class Menus:
     def __init__(self, world: World, machine: Machine, reader: Reader, pad: Pad, walking: Walking) -> None:
-        self._rules, self._memory = world.rules, machine.memory
+        self._rules, self._memory, self._at = world.rules, machine.memory, world.rom.at
         self._reader, self._pad, self._walking = reader, pad, walking
 
     def open(self, row: int) -> Routine[bool]:
@@ -37,7 +36,9 @@ class Menus:
         return self._pad.screen() is Screen.START and (yield from self._pad.choose((Screen.START,), row))
 
     def pick_item(self, screen: Screen, item: str) -> Routine[bool]:
-        slots = self._memory[at.wBagItems : at.wPlayerMoney][: 2 * self._memory[at.wNumBagItems] : 2]
+        slots = self._memory[self._at.wBagItems : self._at.wPlayerMoney][
+            : 2 * self._memory[self._at.wNumBagItems] : 2
+        ]
         number = self._rules.item_numbers.get(item)
         return number in slots and (yield from self._pad.choose((screen,), slots.index(number)))
 
@@ -49,7 +50,7 @@ class Menus:
         if (yield from pad.settle()) is Screen.YES_NO:
             yield from pad.choose((Screen.YES_NO,), YES)
         yield from pad.choose((Screen.PARTY,), member)
-        if not self._memory[at.wIsInBattle] or move is not None:
+        if not self._memory[self._at.wIsInBattle] or move is not None:
             yield from pad.choose((Screen.MOVES,), (move or 0) + 1)
 
     def use_item(self, item: str, member: int | None, move: int | None) -> Routine[bool]:
@@ -73,7 +74,7 @@ class Menus:
         return item not in self._reader.bag()
 
     def _field_moves(self) -> list[int]:
-        return [move for move in self._memory[at.wFieldMoves : at.wFieldMoves + 4] if move]
+        return [move for move in self._memory[self._at.wFieldMoves : self._at.wFieldMoves + 4] if move]
 
     def _open_member(self, member: int) -> Routine[bool]:
         opened = (yield from self.open(PARTY)) and (yield from self._pad.choose((Screen.PARTY,), member))
@@ -126,7 +127,7 @@ class Menus:
     def _open_counter(self, selling: bool) -> Routine[bool]:
         pad = self._pad
         if pad.screen() is Screen.SHOP_LIST:
-            if bool(self._memory[at.wPrintItemPrices]) != selling:
+            if bool(self._memory[self._at.wPrintItemPrices]) != selling:
                 return True
             yield from pad.back()
         return (yield from pad.choose((Screen.SHOP,), int(selling)))
@@ -145,7 +146,7 @@ class Menus:
                 yield from pad.choose((Screen.VENDING,), drinks.index(item))
                 yield from pad.settle(overhear=True)
         elif (yield from self._open_counter(selling=False)):
-            stock = memory[at.wItemList + 1 : at.wItemList + 1 + memory[at.wItemList]]
+            stock = memory[self._at.wItemList + 1 : self._at.wItemList + 1 + memory[self._at.wItemList]]
             if number in stock and (yield from pad.choose((Screen.SHOP_LIST,), stock.index(number))):
                 yield from self._confirm_deal(count)
         return self._reader.bag().get(item, 0) > before

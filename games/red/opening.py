@@ -4,7 +4,6 @@ import random
 
 from ...bridge.controls import Routine, hold, wait
 from ...bridge.game import Machine
-from . import addresses as at
 from .pad import PATIENCE, Pad
 from .screens import Screen
 
@@ -18,12 +17,12 @@ def set_options(machine: Machine, pad: Pad) -> Routine[None]:
     for _ in range(PATIENCE):
         if (yield from pad.settle()) is not Screen.OPTIONS:
             return
-        wrong = [(row, button) for row, bits, button in _SETTINGS if (memory[at.wOptions] ^ QUICK) & bits]
+        wrong = [(row, button) for row, bits, button in _SETTINGS if (memory[pad.at.wOptions] ^ QUICK) & bits]
         if not wrong:
             yield from pad.back()
             return
         row, button = wrong[0]
-        yield from pad.tap(button if memory[at.wTopMenuItemY] == row else "down")
+        yield from pad.tap(button if memory[pad.at.wTopMenuItemY] == row else "down")
         yield wait(1)
 
 
@@ -35,11 +34,11 @@ def begin(machine: Machine, pad: Pad, seed: int) -> Routine[None]:
         if screen is Screen.MAIN_MENU:
             in_menu = True
             yield wait(luck.randint(1, 60))
-            if memory[at.wOptions] != QUICK:
-                yield from pad.choose((screen,), memory[at.wMaxMenuItem])
+            if memory[pad.at.wOptions] != QUICK:
+                yield from pad.choose((screen,), memory[pad.at.wMaxMenuItem])
                 yield from set_options(machine, pad)
             else:
-                started = memory[at.wSaveFileStatus] == 1
+                started = memory[pad.at.wSaveFileStatus] == 1
                 yield from pad.choose((screen,), 0)
         elif screen is Screen.NAMES:
             yield wait(luck.randint(1, 60))

@@ -5,7 +5,6 @@ from collections.abc import Container
 from ...bridge.controls import BUTTONS, Routine, hold, wait
 from ...bridge.game import Machine
 from ...bridge.snapshot import Mode
-from . import addresses as at
 from .reader import Reader
 from .screens import Screen
 
@@ -23,18 +22,18 @@ _PASSING = (Screen.OTHER, Screen.TEXT)
 class Pad:
     def __init__(self, machine: Machine, reader: Reader) -> None:
         self._machine, self._memory, self._reader = machine, machine.memory, reader
-        self.screen = reader.watcher.screen
+        self.screen, self.at = reader.watcher.screen, reader.watcher.at
 
     def tap(self, button: str) -> Routine[None]:
         """The game acts on a change from what it last read, so it must first have read the button as up."""
         memory, bit = self._memory, _BITS[button]
         for _ in range(PATIENCE):
-            if not memory[at.hJoyLast] & bit:
+            if not memory[self.at.hJoyLast] & bit:
                 break
             yield _ONE_FRAME
         for _ in range(PATIENCE):
             yield _HOLDS[button]
-            if memory[at.hJoyLast] & bit:
+            if memory[self.at.hJoyLast] & bit:
                 break
 
     def pause(self) -> Routine[None]:
@@ -53,8 +52,8 @@ class Pad:
         return screen
 
     def cursor(self) -> int:
-        scrolled = self._memory[at.wListScrollOffset] if self.screen() in _SCROLLING else 0
-        return self._memory[at.wCurrentMenuItem] + scrolled
+        scrolled = self._memory[self.at.wListScrollOffset] if self.screen() in _SCROLLING else 0
+        return self._memory[self.at.wCurrentMenuItem] + scrolled
 
     def choose(self, screens: Container[Screen], row: int) -> Routine[bool]:
         """Picks a row of the next menu, if that is one of those expected."""
@@ -81,7 +80,7 @@ class Pad:
         for _ in range(2 * PATIENCE):
             if (yield from self.settle()) is not Screen.QUANTITY:
                 return False
-            shown, most = memory[at.wItemQuantity], memory[at.wMaxItemQuantity]
+            shown, most = memory[self.at.wItemQuantity], memory[self.at.wMaxItemQuantity]
             if shown == min(count, most):
                 yield from self.tap("a")
                 yield from self._leave()

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from .addresses import Addresses
 from .text import END, decode
 
-BANK, TITLE = 0x4000, 0x134
+BANK = 0x4000
 
 
 def offset_of(bank: int, address: int) -> int:
@@ -17,12 +18,8 @@ def address_of(offset: int) -> int:
 
 
 class Rom:
-    def __init__(self, image: bytes) -> None:
-        self.image = image
-
-    def shifted(self, offset: int) -> int:
-        """For tables in the one bank that is a byte longer in Blue, where they lie that much further on."""
-        return offset + self.image.startswith(b"POKEMON BLUE", TITLE)
+    def __init__(self, image: bytes, at: Addresses) -> None:
+        self.image, self.at = image, at
 
     def read(self, offset: int, size: int) -> bytes:
         return self.image[offset : offset + size]

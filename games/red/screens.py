@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...bridge.game import Machine
-from . import addresses as at
 from .rom import Rom, address_of
 
 SAVED_REGISTERS = 4
@@ -53,6 +52,7 @@ class _Routine(NamedTuple):
 
 def _signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
     """The first screen for which the stack holds an address of each routine is the one showing."""
+    at = rom.at
 
     def call(routine: int, callee: int) -> _Routine:
         address = rom.return_address(routine, address_of(callee))
@@ -89,7 +89,7 @@ def _signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
         (Screen.MEMBER, menu(at.PartyMenuOrRockOrRun)),
         (Screen.USE_OR_TOSS, menu(at.StartMenu_Item)),
         (Screen.SHOP, menu(at.DoBuySellQuitMenu)),
-        (Screen.VENDING, menu(rom.shifted(at.VendingMachineMenu))),
+        (Screen.VENDING, menu(at.VendingMachineMenu)),
         (Screen.CHOICE, menu(at.CeladonMartRoofScript_GiveDrinkToGirl)),
         (Screen.CHOICE, menu(at.GiveFossilToCinnabarLab)),
         (Screen.COMPUTER, menu(at.PCMainMenu)),
@@ -114,6 +114,7 @@ def _signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
 class Watcher:
     def __init__(self, rom: Rom, machine: Machine) -> None:
         self._machine = machine
+        self.at = at = rom.at
         self._signatures = _signatures(rom)
         self._between_steps = {
             rom.return_address(loop, at.DelayFrame) for loop in (at.OverworldLoop, at.OverworldLoopLessDelay)
@@ -132,7 +133,7 @@ class Watcher:
         return Screen.OTHER
 
     def _look(self) -> Screen:
-        registers, memory = self._machine.registers, self._machine.memory
+        registers, memory, at = self._machine.registers, self._machine.memory, self.at
         top = registers.SP
         depth = (at.wStack - top) // 2
         if not 0 < depth < 128:  # the game borrows the stack pointer for fast copies

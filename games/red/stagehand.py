@@ -8,7 +8,7 @@ from ...bridge.creatures import Creature, Status
 from ...bridge.facts import beaten
 from ...bridge.geography import Specimen, ThingKind
 from ..staging import WritableMemory, write
-from . import addresses as at
+from .addresses import Addresses
 from .party import PARTY_RECORD
 from .rulebook import LAST_LISTED
 from .text import END
@@ -28,9 +28,9 @@ _STATUS_CODES = {
 
 
 class RedStagehand:
-    def __init__(self, image: bytes, memory: WritableMemory) -> None:
-        self._world = world = read_world(image)
-        self._memory, self._rules = memory, world.rules
+    def __init__(self, image: bytes, memory: WritableMemory, at: Addresses | None = None) -> None:
+        self._world = world = read_world(image, at)
+        self._memory, self._rules, self._at = memory, world.rules, world.rom.at
         self._species_numbers = {name: number for number, name in world.rules.species_names.items()}
         self._opponents = {
             thing: sprite.opponent
@@ -43,29 +43,29 @@ class RedStagehand:
         for thing in self._world.atlas.areas[area].things:
             bit = self._world.cast.bits.get(beaten(thing.id), 0)
             # Earlier bits say whether someone is there at all.
-            if thing.kind is ThingKind.TRAINER and bit >= 8 * at.wEventFlags:
+            if thing.kind is ThingKind.TRAINER and bit >= 8 * self._at.wEventFlags:
                 self._memory[bit // 8] |= 1 << bit % 8
 
     def equip(self, party: Sequence[Creature], bag: Mapping[str, int]) -> None:
         memory = self._memory
         numbers = [self._species_numbers[member.species] for member in party]
-        write(memory, at.wPartyCount, bytes([len(party), *numbers, LIST_END]))
+        write(memory, self._at.wPartyCount, bytes([len(party), *numbers, LIST_END]))
         for place, (member, number) in enumerate(zip(party, numbers, strict=True)):
-            write(memory, at.wPartyMons + place * PARTY_RECORD, self._record(member, number))
-            name = self._world.rom.read(at.MonsterNames + 10 * (number - 1), 10) + bytes([END])
-            write(memory, at.wPartyMonNicks + place * NAME_SIZE, name)
+            write(memory, self._at.wPartyMons + place * PARTY_RECORD, self._record(member, number))
+            name = self._world.rom.read(self._at.MonsterNames + 10 * (number - 1), 10) + bytes([END])
+            write(memory, self._at.wPartyMonNicks + place * NAME_SIZE, name)
         slots = [value for item, count in bag.items() for value in (self._rules.item_numbers[item], count)]
-        write(memory, at.wNumBagItems, bytes([len(bag), *slots, LIST_END]))
+        write(memory, self._at.wNumBagItems, bytes([len(bag), *slots, LIST_END]))
 
     def start_battle(self, opponent: str | Specimen) -> Routine[None]:
         memory = self._memory
         if isinstance(opponent, str):
-            memory[at.wCurOpponent], memory[at.wTrainerNo] = self._opponents[opponent]
+            memory[self._at.wCurOpponent], memory[self._at.wTrainerNo] = self._opponents[opponent]
         else:
-            memory[at.wCurOpponent] = self._species_numbers[opponent.species]
-            memory[at.wCurEnemyLevel] = opponent.level
+            memory[self._at.wCurOpponent] = self._species_numbers[opponent.species]
+            memory[self._at.wCurEnemyLevel] = opponent.level
         for _ in range(0, LONGEST_START, 10):
-            if not memory[at.wIsInBattle]:
+            if not memory[self._at.wIsInBattle]:
                 yield wait(10)
 
     def _record(self, member: Creature, number: int) -> bytes:
@@ -79,7 +79,7 @@ class RedStagehand:
             rules.type_names.index(member.types[0]),
             rules.type_names.index(member.types[-1]),
             bytes(rules.move_names.index(move.name) for move in member.moves),
-            bytes(self._memory[at.wPlayerID : at.wPlayerID + 2]),  # or it would disobey
+            bytes(self._memory[self._at.wPlayerID : self._at.wPlayerID + 2]),  # or it would disobey
             self._experience(number, member.level).to_bytes(3),
             AVERAGE_GENES,
             bytes(move.pp for move in member.moves),
@@ -90,7 +90,7 @@ class RedStagehand:
     def _experience(self, number: int, level: int) -> int:
         """The game works the level out again from this after each win."""
         rom, cube = self._world.rom, level**3
-        listed = rom.image[at.PokedexOrder + number - 1]
-        row = at.BaseStats + 28 * (listed - 1) if listed <= LAST_LISTED else at.MewBaseStats
+        listed = rom.image[self._at.PokedexOrder + number - 1]
+        row = self._at.BaseStats + 28 * (listed - 1) if listed <= LAST_LISTED else self._at.MewBaseStats
         curves = {3: 6 * cube // 5 - 15 * level**2 + 100 * level - 140, 4: 4 * cube // 5, 5: 5 * cube // 4}
         return curves.get(rom.image[row + GROWTH_RATE], cube)

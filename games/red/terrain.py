@@ -4,7 +4,6 @@ import numpy as np
 
 from ...bridge.controls import Direction
 from ...bridge.geography import Encounter, Grid, Tile, ledge
-from . import addresses as at
 from .maps import Look, RawMap
 from .places import FIRST_INTERIOR
 from .rom import Rom
@@ -18,10 +17,10 @@ _TREES: dict[int, int] = {Look.OVERWORLD: 0x3D, Look.GYM: 0x50}
 
 def read_wild(rom: Rom, raw: RawMap, rules: RedRulebook) -> tuple[tuple[Encounter, ...], float]:
     """The creatures met on land, and the chance of one at each step."""
-    table = rom.follow(at.WildDataPointers + 2 * raw.number)
+    table = rom.follow(rom.at.WildDataPointers + 2 * raw.number)
     if not (rate := rom.image[table]):
         return (), 0.0
-    bounds = [-1, *rom.read(at.WildMonEncounterSlotChances, 20)[::2]]
+    bounds = [-1, *rom.read(rom.at.WildMonEncounterSlotChances, 20)[::2]]
     slots = rom.read(table + 1, 20)
     wild = tuple(
         Encounter(
@@ -36,14 +35,14 @@ def _ledges(rom: Rom, raw: RawMap) -> list[tuple[Direction, int, int]]:
     """Each way to hop: its direction, the tile to stand on and the ledge's tile."""
     if raw.tileset.number != Look.OVERWORLD:
         return []
-    return [(FACINGS[facing], standing, tile) for facing, standing, tile, _ in rom.rows(at.LedgeTiles, 4)]
+    return [(FACINGS[facing], standing, tile) for facing, standing, tile, _ in rom.rows(rom.at.LedgeTiles, 4)]
 
 
 def read_roles(rom: Rom, raw: RawMap, has_wild: bool) -> Grid:
     look = raw.tileset
     roles = np.full(256, Tile.WALL, np.uint8)
     roles[list(look.counters)] = Tile.COUNTER
-    if look.number in rom.until(at.WaterTilesets) and raw.id not in _CYCLISTS_ONLY:
+    if look.number in rom.until(rom.at.WaterTilesets) and raw.id not in _CYCLISTS_ONLY:
         # The game would also let the player swim onto statues that share the shores' numbers.
         roles[[_WATER, *(_SHORES if look.number in (Look.OVERWORLD, Look.FOREST) else ())]] = Tile.WATER
     is_cave = has_wild and raw.number >= FIRST_INTERIOR and look.number != Look.FOREST
@@ -61,7 +60,7 @@ def read_roles(rom: Rom, raw: RawMap, has_wild: bool) -> Grid:
 def read_fences(rom: Rom, raw: RawMap, roles: Grid) -> Grid:
     """Steps between two heights, and hops from the wrong ground."""
     barred = np.zeros((2, 256, 256), bool)
-    for afloat, table in enumerate((at.TilePairCollisionsLand, at.TilePairCollisionsWater)):
+    for afloat, table in enumerate((rom.at.TilePairCollisionsLand, rom.at.TilePairCollisionsWater)):
         for tileset, first, second in rom.rows(table, 3):
             if tileset == raw.tileset.number:
                 barred[afloat, first, second] = barred[afloat, second, first] = True

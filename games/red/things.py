@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...bridge.controls import Direction
 from ...bridge.facts import beaten, gone
 from ...bridge.geography import Position, Specimen, Thing, ThingKind
-from . import addresses as at
+from .addresses import Addresses
 from .flags import SCRIPTED_TRAINERS
 from .maps import RawMap, Sprite
 from .places import MAP_NUMBERS, SPRITE_LABELS
@@ -20,21 +20,25 @@ _NURSE, _SHOP, _VENDING = 0xFF, 0xFE, 0xF5  # the first byte of such a text
 _LOADS_TRAINER = bytes([0x08, 0x21])  # a text that runs code, which first points at a trainer's entry
 _OTHER_HEALERS = {"home-1f/mom"}
 _OBJECTS = ("ball", "fossil", "paper", "book", "clipboard", "amber")
-_DEVICES = {
-    at.OpenPokemonCenterPC: ("pc", ThingKind.STORAGE, Direction.UP),
-    at.GymTrashScript: ("bin", ThingKind.DEVICE, None),
-    at.PrintCinnabarQuiz: ("quiz", ThingKind.DEVICE, Direction.UP),
-    at.BillsHousePC: ("computer", ThingKind.DEVICE, Direction.UP),
-    **dict.fromkeys(
-        (
-            at.Mansion1Script_Switches,
-            at.Mansion2Script_Switches,
-            at.Mansion3Script_Switches,
-            at.Mansion4Script_Switches,
+
+
+def _devices(at: Addresses) -> dict[int, tuple[str, ThingKind, Direction | None]]:
+    """By the routine that each runs."""
+    return {
+        at.OpenPokemonCenterPC: ("pc", ThingKind.STORAGE, Direction.UP),
+        at.GymTrashScript: ("bin", ThingKind.DEVICE, None),
+        at.PrintCinnabarQuiz: ("quiz", ThingKind.DEVICE, Direction.UP),
+        at.BillsHousePC: ("computer", ThingKind.DEVICE, Direction.UP),
+        **dict.fromkeys(
+            (
+                at.Mansion1Script_Switches,
+                at.Mansion2Script_Switches,
+                at.Mansion3Script_Switches,
+                at.Mansion4Script_Switches,
+            ),
+            ("switch", ThingKind.DEVICE, Direction.UP),
         ),
-        ("switch", ThingKind.DEVICE, Direction.UP),
-    ),
-}
+    }
 
 
 @dataclass
@@ -64,24 +68,27 @@ def _label(name: str) -> str:
 
 class _Reader:
     def __init__(self, rom: Rom, rules: RedRulebook) -> None:
-        self._rom, self._rules = rom, rules
-        self._classes = ["", *rom.names(at.TrainerNames, TRAINER_CLASSES)]
+        self._rom, self._rules, self._at = rom, rules, rom.at
+        self._devices = _devices(rom.at)
+        self._classes = ["", *rom.names(self._at.TrainerNames, TRAINER_CLASSES)]
         self._toggles = {
-            (row[0], row[1]): 8 * at.wToggleableObjectFlags + place
-            for place, row in enumerate(rom.rows(at.ToggleableObjectStates, 3))
+            (row[0], row[1]): 8 * self._at.wToggleableObjectFlags + place
+            for place, row in enumerate(rom.rows(self._at.ToggleableObjectStates, 3))
         }
         self._hidden_bits = {
-            tuple(row): 8 * at.wObtainedHiddenItemsFlags + place
-            for place, row in enumerate(rom.rows(rom.shifted(at.HiddenItemCoords), 3))
+            tuple(row): 8 * self._at.wObtainedHiddenItemsFlags + place
+            for place, row in enumerate(rom.rows(self._at.HiddenItemCoords, 3))
         }
 
     def _script(self, raw: RawMap, text: int) -> int:
         # This shop has a second table of texts, for when it is open.
-        table = at.ViridianMart_TextPointers2 if raw.number == MAP_NUMBERS["viridian-mart"] else raw.texts
+        table = (
+            self._at.ViridianMart_TextPointers2 if raw.number == MAP_NUMBERS["viridian-mart"] else raw.texts
+        )
         return self._rom.follow(table + 2 * (text - 1))
 
     def _party(self, trainer_class: int, number: int) -> tuple[Specimen, ...]:
-        offset = self._rom.follow(at.TrainerDataPointers + 2 * (trainer_class - 1))
+        offset = self._rom.follow(self._at.TrainerDataPointers + 2 * (trainer_class - 1))
         for _ in range(number - 1):
             offset += len(self._rom.until(offset, 0)) + 1
         level, *rest = self._rom.until(offset, 0)
@@ -126,7 +133,7 @@ class _Reader:
         for cell, text in raw.signs:
             thing = Thing("sign", ThingKind.SIGN, "sign", Position(raw.id, *cell), solid=False)
             if self._rom.image[self._script(raw, text)] == _VENDING:
-                stock = self._item_names(self._rom.read(self._rom.shifted(at.VendingPrices), 12)[::4])
+                stock = self._item_names(self._rom.read(self._at.VendingPrices, 12)[::4])
                 thing = replace(
                     thing, id="machine", kind=ThingKind.DEVICE, name="vending machine", stock=stock
                 )
@@ -137,19 +144,19 @@ class _Reader:
 
     def hidden(self, raw: RawMap) -> list[_Found]:
         rom, found = self._rom, []
-        place = rom.until(at.HiddenEventMaps).find(raw.number)
-        rows = rom.rows(rom.follow(at.HiddenEventPointers + 2 * place), 6) if place >= 0 else ()
+        place = rom.until(self._at.HiddenEventMaps).find(raw.number)
+        rows = rom.rows(rom.follow(self._at.HiddenEventPointers + 2 * place), 6) if place >= 0 else ()
         for y, x, argument, bank, low, high in rows:
             routine, position = offset_of(bank, high << 8 | low), Position(raw.id, x, y)
             if not raw.contains((x, y)):
                 continue
-            if routine == rom.shifted(at.HiddenItems):
+            if routine == self._at.HiddenItems:
                 name = self._rules.item_by_number[argument].name
                 label = f"hidden-{_label(name)}"
                 thing = Thing(label, ThingKind.HIDDEN_ITEM, "hidden item", position, solid=False, item=name)
                 found.append(_Found(thing, gone_bit=self._hidden_bits.get((raw.number, y, x))))
-            elif routine in _DEVICES:
-                label, kind, faced = _DEVICES[routine]
+            elif routine in self._devices:
+                label, kind, faced = self._devices[routine]
                 # Marts and others list a PC that they do not have.
                 if label != "pc" or raw.id.endswith(("center", "lobby")):
                     thing = Thing(label, kind, label, position, solid=False, faced=faced)
@@ -171,7 +178,7 @@ def read_cast(rom: Rom, maps: dict[int, RawMap], rules: RedRulebook) -> Cast:
                 one.thing, id=f"{raw.id}/{label}" + (f"-{seen[label]}" if totals[label] > 1 else "")
             )
             if thing.id in SCRIPTED_TRAINERS:
-                cast.bits[beaten(thing.id)] = 8 * at.wEventFlags + SCRIPTED_TRAINERS[thing.id]
+                cast.bits[beaten(thing.id)] = 8 * rom.at.wEventFlags + SCRIPTED_TRAINERS[thing.id]
             elif one.beaten_bit is not None:
                 cast.bits[beaten(thing.id)] = one.beaten_bit
             elif thing.kind is ThingKind.TRAINER and one.gone_bit is not None:

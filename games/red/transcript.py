@@ -3,20 +3,20 @@
 from typing import Any
 
 from ...bridge.game import Memory, Speech
-from . import addresses as at
+from .addresses import RED, Addresses
 from .text import BOX_CORNER, decode
 
 WIDTH, BOX_ROW = 20, 12
 
 
-def screen_text(memory: Memory, x: int, y: int, width: int) -> str:
-    start = at.wTileMap + y * WIDTH + x
+def screen_text(memory: Memory, x: int, y: int, width: int) -> str:  # TRANSITION
+    start = RED.wTileMap + y * WIDTH + x
     return decode(memory[start : start + width])
 
 
 class Transcript:
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
+    def __init__(self, memory: Memory, at: Addresses = RED) -> None:
+        self._memory, self._tile_map = memory, at.wTileMap
         self._tiles: list[int] = []
         self._lines: list[str] = []
         self._shown = ["", ""]
@@ -26,8 +26,12 @@ class Transcript:
     def empty(self) -> bool:
         return not self._lines and not any(self._shown)
 
+    def text_at(self, x: int, y: int, width: int) -> str:
+        start = self._tile_map + y * WIDTH + x
+        return decode(self._memory[start : start + width])
+
     def listen(self) -> None:
-        corner = at.wTileMap + BOX_ROW * WIDTH
+        corner = self._tile_map + BOX_ROW * WIDTH
         if self._memory[corner] != BOX_CORNER:
             return
         tiles = self._memory[corner + 2 * WIDTH + 1 : corner + 5 * WIDTH - 1]

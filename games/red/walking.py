@@ -4,7 +4,6 @@ from ...bridge.controls import Direction, Routine, hold, wait
 from ...bridge.game import Machine
 from ...bridge.geography import LinkKind, ThingKind
 from ...bridge.snapshot import Mode
-from . import addresses as at
 from .pad import Pad
 from .places import MAP_NUMBERS
 from .reader import RIDING, Reader
@@ -23,6 +22,7 @@ _UNSEEN = (ThingKind.HIDDEN_ITEM, ThingKind.DEVICE, ThingKind.STORAGE)
 class Walking:
     def __init__(self, world: World, machine: Machine, reader: Reader, pad: Pad) -> None:
         self._atlas, self._memory, self._reader, self._pad = world.atlas, machine.memory, reader, pad
+        self._at = world.rom.at
         self._mats = {
             (MAP_NUMBERS[area.id], *link.cell, link.push)
             for area in world.atlas.areas.values()
@@ -33,42 +33,44 @@ class Walking:
     def idle(self, frames: int) -> Routine[None]:
         # On the slope, the bicycle rolls unless a button is held.
         memory = self._memory
-        braking = memory[at.wCurMap] == _SLOPE and not (memory[at.wIsInBattle] or memory[at.wFontLoaded] & 1)
+        braking = memory[self._at.wCurMap] == _SLOPE and not (
+            memory[self._at.wIsInBattle] or memory[self._at.wFontLoaded] & 1
+        )
         yield hold("b", frames=frames) if braking else wait(frames)
 
     def step(self, direction: Direction) -> Routine[None]:
         memory, held = self._memory, _HOLD[direction]
         # The game counts facing one boulder and then another as a push, unless the player turns on the spot.
-        if memory[at.wStatusFlags1] & 1 and (facing := self._facing()) is not direction:
+        if memory[self._at.wStatusFlags1] & 1 and (facing := self._facing()) is not direction:
             at_boulder = self._ahead(facing) in self._reader.snapshot().actors.values()
             if at_boulder and not (yield from self.face(direction)):
                 return
         for _ in range(BUMP):
             yield held[BEAT]
-            if memory[at.wWalkCounter]:
+            if memory[self._at.wWalkCounter]:
                 break
             if self._pad.screen() is Screen.OVERWORLD and self._reader.mode() is not Mode.FREE:
                 return
-            if memory[at.wFontLoaded] & 1 or memory[at.wIsInBattle]:
+            if memory[self._at.wFontLoaded] & 1 or memory[self._at.wIsInBattle]:
                 return
         else:
             return
-        if (memory[at.wCurMap], *self._ahead(direction), direction) in self._mats:
+        if (memory[self._at.wCurMap], *self._ahead(direction), direction) in self._mats:
             held = _RELEASED  # or the player would walk on through the door
-        beats = memory[at.wWalkCounter] // (2 if memory[at.wWalkBikeSurfState] == RIDING else 1)
+        beats = memory[self._at.wWalkCounter] // (2 if memory[self._at.wWalkBikeSurfState] == RIDING else 1)
         if beats > 1:
             yield held[beats * BEAT - 2]
         for _ in range(8 * BEAT):
-            if not memory[at.wWalkCounter]:
+            if not memory[self._at.wWalkCounter]:
                 break
             yield held[1]
 
     def _ahead(self, direction: Direction) -> tuple[int, int]:
         dx, dy = direction.offset
-        return self._memory[at.wXCoord] + dx, self._memory[at.wYCoord] + dy
+        return self._memory[self._at.wXCoord] + dx, self._memory[self._at.wYCoord] + dy
 
     def _facing(self) -> Direction:
-        return FACINGS[self._memory[at.wSpritePlayerStateData1FacingDirection] & 12]
+        return FACINGS[self._memory[self._at.wSpritePlayerStateData1FacingDirection] & 12]
 
     def face(self, direction: Direction) -> Routine[bool]:
         """From a standstill, a press that lasts one turn of the loop turns the player without a step."""
@@ -77,11 +79,11 @@ class Walking:
             yield from self.idle(2 * BEAT)
             for _ in range(BUMP * BEAT):
                 yield _HOLD[direction][1]
-                if memory[at.wPlayerMovingDirection]:
+                if memory[self._at.wPlayerMovingDirection]:
                     break
         for _ in range(BUMP * BEAT):
             yield from self.idle(1)
-            if self._reader.mode() is Mode.FREE and not memory[at.wPlayerMovingDirection]:
+            if self._reader.mode() is Mode.FREE and not memory[self._at.wPlayerMovingDirection]:
                 break
         now = self._reader.snapshot()
         return now.mode is Mode.FREE and now.position == start and now.facing is direction

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ...bridge.geography import Area, Atlas
-from . import addresses as at
+from .addresses import Addresses
+from .editions import addresses_of
 from .links import Linker
 from .maps import RawMap, read_maps
 from .mechanisms import fit_doors, levers
@@ -25,19 +26,20 @@ class World:
 
 
 @lru_cache(maxsize=2)
-def read_world(image: bytes) -> World:
-    rom = Rom(image)
+def read_world(image: bytes, at: Addresses | None = None) -> World:
+    """Without addresses, the image is one of the editions."""
+    rom = Rom(image, at or addresses_of(image))
     rules, maps = RedRulebook(rom), read_maps(rom)
     cast = read_cast(rom, maps, rules)
-    doors = fit_doors(maps, cast, rules)
+    doors = fit_doors(maps, cast, rules, rom.at)
     wild = {number: read_wild(rom, raw, rules) for number, raw in maps.items()}
     roles = {number: read_roles(rom, raw, bool(wild[number][0])) for number, raw in maps.items()}
-    linker, cycling = Linker(rom, maps, roles, rules), rom.until(at.BikeRidingTilesets)
+    linker, cycling = Linker(rom, maps, roles, rules), rom.until(rom.at.BikeRidingTilesets)
 
     def area(raw: RawMap) -> Area:
         landing = None
         if raw.number < TOWNS:
-            y, x = rom.read(rom.follow(at.FlyWarpDataPtr + 4 * raw.number + 2) + 2, 2)
+            y, x = rom.read(rom.follow(rom.at.FlyWarpDataPtr + 4 * raw.number + 2) + 2, 2)
             landing = x, y
         return Area(
             raw.id,

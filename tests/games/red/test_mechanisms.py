@@ -6,7 +6,7 @@ import pytest
 from tallgrass.bridge.facts import beaten, gone
 from tallgrass.bridge.outcomes import Cause
 from tallgrass.bridge.subgoals import Buy, Catch, Discard, GoTo, PickUp, Sell, TalkTo, Use
-from tallgrass.games.red import addresses as at
+from tallgrass.games.red.addresses import RED as at
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from tallgrass.bridge.controls import wait
 from tallgrass.bridge.subgoals import GoTo
 from tallgrass.experiments.api import Settings, play, replay
-from tallgrass.games.red import addresses as at
+from tallgrass.games.red.addresses import RED as at
 from tallgrass.games.red.screens import Screen
 
 SAVE_ROW = 4

@@ -8,7 +8,7 @@ from tallgrass.bridge.outcomes import Cause
 from tallgrass.bridge.snapshot import Mode
 from tallgrass.bridge.subgoals import Deposit, GoTo, Heal, Lead, TalkTo, Train, Use, Withdraw
 from tallgrass.executor.graph import STANDABLE
-from tallgrass.games.red import addresses as at
+from tallgrass.games.red.addresses import RED as at
 
 
 def test_a_level_up_box_and_a_new_move_in_mid_battle(stage):
