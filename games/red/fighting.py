@@ -3,7 +3,6 @@
 from ...bridge.controls import Routine
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
-from . import addresses as at
 from .menus import YES, Menus
 from .pad import Pad
 from .party import SAFARI
@@ -15,10 +14,10 @@ _RIGHT_COLUMN = 13  # the cursor stands here or further right
 
 class Fighting:
     def __init__(self, machine: Machine, pad: Pad, menus: Menus) -> None:
-        self._memory, self._pad, self._menus = machine.memory, pad, menus
+        self._memory, self._at, self._pad, self._menus = machine.memory, pad.at, pad, menus
 
     def _command(self, right: bool, row: int) -> Routine[bool]:
-        if (self._memory[at.wTopMenuItemX] >= _RIGHT_COLUMN) != right:
+        if (self._memory[self._at.wTopMenuItemX] >= _RIGHT_COLUMN) != right:
             yield from self._pad.tap("right" if right else "left")
         return (yield from self._pad.choose((Screen.BATTLE,), row))
 
@@ -44,7 +43,7 @@ class Fighting:
                 # Sleep, a trap and an empty moveset all skip the list of moves.
                 if (yield from self._next_menu()) is Screen.MOVES:
                     yield from pad.choose((Screen.MOVES,), move + 1)
-            case UseItem() if self._memory[at.wBattleType] == SAFARI:
+            case UseItem() if self._memory[self._at.wBattleType] == SAFARI:
                 yield from self._command(False, 0)
             case UseItem(item, member, move):
                 yield from self._command(False, 1)

@@ -6,7 +6,6 @@ from functools import lru_cache
 from ...bridge.creatures import Creature, KnownMove, Stats, Status
 from ...bridge.game import Memory
 from ...bridge.snapshot import Battle
-from . import addresses as at
 from .rulebook import RedRulebook
 
 PARTY_RECORD, BOX_RECORD, BATTLE_RECORD, BOX_SIZE = 44, 33, 29, 20
@@ -23,7 +22,7 @@ def _stats(record: bytes) -> Stats:
 
 class CreatureReader:
     def __init__(self, rules: RedRulebook, memory: Memory) -> None:
-        self._rules, self._memory = rules, memory
+        self._rules, self._memory, self._at = rules, memory, rules.at
         self._member = lru_cache(maxsize=64)(self._read_member)
 
     def _bytes(self, address: int, size: int) -> bytes:
@@ -89,19 +88,25 @@ class CreatureReader:
 
     def battle(self, party: tuple[Creature, ...], ghost: bool) -> Battle:
         memory = self._memory
-        wild, safari = memory[at.wIsInBattle] == WILD, memory[at.wBattleType] == SAFARI
+        wild, safari = memory[self._at.wIsInBattle] == WILD, memory[self._at.wBattleType] == SAFARI
         foe = self._fighter(
-            at.wEnemyMon, at.wEnemyMonUnmodifiedAttack, at.wEnemyMonStatMods, at.wEnemyDisabledMove
+            self._at.wEnemyMon,
+            self._at.wEnemyMonUnmodifiedAttack,
+            self._at.wEnemyMonStatMods,
+            self._at.wEnemyDisabledMove,
         )
         if safari:
             return Battle(True, 0, party[0], foe, catchable=True, can_fight=False)
         mine = self._fighter(
-            at.wBattleMon, at.wPlayerMonUnmodifiedAttack, at.wPlayerMonStatMods, at.wPlayerDisabledMove
+            self._at.wBattleMon,
+            self._at.wPlayerMonUnmodifiedAttack,
+            self._at.wPlayerMonStatMods,
+            self._at.wPlayerDisabledMove,
         )
-        others = () if wild else self.team(at.wEnemyMons, memory[at.wEnemyPartyCount])
-        out = memory[at.wEnemyMonPartyPos]
+        others = () if wild else self.team(self._at.wEnemyMons, memory[self._at.wEnemyPartyCount])
+        out = memory[self._at.wEnemyMonPartyPos]
         reserves = tuple(one for place, one in enumerate(others) if one.hp and place != out)
         if not foe.hp and reserves:  # both fainted at once, and the player is asked first
             foe, reserves = reserves[0], reserves[1:]
-        member = memory[at.wPlayerMonNumber]
+        member = memory[self._at.wPlayerMonNumber]
         return Battle(wild, member, mine, foe, reserves, catchable=wild and not ghost, can_fight=not ghost)

@@ -11,7 +11,7 @@ from ...bridge.facts import Facts, gone, has
 from ...bridge.game import Machine
 from ...bridge.geography import Cell, Position, Tile
 from ...bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
-from . import addresses as at
+from .addresses import Addresses
 from .items import SAFARI_BALL, floor_names
 from .party import BOX_RECORD, BOX_SIZE, SAFARI, CreatureReader
 from .places import AREA_IDS, MAP_NUMBERS
@@ -19,7 +19,7 @@ from .progress import Progress
 from .rom import from_bcd
 from .screens import Screen, Watcher
 from .terrain import FACINGS
-from .transcript import Transcript, screen_text
+from .transcript import Transcript
 from .world import World
 
 SILPH_SCOPE, RIDING, MAP_BORDER = 0x48, 1, 3
@@ -40,26 +40,30 @@ _MODES = {
     Screen.VENDING: Mode.SHOP,
     Screen.MAIN_MENU: Mode.TITLE,
 }
-# While any of these bits is set, the game is moving the player or is about to start something.
-_NOT_FREE = (
-    (at.wWalkCounter, 0xFF),
-    (at.wJoyIgnore, 0xFF),
-    (at.wStatusFlags5, 0xA1),
-    (at.wMovementFlags, 0xC3),
-    (at.wCurOpponent, 0xFF),
-    (at.wStatusFlags3, 0x08),
-    (at.wStatusFlags6, 0x18),
-    (at.wMiscFlags, 0x03),
-    (at.wNPCMovementScriptPointerTableNum, 0xFF),
-    (at.wIsInBattle, 0xFF),
-)
+
+
+def _not_free(at: Addresses) -> tuple[tuple[int, int], ...]:
+    """While any of these bits is set, the game is moving the player or is about to start something."""
+    return (
+        (at.wWalkCounter, 0xFF),
+        (at.wJoyIgnore, 0xFF),
+        (at.wStatusFlags5, 0xA1),
+        (at.wMovementFlags, 0xC3),
+        (at.wCurOpponent, 0xFF),
+        (at.wStatusFlags3, 0x08),
+        (at.wStatusFlags6, 0x18),
+        (at.wMiscFlags, 0x03),
+        (at.wNPCMovementScriptPointerTableNum, 0xFF),
+        (at.wIsInBattle, 0xFF),
+    )
 
 
 class Reader:
     def __init__(self, world: World, machine: Machine) -> None:
         self._world, self._machine, self._memory = world, machine, machine.memory
+        self.at, self._not_free = world.rom.at, _not_free(world.rom.at)
         self.watcher = Watcher(world.rom, machine)
-        self.transcript = Transcript(self._memory)
+        self.transcript = Transcript(self._memory, self.at)
         self._creatures = CreatureReader(world.rules, self._memory)
         self._progress = Progress(world, self._memory)
         self._floors = floor_names(world.rom)
@@ -75,18 +79,18 @@ class Reader:
 
     def mode(self) -> Mode:
         memory, screen = self._memory, self.watcher.screen()
-        if not memory[at.wStatusFlags6] & 1:  # the play clock has not started
+        if not memory[self.at.wStatusFlags6] & 1:  # the play clock has not started
             return Mode.TITLE
         if screen is not Screen.OVERWORLD:
             return _MODES.get(screen, Mode.MENU)
-        for address, bits in _NOT_FREE:
+        for address, bits in self._not_free:
             if memory[address] & bits:
                 return Mode.BUSY
         return Mode.FREE
 
     def bag(self) -> dict[str, int]:
         """In the order that the game lists it."""
-        slots = self._memory[at.wNumBagItems : at.wPlayerMoney]
+        slots = self._memory[self.at.wNumBagItems : self.at.wPlayerMoney]
         if slots != self._bag[0]:
             bag, items = {}, self._world.rules.item_by_number
             for number, count in zip(slots[1 : 1 + 2 * slots[0] : 2], slots[2::2], strict=False):
@@ -97,13 +101,13 @@ class Reader:
 
     def _look_around(self, facts: Facts) -> None:
         memory = self._memory
-        number = memory[at.wCurMap]
+        number = memory[self.at.wCurMap]
         if number not in AREA_IDS:
             return
         area = AREA_IDS[number]
-        self._position = Position(area, memory[at.wXCoord], memory[at.wYCoord])
-        self._facing = FACINGS[memory[at.wSpritePlayerStateData1FacingDirection] & 12]
-        actors, slot = {}, at.wSprite01StateData2MapY
+        self._position = Position(area, memory[self.at.wXCoord], memory[self.at.wYCoord])
+        self._facing = FACINGS[memory[self.at.wSpritePlayerStateData1FacingDirection] & 12]
+        actors, slot = {}, self.at.wSprite01StateData2MapY
         for thing in self._world.cast.sprites[number]:
             if gone(thing) not in facts:
                 actors[thing] = memory[slot + 1] - 4, memory[slot] - 4
@@ -112,7 +116,7 @@ class Reader:
             self._actors = actors
         blocks = self._world.maps[number].blocks
         stride = blocks.shape[1] + 2 * MAP_BORDER
-        corner = at.wOverworldMap + MAP_BORDER * (stride + 1)
+        corner = self.at.wOverworldMap + MAP_BORDER * (stride + 1)
         altered = {
             (x, y): Tile.FLOOR
             for x, y in self._trees[area]
@@ -124,17 +128,19 @@ class Reader:
     def _question(self) -> Question:
         memory = self._memory
         if self.watcher.screen() is Screen.FLOORS:
-            numbers = memory[at.wItemList + 1 : at.wItemList + 1 + memory[at.wItemList]]
+            numbers = memory[self.at.wItemList + 1 : self.at.wItemList + 1 + memory[self.at.wItemList]]
             return Question(self.transcript.page(), tuple(self._floors[number] for number in numbers))
-        x, y = memory[at.wTopMenuItemX] + 1, memory[at.wTopMenuItemY]
-        rows = range(y, y + 2 * memory[at.wMaxMenuItem] + 1, 2)
-        choices = (screen_text(memory, x, row, min(12, 20 - x)).split("  ")[0] for row in rows)
+        x, y = memory[self.at.wTopMenuItemX] + 1, memory[self.at.wTopMenuItemY]
+        rows = range(y, y + 2 * memory[self.at.wMaxMenuItem] + 1, 2)
+        choices = (self.transcript.text_at(x, row, min(12, 20 - x)).split("  ")[0] for row in rows)
         return Question(self.transcript.page(), tuple(choices))
 
     def _battle(self, party: tuple[Creature, ...], facts: Facts) -> Battle:
-        haunted = AREA_IDS.get(self._memory[at.wCurMap], "").startswith("pokemon-tower")
+        haunted = AREA_IDS.get(self._memory[self.at.wCurMap], "").startswith("pokemon-tower")
         unseen = has(self._world.rules.item_by_number[SILPH_SCOPE].name) not in facts
-        return self._creatures.battle(party, ghost=haunted and unseen and self._memory[at.wIsInBattle] == 1)
+        return self._creatures.battle(
+            party, ghost=haunted and unseen and self._memory[self.at.wIsInBattle] == 1
+        )
 
     def snapshot(self) -> Snapshot:
         if self._last[0] != self._machine.frame:
@@ -145,17 +151,17 @@ class Reader:
         memory, mode, rules = self._memory, self.mode(), self._world.rules
         if mode is Mode.TITLE:
             return Snapshot(mode, self._position)
-        party = self._creatures.team(at.wPartyMons, min(rules.party_size, memory[at.wPartyCount]))
-        bag, money = self.bag(), from_bcd(memory[at.wPlayerMoney : at.wPlayerMoney + 3])
+        party = self._creatures.team(self.at.wPartyMons, min(rules.party_size, memory[self.at.wPartyCount]))
+        bag, money = self.bag(), from_bcd(memory[self.at.wPlayerMoney : self.at.wPlayerMoney + 3])
         facts = self._progress.facts(party, bag, money)
         if mode is Mode.FREE:
             self._look_around(facts)
-        if mode is Mode.COMMAND and memory[at.wBattleType] == SAFARI:
-            bag = {rules.item_by_number[SAFARI_BALL].name: memory[at.wNumSafariBalls]}
+        if mode is Mode.COMMAND and memory[self.at.wBattleType] == SAFARI:
+            bag = {rules.item_by_number[SAFARI_BALL].name: memory[self.at.wNumSafariBalls]}
         lesson = None
         if mode is Mode.FORGET:
-            lesson = Lesson(memory[at.wWhichPokemon], rules.move_names[memory[at.wMoveNum]])
-        steps = memory[at.wSafariSteps] << 8 | memory[at.wSafariSteps + 1]
+            lesson = Lesson(memory[self.at.wWhichPokemon], rules.move_names[memory[self.at.wMoveNum]])
+        steps = memory[self.at.wSafariSteps] << 8 | memory[self.at.wSafariSteps + 1]
         return Snapshot(
             mode,
             self._position,
@@ -170,24 +176,26 @@ class Reader:
             question=self._question() if mode is Mode.QUESTION else None,
             lesson=lesson,
             battle=self._battle(party, facts) if mode in (Mode.COMMAND, Mode.REPLACE) else None,
-            stored=self._creatures.team(at.wBoxMons, min(BOX_SIZE, memory[at.wBoxCount]), BOX_RECORD),
-            riding=memory[at.wWalkBikeSurfState] == RIDING,
-            pushing=bool(memory[at.wStatusFlags1] & 1),
-            in_darkness=bool(memory[at.wMapPalOffset]),
-            repel_steps=memory[at.wRepelRemainingSteps],
+            stored=self._creatures.team(
+                self.at.wBoxMons, min(BOX_SIZE, memory[self.at.wBoxCount]), BOX_RECORD
+            ),
+            riding=memory[self.at.wWalkBikeSurfState] == RIDING,
+            pushing=bool(memory[self.at.wStatusFlags1] & 1),
+            in_darkness=bool(memory[self.at.wMapPalOffset]),
+            repel_steps=memory[self.at.wRepelRemainingSteps],
             steps_left=steps if "in-safari" in facts else None,
         )
 
     def overhear(self) -> None:
         """Notes what the text box shows, and who opened it."""
         memory, transcript = self._memory, self.transcript
-        if memory[at.wIsInBattle] or not memory[at.wFontLoaded] & 1:
+        if memory[self.at.wIsInBattle] or not memory[self.at.wFontLoaded] & 1:
             return
         if transcript.empty and transcript.speaker is None:
             transcript.listen()
             if not transcript.empty:
                 number = MAP_NUMBERS[self._position.area]
-                transcript.speaker = self._world.cast.speakers.get((number, memory[at.wSpriteIndex]))
+                transcript.speaker = self._world.cast.speakers.get((number, memory[self.at.wSpriteIndex]))
         else:
             transcript.listen()
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from ...bridge.creatures import Creature, Damage, Effect, KnownMove, Move, Species, Stats, Status
 from ...bridge.facts import Ability
-from . import addresses as at
 from .items import HMS, TMS, read_items
 from .rom import Rom
 from .text import END, decode
@@ -56,11 +55,11 @@ class RedRulebook:
     bag_size = 20
 
     def __init__(self, rom: Rom) -> None:
-        self._rom = rom
-        self.type_names = [self._text(rom.follow(at.TypeNames + 2 * number)) for number in range(TYPES)]
-        self.move_names = ["", *rom.names(at.MoveNames, MOVES)]
+        self._rom, self.at = rom, rom.at
+        self.type_names = [self._text(rom.follow(self.at.TypeNames + 2 * number)) for number in range(TYPES)]
+        self.move_names = ["", *rom.names(self.at.MoveNames, MOVES)]
         self._machine_moves = [
-            self.move_names[number] for number in rom.read(at.TechnicalMachines, TMS + HMS)
+            self.move_names[number] for number in rom.read(self.at.TechnicalMachines, TMS + HMS)
         ]
         self.item_by_number = read_items(rom, self._machine_moves)
         self.item_numbers = {item.name: number for number, item in self.item_by_number.items()}
@@ -68,15 +67,15 @@ class RedRulebook:
         self._move_numbers = {name: number for number, name in enumerate(self.move_names)}
         self._effect_numbers: dict[str, int] = {}
         self.moves = {name: self._read_move(name) for name in self.move_names[1:]}
-        self._often_critical = {self.move_names[number] for number in rom.until(at.HighCriticalMoves)}
+        self._often_critical = {self.move_names[number] for number in rom.until(self.at.HighCriticalMoves)}
         self._chart = {
             (self.type_names[attack], self.type_names[defence]): tenths
-            for attack, defence, tenths in rom.rows(at.TypeEffects, 3)
+            for attack, defence, tenths in rom.rows(self.at.TypeEffects, 3)
         }
         self.species_names: dict[int, str] = {}
         self.species: dict[str, Species] = {}
         self._growth: dict[str, _Growth] = {}
-        for index, listed in enumerate(rom.read(at.PokedexOrder, SPECIES_NUMBERS)):
+        for index, listed in enumerate(rom.read(self.at.PokedexOrder, SPECIES_NUMBERS)):
             if listed:
                 self._read_species(index, listed)
 
@@ -85,7 +84,7 @@ class RedRulebook:
 
     def _read_move(self, name: str) -> Move:
         number = self._move_numbers[name]
-        _, effect, power, kind, accuracy, pp = self._rom.read(at.Moves + 6 * (number - 1), 6)
+        _, effect, power, kind, accuracy, pp = self._rom.read(self.at.Moves + 6 * (number - 1), 6)
         self._effect_numbers[name] = effect
         role = _EFFECTS.get(effect, Effect.NONE if power else Effect.OTHER)
         role = {_DIG: Effect.VANISH, _QUICK_ATTACK: Effect.FIRST}.get(number, role)
@@ -99,10 +98,12 @@ class RedRulebook:
 
     def _read_species(self, index: int, listed: int) -> None:
         rom = self._rom
-        name = self._text(at.MonsterNames + 10 * index, 10)
-        row = rom.read(at.BaseStats + 28 * (listed - 1) if listed <= LAST_LISTED else at.MewBaseStats, 28)
+        name = self._text(self.at.MonsterNames + 10 * index, 10)
+        row = rom.read(
+            self.at.BaseStats + 28 * (listed - 1) if listed <= LAST_LISTED else self.at.MewBaseStats, 28
+        )
         machines = int.from_bytes(row[20:27], "little")
-        offset = rom.follow(at.EvosMovesPointerTable + 2 * index)
+        offset = rom.follow(self.at.EvosMovesPointerTable + 2 * index)
         stones = set()
         while method := rom.image[offset]:
             by_item = method == 2
