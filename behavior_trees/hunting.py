@@ -8,7 +8,7 @@ from ..bridge.training import grounds
 from ..executor.legs import Leg
 from ..executor.stands import habitats, hunting_ground, tile_at
 from .context import Context
-from .travel import travel
+from .travel import MOST_FRUITLESS, travel
 from .walking import walk
 
 LAP = 5  # steps
@@ -74,5 +74,10 @@ def go_hunting(context: Context) -> Routine[object] | None:
 
 def pace(context: Context) -> Routine[None] | None:
     router, context.attempt.pacing = context.router, True
-    leg = _lap(context, context.game.atlas.areas[context.now.position.area])
+    attempt, here = context.attempt, context.now.position
+    stride = attempt.journey.stride
+    attempt.idle_laps = attempt.idle_laps + 1 if stride and stride.start == here else 0
+    if attempt.idle_laps > MOST_FRUITLESS:
+        return context.fail(Cause.STALLED, f"No headway from {here.cell} in {here.area}.")
+    leg = _lap(context, context.game.atlas.areas[here.area])
     return leg and walk(context, leg, router.passages.under(router.circumstances(context.now)))

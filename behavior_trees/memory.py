@@ -44,6 +44,7 @@ class Attempt(BaseModel):
     dealt: bool = False  # in this visit to a shop
     ground: str | None = None  # the area chosen to train in
     pacing: bool = False  # the player has reached that ground
+    idle_laps: int = 0  # in a row, on which the player did not move
     shunned: list[str] = []
     flights: int = 0  # battles fled in a row
     failure: tuple[Cause, str] | None = None

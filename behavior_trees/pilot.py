@@ -37,6 +37,7 @@ _REFLEXES: tuple[Step, ...] = (
     reflexes.close_menu,
     reflexes.start_game,
 )
+_NO_REFLEXES: tuple[Step, ...] = (errands.deal, reflexes.start_game, reflexes.press_blindly)
 _SUBTREES: dict[tuple[str, ...], tuple[Step, ...]] = {
     ("talk_to", "pick_up", "heal", "buy", "sell"): (errands.see_no_effect, errands.go_there, errands.talk),
     ("go_to",): (errands.see_no_effect, errands.go_there),
@@ -50,7 +51,7 @@ def idle(context: Context) -> Routine[None]:
     return context.game.idle(IDLE)
 
 
-def build_tree(context: Context) -> Behaviour:
+def build_tree(context: Context, with_reflexes: bool = True) -> Behaviour:
     """No node has memory: the first, from the top, that has something to do gets the tick."""
 
     def acts(*steps: Step) -> list[Behaviour]:
@@ -65,9 +66,8 @@ def build_tree(context: Context) -> Behaviour:
         "pursue it", False, [*acts(conclude), *(subtree(*entry) for entry in _SUBTREES.items())]
     )
     in_hand = Check("is there a subgoal?", context, lambda context: context.memory.attempt is not None)
-    return Selector(
-        "play", False, [*acts(*_REFLEXES), Sequence("subgoal", False, [in_hand, pursuit]), *acts(idle)]
-    )
+    first = acts(*(_REFLEXES if with_reflexes else _NO_REFLEXES))
+    return Selector("play", False, [*first, Sequence("subgoal", False, [in_hand, pursuit]), *acts(idle)])
 
 
 class Pilot:
@@ -80,9 +80,10 @@ class Pilot:
         fallback: Walker | None,
         battler: Battler,
         record: Recorder,
+        with_reflexes: bool = True,
     ) -> None:
         self._context = Context(game, machine, router, walker, fallback, battler, record)
-        self.root = build_tree(self._context)
+        self.root = build_tree(self._context, with_reflexes)
 
     @property
     def steps(self) -> dict[str, int]:

@@ -1,6 +1,8 @@
 """What the tree does when the game asks for something, whatever the subgoal."""
 
-from ..bridge.controls import Routine
+import random
+
+from ..bridge.controls import Routine, hold, wait
 from ..bridge.events import Answered
 from ..bridge.matchups import Coach
 from ..bridge.snapshot import Aim, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
@@ -8,10 +10,19 @@ from ..bridge.subgoals import Catch, TalkTo, Train, Use
 from .context import Context
 
 MOST_LOGGED = 200  # actions of one battle
+BLIND_BUTTONS, BLIND_FRAMES = ("a", "a", "a", "a", "b", "b", "up", "down"), 4
 
 
 def start_game(context: Context) -> Routine[None] | None:
     return context.game.begin() if context.now.mode is Mode.TITLE else None
+
+
+def press_blindly(context: Context) -> Routine[None] | None:
+    """In place of the reflexes: any button, mostly A, until the player is free. Nothing is read."""
+    if context.now.mode is Mode.FREE:
+        return None
+    button = random.Random(context.machine.frame).choice(BLIND_BUTTONS)
+    return (press for press in (hold(button, frames=BLIND_FRAMES), wait(BLIND_FRAMES)))
 
 
 def read_on(context: Context) -> Routine[None] | None:

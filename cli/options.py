@@ -83,6 +83,9 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
         battle: Annotated[
             str, Option(metavar="SPEC", help="Who fights: rules, learned, random or a policy file.")
         ] = DEFAULT.battle,
+        no_reflexes: Annotated[
+            bool, Option("--no-reflexes", help="Text, battles, questions and menus get blind presses.")
+        ] = DEFAULT.no_reflexes,
         feedback: Annotated[
             Feedback, Option(help="What the planner learns of an outcome; status is success or failure.")
         ] = DEFAULT.feedback,
@@ -107,6 +110,18 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
             int, Option(metavar="N", help="The budget. An hour of game time is about 215000 frames.")
         ] = DEFAULT.max_frames,
         state: State = None,
+        wrong_plans: Annotated[
+            float, Option(metavar="RATE", help="A fault: this share of plans is swapped for another option.")
+        ] = DEFAULT.wrong_plans,
+        lose_plans: Annotated[
+            float, Option(metavar="RATE", help="A fault: the tree gets its last plan again, not the new one.")
+        ] = DEFAULT.lose_plans,
+        fail_subgoals: Annotated[
+            float, Option(metavar="RATE", help="A fault: for this share of subgoals the player cannot move.")
+        ] = DEFAULT.fail_subgoals,
+        drop_presses: Annotated[
+            float, Option(metavar="RATE", help="A fault: this share of presses never reaches the console.")
+        ] = DEFAULT.drop_presses,
         out: Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder for the run.")] = None,
         as_json: Json = False,
         **own: Any,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any
 
 from ..behavior_trees.pilot import Pilot
@@ -14,6 +15,7 @@ from ..games.cartridge import Cartridge
 from ..games.notes import notes_on
 from ..planner.director import Director
 from ..planner.factory import PlannerOptions, make_director
+from .faults import FaultyPilot
 from .settings import Settings
 from .trail import TracedRouter
 
@@ -48,7 +50,9 @@ def assemble_agent(
     walker = make_walker(settings.executor, settings.seed)
     fallback = None if settings.no_fallback else AStarWalker()
     battler = make_battler(settings.battle, game.rulebook, settings.seed)
-    pilot = Pilot(game, machine, router, walker, fallback, battler, record)
+    faulty = settings.lose_plans or settings.fail_subgoals or settings.drop_presses
+    make_pilot = partial(FaultyPilot, settings) if faulty else Pilot
+    pilot = make_pilot(game, machine, router, walker, fallback, battler, record, not settings.no_reflexes)
     options = {option.name: getattr(settings, option.name) for option in fields(PlannerOptions)}
     director = make_director(game, router, record, notes=notes_on(game), interrupted=interrupted, **options)
     return Agent(game, pilot, director, router)

@@ -14,6 +14,7 @@ MAX_LATENCY = 216_000  # about an hour
 Knowledge = Literal["backbone", "none", "guide"]
 Feedback = Literal["full", "status", "none"]
 Clock = Literal["fast", "realtime", "pause"]
+Rate = Annotated[float, Field(ge=0, le=1)]
 Rules = Literal["normal"]
 
 
@@ -35,6 +36,7 @@ class Settings(BaseModel):
     executor: str = "learned"
     no_fallback: bool = False
     battle: str = "rules"
+    no_reflexes: bool = False
     feedback: Feedback = "full"
     clock: Clock = "fast"
     latency: int | Literal["measured"] = "measured"
@@ -43,6 +45,10 @@ class Settings(BaseModel):
     seed: Annotated[int, Field(ge=0, lt=1 << 32)] = 0
     max_frames: Annotated[int, Field(gt=0)] = DEFAULT_MAX_FRAMES
     state: Path | None = None
+    wrong_plans: Rate = 0.0
+    lose_plans: Rate = 0.0
+    fail_subgoals: Rate = 0.0
+    drop_presses: Rate = 0.0
 
     @classmethod
     def parse(cls, **options: Any) -> Self:
