@@ -34,14 +34,14 @@ class Adapter:
     bundled: bool = False  # the image is ours, so a run folder may hold a copy
 
 
-def _refuse_start_file(*_: object) -> None:
-    raise BadInput("Meadow only starts from power-on. For another game's file, give that cartridge too.")
+def _refuse_battery_save(*_: object) -> None:
+    raise BadInput("Meadow has no battery save. For another game's file, give that cartridge too.")
 
 
 def choose_adapter(image: bytes) -> Adapter | None:
     if meadow.recognises(image):
         milestones = ("starter", "badge-1", "badge-2", "badge-3", "champion")
-        return Adapter("Meadow", meadow.MeadowGame, _refuse_start_file, _refuse_start_file, milestones, True)
+        return Adapter("Meadow", meadow.MeadowGame, meadow.check_state, _refuse_battery_save, milestones, True)
     if name := red.EDITIONS.get(hashlib.sha1(image).hexdigest()):
         return Adapter(name, red.RedGame, red.check_state, red.check_battery_save)
     return None

@@ -8,6 +8,7 @@ import numpy as np
 from ...bridge.controls import Direction
 from ...bridge.errors import BadInput
 from ...bridge.facts import beaten, gone
+from ...bridge.game import Machine
 from ...bridge.geography import (
     Area,
     Atlas,
@@ -27,6 +28,13 @@ from .rulebook import MeadowRulebook
 
 def recognises(image: bytes) -> bool:
     return image.startswith(layout.TITLE, layout.TITLE_OFFSET)
+
+
+def check_state(image: bytes, machine: Machine) -> None:
+    """The engine keeps a copy of its world's rules in memory."""
+    held = bytes(machine.memory[layout.RULES_ADDRESS : layout.RULES_ADDRESS + sizeof(Rules)])
+    if not image.startswith(held, layout.RULES_OFFSET):
+        raise BadInput("It is from another game or world. Give that run's --seed, or its cartridge.")
 
 
 def checksum(image: bytes | bytearray) -> bytes:
