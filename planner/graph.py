@@ -54,10 +54,17 @@ def world_id(atlas: Atlas) -> str:
     return hashlib.sha256(repr(places).encode()).hexdigest()[:12]
 
 
+def known_edges(briefing: Briefing, journal: Journal) -> list[Edge]:
+    world = world_id(briefing.atlas)
+    return [
+        Edge._make((world, *edge))
+        for edge in (*_backbone_edges(briefing), *_run_edges(briefing.atlas, journal))
+    ]
+
+
 def remember(path: Path, briefing: Briefing, journal: Journal) -> None:
     """Only ever adds, so doing it twice changes nothing."""
-    world = world_id(briefing.atlas)
-    edges = [(world, *edge) for edge in (*_backbone_edges(briefing), *_run_edges(briefing.atlas, journal))]
+    world, edges = world_id(briefing.atlas), known_edges(briefing, journal)
     findings = [
         (world, f"{topic(one.subgoal)} {one.gave}", one.model_dump_json()) for one in journal.findings
     ]
@@ -90,12 +97,16 @@ def recall(path: Path, briefing: Briefing) -> Journal:
 
 
 def read_edges(path: Path, about: str = "", source: Source | None = None) -> list[Edge]:
-    """In the order in which they were learned. `about` is plain text to look for, in any case."""
+    """In the order in which they were learned."""
     if not path.is_file():
         raise BadInput(f"There is no knowledge graph {path}.")
     with _opened(path, "ro") as graph:
         rows = graph.execute("SELECT world, subject, relation, object, source FROM edges ORDER BY rowid")
-        edges = [Edge._make(map(str, row)) for row in rows]
+        return matching([Edge._make(map(str, row)) for row in rows], about, source)
+
+
+def matching(edges: list[Edge], about: str, source: Source | None) -> list[Edge]:
+    """`about` is plain text to look for, in any case."""
     return [
         edge
         for edge in edges
