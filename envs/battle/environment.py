@@ -80,7 +80,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
         self.scenario = (options or {}).get("scenario") or self._draw(self.np_random)
         self.arena.start(self.scenario, self.np_random)
         self._observer, self._turns = Observer(self.scenario.rules), 0
-        self._faints = 0
+        self._faints, self._lowest = 0, [one.hp / one.max_hp for one in self.arena.snapshot.party]
         return self._observe(), {"goal": self.scenario.goal}
 
     def step(self, action: np.int64 | int) -> Step:
@@ -93,8 +93,9 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
             arena.act(action)
         self._turns += 1
         result, pairs = arena.result, list(zip(before.party, arena.snapshot.party, strict=False))
-        # Only what is lost counts, so that no healing earns anything.
-        harm = sum(max(0.0, was.hp / was.max_hp - now.hp / now.max_hp) for was, now in pairs)
+        # Only a new low counts: healing earns nothing, and what it restores is not charged for twice.
+        lowest = [min(low, now.hp / now.max_hp) for low, (_, now) in zip(self._lowest, pairs, strict=True)]
+        harm, self._lowest = sum(self._lowest) - sum(lowest), lowest
         if result == "lost" and before.battle:
             harm += sum(foe.hp / foe.max_hp for foe in (before.battle.foe, *before.battle.reserves))
         faints = sum(was.hp > now.hp == 0 for was, now in pairs) if goal == "survive" else 0
