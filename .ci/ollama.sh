@@ -16,6 +16,7 @@ set -euo pipefail
 cache="${TALLGRASS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tallgrass}/ollama"
 ollama="$cache/env/bin/ollama"
 export OLLAMA_HOST="127.0.0.1:${OLLAMA_PORT:-11435}" OLLAMA_MODELS="$cache/models" OLLAMA_NO_CLOUD=1
+export OLLAMA_FLASH_ATTENTION=0  # on a CPU, prompts are read a quarter faster without it
 
 fail() { echo "ollama.sh: $*" >&2; exit 2; }
 answers() { curl -fs --noproxy '*' --max-time 2 "http://$OLLAMA_HOST/api/version" >/dev/null; }

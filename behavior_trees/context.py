@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ..bridge.controls import Direction, Routine
 from ..bridge.events import Recorder
 from ..bridge.game import Game, Machine
+from ..bridge.layers import Tactics
 from ..bridge.outcomes import Cause
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Evidence
@@ -26,6 +27,7 @@ class Context:
     fallback: Walker | None
     battler: Battler
     record: Recorder
+    tactics: Tactics | None = None
     memory: Memory = field(default_factory=Memory)
     routine: Routine[object] | None = None  # what this tick decided to do
 

@@ -70,4 +70,5 @@ class Memory(BaseModel):
     addressed: str | None = None  # the thing that A was last pressed on, until the player is free again
     answers: list[str] = []
     asked: list[str] = []  # the questions of this conversation
+    first_answer: tuple[str, str, tuple[str, ...]] | None = None  # its question, the answer, and the others
     steps: dict[str, int] = {"policy": 0, "fallback": 0, "puzzle": 0}

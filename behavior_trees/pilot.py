@@ -11,6 +11,7 @@ from ..bridge.controls import Routine
 from ..bridge.events import Recorder
 from ..bridge.game import Game, Machine
 from ..bridge.geography import Position
+from ..bridge.layers import Tactics
 from ..bridge.outcomes import Cause, Outcome
 from ..bridge.snapshot import Mode
 from ..bridge.subgoals import GoTo, Subgoal
@@ -104,6 +105,10 @@ class Pilot:
         attempt = self._context.memory.attempt
         stride = attempt and attempt.journey.stride
         return stride and stride.start
+
+    def heed(self, tactics: Tactics | None) -> None:
+        """Against trainers, they choose the move whenever the battler attacks."""
+        self._context.tactics = tactics
 
     def drop(self, why: str) -> None:
         """The subgoal in hand ends as stale when the player is next free, unless it has succeeded by then."""

@@ -5,11 +5,12 @@ import random
 from ..bridge.controls import Routine, hold, wait
 from ..bridge.events import Answered
 from ..bridge.matchups import Coach
-from ..bridge.snapshot import Aim, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
+from ..bridge.snapshot import Aim, BattleAction, Fight, Flee, Mode, Question, Snapshot, Switch, UseItem
 from ..bridge.subgoals import Catch, TalkTo, Train, Use
 from .context import Context
 
 MOST_LOGGED = 200  # actions of one battle
+THINKING = 4  # frames between looks for a tactic
 BLIND_BUTTONS, BLIND_FRAMES = ("a", "a", "a", "a", "b", "b", "up", "down"), 4
 
 
@@ -64,6 +65,10 @@ def fight(context: Context) -> Routine[None] | None:
     if now.battle is None:
         return None
     action = context.battler.choose(now, _aim(context))
+    if context.tactics and isinstance(action, Fight) and not now.battle.wild:
+        action = context.tactics.attack(now.battle, action, context.machine.frame)
+        if action is None:
+            return context.game.idle(THINKING)
     if bout is not None:
         foe = f"{now.battle.foe.species} {now.battle.foe.level}"
         if bout.foes[-1:] != [foe]:
@@ -87,18 +92,29 @@ def learn_move(context: Context) -> Routine[None] | None:
     return context.game.forget(place if gain > 0 or (ordered and gain > -1) else None)
 
 
+def _fitting_choice(context: Context, question: Question) -> int:
+    """The one that the subgoal gives or names. Else the first, unless it wastes money or leads nowhere."""
+    memory, choices = context.memory, [choice.casefold() for choice in question.choices]
+    subgoal = memory.attempt and memory.attempt.subgoal
+    if memory.answers and memory.answers[0].casefold() in choices:
+        return choices.index(memory.answers.pop(0).casefold())
+    if not context.game.in_battle() and memory.asked.count(question.text) >= 2:
+        return len(choices) - 1
+    if (item := getattr(subgoal, "item", "").casefold()) in choices:
+        return choices.index(item)
+    # A toll on the way is paid, and so is the price of a deed. An offer made in a chat is not.
+    chatting = isinstance(subgoal, TalkTo) and not subgoal.until and memory.addressed == subgoal.thing
+    return len(choices) - 1 if question.price and chatting else 0
+
+
 def answer(context: Context) -> Routine[None] | None:
-    """As the subgoal says, or else with the first choice. A question that keeps coming back gets the last."""
     question, memory = context.now.question, context.memory
     if question is None:
         return None
-    choices = [choice.casefold() for choice in question.choices]
-    if memory.answers and memory.answers[0].casefold() in choices:
-        choice = choices.index(memory.answers.pop(0).casefold())
-    elif not context.game.in_battle() and memory.asked.count(question.text) >= 2:
-        choice = len(choices) - 1
-    else:
-        choice = 0
+    choice = _fitting_choice(context, question)
+    given = question.choices[choice]
+    if not memory.asked and not context.game.in_battle():
+        memory.first_answer = question.text, given, tuple(one for one in question.choices if one != given)
     memory.asked.append(question.text)
-    context.record(Answered(question=question.text, choice=question.choices[choice]))
+    context.record(Answered(question=question.whole or question.text, choice=given))
     return context.game.answer(choice)

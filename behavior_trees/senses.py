@@ -14,8 +14,16 @@ def _heard(context: Context, speech: Speech) -> None:
     memory, things = context.memory, context.game.atlas.things
     thing = speech.thing or memory.addressed
     speaker = things[thing].name if thing and thing in things else "someone"
+    question, answer, others = memory.first_answer or ("", "", ())
+    memory.first_answer = None
     conversation = Conversation(
-        speaker=speaker, thing=thing, area=context.now.position.area, text=speech.text
+        speaker=speaker,
+        thing=thing,
+        area=context.now.position.area,
+        text=speech.text,
+        question=question,
+        answer=answer,
+        other_answers=others,
     )
     context.record(Dialogue(conversation=conversation))
     if attempt := memory.attempt:
@@ -63,4 +71,4 @@ def notice(context: Context) -> None:
             _heard(context, speech)
         if memory.addressed is not None:
             memory.addressed, memory.answers = None, []
-        memory.asked = []
+        memory.asked, memory.first_answer = [], None

@@ -51,6 +51,13 @@ class BattleEnded(Event):
     actions: tuple[str, ...]
 
 
+class TacticChosen(Event):
+    event: Literal["tactic"] = "tactic"
+    label: str  # empty where the model gave no usable answer, and the rules attack
+    reason: str
+    options: int
+
+
 class WalkerReplaced(Event):
     """The policy stalled, and A* walks to the waypoint."""
 
@@ -66,6 +73,7 @@ class ModelCall(Event):
     event: Literal["model_call"] = "model_call"
     model: str
     messages: tuple[dict[str, str], ...]
+    image: str | None = None  # the screen that went with them, as a PNG in base64
     reply_schema: dict[str, Any]
     seed: int = 0
     reply: str | None

@@ -1,10 +1,10 @@
-"""What the planner needs of the fast layers, which it may not import."""
+"""What the planner and the fast layers need of each other, since neither may import the other."""
 
 from typing import Protocol
 
 from .geography import Position
 from .outcomes import Outcome
-from .snapshot import Snapshot
+from .snapshot import Battle, Fight, Snapshot
 from .subgoals import Subgoal
 
 
@@ -53,4 +53,12 @@ class Performer(Protocol):
 
     def take_outcome(self) -> Outcome | None:
         """Of the subgoal that just ended, once. A subgoal only ends while the player is free."""
+        ...
+
+
+class Tactics(Protocol):
+    """A slow chooser of attacks, as the tree sees it."""
+
+    def attack(self, battle: Battle, usual: Fight, frame: int) -> Fight | None:
+        """In place of the battler's `usual` attack. None until the choice has landed."""
         ...

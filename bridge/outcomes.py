@@ -50,6 +50,9 @@ class Conversation(BaseModel):
     thing: str | None = None  # the speaker's id, where the game shows who it was
     area: str
     text: str
+    question: str = ""  # the first that it asked, if any
+    answer: str = ""
+    other_answers: tuple[str, ...] = ()
 
 
 class Outcome(BaseModel):

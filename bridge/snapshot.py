@@ -32,6 +32,8 @@ class Mode(StrEnum):
 class Question:
     text: str
     choices: tuple[str, ...]  # a yes-or-no question has ("YES", "NO")
+    whole: str = ""  # the conversation up to here, where `text` is only its last page
+    price: int = 0  # what the first choice costs, going by those words
 
 
 @dataclass(frozen=True)

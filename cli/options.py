@@ -74,6 +74,9 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
         ] = DEFAULT.advisor_calls,
         prompts: Prompts = None,
         prompt_tokens: PromptTokens = DEFAULT.prompt_tokens,
+        screenshots: Annotated[
+            bool, Option("--screenshots", help="Show the screen to a model with vision.")
+        ] = DEFAULT.screenshots,
         max_calls: Annotated[int | None, Option(metavar="N", help="End the run after N model calls.")] = None,
         max_tokens: Annotated[int | None, Option(metavar="N", help="End the run after N tokens.")] = None,
         executor: Executor = DEFAULT.executor,
@@ -81,7 +84,7 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
             bool, Option("--no-fallback", help="A* never takes over from the policy.")
         ] = DEFAULT.no_fallback,
         battle: Annotated[
-            str, Option(metavar="SPEC", help="Who fights: rules, learned, random or a policy file.")
+            str, Option(metavar="SPEC", help="Who fights: rules, learned, model, random or a policy file.")
         ] = DEFAULT.battle,
         no_reflexes: Annotated[
             bool, Option("--no-reflexes", help="Text, battles, questions and menus get blind presses.")
@@ -89,6 +92,15 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
         feedback: Annotated[
             Feedback, Option(help="What the planner learns of an outcome; status is success or failure.")
         ] = DEFAULT.feedback,
+        no_journal: Annotated[
+            bool, Option("--no-journal", help="The planner remembers nothing that it tried, saw or heard.")
+        ] = DEFAULT.no_journal,
+        no_intentions: Annotated[
+            bool, Option("--no-intentions", help="The planner commits to nothing.")
+        ] = DEFAULT.no_intentions,
+        no_ladder: Annotated[
+            bool, Option("--no-ladder", help="A planner that gets nowhere gets no help.")
+        ] = DEFAULT.no_ladder,
         clock: Annotated[
             Clock,
             Option(

@@ -50,6 +50,8 @@ def resume(
     max_frames: Annotated[
         int | None, typer.Option(metavar="N", help="A new budget, counted from the run's start.")
     ] = None,
+    max_calls: Annotated[int | None, typer.Option(metavar="N", help="A new cap on model calls.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="A new cap on tokens.")] = None,
     as_json: Json = False,
     watch: Watched = False,
     port: Port = 0,
@@ -66,6 +68,8 @@ def resume(
                 cartridge=cartridge,
                 until=until,
                 max_frames=max_frames,
+                max_calls=max_calls,
+                max_tokens=max_tokens,
                 stop=stop,
                 on_progress=display.update,
                 audience=booth,
@@ -95,6 +99,8 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
     if summary.model_calls:
         mean = summary.model_seconds / summary.model_calls
         yield "model", f"{mean:.2f} s a call; tokens: {_tally(summary.model_tokens)}"
+    if summary.attacks:
+        yield "attacks", _tally(summary.attacks)
     if summary.lookups:
         yield "look-ups", _tally(summary.lookups)
     if summary.rungs:
@@ -113,6 +119,8 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
         yield "to go on", resume_command
     elif summary.outcome == "budget" and not summary.error:
         yield "to go on", f"{resume_command} --max-frames {2 * summary.frames}"
+    elif summary.outcome == "budget":
+        yield "to go on", f"{resume_command}, with a higher --max-calls or --max-tokens"
 
 
 def _tally(counts: Mapping[str, int]) -> str:

@@ -41,6 +41,7 @@ class Emulator:
         self.frame = 0
         self.held: frozenset[str] = frozenset()
         self.on_change = on_change
+        self.always_renders = False  # the last frame of every press
 
     def run(self, press: Press, render: bool = False) -> None:
         if press.frames == 0:
@@ -56,7 +57,7 @@ class Emulator:
             self.held = press.buttons
             if self.on_change:
                 self.on_change(self.frame, self.held)
-        self._pyboy.tick(press.frames, render, False)
+        self._pyboy.tick(press.frames, render or self.always_renders, False)
         self.frame += press.frames
 
     def release_all(self) -> None:
@@ -72,6 +73,11 @@ class Emulator:
         image = self._pyboy.screen.image
         assert image is not None
         return image.convert("RGB")
+
+    def screen_png(self) -> bytes:
+        file = io.BytesIO()
+        self.screen().save(file, "PNG")
+        return file.getvalue()
 
     def save_state(self) -> bytes:
         state = io.BytesIO()

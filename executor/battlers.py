@@ -52,18 +52,18 @@ class RandomBattler:
 
 def battle_policy_file(spec: str) -> Path | None:
     """The weights that a `--battle` value stands for, if any."""
-    if spec in ("rules", "random"):
+    if spec in ("rules", "model", "random"):
         return None
     path = SHIPPED_POLICY if spec == "learned" else Path(spec).expanduser()
     if not path.is_file():
         raise BadInput(
-            f"There is no policy file at {path}. --battle is rules, learned, random or a policy file."
+            f"There is no policy file at {path}. --battle is rules, learned, model, random or a policy file."
         )
     return path
 
 
 def make_battler(spec: str, rulebook: Rulebook, seed: int) -> Battler:
-    """`spec` is rules, learned, random, or the path of a policy file."""
+    """`spec` is rules, learned, random, or a policy file. Under `model`, rules do all but attack."""
     if path := battle_policy_file(spec):
         return PolicyBattler(FORM.load(path), rulebook)
-    return RuleBattler(rulebook) if spec == "rules" else RandomBattler(rulebook, seed)
+    return RandomBattler(rulebook, seed) if spec == "random" else RuleBattler(rulebook)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..behavior_trees.pilot import Pilot
 from ..bridge.events import Recorder
-from ..bridge.game import Machine
+from ..envs.emulator import Emulator
 from ..executor.battlers import make_battler
 from ..executor.walkers import AStarWalker, make_walker
 from ..games.adapters import ResumableGame
@@ -39,7 +39,7 @@ class Agent:
 def assemble_agent(
     settings: Settings,
     cartridge: Cartridge,
-    machine: Machine,
+    machine: Emulator,
     record: Recorder,
     interrupted: Callable[[], bool],
 ) -> Agent:
@@ -54,5 +54,15 @@ def assemble_agent(
     make_pilot = partial(FaultyPilot, settings) if faulty else Pilot
     pilot = make_pilot(game, machine, router, walker, fallback, battler, record, not settings.no_reflexes)
     options = {option.name: getattr(settings, option.name) for option in fields(PlannerOptions)}
-    director = make_director(game, router, record, notes=notes_on(game), interrupted=interrupted, **options)
+    machine.always_renders = settings.screenshots
+    director = make_director(
+        game,
+        router,
+        record,
+        notes=notes_on(game),
+        interrupted=interrupted,
+        screen=machine.screen_png,
+        **options,
+    )
+    pilot.heed(director.tactician)
     return Agent(game, pilot, director, router)

@@ -277,6 +277,7 @@ class Playthrough:
             rungs=director.rungs,
             milestones=self._milestones,
             decisions=dict(director.decisions),
+            attacks=director.tactician.attacks if director.tactician else {},
             steps=steps,
             policy_share=_share(steps["policy"], steps["fallback"]),
             on_time_share=self._on_time_share(),

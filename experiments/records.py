@@ -46,6 +46,7 @@ class Summary(Record):
     rungs: dict[str, int] = {}  # how often each rung of the ladder was reached
     milestones: dict[str, int]
     decisions: dict[str, int]
+    attacks: dict[str, int] = {}  # on trainers under --battle model, by who chose the move
     steps: dict[str, int]
     policy_share: float | None
     on_time_share: float | None  # under the realtime clock

@@ -61,6 +61,8 @@ def resume(
     cartridge: Path | None = None,
     until: str | None = None,
     max_frames: int | None = None,
+    max_calls: int | None = None,
+    max_tokens: int | None = None,
     stop: threading.Event | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     audience: Audience | None = None,
@@ -72,6 +74,7 @@ def resume(
     with folder.locked():
         manifest, summary = folder.read_manifest(), folder.read_summary()
         changes = {"cartridge": cartridge, "until": until, "max_frames": max_frames}
+        changes |= {"max_calls": max_calls, "max_tokens": max_tokens}
         given = {option: value for option, value in changes.items() if value is not None}
         settings = Settings.parse(**manifest.settings.model_dump() | given)
         if summary and _is_over(summary, settings):

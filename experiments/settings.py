@@ -10,6 +10,7 @@ from ..bridge.snapshot import MILESTONES
 
 DEFAULT_MAX_FRAMES = 21_600_000  # about 100 hours of game time
 MAX_LATENCY = 216_000  # about an hour
+BATTLERS = ("rules", "learned", "model", "random")
 
 Knowledge = Literal["backbone", "none", "guide"]
 Feedback = Literal["full", "status", "none"]
@@ -31,6 +32,7 @@ class Settings(BaseModel):
     advisor_calls: Annotated[int, Field(ge=0)] = 20
     prompts: Path | None = None
     prompt_tokens: Annotated[int, Field(ge=100, le=16_000)] = 600
+    screenshots: bool = False
     max_calls: Annotated[int, Field(gt=0)] | None = None
     max_tokens: Annotated[int, Field(gt=0)] | None = None
     executor: str = "learned"
@@ -38,6 +40,9 @@ class Settings(BaseModel):
     battle: str = "rules"
     no_reflexes: bool = False
     feedback: Feedback = "full"
+    no_journal: bool = False
+    no_intentions: bool = False
+    no_ladder: bool = False
     clock: Clock = "fast"
     latency: int | Literal["measured"] = "measured"
     rules: Rules = "normal"
@@ -82,7 +87,7 @@ class Settings(BaseModel):
     @field_validator("battle")
     @classmethod
     def _absolute_battle_policy(cls, spec: str) -> str:
-        return spec if spec in ("rules", "learned", "random") else str(Path(spec).expanduser().absolute())
+        return spec if spec in BATTLERS else str(Path(spec).expanduser().absolute())
 
     @field_validator("latency", mode="before")
     @classmethod

@@ -3,10 +3,12 @@
 from collections.abc import Awaitable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, Protocol
 
 from ..bridge.creatures import Rulebook
 from ..bridge.events import Chooser
+from ..bridge.facts import has
 from ..bridge.game import Game
 from ..bridge.geography import Atlas
 from ..bridge.layers import Reach
@@ -43,6 +45,23 @@ class Briefing:
         backbone = Backbone() if knowledge is Knowledge.NONE else game.story.backbone
         return cls(game.atlas, game.rulebook, game.story.goal, backbone, seed, guide)
 
+    @cached_property
+    def awaited(self) -> frozenset[str]:
+        """The facts on which some deed or some way depends."""
+        backbone, atlas, rulebook = self.backbone, self.atlas, self.rulebook
+        conditions = [entry.needs for entry in (*backbone.deeds, *backbone.gates, *atlas.levers)]
+        for area in atlas.areas.values():
+            conditions += [link.needs for link in area.links]
+            conditions += [
+                (*door.open_when, *(door.opener.needs if door.opener else ())) for door in area.doors
+            ]
+        teachers = [
+            has(item.name)
+            for item in rulebook.items.values()
+            if item.teaches and rulebook.moves[item.teaches].ability
+        ]
+        return frozenset(term for condition in (*conditions, teachers) for term in condition)
+
 
 @dataclass(frozen=True)
 class Situation:
@@ -53,6 +72,7 @@ class Situation:
     reach: Reach
     journal: Journal = field(default_factory=Journal)
     ladder: Ladder = field(default_factory=Ladder)
+    screen: bytes | None = None  # a PNG, with --screenshots
 
 
 @dataclass(frozen=True)

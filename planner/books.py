@@ -43,10 +43,10 @@ class Books(BaseModel):
     waiting_since: int | None = None
     next_look: int = 0
 
-    def chose(self, decision: Decision, label: str, area: str) -> list[Event]:
+    def chose(self, decision: Decision, label: str, area: str, intends: bool) -> list[Event]:
         self.decisions[decision.chosen_by] += 1
         self.reason, events = decision.reason, list[Event]()
-        if decision.chosen_by != "operator":
+        if intends and decision.chosen_by != "operator":
             proposed = Intention(subgoal=decision.subgoal, label=label, reason=decision.reason)
             intention, changes = commit(self.journal.intention, proposed)
             self.journal = self.journal.model_copy(update={"intention": intention})
@@ -62,7 +62,13 @@ class Books(BaseModel):
         return remark
 
     def ended(
-        self, outcome: Outcome, report: Outcome | None, label: str, snapshot: Snapshot, has_advisor: bool
+        self,
+        outcome: Outcome,
+        report: Outcome | None,
+        label: str,
+        snapshot: Snapshot,
+        has_advisor: bool,
+        climbs: bool,
     ) -> list[Event]:
         """`report` is what the planner is told of the outcome."""
         held, events = self.journal.intention, list[Event]()
@@ -71,7 +77,7 @@ class Books(BaseModel):
             achieved = outcome.succeeded and outcome.subgoal == held.subgoal
             events.append(IntentionChanged(change="achieved" if achieved else "spent", label=held.label))
         self.standstill = self.standstill.after(outcome, snapshot, self.journal)
-        if self.standstill.subgoals:
+        if climbs and self.standstill.subgoals:
             events += self._climb(outcome.subgoal, label, report, has_advisor)
         else:
             self.ladder, self.advice_due = Ladder(), False
@@ -81,7 +87,8 @@ class Books(BaseModel):
 
     @property
     def diagnosis(self) -> str | None:
-        return (why := self.standstill.diagnosis) and f"{why} {self.ladder.findings}"
+        why = self.standstill.diagnosis
+        return f"{why} {self.ladder.findings}" if why and self.ladder.labels else why
 
     def _climb(
         self, subgoal: Subgoal, label: str, report: Outcome | None, has_advisor: bool

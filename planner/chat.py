@@ -13,6 +13,7 @@ class Query(NamedTuple):
     schema: dict[str, Any]
     seed: int
     reply_tokens: int
+    image: str | None = None  # a PNG in base64, which goes with the last message
 
 
 class Completion(NamedTuple):
@@ -29,6 +30,10 @@ class ServerFault(Exception):
 class ChatBackend(Protocol):
     @property
     def model(self) -> str: ...
+    @property
+    def sees(self) -> bool:
+        """False only where the server says that the model takes no images."""
+        ...
 
     async def chat(self, query: Query) -> Completion:
         """One attempt. The caller limits its time by cancelling it."""

@@ -14,15 +14,17 @@ from ..bridge.mailbox import Mailbox
 from ..bridge.outcomes import Cause, Outcome
 from ..bridge.snapshot import Mode, Snapshot
 from ..bridge.subgoals import Subgoal
+from .aids import Aids
 from .base import Briefing, Decision, NoDecision, Planner, Situation
 from .books import Books, Reply, Request
-from .feedback import Feedback, told
+from .feedback import told
 from .forecast import forecast, gist, objection
 from .graph import FILE_NAME, recall, remember
 from .journal import Journal
 from .leads import open_leads
 from .meter import Meter, Usage
 from .standstill import Standstill
+from .tactician import Tactician
 from .wording import describe
 
 CHOOSERS: tuple[Chooser, ...] = ("planner", "fallback", "advisor", "operator", "forced")
@@ -39,6 +41,7 @@ class Staff:
     fallback: Planner
     advisor: Planner | None = None
     advisor_calls: int = 0
+    tactician: Tactician | None = None
 
 
 class Director:
@@ -54,12 +57,12 @@ class Director:
         staff: Staff,
         mailbox: Mailbox[Reply],
         meter: Meter,
-        feedback: Feedback = Feedback.FULL,
+        aids: Aids,
         memory: Path | None = None,
     ) -> None:
         self._game, self._surveyor, self._record = game, surveyor, record
         self._briefing, self._staff, self._memory = briefing, staff, memory
-        self._mailbox, self._meter, self._feedback = mailbox, meter, feedback
+        self._mailbox, self._meter, self._aids = mailbox, meter, aids
         self._books = Books(journal=recall(memory, briefing) if memory else Journal())
         self._slow = False  # the planner has been seen to answer with an awaitable
         self._seen: Snapshot | None = None  # at the last decision
@@ -74,6 +77,10 @@ class Director:
     @property
     def rungs(self) -> dict[str, int]:
         return {str(rung): count for rung, count in self._books.rungs.items()}
+
+    @property
+    def tactician(self) -> Tactician | None:
+        return self._staff.tactician
 
     @property
     def wait_frames(self) -> int:
@@ -157,6 +164,7 @@ class Director:
             "planner": staff.planner.state(),
             "fallback": staff.fallback.state(),
             "advisor": staff.advisor and staff.advisor.state(),
+            "tactician": staff.tactician and staff.tactician.state(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -166,6 +174,8 @@ class Director:
         self._staff.fallback.restore(state["fallback"])
         if self._staff.advisor:
             self._staff.advisor.restore(state["advisor"])
+        if self.tactician:
+            self.tactician.restore(state["tactician"])
         if state["held"]:
             self._mailbox.hold(state["held"][0], Reply.model_validate(state["held"][1]))
         else:
@@ -173,15 +183,17 @@ class Director:
 
     def close(self) -> None:
         self._mailbox.close()
+        if self.tactician:
+            self.tactician.close()
         self._record_all(self._meter.drain())
 
     def _conclude(self, outcome: Outcome) -> None:
         books, staff, snapshot = self._books, self._staff, self._game.snapshot()
         self._record(SubgoalEnded(outcome=outcome, layer=outcome.layer))
-        report = told(outcome, self._feedback)
+        report = told(outcome, self._aids.feedback)
         label = describe(outcome.subgoal, self._briefing.atlas, snapshot.party)
         has_advisor = staff.advisor is not None and books.advice_asked < staff.advisor_calls
-        events = books.ended(outcome, report, label, snapshot, has_advisor)
+        events = books.ended(outcome, report, label, snapshot, has_advisor, self._aids.ladder)
         self._record_all(events)
         for planner in (staff.planner, staff.fallback, staff.advisor):
             if planner is not None and report is not None:
@@ -233,14 +245,19 @@ class Director:
             return
         if request.advice:
             decision = replace(decision, chosen_by="advisor")
+        if self._aids.tamper:
+            decision = self._aids.tamper(decision, situation, self._briefing)
         self._assign(pilot, decision, situation, request.asked_at)
-        if getattr(self._staff.planner, "plans_ahead", False) and self._mailbox.delays(self._slow):
+        # A forecast has no screen to show.
+        foresees = getattr(self._staff.planner, "plans_ahead", False) and not self._aids.screen
+        if foresees and self._mailbox.delays(self._slow):
             self._ask_ahead(decision.subgoal, replace(situation, journal=self._books.journal))
 
     def _assign(self, pilot: Performer, decision: Decision, situation: Situation, asked_at: int) -> None:
         label = describe(decision.subgoal, self._briefing.atlas, situation.snapshot.party)
         self._record(SubgoalChosen(**vars(decision), label=label, asked_at=asked_at))
-        self._record_all(self._books.chose(decision, label, situation.snapshot.position.area))
+        area = situation.snapshot.position.area
+        self._record_all(self._books.chose(decision, label, area, self._aids.intentions))
         pilot.assign(decision.subgoal)
 
     def _look(self, frame: int) -> Situation:
@@ -249,7 +266,11 @@ class Director:
         return self._situation(frame, self._seen, self._books.journal)
 
     def _situation(self, frame: int, snapshot: Snapshot, journal: Journal) -> Situation:
-        return Situation(frame, snapshot, self._surveyor.survey(snapshot), journal, self._books.ladder)
+        aids, reach = self._aids, self._surveyor.survey(snapshot)
+        screen = aids.screen() if aids.screen else None
+        return Situation(
+            frame, snapshot, reach, aids.remembered(journal, snapshot), self._books.ladder, screen
+        )
 
     def _ask(self, situation: Situation, request: Request) -> None:
         planner = (request.advice and self._staff.advisor) or self._staff.planner
@@ -266,7 +287,7 @@ class Director:
 
     def _ask_ahead(self, subgoal: Subgoal, situation: Situation) -> None:
         if (foreseen := forecast(subgoal, situation, self._briefing)) is not None:
-            success = told(Outcome(subgoal=subgoal, cause=Cause.DONE), self._feedback)
+            success = told(Outcome(subgoal=subgoal, cause=Cause.DONE), self._aids.feedback)
             journal = situation.journal.after(subgoal, success, foreseen)
             expects = gist(subgoal, foreseen, journal, self._briefing)
             self._books.request = Request(asked_at=situation.frame, ahead=True, expects=expects)

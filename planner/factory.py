@@ -13,8 +13,10 @@ from ..bridge.events import Recorder
 from ..bridge.game import Game
 from ..bridge.layers import Surveyor
 from ..bridge.mailbox import Clock, Mailbox
+from .aids import Aids, Tamper
 from .base import Briefing, Knowledge, Planner
 from .chat import ChatBackend
+from .consultant import ATTEMPTS, Consultant
 from .director import Director, Staff
 from .explorer import Explorer
 from .feedback import Feedback
@@ -25,6 +27,7 @@ from .prompt import DEFAULT_TOKENS, PONDER_TIMES, Prompter
 from .random_planner import RandomPlanner
 from .replay_backend import ReplayBackend
 from .scout import Scout
+from .tactician import Tactician
 from .templates import Templates
 
 BUILT_IN = ("explorer", "walkthrough", "random")
@@ -47,9 +50,14 @@ class PlannerOptions:
     advisor_calls: int = 20
     prompts: Path | None = None
     prompt_tokens: int = DEFAULT_TOKENS
+    screenshots: bool = False
     max_calls: int | None = None
     max_tokens: int | None = None
+    battle: str = "rules"
     feedback: str = Feedback.FULL
+    no_journal: bool = False
+    no_intentions: bool = False
+    no_ladder: bool = False
     clock: str = Clock.FAST
     latency: int | str | None = None  # frames, or "measured" or None
     seed: int = 0
@@ -70,14 +78,30 @@ class Recruiter:
             return RandomPlanner(briefing)
         if spec == "walkthrough":
             raise BadInput("walkthrough knows the route, so it can only be the --planner of a playthrough.")
+        if consultant := self._consultant(spec, 1 if advising else ATTEMPTS):
+            return ModelPlanner(briefing, consultant, self._prompter, advising)
+        return _planner_class(spec)(briefing)
+
+    def tactician(self, briefing: Briefing, mailbox: Mailbox[Any], record: Recorder) -> Tactician:
+        """With the planner's model, or else the advisor's."""
+        for spec in (self._options.planner, self._options.advisor):
+            if spec and (consultant := self._consultant(spec, ATTEMPTS)):
+                return Tactician(briefing, consultant, self._prompter.templates, mailbox, record)
+        raise BadInput("--battle model needs a model as the --planner or the --advisor.")
+
+    def check_vision(self) -> None:
+        """Call it once all are hired. A user's own class may look at the screen too."""
+        for backend in filter(None, self._backends.values()):
+            if not backend.sees:
+                raise BadInput(f"--screenshots needs a model with vision, and {backend.model} has none.")
+
+    def _consultant(self, spec: str, attempts: int) -> Consultant | None:
         if spec not in self._backends:
             # Twice the longest prompt, since tokens are only estimated.
             context = 2 * PONDER_TIMES * self._options.prompt_tokens + PONDER_TOKENS
             self._backends[spec] = _backend(spec, max(LEAST_CONTEXT, context))
-        if backend := self._backends[spec]:
-            timeout = self._options.planner_timeout
-            return ModelPlanner(briefing, backend, self._prompter, self.meter, timeout, advising)
-        return _planner_class(spec)(briefing)
+        backend = self._backends[spec]
+        return backend and Consultant(backend, self.meter, self._options.planner_timeout, attempts)
 
 
 def make_director(
@@ -87,6 +111,8 @@ def make_director(
     *,
     notes: str = "",
     interrupted: Callable[[], bool] = lambda: False,
+    screen: Callable[[], bytes] | None = None,
+    tamper: Tamper | None = None,
     **given: Any,
 ) -> Director:
     """`given` are fields of PlannerOptions, and `notes` is the guide that comes with the game.
@@ -97,6 +123,10 @@ def make_director(
     knowledge = _one_of(Knowledge, options.knowledge)
     if options.guide and knowledge is not Knowledge.GUIDE:
         raise BadInput("--guide needs --knowledge guide.")
+    if options.no_ladder and options.advisor:
+        raise BadInput("The advisor is a rung of the ladder, so --advisor cannot go with --no-ladder.")
+    if options.no_journal and options.memory:
+        raise BadInput("A memory is read through the journal, so --memory cannot go with --no-journal.")
     guide = Guide(notes, options.guide) if knowledge is Knowledge.GUIDE else None
     briefing, recruiter = Briefing.of(game, knowledge, options.seed, guide), Recruiter(options)
     if options.planner == "walkthrough":
@@ -107,15 +137,26 @@ def make_director(
     else:
         planner, fallback = recruiter.hire(options.planner, briefing), Explorer(briefing)
     advisor = recruiter.hire(options.advisor, briefing, advising=True) if options.advisor else None
+    if options.screenshots:
+        recruiter.check_vision()
+    timing = _one_of(Clock, options.clock), _frames(options.latency), interrupted
+    tactician = recruiter.tactician(briefing, Mailbox(*timing), record) if options.battle == "model" else None
     return Director(
         game,
         surveyor,
         record,
         briefing=briefing,
-        staff=Staff(planner, fallback, advisor, options.advisor_calls),
-        mailbox=Mailbox(_one_of(Clock, options.clock), _frames(options.latency), interrupted),
+        staff=Staff(planner, fallback, advisor, options.advisor_calls, tactician),
+        mailbox=Mailbox(*timing),
         meter=recruiter.meter,
-        feedback=_one_of(Feedback, options.feedback),
+        aids=Aids(
+            feedback=_one_of(Feedback, options.feedback),
+            journal=not options.no_journal,
+            intentions=not options.no_intentions,
+            ladder=not options.no_ladder,
+            screen=screen if options.screenshots else None,
+            tamper=tamper,
+        ),
         memory=options.memory,
     )
 

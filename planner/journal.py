@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 from ..bridge.events import Remarked
+from ..bridge.facts import has
 from ..bridge.outcomes import Cause, Conversation, Outcome
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Buy, Catch, Heal, Subgoal, Train
@@ -50,6 +51,7 @@ class Attempt(BaseModel):
     chapter: int = 0  # `Journal.chapter` when it ended
     level: int = 0  # of the strongest party member when it ended
     foe_level: int | None = None
+    got: tuple[str, ...] = ()  # items that were not in the bag before
 
     @property
     def failed(self) -> bool:
@@ -146,6 +148,7 @@ class Journal(BaseModel):
             chapter=seen.chapter,
             level=best_level(snapshot),
             foe_level=outcome.foe_level if outcome else None,
+            got=tuple(item for item in snapshot.bag if outcome and has(item) in outcome.gained),
         )
         heard, heard_at = dict(self.heard), dict(self.heard_at)
         for conversation in outcome.conversations if outcome else ():

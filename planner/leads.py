@@ -93,7 +93,7 @@ def open_leads(journal: Journal, snapshot: Snapshot, briefing: Briefing) -> list
         if speaker in things and (held := [item for item in items if item in snapshot.bag]):
             errands.insert(0, Lead(said, f"you now have the {held[0]}", errand=True))
         elif missing := [item for item in items if has(item) not in journal.facts_seen]:
-            errands.append(Lead(said, f"the {missing[0]} is not found yet", errand=True))
+            errands.append(Lead(said, f"not found yet: {', '.join(missing)}", errand=True))
         elif pointers and not items:
             others.append(Lead(said, pointers[0]))
     return errands + others

@@ -19,8 +19,10 @@ class OllamaBackend:
     def __init__(self, model: str, context_tokens: int) -> None:
         # The server drops the start of a prompt that is longer than the context, without a word.
         self.model, self._context_tokens = model, context_tokens
+        capabilities = _capabilities(model)
+        self.sees = "vision" in capabilities or not capabilities
         # Thinking is on by default where a model has it, and would use up the reply's tokens.
-        self._think = False if "thinking" in _capabilities(model) else None
+        self._think = False if "thinking" in capabilities else None
         # Loading the certificates takes longer than a frame, so it is done once.
         self._tls = httpx.create_ssl_context()
 
@@ -31,10 +33,12 @@ class OllamaBackend:
             "num_ctx": self._context_tokens,
             "num_predict": query.reply_tokens,
         }
+        *earlier, last = query.messages
+        messages = [*earlier, {**last, "images": [query.image]} if query.image else last]
         try:
             async with ollama.AsyncClient(verify=self._tls) as client:
                 reply = await client.chat(
-                    self.model, query.messages, format=query.schema, think=self._think, options=options
+                    self.model, messages, format=query.schema, think=self._think, options=options
                 )
         except _FAULTS as error:
             raise ServerFault(_explained(error)) from None

@@ -36,6 +36,8 @@ class _Reply(BaseModel):
 class OpenAIBackend:
     """Making one checks that the server answers and takes the key, and raises BadInput otherwise."""
 
+    sees = True
+
     def __init__(self, model: str) -> None:
         self.model, self._key = model, os.environ.get("OPENAI_API_KEY", "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
@@ -50,7 +52,7 @@ class OpenAIBackend:
     async def chat(self, query: Query) -> Completion:
         request = {
             "model": self.model,
-            "messages": list(query.messages),
+            "messages": _messages(query),
             "response_format": {
                 "type": "json_schema",
                 "json_schema": {"name": "plan", "schema": query.schema},
@@ -112,6 +114,14 @@ class OpenAIBackend:
             raise BadInput(f"{server} refuses the key. Check OPENAI_API_KEY.")
         if status == httpx.codes.NOT_FOUND:
             raise BadInput(f"{server} has no /models under OPENAI_BASE_URL, which usually ends in /v1.")
+
+
+def _messages(query: Query) -> list[dict[str, Any]]:
+    *earlier, last = query.messages
+    if query.image is None:
+        return [*earlier, last]
+    picture = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{query.image}"}}
+    return [*earlier, {**last, "content": [{"type": "text", "text": last["content"]}, picture]}]
 
 
 def _base_url() -> httpx.URL:

@@ -30,4 +30,5 @@ class Option:
     steps: int
     note: str = ""  # what is known of it: never advice
     deed: Deed | None = None
+    awaited: bool = False  # another deed, or a way, depends on this deed
     lead: bool = False  # something that was heard points to it

@@ -8,7 +8,7 @@ from .journal import topic
 from .option import Kind, Option
 from .party_options import party_options
 from .wording import describe
-from .world_options import area_options, deed_options, recalled_options, thing_options
+from .world_options import answer_options, area_options, deed_options, recalled_options, thing_options
 
 # How many of each kind a menu has room for.
 ROOM = {Kind.DEED: 6, Kind.NEARBY: 5, Kind.ELSEWHERE: 2, Kind.EXPLORE: 4, Kind.RETURN: 2}
@@ -24,7 +24,7 @@ def list_options(briefing: Briefing, situation: Situation) -> list[Option]:
     covered |= recalled.keys()
     others = [
         option
-        for source in (thing_options, area_options, party_options)
+        for source in (thing_options, answer_options, area_options, party_options)
         for option in source(briefing, situation)
         if topic(option.subgoal) not in covered
     ]
@@ -42,7 +42,7 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
     Where a kind has too many, leads are shown first, then those tried longest ago and then the nearest,
     so that each comes up in time. Nothing is left out for being a bad idea.
     """
-    journal = situation.journal
+    journal, now = situation.journal, situation.snapshot
 
     def tried_at(option: Option) -> int:
         last = journal.last(option.subgoal)
@@ -59,7 +59,7 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
     labelled: dict[str, Option] = {}
     namesakes = Counter[str]()
     for option in shown:
-        label = describe(option.subgoal, briefing.atlas, situation.snapshot.party)
+        label = describe(option.subgoal, briefing.atlas, now.party, now.position.area)
         namesakes[label] += 1
         labelled[label if namesakes[label] == 1 else f"{label} #{namesakes[label]}"] = option
     return labelled

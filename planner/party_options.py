@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Set
 
-from ..bridge.creatures import Item, ItemRole, Move, Rulebook
+from ..bridge.creatures import ItemRole, Move, Rulebook
 from ..bridge.facts import knows
 from ..bridge.geography import ThingKind
+from ..bridge.remedies import carried
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Buy, Catch, Deposit, Discard, Heal, Lead, Sell, Subgoal, Train, Use, rested
 from ..bridge.vigour import strongest
@@ -19,15 +20,11 @@ _IMPROVEMENTS = {ItemRole.GROW: "makes it stronger for good", ItemRole.EVOLVE: "
 _Idea = tuple[Kind, Subgoal, str]
 
 
-def carried(snapshot: Snapshot, rulebook: Rulebook, *roles: ItemRole) -> list[Item]:
-    """The bag's items in any of these roles, or all of them."""
-    items = [rulebook.items[name] for name in snapshot.bag if name in rulebook.items]
-    return [item for item in items if not roles or item.role in roles]
-
-
 def unlearned_abilities(snapshot: Snapshot, rulebook: Rulebook) -> list[Move]:
     """Moves with an ability that an item in the bag teaches and nobody in the party has."""
-    moves = [rulebook.moves[item.teaches] for item in carried(snapshot, rulebook) if item.teaches]
+    moves = [
+        rulebook.moves[item.teaches] for item in carried(snapshot.bag, rulebook, *ItemRole) if item.teaches
+    ]
     return [move for move in moves if move.ability and knows(move.ability) not in snapshot.facts]
 
 
@@ -56,7 +53,7 @@ def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     yield Kind.TRAIN, Train(level=snapshot.party[0].level + LEVELS_AT_A_TIME), "by fighting wild creatures"
     place = strongest(snapshot)
     fighter = snapshot.party[place]
-    for item in carried(snapshot, rulebook):
+    for item in carried(snapshot.bag, rulebook, *ItemRole):
         use = Use(item=item.name, member=place)
         if item.role is ItemRole.HEAL and 0 < fighter.hp < fighter.max_hp:
             yield Kind.USE, use, f"restores up to {item.amount} HP"
@@ -91,13 +88,13 @@ def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
         # Half of the money is kept for what the story may ask.
         affordable = max(snapshot.money // 2 // max(item.price, 1), snapshot.money >= item.price)
         if (count := min(STOCK, held + affordable)) > held:
-            note = f"{_PURPOSES[item.role]}; costs {item.price} each"
+            note = f"{_PURPOSES[item.role]}; {count - held} for {(count - held) * item.price}"
             yield Kind.BUY, Buy(item=name, count=count, thing=shop), note
 
 
 def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     snapshot, rulebook, areas = situation.snapshot, briefing.rulebook, briefing.atlas.areas
-    if not carried(snapshot, rulebook, ItemRole.CAPTURE) or len(snapshot.party) >= rulebook.party_size:
+    if not carried(snapshot.bag, rulebook, ItemRole.CAPTURE) or len(snapshot.party) >= rulebook.party_size:
         return
     grounds = sorted(
         (steps, area)
@@ -121,7 +118,7 @@ def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
 def _lessons(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     snapshot, rulebook = situation.snapshot, briefing.rulebook
     wanted = unlearned_abilities(snapshot, rulebook)
-    for item in carried(snapshot, rulebook):
+    for item in carried(snapshot.bag, rulebook, *ItemRole):
         move = rulebook.moves[item.teaches] if item.teaches else None
         for place in learners(move, snapshot, rulebook) if move else ():
             if move and move in wanted:
@@ -142,7 +139,7 @@ def _arrangements(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
             if place != strongest(snapshot) and not able:
                 yield Kind.ARRANGE, Deposit(member=place), "the party is full"
     if len(snapshot.bag) >= rulebook.bag_size - 1:
-        for item in carried(snapshot, rulebook):
+        for item in carried(snapshot.bag, rulebook, *ItemRole):
             if not item.permanent and item.role is not ItemRole.KEY:
                 yield Kind.ARRANGE, Discard(item=item.name), "the bag is nearly full"
                 yield Kind.ARRANGE, Sell(item=item.name), "the bag is nearly full"

@@ -19,6 +19,7 @@ from .wording import area_name, describe
 
 HEARD, LEADS, NOTES = 8, 8, 3
 ERRANDS = 3  # leads about key items that are shown whatever the budget
+NEAR = 30  # steps, up to which the distance is not worth its words
 QUOTE = 240  # characters
 DETAIL = 100  # characters; any words in it are also among those heard
 ESSENTIAL = 100  # a line that is worth this much is shown whatever the budget
@@ -101,7 +102,7 @@ def _result(attempt: Attempt) -> str:
     if attempt.cause is None:
         return ""
     if not attempt.failed:
-        return ": done"
+        return f": done, got {', '.join(attempt.got)}" if attempt.got else ": done"
     detail = f" ({textwrap.shorten(attempt.detail, DETAIL, placeholder=' ...')})" if attempt.detail else ""
     return f": failed, {attempt.cause}{detail}"
 
@@ -112,6 +113,8 @@ def _is_beaten(option: Option, situation: Situation) -> bool:
 
 def _known(option: Option, situation: Situation) -> str:
     journal, parts = situation.journal, [option.note.rstrip(".")] if option.note else []
+    if option.awaited:
+        parts.append("opens a way")
     last = journal.last(option.subgoal)
     if last and last.failed:
         since = ", but the story has moved since" if last.chapter < journal.chapter else ""
@@ -125,4 +128,4 @@ def _known(option: Option, situation: Situation) -> str:
         parts.append("already done" if unchanged else "done earlier" if last else "not tried yet")
     if (tries := situation.ladder.tries[topic(option.subgoal)]) > 1:
         parts.append(f"tried {tries} times for nothing")
-    return "; ".join([*parts, f"{option.steps} steps" if option.steps > 1 else "right here"])
+    return "; ".join([*parts, f"{option.steps} steps"] if option.steps > NEAR else parts) or "close by"

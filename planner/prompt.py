@@ -1,6 +1,6 @@
 """The prompt: as much of the picture as fits a budget. Every part has a bound, so it does not grow."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,10 +12,10 @@ from .templates import Templates
 from .wording import area_name
 
 DEFAULT_TOKENS = 600
-CHARACTERS_A_TOKEN = 3.2
+CHARACTERS_A_TOKEN = 2.9
 PONDER_TIMES = 2  # the budget, when thinking at length
 PASSAGES = 3
-REASON, THOUGHTS, NOTE = 120, 600, 160  # characters
+REASON, THOUGHTS, NOTE = 80, 400, 160  # characters
 _OPTIONAL_FIELDS = ("leads", "history", "heard", "recipes", "guide", "notes", "moves")
 
 
@@ -42,7 +42,7 @@ class Prompter:
             spare = [line for line in shown if line.worth < ESSENTIAL]
             if not spare or sum(len(message["content"]) for message in messages) <= room:
                 quoted = sum(line.field == "guide" for line in shown)
-                return Prompt(messages, _reply_schema(menu, ponder), passages[:quoted])
+                return Prompt(messages, reply_schema(menu, ponder), passages[:quoted])
             shown.remove(min(spare, key=lambda line: line.worth))
 
     def _messages(
@@ -71,11 +71,11 @@ def _look_up(briefing: Briefing, situation: Situation, menu: Mapping[str, Option
     return briefing.guide.look_up(" ".join(about), PASSAGES)
 
 
-def _reply_schema(menu: Mapping[str, Option], ponder: bool) -> dict[str, Any]:
+def reply_schema(labels: Iterable[str], ponder: bool = False) -> dict[str, Any]:
     def text(length: int) -> dict[str, Any]:
         return {"type": "string", "maxLength": length}
 
-    properties = {"choice": {"type": "string", "enum": list(menu)}, "reason": text(REASON)}
+    properties = {"choice": {"type": "string", "enum": list(labels)}, "reason": text(REASON)}
     if ponder:
         properties = {"thoughts": text(THOUGHTS), **properties, "note": text(NOTE)}
     return {

@@ -15,6 +15,8 @@ MAX_BYTES = 1 << 30
 
 
 class ReplayBackend:
+    sees = True
+
     def __init__(self, run: Path) -> None:
         self.model, log = f"replay of {run.name}", run / "events.jsonl"
         if not log.is_file() or log.stat().st_size > MAX_BYTES:

@@ -3,13 +3,12 @@
 import random
 from collections.abc import Sequence
 
-from ..bridge.facts import beaten, has
+from ..bridge.facts import beaten
 from ..bridge.geography import ThingKind
 from ..bridge.outcomes import Cause
-from ..bridge.story import Deed
 from ..bridge.subgoals import PickUp, TalkTo, Train
 from ..bridge.vigour import vigour
-from .base import Briefing, Decision, Situation
+from .base import Decision, Situation
 from .journal import Attempt, best_level
 from .journal_planner import JournalPlanner
 from .option import Kind, Option
@@ -33,10 +32,6 @@ PRESS_ON_AFTER = 3  # times that one subgoal was handed back
 
 
 class Scout(JournalPlanner):
-    def __init__(self, briefing: Briefing) -> None:
-        super().__init__(briefing)
-        self._awaited = _awaited_facts(briefing)
-
     def decide(self, situation: Situation) -> Decision | None:
         options = list_options(self.briefing, situation)
         pick = self._press_on(options, situation) or self._upkeep(options, situation)
@@ -99,7 +94,7 @@ class Scout(JournalPlanner):
 
     def _detour(self, option: Option, situation: Situation) -> int:
         if option.deed:
-            return 0 if self._opens_a_way(option.deed) else SIDE_DEED
+            return 0 if option.awaited else SIDE_DEED
         if option.kind is Kind.RECALLED and not self.briefing.backbone.deeds:
             return RECALLED
         if isinstance(option.subgoal, PickUp) and option.steps <= HANDY:
@@ -107,6 +102,7 @@ class Scout(JournalPlanner):
         cost = (OFF_BACKBONE if self.briefing.backbone.deeds else 0) + (0 if option.lead else UNPROMPTED)
         if isinstance(option.subgoal, TalkTo):
             thing = self.briefing.atlas.things[option.subgoal.thing]
+            cost += ASKING_AGAIN * bool(option.subgoal.answers)
             cost += SIGN * (thing.kind is ThingKind.SIGN)
             cost += ASKING_AGAIN * (beaten(thing.id) in situation.snapshot.facts)
         return cost
@@ -119,9 +115,6 @@ class Scout(JournalPlanner):
         if thing and thing.kind is ThingKind.TRAINER:
             return beaten(thing.id) not in situation.snapshot.facts
         return option.deed is not None and last.tries > 1
-
-    def _opens_a_way(self, deed: Deed) -> bool:
-        return not self._awaited.isdisjoint((*deed.subgoal.until, *deed.gives))
 
     def _prepare(self, venture: Option, options: Sequence[Option], situation: Situation) -> Pick | None:
         last = situation.journal.last(venture.subgoal)
@@ -139,21 +132,6 @@ class Scout(JournalPlanner):
         if vigour(situation.snapshot, self.briefing.rulebook) < 0.9 and (rest := ready.get(Kind.HEAL)):
             return Pick(rest, "A rematch needs a rested party.")
         return None
-
-
-def _awaited_facts(briefing: Briefing) -> frozenset[str]:
-    """The facts on which some deed or some way depends."""
-    backbone, atlas, rulebook = briefing.backbone, briefing.atlas, briefing.rulebook
-    conditions = [entry.needs for entry in (*backbone.deeds, *backbone.gates, *atlas.levers)]
-    for area in atlas.areas.values():
-        conditions += [link.needs for link in area.links]
-        conditions += [(*door.open_when, *(door.opener.needs if door.opener else ())) for door in area.doors]
-    teachers = [
-        has(item.name)
-        for item in rulebook.items.values()
-        if item.teaches and rulebook.moves[item.teaches].ability
-    ]
-    return frozenset(term for condition in (*conditions, teachers) for term in condition)
 
 
 def _level_to_retry(loss: Attempt) -> int:

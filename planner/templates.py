@@ -11,7 +11,7 @@ from .user_text import read_user_text
 
 BUNDLED = Path(__file__).parent / "prompts"
 MAX_BYTES = 16_384
-_TEXTS = ("system.txt", "turn.txt", "reply.txt", "think.txt")
+_TEXTS = ("system.txt", "turn.txt", "reply.txt", "think.txt", "battle.txt")
 _RECIPES = "recipes.toml"
 
 
@@ -21,10 +21,15 @@ class Templates:
         if folder and not own:
             raise BadInput(f"--prompts needs a folder with one of {', '.join((*_TEXTS, _RECIPES))}.")
         texts = {name: (BUNDLED / name).read_text("utf-8") for name in _TEXTS}
-        known = set(Template("".join(texts.values())).get_identifiers())
-        texts |= {name: _read_template(own[name], known) for name in _TEXTS if name in own}
-        if "options" not in Template(texts["turn.txt"]).get_identifiers():
-            raise BadInput(f"{own['turn.txt']} must show $options.")
+        for_plans = "".join(text for name, text in texts.items() if name != "battle.txt")
+        for name in own.keys() & _TEXTS:
+            known = Template(texts[name] if name == "battle.txt" else for_plans).get_identifiers()
+            texts[name] = _read_template(own[name], set(known))
+            if (
+                name in ("turn.txt", "battle.txt")
+                and "options" not in Template(texts[name]).get_identifiers()
+            ):
+                raise BadInput(f"{own[name]} must show $options.")
         self._paragraphs = {
             name: [Template(part) for part in re.split(r"\n\s*\n", text.strip())]
             for name, text in texts.items()

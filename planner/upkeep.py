@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from ..bridge.creatures import ItemRole
 from ..bridge.outcomes import Cause
+from ..bridge.remedies import carried
 from ..bridge.subgoals import Buy, Catch, Deposit, Discard, Lead, Use
 from ..bridge.vigour import WORN_OUT, strongest, vigour
 from .base import Briefing, Situation
 from .lessons import STRONG_MOVE
 from .option import Kind, Option
-from .party_options import carried, learners, unlearned_abilities
+from .party_options import learners, unlearned_abilities
 
 # Below each vigour, the most steps that it is worth walking to a healer.
 HEALER_WALKS = ((0.5, 150), (0.8, 40))
@@ -69,7 +70,7 @@ def gain_abilities(options: Sequence[Option], briefing: Briefing, situation: Sit
             return Pick(choose(lessons, key=lambda lesson: lesson[0])[1], reason)
         if learners(move, snapshot, rulebook):
             continue
-        unarmed = not carried(snapshot, rulebook, ItemRole.CAPTURE)
+        unarmed = not carried(snapshot.bag, rulebook, ItemRole.CAPTURE)
         for option in options:
             match option.subgoal:
                 case Catch(species=species):
@@ -99,7 +100,9 @@ def restock(options: Sequence[Option], briefing: Briefing, situation: Situation)
     if not snapshot.party or len(snapshot.bag) >= briefing.rulebook.bag_size - 2:
         return None
     full = snapshot.party[strongest(snapshot)].max_hp
-    useful = [item for item in carried(snapshot, briefing.rulebook, ItemRole.HEAL) if item.amount >= full / 4]
+    useful = [
+        item for item in carried(snapshot.bag, briefing.rulebook, ItemRole.HEAL) if item.amount >= full / 4
+    ]
     if sum(snapshot.bag[item.name] for item in useful) >= FEW:
         return None
     offers = [

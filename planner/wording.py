@@ -37,33 +37,41 @@ def area_name(area: str, atlas: Atlas) -> str:
     return atlas.areas[area].name if area in atlas.areas else area
 
 
-def thing_name(thing: str, atlas: Atlas) -> str:
+def thing_name(thing: str, atlas: Atlas, here: str | None = None) -> str:
     found = atlas.things.get(thing)
+    if found and found.position.area == here:
+        return found.name
     return f"{found.name} in {area_name(found.position.area, atlas)}" if found else thing
 
 
-def describe(subgoal: Subgoal, atlas: Atlas, party: Sequence[Creature] = ()) -> str:
-    """An order such as "Talk to Mayor in Town Hall". An id that the atlas lacks is shown as it is."""
+def describe(subgoal: Subgoal, atlas: Atlas, party: Sequence[Creature] = (), here: str | None = None) -> str:
+    """An order such as "Talk to Mayor in Town Hall". An id that the atlas lacks is shown as it is.
+
+    With the area that is `here`, it is brief: a menu's words are most of a prompt.
+    """
 
     def member(place: int) -> str:
         return party[place].species if place < len(party) else f"party member {place + 1}"
 
     def within(area: str | None) -> str:
-        return f" in {area_name(area, atlas)}" if area else ""
+        return f" in {area_name(area, atlas)}" if area and area != here else ""
 
     def by(preposition: str, thing: str | None) -> str:
-        return f" {preposition} {thing_name(thing, atlas)}" if thing else ""
+        return f" {preposition} {thing_name(thing, atlas, here)}" if thing else ""
 
     match subgoal:
         case GoTo(area=area, cell=cell):
             return f"Go to {area_name(area, atlas)}" + (f" at {cell}" if cell else "")
-        case TalkTo(thing=thing):
+        case TalkTo(thing=thing, answers=answers, until=until):
             verb = VERBS.get(atlas.things[thing].kind) if thing in atlas.things else None
-            return f"{verb or 'Talk to'} {thing_name(thing, atlas)}"
+            saying = f" and answer {answers[0]}" if answers and not until else ""
+            return f"{verb or 'Talk to'} {thing_name(thing, atlas, here)}{saying}"
         case PickUp(thing=thing):
-            return f"Pick up {thing_name(thing, atlas)}"
+            return f"Pick up {thing_name(thing, atlas, here)}"
         case Heal(thing=thing):
             return f"Heal the party{by('with', thing)}"
+        case Buy(item=item) if here:
+            return f"Buy {item}"
         case Buy(item=item, count=count, thing=thing):
             return f"Buy {item}{by('from', thing)}" + (f", up to {count}" if count > 1 else "")
         case Sell(item=item):

@@ -1,5 +1,6 @@
 """Options out in the world: the backbone's deeds, things to walk up to, and places to go."""
 
+import json
 from collections.abc import Iterable, Iterator
 
 from ..bridge.facts import beaten, holds
@@ -30,7 +31,8 @@ def deed_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
     for deed in briefing.backbone.deeds:
         if holds(deed.needs, situation.snapshot.facts) and not objection(deed.subgoal, situation, briefing):
             steps = situation.reach.to_subgoal(deed.subgoal) or 0
-            yield Option(Kind.DEED, deed.subgoal, steps, deed.about, deed)
+            awaited = not briefing.awaited.isdisjoint((*deed.subgoal.until, *deed.gives))
+            yield Option(Kind.DEED, deed.subgoal, steps, deed.about, deed, awaited)
 
 
 def recalled_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
@@ -62,6 +64,19 @@ def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
                     continue
             note = lead or ("already beaten" if beaten(thing.id) in snapshot.facts else "")
             yield Option(Kind.NEARBY if here else Kind.ELSEWHERE, subgoal, steps, note, lead=bool(lead))
+
+
+def answer_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    """The answers that were not given, to a question that someone in this area asked."""
+    for thing in briefing.atlas.areas[situation.snapshot.position.area].things:
+        said = situation.journal.heard.get(thing.id)
+        if said is None or thing.kind not in _APPROACHABLE:
+            continue
+        for answer in said.other_answers:
+            subgoal, steps = TalkTo(thing=thing.id, answers=(answer,)), situation.reach.to_thing(thing.id)
+            if steps is not None and situation.journal.last(subgoal) is None:
+                note = f"you said {said.answer} to {json.dumps(said.question, ensure_ascii=False)}"
+                yield Option(Kind.NEARBY, subgoal, steps, note)
 
 
 def _approach(thing: Thing) -> Subgoal:

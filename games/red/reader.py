@@ -129,11 +129,11 @@ class Reader:
         memory = self._memory
         if self.watcher.screen() is Screen.FLOORS:
             numbers = memory[self.at.wItemList + 1 : self.at.wItemList + 1 + memory[self.at.wItemList]]
-            return Question(self.transcript.page(), tuple(self._floors[number] for number in numbers))
+            return self.transcript.question(self._floors[number] for number in numbers)
         x, y = memory[self.at.wTopMenuItemX] + 1, memory[self.at.wTopMenuItemY]
         rows = range(y, y + 2 * memory[self.at.wMaxMenuItem] + 1, 2)
         choices = (self.transcript.text_at(x, row, min(12, 20 - x)).split("  ")[0] for row in rows)
-        return Question(self.transcript.page(), tuple(choices))
+        return self.transcript.question(choices)
 
     def _battle(self, party: tuple[Creature, ...], facts: Facts) -> Battle:
         haunted = AREA_IDS.get(self._memory[self.at.wCurMap], "").startswith("pokemon-tower")

@@ -1,21 +1,19 @@
 """What is said, gathered from the two lines of the text box as they fill, scroll and clear."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from ...bridge.game import Memory, Speech
-from .addresses import RED, Addresses
+from ...bridge.snapshot import Question
+from .addresses import Addresses
 from .text import BOX_CORNER, decode
 
 WIDTH, BOX_ROW = 20, 12
 
 
-def screen_text(memory: Memory, x: int, y: int, width: int) -> str:  # TRANSITION
-    start = RED.wTileMap + y * WIDTH + x
-    return decode(memory[start : start + width])
-
-
 class Transcript:
-    def __init__(self, memory: Memory, at: Addresses = RED) -> None:
+    def __init__(self, memory: Memory, at: Addresses) -> None:
         self._memory, self._tile_map = memory, at.wTileMap
         self._tiles: list[int] = []
         self._lines: list[str] = []
@@ -50,8 +48,15 @@ class Transcript:
     def page(self) -> str:
         return " ".join(self._shown).strip()
 
+    def so_far(self) -> str:
+        return " ".join(filter(None, self._lines + self._shown))
+
+    def question(self, choices: Iterable[str]) -> Question:
+        prices = re.findall(r"¥(\d+)", whole := self.so_far())
+        return Question(self.page(), tuple(choices), whole, int(prices[-1]) if prices else 0)
+
     def take(self) -> Speech | None:
-        text, speaker = " ".join(filter(None, self._lines + self._shown)), self.speaker
+        text, speaker = self.so_far(), self.speaker
         self._tiles, self._lines, self._shown, self.speaker = [], [], ["", ""], None
         return Speech(speaker, text) if text else None
 

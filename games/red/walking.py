@@ -13,6 +13,7 @@ from .world import World
 
 BEAT = 2  # frames for one turn of the game's loop on the map
 BUMP = 8  # turns of the loop after which a step that has not begun will not
+_PICTURE_BEFORE_FACING, _HIDDEN = 7, 0xFF  # bytes, in a sprite's record
 _SLOPE = MAP_NUMBERS["route-17"]
 _HOLD = {way: [hold(way.button, frames=frames) for frames in range(8 * BEAT + 1)] for way in Direction}
 _RELEASED = [wait(frames) for frames in range(8 * BEAT + 1)]
@@ -54,6 +55,10 @@ class Walking:
             if memory[self._at.wFontLoaded] & 1 or memory[self._at.wIsInBattle]:
                 return
         else:
+            # With more than ten sprites in view, the game writes over its copy of the map: the player
+            # vanishes and nothing can be walked on. It draws the map again when a menu closes.
+            if memory[self._at.wSpritePlayerStateData1FacingDirection - _PICTURE_BEFORE_FACING] == _HIDDEN:
+                yield from self._pad.tap("start")
             return
         if (memory[self._at.wCurMap], *self._ahead(direction), direction) in self._mats:
             held = _RELEASED  # or the player would walk on through the door

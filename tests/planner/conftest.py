@@ -1,5 +1,5 @@
 import pytest
-from tallgrass.planner import model_planner
+from tallgrass.planner import consultant
 
 from .mock_ollama import MockOllama
 
@@ -10,6 +10,6 @@ def server(monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{mock.server_port}")
     monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{mock.server_port}/v1")
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr(model_planner, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(consultant, "PAUSE_SECONDS", 0)
     yield mock
     mock.die()

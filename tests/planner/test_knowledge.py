@@ -139,7 +139,7 @@ def test_a_lead_opens_and_closes_on_the_games_evidence():
         hearing(Journal(), "town/smith", "I lost my ring.", snapshot()),
         snapshot(bag={"Ring": 1}),
     )
-    assert statuses(journal, snapshot()) == ["the Ring is not found yet"]
+    assert statuses(journal, snapshot()) == ["not found yet: Ring"]
     assert statuses(journal, found) == ["you now have the Ring"]
     assert statuses(journal.seeing(found), snapshot()) == []
 

@@ -16,7 +16,7 @@ SMITH = "Talk to Smith in Town"
 
 @pytest.fixture
 def stubborn(server):
-    server.choose = lambda labels: SMITH if SMITH in labels else min(labels)
+    server.choose = lambda labels: next((one for one in labels if SMITH.startswith(one)), min(labels))
     return World(snapshot("town", party=(creature(),)))
 
 
@@ -85,7 +85,7 @@ def test_the_operator_is_asked_and_the_answer_closes_the_request(stubborn):
     with closing(stubborn.direct(planner=SPEC, clock="pause")) as director:
         stubborn.play(director, 2250)
         status = json.loads(json.dumps(director.status()))
-        assert (status["rung"], status["leads"]) == ("operator", ["Smith: the Ring is not found yet"])
+        assert (status["rung"], status["leads"]) == ("operator", ["Smith: not found yet: Ring"])
         assert SMITH in status["help"]
         director.answer_help("Look in the city.")
         stubborn.play(director, 100)
@@ -116,7 +116,7 @@ def test_an_intention_has_a_budget(stubborn):
 
 def test_dropping_an_intention_takes_a_reason(server, stubborn):
     stubborn.mishaps = [failing(Cause.NO_EFFECT)]
-    server.choose = lambda labels: SMITH if len(server.requests) == 1 else "Go to Home"
+    server.choose = lambda labels: "Talk to Smith" if len(server.requests) == 1 else "Go to Home"
     server.faults = ["no reason"] * 2
     world, _ = play(150, world=stubborn)
     errors = [call.error for call in world.logged(ModelCall)]

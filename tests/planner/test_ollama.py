@@ -7,8 +7,8 @@ from tallgrass.bridge.errors import BadInput
 from tallgrass.bridge.events import ModelCall
 from tallgrass.bridge.geography import Position
 from tallgrass.planner import model_planner
+from tallgrass.planner.consultant import ATTEMPTS
 from tallgrass.planner.factory import check_planner
-from tallgrass.planner.model_planner import ATTEMPTS
 
 from .mock_ollama import MODEL, SPEC, play
 from .toy_world import World

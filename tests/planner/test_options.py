@@ -31,7 +31,7 @@ def test_only_deeds_that_are_open_undone_and_within_reach_are_offered():
 
 def test_without_the_backbone_nothing_unseen_is_shown():
     moment = situation(snapshot())
-    assert set(menu(BLIND, moment)) == {"Talk to Elder in Home", "Go to Town"}
+    assert set(menu(BLIND, moment)) == {"Talk to Elder", "Go to Town"}
     assert "companion" in prompt(BRIEFING, moment)
     assert "companion" not in prompt(BLIND, moment)
 
