@@ -19,6 +19,7 @@ from ..experiments.event_lines import Topic
 from ..experiments.scenes import describe_area, describe_scene
 from ..planner import graph
 from .access import Gate, Links
+from .knowledge import edges_of
 from .live import Broadcast, png
 from .shelf import Shelf
 
@@ -117,12 +118,10 @@ def make_app(shelf: Shelf, links: Links, broadcast: Broadcast | None = None) -> 
 
     @app.get("/api/runs/{run}/graph")
     def knowledge(run: str, about: Text = "", source: graph.Source | None = None) -> dict[str, Any]:
-        path = shelf.open(run).folder.path / graph.FILE_NAME
-        if not path.exists():
-            return {"edges": [], "note": "A run writes its graph when it ends or is stopped."}
-        edges = graph.read_edges(path, about, source)
-        note = f"{min(len(edges), MOST_EDGES):,} of {len(edges):,} edges. Pick a name to follow it."
-        return {"edges": [edge._asdict() for edge in edges[:MOST_EDGES]], "note": note}
+        edges, frame = edges_of(shelf.open(run))
+        edges = graph.matching(edges, about, source)
+        newest = [edge._asdict() for edge in reversed(edges[-MOST_EDGES:])]
+        return {"edges": newest, "total": len(edges), "frame": frame}
 
     @app.get("/api/runs/{run}/commands")
     def commands(request: Request, run: str, text: Text = "") -> list[dict[str, Any]]:

@@ -13,12 +13,13 @@ export function make(tag, properties, ...children) {
 
 const drawn = new Map();
 
-/** Fills an element anew only if its data has changed, which keeps focus and selections. */
+/** Fills an element anew only if its data has changed, which keeps focus and selections. Says whether it did. */
 export function fill(id, data, draw) {
   const key = JSON.stringify(data);
-  if (drawn.get(id) === key) return;
+  if (drawn.get(id) === key) return false;
   drawn.set(id, key);
   $(id).replaceChildren(...draw(data));
+  return true;
 }
 
 /** Shows the text, or hides the element if there is none. */

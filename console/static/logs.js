@@ -1,8 +1,9 @@
 // The side panel: the event feed, the prompt behind a subgoal, and the knowledge graph.
 
-import { $, complain, fill, gameTime, get, latestOnly, make } from "./dom.js";
+import { $, complain, count, fill, gameTime, get, latestOnly, make } from "./dom.js";
 
 const TOPICS = ["intention", "subgoal", "done", "failure", "talk", "battle", "model", "ladder", "operator", "milestone", "other"];
+const GRAPH_POLL = 5000; // milliseconds
 
 export function showCalls(calls) {
   fill("calls", calls, () => calls.length ? calls.flatMap(call) : [make("p", { className: "dim" }, "No model was asked for this subgoal.")]);
@@ -20,7 +21,7 @@ function call({ model, seconds, prompt_tokens: sent, reply_tokens: received, mes
 
 /** `view` has the run, and the frame that is shown: null for now. Returns the function that refreshes. */
 export function setUpLogs(view, seek) {
-  let entries = [], before = 0, paged = false;
+  let entries = [], before = 0, paged = false, graphLoadedAt = 0;
 
   const entry = ({ number, frame, topic, text }) => {
     async function open() {
@@ -48,9 +49,13 @@ export function setUpLogs(view, seek) {
   const loadGraph = latestOnly(async () => {
     const found = await get(`runs/${view.run}/graph`, { about: $("about").value, source: $("source").value });
     const node = (name) => make("button", { onclick: () => { $("about").value = name.slice(0, $("about").maxLength); loadGraph(); } }, name);
-    fill("edges", found, ({ edges, note }) => [
-      make("li", { className: "dim" }, note),
-      ...edges.map((edge) => make("li", {}, node(edge.subject), ` ${edge.relation} `, node(edge.object), make("small", {}, ` ${edge.source}`))),
+    const told = ({ relation, object, source }) =>
+      make("p", {}, make("span", { className: "dim" }, `${relation} `), node(object), make("small", { className: source }, ` ${source}`));
+    graphLoadedAt = Date.now();
+    fill("edges", found, ({ edges, total, frame }) => [
+      make("li", { className: "dim" }, `${count(edges.length)} of ${count(total)} edges`
+        + `${frame === null ? "" : ` known at ${gameTime(frame)}`}. Pick a name to follow it.`),
+      ...[...Map.groupBy(edges, (edge) => edge.subject)].map(([subject, own]) => make("li", {}, node(subject), ...own.map(told))),
     ]);
   });
 
@@ -62,11 +67,11 @@ export function setUpLogs(view, seek) {
   }
 
   /** A timer does not take away older events, or a call, that someone has asked to read. */
-  function refresh(byTimer = false) {
-    if (!byTimer) view.pinnedCall = false;
-    if (!$("events").hidden && !(byTimer && paged)) loadEvents(false);
-    if (!$("prompt").hidden && !view.pinnedCall) loadCalls();
-    if (!$("graph").hidden && !byTimer) loadGraph();
+  function refresh({ timer = false, news = true } = {}) {
+    if (!timer) view.pinnedCall = false;
+    if (!$("events").hidden && news && !(timer && paged)) loadEvents(false);
+    if (!$("prompt").hidden && news && !view.pinnedCall) loadCalls();
+    if (!$("graph").hidden && (!timer || Date.now() > graphLoadedAt + GRAPH_POLL)) loadGraph();
   }
 
   $("topic").append(make("option", { value: "" }, "all topics"), ...TOPICS.map((topic) => make("option", {}, topic)));

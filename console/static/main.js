@@ -2,7 +2,7 @@
 
 import { $, count, fill, gameTime, get, latestOnly, make, say } from "./dom.js";
 import { setUpLogs } from "./logs.js";
-import { showMilestones, showMind, showScene, showScreen, showTimeline, showTree } from "./panels.js";
+import { showCredits, showMilestones, showMind, showScene, showScreen, showTimeline, showTree } from "./panels.js";
 import { connect } from "./socket.js";
 import { setUpSteering } from "./steering.js";
 
@@ -13,9 +13,11 @@ const { role, watched, runs } = await get("runs");
 const refreshLogs = setUpLogs(view, seek);
 let overview = null, live = { status: null, screen: null };
 
+const stateClass = (state) => `chip ${{ live: "good beating", reached: "good" }[state] ?? "warn"}`;
+
 function showState(text) {
   say("state", text);
-  $("state").className = `chip ${["live", "reached"].includes(text) ? "good" : "warn"}`;
+  $("state").className = stateClass(text);
 }
 
 function showClock(frame, ...figures) {
@@ -43,7 +45,7 @@ function showLive() {
   const { status, screen } = live;
   if (view.frame !== null || !status) return;
   if (screen) showScreen(screen);
-  showClock(status.frame, `${count(status.frames_per_second)}/s`, usage(status.planner));
+  showClock(status.frame, `${count(status.frames_per_second)} fps`, usage(status.planner));
   showScene(view.run, status.scene);
   showMind(status.subgoal, status.planner);
   showTree(status.tree);
@@ -66,6 +68,7 @@ async function loadOverview() {
   say("title", `${overview.game} · ${overview.planner} · seed ${overview.seed} · ${overview.name}`);
   showTimeline(overview, Math.max(1, overview.frames), seek);
   if (view.frame === null) $("scrub").value = overview.frames;
+  showCredits(overview.summary);
   if (watched) return;
   showState(overview.state);
   $("assisted").hidden = !overview.summary?.assisted;
@@ -75,15 +78,15 @@ const poll = latestOnly(async () => {
   if (!view.run || !overview || overview.summary) return;
   const known = overview;
   await loadOverview();
+  refreshLogs({ timer: true, news: view.frame === null && overview.events !== known.events });
   if (view.frame !== null) return;
-  if (overview.events !== known.events) refreshLogs(true);
   if (!watched && overview.frames !== known.frames) await showMoment(view.run, null);
 });
 
 function card(run) {
   return make("a", { href: `#${run.id}` }, make("b", {}, run.name),
     make("span", { className: "dim" }, run.game ? `${run.game} · ${run.planner} · seed ${run.seed} · ${gameTime(run.frames)}` : ""),
-    make("span", { className: `chip ${["live", "reached"].includes(run.state) ? "good" : "warn"}` }, run.state + (run.summary?.assisted ? ", assisted" : "")));
+    make("span", { className: stateClass(run.state) }, run.state + (run.summary?.assisted ? ", assisted" : "")));
 }
 
 const navigate = latestOnly(async () => {

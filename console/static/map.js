@@ -2,11 +2,12 @@
 
 import { $, complain, get } from "./dom.js";
 
-const GROUND = { wall: "#0f1613", floor: "#3a4a41", grass: "#2f7340", water: "#28567f", counter: "#5c4a35", obstacle: "#6f8a35" };
-const LEDGE = "#7d6844", EXIT = "#8f7bb8", PERSON = "#e4ece6", PLAYER = "#ff8273", ROUTE = "#7cc4ff", WAYPOINT = "#f2c95c";
-const SMALLEST_TILE = 12; // pixels; a larger area scrolls with the player
+const GROUND = { wall: "#18231e", floor: "#46594e", grass: "#35894b", water: "#2d6799", counter: "#5c4a35", obstacle: "#6f8a35" };
+const LEDGE = "#7d6844", EXIT = "#a68ad8", PERSON = "#e4ece6", PLAYER = "#ff8273", ROUTE = "#7cc4ff", WAYPOINT = "#f2c95c";
+const SMALLEST_TILE = 11, LARGEST_TILE = 36; // CSS pixels; a larger area scrolls with the player
 
 let wanted = null, area = null, latest = null;
+new ResizeObserver(draw).observe($("map"));
 
 export function drawMap(run, scene) {
   latest = scene;
@@ -23,10 +24,12 @@ export function drawMap(run, scene) {
 
 function draw() {
   const canvas = $("map"), pen = canvas.getContext("2d"), scene = latest;
-  pen.reset();
+  // Setting a size also clears it.
+  [canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
   if (!area) return;
   const [columns, rows] = [area.tiles[0].length, area.tiles.length];
-  const size = Math.max(SMALLEST_TILE, Math.floor(Math.min(canvas.width / columns, canvas.height / rows)));
+  const fitting = Math.min(canvas.clientWidth / columns, canvas.clientHeight / rows, LARGEST_TILE);
+  const size = Math.floor(Math.max(SMALLEST_TILE, fitting) * devicePixelRatio);
   const shift = (room, length, at) =>
     Math.round(length <= room ? (room - length) / 2 : Math.min(0, Math.max(room - length, room / 2 - at)));
   pen.translate(shift(canvas.width, columns * size, scene.cell[0] * size), shift(canvas.height, rows * size, scene.cell[1] * size));

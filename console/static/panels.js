@@ -11,16 +11,32 @@ export function showScene(run, scene) {
   drawMap(run, scene);
   say("area", scene?.area_name);
   say("money", scene && `${count(scene.money)} in money`);
-  fill("party", scene?.party ?? [], (party) => party.map(creature));
+  fill("party", [scene?.party ?? [], scene?.battle], ([party, battle]) => [
+    ...party.map((member, place) => creature(member, place === battle?.member ? "fighting" : "")),
+    ...(battle ? [creature(battle.foe, "foe", battle.wild ? "Wild " : "Foe's ")] : []),
+  ]);
   fill("bag", Object.entries(scene?.bag ?? {}), (bag) =>
     bag.map(([item, number]) => make("span", { className: "chip" }, `${item} × ${number}`)));
 }
 
-function creature({ species, level, hp, max_hp: max, status, moves }) {
-  return make("div", {}, make("b", {}, species), ` level ${level}`,
-    make("meter", { max, value: hp, low: max / 4, high: max / 2, optimum: max }),
-    make("small", {}, `${hp}/${max} HP${status === "none" ? "" : `, ${status}`}`),
-    make("small", {}, moves.map(([name, pp]) => `${name}\u00a0${pp}`).join(" · ")));
+function creature({ species, level, hp, max_hp: max, status, moves }, part, title = "") {
+  const bar = make("div", { className: hp <= max / 4 ? "failing" : hp <= max / 2 ? "hurt" : "" });
+  bar.style.width = `${(100 * hp) / max}%`;
+  return make("div", { className: `creature ${part} ${hp ? "" : "fainted"}` },
+    make("div", { className: "row" }, make("b", {}, title + species), make("small", {}, `L${level}`),
+      make("small", {}, `${status === "none" ? "" : `${status} · `}${hp}/${max}`)),
+    make("div", { className: "health" }, bar),
+    make("small", {}, moves.map(([name, pp]) => `${name} ${pp}`.replaceAll(" ", "\u00a0")).join(" · ")));
+}
+
+/** Who earned a finished run's result, and what help it had. */
+export function showCredits(summary) {
+  $("credits-card").hidden = !summary;
+  if (!summary) return;
+  const tally = (counts) => Object.entries(counts).filter(([, number]) => number)
+    .map(([name, number]) => `${name.replace("_", " ")} ${count(number)}`).join(" · ") || "none";
+  const rows = { Subgoals: summary.decisions, Steps: summary.steps, Ladder: summary.rungs, Orders: summary.interventions };
+  fill("credits", rows, () => Object.entries(rows).flatMap(([name, counts]) => [make("dt", {}, name), make("dd", {}, tally(counts))]));
 }
 
 export function showMind(subgoal, planner = {}) {
@@ -35,19 +51,20 @@ export function showMind(subgoal, planner = {}) {
 
 export function showTree(root) {
   $("tree-card").hidden = !root;
-  if (root) fill("tree", root, () => [make("ul", {}, branch(root))]);
+  if (!root || !fill("tree", root, () => [make("ul", {}, branch(root))])) return;
+  $("tree").scrollTop = ($("tree").querySelector(".tip")?.offsetTop ?? 0) - $("tree").clientHeight * 0.8;
 }
 
 /** Only the active branch is unfolded. Checks, whose names are questions, are left out. */
 function branch({ name, active, children }) {
   const shown = active ? children.filter((child) => !child.name.endsWith("?")) : [];
-  return make("li", { className: active ? "active" : "" }, make("span", {}, name), make("ul", {}, ...shown.map(branch)));
+  const className = !active ? "" : shown.some((child) => child.active) ? "active" : "active tip";
+  return make("li", { className }, make("span", {}, name.replaceAll("_", " ")), make("ul", {}, ...shown.map(branch)));
 }
 
 export function showMilestones(goals, won) {
-  fill("milestones", [goals, won], () => goals.map((goal) => goal in won
-    ? make("span", { className: "chip warn" }, `${goal} ${gameTime(won[goal])}`)
-    : make("span", { className: "chip" }, goal)));
+  fill("milestones", [goals, won], () => goals.map((goal) =>
+    make("div", { className: goal in won ? "won" : "" }, goal, make("small", {}, goal in won ? gameTime(won[goal]) : ""))));
 }
 
 export function showTimeline({ marks, spells }, frames, seek) {

@@ -29,6 +29,7 @@ export function setUpSteering(view, send) {
     $("pause").textContent = status.paused ? "Play" : "Pause";
     $("controls").textContent = status.manual ? "Hand back" : "Take controls";
     $("keys").hidden = !status.manual;
+    $("steering").classList.toggle("asked", asked());
     $("send-nudge").textContent = asked() ? "Answer" : "Nudge";
     $("nudge").placeholder = asked() ? "Answer the agent" : "A hint for the model's next prompts";
     fill("speed", status.speed, () => [...new Set([...SPEEDS, status.speed])].map((times) =>

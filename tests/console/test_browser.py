@@ -3,6 +3,7 @@
 import base64
 import io
 from itertools import pairwise
+from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import expect
@@ -73,6 +74,34 @@ def test_an_operator_steers_a_run_and_a_viewer_cannot(serving, page, tmp_path):
     assert summary["decisions"]["operator"] == 1
     assert MARKUP in [event["text"] for event in events_of(run, "remark")]
     assert "ASSISTED" in served.log.read_text()
+    assert_bare_pyboy_agrees(run)
+
+
+def test_an_operator_answers_a_request_for_help(serving, page, tmp_path):
+    run, options = tmp_path / "run", ("--planner", "chatterbox:Chatterbox", "--speed", 16)
+    with serving(*WATCH, *options, "--out", run, PYTHONPATH=str(Path(__file__).parent)) as served:
+        page.goto(served.control)
+        expect(page.locator("#help")).to_contain_text("What should be tried?")
+        expect(page.locator("#rung")).to_contain_text("operator")
+        page.click("#pause")  # or it would soon ask again
+        expect(page.locator("#state")).to_have_text("paused")
+        expect(page.locator("#assisted")).to_be_hidden()
+        expect(page.locator("#marks .spell").first).to_be_visible()
+
+        expect(page.locator("#send-nudge")).to_have_text("Answer")
+        page.fill("#nudge", MARKUP)
+        page.press("#nudge", "Enter")
+        expect(page.locator("#help")).to_be_hidden()
+        expect(page.locator("#send-nudge")).to_have_text("Nudge")
+        page.click("#step-subgoal")
+        expect(page.locator("#reason")).to_have_text(f"I was told: {MARKUP}")
+
+        page.click("[data-tab=graph]")
+        expect(page.locator("#edges .backbone").first).to_be_visible()
+
+    expect(page.locator("#credits")).to_contain_text("answer 1")
+    assert summary_of(run)["interventions"] == {"pause": 1, "answer": 1, "step": 1}
+    assert summary_of(run)["assisted"]
     assert_bare_pyboy_agrees(run)
 
 

@@ -2,10 +2,11 @@
 
 import json
 import shutil
+import subprocess
 
 import httpx
 import pytest
-from run_checks import events_of, summary_of, tallgrass
+from run_checks import TALLGRASS, events_of, summary_of, tallgrass, wait_until
 from tallgrass.console.access import public_origin
 from tallgrass.experiments.api import BadInput, Settings, play
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -123,6 +124,28 @@ def test_only_runs_are_served_and_none_of_their_files(serving, tmp_path):
         taken = tallgrass("console", runs, "--port", httpx.URL(served.view).port)
         assert (taken.returncode, "cannot be used" in taken.stderr) == (2, True)
     assert served.process.returncode == 0
+
+
+def test_a_killed_run_shows_the_graph_that_it_would_have_written(serving, tmp_path):
+    run = tmp_path / "runs" / "one"
+    options = ["--planner", "random", "--knowledge", "none", "--executor", "astar", "--out", run]
+    with subprocess.Popen([*TALLGRASS, "play", *options], stderr=subprocess.DEVNULL) as player:
+        try:
+            wait_until((run / "checkpoint.zip").exists, player)
+        finally:
+            player.kill()
+    with serving("console", run.parent) as served:
+        (card,) = get(served.view + "api/runs").json()["runs"]
+        graph = f"{served.view}api/runs/{card['id']}/graph"
+        killed = get(graph).json()
+        assert card["summary"] is None and not (run / "knowledge.sqlite").exists()
+        assert {edge["source"] for edge in killed["edges"]} == {"game"}  # it was given no backbone
+        assert {edge["relation"] for edge in get(graph + "?about=PLAYER VISITED").json()["edges"]} == {
+            "visited"
+        }
+
+        tallgrass("resume", run, "--max-frames", killed["frame"])
+        assert get(graph).json() == killed | {"frame": None}
 
 
 def test_a_public_url_is_an_origin():
