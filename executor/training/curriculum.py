@@ -1,9 +1,10 @@
 """A curriculum: the stages of training, and the exam that follows each."""
 
 import math
+import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -14,6 +15,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    model_validator,
 )
 
 from ...bridge.errors import BadInput
@@ -24,6 +26,8 @@ SHIPPED_CURRICULA = {
     "navigate": Path(__file__).parents[1] / "navigation" / "curriculum.toml",
     "battle": Path(__file__).parents[1] / "battle" / "curriculum.toml",
 }
+MOST_CHARACTERS = 100_000
+MOST_STEPS = 1 << 19  # in a round of PPO, all of which is held in memory
 _TASK_SETTINGS = {"navigate": GridSettings, "battle": BattleSettings}
 
 Tasks = TypeVar("Tasks", bound=BaseModel)
@@ -46,9 +50,9 @@ class Stage(_Table):
 class ImitationStage(Stage, Generic[Tasks]):
     method: Literal["imitation"]
     tasks: Tasks = _DEFAULTS
-    episodes: PositiveInt = 512  # drawn afresh for each round
+    episodes: int = Field(default=512, ge=1, le=20_000)  # drawn afresh for each round
     updates: PositiveInt = 100  # in a round
-    batch: PositiveInt = 32
+    batch: int = Field(default=32, ge=1, le=4096)
     learning_rate: PositiveFloat = 0.02  # falls to zero over the stage
 
     def rate_at(self, round_number: int, update: int) -> float:
@@ -57,7 +61,7 @@ class ImitationStage(Stage, Generic[Tasks]):
 
 
 class RewardStage(Stage):
-    envs: PositiveInt = 32
+    envs: int = Field(default=32, ge=1, le=4096)
     steps: int = Field(default=64, ge=2)  # of each environment in a round
     epochs: PositiveInt = 2
     batch: int = Field(default=256, ge=2)  # steps
@@ -65,6 +69,12 @@ class RewardStage(Stage):
     gae_lambda: Share = 0.95
     entropy: NonNegativeFloat = 0.0
     anneal: bool = False  # both of these fall to zero over the stage
+
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> Self:
+        if self.envs * self.steps > MOST_STEPS:
+            raise ValueError(f"envs times steps should be at most {MOST_STEPS:,}; give more rounds instead")
+        return self
 
 
 class PPOStage(RewardStage, Generic[Tasks]):
@@ -101,16 +111,34 @@ def parse_curriculum(table: dict[str, Any]) -> Curriculum[Any]:
 
 def load_curriculum(path: Path) -> Curriculum[Any]:
     try:
-        return parse_curriculum(tomllib.loads(path.read_text("utf-8-sig")))
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MOST_CHARACTERS + 1)
+        if len(text) > MOST_CHARACTERS:
+            raise BadInput(f"The curriculum {path} is over {MOST_CHARACTERS:,} characters long.")
+        return parse_curriculum(_parse_toml(text, path))
     except OSError as error:
         shipped = " and ".join(map(str, SHIPPED_CURRICULA.values()))
         raise BadInput(
             f"Cannot read the curriculum {path}: {error.strerror}. Shipped are {shipped}."
         ) from error
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except UnicodeDecodeError as error:
         raise BadInput(f"The curriculum {path} is not TOML in UTF-8: {error}") from error
     except ValidationError as error:
         # A list with one bad entry is also reported as too short, which it is not.
         faults = [fault for fault in error.errors() if fault["type"] != "too_short" or not fault["input"]]
+        # What `tasks` may hold depends on the policy, so a wrong one makes every other complaint doubtful.
+        faults = [fault for fault in faults if fault["loc"] == ("policy",)] or faults
         lines = "".join(f"\n  {'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults)
         raise BadInput(f"The curriculum {path} has mistakes:{lines}") from error
+
+
+def _parse_toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise BadInput(f"The curriculum {path} is nested too deeply.") from None
+    except ValueError as error:
+        # As ASCII, which shows up a no-break space or a curly quote from a web page.
+        place, lines = re.search(r"at line (\d+)", str(error)), text.split("\n")
+        line = f"\n  {lines[int(place[1]) - 1][:120]!a}" if place else ""
+        raise BadInput(f"The curriculum {path} is not TOML in UTF-8: {error}{line}") from error

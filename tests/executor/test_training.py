@@ -154,6 +154,11 @@ STAGE = 'policy = "navigate"\n[[stages]]\nname = "a"\nmethod = "ppo"\nrounds = 1
     [
         ("", "policy: Field required"),
         ("policy = ", "not TOML"),
+        ('seed = 1\npolicy =\u00a0"battle"', r"line 2.*\n  'policy =.xa0"),
+        (STAGE.replace("navigate", "Battle") + "tasks = { wild = 0 }", r"mistakes:\n  policy: [^\n]*$"),
+        (STAGE + "envs = 4000\nsteps = 4000", "envs times steps"),
+        pytest.param("seed = " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("#" * 200_000, "over 100,000 characters", id="long"),
         ('policy = "navigate"\nstages = []', "stages: .*at least 1"),
         (STAGE + "epocs = 2", r"mistakes:\n  stages\.0\.ppo\.epocs: [^\n]*$"),
         (STAGE + "learning_rate = nan", "learning_rate"),
