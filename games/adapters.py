@@ -3,14 +3,20 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 from ..bridge.errors import BadInput
 from ..bridge.game import Game, Machine
 from ..bridge.snapshot import MILESTONES
 from . import meadow, red
+from .meadow.onlooker import MeadowOnlooker
 from .meadow.stagehand import MeadowStagehand
+from .onlooking import Onlooker
+from .red.editions import name_of
+from .red.onlooker import RedOnlooker
 from .red.stagehand import RedStagehand
+from .red.symbols import read_symbols
 from .staging import Stagehand, WritableMemory
 
 
@@ -28,6 +34,8 @@ class Adapter:
 
     name: str
     make_game: Callable[[bytes, Machine, int], ResumableGame]
+    make_stagehand: Callable[[bytes, WritableMemory], Stagehand]
+    make_onlooker: Callable[[bytes, Machine], Onlooker]
     check_state: Callable[[bytes, Machine], None]
     check_battery_save: Callable[[bytes], None]
     milestones: tuple[str, ...] = MILESTONES
@@ -40,14 +48,37 @@ def _refuse_battery_save(*_: object) -> None:
 
 def choose_adapter(image: bytes) -> Adapter | None:
     if meadow.recognises(image):
-        milestones = ("starter", "badge-1", "badge-2", "badge-3", "champion")
-        return Adapter("Meadow", meadow.MeadowGame, meadow.check_state, _refuse_battery_save, milestones, True)
+        return Adapter(
+            "Meadow",
+            meadow.MeadowGame,
+            MeadowStagehand,
+            MeadowOnlooker,
+            meadow.check_state,
+            _refuse_battery_save,
+            ("starter", "badge-1", "badge-2", "badge-3", "champion"),
+            bundled=True,
+        )
     if name := red.EDITIONS.get(hashlib.sha1(image).hexdigest()):
-        return Adapter(name, red.RedGame, red.check_state, red.check_battery_save)
+        return Adapter(name, red.RedGame, RedStagehand, RedOnlooker, red.check_state, red.check_battery_save)
     return None
 
 
-def make_stagehand(image: bytes, memory: WritableMemory) -> Stagehand:
+def hack_adapter(image: bytes, symbols: str) -> Adapter:
+    """Raises BadInput, with sentences about the symbol file, if it does not fit the image."""
+    if meadow.recognises(image):
+        raise BadInput("Meadow needs none. For a hack of Red, give its image too.")
+    at = read_symbols(image, symbols)
+    return Adapter(
+        name_of(image),
+        partial(red.RedGame, at=at),
+        partial(RedStagehand, at=at),
+        partial(RedOnlooker, at=at),
+        partial(red.check_state, at=at),
+        partial(red.check_battery_save, at=at),
+    )
+
+
+def make_stagehand(image: bytes, memory: WritableMemory) -> Stagehand:  # TRANSITION
     return (MeadowStagehand if meadow.recognises(image) else RedStagehand)(image, memory)
 
 
@@ -57,4 +88,7 @@ def bundled_image(seed: int) -> bytes:
 
 def supported_games() -> str:
     editions = ", ".join(f"{name} (SHA-1 {sha1})" for sha1, name in red.EDITIONS.items())
-    return f"Supported: {editions}, and Meadow, which is bundled: give no cartridge to play it."
+    return (
+        f"Supported: {editions}, their hacks with --symbols FILE, "
+        "and Meadow, which is bundled: give no cartridge to play it."
+    )

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..bridge.errors import BadInput
-from .adapters import Adapter, bundled_image, choose_adapter, supported_games
+from .adapters import Adapter, bundled_image, choose_adapter, hack_adapter, supported_games
 
 MAX_IMAGE_BYTES = 8 << 20  # the most that a Game Boy can address
+MAX_SYMBOL_BYTES = 16 << 20
 MAX_ZIP_ENTRIES = 100
 HEADER_END = 0x150
 OTHER_ARCHIVES = {b"7z\xbc\xaf": "7z", b"Rar!": "RAR", b"\x1f\x8b": "gzip"}
@@ -21,6 +22,7 @@ OTHER_ARCHIVES = {b"7z\xbc\xaf": "7z", b"Rar!": "RAR", b"\x1f\x8b": "gzip"}
 class Cartridge:
     image: bytes = field(repr=False)
     adapter: Adapter
+    symbols: bytes | None = field(default=None, repr=False)  # a hack's symbol file
 
     @property
     def sha1(self) -> str:
@@ -31,13 +33,29 @@ class _Unplayable(Exception):
     """Says what the file is instead, as the end of a sentence."""
 
 
-def load_cartridge(path: Path | None, seed: int = 0) -> Cartridge:
-    """The image in a file or a zip; without a path, the bundled game's world for this seed."""
+def load_cartridge(path: Path | None, seed: int = 0, symbols: Path | None = None) -> Cartridge:
+    """The image in a file or a zip; without a path, the bundled game's world for this seed.
+
+    An image that no adapter knows needs a symbol file. By default that is the .sym beside it.
+    """
     data = bundled_image(seed) if path is None else read_limited(path, "cartridge", MAX_IMAGE_BYTES)
     try:
-        return _identify(_unzip(data) if data.startswith(b"PK") and not _has_header(data) else data)
+        image = _unzip(data) if data.startswith(b"PK") and not _has_header(data) else data
+        described = _describe_whole(image)
+        if not symbols and (adapter := choose_adapter(image)):
+            return Cartridge(image, adapter)
+        if not symbols and not (path and (symbols := path.with_suffix(".sym")).is_file()):
+            sha1 = hashlib.sha1(image).hexdigest()
+            raise _Unplayable(
+                f"is {described} (SHA-1 {sha1}): another game, another edition or a changed copy"
+            )
     except _Unplayable as error:
         raise BadInput(f"{path} {error}. {supported_games()}") from None
+    listing = read_limited(symbols, "symbol file", MAX_SYMBOL_BYTES)
+    try:
+        return Cartridge(image, hack_adapter(image, listing.decode("utf-8-sig", "replace")), listing)
+    except BadInput as error:
+        raise BadInput(f"{symbols} is no symbol file for {path or 'the bundled game'}. {error}") from None
 
 
 def read_limited(path: Path, kind: str, limit: int) -> bytes:
@@ -94,7 +112,8 @@ def _start_of(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, size: int) -> by
         return file.read(size)
 
 
-def _identify(image: bytes) -> Cartridge:
+def _describe_whole(image: bytes) -> str:
+    """Refuses anything but a whole Game Boy image."""
     if not image:
         raise _Unplayable("is empty")
     if not _has_header(image):
@@ -106,10 +125,7 @@ def _identify(image: bytes) -> Cartridge:
         raise _Unplayable(f"is {described}, but truncated: it has {len(image):,} of {whole:,} bytes")
     if len(image) > whole:
         raise _Unplayable(f"is {described}, but too long: it has {len(image):,} bytes, not {whole:,}")
-    if adapter := choose_adapter(image):
-        return Cartridge(image, adapter)
-    sha1 = hashlib.sha1(image).hexdigest()
-    raise _Unplayable(f"is {described} (SHA-1 {sha1}): another game, another edition or a changed copy")
+    return described
 
 
 def _describe_other(data: bytes) -> str:

@@ -19,9 +19,12 @@ class Addresses:
     wTopMenuItemX = 0xCC25
     wCurrentMenuItem = 0xCC26
     wMaxMenuItem = 0xCC28
+    wBattleAndStartSavedMenuItem = 0xCC2D
+    wPlayerMoveListIndex = 0xCC2E
     wPlayerMonNumber = 0xCC2F
     wListScrollOffset = 0xCC36
     wNPCMovementScriptPointerTableNum = 0xCC57
+    wMoveMenuType = 0xCCDB
     wPlayerMonUnmodifiedAttack = 0xCD12
     wPlayerMonStatMods = 0xCD1A
     wEnemyMonUnmodifiedAttack = 0xCD26
@@ -95,6 +98,7 @@ class Addresses:
     wStack = 0xDFFF
     hDMARoutine = 0xFF80
     hJoyLast = 0xFFB1
+    hJoy5 = 0xFFB5
 
     # Tables and routines, as offsets into the cartridge image.
     MapHeaderPointers = 0x001AE
@@ -210,7 +214,3 @@ BLUE = Addresses(
     HiddenItems=0x76689,
     HiddenItemCoords=0x766B9,
 )
-
-
-def __getattr__(name: str) -> int:  # TRANSITION
-    return getattr(RED, name)

@@ -50,7 +50,7 @@ class _Routine(NamedTuple):
     returns: frozenset[int]  # what the calls in it leave on the stack
 
 
-def _signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
+def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
     """The first screen for which the stack holds an address of each routine is the one showing."""
     at = rom.at
 
@@ -115,7 +115,7 @@ class Watcher:
     def __init__(self, rom: Rom, machine: Machine) -> None:
         self._machine = machine
         self.at = at = rom.at
-        self._signatures = _signatures(rom)
+        self._signatures = signatures(rom)
         self._between_steps = {
             rom.return_address(loop, at.DelayFrame) for loop in (at.OverworldLoop, at.OverworldLoopLessDelay)
         }
