@@ -19,20 +19,33 @@ def test_the_log_has_a_row_for_each_change_and_reads_back(tmp_path):
     assert list(read_presses(path, 12)) == [wait(3), hold("b", "up", frames=4), hold("a", frames=5)]
 
 
-def test_a_log_saved_by_a_spreadsheet_reads_the_same(tmp_path):
+@pytest.mark.parametrize(
+    "content",
+    [
+        '\ufeff"frame","buttons"\r\n3,"up+b"\r\n\r\n7000,""',
+        "sep=;\nFrame;Buttons;\n3;Up + B;\n;;\n7.000;;\n",
+        "My run,\n,\nframe,buttons\n3.0,up+b\n7000.00\n",
+        'note\tbuttons\tframe\rgo\tup+b\t3\r\t\t"7,000"\r',
+        ",frame, buttons\n0, 3, up+b\n1, 7\u202f000,\n",
+    ],
+)
+def test_a_log_saved_by_a_spreadsheet_reads_the_same(tmp_path, content):
     path = tmp_path / "inputs.csv"
-    path.write_bytes(b'\xef\xbb\xbf"frame","buttons"\r\n3,"up+b"\r\n\r\n7,""')
-    assert list(read_presses(path, 7)) == [wait(3), hold("b", "up", frames=4)]
+    path.write_bytes(content.encode())
+    assert list(read_presses(path, 7000)) == [wait(3), hold("b", "up", frames=6997)]
 
 
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
         (b"", "does not start with"),
-        (b"frame;buttons\n3;a\n", "does not start with"),
-        (b"frame,buttons\n3\n", "line 2: a row has"),
+        (b"3,a\n5,\n", "does not start with"),
+        (b"frame,buttons\n1.2E+01,a\n", "line 2: '1.2E.01' is not a frame"),
+        (b"frame,buttons\n3.000,a\n", "line 2: '3.000' is not a frame"),
+        (b"frame,buttons\n3.5,a\n", "line 2: '3.5' is not a frame"),
+        (b"frame,buttons\n,a\n", "line 2: '' is not a frame"),
         (b"frame,buttons\n-3,a\n", "line 2: '-3' is not a frame"),
-        (b"frame,buttons\n5,a\n4,b\n", "line 3: frame 4 is not between 5"),
+        (b"frame,buttons\n5,a\n4,b\n", "line 3: frame 4 comes after frame 5"),
         (b"frame,buttons\n9999999999,a\n", "the run's last, 100"),
         (b"frame,buttons\n5,a+x\n", "line 2: 'a.x' is not buttons"),
         (b"\xff\xfef\0", "UTF-8"),
