@@ -1,0 +1,135 @@
+"""`tallgrass study`."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..bridge.errors import BadInput
+from ..experiments.study.design import MAX_RUNS, Study, Value, load_study
+from ..experiments.study.materials import named_files, pointing_at
+from .options import Json
+from .terminal import print_json, printable, stdout_reserved, stop_on_interrupt
+
+if TYPE_CHECKING:
+    from ..experiments.study.rows import Row
+    from ..experiments.study.running import StudyResult
+
+
+def study(
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="STUDY.toml", help="A study file, or a ready-made one's name: layers, ..."),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="The folder to write or go on with.", show_default="runs/study-NAME"
+        ),
+    ] = None,
+    seed: Annotated[
+        list[str] | None, typer.Option(metavar="N|A-B", help="Replaces the file's seeds; may be repeated.")
+    ] = None,
+    changes: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Replaces an option of [base].")
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, max=256, metavar="N", help="Local runs at once.", show_default="cores"),
+    ] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on the Ray cluster with this HOST:PORT.")
+    ] = None,
+    reuse: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="Another study, whose equal runs are copied.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the study and list its runs.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Run an ablation and write its report. The same command goes on with a study that was stopped."""
+    if ray is not None and workers:
+        raise BadInput("--workers is for local runs. With --ray, each CPU of the cluster takes one.")
+    plan = load_study(file, seeds=_seeds(seed or []), base=_options(changes or []))
+    folder = out or Path("runs", f"study-{file.stem}")
+    if dry_run:
+        _list_runs(plan, folder, as_json)
+        return
+    with stop_on_interrupt() as stop, stdout_reserved():
+        from ..experiments.study.running import run_study
+
+        result = run_study(plan, folder, workers=workers, ray=ray, reuse=reuse or (), stop=stop, on_run=_show)
+    if as_json:
+        arms = [arm.model_dump(mode="json") for arm in result.arms]
+        print_json({**vars(result), "arms": arms, "folder": str(folder)})
+    else:
+        _print_result(result, folder)
+    raise typer.Exit(0 if result.finished == result.runs else 1)
+
+
+def _seeds(given: list[str]) -> list[int]:
+    seeds: list[int] = []
+    for text in given:
+        match = re.fullmatch(r"(\d{1,10})(?:-(\d{1,10}))?", text.strip())
+        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else ()
+        if not 0 < len(span) <= MAX_RUNS:
+            raise BadInput(f"--seed cannot be {text!r}: it is a number, or up to {MAX_RUNS:,} such as 0-19.")
+        seeds += span
+    return seeds
+
+
+def _options(changes: list[str]) -> dict[str, Value]:
+    """Paths that are typed here count from the current folder, not from the study file's."""
+    options: dict[str, Value] = {}
+    for change in changes:
+        key, equals, value = change.partition("=")
+        if not equals:
+            raise BadInput(f"--set cannot be {change!r}: it is KEY=VALUE, such as until=badge-2.")
+        options[key.strip().replace("-", "_")] = value.strip()
+    files = {key: path.expanduser().absolute() for key, path in named_files(options).items()}
+    return options | pointing_at(files)
+
+
+def _list_runs(plan: Study, folder: Path, as_json: bool) -> None:
+    with stdout_reserved():
+        from ..experiments.study.folder import StudyFolder
+        from ..experiments.study.jobs import plan_jobs
+
+        jobs = plan_jobs(plan)
+    StudyFolder(folder).require_fit(plan, jobs)
+    pending = {job.name for job in StudyFolder(folder).pending(jobs)}
+    if as_json:
+        runs = [
+            {"run": job.name, "arm": job.arm.label, "finished": job.name not in pending}
+            | job.settings.model_dump(mode="json")
+            for job in jobs
+        ]
+        print_json({"runs": runs})
+        return
+    for job in jobs:
+        done = "" if job.name in pending else "  (finished)"
+        print(printable(f"seed {job.settings.seed:<4} {job.arm.label}{done}"))
+    print(f"{len(jobs):,} runs, {len(pending):,} still to play.", file=sys.stderr)
+
+
+def _show(row: "Row", finished: int, total: int) -> None:
+    line = f"[{finished}/{total}] seed {row.seed}, {row.arm.label}: {row.outcome} at frame {row.frames:,}."
+    print(printable(f"{line} {row.cause[:200]}".strip()), file=sys.stderr, flush=True)
+
+
+def _print_result(result: "StudyResult", folder: Path) -> None:
+    if not result.arms:
+        print(f"Stopped with {result.finished:,} of {result.runs:,} runs finished. The same command goes on.")
+        return
+    width = max(len(arm.label) for arm in result.arms)
+    for arm in result.arms:
+        crashed = f"{arm.crashed} CRASHED. " if arm.crashed else ""
+        verdict = arm.against_base.verdict if arm.against_base else ""
+        frames = f"{'>=' if arm.reached < arm.runs else ''}{arm.mean_frames:,.0f}"
+        line = f"{arm.label:<{width}}  {arm.reached:>3} of {arm.runs} {frames:>12} frames  {crashed}{verdict}"
+        print(printable(line.rstrip()))
+    if result.played:
+        print(f"Played {result.played:,} runs in {result.play_seconds:,.1f} s.")
+    print(f"The report is {shlex.quote(printable(str(folder / 'report.html')))}")

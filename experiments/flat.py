@@ -1,0 +1,143 @@
+"""Baselines with layers taken away: whoever plays picks each button, as in Play-v0.
+
+There is no planner, tree or executor. The result is a run folder that replays, but cannot be resumed.
+"""
+
+import asyncio
+import random
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Protocol
+
+from ..bridge.controls import BUTTONS, Press, hold, wait
+from ..bridge.errors import BadInput
+from ..bridge.events import Event, MilestoneReached
+from ..bridge.game import Game
+from ..bridge.snapshot import Mode
+from ..envs.emulator import Emulator
+from ..envs.input_log import InputLog
+from ..envs.play_env import HELD, RELEASED
+from ..games.cartridge import load_cartridge
+from ..planner.meter import Meter
+from .event_log import EventLog
+from .flat_model import ModelPresser
+from .provenance import describe_run
+from .records import RunEnded, RunOutcome, Summary
+from .run_folder import RunFolder, sync
+from .settings import Settings
+
+FLAT = "flat:"
+
+
+class Presser(Protocol):
+    def choose(self) -> str | None:
+        """A button, or None to press nothing."""
+        ...
+
+
+class RandomPresser:
+    def __init__(self, seed: int) -> None:
+        self._luck = random.Random(seed)
+
+    def choose(self) -> str | None:
+        return self._luck.choice((*BUTTONS, None))
+
+
+def parse_flat(spec: str) -> tuple[str, str]:
+    kind, colon, rest = spec.removeprefix(FLAT).partition(":")
+    steps = rest.isdecimal() and len(rest) < 12 and int(rest) > 0
+    if not {"random": not colon, "ppo": steps, "ollama": rest, "openai": rest}.get(kind):
+        raise BadInput(
+            f"There is no baseline {spec!r}. Use flat:random, flat:ppo:STEPS, flat:ollama:MODEL or "
+            "flat:openai:MODEL."
+        )
+    return kind, rest
+
+
+def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
+    """`settings.planner` names the baseline. Of the other options, the game, goal, seed and budgets count."""
+    began, folder = time.perf_counter(), RunFolder(out)
+    cartridge, meter = (
+        load_cartridge(settings.cartridge, settings.seed),
+        Meter(settings.max_calls, settings.max_tokens),
+    )
+    folder.require_unused()
+    with (
+        folder.locked(),
+        closing(Emulator(cartridge.image)) as emulator,
+        folder.open_log(folder.inputs, 0) as inputs_file,
+        folder.open_log(folder.events, 0) as events_file,
+        asyncio.Runner() as runner,
+    ):
+        folder.write(
+            folder.manifest, describe_run(settings, cartridge).model_copy(update={"policy_sha256": {}})
+        )
+        if cartridge.adapter.bundled:
+            folder.write(folder.cartridge, cartridge.image)
+        inputs, events = InputLog(inputs_file), EventLog(events_file)
+        emulator.on_change = inputs.change
+        game = cartridge.adapter.make_game(cartridge.image, emulator, settings.seed)
+
+        def record(event: Event) -> None:
+            events.write(event, emulator.frame)
+
+        kind, rest = parse_flat(settings.planner)
+        if kind == "ppo":
+            from .flat_ppo import PPOPresser  # torch takes seconds to import
+
+            presser: Presser = PPOPresser(settings, int(rest), emulator, record, stop)
+        elif kind == "random":
+            presser = RandomPresser(settings.seed)
+        else:
+            presser = ModelPresser(settings, f"{kind}:{rest}", game, meter, runner)
+        setup_seconds, won = time.perf_counter() - began, dict[str, int]()
+        for press in _presses(game, presser):
+            frames = min(press.frames, settings.max_frames - emulator.frame)
+            emulator.run(press._replace(frames=frames), render=kind == "ppo")
+            for call in meter.drain():
+                record(call)
+            for name in game.snapshot().milestones:
+                if name not in won:
+                    won[name] = emulator.frame
+                    record(MilestoneReached(name=name))
+            spent = emulator.frame >= settings.max_frames or (meter.spent and not press.buttons)
+            if settings.until in won or spent or stop.is_set():
+                break
+        outcome: RunOutcome = "reached" if settings.until in won else "stopped" if stop.is_set() else "budget"
+        record(RunEnded(outcome=outcome))
+        inputs.end(emulator.frame)
+        sync(inputs_file)
+        sync(events_file)
+        summary = Summary(
+            game=cartridge.adapter.name,
+            outcome=outcome,
+            error=meter.spent if outcome == "budget" else None,
+            frames=emulator.frame,
+            wall_seconds=round(time.perf_counter() - began, 3),
+            setup_seconds=round(setup_seconds, 3),
+            planner_wait_frames=0,
+            model_calls=meter.usage.calls,
+            model_tokens={"prompt": meter.usage.prompt_tokens, "reply": meter.usage.reply_tokens},
+            model_seconds=round(meter.usage.seconds, 3),
+            milestones=won,
+            decisions={},
+            steps={},
+            policy_share=None,
+            on_time_share=None,
+            wram_sha256=emulator.wram_sha256(),
+        )
+        folder.write(folder.summary, summary)
+    return summary
+
+
+def _presses(game: Game, presser: Presser) -> Iterator[Press]:
+    """The adapter plays the opening, since Play-v0 too starts at the player's first step."""
+    while (mode := game.mode()) is not Mode.FREE:
+        yield from game.begin() if mode is Mode.TITLE else game.advance()
+    while True:
+        button = presser.choose()
+        yield hold(button, frames=HELD) if button else wait(HELD)
+        yield wait(RELEASED)

@@ -1,0 +1,124 @@
+"""The report's figures."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Mapping, Sequence
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+
+from ...bridge.outcomes import Layer
+from .comparison import ArmResult
+from .rows import Row
+
+INK, FAINT = "#0072b2", "#8a8a8a"
+LAYER_COLOURS = {Layer.PLANNER: INK, Layer.HAND_OFF: "#e69f00", Layer.EXECUTOR: "#009e73"}
+WIDTH, COLUMNS, POINTS = 8.0, 4, 300
+_STYLE = {
+    "text.parse_math": False,  # a dollar in a name is a dollar
+    "svg.fonttype": "none",
+    "svg.hashsalt": "tallgrass",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "figure.constrained_layout.use": True,
+}
+
+
+def draw_figures(rows: Mapping[str, Sequence[Row]], arms: Sequence[ArmResult]) -> dict[str, bytes]:
+    """By file name."""
+    files = {}
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figures = {"arms": _arms(arms), "milestones": _milestones(rows), "failures": _failures(rows)}
+        for name, figure in figures.items():
+            for kind in ("svg", "png"):
+                figure.savefig(file := io.BytesIO(), format=kind, dpi=150, metadata={"Date": None})
+                figure.set_layout_engine("none")  # once is enough
+                files[f"{name}.{kind}"] = file.getvalue()
+    return files
+
+
+def _short(label: str, width: int = 40) -> str:
+    plain = "".join(letter if letter.isprintable() else " " for letter in label)
+    return textwrap.fill(plain if len(plain) <= 2 * width else f"…{plain[-2 * width + 1 :]}", width)
+
+
+def _by_arm(labels: Sequence[str]) -> tuple[Figure, Axes, Axes]:
+    figure = Figure(figsize=(WIDTH, 0.9 + 0.3 * len(labels)))
+    left, right = figure.subplots(1, 2, sharey=True)
+    left.set_yticks(range(len(labels)), list(map(_short, labels)))
+    left.set_ylim(len(labels) - 0.5, -0.5)
+    for axes in (left, right):
+        axes.grid(axis="x", color="#e6e6e6")
+        axes.set_axisbelow(True)
+    right.tick_params(left=False)
+    right.xaxis.set_major_formatter(EngFormatter(sep=""))
+    right.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    return figure, left, right
+
+
+def _arms(arms: Sequence[ArmResult]) -> Figure:
+    figure, success, frames = _by_arm([arm.label for arm in arms])
+    frames.axvline(0, color="black", linewidth=0.8)
+    for place, arm in enumerate(arms):
+        success.plot(arm.success.interval, [place] * 2, color=INK)
+        success.plot(arm.success.success_rate, place, "o", color=INK)
+        if contrast := arm.against_base:
+            colour, fill = (INK, INK) if contrast.distinct else (FAINT, "white")
+            frames.plot(contrast.frames.interval, [place] * 2, color=colour)
+            frames.plot(contrast.frames.value, place, "o", color=colour, markerfacecolor=fill)
+    success.set(xlim=(-0.04, 1.04), xlabel="runs that reached the goal")
+    success.xaxis.set_major_formatter(PercentFormatter(1))
+    frames.set_xlabel("frames to the goal, less the base's")
+    return figure
+
+
+def _milestones(rows: Mapping[str, Sequence[Row]]) -> Figure:
+    columns = min(COLUMNS, len(rows))
+    lines = math.ceil(len(rows) / columns)
+    figure = Figure(figsize=(WIDTH, 0.7 + 1.6 * lines))
+    panels = list(figure.subplots(lines, columns, sharex=True, sharey=True, squeeze=False).flat)
+    frames = np.linspace(0, max(1, *(row.frames for arm in rows.values() for row in arm)), POINTS)
+    curves = [
+        np.array([np.searchsorted(sorted(row.milestones.values()), frames, "right") for row in arm])
+        for arm in rows.values()
+    ]
+    for axes, label, won in zip(panels, rows, curves, strict=False):
+        axes.fill_between(frames, *np.percentile(won, (10, 90), axis=0), color=INK, alpha=0.15, linewidth=0)
+        axes.plot(frames, curves[0].mean(axis=0), "--", color=FAINT)
+        axes.plot(frames, won.mean(axis=0), color=INK)
+        axes.set_title(_short(label, 100 // columns), fontsize=9)
+    for place in range(len(rows), len(panels)):
+        panels[place].set_visible(False)
+        panels[place - columns].tick_params(labelbottom=True)
+    panels[0].xaxis.set_major_formatter(EngFormatter(sep=""))
+    panels[0].xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    panels[0].yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    figure.supxlabel("frames", fontsize=9)
+    figure.supylabel("milestones won", fontsize=9)
+    return figure
+
+
+def _failures(rows: Mapping[str, Sequence[Row]]) -> Figure:
+    figure, counts, frames = _by_arm(list(rows))
+    before = np.zeros((2, len(rows)))
+    for layer, colour in LAYER_COLOURS.items():
+        charged = [
+            [one for row in arm for one in row.failures if one.layer is layer] for arm in rows.values()
+        ]
+        totals = [list(map(len, charged)), [sum(one.frames for one in arm) for arm in charged]]
+        means = np.array(totals) / [len(arm) for arm in rows.values()]
+        counts.barh(range(len(rows)), means[0], left=before[0], color=colour, label=layer.value)
+        frames.barh(range(len(rows)), means[1], left=before[1], color=colour)
+        before += means
+    counts.set(xlabel="failed subgoals a run", xlim=(0, max(1, 1.05 * before[0].max())))
+    frames.set(xlabel="frames spent on them, a run", xlim=(0, max(1, 1.05 * before[1].max())))
+    figure.set_figheight(figure.get_figheight() + 0.3)
+    figure.legend(loc="outside upper center", ncols=len(LAYER_COLOURS), frameon=False)
+    return figure

@@ -1,0 +1,73 @@
+"""Runs on this machine. Each has a process of its own, so a crash takes no other with it."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Sequence
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from ..settings import Settings
+from .folder import StudyFolder, is_finished, write_crash
+from .jobs import Job
+from .worker import play_job
+
+POLL_SECONDS = 0.2
+
+
+def play_locally(
+    jobs: Sequence[Job], folder: StudyFolder, workers: int, stop: threading.Event
+) -> Generator[Job, None, None]:
+    """Yields each job as it finishes. On a stop, those under way save a checkpoint."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # workers that each use every core slow one another
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["__main__", __name__])
+    waiting, running = deque(jobs), dict[BaseProcess, Job]()
+    try:
+        while (waiting or running) and not stop.is_set():
+            while waiting and len(running) < workers:
+                job = waiting.popleft()
+                process = context.Process(target=_work, args=(job.settings, folder.run(job.name).absolute()))
+                process.start()
+                running[process] = job
+            wait([process.sentinel for process in running], POLL_SECONDS)
+            for process in [process for process in running if not process.is_alive()]:
+                job = running.pop(process)
+                if process.exitcode and not stop.is_set() and not is_finished(folder.run(job.name)):
+                    write_crash(folder.run(job.name), _cause_of_death(process.exitcode))
+                if is_finished(folder.run(job.name)):
+                    yield job
+    finally:
+        for process in running:
+            process.terminate()
+        for process in running:
+            process.join()
+
+
+def _work(settings: Settings, run: Path) -> None:
+    os.dup2(2, 1)  # PyBoy logs to stdout, which is for results
+    stop, asked = threading.Event(), threading.Lock()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # A handler can be entered twice, and the event's lock cannot.
+        signal.signal(number, lambda *_: asked.acquire(blocking=False) and stop.set())
+    threading.Thread(target=_die_with_the_study, daemon=True).start()
+    play_job(settings, run, stop)
+    if not stop.is_set() and not is_finished(run):
+        write_crash(run, "The run ended without a result.")
+
+
+def _die_with_the_study() -> None:
+    """An orphan would hold its run's lock against the resumed study."""
+    study = multiprocessing.parent_process()
+    assert study is not None
+    study.join()
+    os._exit(1)
+
+
+def _cause_of_death(status: int) -> str:
+    if status < 0:
+        return f"Its process was ended by signal {-status} ({signal.strsignal(-status)})."
+    return f"Its process exited with status {status}."

@@ -1,0 +1,84 @@
+"""What a run is made from besides its options: the files that they name, and the code that plays."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ...bridge.errors import BadInput
+from ..settings import Settings
+
+PATHS = ("cartridge", "state", "guide", "memory", "prompts")
+POLICIES = ("executor", "battle")
+REPLAY = "replay:"
+MAX_FILES, MAX_BYTES = 5000, 256 << 20  # of one option
+
+_READ_FROM_FOLDERS = (".txt", ".md", ".toml", ".json", ".jsonl")
+_PLAYING = ("bridge", "games", "planner", "envs", "executor", "behavior_trees", "experiments")
+_CODE = (".py", ".toml", ".txt", ".bin", ".safetensors")
+
+
+def named_files(options: Mapping[str, Any]) -> dict[str, Path]:
+    """By option, the file or folder that it names."""
+    found = {}
+    for key, value in options.items():
+        if key in ("planner", "advisor") and str(value).startswith(REPLAY):
+            found[key] = Path(value.removeprefix(REPLAY))
+        elif key in POLICIES and Path(getattr(Settings.parse(**{key: value}), key)).is_absolute():
+            found[key] = Path(value)  # the name of a built-in policy is left as it is
+        elif key in PATHS and value is not None:
+            found[key] = Path(value)
+    return found
+
+
+def pointing_at(files: Mapping[str, Path]) -> dict[str, str]:
+    """The reverse of `named_files`."""
+    return {key: f"{REPLAY if key in ('planner', 'advisor') else ''}{path}" for key, path in files.items()}
+
+
+def read_files(path: Path) -> dict[str, bytes]:
+    """A file under the name "", or what a run could read of a folder, by relative path."""
+    try:
+        paths = [path]
+        if path.is_dir():
+            paths = sorted(one for one in path.rglob("*") if one.suffix.lower() in _READ_FROM_FOLDERS)
+            paths = [one for one in paths if one.is_file()]
+        elif not path.is_file():
+            raise BadInput(f"There is no file or folder at {path}.")
+        if len(paths) > MAX_FILES or sum(one.stat().st_size for one in paths) > MAX_BYTES:
+            raise BadInput(f"{path} holds more than {MAX_FILES:,} files or {MAX_BYTES:,} bytes.")
+        return {"" if one == path else one.relative_to(path).as_posix(): one.read_bytes() for one in paths}
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def write_files(path: Path, files: Mapping[str, bytes]) -> None:
+    if "" not in files:
+        path.mkdir(parents=True)
+    for name, content in files.items():
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        (path / name).write_bytes(content)
+
+
+def digest(files: Iterable[tuple[str, bytes]]) -> str:
+    total = hashlib.sha256()
+    for name, content in files:
+        total.update(f"{name!a} {len(content)} ".encode() + content)
+    return total.hexdigest()
+
+
+@cache
+def code_digest() -> str:
+    """Of all that decides a run, shipped policies and prompts included. The report's code is no part."""
+    files = [("pyboy", version("pyboy").encode())]
+    for layer in _PLAYING:
+        folder = Path(import_module(f"...{layer}", __package__).__path__[0])
+        files += [
+            (path.relative_to(folder.parent).as_posix(), path.read_bytes())
+            for path in sorted(folder.rglob("*"))
+            if path.suffix in _CODE and not path.is_relative_to(Path(__file__).parent)
+        ]
+    return digest(files)

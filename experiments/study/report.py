@@ -1,0 +1,109 @@
+"""report.html: one page that needs no other file and runs no script."""
+
+import base64
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+
+from ...bridge.outcomes import Layer
+from ...bridge.snapshot import MILESTONES
+from ..intervals import Estimate
+from ..settings import Settings
+from .attribution import Failure
+from .comparison import LEVEL, ArmResult
+from .design import BUDGETS, Study, in_words
+from .figures import draw_figures
+from .folder import StudyFolder
+from .rows import Row
+
+EXAMPLES = 3  # of each cause in each arm, from different runs
+
+
+class Charge(NamedTuple):
+    layer: Layer
+    cause: str
+    total: int
+    examples: list[tuple[Row, Failure]]
+
+
+def write_report(
+    folder: StudyFolder,
+    study: Study,
+    settings: Settings,
+    rows: Mapping[str, Sequence[Row]],
+    arms: Sequence[ArmResult],
+) -> None:
+    """`settings` are the base's."""
+    figures = draw_figures(rows, arms)
+    (folder.path / "figures").mkdir(exist_ok=True)
+    for name, content in figures.items():
+        folder.write(folder.path / "figures" / name, content)
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"number": _number, "percent": "{:.0%}".format, "estimate": _estimate, "words": in_words}
+    every_row = [row for arm in rows.values() for row in arm]
+    won = [name for name in MILESTONES if any(name in row.milestones for row in every_row)]
+    page = pages.get_template("report.html").render(
+        study=study,
+        settings=settings,
+        budgets={
+            key.removeprefix("max_"): getattr(settings, key) for key in BUDGETS if getattr(settings, key)
+        },
+        games=sorted({row.summary.game for row in every_row if row.summary}),
+        arms=arms,
+        rows=rows,
+        layers=list(Layer),
+        level=LEVEL,
+        won=won,
+        milestones={label: [_milestone(arm, name) for name in won] for label, arm in rows.items()},
+        means={label: _means(arm) for label, arm in rows.items()},
+        charges={label: _charges(arm) for label, arm in rows.items()},
+        outcomes={label: Counter(row.outcome for row in arm) for label, arm in rows.items()},
+        crashed=[row for row in every_row if row.outcome == "failed"],
+        unfinished=[row for row in every_row if row.outcome in ("budget", "stuck")],
+        pictures={name: base64.b64encode(content).decode() for name, content in figures.items()},
+        code=folder.read_manifest().code,
+    )
+    folder.write(folder.report, page.encode(errors="replace"))
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 or value == round(value) else f"{value:.2f}".rstrip("0")
+
+
+def _estimate(estimate: Estimate, form: str) -> str:
+    value, low, high = (format(figure, f"+z{form}") for figure in (estimate.value, *estimate.interval))
+    return f"{value} ({low} to {high})".replace("-", "−")
+
+
+def _milestone(rows: Sequence[Row], name: str) -> tuple[int, float | None]:
+    """How many runs won it, and the median frame over all runs, if more than half did."""
+    median = statistics.median(row.milestones.get(name, float("inf")) for row in rows)
+    return sum(name in row.milestones for row in rows), None if median == float("inf") else median
+
+
+def _means(rows: Sequence[Row]) -> dict[str, float]:
+    return {key: statistics.fmean(row.counts[key] for row in rows) for key in rows[0].counts}
+
+
+def _charges(rows: Sequence[Row]) -> list[Charge]:
+    found = defaultdict[tuple[Layer, str], list[tuple[Row, Failure]]](list)
+    for row in rows:
+        for failure in row.failures:
+            found[failure.layer, failure.cause].append((row, failure))
+    charges = [
+        Charge(
+            layer, cause, len(cases), list({row.run: (row, one) for row, one in cases}.values())[:EXAMPLES]
+        )
+        for (layer, cause), cases in found.items()
+    ]
+    return sorted(charges, key=lambda charge: (list(Layer).index(charge.layer), -charge.total, charge.cause))

@@ -1,0 +1,120 @@
+"""A finished run as one row of results."""
+
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...bridge.errors import BadInput
+from ...bridge.outcomes import Cause, Layer
+from ...bridge.snapshot import MILESTONES
+from ..moments import last_logged_frame
+from ..records import Summary
+from ..run_folder import RunFolder
+from .attribution import Failure, charge_failures
+from .design import Arm
+from .folder import read_crash
+from .jobs import Job
+
+RESULTS_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Row:
+    run: str
+    arm: Arm
+    seed: int
+    outcome: str
+    frames: int
+    cause: str  # why it is stuck, crashed, or ended before its frames were spent
+    milestones: dict[str, int]
+    last_subgoal: str
+    failures: list[Failure]
+    counts: dict[str, int]  # the same keys in every row
+    summary: Summary | None  # None for a run that left none
+
+    @property
+    def reached(self) -> bool:
+        return self.outcome == "reached"
+
+
+def read_row(job: Job, run: Path) -> Row:
+    folder, crash = RunFolder(run), read_crash(run)
+    summary = None if crash else folder.read_summary()
+    try:
+        events = list(_events(folder.events))
+        failures = charge_failures(events)
+    except (KeyError, ValueError) as error:
+        raise BadInput(f"{folder.events} is damaged ({error}). Delete {run} to play it again.") from None
+    labels = [event["label"] for event in events if event["event"] == "subgoal"]
+    return Row(
+        run=job.name,
+        arm=job.arm,
+        seed=job.settings.seed,
+        outcome=summary.outcome if summary else "failed",
+        frames=summary.frames if summary else last_logged_frame(folder),
+        cause=(summary and summary.error) or (crash and crash.cause) or "",
+        milestones={event["name"]: event["frame"] for event in events if event["event"] == "milestone"},
+        last_subgoal=labels[-1] if labels else "",
+        failures=failures,
+        counts=_count(events, failures, summary),
+        summary=summary,
+    )
+
+
+def results_csv(rows: Sequence[Row], varied: Iterable[str]) -> bytes:
+    """It holds no wall time, so a study that repeats exactly gives the same bytes wherever it ran."""
+    won = [name for name in MILESTONES if any(name in row.milestones for row in rows)]
+    table = [
+        {"arm": row.arm.label, "seed": row.seed}
+        | {key: row.arm.value(key) for key in varied}
+        | {"outcome": row.outcome, "frames": row.frames, "cause": row.cause}
+        | {name: row.milestones.get(name, "") for name in won}
+        | row.counts
+        | {"wram_sha256": row.summary.wram_sha256 if row.summary else "", "run": row.run}
+        | {"format_version": RESULTS_VERSION}
+        for row in rows
+    ]
+    text = io.StringIO()
+    csv.writer(text).writerows([table[0].keys(), *(map(_as_text, line.values()) for line in table)])
+    return text.getvalue().encode(errors="replace")
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would take it for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _events(path: Path) -> Iterator[dict[str, Any]]:
+    """A killed process may have left half of its last line. Prompts are too bulky to keep."""
+    if path.exists():
+        with path.open("rb") as file:
+            for line in file:
+                if line.endswith(b"\n"):
+                    yield json.loads(line) | {"messages": None, "reply_schema": None}
+
+
+def _count(
+    events: Sequence[dict[str, Any]], failures: Sequence[Failure], summary: Summary | None
+) -> dict[str, int]:
+    kinds = Counter(event["event"] for event in events)
+    layers, causes = Counter(one.layer for one in failures), Counter(one.cause for one in failures)
+    calls = [event for event in events if event["event"] == "model_call"]
+    return {
+        "subgoals": kinds["subgoal"],
+        **{f"{layer.name.lower()}_failures": layers[layer] for layer in Layer},
+        "invalid_plans": causes[Cause.INVALID],
+        "stale_plans": causes[Cause.STALE],
+        "recoveries": sum(failure.recovered for failure in failures),
+        "fallback_plans": summary.decisions.get("fallback", 0) if summary else 0,
+        "fallback_steps": summary.steps.get("fallback", 0) if summary else 0,
+        "policy_steps": summary.steps.get("policy", 0) if summary else 0,
+        "idle_frames": summary.planner_wait_frames if summary else 0,
+        "model_calls": len(calls),
+        "bad_replies": sum(call["error"] not in (None, "cancelled") for call in calls),
+        "tokens": sum(call["prompt_tokens"] + call["reply_tokens"] for call in calls),
+    }

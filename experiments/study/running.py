@@ -1,0 +1,84 @@
+"""A study from start to report."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...games.cartridge import load_cartridge
+from .cluster import check_cluster, play_on_ray
+from .comparison import ArmResult, compare_arms
+from .design import Study
+from .folder import StudyFolder, files_of
+from .jobs import Job, check_servers, plan_jobs
+from .local import play_locally
+from .report import write_report
+from .rows import Row, read_row, results_csv
+
+
+@dataclass(frozen=True)
+class StudyResult:
+    runs: int
+    finished: int  # all of them, unless the study was stopped
+    played: int  # in this sitting
+    reused: int  # from other studies, in this sitting
+    play_seconds: float
+    arms: list[ArmResult]  # empty until every run is finished
+
+
+def run_study(
+    study: Study,
+    out: Path,
+    *,
+    workers: int | None = None,
+    ray: str | None = None,
+    reuse: Sequence[Path] = (),
+    stop: threading.Event | None = None,
+    on_run: Callable[[Row, int, int], None] | None = None,
+) -> StudyResult:
+    """Plays what `out` still lacks. `on_run` gets each new row, the count of finished runs, and the total."""
+    folder, jobs, stop = StudyFolder(Path(out)), plan_jobs(study), stop or threading.Event()
+    folder.require_fit(study, jobs)
+    spare = {key: run for other in reuse for key, run in StudyFolder(Path(other)).finished_runs().items()}
+    if to_play := [job for job in folder.pending(jobs) if job.key not in spare]:
+        check_cluster(ray) if ray is not None else check_servers(study, to_play)
+    with folder.opened(study, jobs):
+        reused = [job for job in folder.pending(jobs) if job.key in spare]
+        for job in reused:
+            folder.receive(job.name, files_of(spare[job.key]))
+        pending = [_with_start_state(job, folder) for job in folder.pending(jobs)]
+        before, began = len(jobs) - len(pending), time.perf_counter()
+        if ray is not None and pending:
+            playing = play_on_ray(pending, folder, ray, stop)
+        else:
+            playing = play_locally(pending, folder, workers or os.cpu_count() or 1, stop)
+        with closing(playing):
+            for count, job in enumerate(playing, before + 1):
+                if on_run:
+                    on_run(read_row(job, folder.run(job.name)), count, len(jobs))
+        seconds, finished = time.perf_counter() - began, len(jobs) - len(folder.pending(pending))
+        arms = _conclude(study, jobs, folder) if finished == len(jobs) else []
+    return StudyResult(len(jobs), finished, finished - before, len(reused), round(seconds, 3), arms)
+
+
+def _with_start_state(job: Job, folder: StudyFolder) -> Job:
+    if job.start is None:
+        return job
+    path = (folder.path / "starts" / f"{job.start.digest[:16]}.state").absolute()
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        folder.write(path, job.start.cut(load_cartridge(job.settings.cartridge, job.settings.seed)))
+    return replace(job, settings=job.settings.model_copy(update={"state": path}))
+
+
+def _conclude(study: Study, jobs: Sequence[Job], folder: StudyFolder) -> list[ArmResult]:
+    rows = {arm.label: list[Row]() for arm in study.arms}
+    for job in jobs:
+        rows[job.arm.label].append(read_row(job, folder.run(job.name)))
+    folder.write(folder.results, results_csv([row for arm in rows.values() for row in arm], study.vary))
+    arms = compare_arms(rows, jobs[0].settings.max_frames)
+    write_report(folder, study, jobs[0].settings, rows, arms)
+    return arms

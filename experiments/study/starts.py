@@ -1,0 +1,70 @@
+"""Start states that are cut from other runs: `RUN@MILESTONE`, or `RUN` for where it ended."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...bridge.errors import BadInput
+from ...envs.input_log import read_presses
+from ...games.cartridge import Cartridge
+from ..keyframes import keyframe_before
+from ..provenance import require_same_emulator
+from ..replay import emulator_at_start
+from ..run_folder import RunFolder
+from .materials import digest
+
+
+@dataclass(frozen=True)
+class Start:
+    run: Path
+    frame: int
+    digest: str
+    won: frozenset[str]  # milestones, by that frame
+    cartridge_sha1: str
+
+    def require_fit(self, cartridge: Cartridge, until: str) -> None:
+        if cartridge.sha1 != self.cartridge_sha1:
+            raise BadInput(
+                f"{self.run} played another cartridge or world. Give its image as the cartridge, "
+                "or a run for each seed, with {seed} in the path."
+            )
+        if until in self.won:
+            raise BadInput(f"{self.run} has already won {until} there. Start earlier, or set a later goal.")
+
+    def cut(self, cartridge: Cartridge) -> bytes:
+        folder = RunFolder(self.run)
+        with closing(emulator_at_start(folder, folder.read_manifest(), cartridge.image)) as emulator:
+            if keyframe := keyframe_before(folder.keyframes, self.frame):
+                emulator.load_state(keyframe.state, keyframe.frame, frozenset(keyframe.held))
+            end = 0
+            for press in read_presses(folder.inputs, 1 << 62):
+                end += press.frames
+                emulator.run(press._replace(frames=max(0, min(end, self.frame) - emulator.frame)))
+                if end >= self.frame:
+                    return emulator.save_state()
+        raise BadInput(f"{folder.inputs} ends before frame {self.frame}.")
+
+
+def find_start(path: Path) -> Start | None:
+    """None for the path of a state or a battery save."""
+    name, _, milestone = path.name.rpartition("@")
+    if path.is_dir():
+        milestone = ""
+    elif name and not path.exists():
+        path = path.with_name(name)
+    else:
+        return None
+    folder = RunFolder(path)
+    manifest, summary = folder.read_manifest(), folder.read_summary()
+    if summary is None:
+        raise BadInput(f"The run in {path} is still going, or was killed. Let it end, or resume it.")
+    require_same_emulator(manifest)
+    if milestone and milestone not in summary.milestones:
+        raise BadInput(
+            f"{path} did not reach {milestone!r}. It won: {', '.join(summary.milestones) or 'none'}."
+        )
+    frame = summary.milestones.get(milestone, summary.frames)
+    won = frozenset(name for name, at in summary.milestones.items() if at <= frame)
+    return Start(
+        path, frame, digest([(str(frame), summary.wram_sha256.encode())]), won, manifest.cartridge_sha1
+    )
