@@ -5,12 +5,13 @@ from dataclasses import asdict
 from typer import Exit
 
 from ..experiments.settings import Settings
-from .options import DEFAULT, CartridgeArgument, Executor, Json, Planner, State
+from .options import DEFAULT, CartridgeArgument, Executor, Json, Planner, State, Symbols
 from .terminal import print_json, printable, stdout_reserved
 
 
 def doctor(
     cartridge: CartridgeArgument = None,
+    symbols: Symbols = None,
     planner: Planner = DEFAULT.planner,
     executor: Executor = DEFAULT.executor,
     state: State = None,
@@ -21,7 +22,9 @@ def doctor(
 
     with stdout_reserved():
         findings = examine(
-            Settings.parse(cartridge=cartridge, planner=planner, executor=executor, state=state)
+            Settings.parse(
+                cartridge=cartridge, symbols=symbols, planner=planner, executor=executor, state=state
+            )
         )
     healthy = all(finding.ok for finding in findings)
     if as_json:

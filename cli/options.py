@@ -15,6 +15,9 @@ CartridgeArgument = Annotated[
     Path | None,
     Argument(metavar="CARTRIDGE", help="Your cartridge image, or a zip of it. Without it, the bundled game."),
 ]
+Symbols = Annotated[
+    Path | None, Option(metavar="FILE", help="A hack's symbol file. By default, the .sym beside its image.")
+]
 RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 MovedCartridge = Annotated[
     Path | None, Option(metavar="FILE", help="The run's cartridge image, if it has moved.")
@@ -54,6 +57,7 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
     def command(
         context: Context,
         cartridge: CartridgeArgument = None,
+        symbols: Symbols = None,
         planner: Planner = DEFAULT.planner,
         planner_timeout: PlannerTimeout = DEFAULT.planner_timeout,
         knowledge: Annotated[

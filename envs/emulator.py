@@ -22,13 +22,14 @@ class Emulator:
         image: bytes,
         on_change: Callable[[int, frozenset[str]], None] | None = None,
         battery_save: bytes | None = None,
+        sound: bool = False,
     ) -> None:
         # A path would make PyBoy read and write files beside it, and sound changes some games' memory.
         self._pyboy = PyBoy(
             io.BytesIO(image),
             ram_file=io.BytesIO(battery_save) if battery_save else None,
             window="null",
-            sound_emulated=False,
+            sound_emulated=sound,
             log_level="ERROR",
         )
         # A PyBoy that is still running when Python exits fails noisily in its destructor.

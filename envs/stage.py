@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from ..bridge.controls import Routine
 from ..bridge.snapshot import Mode
-from ..games.adapters import make_stagehand
 from ..games.cartridge import Cartridge
 from .emulator import Emulator
 from .harvest import StartState
@@ -21,7 +20,7 @@ class Stage:
     def __init__(self, cartridge: Cartridge, rendering: bool = False) -> None:
         self.emulator, self._rendering = Emulator(cartridge.image), rendering
         self.game = cartridge.adapter.make_game(cartridge.image, self.emulator, 0)
-        self.hand = make_stagehand(cartridge.image, self.emulator.memory)
+        self.hand = cartridge.adapter.make_stagehand(cartridge.image, self.emulator.memory)
         self._fresh = self.game.state()
 
     def load(self, state: StartState) -> None:

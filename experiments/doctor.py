@@ -25,7 +25,7 @@ class Finding:
 def examine(settings: Settings) -> list[Finding]:
     @cache
     def cartridge() -> Cartridge:
-        return load_cartridge(settings.cartridge, settings.seed)
+        return load_cartridge(settings.cartridge, settings.seed, settings.symbols)
 
     loaded = _finding("cartridge", lambda: _check_cartridge(cartridge(), settings.seed))
     findings = [_finding("emulator", _check_emulator), loaded]

@@ -12,6 +12,7 @@ from typing import Any
 
 from ..bridge.errors import BadInput
 from ..bridge.events import Event, MilestoneReached, SubgoalChosen
+from ..envs.checksums import ChecksumLog
 from ..envs.emulator import Emulator
 from ..envs.input_log import InputLog
 from ..games.cartridge import Cartridge
@@ -144,6 +145,7 @@ class Playthrough:
         until, budget = settings.until, settings.max_frames
         save_at_time, save_at_frame = time.monotonic() + interval, budget - NEAR_BUDGET
         empty_ticks, keyframe_at = 0, _next_keyframe(emulator.frame)
+        checksums = ChecksumLog(self._folder.checksums, emulator)
         self._report()
         while until not in self._milestones and not stopping():
             frame = emulator.frame
@@ -181,6 +183,7 @@ class Playthrough:
             empty_ticks = empty_ticks + 1 if emulator.frame == frame else 0
             if empty_ticks > MAX_EMPTY_TICKS:
                 raise RuntimeError(f"the tree was ticked {MAX_EMPTY_TICKS} times without running a frame")
+            checksums.note()
             # By the frame alone, so that a resumed run looks when an unbroken one would.
             if emulator.frame // LOOK_EVERY != frame // LOOK_EVERY:
                 self._look()

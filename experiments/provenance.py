@@ -34,7 +34,8 @@ def find_cartridge(folder: RunFolder, manifest: Manifest, moved_to: Path | None)
     advice = f"Give the run's image of {manifest.game} (SHA-1 {manifest.cartridge_sha1}) with --cartridge."
     if path and not path.exists():
         raise BadInput(f"There is no cartridge at {path}. {advice}")
-    cartridge = load_cartridge(path, manifest.settings.seed)
+    symbols = folder.symbols if folder.symbols.exists() else manifest.settings.symbols
+    cartridge = load_cartridge(path, manifest.settings.seed, symbols)
     if cartridge.sha1 != manifest.cartridge_sha1:
         raise BadInput(f"{path or 'The bundled game'} is not what this run played. {advice}")
     return cartridge

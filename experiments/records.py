@@ -16,17 +16,29 @@ class Record(BaseModel):
     format_version: Literal[1] = 1
 
 
+class Recording(BaseModel):
+    """Where the presses came from, if not from the agent."""
+
+    model_config = ConfigDict(frozen=True)
+
+    source: Literal["window", "inputs.csv", "replay"]
+    player: str = ""  # as they named themselves
+    sound: bool = False  # it only repeats with sound emulated, as it was recorded
+
+
 class Manifest(Record):
-    """run.json. It also holds the versions of the two logs, which have no room for their own."""
+    """run.json. It also holds the versions of the logs, which have no room for their own."""
 
     inputs_version: Literal[1] = 1
     events_version: Literal[1] = 1
+    checksums_version: Literal[1] = 1
     started: str
     game: str
     settings: Settings
     cartridge_sha1: str
     policy_sha256: dict[str, str]  # by the option that chose the policy
     libraries: dict[str, str]
+    recording: Recording | None = None
 
 
 class Summary(Record):

@@ -30,11 +30,13 @@ class RunFolder:
         self.manifest = path / "run.json"
         self.summary = path / "summary.json"
         self.inputs = path / "inputs.csv"
+        self.checksums = path / "checksums.csv"
         self.events = path / "events.jsonl"
         self.keyframes = path / "keyframes.bin"
         self.checkpoint = path / "checkpoint.zip"
         self.start_state = path / "start.state"
         self.cartridge = path / "cartridge.gb"
+        self.symbols = path / "symbols.sym"
 
     def require_unused(self) -> None:
         """A run that was killed before it wrote run.json has left nothing worth keeping."""

@@ -31,9 +31,9 @@ def play(
 ) -> Summary:
     """Plays into the folder `out`, or a new one under runs/. Bad input is refused before any write."""
     began = time.perf_counter()
-    cartridge = load_cartridge(settings.cartridge, settings.seed)
-    _require_goal(settings, cartridge)
-    folder = RunFolder(Path(out) if out else RUNS / _run_name(settings, cartridge))
+    cartridge = load_cartridge(settings.cartridge, settings.seed, settings.symbols)
+    require_goal(settings, cartridge)
+    folder = RunFolder(Path(out) if out else RUNS / run_name(settings, cartridge))
     folder.require_unused()
     start_state = settings.state and prepare_start_state(settings.state, cartridge)
     playthrough = Playthrough(
@@ -51,7 +51,7 @@ def play(
     with folder.locked():
         folder.require_unused()  # another process may have finished here in the meantime
         folder.write(folder.manifest, manifest)
-        _write_starting_files(folder, cartridge, start_state)
+        write_starting_files(folder, cartridge, start_state)
         return playthrough.run()
 
 
@@ -70,7 +70,8 @@ def resume(
     """Goes on from the last checkpoint. A run with nothing left to do is not changed."""
     began = time.perf_counter()
     folder = RunFolder(Path(run))
-    folder.read_manifest()  # so that no lock is made in a folder that is no run
+    if folder.read_manifest().recording:  # and no lock is made in a folder that is no run
+        raise BadInput(f"The agent did not play {run}. To play on in a window: tallgrass record --resume RUN")
     with folder.locked():
         manifest, summary = folder.read_manifest(), folder.read_summary()
         changes = {"cartridge": cartridge, "until": until, "max_frames": max_frames}
@@ -82,7 +83,7 @@ def resume(
         require_same_emulator(manifest)
         require_same_policies(manifest)
         loaded = find_cartridge(folder, manifest, cartridge and settings.cartridge)
-        _require_goal(settings, loaded)
+        require_goal(settings, loaded)
         saved = folder.read_checkpoint()
         if saved:
             folder.require_logs(saved[0])
@@ -102,7 +103,7 @@ def resume(
         )
         folder.summary.unlink(missing_ok=True)
         folder.write(folder.manifest, manifest.model_copy(update={"settings": settings}))
-        _write_starting_files(folder, loaded, start_state)
+        write_starting_files(folder, loaded, start_state)
         return playthrough.run()
 
 
@@ -114,7 +115,7 @@ def _is_over(summary: Summary, settings: Settings) -> bool:
     )
 
 
-def _require_goal(settings: Settings, cartridge: Cartridge) -> None:
+def require_goal(settings: Settings, cartridge: Cartridge) -> None:
     adapter = cartridge.adapter
     if settings.until not in adapter.milestones:
         goals = ", ".join(adapter.milestones)
@@ -127,15 +128,17 @@ def _start_state(folder: RunFolder, settings: Settings, cartridge: Cartridge) ->
     return settings.state and prepare_start_state(settings.state, cartridge)
 
 
-def _write_starting_files(folder: RunFolder, cartridge: Cartridge, start_state: bytes | None) -> None:
+def write_starting_files(folder: RunFolder, cartridge: Cartridge, start_state: bytes | None) -> None:
     """They come after run.json, from which a resumed run can make them again."""
     if start_state:
         folder.write(folder.start_state, start_state)
+    if cartridge.symbols:
+        folder.write(folder.symbols, cartridge.symbols)
     if cartridge.adapter.bundled:
         folder.write(folder.cartridge, cartridge.image)
 
 
-def _run_name(settings: Settings, cartridge: Cartridge) -> str:
+def run_name(settings: Settings, cartridge: Cartridge) -> str:
     plain = unicodedata.normalize("NFKD", cartridge.adapter.name).encode("ascii", "ignore").decode()
     game = "-".join(re.findall("[a-z0-9]+", plain.lower()))
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{game}-seed{settings.seed}-{secrets.token_hex(2)}"

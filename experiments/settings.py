@@ -23,6 +23,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     cartridge: Path | None = None  # None for the bundled game
+    symbols: Path | None = None  # a hack's symbol file
     planner: str = "explorer"
     planner_timeout: Annotated[float, Field(gt=0, le=3600)] = 120.0  # the first call loads the model
     knowledge: Knowledge = "backbone"
@@ -66,7 +67,7 @@ class Settings(BaseModel):
             reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
             raise BadInput(f"--{option} cannot be {first['input']!r}: {reason}.") from None
 
-    @field_validator("cartridge", "state", "guide", "memory", "prompts")
+    @field_validator("cartridge", "symbols", "state", "guide", "memory", "prompts")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         """A run may be resumed from any folder."""
