@@ -47,7 +47,7 @@ def _aim(context: Context) -> Aim:
             return Aim(fight=bool(context.memory.attempt and context.attempt.journey.spoken_to))
 
 
-def _in_words(action: BattleAction, now: Snapshot) -> str:
+def in_words(action: BattleAction, now: Snapshot) -> str:
     match action:
         case Fight(move):
             moves = now.battle.mine.moves if now.battle else ()
@@ -75,7 +75,7 @@ def fight(context: Context) -> Routine[None] | None:
             bout.foes.append(foe)
         bout.wild, bout.foe_level, bout.fleeing = now.battle.wild, now.battle.foe.level, action == Flee()
         if len(bout.actions) < MOST_LOGGED:
-            bout.actions.append(_in_words(action, now))
+            bout.actions.append(in_words(action, now))
     if attempt and attempt.ground == now.position.area and not now.battle.can_fight:
         attempt.shunned.append(now.position.area)
         attempt.ground = None
