@@ -17,6 +17,7 @@ from .options import with_settings
 from .play import play, resume
 from .quiz import quiz
 from .replay import replay
+from .study import study
 from .terminal import printable
 from .train import train
 
@@ -37,6 +38,7 @@ app.command()(doctor)
 app.command()(quiz)
 app.command()(knowledge)
 app.command()(train)
+app.command()(study)
 app.add_typer(evaluate, name="evaluate")
 
 

@@ -15,7 +15,7 @@ from ..games.cartridge import Cartridge
 from ..games.notes import notes_on
 from ..planner.director import Director
 from ..planner.factory import PlannerOptions, make_director
-from .faults import FaultyPilot
+from .faults import FaultyPilot, WrongPlans
 from .settings import Settings
 from .trail import TracedRouter
 
@@ -62,6 +62,7 @@ def assemble_agent(
         notes=notes_on(game),
         interrupted=interrupted,
         screen=machine.screen_png,
+        tamper=WrongPlans(settings.wrong_plans, record) if settings.wrong_plans else None,
         **options,
     )
     pilot.heed(director.tactician)

@@ -24,19 +24,19 @@ def rate(successes: Sequence[bool]) -> Rate:
 
 
 def difference(ours: Sequence[float], theirs: Sequence[float]) -> Estimate:
-    return _paired(ours, theirs, lambda first, second, axis: first.mean(axis) - second.mean(axis))
+    return paired(ours, theirs, lambda first, second, axis: first.mean(axis) - second.mean(axis))
 
 
 def ratio(ours: Sequence[float], theirs: Sequence[float]) -> Estimate | None:
     """Of the totals."""
     return (
-        _paired(ours, theirs, lambda first, second, axis: first.sum(axis) / second.sum(axis))
+        paired(ours, theirs, lambda first, second, axis: first.sum(axis) / second.sum(axis))
         if ours
         else None
     )
 
 
-def _paired(ours: Sequence[float], theirs: Sequence[float], statistic: Callable[..., Any]) -> Estimate:
+def paired(ours: Sequence[float], theirs: Sequence[float], statistic: Callable[..., Any]) -> Estimate:
     samples = np.array(ours, float), np.array(theirs, float)
     value = low = high = float(statistic(*samples, axis=0))
     if len(ours) > 1:

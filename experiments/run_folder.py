@@ -93,13 +93,13 @@ class RunFolder:
     def read_manifest(self) -> Manifest:
         if not self.manifest.is_file():
             raise BadInput(f"There is no run in {self.path}: it has no run.json.")
-        return _decode(Manifest, read_limited(self.manifest, "run.json", MAX_RECORD_BYTES), self.manifest)
+        return decode(Manifest, read_limited(self.manifest, "run.json", MAX_RECORD_BYTES), self.manifest)
 
     def read_summary(self) -> Summary | None:
         """None while the run is going, or after it was killed."""
         if not self.summary.exists():
             return None
-        return _decode(Summary, read_limited(self.summary, "summary", MAX_RECORD_BYTES), self.summary)
+        return decode(Summary, read_limited(self.summary, "summary", MAX_RECORD_BYTES), self.summary)
 
     def write_checkpoint(self, checkpoint: Checkpoint, emulator_state: bytes) -> None:
         data = io.BytesIO()
@@ -120,7 +120,7 @@ class RunFolder:
             raise BadInput(
                 f"{self.checkpoint} is damaged ({error}). Delete it, and the run starts over when resumed."
             ) from None
-        return _decode(Checkpoint, record, self.checkpoint), state
+        return decode(Checkpoint, record, self.checkpoint), state
 
 
 def sync(file: BinaryIO) -> int:
@@ -135,7 +135,7 @@ def _encode(record: Record, indent: int | None = None) -> bytes:
     return (json.dumps(record.model_dump(), indent=indent, default=os.fspath) + "\n").encode()
 
 
-def _decode(kind: type[AnyRecord], data: bytes, path: Path) -> AnyRecord:
+def decode(kind: type[AnyRecord], data: bytes, path: Path) -> AnyRecord:
     try:
         return kind.model_validate(json.loads(data))
     except ValidationError as error:

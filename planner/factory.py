@@ -99,7 +99,7 @@ class Recruiter:
         if spec not in self._backends:
             # Twice the longest prompt, since tokens are only estimated.
             context = 2 * PONDER_TIMES * self._options.prompt_tokens + PONDER_TOKENS
-            self._backends[spec] = _backend(spec, max(LEAST_CONTEXT, context))
+            self._backends[spec] = make_backend(spec, max(LEAST_CONTEXT, context))
         backend = self._backends[spec]
         return backend and Consultant(backend, self.meter, self._options.planner_timeout, attempts)
 
@@ -165,13 +165,13 @@ def check_planner(spec: str) -> str:
     """Says in words that the planner can be used, or raises BadInput with the remedy."""
     if spec in BUILT_IN:
         return f"{spec} needs no model"
-    if backend := _backend(spec, LEAST_CONTEXT):
+    if backend := make_backend(spec, LEAST_CONTEXT):
         return f"{spec.partition(':')[0]} is ready, with {backend.model}"
     _planner_class(spec)
     return f"{spec} can be loaded"
 
 
-def _backend(spec: str, context_tokens: int) -> ChatBackend | None:
+def make_backend(spec: str, context_tokens: int) -> ChatBackend | None:
     """The clients are slow to import, and few runs need them."""
     match spec.partition(":"):
         case "ollama" | "openai" as service, _, "":
