@@ -74,7 +74,9 @@ class Books(BaseModel):
         held, events = self.journal.intention, list[Event]()
         self.journal = self.journal.after(outcome.subgoal, report, snapshot)
         if held and self.journal.intention is None:
-            achieved = outcome.succeeded and outcome.subgoal == held.subgoal
+            achieved = held.came_about(snapshot.facts) or (
+                outcome.succeeded and outcome.subgoal == held.subgoal
+            )
             events.append(IntentionChanged(change="achieved" if achieved else "spent", label=held.label))
         self.standstill = self.standstill.after(outcome, snapshot, self.journal)
         if climbs and self.standstill.subgoals:

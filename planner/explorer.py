@@ -1,10 +1,13 @@
 """The planner of rules: no model and no route. To the scout's ways it adds what a long game calls for."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..bridge.creatures import ItemRole
+from ..bridge.facts import beaten
 from ..bridge.outcomes import Cause
-from ..bridge.subgoals import Buy, Use
+from ..bridge.subgoals import Buy, TalkTo, Use
+from ..bridge.training import grounds, opponents
 from ..bridge.vigour import strongest
 from .base import Situation
 from .journal import Attempt
@@ -13,8 +16,16 @@ from .option import Kind, Option
 from .scout import Scout, worth_retrying
 from .upkeep import Pick
 
-GAUNTLET_POTIONS = 12
-GAUNTLET_SHOP_WALK = 400  # steps
+
+class Provisions(NamedTuple):
+    potions: int
+    share: float  # of the fighter's HP, that each must restore
+    walk: int  # the most steps to a shop
+    reason: str
+
+
+REMATCH = Provisions(5, 0.4, 120, "Potions may turn the rematch.")
+GAUNTLET = Provisions(12, 0.7, 400, "There is no healer between the battles ahead.")
 
 
 class Explorer(Scout):
@@ -40,26 +51,50 @@ class Explorer(Scout):
         return super()._cost(option, situation)
 
     def _prepare(self, venture: Option, options: Sequence[Option], situation: Situation) -> Pick | None:
-        if (loss := _undone_by(venture, situation)) is None:
-            return super()._prepare(venture, options, situation)
-        return self._rematch(loss, options, situation) or self._provision(situation)
+        if loss := _undone_by(venture, situation):
+            return self._rematch(loss, options, situation) or self._provision(situation, GAUNTLET)
+        last = situation.journal.last(venture.subgoal)
+        pick = super()._prepare(venture, options, situation)
+        return pick or (
+            self._provision(situation, REMATCH) if last and last.cause is Cause.LOST_BATTLE else None
+        )
 
-    def _provision(self, situation: Situation) -> Pick | None:
+    def _rematch(self, last: Attempt, options: Sequence[Option], situation: Situation) -> Pick | None:
+        pick = super()._rematch(last, options, situation)
+        if pick and pick.option.kind is Kind.TRAIN:
+            return self._sparring(situation) or pick
+        return pick
+
+    def _sparring(self, situation: Situation) -> Pick | None:
+        """A trainer who was passed by and pays better than the wild. Only a backbone tells their parties."""
+        now, atlas, rulebook = situation.snapshot, self.briefing.atlas, self.briefing.rulebook
+        if not self.briefing.backbone.deeds:
+            return None
+        wild = max(grounds(now, atlas, rulebook, situation.reach), default=(0.0, ""))[0]
+        for pay, trainer in sorted(opponents(now, atlas, rulebook, situation.reach), reverse=True):
+            challenge = TalkTo(thing=trainer, until=(beaten(trainer),))
+            passed = atlas.things[trainer].position.area in situation.journal.areas_seen
+            if pay > wild and passed and situation.journal.last(challenge) is None:
+                option = Option(Kind.ELSEWHERE, challenge, situation.reach.to_thing(trainer) or 0)
+                return Pick(option, "A trainer teaches more than wild creatures do.")
+        return None
+
+    def _provision(self, situation: Situation, wanted: Provisions) -> Pick | None:
         """A loss costs money, so it is better spent: on the cheapest potion that mends most of a fighter."""
         snapshot, rulebook = situation.snapshot, self.briefing.rulebook
-        enough = 0.7 * snapshot.party[strongest(snapshot)].max_hp
+        enough = wanted.share * snapshot.party[strongest(snapshot)].max_hp
         potions = [
             one for one in rulebook.items.values() if one.role is ItemRole.HEAL and one.amount >= enough
         ]
-        wanted = GAUNTLET_POTIONS - sum(snapshot.bag.get(item.name, 0) for item in potions)
+        missing = wanted.potions - sum(snapshot.bag.get(item.name, 0) for item in potions)
         for item in sorted(potions, key=lambda item: item.price):
-            if (count := min(wanted, snapshot.money // max(item.price, 1))) < 1:
+            if (count := min(missing, snapshot.money // max(item.price, 1))) < 1:
                 continue
             purchase = Buy(item=item.name, count=snapshot.bag.get(item.name, 0) + count)
             steps = situation.reach.to_subgoal(purchase)
             option = Option(Kind.BUY, purchase, steps or 0)
-            if steps is not None and steps <= GAUNTLET_SHOP_WALK and worth_retrying(option, situation):
-                return Pick(option, "There is no healer between the battles ahead.")
+            if steps is not None and steps <= wanted.walk and worth_retrying(option, situation):
+                return Pick(option, wanted.reason)
         return None
 
 

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 from ..bridge.events import IntentionChanged
+from ..bridge.facts import Facts, holds
 from ..bridge.outcomes import Outcome
 from ..bridge.subgoals import GoTo, PickUp, Subgoal, TalkTo
 
@@ -25,9 +26,14 @@ class Intention(BaseModel):
     def dropped_by(self, subgoal: Subgoal) -> bool:
         return is_venture(subgoal) and subgoal != self.subgoal
 
-    def after(self, subgoal: Subgoal, report: Outcome | None) -> "Intention | None":
+    def came_about(self, facts: Facts) -> bool:
+        """Some other subgoal may bring about what this one was for."""
+        return bool(self.subgoal.until) and holds(self.subgoal.until, facts)
+
+    def after(self, subgoal: Subgoal, report: Outcome | None, facts: Facts) -> "Intention | None":
         """A planner that is told nothing cannot know that it has more to do."""
         over = subgoal == self.subgoal and (report is None or report.succeeded)
+        over = over or self.came_about(facts)
         return None if over or self.left == 1 else self.model_copy(update={"left": self.left - 1})
 
 

@@ -163,7 +163,7 @@ class Journal(BaseModel):
                 "recent": (*self.recent, attempt)[-RECENT:],
                 "heard": heard,
                 "heard_at": heard_at,
-                "intention": self.intention and self.intention.after(subgoal, outcome),
+                "intention": self.intention and self.intention.after(subgoal, outcome, snapshot.facts),
                 "findings": self._findings_after(outcome),
             }
         )

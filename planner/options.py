@@ -40,7 +40,8 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
     """The options that a model or the random planner chooses from, shuffled, by distinct labels.
 
     Where a kind has too many, leads are shown first, then those tried longest ago and then the nearest,
-    so that each comes up in time. Nothing is left out for being a bad idea.
+    so that each comes up in time. Those that read alike take turns in the same way.
+    Nothing is left out for being a bad idea.
     """
     journal, now = situation.journal, situation.snapshot
 
@@ -48,18 +49,22 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
         last = journal.last(option.subgoal)
         return -2 if option.lead else -1 if last is None else last.turn
 
-    shown: list[Option] = []
-    counts = Counter[Kind]()
+    shown: list[tuple[str, Option]] = []
+    counts, worded = Counter[Kind](), set[tuple[str, str]]()
     for option in sorted(list_options(briefing, situation), key=tried_at):
-        counts[option.kind] += 1
-        if counts[option.kind] <= ROOM.get(option.kind, ROOM_FOR_OTHERS):
-            shown.append(option)
+        label = describe(option.subgoal, briefing.atlas, now.party, now.position.area)
+        if (
+            counts[option.kind] < ROOM.get(option.kind, ROOM_FOR_OTHERS)
+            and (label, option.note) not in worded
+        ):
+            counts[option.kind] += 1
+            worded.add((label, option.note))
+            shown.append((label, option))
     dice(briefing, situation, "order").shuffle(shown)
 
     labelled: dict[str, Option] = {}
     namesakes = Counter[str]()
-    for option in shown:
-        label = describe(option.subgoal, briefing.atlas, now.party, now.position.area)
+    for label, option in shown:
         namesakes[label] += 1
         labelled[label if namesakes[label] == 1 else f"{label} #{namesakes[label]}"] = option
     return labelled

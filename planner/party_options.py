@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 
 from ..bridge.creatures import ItemRole, Move, Rulebook
 from ..bridge.facts import knows
-from ..bridge.geography import ThingKind
+from ..bridge.geography import Area, ThingKind
 from ..bridge.remedies import carried
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Buy, Catch, Deposit, Discard, Heal, Lead, Sell, Subgoal, Train, Use, rested
@@ -13,6 +13,8 @@ from .base import Briefing, Situation
 from .option import Kind, Option
 
 LEVELS_AT_A_TIME = 2
+ENCOUNTER = 60  # steps that it is worth to meet one wild creature
+PRESERVE_LUCK = 0.1  # of catching one there, where it cannot be weakened and may run
 STOCK = 5  # of an item that is bought
 _PURPOSES = {ItemRole.HEAL: "restores HP", ItemRole.CAPTURE: "catches wild creatures"}
 _IMPROVEMENTS = {ItemRole.GROW: "makes it stronger for good", ItemRole.EVOLVE: "makes it evolve"}
@@ -105,14 +107,22 @@ def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     for move in unlearned_abilities(snapshot, rulebook):
         if learners(move, snapshot, rulebook):
             continue
-        for area, species in wildlife:
-            if able := tuple(one for one in species if move.name in rulebook.species[one].teachable):
-                yield Kind.CATCH, Catch(species=able, area=area), f"it can learn {move.name}"
-                break
+        hunts = [
+            (_effort(areas[area], steps, able), area, able)
+            for (steps, area), (_, species) in zip(grounds, wildlife, strict=True)
+            if (able := tuple(one for one in species if move.name in rulebook.species[one].teachable))
+        ]
+        for _, area, able in sorted(hunts)[:1]:
+            yield Kind.CATCH, Catch(species=able, area=area), f"it can learn {move.name}"
     owned = {member.species for member in snapshot.party}
     for area, species in wildlife[:1]:
         if new := tuple(one for one in species if one not in owned):
             yield Kind.CATCH, Catch(species=new, area=area), "it joins the party"
+
+
+def _effort(area: Area, steps: int, species: tuple[str, ...]) -> float:
+    share = sum(one.chance for one in area.wild if one.species in species)
+    return steps + ENCOUNTER / (share * (PRESERVE_LUCK if area.preserve else 1))
 
 
 def _lessons(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from ..bridge.creatures import Creature, Status
 from ..bridge.facts import beaten
-from ..bridge.outcomes import Conversation
+from ..bridge.outcomes import Cause, Conversation
 from ..bridge.subgoals import TalkTo
 from .base import Briefing, Situation
 from .guide import Passage
+from .intention import is_venture
 from .journal import Attempt, topic
 from .leads import open_leads
 from .option import Kind, Option
@@ -37,9 +38,9 @@ def fixed_fields(briefing: Briefing, situation: Situation, menu: Mapping[str, Op
     return {
         "goal": briefing.goal,
         "place": area_name(snapshot.position.area, briefing.atlas),
-        "milestones": ", ".join(snapshot.milestones) or "nothing yet",
+        "milestones": snapshot.milestones[-1] if snapshot.milestones else "nothing yet",
         "party": "; ".join(map(_creature, snapshot.party)) or "nobody yet",
-        "bag": ", ".join(f"{item} x{count}" for item, count in snapshot.bag.items()) or "empty",
+        "bag": ", ".join(item if n == 1 else f"{item} x{n}" for item, n in snapshot.bag.items()) or "empty",
         "money": str(snapshot.money),
         "intention": f"{intention.label} ({intention.left} turns left for it)" if intention else "",
         "remarks": "\n".join(f"The {one.source} says: {one.text}" for one in situation.journal.fresh_remarks),
@@ -65,6 +66,8 @@ def lines(
     notes = [note for note in reversed(journal.notes) if note.area == snapshot.position.area]
     # One errand may hang on another, so the words of each are needed to make sense of it.
     worth = ESSENTIAL * 2 ** max(0, min(ERRANDS, sum(lead.errand for lead in leads)) - 1)
+    if briefing.backbone.deeds:
+        worth = ESSENTIAL / 2  # the deeds say the same in fewer words
     yield from graded("leads", [f"{speech(lead.said)} ({lead.status})" for lead in leads], worth)
     yield from reversed(graded("history", steps[::-1], ESSENTIAL))
     yield from reversed(graded("heard", [speech(said) for said in others[:HEARD]], 60))
@@ -111,14 +114,25 @@ def _is_beaten(option: Option, situation: Situation) -> bool:
     return isinstance(option.subgoal, TalkTo) and beaten(option.subgoal.thing) in situation.snapshot.facts
 
 
+def _setback(last: Attempt, chapter: int) -> list[str]:
+    """What befell the party on the way says nothing against upkeep."""
+    if last.cause is Cause.STALE:
+        return []
+    if last.cause is Cause.WORN_OUT:
+        return ["broken off to rest"] if is_venture(last.subgoal) else []
+    if last.cause is Cause.LOST_BATTLE:
+        return [f"lost a battle there at level {last.level}"] if is_venture(last.subgoal) else []
+    since = ", but the story has moved since" if last.chapter < chapter else ""
+    return [f"last try failed: {last.cause}{since}"]
+
+
 def _known(option: Option, situation: Situation) -> str:
     journal, parts = situation.journal, [option.note.rstrip(".")] if option.note else []
     if option.awaited:
         parts.append("opens a way")
     last = journal.last(option.subgoal)
-    if last and last.failed:
-        since = ", but the story has moved since" if last.chapter < journal.chapter else ""
-        parts.append(f"last try failed: {last.cause}{since}")
+    if last and last.failed and not _is_beaten(option, situation):
+        parts += _setback(last, journal.chapter)
     elif (
         isinstance(option.subgoal, TalkTo)
         and option.kind is not Kind.DEED

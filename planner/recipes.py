@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..bridge.outcomes import Cause
+from ..bridge.subgoals import Heal
 from ..bridge.vigour import vigour
 from .base import Briefing, Situation
 from .forecast import TIRED
@@ -20,7 +21,7 @@ def applicable(briefing: Briefing, situation: Situation) -> Iterator[str]:
     """The most pressing first."""
     snapshot, rulebook = situation.snapshot, briefing.rulebook
     if vigour(snapshot, rulebook) < TIRED:
-        yield "weak_party"
+        yield "no_healer" if situation.reach.to_subgoal(Heal()) is None else "weak_party"
     yield from (_AFTER[last.cause] for last in situation.journal.recent[-1:] if last.cause in _AFTER)
     if unlearned_abilities(snapshot, rulebook):
         yield "unlearned_ability"

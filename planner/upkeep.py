@@ -1,6 +1,7 @@
 """The explorer's rules for keeping the party fit, stocked and able. Each picks an option or passes."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import NamedTuple
 
 from ..bridge.creatures import ItemRole
@@ -86,9 +87,10 @@ def gain_abilities(options: Sequence[Option], briefing: Briefing, situation: Sit
 
 
 def make_room(options: Sequence[Option], briefing: Briefing, situation: Situation) -> Pick | None:
+    """The cheapest goes. What has no price cannot be bought again, so it goes last."""
     bag, items = situation.snapshot.bag, briefing.rulebook.items
     junk = [
-        (items[name].role in (ItemRole.HEAL, ItemRole.CAPTURE), items[name].price * bag[name], option)
+        (items[name].role in (ItemRole.HEAL, ItemRole.CAPTURE), items[name].price * bag[name] or inf, option)
         for option in options
         if isinstance(option.subgoal, Discard) and (name := option.subgoal.item)
     ]

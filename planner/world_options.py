@@ -50,7 +50,8 @@ def recalled_options(briefing: Briefing, situation: Situation) -> Iterator[Optio
 def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
     """All in this area. In other visited ones, what was not tried since the story last moved."""
     journal, snapshot, atlas = situation.journal, situation.snapshot, briefing.atlas
-    leads = thing_leads(journal, snapshot, atlas)
+    # Names that happen to match would only crowd out the deeds, which say who matters.
+    leads = {} if briefing.backbone.deeds else thing_leads(journal, snapshot, atlas)
     for area in sorted((journal.areas_seen | {snapshot.position.area}) & atlas.areas.keys()):
         here = area == snapshot.position.area
         for thing in atlas.areas[area].things:
