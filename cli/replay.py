@@ -47,9 +47,10 @@ def replay(
         print_json(asdict(verdict))
     else:
         print("The run reproduces." if verdict.reproduces else "The run DOES NOT end as its summary says.")
-        rows = [("game time", f"{game_time(verdict.frames)} ({verdict.frames:,} frames)")]
+        rows = [("drift", verdict.drift)] if verdict.drift else []
+        rows += [("game time", f"{game_time(verdict.frames)} ({verdict.frames:,} frames)")]
         rows.append(("memory", verdict.wram_sha256))
-        if video:
+        if verdict.video_speed:
             rows.append(("video", f"{video}, at {verdict.video_speed} times the game's speed"))
         print_rows(rows)
     raise Exit(0 if verdict.reproduces else 1)

@@ -78,10 +78,6 @@ def hack_adapter(image: bytes, symbols: str) -> Adapter:
     )
 
 
-def make_stagehand(image: bytes, memory: WritableMemory) -> Stagehand:  # TRANSITION
-    return (MeadowStagehand if meadow.recognises(image) else RedStagehand)(image, memory)
-
-
 def bundled_image(seed: int) -> bytes:
     return meadow.build_cartridge(seed)
 

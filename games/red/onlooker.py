@@ -10,6 +10,7 @@ from .world import read_world
 
 FIGHT, BAG, PARTY, RUN = range(4)
 A_BUTTON, B_BUTTON = 1, 2
+MOVES_START = 8  # in the record of a creature in battle
 
 
 class RedOnlooker:
@@ -21,7 +22,7 @@ class RedOnlooker:
         self._watcher = Watcher(world.rom, machine)
         self._last = self._before_last = Screen.OTHER
         self._command: int | None = None
-        self._member = 0
+        self._member, self._moves = 0, list[int]()
         self.choice: BattleAction | None = None
         self.forced = False
 
@@ -33,7 +34,7 @@ class RedOnlooker:
         self._last, self._before_last = screen, self._last
         if screen in (Screen.BATTLE, Screen.REPLACE):
             self._command, self._member = PARTY if screen is Screen.REPLACE else None, member
-            self.choice, self.forced = None, False
+            self.choice, self.forced, self._moves = None, False, self._known_moves()
         elif self._command == PARTY and member != self._member:
             self._command, self.choice = None, Switch(member)
 
@@ -46,7 +47,7 @@ class RedOnlooker:
         elif screen is Screen.MOVES and self._command == FIGHT:
             # The second condition leaves out the list from which a move copies one of the foe's.
             if keys & (A_BUTTON | B_BUTTON) and not memory[at.wMoveMenuType]:
-                self.choice, self.forced = Fight(memory[at.wPlayerMoveListIndex]) if agreed else None, False
+                self.choice, self.forced = self._fight() if agreed else None, False
         elif self._command != BAG:
             return
         elif screen is Screen.LIST:
@@ -69,4 +70,13 @@ class RedOnlooker:
             self.choice = UseItem(self._items[SAFARI_BALL].name) if command == FIGHT else None
         elif command == FIGHT:
             # Sleep, a trap and an empty moveset skip the list of moves. Its cursor stays where it was.
-            self.choice, self.forced = Fight(memory[at.wPlayerMoveListIndex]), True
+            self.choice, self.forced = self._fight(), True
+
+    def _known_moves(self) -> list[int]:
+        return self._memory[self._at.wBattleMon + MOVES_START : self._at.wBattleMon + MOVES_START + 4]
+
+    def _fight(self) -> Fight:
+        """By the move's place when the game asked: Select reorders the list."""
+        place, known = self._memory[self._at.wPlayerMoveListIndex] % 4, self._known_moves()
+        swapped = known[place] != self._moves[place] and known[place] in self._moves
+        return Fight(self._moves.index(known[place]) if swapped else place)

@@ -1,0 +1,1 @@
+"""Learning from a fixed dataset, with no environment."""

@@ -1,0 +1,1 @@
+"""Recording and importing play, and turning runs into datasets to learn from."""

@@ -1,0 +1,38 @@
+"""How well the choices recovered from a run's presses match those that the agent logged."""
+
+import json
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from ...behavior_trees.reflexes import MOST_LOGGED, in_words
+from ...bridge.errors import BadInput
+from ..run_folder import RunFolder
+from .viewing import Bout
+
+
+def paired_choices(folder: RunFolder, bouts: Sequence[Bout]) -> Iterator[tuple[list[str], list[str]]]:
+    """For each battle that either knows of: what was logged, and what was recovered."""
+    starts, logged = [bout.frame for bout in bouts], defaultdict[int, list[str]](list)
+    try:
+        with folder.events.open(encoding="utf-8") as lines:
+            for event in map(json.loads, lines):
+                if event["event"] == "battle":
+                    logged[bisect_right(starts, event["frame"] - 1) - 1] += event["actions"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise BadInput(f"{folder.events} cannot be read: {error}") from None
+    yield logged[-1], []
+    for place, bout in enumerate(bouts):
+        if bout.result or logged[place]:  # a battle is logged when it ends
+            yield logged[place], [in_words(turn.action, turn.asked) for turn in bout.turns[:MOST_LOGGED]]
+
+
+def count_matches(folder: RunFolder, bouts: Sequence[Bout]) -> tuple[int, int]:
+    """The choices that match, in order, and all of them. One that is missed or invented counts against."""
+    matched = total = 0
+    for logged, recovered in paired_choices(folder, bouts):
+        blocks = SequenceMatcher(None, logged, recovered, autojunk=False).get_matching_blocks()
+        matched += sum(block.size for block in blocks)
+        total += max(len(logged), len(recovered))
+    return matched, total

@@ -1,0 +1,185 @@
+"""Four ways to learn a battle policy, on equal processor time, judged on battles that none has seen."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from typing import Any, Literal
+
+import torch
+from pydantic import BaseModel, ValidationError
+
+from ...bridge.errors import BadInput
+from ...bridge.snapshot import BattleAction
+from ...envs.battle.environment import BattleSimEnv, Step
+from ...envs.battle.scenarios import BattleSettings, GameRoster, Scenarios
+from ...envs.emulator import Emulator
+from ...executor.battle.exam import fight
+from ...executor.battle.subject import BATTLE
+from ...executor.offline.episodes import Transitions
+from ...executor.offline.imitation import Lesson, make_learner, round_seed
+from ...executor.offline.learners import Method
+from ...executor.training.curriculum import RewardStage
+from ...executor.training.draws import Draw
+from ...executor.training.policy_file import Weights
+from ...executor.training.reinforcement import Reinforcement
+from ...executor.training.scores import FIRST_EXAM_SEED
+from ...executor.training.sharded_env import ShardedEnv
+from ...executor.training.subject import Learner
+from ...executor.training.trainer import one_thread
+from ...games.cartridge import Cartridge, load_cartridge
+from ..run_folder import RunFolder
+from .storage import read_splits
+
+BATTLES = BattleSettings(goals=("win",), levels=(0.7, 1.1), party=(2, 6), wild=0)
+EXAM_WORLDS = range(1000, 1010)  # of the bundled game
+CLONING_SHARE = 0.25  # of the time of cloning followed by PPO
+# The shipped curriculum's rates, in rounds short enough to stop on time.
+PPO = RewardStage(name="ppo", rounds=1, envs=16, steps=64, learning_rate=7e-4, gae_lambda=0.6, entropy=0.008)
+
+
+class Marks(BaseModel):
+    wins: float  # the share of battles
+    deaths: float  # faints in a battle
+
+
+class Trial(BaseModel):
+    arm: str
+    demonstrations: str | None
+    seed: int
+    seconds: float
+    exams: dict[str, Marks]
+
+    @property
+    def label(self) -> str:
+        return f"{self.arm}, {self.demonstrations or 'no demonstrations'}, seed {self.seed}: {self.seconds:.1f} s"
+
+
+class Terms(BaseModel):
+    datasets: list[Path]
+    cartridge: Path | None = None
+    seconds: float
+    battles: int
+
+
+class Results(BaseModel):
+    format_version: Literal[1] = 1
+    terms: Terms
+    trials: list[Trial] = []
+
+
+class _CountingEnv(BattleSimEnv):
+    deaths = 0
+
+    def play(self, action: BattleAction | None) -> Step:
+        before, step = self.arena.snapshot.party, super().play(action)
+        self.deaths += sum(
+            was.hp > now.hp == 0 for was, now in zip(before, self.arena.snapshot.party, strict=False)
+        )
+        return step
+
+
+def exam_draws(cartridge: Path | None) -> dict[str, list[Draw]]:
+    """The bundled game's trainers in worlds of their own, and a cartridge's held-out ones."""
+
+    def trainers(loaded: Cartridge, split: Any) -> Draw:
+        with closing(Emulator(loaded.image)) as emulator:
+            return Scenarios(GameRoster(loaded.adapter.make_game(loaded.image, emulator, 0), split), BATTLES)
+
+    worlds = [load_cartridge(None, world) for world in EXAM_WORLDS]
+    draws = {worlds[0].adapter.name: [trainers(world, "all") for world in worlds]}
+    if cartridge:
+        loaded = load_cartridge(cartridge)
+        draws[loaded.adapter.name] = [trainers(loaded, "test")]
+    return draws
+
+
+def sit_exams(weights: Weights | None, draws: Mapping[str, list[Draw]], battles: int) -> dict[str, Marks]:
+    marks = {}
+    for name, rosters in draws.items():
+        envs = [_CountingEnv(draw=draw) for draw in rosters]
+        wins = mean(
+            fight(weights, envs[at % len(envs)], FIRST_EXAM_SEED + at).succeeded for at in range(battles)
+        )
+        marks[name] = Marks(wins=wins, deaths=sum(env.deaths for env in envs) / battles)
+    return marks
+
+
+def compare(terms: Terms, seeds: range, out: Path, on_trial: Callable[[Trial], None]) -> list[Trial]:
+    """The same call goes on after the trials that are done. The rules and untrained weights are yardsticks."""
+    datasets = {str(path): read_splits(path, "battle")[0]["train"] for path in terms.datasets}
+    draws, folder, path = exam_draws(terms.cartridge), RunFolder(out), out / "trials.json"
+    arms: list[tuple[str, str | None]] = [("untrained", None), ("ppo", None)]
+    arms += [(arm, name) for name in datasets for arm in ("cloning", "cql", "cloning+ppo")]
+    wanted = [("rules", None, 0), *((arm, name, seed) for seed in seeds for arm, name in arms)]
+    with folder.locked(), one_thread():
+        results = _earlier_results(path, terms)
+        for arm, name, seed in wanted:
+            if any((one.arm, one.demonstrations, one.seed) == (arm, name, seed) for one in results.trials):
+                continue
+            data = datasets.get(name or "")
+            weights, spent = (None, 0.0) if arm == "rules" else _train(arm, data, seed, terms.seconds)
+            exams = sit_exams(weights, draws, terms.battles)
+            results.trials.append(Trial(arm=arm, demonstrations=name, seed=seed, seconds=spent, exams=exams))
+            folder.write(path, results.model_dump_json(indent=2).encode())
+            on_trial(results.trials[-1])
+    return results.trials
+
+
+def tabulate(trials: list[Trial]) -> Iterator[str]:
+    """Markdown rows: the mean over seeds, and then each seed."""
+    exams = list(trials[0].exams)
+    heads = [
+        "arm",
+        "demonstrations",
+        *(f"{exam}: {mark}" for exam in exams for mark in ("wins, %", "deaths")),
+    ]
+    yield f"| {' | '.join(heads)} |"
+    yield "|---" * len(heads) + "|"
+    for arm, name in dict.fromkeys((trial.arm, trial.demonstrations) for trial in trials):
+        cells, seeds = (
+            [arm, name or ""],
+            [one for one in trials if (one.arm, one.demonstrations) == (arm, name)],
+        )
+        for exam in exams:
+            marks = [one.exams[exam] for one in seeds]
+            for values, digits in (
+                ([100 * one.wins for one in marks], 1),
+                ([one.deaths for one in marks], 2),
+            ):
+                each = ", ".join(f"{value:.{digits}f}" for value in values)
+                cells.append(f"{mean(values):.{digits}f} ({each})" if len(values) > 1 else each)
+        yield f"| {' | '.join(cells)} |"
+
+
+def _earlier_results(path: Path, terms: Terms) -> Results:
+    try:
+        results = Results.model_validate_json(path.read_bytes()) if path.exists() else Results(terms=terms)
+    except ValidationError:
+        raise BadInput(f"{path} is damaged, or of another version. Give another --out.") from None
+    if results.terms != terms:
+        raise BadInput(f"{path} holds a comparison on other terms. Give the same options, or another --out.")
+    return results
+
+
+def _train(arm: str, data: Transitions | None, seed: int, seconds: float) -> tuple[Weights, float]:
+    torch.manual_seed(round_seed(seed, 0))
+    policy, began = BATTLE.policy.untrained(), time.process_time()
+
+    def learn(learner: Learner, share: float) -> None:
+        number = 0
+        while time.process_time() - began < share * seconds:
+            learner.run_round(number, round_seed(seed, number))
+            number += 1
+
+    if data is not None:
+        method: Method = "cql" if arm == "cql" else "cloning"
+        learner = make_learner(Lesson(policy="battle", method=method), data, policy)
+        learn(learner, CLONING_SHARE if arm == "cloning+ppo" else 1)
+    if arm.endswith("ppo"):
+        make = partial(BATTLE.environment, draw=BATTLE.tasks(BATTLES, False))
+        with closing(ShardedEnv(make, PPO.envs, 1)) as env:
+            learn(Reinforcement(PPO, policy, env, **BATTLE.ppo), 1)
+    return policy.export(), time.process_time() - began

@@ -1,0 +1,209 @@
+"""From run folders to datasets, split by run."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ...bridge.errors import BadInput
+from ...envs.input_log import read_presses
+from ...games.cartridge import Cartridge
+from ..provenance import find_cartridge
+from ..records import Manifest, Summary
+from ..replay import read_ended
+from ..run_folder import LOCK, PARTIAL, RunFolder
+from .agreement import count_matches
+from .battles import battle_episodes
+from .storage import INDEX, KINDS, SPLITS, dataset_id, pack, unpack, write_dataset
+from .viewing import view_run
+from .walks import walk_episodes
+
+PARTS = ".parts"  # each run's episodes, until all are replayed
+OPENING = 10_000  # frames; runs that agree this far are the same game played twice
+
+
+class RunReport(BaseModel):
+    run: str  # from its presses, so the same under any name
+    folder: str = ""
+    split: str = ""
+    game: str
+    player: str
+    rules: str
+    frames: int
+    drift: str | None
+    episodes: dict[str, int]  # these three by policy
+    transitions: dict[str, int]
+    left_out: dict[str, int]  # choices that no action stands for, and steps that are in no episode
+    forced_choices: int
+    logged_choices: int  # the agent's runs only
+    matching_choices: int
+
+
+class DatasetReport(BaseModel):
+    """dataset.json. It is written last."""
+
+    format_version: Literal[1] = 1
+    seed: int
+    test_share: float
+    datasets: list[str]
+    runs: list[RunReport]
+    duplicates: list[str]  # folders that repeat another's presses
+    choice_agreement: float | None
+
+
+@dataclass(frozen=True)
+class _Run:
+    folder: RunFolder
+    manifest: Manifest
+    summary: Summary
+    cartridge: Cartridge
+    id: str
+    opening: str
+
+
+def build_dataset(
+    paths: Sequence[Path],
+    out: Path,
+    *,
+    cartridge: Path | None = None,
+    test_share: float = 0.2,
+    seed: int = 0,
+    on_progress: Callable[[int, int], None] = lambda _done, _total: None,
+) -> DatasetReport:
+    """Progress is in frames. The same call goes on after the runs that were already replayed."""
+    found = [_open(RunFolder(path), cartridge) for path in _run_folders(paths)]
+    runs = list({run.id: run for run in reversed(found)}.values())[::-1]
+    root, parts = RunFolder(out), RunFolder(out / PARTS)
+    _require_unused(out)
+    with root.locked():
+        _require_unused(out)
+        parts.path.mkdir(exist_ok=True)
+        splits, total, done = _split(runs, test_share, seed), sum(run.summary.frames for run in runs), 0
+        reports = []
+        for run in runs:
+            if not _part(parts, run, "report").exists():
+                _replay(run, parts, lambda frame, done=done: on_progress(done + frame, total))
+            report = RunReport.model_validate_json(_part(parts, run, "report").read_bytes())
+            reports.append(
+                report.model_copy(update={"folder": _plain(run.folder.path), "split": splits[run.id]})
+            )
+            on_progress(done := done + run.summary.frames, total)
+        datasets = []
+        for policy in KINDS:
+            for split in SPLITS:
+                shutil.rmtree(out / dataset_id(policy, split), ignore_errors=True)  # a killed call's
+                pairs = zip(runs, reports, strict=True)
+                if chosen := [run for run, told in pairs if told.split == split and told.episodes[policy]]:
+                    write_dataset(out, policy, split, (unpack(_part(parts, run, policy)) for run in chosen))
+                    datasets.append(dataset_id(policy, split))
+        logged = sum(report.logged_choices for report in reports)
+        whole = DatasetReport(
+            seed=seed,
+            test_share=test_share,
+            datasets=datasets,
+            runs=reports,
+            duplicates=[_plain(run.folder.path) for run in found if not any(run is kept for kept in runs)],
+            choice_agreement=sum(report.matching_choices for report in reports) / logged if logged else None,
+        )
+        root.write(out / INDEX, whole.model_dump_json(indent=2).encode())
+        shutil.rmtree(parts.path)
+    return whole
+
+
+def _run_folders(paths: Sequence[Path]) -> Iterator[Path]:
+    """A folder of runs stands for all of them."""
+    for path in paths:
+        inside = [] if RunFolder(path).manifest.exists() else sorted(path.glob("*/run.json"))
+        yield from [manifest.parent for manifest in inside] or [path]
+
+
+def _open(folder: RunFolder, moved_to: Path | None) -> _Run:
+    """Reads the whole log, so that a mistake in the last run is found before the first is replayed."""
+    manifest, summary = read_ended(folder)
+    cartridge = find_cartridge(folder, manifest, None if folder.cartridge.exists() else moved_to)
+    start = folder.start_state.read_bytes() if folder.start_state.is_file() else b""
+    whole, frame = hashlib.sha256(cartridge.sha1.encode() + start), 0
+    opening = whole.copy()
+    for buttons, frames in read_presses(folder.inputs, summary.frames):
+        row = f"{frame} {sorted(buttons)}".encode() if buttons else b""
+        whole.update(row + b"%d" % frames * bool(buttons))
+        opening.update(row if frame < OPENING else b"")
+        frame += frames
+    return _Run(folder, manifest, summary, cartridge, whole.hexdigest()[:16], opening.hexdigest())
+
+
+def _require_unused(out: Path) -> None:
+    if (out / INDEX).exists():
+        raise BadInput(f"{out} already holds a dataset. Give another --out.")
+    if (
+        out.is_dir()
+        and not (out / PARTS).exists()
+        and {path.name for path in out.iterdir()} - {LOCK, PARTIAL}
+    ):
+        raise BadInput(f"{out} is not empty. Give a new or empty folder as --out.")
+
+
+def _split(runs: Sequence[_Run], test_share: float, seed: int) -> dict[str, str]:
+    """By run id. Each split gets a run if there are two, and a run stays with any that it begins like."""
+    openings = sorted(
+        {run.opening for run in runs}, key=lambda one: hashlib.sha256(f"{seed}{one}".encode()).digest()
+    )
+    held_out = min(len(openings) - 1, max(test_share > 0, round(test_share * len(openings))))
+    return {run.id: "test" if run.opening in openings[:held_out] else "train" for run in runs}
+
+
+def _part(parts: RunFolder, run: _Run, name: str) -> Path:
+    versions = "-".join(str(kind.observation_version) for kind in KINDS.values())
+    return parts.path / f"{run.id}-{versions}.{name}"
+
+
+def _plain(text: object) -> str:
+    """A file's name need not be UTF-8, and HDF5 and JSON take nothing else."""
+    return str(text).encode(errors="replace").decode()
+
+
+def who_played(manifest: Manifest, summary: Summary) -> dict[str, str]:
+    """An imported log does not say who pressed the buttons, so it is never taken for a person's."""
+    if recording := manifest.recording:
+        return {"player": "person" if recording.source == "window" else "imported", "name": recording.player}
+    settings = manifest.settings
+    layers = {"planner": settings.planner, "executor": settings.executor, "battler": settings.battle}
+    name = ", ".join(f"{layer} {Path(spec).name}" for layer, spec in layers.items())
+    return {"player": "assisted agent" if summary.assisted else "agent", "name": _plain(name)}
+
+
+def _replay(run: _Run, parts: RunFolder, on_frame: Callable[[int], None]) -> None:
+    viewing = view_run(run.folder, run.cartridge, on_frame)
+    game, turns = viewing.game, [turn for bout in viewing.bouts for turn in bout.turns]
+    about = {"run": run.id, "game": run.manifest.game, "rules": run.manifest.settings.rules}
+    about |= who_played(run.manifest, run.summary)
+    episodes = {
+        "battle": [episode for bout in viewing.bouts for episode in battle_episodes(bout, game.rulebook)],
+        "navigate": list(walk_episodes(viewing.steps, game)),
+    }
+    for policy, found in episodes.items():
+        parts.write(
+            _part(parts, run, policy), pack([replace(one, notes={**about, **one.notes}) for one in found])
+        )
+    kept = {policy: sum(len(one.actions) for one in found) for policy, found in episodes.items()}
+    comparable = not (run.manifest.recording or viewing.drift) and run.folder.events.exists()
+    matching, logged = count_matches(run.folder, viewing.bouts) if comparable else (0, 0)
+    report = RunReport(
+        run=run.id,
+        game=about["game"],
+        player=about["player"],
+        rules=about["rules"],
+        frames=viewing.drift.last_good if viewing.drift else run.summary.frames,
+        drift=viewing.drift and str(viewing.drift),
+        episodes={policy: len(found) for policy, found in episodes.items()},
+        transitions=kept,
+        left_out={"battle": len(turns) - kept["battle"], "navigate": len(viewing.steps) - kept["navigate"]},
+        forced_choices=sum(turn.forced for turn in turns),
+        logged_choices=logged,
+        matching_choices=matching,
+    )
+    parts.write(_part(parts, run, "report"), report.model_dump_json().encode())

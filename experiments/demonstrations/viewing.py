@@ -1,0 +1,152 @@
+"""Replaying a run frame by frame, and noting each step and battle choice. It reads none of the run's events."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...bridge.controls import Direction, Press
+from ...bridge.game import Game
+from ...bridge.geography import Position, ledge
+from ...bridge.snapshot import BattleAction, Flee, Mode, Snapshot
+from ...envs.battle.scenarios import Result
+from ...envs.checksums import CHECKSUM_EVERY, Drift
+from ...executor.stands import tile_at
+from ...games.cartridge import Cartridge
+from ...games.onlooking import Onlooker
+from ..replay import checked_presses, emulator_at_start
+from ..run_folder import RunFolder
+
+GLANCE = 6  # frames between looks at someone who stands still, or walks without a halt
+_ASKING = (Mode.COMMAND, Mode.REPLACE)
+_ARROWS = frozenset(direction.button for direction in Direction)
+_LEDGES = frozenset(map(ledge, Direction))
+
+
+class Turn(NamedTuple):
+    asked: Snapshot
+    action: BattleAction
+    forced: bool
+
+
+@dataclass
+class Bout:
+    frame: int
+    turns: list[Turn] = field(default_factory=list)
+    ending: Snapshot | None = None  # where the log ends first, the last time that the game asked
+    result: Result | None = None
+    last_frame: int = 0
+
+
+class Step(NamedTuple):
+    frame: int
+    before: Snapshot
+    direction: Direction
+    after: Snapshot
+
+
+@dataclass(frozen=True)
+class Viewing:
+    game: Game
+    bouts: list[Bout]
+    steps: list[Step]
+    drift: Drift | None  # nothing after its last good frame is kept
+
+
+def view_run(folder: RunFolder, cartridge: Cartridge, on_frame: Callable[[int], None]) -> Viewing:
+    manifest, adapter, drift = folder.read_manifest(), cartridge.adapter, None
+    with closing(emulator_at_start(folder, manifest, cartridge.image)) as emulator:
+        game = adapter.make_game(cartridge.image, emulator, manifest.settings.seed)
+        ringside, wayside = _Ringside(game, adapter.make_onlooker(cartridge.image, emulator)), _Wayside(game)
+        last_mode = Mode.TITLE
+        try:
+            for buttons, frames in checked_presses(folder, emulator):
+                one_frame = Press(buttons, 1)
+                for _ in range(frames):
+                    emulator.run(one_frame)
+                    frame, mode = emulator.frame, game.mode()
+                    if not ringside.look(frame, mode, mode is not last_mode):
+                        wayside.look(frame, mode, mode is not last_mode, buttons)
+                    last_mode = mode
+                    if frame % CHECKSUM_EVERY == 0:
+                        on_frame(frame)
+        except Drift as found:
+            drift = found
+    end = drift.last_good if drift else emulator.frame
+    bouts = [bout for bout in ringside.bouts if bout.last_frame <= end]
+    return Viewing(game, bouts, [step for step in wayside.steps if step.frame <= end], drift)
+
+
+class _Ringside:
+    def __init__(self, game: Game, onlooker: Onlooker) -> None:
+        self._game, self._onlooker = game, onlooker
+        self._bout: Bout | None = None
+        self._asked: Snapshot | None = None
+        self.bouts: list[Bout] = []
+
+    def look(self, frame: int, mode: Mode, changed: bool) -> bool:
+        """Says whether a battle is on."""
+        game, bout = self._game, self._bout
+        if not game.in_battle():
+            if bout:
+                self._take_choice(bout)
+                self._conclude(bout, game.snapshot())
+                self._bout = None
+            return False
+        if bout is None:
+            bout = self._bout = Bout(frame)
+            self.bouts.append(bout)
+        bout.last_frame = frame
+        if changed and mode in _ASKING:
+            self._take_choice(bout)
+            bout.ending = self._asked = game.snapshot()
+        # A loss is followed by words, and only then by the healing that would hide it.
+        elif changed and self._asked and not any(member.hp for member in game.snapshot().party):
+            self._take_choice(bout)
+            bout.ending, bout.result = game.snapshot(), "lost"
+        self._onlooker.look()
+        return True
+
+    def _take_choice(self, bout: Bout) -> None:
+        if self._asked and (action := self._onlooker.choice):
+            bout.turns.append(Turn(self._asked, action, self._onlooker.forced))
+        self._asked = None
+
+    @staticmethod
+    def _conclude(bout: Bout, now: Snapshot) -> None:
+        if bout.result or not bout.turns:
+            return
+        first, bout.ending = bout.turns[0].asked, now
+        if len(now.party) + len(now.stored) > len(first.party) + len(first.stored):
+            bout.result = "caught"
+        else:
+            bout.result = "fled" if bout.turns[-1].action == Flee() else "won"
+
+
+class _Wayside:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._last: Snapshot | None = None
+        self._pressed: set[str] = set()  # since the player came to this tile
+        self.steps: list[Step] = []
+
+    def look(self, frame: int, mode: Mode, changed: bool, buttons: frozenset[str]) -> None:
+        self._pressed |= buttons
+        walking = mode is Mode.BUSY and not _ARROWS.isdisjoint(buttons)
+        if not ((mode is Mode.FREE and changed) or (frame % GLANCE == 0 and (walking or mode is Mode.FREE))):
+            return
+        last, now = self._last, self._game.snapshot()
+        if last and now.position != last.position:
+            if tile_at(self._game.atlas.areas[now.position.area], now.position) in _LEDGES:
+                return  # in mid-hop
+            direction = _way(last.position, now.position)
+            # A scene or a slope also moves the player, who chose nothing then.
+            if direction is not None and direction.button in self._pressed:
+                self.steps.append(Step(frame, last, direction, now))
+            self._pressed = set(buttons)
+        self._last = now
+
+
+def _way(start: Position, end: Position) -> Direction | None:
+    """Of a step or a hop."""
+    return next((way for way in Direction if end in (start.ahead(way), start.ahead(way, 2))), None)
