@@ -8,6 +8,8 @@ from ..bridge.controls import BUTTONS, Press
 from ..bridge.errors import BadInput
 from .sheets import read_rows
 
+HEADER = b"frame,buttons\n"
+
 
 class InputLog:
     """Appends to an open file. `change` is an emulator's `on_change`."""
@@ -15,7 +17,7 @@ class InputLog:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         if file.tell() == 0:
-            file.write(b"frame,buttons\n")
+            file.write(HEADER)
 
     def change(self, frame: int, held: frozenset[str]) -> None:
         buttons = "+".join(button for button in BUTTONS if button in held)
