@@ -71,7 +71,7 @@ def read_ended(folder: RunFolder) -> tuple[Manifest, Summary]:
 
 
 def checked_presses(folder: RunFolder, emulator: Emulator) -> Iterator[Press]:
-    """Run each before asking for the next. Raises Drift at the first sign that the replay has left the run."""
+    """Run each before asking for the next. Raises Drift where the replay is seen to leave the run."""
     summary = read_ended(folder)[1]
     yield from _checked_rows(folder, emulator, summary)
     if (emulator.frame, emulator.wram_sha256()) != (summary.frames, summary.wram_sha256):

@@ -15,7 +15,7 @@ from .viewing import Bout
 
 
 class _Playback:
-    """An `Arena` in which things go as they went. So observations, masks and rewards are the environment's."""
+    """An `Arena` in which things go as they went, so the environment itself observes, masks and rewards."""
 
     snapshot: Snapshot
     result: Result | None

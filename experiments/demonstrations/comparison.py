@@ -54,7 +54,8 @@ class Trial(BaseModel):
 
     @property
     def label(self) -> str:
-        return f"{self.arm}, {self.demonstrations or 'no demonstrations'}, seed {self.seed}: {self.seconds:.1f} s"
+        source = self.demonstrations or "no demonstrations"
+        return f"{self.arm}, {source}, seed {self.seed}: {self.seconds:.1f} s"
 
 
 class Terms(BaseModel):
@@ -108,7 +109,7 @@ def sit_exams(weights: Weights | None, draws: Mapping[str, list[Draw]], battles:
 
 
 def compare(terms: Terms, seeds: range, out: Path, on_trial: Callable[[Trial], None]) -> list[Trial]:
-    """The same call goes on after the trials that are done. The rules and untrained weights are yardsticks."""
+    """The same call goes on after the trials that are done. `rules` and `untrained` are yardsticks."""
     datasets = {str(path): read_splits(path, "battle")[0]["train"] for path in terms.datasets}
     draws, folder, path = exam_draws(terms.cartridge), RunFolder(out), out / "trials.json"
     arms: list[tuple[str, str | None]] = [("untrained", None), ("ppo", None)]

@@ -78,8 +78,8 @@ def import_log(
         sound, drift = True, other
     if drift and not drift.last_good:
         raise BadInput(
-            f"{path} {drift}. Give the cartridge that it was played on, and with --state the state or battery "
-            "save that it began from."
+            f"{path} {drift}. Give the cartridge that it was played on, and with --state the state or "
+            "battery save that it began from."
         )
     with closing(_switch_on(cartridge, start, sound)) as emulator:
         state = start and emulator.save_state()

@@ -161,7 +161,7 @@ def unpack(path: Path) -> list[Demonstration]:
 def read_splits(
     root: Path, policy: str, player: str | None = None
 ) -> tuple[dict[str, Transitions], list[str]]:
-    """Each split's transitions, and who played those for training. `player` is a kind of player, or a name."""
+    """Each split's transitions, and who played those for training. `player` is a kind, or a name."""
     if not (root / INDEX).is_file():
         raise BadInput(f"There is no dataset in {root}. Give the folder that `tallgrass dataset` wrote.")
     everyone = {split: list(read_dataset(root, policy, split)) for split in SPLITS}

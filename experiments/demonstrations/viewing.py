@@ -1,4 +1,4 @@
-"""Replaying a run frame by frame, and noting each step and battle choice. It reads none of the run's events."""
+"""Replaying a run frame by frame, to note each step and battle choice. It never reads the run's events."""
 
 from collections.abc import Callable
 from contextlib import closing
