@@ -13,6 +13,7 @@ from ..bridge.subgoals import Evidence
 from ..executor.battlers import Battler
 from ..executor.router import Router
 from ..executor.walkers import Walker
+from .bound_game import BoundGame
 from .memory import Attempt, Memory
 
 PAUSE, MOST_DOUBTS = 20, 4  # frames for a scene that may not be over, and how often to grant them
@@ -30,6 +31,17 @@ class Context:
     tactics: Tactics | None = None
     memory: Memory = field(default_factory=Memory)
     routine: Routine[object] | None = None  # what this tick decided to do
+
+    @property
+    def bound(self) -> BoundGame | None:
+        """The game, if it is played by Nuzlocke rules."""
+        return self.game if isinstance(self.game, BoundGame) else None
+
+    @property
+    def owned(self) -> int:
+        """How many creatures the player has, living or dead."""
+        now = (self.bound.unbound if self.bound else self.game).snapshot()
+        return len(now.party) + len(now.stored)
 
     @property
     def now(self) -> Snapshot:

@@ -4,7 +4,7 @@ from ..bridge.controls import Direction, Routine
 from ..bridge.geography import Area, Position, Tile
 from ..bridge.outcomes import Cause
 from ..bridge.subgoals import Catch, Train
-from ..bridge.training import grounds
+from ..bridge.training import grounds, safe_grounds
 from ..executor.legs import Leg
 from ..executor.stands import habitats, hunting_ground, tile_at
 from .context import Context
@@ -21,7 +21,8 @@ def _choose_ground(context: Context) -> str | None:
     if isinstance(subgoal, Train):
         if subgoal.area is not None:
             return subgoal.area if subgoal.area not in context.attempt.shunned else None
-        prospects = grounds(now, atlas, context.game.rulebook, reach, context.attempt.shunned)
+        survey = safe_grounds if now.limits else grounds
+        prospects = survey(now, atlas, context.game.rulebook, reach, context.attempt.shunned)
         return max(prospects, default=(0, None))[1]
     assert isinstance(subgoal, Catch)
 
@@ -31,7 +32,7 @@ def _choose_ground(context: Context) -> str | None:
 
     found = [
         (effort(area, steps), area.id)
-        for area in habitats(atlas, subgoal)
+        for area in habitats(atlas, subgoal, now.limits)
         if (steps := reach.to_grass(area.id)) is not None
     ]
     return min(found, default=(0, None))[1]
@@ -62,6 +63,8 @@ def _lap(context: Context, area: Area) -> Leg | None:
 
 def go_hunting(context: Context) -> Routine[object] | None:
     attempt, now = context.attempt, context.now
+    if isinstance(attempt.subgoal, Catch) and now.limits and attempt.ground in now.limits.spent:
+        attempt.ground = None
     attempt.ground = attempt.ground or _choose_ground(context)
     if attempt.ground is None:
         return context.doubt(Cause.NO_ROUTE, "No ground with such creatures can be reached.")

@@ -18,8 +18,10 @@ from ..bridge.subgoals import GoTo, Subgoal
 from ..executor.battlers import Battler
 from ..executor.router import Router
 from ..executor.walkers import Walker
-from . import errands, hunting, reflexes
+from . import duties, errands, hunting, reflexes
+from .bound_game import BoundGame
 from .context import Context
+from .masks import BoundBattler, prohibition
 from .memory import Attempt, Memory
 from .nodes import Act, Check
 from .senses import notice
@@ -63,11 +65,11 @@ def build_tree(context: Context, with_reflexes: bool = True) -> Behaviour:
         check = Check(f"is it {name}?", context, lambda context: context.attempt.subgoal.kind in kinds)
         return Sequence(name, False, [check, Selector("carry it out", False, acts(*steps))])
 
-    pursuit = Selector(
-        "pursue it", False, [*acts(conclude), *(subtree(*entry) for entry in _SUBTREES.items())]
-    )
+    opening = acts(conclude, duties.bury) if context.bound else acts(conclude)
+    pursuit = Selector("pursue it", False, [*opening, *(subtree(*entry) for entry in _SUBTREES.items())])
     in_hand = Check("is there a subgoal?", context, lambda context: context.memory.attempt is not None)
     first = acts(*(_REFLEXES if with_reflexes else _NO_REFLEXES))
+    first += acts(duties.keep_order, duties.stave_off_poison) if context.bound else []
     return Selector("play", False, [*first, Sequence("subgoal", False, [in_hand, pursuit]), *acts(idle)])
 
 
@@ -83,6 +85,7 @@ class Pilot:
         record: Recorder,
         with_reflexes: bool = True,
     ) -> None:
+        battler = BoundBattler(battler, game) if isinstance(game, BoundGame) else battler
         self._context = Context(game, machine, router, walker, fallback, battler, record)
         self.root = build_tree(self._context, with_reflexes)
 
@@ -97,7 +100,9 @@ class Pilot:
 
     @property
     def ready(self) -> bool:
-        return self._context.memory.attempt is None and self._context.game.mode() is Mode.FREE
+        context = self._context
+        idle = context.memory.attempt is None and context.game.mode() is Mode.FREE
+        return idle and not (context.bound and context.bound.misplaced())
 
     @property
     def stepping_from(self) -> Position | None:
@@ -123,6 +128,9 @@ class Pilot:
         attempt = Attempt(subgoal=subgoal, began=context.machine.frame, start=replace(now, altered={}))
         if why := objection(subgoal, context.game, now):
             attempt.failure = Cause.INVALID, why
+        elif context.bound and (why := prohibition(subgoal, context.bound)):
+            attempt.failure = Cause.INVALID, why
+            context.bound.overrule("subgoal", why)
         context.memory.attempt = attempt
         context.memory.answers = list(subgoal.answers) if isinstance(subgoal, GoTo) else []
 

@@ -35,8 +35,7 @@ def _heard(context: Context, speech: Speech) -> None:
 
 
 def _end_bout(context: Context, bout: Bout) -> None:
-    now = context.now
-    caught = len(now.party) + len(now.stored) > bout.owned
+    caught = context.owned > bout.owned
     result = "lost" if bout.lost else "caught" if caught else "fled" if bout.fleeing else "won"
     context.record(
         BattleEnded(wild=bout.wild, foes=tuple(bout.foes), result=result, actions=tuple(bout.actions))
@@ -50,7 +49,7 @@ def notice(context: Context) -> None:
     memory, now = context.memory, context.now
     if context.game.in_battle():
         if memory.bout is None:
-            memory.bout = Bout(owned=len(now.party) + len(now.stored))
+            memory.bout = Bout(owned=context.owned)
             if speech := context.game.take_speech():
                 _heard(context, speech)
     elif memory.bout is not None:

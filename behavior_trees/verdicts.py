@@ -24,6 +24,7 @@ from ..bridge.subgoals import (
 from ..bridge.vigour import WORN_OUT, vigour
 from ..executor.stands import tile_at
 from .context import Context
+from .duties import needs_new_plan
 
 MOST_FLIGHTS = 8  # in a row, while training
 
@@ -77,7 +78,8 @@ def _verdict(context: Context) -> tuple[Cause, str] | None:
             return Cause.NO_EFFECT, "The creatures here are too hard to beat."
         return Cause.WORN_OUT, "The party is too weak to fight here."
     mending = isinstance(subgoal, Heal | Use | Lead | Discard)
-    if not mending and vigour(now, rules) < WORN_OUT <= vigour(attempt.start, rules):
+    weak = vigour(now, rules) < WORN_OUT <= vigour(attempt.start, rules)
+    if not mending and (weak or needs_new_plan(context)):
         return Cause.WORN_OUT, "The party has grown weak on the way."
     return None
 

@@ -119,6 +119,7 @@ class Creature:
     unboosted: Stats | None = None  # in battle, where it differs from `stats`
     aim: float = 1.0  # in battle, multiplies the accuracy of its moves
     evasion: float = 1.0  # in battle, divides the accuracy of moves against it
+    mark: int = 0  # outside battle, a number that it keeps for life; 0 in a game that has none
 
 
 class Damage(NamedTuple):

@@ -47,7 +47,7 @@ class Battle:
     wild: bool
     member: int  # the place in the party of `mine`
     mine: Creature
-    foe: Creature
+    foe: Creature  # it has HP: if both sides fainted at once, it is the next to come out
     reserves: tuple[Creature, ...] = ()  # the foe's others that can still fight
     catchable: bool = False
     can_fight: bool = True  # false where only throwing and leaving are offered, or moves do nothing
@@ -87,6 +87,18 @@ BattleAction: TypeAlias = Fight | Switch | UseItem | Flee
 
 
 @dataclass(frozen=True)
+class Limits:
+    """What Nuzlocke rules leave open."""
+
+    in_force: bool
+    spent: tuple[str, ...] = ()  # areas whose first encounter has been
+    duplicates: tuple[str, ...] = ()  # species that may be passed over
+    level_cap: int | None = None
+    leaders: tuple[str, ...] = ()
+    battle_items: bool = True
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """Outside Mode.FREE, `position` and `actors` are the last that could be trusted."""
 
@@ -109,3 +121,4 @@ class Snapshot:
     in_darkness: bool = False
     repel_steps: int = 0
     steps_left: int | None = None  # before the game throws the player out of here
+    limits: Limits | None = None  # under Nuzlocke rules

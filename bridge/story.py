@@ -55,3 +55,4 @@ class Story(_Entry):
     goal: str  # what winning is, in a sentence that gives nothing away
     backbone: Backbone
     route: tuple[RouteStep, ...]
+    leaders: tuple[str, ...] = ()  # the trainers who hold badges and titles, in no order

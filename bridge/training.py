@@ -9,6 +9,7 @@ from .facts import beaten, gone
 from .geography import Atlas, ThingKind
 from .layers import Reach
 from .matchups import experience, fewest_turns, toll
+from .peril import wild_peril
 from .snapshot import Snapshot
 
 # Rough costs, in frames.
@@ -16,6 +17,7 @@ STEP, BATTLE, FOE, TURN, REST = 14, 450, 300, 300, 3000
 OUTING = 15  # wild battles, over which the walk to them is spread
 TRAINER_BONUS = 1.5
 FARTHEST = 700  # steps
+SAFE_GROUND = 0.002  # the chance to faint in one wild battle
 
 
 class Prospect(NamedTuple):
@@ -51,6 +53,17 @@ def grounds(
             gain += one.chance * fights[key][0]
             frames += one.chance * fights[key][1]
         yield Prospect(gain / frames, area.id)
+
+
+def safe_grounds(
+    snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach, shunned: Collection[str] = ()
+) -> list[Prospect]:
+    """Those on which the party's first is all but sure to win a fight, or failing that the safest."""
+    mine = refreshed(snapshot.party[0])
+    found = grounds(snapshot, atlas, rules, reach, shunned)
+    dangers = {one: wild_peril(mine, atlas.areas[one.where], rules) for one in found}
+    least = min(dangers.values(), default=0.0)
+    return [one for one, danger in dangers.items() if danger <= max(least, SAFE_GROUND)]
 
 
 def opponents(snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach) -> Iterator[Prospect]:

@@ -4,6 +4,7 @@ from .creatures import Creature, Effect, Rulebook, Status
 from .snapshot import Snapshot
 
 WORN_OUT = 0.3  # below this vigour a subgoal is handed back, so that the planner can rest the party
+TIRED = 0.7  # the same under Nuzlocke rules
 
 
 def attack_pp(creature: Creature, rulebook: Rulebook) -> tuple[int, int]:

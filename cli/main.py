@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..bridge.errors import BadInput
+from .audit import audit
 from .bench import bench
 from .console import console
 from .doctor import doctor
@@ -32,6 +33,7 @@ app = typer.Typer(
 app.command()(with_settings(play))
 app.command()(resume)
 app.command()(replay)
+app.command()(audit)
 app.command()(console)
 app.command()(with_settings(bench))
 app.command()(doctor)

@@ -10,6 +10,7 @@ from typer import Argument, Context, Option
 from ..experiments.settings import Clock, Feedback, Knowledge, Rules, Settings
 
 DEFAULT = Settings()
+CLAUSES_HELP = "none, or any of first-ball, duplicates, level-cap and no-items, with commas."
 
 CartridgeArgument = Annotated[
     Path | None,
@@ -116,6 +117,9 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
             str, Option(metavar="measured|FRAMES", help="How late a plan lands. A number makes runs repeat.")
         ] = str(DEFAULT.latency),
         rules: Annotated[Rules, Option(help="The rules to play by.")] = DEFAULT.rules,
+        clauses: Annotated[
+            str, Option(metavar="LIST", help=f"For --rules nuzlocke. {CLAUSES_HELP}")
+        ] = DEFAULT.clauses,
         until: Annotated[
             str, Option(metavar="GOAL", help="champion, starter, or badge-1 to badge-8.")
         ] = DEFAULT.until,

@@ -9,6 +9,7 @@ import typer
 
 from ..experiments.records import Summary
 from ..experiments.settings import Settings
+from .audit import headline
 from .console import open_booth
 from .options import Json, MovedCartridge, Port, PublicUrl, RunArgument, Speed, Watched
 from .progress import ProgressDisplay
@@ -18,6 +19,7 @@ HEADLINES = {
     "reached": "reached its goal",
     "budget": "spent its budget",
     "stuck": "is stuck",
+    "lost": "is lost: the whole party is dead",
     "stopped": "was stopped",
     "failed": "failed",
 }
@@ -93,6 +95,9 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
     yield "wall time", f"{summary.wall_seconds:,.1f} s, of which {summary.setup_seconds:.1f} s to start"
     won = ", ".join(f"{name} {game_time(frame)}" for name, frame in summary.milestones.items())
     yield "milestones", won or "none"
+    if tally := summary.nuzlocke:
+        yield "nuzlocke", headline(tally)
+        yield "overruled", _tally(summary.overruled)
     yield "decisions", _tally(summary.decisions)
     if summary.model_calls or summary.planner_wait_frames:
         yield "planner", f"{summary.model_calls:,} model calls; waited {summary.planner_wait_frames:,} frames"

@@ -6,11 +6,15 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bridge.controls import BUTTONS, hold, wait
+from ..bridge.clauses import Clause
+from ..bridge.controls import BUTTONS, Press, hold, wait
+from ..bridge.nuzlocke import Umpire
 from .harvest import StartState
+from .scrutiny import Scrutiny
 from .stage import Stage
 
 HELD, RELEASED = 8, 16  # frames
+DEATH_COST, LOSS_COST = 0.1, 1.0  # under Nuzlocke rules
 SCREEN = (144, 160, 3)
 _HOLDS, _RELEASE = [*(hold(button, frames=HELD) for button in BUTTONS), wait(HELD)], wait(RELEASED)
 
@@ -53,8 +57,8 @@ class PlayEnv(gymnasium.Env[Screen, np.int64]):
 
     def step(self, action: np.int64 | int) -> tuple[Screen, float, bool, bool, dict[str, Any]]:
         stage = self.stage
-        stage.emulator.run(_HOLDS[action])
-        stage.emulator.run(_RELEASE, render=True)
+        self._run(_HOLDS[action])
+        self._run(_RELEASE, render=True)
         new = tuple(name for name in stage.game.snapshot().milestones if name not in self._reached)
         self._reached += new
         self._steps += 1
@@ -62,8 +66,55 @@ class PlayEnv(gymnasium.Env[Screen, np.int64]):
         info = {"milestones": self._reached, "is_success": done}
         return stage.picture(), float(len(new)), done, not done and self._steps >= self._max_steps, info
 
+    def _run(self, press: Press, render: bool = False) -> None:
+        self.stage.emulator.run(press, render)
+
     def render(self) -> Any:
         return self.stage.picture() if self.render_mode else None
 
     def close(self) -> None:
         self.stage.emulator.close()
+
+
+class NuzlockePlayEnv(PlayEnv):
+    """As `PlayEnv`, with the umpire watching. Bare buttons cannot be masked, so a breach is a forfeit.
+
+    Reward
+        Each death costs 0.1. A wipe or a breach costs 1, and all who are left in the party die with it.
+    End
+        Also terminated by a wipe or a breach.
+    """
+
+    def __init__(self, clauses: frozenset[Clause], *parts: Any) -> None:
+        super().__init__(*parts)
+        self._clauses = clauses
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Screen, dict[str, Any]]:
+        start, stage = super().reset(seed=seed), self.stage
+        self._scrutiny, self._deaths = (
+            Scrutiny(stage.emulator, stage.game, Umpire(stage.game, self._clauses)),
+            0,
+        )
+        return start
+
+    def step(self, action: np.int64 | int) -> tuple[Screen, float, bool, bool, dict[str, Any]]:
+        screen, reward, done, truncated, info = super().step(action)
+        self._scrutiny.look()
+        umpire, before = self._scrutiny.umpire, self._deaths
+        tally, party = umpire.ledger.tally, umpire.ledger.roster.in_party()
+        lost = umpire.lost or bool(tally.breaches)
+        self._deaths = len(tally.deaths) + lost * sum(not member.dead for member in party)
+        reward -= DEATH_COST * (self._deaths - before) + LOSS_COST * lost
+        breach = str(tally.breaches[0].offence) if tally.breaches else None
+        info |= {
+            "deaths": self._deaths,
+            "wiped": umpire.lost,
+            "breach": breach,
+            "is_success": done and not lost,
+        }
+        return screen, reward, done or lost, truncated and not lost, info
+
+    def _run(self, press: Press, render: bool = False) -> None:
+        self._scrutiny.run(press, render)

@@ -10,6 +10,7 @@ from ..bridge.matchups import usable
 from ..bridge.snapshot import Aim, BattleAction, Fight, Flee, Mode, Snapshot, Switch
 from .battle.architecture import FORM
 from .battle.battler import PolicyBattler
+from .careful_battler import CarefulBattler
 from .rule_battler import RuleBattler
 
 SHIPPED_POLICY = Path(__file__).parent / "battle" / "policy.safetensors"
@@ -62,8 +63,10 @@ def battle_policy_file(spec: str) -> Path | None:
     return path
 
 
-def make_battler(spec: str, rulebook: Rulebook, seed: int) -> Battler:
+def make_battler(spec: str, rulebook: Rulebook, seed: int, careful: bool = False) -> Battler:
     """`spec` is rules, learned, random, or a policy file. Under `model`, rules do all but attack."""
     if path := battle_policy_file(spec):
         return PolicyBattler(FORM.load(path), rulebook)
-    return RandomBattler(rulebook, seed) if spec == "random" else RuleBattler(rulebook)
+    if spec == "random":
+        return RandomBattler(rulebook, seed)
+    return CarefulBattler(rulebook) if careful else RuleBattler(rulebook)

@@ -64,9 +64,8 @@ class Survey:
                 areas = self._atlas.areas if area is None else [area]
                 return self._nearest(self._entry(one, grass=True) for one in areas)
             case Catch():
-                return self._nearest(
-                    self._entry(one.id, grass=True) for one in habitats(self._atlas, subgoal)
-                )
+                homes = habitats(self._atlas, subgoal, self._snapshot.limits)
+                return self._nearest(self._entry(one.id, grass=True) for one in homes)
             case _:
                 things = serving(self._atlas, subgoal)
                 if things is None:

@@ -15,7 +15,7 @@ BOOST, MOST_BOOST = 0.5, 2.4  # of a stat: what an item adds, and where adding s
 OUTCLASSED = 1.5  # levels, as a ratio
 
 
-class _Turn(NamedTuple):
+class Turn(NamedTuple):
     snapshot: Snapshot
     battle: Battle
     aim: Aim
@@ -34,14 +34,12 @@ class RuleBattler(Memoryless):
         self._rules = rulebook
 
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
-        battle, rules = snapshot.battle, self._rules
+        battle = snapshot.battle
         assert battle is not None
         if snapshot.mode is Mode.REPLACE:
             standing = [place for place, one in enumerate(snapshot.party) if one.hp]
             return Switch(max(standing, key=lambda place: self._promise(snapshot.party[place], battle.foe)))
-        mine, foe = battle.mine, battle.foe
-        harm = worst_harm(foe, mine, rules), usual_harm(foe, mine, rules)
-        turn = _Turn(snapshot, battle, aim, fewest_turns(mine, foe, rules), *harm)
+        turn = self._assess(snapshot, aim)
         for rule in (
             self._catch,
             self._flee,
@@ -55,12 +53,19 @@ class RuleBattler(Memoryless):
                 return action
         return self._attack(turn)
 
+    def _assess(self, snapshot: Snapshot, aim: Aim) -> Turn:
+        battle, rules = snapshot.battle, self._rules
+        assert battle is not None
+        mine, foe = battle.mine, battle.foe
+        harm = worst_harm(foe, mine, rules), usual_harm(foe, mine, rules)
+        return Turn(snapshot, battle, aim, fewest_turns(mine, foe, rules), *harm)
+
     def _promise(self, member: Creature, foe: Creature) -> float:
         """How much of the foe it should take down before it falls."""
         lasts = member.hp / max(1.0, usual_harm(foe, member, self._rules))
-        return min(lasts, HOPELESS) / (fewest_turns(member, foe, self._rules) or 1.0)
+        return min(lasts, HOPELESS) / fewest_turns(member, foe, self._rules)
 
-    def _catch(self, turn: _Turn) -> BattleAction | None:
+    def _catch(self, turn: Turn) -> BattleAction | None:
         battle, rules = turn.battle, self._rules
         balls = carried(turn.snapshot.bag, rules, ItemRole.CAPTURE)
         if not (battle.catchable and battle.foe.species in turn.aim.catch and balls):
@@ -86,7 +91,7 @@ class RuleBattler(Memoryless):
                 return Fight(max(gentle)[1])
         return UseItem(ball)
 
-    def _flee(self, turn: _Turn) -> BattleAction | None:
+    def _flee(self, turn: Turn) -> BattleAction | None:
         battle = turn.battle
         if not battle.wild:
             return None
@@ -104,7 +109,7 @@ class RuleBattler(Memoryless):
         slower = battle.mine.stats.speed < battle.foe.stats.speed
         return None if slower and turn.turns <= 2 and battle.mine.hp > 3 * turn.worst else Flee()
 
-    def _revive(self, turn: _Turn) -> BattleAction | None:
+    def _revive(self, turn: Turn) -> BattleAction | None:
         party, mine = turn.snapshot.party, turn.battle.mine
         best = max(range(len(party)), key=lambda place: party[place].level)
         if party[best].level < OUTCLASSED * mine.level or turn.finishing:
@@ -121,7 +126,7 @@ class RuleBattler(Memoryless):
         revives = carried(turn.snapshot.bag, self._rules, ItemRole.REVIVE)
         return UseItem(max(revives, key=lambda item: item.amount).name, best) if revives else None
 
-    def _heal(self, turn: _Turn) -> BattleAction | None:
+    def _heal(self, turn: Turn) -> BattleAction | None:
         mine = turn.battle.mine
         if any(one.level >= OUTCLASSED * mine.level for one in turn.snapshot.party):
             return None  # potions would only draw out a lost fight
@@ -134,7 +139,7 @@ class RuleBattler(Memoryless):
             return UseItem(potion.name, turn.battle.member)
         return None
 
-    def _cure(self, turn: _Turn) -> BattleAction | None:
+    def _cure(self, turn: Turn) -> BattleAction | None:
         battle = turn.battle
         helpless = battle.mine.status in (Status.ASLEEP, Status.FROZEN)
         slowed = battle.mine.status in (Status.PARALYSED, Status.BURNED) and len(battle.reserves) >= 2
@@ -147,7 +152,7 @@ class RuleBattler(Memoryless):
             return UseItem(cure.name, battle.member)
         return None
 
-    def _relieve(self, turn: _Turn) -> BattleAction | None:
+    def _relieve(self, turn: Turn) -> BattleAction | None:
         """For a creature that can do the foe no harm: more PP, or someone else."""
         battle, party, rules = turn.battle, turn.snapshot.party, self._rules
         frozen = battle.mine.status is Status.FROZEN
@@ -169,7 +174,7 @@ class RuleBattler(Memoryless):
         ]
         return Switch(max(able, key=lambda place: self._promise(party[place], battle.foe))) if able else None
 
-    def _boost(self, turn: _Turn) -> BattleAction | None:
+    def _boost(self, turn: Turn) -> BattleAction | None:
         battle, rules = turn.battle, self._rules
         mine, foes = battle.mine, (battle.foe, *battle.reserves)
         boosts = carried(turn.snapshot.bag, rules, ItemRole.BOOST)
@@ -187,7 +192,7 @@ class RuleBattler(Memoryless):
         gain, item = max(gains, default=(0.0, ""))
         return UseItem(item) if gain > turn.usual + 0.1 * mine.max_hp else None
 
-    def _attack(self, turn: _Turn) -> BattleAction:
+    def _attack(self, turn: Turn) -> BattleAction:
         mine, foe, rules = turn.battle.mine, turn.battle.foe, self._rules
         moves = usable(mine)
         if turn.turns > 3 and turn.usual > mine.max_hp / 8:

@@ -8,7 +8,7 @@ import numpy as np
 from ..bridge.controls import Direction
 from ..bridge.facts import gone
 from ..bridge.geography import Area, Atlas, Position, Thing, ThingKind, Tile
-from ..bridge.snapshot import Snapshot
+from ..bridge.snapshot import Limits, Snapshot
 from ..bridge.subgoals import Buy, Catch, Deposit, Heal, PickUp, Sell, Subgoal, TalkTo, Use, Withdraw
 from .graph import STANDABLE
 
@@ -52,9 +52,10 @@ def hunting_ground(area: Area) -> list[Position]:
     return [Position(area.id, x, y) for y, x in np.argwhere(roomy).tolist()] if area.wild else []
 
 
-def habitats(atlas: Atlas, subgoal: Catch) -> list[Area]:
+def habitats(atlas: Atlas, subgoal: Catch, limits: Limits | None = None) -> list[Area]:
     areas = atlas.areas.values() if subgoal.area is None else filter(None, [atlas.areas.get(subgoal.area)])
-    return [area for area in areas if any(one.species in subgoal.species for one in area.wild)]
+    unspent = (area for area in areas if limits is None or area.id not in limits.spent)
+    return [area for area in unspent if any(one.species in subgoal.species for one in area.wild)]
 
 
 def serving(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
 
+from ..behavior_trees.bound_game import BoundGame
 from ..behavior_trees.pilot import Pilot
+from ..bridge.clauses import clauses_of
 from ..bridge.events import Recorder
 from ..envs.emulator import Emulator
 from ..executor.battlers import make_battler
@@ -26,12 +28,16 @@ class Agent:
     pilot: Pilot
     director: Director
     router: TracedRouter
+    bound: BoundGame | None = None  # what the layers see of the game under Nuzlocke rules
 
     def state(self) -> dict[str, Any]:
-        return {"game": self.game.state(), "pilot": self.pilot.state(), "director": self.director.state()}
+        state = {"game": self.game.state(), "pilot": self.pilot.state(), "director": self.director.state()}
+        return state | ({"nuzlocke": self.bound.state()} if self.bound else {})
 
     def restore(self, state: dict[str, Any]) -> None:
         self.game.restore(state["game"])
+        if self.bound:
+            self.bound.restore(state["nuzlocke"])
         self.pilot.restore(state["pilot"])
         self.director.restore(state["director"])
 
@@ -44,12 +50,15 @@ def assemble_agent(
     interrupted: Callable[[], bool],
 ) -> Agent:
     """Raises BadInput for a planner, server, model or policy that cannot be used."""
-    game = cartridge.adapter.make_game(cartridge.image, machine, settings.seed)
+    adapted = cartridge.adapter.make_game(cartridge.image, machine, settings.seed)
+    clauses = clauses_of(settings.rules, settings.clauses)
+    bound = None if clauses is None else BoundGame(adapted, machine, clauses, record)
+    game = bound or adapted
     gates = () if settings.knowledge == "none" else game.story.backbone.gates
     router = TracedRouter(game.atlas, gates)
     walker = make_walker(settings.executor, settings.seed)
     fallback = None if settings.no_fallback else AStarWalker()
-    battler = make_battler(settings.battle, game.rulebook, settings.seed)
+    battler = make_battler(settings.battle, game.rulebook, settings.seed, careful=bound is not None)
     faulty = settings.lose_plans or settings.fail_subgoals or settings.drop_presses
     make_pilot = partial(FaultyPilot, settings) if faulty else Pilot
     pilot = make_pilot(game, machine, router, walker, fallback, battler, record, not settings.no_reflexes)
@@ -66,4 +75,4 @@ def assemble_agent(
         **options,
     )
     pilot.heed(director.tactician)
-    return Agent(game, pilot, director, router)
+    return Agent(adapted, pilot, director, router, bound)

@@ -1,6 +1,7 @@
 """The public Python API. Other modules may change between releases."""
 
 from ..bridge.errors import BadInput
+from .audit import Audit, audit
 from .bench import Benchmark, bench
 from .playthrough import Progress
 from .records import Summary
@@ -10,6 +11,7 @@ from .settings import Settings
 from .video import Video
 
 __all__ = [
+    "Audit",
     "BadInput",
     "Benchmark",
     "Progress",
@@ -17,6 +19,7 @@ __all__ = [
     "Summary",
     "Verdict",
     "Video",
+    "audit",
     "bench",
     "play",
     "replay",

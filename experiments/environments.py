@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+from ..bridge.clauses import USUAL_CLAUSES, clauses_of
 from ..bridge.errors import BadInput
 from ..envs.battle.cartridge_arena import CartridgeArena
 from ..envs.battle.environment import BattleEnv
+from ..envs.battle.nuzlocke import NuzlockeBattleEnv
 from ..envs.battle.scenarios import BattleSettings, GameRoster, Scenarios
 from ..envs.harvest import Split, in_split
 from ..envs.navigate_env import NavigateEnv
-from ..envs.play_env import PlayEnv
+from ..envs.play_env import NuzlockePlayEnv, PlayEnv
 from ..envs.stage import Stage
 from ..executor.navigation.guide import RouteGuide
 from ..executor.router import Router
@@ -41,14 +43,20 @@ def make_battle(
     world: int = 0,
     split: Split = "train",
     render_mode: str | None = None,
+    rules: str = "normal",
+    clauses: str = USUAL_CLAUSES,
     **settings: Any,
 ) -> BattleEnv:
+    binding = clauses_of(rules, clauses)
     loaded, chosen = _load(cartridge, world, split), BattleSettings(**settings)
     stage = Stage(loaded, render_mode == "rgb_array")
     areas = stage.game.atlas.areas
     outside = [state for state in start_states(loaded, OPENING) if areas[state.area].encounter_rate]
     draw = Scenarios(GameRoster(stage.game, split), chosen)
-    return BattleEnv(CartridgeArena(stage, outside[-1]), draw, render_mode)
+    arena = CartridgeArena(stage, outside[-1])
+    if binding is None:
+        return BattleEnv(arena, draw, render_mode)
+    return NuzlockeBattleEnv(arena, draw, binding, render_mode)
 
 
 def make_play(
@@ -57,10 +65,13 @@ def make_play(
     until: str = "champion",
     max_steps: int = 100_000,
     render_mode: str | None = None,
+    rules: str = "normal",
+    clauses: str = USUAL_CLAUSES,
 ) -> PlayEnv:
-    loaded = _load(cartridge, world, "all")
+    binding, loaded = clauses_of(rules, clauses), _load(cartridge, world, "all")
     require_milestone(loaded, until)
-    return PlayEnv(Stage(loaded), start_states(loaded, OPENING)[0], until, max_steps, render_mode)
+    parts = Stage(loaded), start_states(loaded, OPENING)[0], until, max_steps, render_mode
+    return PlayEnv(*parts) if binding is None else NuzlockePlayEnv(binding, *parts)
 
 
 def _load(cartridge: str | Path | None, world: int, split: str) -> Cartridge:

@@ -17,7 +17,7 @@ class EventLog:
 
     def write(self, event: Event, frame: int) -> None:
         fields = event.model_dump(mode="json")
-        self._logger.info(fields.pop("event"), frame=frame, **fields)
+        self._logger.info(fields.pop("event"), **{"frame": frame, **fields})
 
 
 def _render(fields: dict[str, object], **_: object) -> bytes:

@@ -137,7 +137,7 @@ class Playthrough:
     def _play(self) -> RunOutcome:
         """Only the top of the loop may be saved. Other exits leave the last checkpoint standing."""
         settings, emulator, stopping = self._settings, self._emulator, self._stop.is_set
-        pilot, director = self._agent.pilot, self._agent.director
+        pilot, director, bound = self._agent.pilot, self._agent.director, self._agent.bound
         realtime = settings.clock == "realtime"
         watch = self._watch
         run = self._pace.run if realtime or watch else emulator.run
@@ -149,6 +149,8 @@ class Playthrough:
         self._report()
         while until not in self._milestones and not stopping():
             frame = emulator.frame
+            if bound and bound.lost:
+                return "lost"
             if frame >= budget:
                 self._save()
                 return "budget"
@@ -264,7 +266,7 @@ class Playthrough:
         self._folder.write_checkpoint(checkpoint, self._state())
 
     def _summarise(self, outcome: RunOutcome) -> Summary:
-        director, steps = self._agent.director, dict(self._agent.pilot.steps)
+        director, steps, bound = self._agent.director, dict(self._agent.pilot.steps), self._agent.bound
         return Summary(
             game=self._game_name,
             outcome=outcome,
@@ -286,6 +288,8 @@ class Playthrough:
             on_time_share=self._on_time_share(),
             interventions=self._interventions,
             assisted=is_assisted(self._interventions, self._settings.clock),
+            nuzlocke=bound and bound.umpire.ledger.tally,
+            overruled=bound.overruled if bound else {},
             wram_sha256=self._emulator.wram_sha256(),
         )
 

@@ -5,9 +5,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from ..bridge.events import Event
+from ..bridge.ledger import Tally
 from .settings import Settings
 
-RunOutcome = Literal["reached", "budget", "stuck", "stopped", "failed"]
+RunOutcome = Literal["reached", "budget", "stuck", "lost", "stopped", "failed"]
 
 
 class Record(BaseModel):
@@ -65,6 +66,8 @@ class Summary(Record):
     wram_sha256: str
     interventions: dict[str, int] = {}  # an operator's orders, by kind
     assisted: bool = False  # any of them could have changed the play
+    nuzlocke: Tally | None = None
+    overruled: dict[str, int] = {}  # how often each mask of the Nuzlocke rules acted
 
 
 class Checkpoint(Record):

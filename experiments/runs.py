@@ -110,7 +110,7 @@ def resume(
 def _is_over(summary: Summary, settings: Settings) -> bool:
     if summary.outcome == "budget":
         return summary.frames == settings.max_frames and settings.until not in summary.milestones
-    return summary.outcome == "stuck" or (
+    return summary.outcome in ("stuck", "lost") or (
         summary.outcome == "reached" and settings.until in summary.milestones
     )
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from ..bridge.clauses import USUAL_CLAUSES, parse_clauses, spell_clauses
 from ..bridge.errors import BadInput
 from ..bridge.snapshot import MILESTONES
 
@@ -16,7 +17,7 @@ Knowledge = Literal["backbone", "none", "guide"]
 Feedback = Literal["full", "status", "none"]
 Clock = Literal["fast", "realtime", "pause"]
 Rate = Annotated[float, Field(ge=0, le=1)]
-Rules = Literal["normal"]
+Rules = Literal["normal", "nuzlocke"]
 
 
 class Settings(BaseModel):
@@ -47,6 +48,7 @@ class Settings(BaseModel):
     clock: Clock = "fast"
     latency: int | Literal["measured"] = "measured"
     rules: Rules = "normal"
+    clauses: str = USUAL_CLAUSES
     until: str = "champion"
     seed: Annotated[int, Field(ge=0, lt=1 << 32)] = 0
     max_frames: Annotated[int, Field(gt=0)] = DEFAULT_MAX_FRAMES
@@ -96,6 +98,11 @@ class Settings(BaseModel):
         if latency == "measured" or (str(latency).isdecimal() and int(str(latency)) <= MAX_LATENCY):
             return latency
         raise ValueError(f"it should be 'measured' or a number of frames up to {MAX_LATENCY}")
+
+    @field_validator("clauses")
+    @classmethod
+    def _known_clauses(cls, clauses: str) -> str:
+        return spell_clauses(parse_clauses(clauses))
 
     @field_validator("until")
     @classmethod

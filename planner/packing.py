@@ -49,9 +49,9 @@ class Packing:
     def _spent_keys(self) -> Iterator[Item]:
         for item in self.uncalled_for():
             ability = self._rules.moves[item.teaches].ability if item.teaches else None
-            if item.permanent and (
-                item.role is ItemRole.KEY or (ability and knows(ability) in self._now.facts)
-            ):
+            # Where creatures die, a move may have to be taught again.
+            taught = ability and knows(ability) in self._now.facts and self._now.limits is None
+            if item.permanent and (item.role is ItemRole.KEY or taught):
                 yield item
 
     def valuables(self) -> list[Item]:

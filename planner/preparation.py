@@ -19,6 +19,7 @@ from ..bridge.subgoals import (
     TalkTo,
     Train,
     Use,
+    Withdraw,
     rested,
 )
 from ..bridge.training import grounds, opponents, refreshed
@@ -26,6 +27,7 @@ from ..bridge.vigour import WORN_OUT, attack_pp, strongest, vigour
 from .base import Briefing, Decision, Situation
 from .lessons import STRONG_MOVE, worth_teaching
 from .packing import Packing, Proposals
+from .precautions import Precautions
 
 HEALER_WALKS = ((WORN_OUT + 0.05, 700), (0.5, 150), (0.75, 45))  # below each vigour, the steps worth walking
 SHOP_WALK = 260
@@ -48,26 +50,36 @@ class Preparation:
         self._packing = Packing(briefing.rulebook, situation, ahead)
         self._allowed, self._arranged = allowed, arranged
         self._lead = self._now.party[0]
+        self._care = Precautions(briefing, situation, self._step.subgoal) if self._now.limits else None
 
     def next(self, level: int, worn_out: bool) -> Decision | None:
+        care = self._care
         proposals = chain(
             self._order(),
-            self._recover(worn_out),
+            care.recover() if care else self._recover(worn_out),
             self._improve(),
             self._packing.cash_in(),
             self._packing.make_room(),
+            self._once_each(care.supply()) if care else (),
+            care.recruit() if care else (),
             *map(self._gain, self._step.abilities),
             self._stock(ItemRole.CURE),
-            self._train(level),
+            self._train_ahead(care, level) if care else self._train(level),
             self._earn(self._step.money),
             self._stock(*ItemRole),
-            self._catch_up(),
+            () if care else self._catch_up(),
             self._rest(),
         )
         return next((Decision(subgoal, why) for subgoal, why in proposals if self._allowed(subgoal)), None)
 
     def _carried(self, *roles: ItemRole) -> list[Item]:
         return carried(self._now.bag, self._rules, *roles)
+
+    def _once_each(self, proposals: Proposals) -> Proposals:
+        for subgoal, why in proposals:
+            if why not in self._arranged:
+                self._arranged.append(why)
+                yield subgoal, why
 
     def _order(self) -> Proposals:
         if (member := strongest(self._now)) > 0:
@@ -77,7 +89,7 @@ class Preparation:
         lead, bag, why = self._lead, self._now.bag, "No healer is near."
         left, full = attack_pp(lead, self._rules)
         if not lead.hp:
-            remedies = self._carried(ItemRole.REVIVE)[:1]
+            remedies = [] if self._care else self._carried(ItemRole.REVIVE)[:1]
         else:
             remedies = [
                 cure_for(lead, bag, self._rules),
@@ -121,6 +133,10 @@ class Preparation:
             for member in pupils[::-1]:
                 if member or move.power >= STRONG_MOVE:
                     yield Use(item=item.name, member=member), why
+            for index, one in enumerate(now.stored if self._care else ()):
+                if move.name in rules.species[one.species].teachable:
+                    yield from self._make_place(why)
+                    yield Withdraw(index=index), why
             wild = {one.species for area in self._atlas.areas.values() for one in area.wild}
             able = tuple(sorted(name for name in wild if move.name in rules.species[name].teachable))
             if able and self._allowed(Catch(species=able)):
@@ -128,7 +144,7 @@ class Preparation:
             for member in pupils:
                 yield Use(item=item.name, member=member), why
 
-    def _catch(self, species: tuple[str, ...], why: str) -> Proposals:
+    def _make_place(self, why: str) -> Proposals:
         now, rules = self._now, self._rules
         if len(now.party) >= rules.party_size:
             idle = [
@@ -138,6 +154,10 @@ class Preparation:
             ]
             for _, member in sorted(idle):
                 yield Deposit(member=member), f"{why} There must be room for one that can learn it."
+
+    def _catch(self, species: tuple[str, ...], why: str) -> Proposals:
+        now, rules = self._now, self._rules
+        yield from self._make_place(why)
         if self._carried(ItemRole.CAPTURE):
             yield Catch(species=species), f"{why} One that can learn it must be caught."
         offers = [
@@ -155,6 +175,8 @@ class Preparation:
         for pay, trainer in sorted(opponents(self._now, self._atlas, self._rules, self._reach), reverse=True):
             # Those whom the route meets later may start a part of the story too early.
             if pay > least_pay and all(vars(step.subgoal).get("thing") != trainer for step in self._ahead):
+                if self._care and not self._care.is_safe_to_challenge(trainer):
+                    continue
                 if vigour(self._now, self._rules) < 0.65:
                     yield Heal(), "The next fight needs a fit party."
                 yield TalkTo(thing=trainer, until=(f"beaten:{trainer}",)), why
@@ -186,6 +208,12 @@ class Preparation:
         yield from self._challenges(wild, why)
         yield Train(level=self._lead.level + 1), why
 
+    def _train_ahead(self, care: Precautions, least: int) -> Proposals:
+        if self._lead.level < (level := care.level_needed(least)) and care.grounds:
+            why = f"The fights ahead could kill it below level {level}."
+            yield from self._challenges(care.grounds[0][0], why)
+            yield from care.train(level, why)
+
     def _earn(self, money: int) -> Proposals:
         if self._now.money < money:
             why = f"The next step costs {money}."
@@ -200,6 +228,8 @@ class Preparation:
         now = self._now
         for name, wanted in self._step.stock.items():
             if f"buy {name}" in self._arranged or self._rules.items[name].role not in roles:
+                continue
+            if self._care and self._rules.items[name].role is ItemRole.REVIVE:
                 continue
             held, price = now.bag.get(name, 0), self._rules.items[name].price
             steps = self._reach.to_subgoal(Buy(item=name))

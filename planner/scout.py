@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from itertools import chain
 
 from ..bridge.facts import beaten
 from ..bridge.geography import ThingKind
@@ -13,6 +14,7 @@ from .journal import Attempt, best_level
 from .journal_planner import JournalPlanner
 from .option import Kind, Option
 from .options import list_options
+from .precautions import Precautions
 from .upkeep import RULES, Pick
 
 # An option costs its steps plus these, which are also in steps.
@@ -36,7 +38,23 @@ class Scout(JournalPlanner):
         options = list_options(self.briefing, situation)
         pick = self._press_on(options, situation) or self._upkeep(options, situation)
         pick = pick or self._advance(options, situation)
+        if pick and situation.snapshot.limits and situation.snapshot.party:
+            pick = self._precaution(pick, situation) or pick
         return pick and Decision(pick.option.subgoal, pick.reason, options=len(options))
+
+    def _precaution(self, pick: Pick, situation: Situation) -> Pick | None:
+        """What Nuzlocke rules call for before a venture."""
+        if pick.option.kind in (Kind.HEAL, Kind.ARRANGE, Kind.USE, Kind.TEACH):
+            return None
+        care = Precautions(self.briefing, situation, pick.option.subgoal)
+        drills = care.train(care.level_needed(), "The fights ahead could kill it.")
+        for subgoal, why in chain(care.recover(), care.supply(), care.recruit(), drills):
+            steps = situation.reach.to_subgoal(subgoal)
+            if steps is not None and worth_retrying(
+                option := Option(Kind.ARRANGE, subgoal, steps), situation
+            ):
+                return Pick(option, why)
+        return None
 
     def _press_on(self, options: Sequence[Option], situation: Situation) -> Pick | None:
         """A walk to the healer may itself be handed back, and so may a way that is too long for one rest."""

@@ -15,6 +15,7 @@ from .preparation import Preparation
 
 MOST_FAILURES = 3  # of one subgoal, before it is left alone until the route moves on
 LEVELS_PER_LOSS = 2
+UNSEEN_MARGIN = 4  # levels, under Nuzlocke rules, where the route names one and the atlas has no trainer
 _NOT_ITS_FAULT = (Cause.DONE, Cause.WORN_OUT, Cause.LOST_BATTLE)
 
 
@@ -73,7 +74,8 @@ class WalkthroughPlanner:
             preparation = Preparation(
                 self._briefing, situation, [step, *self._route[number + 1 :]], allowed, notes.prepared
             )
-            if decision := preparation.next(max(step.level, notes.level), notes.worn_out):
+            level = self._safe_level(number) if situation.snapshot.limits else max(step.level, notes.level)
+            if decision := preparation.next(level, notes.worn_out):
                 return decision
         if notes.failures[_key(step.subgoal)] >= MOST_FAILURES:
             notes.failures[_key(step.subgoal)] = (
@@ -81,6 +83,15 @@ class WalkthroughPlanner:
             )  # it gets another try after the fallback's turn
             raise NoDecision(f"step {number + 1} of the route keeps failing")
         return Decision(step.subgoal, f"It is step {number + 1} of the reference route.")
+
+    def _safe_level(self, number: int) -> int:
+        """The fighter may be a newcomer, so earlier steps count too."""
+
+        def level(step: RouteStep) -> int:
+            thing = self._briefing.atlas.things.get(vars(step.subgoal).get("thing") or "")
+            return step.level + UNSEEN_MARGIN * (step.level > 0 and not (thing and thing.party))
+
+        return max(map(level, self._route[: number + 1]))
 
     def observe(self, outcome: Outcome) -> None:
         notes = self._notes

@@ -8,7 +8,6 @@ from ...bridge.geography import Specimen
 from ...bridge.snapshot import BattleAction, Flee, Mode, Snapshot
 from ..harvest import StartState
 from ..stage import Stage
-from .observation import with_next_foe
 from .scenarios import Result, Scenario
 
 
@@ -51,7 +50,7 @@ class CartridgeArena:
 
         if not self.stage.read_on(is_settled):
             raise RuntimeError("the battle asked for no choice, and did not end")
-        now = self.snapshot = with_next_foe(game.snapshot())
+        now = self.snapshot = game.snapshot()
         if now.battle:
             self.result = None
         elif not any(member.hp for member in now.party):

@@ -1,6 +1,6 @@
 """The Gymnasium side of a battle."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 import gymnasium
@@ -28,7 +28,7 @@ REWARDS: dict[Goal, dict[Result, float]] = {
     "flee": {"fled": 1.0, "won": 0.8},
     "survive": {"won": 1.0, "fled": 1.0},
 }
-FAINT_COST = 0.5  # under `survive`, for each member
+FAINT_COST = 0.5  # for each member
 
 Step = tuple[Observation, float, bool, bool, dict[str, Any]]
 
@@ -62,6 +62,8 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
     """
 
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 1}  # noqa: RUF012
+    rewards: Mapping[Goal, Mapping[Result, float]] = REWARDS
+    mortal_goals: tuple[Goal, ...] = ("survive",)  # under which a faint costs
     scenario: Scenario
     choices: Choices
 
@@ -77,7 +79,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
     ) -> tuple[Observation, dict[str, Any]]:
         """`options={"scenario": Scenario}` fights that battle instead of a drawn one."""
         super().reset(seed=seed)
-        self.scenario = (options or {}).get("scenario") or self._draw(self.np_random)
+        self.scenario = self._prepare((options or {}).get("scenario") or self._draw(self.np_random))
         self.arena.start(self.scenario, self.np_random)
         self._observer, self._turns = Observer(self.scenario.rules), 0
         self._faints, self._lowest = 0, [one.hp / one.max_hp for one in self.arena.snapshot.party]
@@ -98,10 +100,10 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
         harm, self._lowest = sum(self._lowest) - sum(lowest), lowest
         if result == "lost" and before.battle:
             harm += sum(foe.hp / foe.max_hp for foe in (before.battle.foe, *before.battle.reserves))
-        faints = sum(was.hp > now.hp == 0 for was, now in pairs) if goal == "survive" else 0
+        faints = sum(was.hp > now.hp == 0 for was, now in pairs) if goal in self.mortal_goals else 0
         self._faints += faints
         reward = -TURN_COST - ITEM_COST * isinstance(action, UseItem) - HARM_COST * harm - FAINT_COST * faints
-        worth = 0.0 if result is None else LOSS if result == "lost" else REWARDS[goal].get(result, 0.0)
+        worth = 0.0 if result is None else LOSS if result == "lost" else self.rewards[goal].get(result, 0.0)
         info = {"cost": 1, "result": result, "is_success": worth == 1 and not self._faints}
         return self._observe(), reward + worth, bool(result), not result and self._turns >= MOST_TURNS, info
 
@@ -122,6 +124,9 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
 
     def close(self) -> None:
         self.arena.close()
+
+    def _prepare(self, scenario: Scenario) -> Scenario:
+        return scenario
 
     def _observe(self) -> Observation:
         if self.arena.result:

@@ -35,15 +35,6 @@ def observation_space() -> spaces.Space[Any]:
     return spaces.Box(-LIMIT, LIMIT, (SIZE,), np.float32)
 
 
-def with_next_foe(snapshot: Snapshot) -> Snapshot:
-    """When both sides faint at once, a game may ask for a replacement before the foe sends out its own."""
-    battle = snapshot.battle
-    if battle is None or battle.foe.hp:
-        return snapshot
-    foe, *reserves = battle.reserves or (replace(battle.foe, hp=1),)
-    return replace(snapshot, battle=replace(battle, foe=foe, reserves=tuple(reserves)))
-
-
 class _Duel(NamedTuple):
     """A member against the foe that is out."""
 
@@ -60,7 +51,7 @@ class Observer:
         self._rules, self._pairings = rules, Pairings(rules)
 
     def observe(self, snapshot: Snapshot, goal: Goal, choices: Choices) -> Observation:
-        battle = with_next_foe(snapshot).battle
+        battle = snapshot.battle
         assert battle is not None
         duels = self._duels(snapshot, battle)
         active, most_reach = duels[battle.member], max(duel.reach for duel in duels)

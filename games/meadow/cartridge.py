@@ -52,7 +52,6 @@ class Cartridge:
             raise BadInput("This Meadow cartridge is damaged or cut short. Copy it again, or use its seed.")
         self._rules = Rules.from_buffer_copy(image, layout.RULES_OFFSET)
         self.rulebook = MeadowRulebook(self._rules)
-        self.story = Story.model_validate_json(self._rules.story.read(image))
         blobs = [span.read(image) for span in self._rules.areas[: self._rules.area_count]]
         self._records = [AreaRecord.from_buffer_copy(blob) for blob in blobs]
         self._area_ids = [layout.slug(record.name.decode()) for record in self._records]
@@ -61,6 +60,8 @@ class Cartridge:
         self.atlas = Atlas({area.id: area for area in self.areas})
         self.start = self.position(self._rules.start)
         self.flag_facts = self._flag_facts()
+        story = Story.model_validate_json(self._rules.story.read(image))
+        self.story = story.model_copy(update={"leaders": self._leaders()})
 
     def position(self, place: Place) -> Position:
         return Position(self._area_ids[place.area], place.x, place.y)
@@ -105,6 +106,14 @@ class Cartridge:
             item=items[goods[0]] if record.kind == Kind.ITEM else None,
             stock=tuple(items[good] for good in goods) if record.kind == Kind.SHOP else (),
             party=tuple(Specimen(species[kind], level) for kind, level in team),
+        )
+
+    def _leaders(self) -> tuple[str, ...]:
+        return tuple(
+            thing.id
+            for area, record in zip(self.areas, self._records, strict=True)
+            for thing, raw in zip(area.things, record.things, strict=False)
+            if thing.party and raw.done_flag in layout.MILESTONE_FLAGS.values()
         )
 
     def _flag_facts(self) -> tuple[tuple[int, str], ...]:

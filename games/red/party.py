@@ -1,6 +1,7 @@
 """Creatures as memory holds them: in the party, in a box and in battle."""
 
 import struct
+from dataclasses import replace
 from functools import lru_cache
 
 from ...bridge.creatures import Creature, KnownMove, Stats, Status
@@ -62,6 +63,7 @@ class CreatureReader:
             self._moves(record[8:12], record[29:33]),
             self._status(record[4]),
             int.from_bytes(record[14:17]),
+            mark=int.from_bytes(record[12:14] + record[27:29]),  # its first trainer, and its genes
         )
 
     def team(self, first: int, count: int, size: int = PARTY_RECORD) -> tuple[Creature, ...]:
@@ -95,8 +97,9 @@ class CreatureReader:
             self._at.wEnemyMonStatMods,
             self._at.wEnemyDisabledMove,
         )
+        has_room = len(party) < self._rules.party_size or memory[self._at.wBoxCount] < BOX_SIZE
         if safari:
-            return Battle(True, 0, party[0], foe, catchable=True, can_fight=False)
+            return Battle(True, 0, party[0], foe, catchable=has_room, can_fight=False)
         mine = self._fighter(
             self._at.wBattleMon,
             self._at.wPlayerMonUnmodifiedAttack,
@@ -106,7 +109,9 @@ class CreatureReader:
         others = () if wild else self.team(self._at.wEnemyMons, memory[self._at.wEnemyPartyCount])
         out = memory[self._at.wEnemyMonPartyPos]
         reserves = tuple(one for place, one in enumerate(others) if one.hp and place != out)
-        if not foe.hp and reserves:  # both fainted at once, and the player is asked first
-            foe, reserves = reserves[0], reserves[1:]
+        if not foe.hp:  # both fainted at once, and the player is asked first
+            foe, reserves = reserves[0] if reserves else replace(foe, hp=1), reserves[1:]
         member = memory[self._at.wPlayerMonNumber]
-        return Battle(wild, member, mine, foe, reserves, catchable=wild and not ghost, can_fight=not ghost)
+        return Battle(
+            wild, member, mine, foe, reserves, catchable=wild and has_room and not ghost, can_fight=not ghost
+        )

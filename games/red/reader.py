@@ -156,6 +156,8 @@ class Reader:
         facts = self._progress.facts(party, bag, money)
         if mode is Mode.FREE:
             self._look_around(facts)
+        elif mode is Mode.COMMAND and AREA_IDS.get(memory[self.at.wCurMap]) != self._position.area:
+            self._look_around(facts)  # whoever walks without a pause may not have been seen to arrive
         if mode is Mode.COMMAND and memory[self.at.wBattleType] == SAFARI:
             bag = {rules.item_by_number[SAFARI_BALL].name: memory[self.at.wNumSafariBalls]}
         lesson = None

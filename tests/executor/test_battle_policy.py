@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from tallgrass.bridge.errors import BadInput
-from tallgrass.bridge.snapshot import Aim, Flee, Mode, Switch, UseItem
+from tallgrass.bridge.snapshot import Aim, Flee, Switch, UseItem
 from tallgrass.envs.battle.actions import FIRST_SWITCH
 from tallgrass.envs.battle.environment import BattleSimEnv
 from tallgrass.executor import walkers
@@ -84,17 +84,6 @@ def test_the_aim_sets_the_goal():
     assert battler.choose(now, Aim()) == Flee()
     unfightable = replace(now, battle=replace(now.battle, can_fight=False))
     assert battler.choose(unfightable, Aim(fight=True)) == Flee()
-
-
-@pytest.mark.parametrize("reserves", [0, 1])
-def test_it_sends_someone_out_when_both_sides_have_fainted(reserves):
-    env = BattleSimEnv(party=(2, 2))
-    env.reset(seed=0)
-    now = env.arena.snapshot
-    mine, foe = replace(now.party[0], hp=0), now.battle.foe
-    battle = replace(now.battle, mine=mine, foe=replace(foe, hp=0), reserves=(foe,) * reserves)
-    now = replace(now, mode=Mode.REPLACE, party=(mine, now.party[1]), battle=battle)
-    assert make_battler("learned", env.scenario.rules, 0).choose(now, Aim()) == Switch(1)
 
 
 def test_switching_back_and_forth_is_cut_short_also_after_a_restore(monkeypatch):

@@ -17,7 +17,7 @@ class Masher:
         self.game = self.pilot = self.director = self
         self.machine, self.record, self.hooks = machine, record, hooks
         self.ticks = self.wait_frames = self.model_calls = 0
-        self.decisions, self.stuck = {}, None
+        self.decisions, self.stuck, self.bound = {}, None, None
         self.usage, self.rungs, self.spent = Usage(), {}, None
 
     @property

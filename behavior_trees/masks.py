@@ -1,0 +1,75 @@
+"""The last word of Nuzlocke rules on a subgoal or a battle action, whoever chose it."""
+
+from typing import Any
+
+from ..bridge.creatures import ItemRole, Rulebook
+from ..bridge.nuzlocke import highest_level
+from ..bridge.snapshot import Aim, BattleAction, Snapshot, Switch, UseItem
+from ..bridge.subgoals import Buy, Catch, Subgoal, TalkTo, Train, Use, Withdraw
+from ..bridge.team import wanted_species
+from ..executor.battlers import Battler
+from ..executor.careful_battler import CarefulBattler
+from ..executor.stands import habitats
+from .bound_game import BoundGame
+
+
+def prohibition(subgoal: Subgoal, game: BoundGame) -> str | None:
+    """Why the rules forbid a subgoal that is otherwise sound."""
+    now, rules = game.snapshot(), game.rulebook
+    assert now.limits is not None
+    cap = now.limits.level_cap
+    match subgoal:
+        case Use(item=item) | Buy(item=item) if rules.items[item].role is ItemRole.REVIVE:
+            return "The dead are not revived."
+        case Catch() if habitats(game.atlas, subgoal) and not habitats(game.atlas, subgoal, now.limits):
+            return "The first encounter has been, wherever those live."
+        case Train(level=level) if cap and level > cap:
+            return f"The level cap is {cap}."
+        case TalkTo(thing=thing) if cap and thing in now.limits.leaders:
+            leader = game.atlas.things[thing]
+            first = next((one for one in now.party if one.hp), None)
+            if first is None or first.level > highest_level(leader):
+                return f"Nobody above level {highest_level(leader)} may face {leader.name}."
+            return None
+        case Withdraw() if len(game.unbound.snapshot().party) >= rules.party_size:
+            return "The party is full, with those that may not fight."
+        case _:
+            return None
+
+
+def is_forbidden(action: BattleAction, now: Snapshot, rules: Rulebook) -> bool:
+    """`now` is a bound snapshot, which shows what is left to choose from."""
+    assert now.battle is not None
+    match action:
+        case Switch(member):
+            return not now.party[member].hp
+        case UseItem(item) if rules.items[item].role is ItemRole.CAPTURE:
+            return not now.battle.catchable
+        case UseItem(item, member):
+            return item not in now.bag or (member is not None and not now.party[member].hp)
+        case _:
+            return False
+
+
+class BoundBattler:
+    """Points any battler at the first encounters that the team needs, and replaces a forbidden choice."""
+
+    def __init__(self, battler: Battler, game: BoundGame) -> None:
+        self._battler, self._game, self._careful = battler, game, CarefulBattler(game.rulebook)
+
+    def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
+        battle, rules = snapshot.battle, self._game.rulebook
+        assert battle is not None
+        if battle.catchable and wanted_species([battle.foe.species], snapshot, rules):
+            aim = aim._replace(catch=(*aim.catch, battle.foe.species))
+        action = self._battler.choose(snapshot, aim)
+        if not is_forbidden(action, snapshot, rules):
+            return action
+        self._game.overrule("battle", f"{action} is against the rules.")
+        return self._careful.choose(snapshot, aim)
+
+    def state(self) -> dict[str, Any]:
+        return self._battler.state()
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._battler.restore(state)

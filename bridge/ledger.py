@@ -1,0 +1,103 @@
+"""What Nuzlocke rules have made of a game so far. It is plain data, so a checkpoint can hold it."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel
+
+from .events import Event
+from .geography import Position
+from .roster import Roster
+
+
+class Offence(StrEnum):
+    DEAD_FOUGHT = "dead creature fought"
+    DEAD_REVIVED = "dead creature revived"
+    DEAD_WORKED = "dead creature's ability used"
+    SECOND_CATCH = "later encounter caught"
+    OVER_CAP = "over the level cap"
+    BATTLE_ITEM = "item in battle"
+    PLAYED_ON = "played on after a wipe"
+    RESET = "reset"
+
+
+class Entry(Event):
+    frame: int
+    area: str
+
+
+class RulesBegan(Entry):
+    event: Literal["rules_began"] = "rules_began"
+
+
+class Encountered(Entry):
+    """An area's first encounter, which is over."""
+
+    event: Literal["encounter"] = "encounter"
+    species: str
+    level: int
+    caught: bool
+
+
+class Died(Entry):
+    event: Literal["death"] = "death"
+    species: str
+    level: int
+    foe: str | None  # None outside battle
+
+
+class Wiped(Entry):
+    event: Literal["wipe"] = "wipe"
+
+
+class Breached(Entry):
+    event: Literal["breach"] = "breach"
+    offence: Offence
+    detail: str
+
+
+class Tally(BaseModel):
+    began: int | None = None  # frames; None where the rules never came into force
+    wiped: int | None = None
+    encounters: list[Encountered] = []
+    deaths: list[Died] = []
+    breaches: list[Breached] = []
+
+
+class Meeting(BaseModel):
+    """A battle, from its first choice until the player is free or in the next."""
+
+    area: str
+    foe: str = ""
+    species: str  # of the first foe
+    level: int
+    standing: Literal["first", "duplicate", "later"] | None  # None where nothing is at stake
+    leader: str | None = None
+    benched: list[int] = []  # members that began it above the leader's level
+    charged: list[int] = []  # members for whom it has a breach already
+    caught: bool = False
+    over: bool = False
+
+
+class Footing(BaseModel):
+    """Where the player last stood free, as far as that shows the use of an ability."""
+
+    position: Position
+    afloat: bool
+    cleared: int
+    pushing: bool
+    in_darkness: bool
+
+
+class Ledger(BaseModel):
+    tally: Tally = Tally()
+    roster: Roster = Roster()
+    spent: list[str] = []  # areas whose first encounter has been
+    owned: list[str] = []  # every species so far
+    bag: dict[str, int] = {}
+    revives: int = 0  # in the bag when the party was last looked at
+    meeting: Meeting | None = None
+    footing: Footing | None = None
+    fell_at: Position | None = None  # where the player stood free after a wipe
+    closed: bool = False  # the game is won, or was played on after a wipe
+    at_title: bool = True
