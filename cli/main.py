@@ -11,12 +11,15 @@ from ..bridge.errors import BadInput
 from .audit import audit
 from .bench import bench
 from .console import console
+from .dataset import dataset
 from .doctor import doctor
 from .evaluate import evaluate
+from .imitate import compare_learning, imitate
 from .knowledge import knowledge
 from .options import with_settings
 from .play import play, resume
 from .quiz import quiz
+from .record import record
 from .replay import replay
 from .study import study
 from .terminal import printable
@@ -40,6 +43,10 @@ app.command()(doctor)
 app.command()(quiz)
 app.command()(knowledge)
 app.command()(train)
+app.command()(record)
+app.command()(dataset)
+app.command()(imitate)
+app.command()(compare_learning)
 app.command()(study)
 app.add_typer(evaluate, name="evaluate")
 
@@ -56,7 +63,7 @@ def _common(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    # PyBoy imports SDL, which announces itself, though no window is ever opened.
+    # PyBoy imports SDL, which announces itself.
     warnings.filterwarnings("ignore", "Using SDL2 binaries")
 
 

@@ -24,6 +24,9 @@ def train(
         typer.Option(help="The folder to write or go on with.", show_default="runs/train-POLICY-NAME-SEED"),
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Replaces the curriculum's seed.")] = None,
+    start: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="A policy file to go on from.")
+    ] = None,
     workers: Annotated[
         int | None,
         typer.Option(
@@ -62,7 +65,9 @@ def train(
             bars.update(task, completed=len(stage.rounds), total=len(stage.rounds) if stage.exam else None)
 
     try:
-        report = train_policy(plan, folder, show_progress, workers or min(8, os.cpu_count() or 1), drills)
+        report = train_policy(
+            plan, folder, show_progress, workers or min(8, os.cpu_count() or 1), drills, start
+        )
     except KeyboardInterrupt:
         messages.print(
             f"Stopped. The same command goes on from the last round saved in {folder}.", markup=False

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from ..bridge.errors import BadInput
+from ..envs.input_log import HEADER
 from ..games.cartridge import read_limited
 from .records import Checkpoint, Manifest, Record, Summary
 
@@ -77,6 +78,12 @@ class RunFolder:
         for path, size in ((self.inputs, checkpoint.inputs_bytes), (self.events, checkpoint.events_bytes)):
             if size > (path.stat().st_size if path.exists() else 0):
                 raise BadInput(f"{path} is shorter than at the last checkpoint, so the run cannot go on.")
+        if checkpoint.inputs_bytes:
+            with self.inputs.open("rb") as file:
+                if file.readline(len(HEADER)) != HEADER:  # cutting it at the old length would lose rows
+                    raise BadInput(
+                        f"{self.inputs} was saved by another program, so the run can only be replayed."
+                    )
 
     def open_log(self, path: Path, keep: int) -> BinaryIO:
         """For appending after the first `keep` bytes. What a killed run wrote past them is dropped."""

@@ -33,7 +33,7 @@ class PolicyForm:
         return {"format_version": str(FORMAT_VERSION), "observation_version": str(self.observation_version)}
 
     def encode(self, weights: Weights, **notes: str) -> bytes:
-        return save(weights, {**notes, "kind": self.kind, **self.versions, "sha256": _checksum(weights)})
+        return save(weights, {**notes, "kind": self.kind, **self.versions, "sha256": checksum(weights)})
 
     def load(self, path: Path) -> Weights:
         try:
@@ -56,7 +56,7 @@ class PolicyForm:
         for name, tensor in weights.items():
             if not np.isfinite(tensor).all():
                 raise self._refusal(path, f"its tensor {name} holds numbers that are not finite")
-        if metadata.get("sha256") != _checksum(weights):
+        if metadata.get("sha256") != checksum(weights):
             raise self._refusal(path, "it is damaged: its tensors do not match its checksum")
         return weights
 
@@ -75,7 +75,7 @@ class PolicyForm:
         )
 
 
-def _checksum(weights: Weights) -> str:
+def checksum(weights: Weights) -> str:
     """Safetensors has none, and a changed number would otherwise just play badly."""
     return hashlib.sha256(b"".join(weights[name].tobytes() for name in sorted(weights))).hexdigest()
 

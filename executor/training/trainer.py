@@ -19,6 +19,7 @@ from .charts import Board, plot
 from .checkpoint import Checkpoint, Record, StageRecord, load_checkpoint, save_checkpoint, write_atomically
 from .curriculum import Curriculum, DrillStage, ImitationStage, RewardStage
 from .draws import Draw, OneOf, Rehearsing
+from .policy_file import Weights, checksum
 from .reinforcement import Reinforcement
 from .scores import FIRST_EXAM_SEED, FIRST_TRIAL_SEED, Score, score, success_rate
 from .sharded_env import ShardedEnv
@@ -47,10 +48,12 @@ def train_policy(
     on_progress: Callable[[list[StageRecord]], None] = lambda _: None,
     workers: int = 1,
     drills: Mapping[int, Sequence[Any]] | None = None,
+    start: Path | None = None,
 ) -> Report:
-    """`drills` holds the tasks of each drill stage, by its place in the curriculum."""
-    with _claim(folder), _one_thread():
-        training = _Training(curriculum, folder, workers, drills or {})
+    """`drills` holds the tasks of each drill stage, by its place. `start` is a policy file to go on from."""
+    weights = start and SUBJECTS[curriculum.policy].form.load(start)
+    with claim(folder), one_thread():
+        training = _Training(curriculum, folder, workers, drills or {}, weights)
         stages = training.record.stages
         with closing(Board(folder / BOARD)) as board, closing(training.rounds()) as rounds:
             for _ in rounds:
@@ -61,12 +64,19 @@ def train_policy(
 
 class _Training:
     def __init__(
-        self, curriculum: Curriculum[Any], folder: Path, workers: int, drills: Mapping[int, Sequence[Any]]
+        self,
+        curriculum: Curriculum[Any],
+        folder: Path,
+        workers: int,
+        drills: Mapping[int, Sequence[Any]],
+        start: Weights | None,
     ) -> None:
         self._curriculum, self._folder, self._workers = curriculum, folder, workers
         self._subject = subject = SUBJECTS[curriculum.policy]
         settings = curriculum.model_dump(mode="json")
-        self._checkpoint = _find_checkpoint(folder, subject, settings)
+        if start:
+            settings["from"] = checksum(start)
+        self._checkpoint = find_checkpoint(folder, subject, settings)
         self._draws: list[Draw] = [
             OneOf(drills[index]) if isinstance(stage, DrillStage) else subject.tasks(stage.tasks, False)
             for index, stage in enumerate(curriculum.stages)
@@ -75,6 +85,8 @@ class _Training:
             draw(np.random.default_rng(0))  # settings that no task meets are refused before the first round
         torch.manual_seed(self._seed())
         self._policy = subject.policy.untrained().to(get_device())
+        if start:
+            self._policy.adopt(start)
         self.record = Record(
             curriculum=settings, stages=[StageRecord(name=s.name) for s in curriculum.stages]
         )
@@ -150,7 +162,7 @@ class _Training:
         return int(np.random.SeedSequence(self._curriculum.seed, spawn_key=place).generate_state(1)[0]) >> 1
 
 
-def _find_checkpoint(folder: Path, subject: Subject, settings: dict[str, Any]) -> Checkpoint | None:
+def find_checkpoint(folder: Path, subject: Subject, settings: dict[str, Any]) -> Checkpoint | None:
     if not (folder / CHECKPOINT).exists():
         return None
     checkpoint = load_checkpoint(folder / CHECKPOINT, subject.form)
@@ -163,7 +175,7 @@ def _find_checkpoint(folder: Path, subject: Subject, settings: dict[str, Any]) -
 
 
 @contextmanager
-def _claim(folder: Path) -> Iterator[None]:
+def claim(folder: Path) -> Iterator[None]:
     lock = FileLock(folder / LOCK, blocking=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -184,7 +196,7 @@ def _claim(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     """The tensors are too small to share out, and the result should not depend on the core count."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
