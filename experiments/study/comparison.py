@@ -53,7 +53,7 @@ def times(rows: Sequence[Row], budget: int) -> list[float]:
 
 
 def restricted_mean(samples: NDArray[Any], budget: int, axis: int = -1) -> NDArray[Any]:
-    """The area under the Kaplan-Meier curve up to the budget. SciPy's own cannot take many samples at once."""
+    """The area under the Kaplan-Meier curve up to the budget. SciPy's takes only one sample at a time."""
     ordered = np.sort(np.moveaxis(samples, axis, -1))
     frames = np.floor(ordered)
     still_playing = np.cumprod(1 - (ordered == frames) / np.arange(ordered.shape[-1], 0, -1), axis=-1)
