@@ -168,6 +168,20 @@ def test_a_conversation_across_a_counter_is_reported_whole_with_its_answers():
     assert (heard.speaker, heard.text, run.game.answers) == ("clerk", "One. Two.", ["NO", "YES"])
 
 
+@pytest.mark.parametrize(
+    ("fields", "answer"), [({}, "NO"), ({"until": ("rich",)}, "YES"), ({"answers": ("yes",)}, "YES")]
+)
+def test_a_price_is_only_paid_for_what_the_subgoal_wants_and_the_planner_hears_of_the_choice(fields, answer):
+    run = rig(atlas(area("a", "...", things=(thing("a/pedlar", 2, 0),))))
+    run.game.words["a/pedlar"] = [
+        "A fish for 500.",
+        Question("Deal?", ("YES", "NO"), "A fish for 500. Deal?", 500),
+    ]
+    heard = run.do(TalkTo(thing="a/pedlar", **fields)).conversations[0]
+    assert (heard.question, heard.answer, len(heard.other_answers)) == ("Deal?", answer, 1)
+    assert (run.game.answers[0], run.logged("answer")[0].question) == (answer, "A fish for 500. Deal?")
+
+
 def test_dialogue_pre_empts_a_subgoal_which_then_goes_on():
     run, ticks = rig(atlas(area("a", "....."))), []
 

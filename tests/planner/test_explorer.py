@@ -108,3 +108,10 @@ def test_a_loss_that_undoes_a_deed_calls_for_levels_and_potions_before_it_is_don
     now = replace(now, party=(creature(level=8),))
     assert choice(now, journal) == Buy(item="Tonic", count=9)
     assert choice(replace(now, money=0), journal) == first
+
+
+def test_it_buys_potions_for_a_rematch():
+    errand = BRIEFING.backbone.deeds[1].subgoal
+    now = snapshot("road", party=(creature(),), bag={"Tonic": 2}, money=250, facts=STARTED)
+    journal = Journal().after(errand, Outcome(subgoal=errand, cause=Cause.LOST_BATTLE), now)
+    assert choice(replace(now, party=(creature(level=7),)), journal) == Buy(item="Tonic", count=4)

@@ -1,8 +1,9 @@
 from dataclasses import replace
 
+from tallgrass.bridge.geography import Atlas, Encounter
 from tallgrass.bridge.outcomes import Cause, Conversation, Outcome
 from tallgrass.bridge.story import Backbone
-from tallgrass.bridge.subgoals import GoTo, TalkTo
+from tallgrass.bridge.subgoals import GoTo, Heal, TalkTo
 from tallgrass.planner.base import Briefing, Knowledge
 from tallgrass.planner.journal import Journal
 from tallgrass.planner.options import list_options, menu
@@ -42,13 +43,13 @@ def test_the_backbones_order_does_not_show():
     assert prompt(backwards, moment) == prompt(BRIEFING, moment)
 
 
-def test_a_crowd_comes_up_in_turn_under_distinct_labels():
+def test_a_crowd_that_reads_alike_comes_up_in_turn():
     now, journal, met = snapshot("road"), Journal(), set()
     for _ in range(7):
         people = [one.subgoal for one in menu(BLIND, situation(now, journal)).values()]
         people = [subgoal.thing for subgoal in people if isinstance(subgoal, TalkTo)]
-        assert len(people) == 5
-        stranger = min(set(people) - met)
+        (stranger,) = people
+        assert stranger not in met
         met.add(stranger)
         journal = hearing(journal, stranger, "Hello.", now)
 
@@ -88,3 +89,31 @@ def test_a_lead_is_on_the_menu_however_many_strangers_are_nearer():
     assert TalkTo(thing="road/idler6") in [
         one.subgoal for one in menu(BLIND, situation(now, journal)).values()
     ]
+
+
+def test_the_answer_that_was_not_given_is_offered_once():
+    now, chat = snapshot("town"), TalkTo(thing="town/smith")
+    asked = {"question": "Deal?", "answer": "NO", "other_answers": ("YES",)}
+    said = Conversation(speaker="Smith", thing=chat.thing, area="town", text="Deal?", **asked)
+    journal = Journal().after(chat, Outcome(subgoal=chat, cause=Cause.DONE, conversations=(said,)), now)
+    assert '- Talk to Smith and answer YES (you said NO to "Deal?"' in prompt(BLIND, situation(now, journal))
+    again = menu(BLIND, situation(now, journal))["Talk to Smith and answer YES"].subgoal
+    assert again.answers == ("YES",)
+    assert "Talk to Smith and answer YES" not in menu(BLIND, situation(now, journal.after(again, None, now)))
+
+
+def test_a_loss_is_shown_with_its_level_and_says_nothing_against_a_healer():
+    now, journal = snapshot("road", party=(creature(hp=9),)), Journal()
+    for subgoal in (GoTo(area="city"), Heal()):
+        journal = journal.after(subgoal, Outcome(subgoal=subgoal, cause=Cause.LOST_BATTLE), now)
+    text = prompt(BLIND, situation(now, journal))
+    assert "- Go to City (not visited yet; lost a battle there at level 5)" in text
+    assert "- Heal the party (free; restores HP and PP)" in text
+
+
+def test_a_pupil_is_sought_where_it_is_common_and_not_in_a_nearer_preserve():
+    park = replace(BRIEFING.atlas.areas["town"], wild=(Encounter("Crab", 3, 0.04),), preserve=True)
+    briefing = replace(BRIEFING, atlas=Atlas({**BRIEFING.atlas.areas, "town": park}))
+    now = snapshot("town", party=(creature(),), bag={"Shears": 1, "Net": 1})
+    (hunt,) = (one for one in list_options(briefing, situation(now)) if "can learn" in one.note)
+    assert hunt.subgoal.area == "road"

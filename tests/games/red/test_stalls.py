@@ -125,3 +125,23 @@ def test_training_that_flees_every_battle_is_handed_back(stage):
     stage.party(stage.member("ELECTRODE", 12, "TACKLE", hp=1))
     outcome = stage.do(Train(level=13, area="route-1"))
     assert outcome.cause is Cause.WORN_OUT and len(stage.logged("battle")) < 15
+
+
+def test_a_question_is_read_whole_and_an_offer_for_money_is_declined(stage):
+    stage.hero()
+    stage.money(900)
+    stage.warp("mt-moon-center")
+    things = stage.game.atlas.areas["mt-moon-center"].things
+    pedlar = next(one.id for one in things if one.position.cell == (10, 6))
+    (heard,) = stage.succeed(TalkTo(thing=pedlar)).conversations
+    assert (heard.answer, stage.now.money) == ("NO", 900)
+    assert len(stage.logged("answer")[0].question) > 2 * len(heard.question)
+    stage.succeed(TalkTo(thing=pedlar, answers=heard.other_answers))
+    assert stage.now.money == 400
+
+
+def test_the_player_walks_on_after_the_game_has_overwritten_its_copy_of_the_map(stage):
+    stage.warp("viridian-center")
+    stage.write(at.wTileMap, [0xA0] * 360)
+    start = stage.now.position
+    stage.succeed(GoTo(area=start.area, cell=(start.x, start.y - 3)))
