@@ -30,6 +30,7 @@ EXHAUSTED = 1_000_000  # it was done, and nothing has changed since
 
 HANDY = 12  # steps within which an item is picked up in passing
 RETRY_AFTER = 10  # subgoals, for upkeep that failed
+SET_ASIDE = 3  # subgoals, for each failure of a venture
 PRESS_ON_AFTER = 3  # times that one subgoal was handed back
 
 
@@ -107,7 +108,9 @@ class Scout(JournalPlanner):
         if option.deed or last.failed:
             # Without feedback, a deed that is still open is known to have failed all the same.
             failures = last.failures or last.tries
-            return cost + FAILURE * failures + (OFF_BACKBONE if failures > 2 else 0)
+            # The executor may have been at fault, so it is set aside for a while and never for good.
+            set_aside = failures > 2 and journal.turn - last.turn < SET_ASIDE * failures
+            return cost + FAILURE * failures + OFF_BACKBONE * set_aside
         return EXHAUSTED + last.turn
 
     def _detour(self, option: Option, situation: Situation) -> int:

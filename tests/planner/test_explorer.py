@@ -115,3 +115,14 @@ def test_it_buys_potions_for_a_rematch():
     now = snapshot("road", party=(creature(),), bag={"Tonic": 2}, money=250, facts=STARTED)
     journal = Journal().after(errand, Outcome(subgoal=errand, cause=Cause.LOST_BATTLE), now)
     assert choice(replace(now, party=(creature(level=7),)), journal) == Buy(item="Tonic", count=4)
+
+
+def test_a_deed_that_keeps_failing_is_set_aside_and_then_tried_again():
+    errand, chat = BRIEFING.backbone.deeds[1].subgoal, TalkTo(thing="home/elder")
+    now, journal, choices = snapshot("road", party=(creature(),), facts=STARTED), Journal(), []
+    for _ in range(3):
+        journal = journal.after(errand, Outcome(subgoal=errand, cause=Cause.BLOCKED), now)
+    for _ in range(9):
+        choices.append(choice(now, journal))
+        journal = journal.after(chat, Outcome(subgoal=chat, cause=Cause.DONE), now)
+    assert choices.index(errand) == 8
