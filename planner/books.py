@@ -15,6 +15,9 @@ from .journal import Journal
 from .ladder import Ladder
 from .standstill import Standstill
 
+# It names nothing, since a small model takes any name for a hint. The menu marks the repeats.
+NUDGE = "Repeating changes nothing. Choose what opens a way or is not tried yet."
+
 
 class Reply(BaseModel):
     decision: Decision | None
@@ -102,7 +105,7 @@ class Books(BaseModel):
         if reached:
             yield reached
         if reached and reached.rung == "nudge":
-            yield self.remark(Remarked(source="ladder", text=f"{reached.detail} Try something else."))
+            yield self.remark(Remarked(source="ladder", text=NUDGE))
         if diagnosis := self.diagnosis:
             self.ladder = self.ladder.model_copy(update={"rung": "stuck"})
             yield RungReached(rung="stuck", detail=diagnosis)

@@ -14,6 +14,7 @@ class Query(NamedTuple):
     seed: int
     reply_tokens: int
     image: str | None = None  # a PNG in base64, which goes with the last message
+    temperature: float = TEMPERATURE
 
 
 class Completion(NamedTuple):

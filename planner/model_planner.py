@@ -4,7 +4,7 @@ from base64 import b64encode
 from collections.abc import Awaitable, Mapping
 
 from .base import Briefing, Decision, NoDecision, Situation
-from .chat import Query
+from .chat import TEMPERATURE, Query
 from .consultant import Consultant, Pick
 from .intention import Intention
 from .journal_planner import JournalPlanner
@@ -13,6 +13,7 @@ from .options import dice, menu
 from .prompt import Prompter
 
 REPLY_TOKENS, PONDER_TOKENS = 200, 600
+WARMING, WARMEST = 0.25, 1.0  # temperature: each setback makes the same answer again less likely
 
 
 class ModelPlanner(JournalPlanner):
@@ -36,7 +37,9 @@ class ModelPlanner(JournalPlanner):
         meter.usage.lookups.update(passage.source for passage in prompt.passages)
         seed = dice(self.briefing, situation, "advisor" if self._advising else "model").getrandbits(30)
         image = b64encode(situation.screen).decode() if situation.screen else None
-        query = Query(prompt.messages, prompt.schema, seed, PONDER_TOKENS if ponder else REPLY_TOKENS, image)
+        temperature = min(TEMPERATURE + WARMING * situation.ladder.setbacks, WARMEST)
+        tokens = PONDER_TOKENS if ponder else REPLY_TOKENS
+        query = Query(prompt.messages, prompt.schema, seed, tokens, image, temperature)
         return self._consult(query, options, situation.journal.intention)
 
     async def _consult(self, query: Query, options: Mapping[str, Option], held: Intention | None) -> Decision:

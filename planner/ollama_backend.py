@@ -7,7 +7,7 @@ import httpx
 import ollama
 
 from ..bridge.errors import BadInput
-from .chat import CHECK_SECONDS, TEMPERATURE, Completion, Query, ServerFault
+from .chat import CHECK_SECONDS, Completion, Query, ServerFault
 
 # The client passes on whatever goes wrong below it, and parses a body without checking its shape.
 _FAULTS = (ollama.ResponseError, httpx.HTTPError, OSError, ValueError, TypeError, AttributeError)
@@ -29,7 +29,7 @@ class OllamaBackend:
     async def chat(self, query: Query) -> Completion:
         options = {
             "seed": query.seed,
-            "temperature": TEMPERATURE,
+            "temperature": query.temperature,
             "num_ctx": self._context_tokens,
             "num_predict": query.reply_tokens,
         }

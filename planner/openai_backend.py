@@ -8,7 +8,7 @@ import httpx
 from pydantic import BaseModel, Field, ValidationError
 
 from ..bridge.errors import BadInput
-from .chat import CHECK_SECONDS, TEMPERATURE, Completion, Query, ServerFault
+from .chat import CHECK_SECONDS, Completion, Query, ServerFault
 
 MAX_REPLY_BYTES = 1 << 20
 SHORTEST_SECRET = 8  # local servers are given keys such as "x", and hiding those would garble replies
@@ -58,7 +58,7 @@ class OpenAIBackend:
                 "json_schema": {"name": "plan", "schema": query.schema},
             },
             "seed": query.seed,
-            "temperature": TEMPERATURE,
+            "temperature": query.temperature,
             "max_tokens": query.reply_tokens,
         }
         status, body = await self._post(request)

@@ -41,7 +41,7 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
 
     Where a kind has too many, leads are shown first, then those tried longest ago and then the nearest,
     so that each comes up in time. Those that read alike take turns in the same way.
-    Nothing is left out for being a bad idea.
+    Nothing is left out for being a bad idea. What was tried since the game last changed stands at the end.
     """
     journal, now = situation.journal, situation.snapshot
 
@@ -61,6 +61,7 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
             worded.add((label, option.note))
             shown.append((label, option))
     dice(briefing, situation, "order").shuffle(shown)
+    shown.sort(key=lambda entry: situation.ladder.tries[topic(entry[1].subgoal)] > 0)
 
     labelled: dict[str, Option] = {}
     namesakes = Counter[str]()

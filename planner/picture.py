@@ -62,7 +62,7 @@ def lines(
 
     leads = open_leads(journal, snapshot, briefing)[:LEADS]
     others = [said for said in reversed(journal.heard.values()) if all(said is not one.said for one in leads)]
-    steps = [f"- {describe(one.subgoal, atlas, snapshot.party)}{_result(one)}" for one in journal.recent]
+    steps = [f"- {describe(one.subgoal, atlas, snapshot.party)}{_result(one)}" for one in _steps(situation)]
     notes = [note for note in reversed(journal.notes) if note.area == snapshot.position.area]
     # One errand may hang on another, so the words of each are needed to make sense of it.
     worth = ESSENTIAL * 2 ** max(0, min(ERRANDS, sum(lead.errand for lead in leads)) - 1)
@@ -84,6 +84,13 @@ def lines(
             f"{move.name} ({move.type}, power {move.power}, {pp} PP)" for move, pp in moves if move.power
         ]
         yield Line("moves", ", ".join(attacks), 10)
+
+
+def _steps(situation: Situation) -> list[Attempt]:
+    """Each once, and none that only went round in a loop: a small model continues any pattern that it sees."""
+    latest = {topic(one.subgoal): one for one in situation.journal.recent}
+    telling = (one for name, one in latest.items() if one.failed or situation.ladder.tries[name] < 2)
+    return sorted(telling, key=lambda one: one.turn)
 
 
 def _quoted(text: str) -> str:

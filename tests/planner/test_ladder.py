@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 from tallgrass.bridge.events import IntentionChanged, ModelCall, RungReached
 from tallgrass.bridge.outcomes import Cause, Outcome
+from tallgrass.planner.books import NUDGE
 from tallgrass.planner.intention import BUDGET
 
 from .mock_ollama import SPEC, play
@@ -41,9 +42,19 @@ def test_every_rung_is_climbed_in_order_and_the_end_has_a_diagnosis(stubborn):
     thinks = ["thoughts" in call.reply_schema["properties"] for call in world.logged(ModelCall)]
     assert thinks.index(True) == 8
     assert "tried 3 times for nothing" in prompts(world)[4]
-    assert f"The ladder says: Nothing came of: {SMITH} (5 times)" in prompts(world)[6]
+    assert f"The ladder says: {NUDGE}" in prompts(world)[6]
     assert f"The advisor says: {SMITH}. why not" in prompts(world)[12]
     assert 'may be wrong:\n- "Nobody is home."' in prompts(world)[9]
+
+
+def test_a_loop_stays_on_the_menu_but_last_and_is_not_echoed_and_the_model_warms(server, stubborn):
+    world, _ = play(650, world=stubborn)
+    assert [
+        call.reply_schema["properties"]["choice"]["enum"][-1] for call in world.logged(ModelCall)[2:]
+    ] == ["Talk to Smith"] * 5
+    assert [text.count(f"{SMITH}: done") for text in prompts(world)[:4]] == [0, 1, 1, 0]
+    warmth = [request["options"]["temperature"] for request in server.requests]
+    assert warmth == pytest.approx([0.3, 0.3, 0.3, 0.55, 0.8, 1, 1])
 
 
 def test_a_real_change_forgets_the_loop(stubborn):
