@@ -24,7 +24,8 @@ def paired_choices(folder: RunFolder, bouts: Sequence[Bout]) -> Iterator[tuple[l
         raise BadInput(f"{folder.events} cannot be read: {error}") from None
     yield logged[-1], []
     for place, bout in enumerate(bouts):
-        if bout.result or logged[place]:  # a battle is logged when it ends
+        # A battle is logged once it is over, and a run can end before that.
+        if logged[place] or bout is not bouts[-1]:
             yield logged[place], [in_words(turn.action, turn.asked) for turn in bout.turns[:MOST_LOGGED]]
 
 

@@ -8,7 +8,6 @@ from ...bridge.creatures import ItemRole, Rulebook
 from ...bridge.snapshot import BattleAction, Flee, Snapshot, UseItem
 from ...envs.battle.actions import Choices
 from ...envs.battle.environment import BattleEnv
-from ...envs.battle.observation import with_next_foe
 from ...envs.battle.scenarios import Goal, Result, Scenario
 from ...executor.offline.episodes import Demonstration
 from .viewing import Bout
@@ -28,8 +27,7 @@ class _Playback:
         self.act(Flee())
 
     def act(self, action: BattleAction) -> None:
-        snapshot, self.result = next(self._moments)
-        self.snapshot = with_next_foe(snapshot)
+        self.snapshot, self.result = next(self._moments)
 
     def picture(self) -> None:
         return None

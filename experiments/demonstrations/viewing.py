@@ -57,7 +57,7 @@ def view_run(folder: RunFolder, cartridge: Cartridge, on_frame: Callable[[int], 
     manifest, adapter, drift = folder.read_manifest(), cartridge.adapter, None
     with closing(emulator_at_start(folder, manifest, cartridge.image)) as emulator:
         game = adapter.make_game(cartridge.image, emulator, manifest.settings.seed)
-        ringside, wayside = _Ringside(game, adapter.make_onlooker(cartridge.image, emulator)), _Wayside(game)
+        ringside, wayside = Ringside(game, adapter.make_onlooker(cartridge.image, emulator)), Wayside(game)
         last_mode = Mode.TITLE
         try:
             for buttons, frames in checked_presses(folder, emulator):
@@ -77,7 +77,7 @@ def view_run(folder: RunFolder, cartridge: Cartridge, on_frame: Callable[[int], 
     return Viewing(game, bouts, [step for step in wayside.steps if step.frame <= end], drift)
 
 
-class _Ringside:
+class Ringside:
     def __init__(self, game: Game, onlooker: Onlooker) -> None:
         self._game, self._onlooker = game, onlooker
         self._bout: Bout | None = None
@@ -123,7 +123,7 @@ class _Ringside:
             bout.result = "fled" if bout.turns[-1].action == Flee() else "won"
 
 
-class _Wayside:
+class Wayside:
     def __init__(self, game: Game) -> None:
         self._game = game
         self._last: Snapshot | None = None
