@@ -44,6 +44,7 @@ def fixed_fields(briefing: Briefing, situation: Situation, menu: Mapping[str, Op
         "money": str(snapshot.money),
         "intention": f"{intention.label} ({intention.left} turns left for it)" if intention else "",
         "remarks": "\n".join(f"The {one.source} says: {one.text}" for one in situation.journal.fresh_remarks),
+        "story": "\n".join(f"- {label}: {option.note}" for label, option in menu.items() if option.awaited),
         "options": "\n".join(f"- {label} ({_known(option, situation)})" for label, option in menu.items()),
     }
 
@@ -87,7 +88,7 @@ def lines(
 
 
 def _steps(situation: Situation) -> list[Attempt]:
-    """Each once, and none that only went round in a loop: a small model continues any pattern that it sees."""
+    """Each once, and none that only went round in a loop: a small model continues any pattern it sees."""
     latest = {topic(one.subgoal): one for one in situation.journal.recent}
     telling = (one for name, one in latest.items() if one.failed or situation.ladder.tries[name] < 2)
     return sorted(telling, key=lambda one: one.turn)
@@ -134,9 +135,8 @@ def _setback(last: Attempt, chapter: int) -> list[str]:
 
 
 def _known(option: Option, situation: Situation) -> str:
-    journal, parts = situation.journal, [option.note.rstrip(".")] if option.note else []
-    if option.awaited:
-        parts.append("opens a way")
+    note = "opens a way" if option.awaited else option.note.rstrip(".")
+    journal, parts = situation.journal, [note] if note else []
     last = journal.last(option.subgoal)
     if last and last.failed and not _is_beaten(option, situation):
         parts += _setback(last, journal.chapter)
