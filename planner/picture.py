@@ -35,6 +35,10 @@ class Line(NamedTuple):
 def fixed_fields(briefing: Briefing, situation: Situation, menu: Mapping[str, Option]) -> dict[str, str]:
     """What every prompt shows in full."""
     snapshot, intention = situation.snapshot, situation.journal.intention
+    # The backbone does not know of everything that stands in a way, so then any deed may be the one.
+    story = {label: option for label, option in menu.items() if option.awaited} or {
+        label: option for label, option in menu.items() if option.deed
+    }
     return {
         "goal": briefing.goal,
         "place": area_name(snapshot.position.area, briefing.atlas),
@@ -44,8 +48,10 @@ def fixed_fields(briefing: Briefing, situation: Situation, menu: Mapping[str, Op
         "money": str(snapshot.money),
         "intention": f"{intention.label} ({intention.left} turns left for it)" if intention else "",
         "remarks": "\n".join(f"The {one.source} says: {one.text}" for one in situation.journal.fresh_remarks),
-        "story": "\n".join(f"- {label}: {option.note}" for label, option in menu.items() if option.awaited),
-        "options": "\n".join(f"- {label} ({_known(option, situation)})" for label, option in menu.items()),
+        "story": "\n".join(f"- {label}: {option.note}" for label, option in story.items()),
+        "options": "\n".join(
+            f"- {label} ({_known(option, situation, label in story)})" for label, option in menu.items()
+        ),
     }
 
 
@@ -88,9 +94,11 @@ def lines(
 
 
 def _steps(situation: Situation) -> list[Attempt]:
-    """Each once, and none that only went round in a loop: a small model continues any pattern it sees."""
-    latest = {topic(one.subgoal): one for one in situation.journal.recent}
-    telling = (one for name, one in latest.items() if one.failed or situation.ladder.tries[name] < 2)
+    """Each once, and no venture that worked and changed nothing: a small model repeats what it reads."""
+    latest, idle = {topic(one.subgoal): one for one in situation.journal.recent}, situation.ladder.tries
+    telling = (
+        one for name, one in latest.items() if one.failed or not (idle[name] and is_venture(one.subgoal))
+    )
     return sorted(telling, key=lambda one: one.turn)
 
 
@@ -134,8 +142,8 @@ def _setback(last: Attempt, chapter: int) -> list[str]:
     return [f"last try failed: {last.cause}{since}"]
 
 
-def _known(option: Option, situation: Situation) -> str:
-    note = "opens a way" if option.awaited else option.note.rstrip(".")
+def _known(option: Option, situation: Situation, described: bool) -> str:
+    note = "opens a way" if option.awaited else "a deed" if described else option.note.rstrip(".")
     journal, parts = situation.journal, [note] if note else []
     last = journal.last(option.subgoal)
     if last and last.failed and not _is_beaten(option, situation):

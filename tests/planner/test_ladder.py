@@ -52,7 +52,7 @@ def test_a_loop_stays_on_the_menu_but_last_and_is_not_echoed_and_the_model_warms
     assert [
         call.reply_schema["properties"]["choice"]["enum"][-1] for call in world.logged(ModelCall)[2:]
     ] == ["Talk to Smith"] * 5
-    assert [text.count(f"{SMITH}: done") for text in prompts(world)[:4]] == [0, 1, 1, 0]
+    assert [text.count(f"{SMITH}: done") for text in prompts(world)[:4]] == [0, 1, 0, 0]
     warmth = [request["options"]["temperature"] for request in server.requests]
     assert warmth == pytest.approx([0.3, 0.3, 0.3, 0.55, 0.8, 1, 1])
 

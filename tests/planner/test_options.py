@@ -9,7 +9,7 @@ from tallgrass.planner.journal import Journal
 from tallgrass.planner.options import list_options, menu
 from tallgrass.planner.prompt import Prompter
 
-from .toy_world import BACKBONE, BRIEFING, World, creature, situation, snapshot
+from .toy_world import BACKBONE, BRIEFING, World, creature, deed, situation, snapshot
 
 BLIND = Briefing.of(World(), Knowledge.NONE)
 
@@ -117,3 +117,14 @@ def test_a_pupil_is_sought_where_it_is_common_and_not_in_a_nearer_preserve():
     now = snapshot("town", party=(creature(),), bag={"Shears": 1, "Net": 1})
     (hunt,) = (one for one in list_options(briefing, situation(now)) if "can learn" in one.note)
     assert hunt.subgoal.area == "road"
+
+
+def test_the_prompt_ends_with_the_deeds_that_open_a_way_or_else_with_all():
+    def waiting(*deeds):
+        text = prompt(replace(BRIEFING, backbone=Backbone(deeds=deeds)), situation(snapshot()))
+        return text.partition("Waiting to be done:")[2]
+
+    gift, trifle = BACKBONE.deeds[0], deed("town/smith", "The smith tells a joke.", "laughed")
+    assert "companion" in waiting(gift, trifle, BACKBONE.deeds[1])
+    assert "joke" not in waiting(gift, trifle, BACKBONE.deeds[1])
+    assert "joke" in waiting(gift, trifle)
