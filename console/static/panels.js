@@ -13,20 +13,21 @@ export function showScene(run, scene) {
   say("money", scene && `${count(scene.money)} in money`);
   fill("party", [scene?.party ?? [], scene?.battle], ([party, battle]) => [
     ...party.map((member, place) => creature(member, place === battle?.member ? "fighting" : "")),
-    ...(battle ? [creature(battle.foe, "foe", battle.wild ? "Wild " : "Foe's ")] : []),
+    ...(battle ? [creature(battle.foe, "foe", battle.wild ? "wild" : "foe")] : []),
   ]);
   fill("bag", Object.entries(scene?.bag ?? {}), (bag) =>
     bag.map(([item, number]) => make("span", { className: "chip" }, `${item} × ${number}`)));
 }
 
-function creature({ species, level, hp, max_hp: max, status, moves }, part, title = "") {
+function creature({ species, level, hp, max_hp: max, status, moves }, part, side) {
   const bar = make("div", { className: hp <= max / 4 ? "failing" : hp <= max / 2 ? "hurt" : "" });
   bar.style.width = `${(100 * hp) / max}%`;
   return make("div", { className: `creature ${part} ${hp ? "" : "fainted"}` },
-    make("div", { className: "row" }, make("b", {}, title + species), make("small", {}, `L${level}`),
-      make("small", {}, `${status === "none" ? "" : `${status} · `}${hp}/${max}`)),
+    make("div", { className: "row" }, make("b", {}, species), make("small", {}, `L${level}`),
+      make("small", {}, `${hp}/${max}`)),
     make("div", { className: "health" }, bar),
-    make("small", {}, moves.map(([name, pp]) => `${name} ${pp}`.replaceAll(" ", "\u00a0")).join(" · ")));
+    make("small", {}, ...[side, status !== "none" && status].filter(Boolean).map((tag) => make("b", {}, `${tag} · `)),
+      moves.map(([name, pp]) => `${name} ${pp}`.replaceAll(" ", "\u00a0")).join(" · ")));
 }
 
 /** Who earned a finished run's result, and what help it had. */
@@ -42,7 +43,7 @@ export function showCredits(summary) {
 export function showMind(subgoal, planner = {}) {
   say("subgoal", subgoal?.label ?? "No subgoal yet");
   say("reason", subgoal?.reason);
-  say("intention", planner.intention && `Intention: ${planner.intention}`);
+  say("intention", planner.intention && (planner.intention === subgoal?.label ? "Intention and subgoal" : `Intention: ${planner.intention}`));
   say("rung", planner.rung && `stuck ladder: ${planner.rung}`);
   say("help", planner.help && `The agent asks for help: ${planner.help}`);
   $("thinking").hidden = !planner.thinking;

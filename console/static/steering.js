@@ -31,7 +31,7 @@ export function setUpSteering(view, send) {
     $("keys").hidden = !status.manual;
     $("steering").classList.toggle("asked", asked());
     $("send-nudge").textContent = asked() ? "Answer" : "Nudge";
-    $("nudge").placeholder = asked() ? "Answer the agent" : "A hint for the model's next prompts";
+    $("nudge").placeholder = asked() ? "Answer the agent" : "A hint for the model";
     fill("speed", status.speed, () => [...new Set([...SPEEDS, status.speed])].map((times) =>
       make("option", { value: String(times), selected: times === status.speed }, times ? `${times}×` : "max")));
   };
@@ -61,6 +61,7 @@ function setUpCommands(view, send) {
     event.preventDefault();
     picked = (picked + move + offered.length) % offered.length;
     show();
+    $("completions").children[picked].scrollIntoView({ block: "nearest" });
   };
   $("command-form").onsubmit = async (event) => {
     event.preventDefault();
