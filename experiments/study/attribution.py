@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from ...bridge.events import SubgoalChosen
 from ...bridge.facts import holds
 from ...bridge.outcomes import Cause, Layer, Outcome
-from ...bridge.subgoals import GoTo, PickUp, Subgoal, TalkTo
+from ...bridge.subgoals import Buy, GoTo, Heal, PickUp, Subgoal, TalkTo
 from ...planner.intention import is_venture
 from ...planner.journal import topic
 
@@ -50,11 +50,24 @@ def charge_failures(events: Iterable[dict[str, Any]]) -> list[Failure]:
     return judge.failures
 
 
+def _was_refused(outcome: Outcome) -> bool:
+    """Whether there is any sign that the action reached the game, and that the game would not have it."""
+    subgoal, heard = outcome.subgoal, outcome.conversations
+    last_words = f"{heard[-1].speaker}: {heard[-1].text}" if heard else ""
+    if outcome.detail != last_words or isinstance(subgoal, GoTo):
+        return True  # the tree saw a reason, such as a price, or it did arrive
+    if isinstance(subgoal, TalkTo | PickUp):
+        return any(said.thing == subgoal.thing for said in heard)
+    # The tree goes only to those who heal or stock the item, and their greeting is no refusal.
+    return bool(subgoal.until or (heard and not isinstance(subgoal, Heal | Buy)))
+
+
 @dataclass(frozen=True)
 class _Unmended:
     failure: Failure
     subgoal: Subgoal
     standing: tuple[int, int]
+    deeds: int
 
 
 class _Judge:
@@ -64,6 +77,7 @@ class _Judge:
         self.battles = 0
         self.failures: list[Failure] = []
         self._facts, self._places, self._words = set[str](), set[str](), set[str]()
+        self._deeds = 0  # subgoals that worked, and had facts as their test
         self._unmended: list[_Unmended] = []
 
     def _standing(self, subgoal: Subgoal) -> tuple[int, int]:
@@ -79,6 +93,7 @@ class _Judge:
             finding = self._waste(outcome) if outcome.succeeded else self._fault(outcome)
         if finding is None:
             self._mend(subgoal)
+            self._deeds += bool(subgoal.until)
         self._facts.update(outcome.gained)
         self._words.update(said.text for said in outcome.conversations)
         if outcome.succeeded and isinstance(subgoal, GoTo):
@@ -91,16 +106,13 @@ class _Judge:
             )
             self.failures.append(failure)
             if cause not in (FRUITLESS, ONLY_WORDS, DETOUR):
-                self._unmended.append(_Unmended(failure, meant, self._standing(meant)))
+                self._unmended.append(_Unmended(failure, meant, self._standing(meant), self._deeds))
 
     def _fault(self, outcome: Outcome) -> Finding:
-        subgoal = outcome.subgoal
-        if outcome.cause is Cause.NO_EFFECT:
-            if self.unheeded:
-                return Layer.EXECUTOR, NO_RESPONSE, "The game did not take the tree's answer to a question."
-            silent = all(said.thing != getattr(subgoal, "thing", None) for said in outcome.conversations)
-            if silent and isinstance(subgoal, TalkTo | PickUp):
-                return Layer.EXECUTOR, NO_RESPONSE, "The tree got there, and read no answer."
+        if outcome.cause is Cause.NO_EFFECT and self.unheeded:
+            return Layer.EXECUTOR, NO_RESPONSE, "The game did not take the tree's answer to a question."
+        if outcome.cause is Cause.NO_EFFECT and not _was_refused(outcome):
+            return Layer.EXECUTOR, NO_RESPONSE, "The tree tried, and the game neither did it nor refused."
         assert outcome.layer is not None
         return outcome.layer, outcome.cause.value, outcome.detail
 
@@ -122,10 +134,11 @@ class _Judge:
         return Layer.PLANNER, cause, detail
 
     def _is_owed(self, unmended: _Unmended) -> bool:
-        """Whether the planner still lacks the story facts that a fumbled subgoal was to bring."""
+        """Whether the planner may still be going round a fumbled subgoal."""
+        if unmended.failure.cause not in _FUMBLES:
+            return False
         until = unmended.subgoal.until
-        fumbled = unmended.failure.cause in _FUMBLES
-        return fumbled and bool(until) and not holds(until, frozenset(self._facts))
+        return not holds(until, frozenset(self._facts)) if until else unmended.deeds == self._deeds
 
     def _mend(self, subgoal: Subgoal) -> None:
         name, standing = topic(subgoal), self._standing(subgoal)

@@ -1,0 +1,130 @@
+"""Each rule on a written log, and then all of them on runs with faults in one layer."""
+
+from collections import Counter
+from itertools import chain
+
+import pytest
+from run_checks import events_of, story_of
+from tallgrass.bridge.events import SubgoalChosen
+from tallgrass.bridge.outcomes import Conversation, Outcome
+from tallgrass.bridge.subgoals import Buy, GoTo, Heal, TalkTo, Use
+from tallgrass.experiments.api import Settings, play, resume
+from tallgrass.experiments.study.attribution import charge_failures
+
+DEED, CHAT = TalkTo(thing="boss", until=("won",)), TalkTo(thing="cook")
+QUESTION = {"event": "answer", "question": "Ready?"}
+
+
+def tried(subgoal, cause="done", *during, gained=(), words=None, got=None, detail=None):
+    said = (
+        [Conversation(speaker="", thing=getattr(subgoal, "thing", None), area="inn", text=words)]
+        if words
+        else []
+    )
+    chosen = SubgoalChosen(subgoal=subgoal, label="", reason="", chosen_by="planner", asked_at=0)
+    outcome = Outcome(
+        subgoal=got or subgoal,
+        cause=cause,
+        frames=9,
+        gained=gained,
+        conversations=said,
+        detail=detail or (f": {words}" if words else ""),
+    )
+    return [chosen.model_dump(), *during, {"event": "outcome", "frame": 0, "outcome": outcome.model_dump()}]
+
+
+def charges(*attempts):
+    return [f"{one.layer}: {one.cause}" for one in charge_failures(chain(*attempts))]
+
+
+def test_a_plan_that_works_and_gains_nothing_is_the_planners():
+    chat = tried(CHAT, words="Hello")
+    assert charges(chat, chat, tried(GoTo(area="inn"))) == [
+        "planner: only words",
+        *["planner: fruitless"] * 2,
+    ]
+    assert charges(tried(CHAT, gained=["key"]), tried(GoTo(area="cave")), tried(Heal())) == []
+
+
+def test_wandering_is_the_executors_only_while_the_deed_that_it_fumbled_is_open():
+    chat, won = tried(CHAT), tried(DEED, gained=["won"])
+    assert charges(tried(DEED, "blocked"), chat, won, chat) == [
+        "executor: blocked",
+        "executor: detour",
+        "planner: fruitless",
+    ]
+    assert charges(tried(DEED, "lost the battle"), chat)[1] == "planner: fruitless"
+
+
+def test_no_effect_is_the_planners_only_if_the_game_heard_and_refused():
+    assert charges(tried(DEED, "no effect", QUESTION, words="Go away")) == ["planner: no effect"]
+    assert charges(tried(DEED, "no effect", QUESTION, QUESTION, words="Go away")) == ["executor: no response"]
+    assert charges(tried(DEED, "no effect")) == ["executor: no response"]
+
+
+def test_upkeep_that_comes_to_nothing_is_the_executors_unless_there_was_a_reason():
+    use, buy = Use(item="scroll"), Buy(item="potion")
+    assert charges(tried(use, "no effect", words="It cannot learn that")) == ["planner: no effect"]
+    assert charges(tried(buy, "no effect", words="Welcome", detail="It costs 9")) == ["planner: no effect"]
+    assert charges(tried(buy, "no effect", words="Welcome")) == ["executor: no response"]
+    assert charges(tried(use, "no effect"), tried(CHAT), tried(DEED, gained=["won"]), tried(CHAT)) == [
+        "executor: no response",
+        "executor: detour",
+        "planner: fruitless",
+    ]
+
+
+def test_a_plan_that_works_once_nothing_has_changed_was_right():
+    refused, potion = tried(DEED, "turned back"), Use(item="potion")
+    assert charges(refused, tried(DEED)) == ["executor: worked on retry"]
+    assert charges(refused, tried(CHAT, gained=["pass"]), tried(DEED)) == ["planner: turned back"]
+    assert charges(tried(potion, "no effect", words="No use"), [{"event": "battle"}], tried(potion)) == [
+        "planner: no effect"
+    ]
+
+
+def test_a_plan_that_never_reached_the_tree_is_the_hand_offs_and_can_be_recovered():
+    [failure] = charge_failures(tried(DEED, got=CHAT) + tried(DEED))
+    assert (failure.layer, failure.cause, failure.recovered) == ("hand-off", "misdelivered", True)
+
+
+def played(folder, **options):
+    play(Settings(**{"max_frames": 9000} | options), folder)
+    return events_of(folder)
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    return Counter(one.layer for one in charge_failures(played(tmp_path_factory.mktemp("base"))))
+
+
+@pytest.mark.parametrize(
+    ("fault", "layer"),
+    [
+        ("wrong_plans", "planner"),
+        ("lose_plans", "hand-off"),
+        ("fail_subgoals", "executor"),
+        ("drop_presses", "executor"),
+    ],
+)
+def test_injected_faults_are_charged_to_their_layer_without_looking_at_the_injection(
+    tmp_path, base, fault, layer
+):
+    events = played(tmp_path, **{fault: 0.6})
+    blind = [event | {"reason": ""} for event in events if event["event"] != "fault"]
+    assert charge_failures(blind) == charge_failures(events)
+    added = Counter(one.layer for one in charge_failures(blind)) - base
+    # The share itself takes many seeds to measure: see the ready-made study `attribution`.
+    assert added[layer] > max(1, added.total() / 2)
+
+
+def test_a_run_with_faults_resumes_exactly(tmp_path):
+    faults = dict.fromkeys(["wrong_plans", "lose_plans", "fail_subgoals", "drop_presses"], 0.3)
+    played(tmp_path / "whole", max_frames=4000, **faults)
+    played(tmp_path / "parts", max_frames=2500, **faults)
+    resume(tmp_path / "parts", max_frames=4000)
+    assert story_of(tmp_path / "parts") == story_of(tmp_path / "whole")
+    assert {event["kind"] for event in events_of(tmp_path / "whole", "fault")} >= {
+        "lost plan",
+        "failed subgoal",
+    }
