@@ -59,7 +59,7 @@ def _was_refused(outcome: Outcome) -> bool:
     if isinstance(subgoal, TalkTo | PickUp):
         return any(said.thing == subgoal.thing for said in heard)
     # The tree goes only to those who heal or stock the item, and their greeting is no refusal.
-    return bool(subgoal.until or (heard and not isinstance(subgoal, Heal | Buy)))
+    return bool(heard) and not isinstance(subgoal, Heal | Buy)
 
 
 @dataclass(frozen=True)
