@@ -8,6 +8,8 @@ from .records import Summary
 from .replay import Verdict, replay
 from .runs import play, resume
 from .settings import Settings
+from .study.design import Study, load_study
+from .study.running import StudyResult, run_study
 from .video import Video
 
 __all__ = [
@@ -16,12 +18,16 @@ __all__ = [
     "Benchmark",
     "Progress",
     "Settings",
+    "Study",
+    "StudyResult",
     "Summary",
     "Verdict",
     "Video",
     "audit",
     "bench",
+    "load_study",
     "play",
     "replay",
     "resume",
+    "run_study",
 ]
