@@ -13,6 +13,7 @@ from .base import Briefing, Situation
 from .lessons import STRONG_MOVE
 from .option import Kind, Option
 from .party_options import learners, unlearned_abilities
+from .world_options import deed_options
 
 # Below each vigour, the most steps that it is worth walking to a healer.
 HEALER_WALKS = ((0.5, 150), (0.8, 40))
@@ -74,8 +75,11 @@ def gain_abilities(options: Sequence[Option], briefing: Briefing, situation: Sit
         unarmed = not carried(snapshot.bag, rulebook, ItemRole.CAPTURE)
         for option in options:
             match option.subgoal:
-                case Catch(species=species):
-                    if all(move.name in rulebook.species[one].teachable for one in species):
+                case Catch(species=species, area=area):
+                    able = all(move.name in rulebook.species[one].teachable for one in species)
+                    # A hunt in a preserve is mostly luck, and any deed may bring a pupil.
+                    long_shot = area is not None and briefing.atlas.areas[area].preserve
+                    if able and not (long_shot and any(deed_options(briefing, situation))):
                         return Pick(option, reason)
                 case Buy(item=item) if unarmed and rulebook.items[item].role is ItemRole.CAPTURE:
                     return Pick(option, f"{reason} One that can learn it must be caught.")

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from tallgrass.bridge.geography import Atlas
 from tallgrass.bridge.outcomes import Cause, Outcome
 from tallgrass.bridge.story import Backbone
 from tallgrass.bridge.subgoals import Buy, Heal, Lead, TalkTo, Train, Use
@@ -126,3 +127,11 @@ def test_a_deed_that_keeps_failing_is_set_aside_and_then_tried_again():
         choices.append(choice(now, journal))
         journal = journal.after(chat, Outcome(subgoal=chat, cause=Cause.DONE), now)
     assert choices.index(errand) == 8
+
+
+def test_a_pupil_is_only_hunted_in_a_preserve_once_no_deed_is_left():
+    areas = {**ATLAS.areas, "road": replace(ATLAS.areas["road"], preserve=True)}
+    briefing = replace(BRIEFING, atlas=Atlas(areas))
+    now = snapshot("road", party=(creature(),), bag={"Shears": 1, "Net": 1}, facts=STARTED)
+    assert choice(now, briefing=briefing) == BRIEFING.backbone.deeds[1].subgoal
+    assert choice(replace(now, facts=now.facts | {"has:Ring"}), briefing=briefing).kind == "catch"
