@@ -76,7 +76,8 @@ def build_dataset(
 ) -> DatasetReport:
     """Progress is in frames. The same call goes on after the runs that were already replayed."""
     found = [_open(RunFolder(path), cartridge) for path in _run_folders(paths)]
-    runs = list({run.id: run for run in reversed(found)}.values())[::-1]
+    firsts: dict[str, _Run] = {}
+    runs = [run for run in found if firsts.setdefault(run.id, run) is run]
     root, parts = RunFolder(out), RunFolder(out / PARTS)
     _require_unused(out)
     with root.locked():
@@ -106,7 +107,7 @@ def build_dataset(
             test_share=test_share,
             datasets=datasets,
             runs=reports,
-            duplicates=[_plain(run.folder.path) for run in found if not any(run is kept for kept in runs)],
+            duplicates=[_plain(run.folder.path) for run in found if firsts[run.id] is not run],
             choice_agreement=sum(report.matching_choices for report in reports) / logged if logged else None,
         )
         root.write(out / INDEX, whole.model_dump_json(indent=2).encode())

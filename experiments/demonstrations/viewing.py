@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...bridge.controls import Direction, Press
@@ -137,16 +137,24 @@ class Wayside:
             return
         last, now = self._last, self._game.snapshot()
         if last and now.position != last.position:
-            if tile_at(self._game.atlas.areas[now.position.area], now.position) in _LEDGES:
+            if self._is_ledge(now.position):
                 return  # in mid-hop
-            direction = _way(last.position, now.position)
             # A scene or a slope also moves the player, who chose nothing then.
-            if direction is not None and direction.button in self._pressed:
-                self.steps.append(Step(frame, last, direction, now))
+            for way in Direction:
+                if way.button in self._pressed:
+                    self.steps += self._steps_between(frame, last, way, now)
             self._pressed = set(buttons)
         self._last = now
 
+    def _steps_between(self, frame: int, last: Snapshot, way: Direction, now: Snapshot) -> list[Step]:
+        hop = self._is_ledge(last.position.ahead(way))
+        landing = last.position.ahead(way, 1 + hop)
+        if now.position == landing:
+            return [Step(frame, last, way, now)]
+        if hop and now.position == landing.ahead(way):  # with the arrow held, a hop runs on into a step
+            landed = replace(last, position=landing)
+            return [Step(frame, last, way, landed), Step(frame, landed, way, now)]
+        return []
 
-def _way(start: Position, end: Position) -> Direction | None:
-    """Of a step or a hop."""
-    return next((way for way in Direction if end in (start.ahead(way), start.ahead(way, 2))), None)
+    def _is_ledge(self, position: Position) -> bool:
+        return tile_at(self._game.atlas.areas[position.area], position) in _LEDGES

@@ -19,6 +19,7 @@ class Addresses:
     wTopMenuItemX = 0xCC25
     wCurrentMenuItem = 0xCC26
     wMaxMenuItem = 0xCC28
+    wPartyAndBillsPCSavedMenuItem = 0xCC2B
     wBattleAndStartSavedMenuItem = 0xCC2D
     wPlayerMoveListIndex = 0xCC2E
     wPlayerMonNumber = 0xCC2F

@@ -55,7 +55,7 @@ class RedOnlooker:
             item = self._items.get(memory[at.wBagItems + 2 * row]) if row < memory[at.wNumBagItems] else None
             self.choice = UseItem(item.name) if keys & A_BUTTON and item else None
         elif isinstance(choice, UseItem) and screen is Screen.PARTY and agreed and choice.member is None:
-            self.choice = UseItem(choice.item, memory[at.wWhichPokemon])
+            self.choice = UseItem(choice.item, memory[at.wPartyAndBillsPCSavedMenuItem])
         elif isinstance(choice, UseItem) and screen is Screen.MOVES and keys & (A_BUTTON | B_BUTTON):
             move = memory[at.wCurrentMenuItem]
             self.choice = UseItem(choice.item, choice.member, move) if agreed else UseItem(choice.item)
