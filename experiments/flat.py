@@ -27,6 +27,7 @@ from .flat_model import ModelPresser
 from .provenance import describe_run
 from .records import RunEnded, RunOutcome, Summary
 from .run_folder import RunFolder, sync
+from .runs import write_starting_files
 from .settings import Settings
 
 FLAT = "flat:"
@@ -60,10 +61,8 @@ def parse_flat(spec: str) -> tuple[str, str]:
 def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
     """`settings.planner` names the baseline. Of the other options, the game, goal, seed and budgets count."""
     began, folder = time.perf_counter(), RunFolder(out)
-    cartridge, meter = (
-        load_cartridge(settings.cartridge, settings.seed),
-        Meter(settings.max_calls, settings.max_tokens),
-    )
+    cartridge = load_cartridge(settings.cartridge, settings.seed, settings.symbols)
+    meter = Meter(settings.max_calls, settings.max_tokens)
     folder.require_unused()
     with (
         folder.locked(),
@@ -75,8 +74,7 @@ def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
         folder.write(
             folder.manifest, describe_run(settings, cartridge).model_copy(update={"policy_sha256": {}})
         )
-        if cartridge.adapter.bundled:
-            folder.write(folder.cartridge, cartridge.image)
+        write_starting_files(folder, cartridge, None)
         inputs, events = InputLog(inputs_file), EventLog(events_file)
         emulator.on_change = inputs.change
         game = cartridge.adapter.make_game(cartridge.image, emulator, settings.seed)

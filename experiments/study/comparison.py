@@ -45,7 +45,7 @@ class ArmResult(BaseModel):
 
 
 def times(rows: Sequence[Row], budget: int) -> list[float]:
-    """A stuck or crashed run is known not to reach the goal within the budget."""
+    """A stuck, lost or crashed run is known not to reach the goal within the budget."""
     return [
         row.frames if row.reached else (row.frames if row.outcome == "budget" else budget) + CENSORED
         for row in rows
@@ -91,7 +91,8 @@ def _permutation_p(pair: tuple[list[float], list[float]], statistic: Any) -> flo
     if len(pair[0]) < 2:
         return 1.0
     rng = np.random.default_rng(0)
-    return stats.permutation_test(pair, statistic, permutation_type="samples", batch=500, rng=rng).pvalue
+    result = stats.permutation_test(pair, statistic, permutation_type="samples", batch=500, rng=rng)
+    return float(result.pvalue)
 
 
 def _contrast(arm: Sequence[Row], base: Sequence[Row], frames: Estimate, p_value: float) -> Contrast:

@@ -5,6 +5,7 @@ import math
 import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -19,7 +20,7 @@ from .rows import Row
 INK, FAINT = "#0072b2", "#8a8a8a"
 LAYER_COLOURS = {Layer.PLANNER: INK, Layer.HAND_OFF: "#e69f00", Layer.EXECUTOR: "#009e73"}
 WIDTH, COLUMNS, POINTS = 8.0, 4, 300
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a dollar in a name is a dollar
     "svg.fonttype": "none",
     "svg.hashsalt": "tallgrass",

@@ -49,7 +49,7 @@ def plan_jobs(study: Study) -> list[Job]:
     jobs = [checker.job(number, arm, seed) for seed in study.seeds for number, arm in enumerate(arms)]
     for job in jobs[: len(arms)]:
         if not _served(job):
-            _rehearse(job, checker.cartridge(job.settings.cartridge, 0))
+            _rehearse(job, checker.cartridge(job.settings))
     return jobs
 
 
@@ -59,7 +59,7 @@ def check_servers(study: Study, jobs: list[Job]) -> None:
         for key, spec in _served(job).items():
             with _blaming(study, key):
                 check_planner(spec)
-        _rehearse(job, load_cartridge(job.settings.cartridge))
+        _rehearse(job, load_cartridge(job.settings.cartridge, 0, job.settings.symbols))
 
 
 def _served(job: Job) -> dict[str, str]:
@@ -93,9 +93,15 @@ class _Checker:
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        self.cartridge, self._start = cache(load_cartridge), cache(find_start)
-        self._check_value, self._check_state = cache(self._value), cache(self._state)
+        self._load, self._start = cache(load_cartridge), cache(find_start)
+        self._check_value, self._check_state = cache(_check_value), cache(prepare_start_state)
         self._digest = cache(lambda path: digest(read_files(path).items()))
+
+    def cartridge(self, settings: Settings) -> Cartridge:
+        """Only a start state depends on which of the bundled game's worlds it is."""
+        world = settings.seed if settings.state and not settings.cartridge else 0
+        with _blaming(self._study, "cartridge"):
+            return self._load(settings.cartridge, world, settings.symbols)
 
     def job(self, number: int, arm: Arm, seed: int) -> Job:
         files = {
@@ -107,16 +113,25 @@ class _Checker:
         if "guide" in files and some_read_it and options.get("knowledge") != "guide":
             del options["guide"], files["guide"]  # the other arms would refuse it
         settings = Settings.parse(**options)
+        cartridge = self.cartridge(settings)
+        if cartridge.symbols and "symbols" not in files:  # found beside the image, it must travel with it
+            files["symbols"] = files["cartridge"].with_suffix(".sym")
+            settings = Settings.parse(**options | pointing_at(files))
         recipe = settings.model_dump(mode="json") | {"repeat": arm.repeat}
-        for key in ("cartridge", "planner", "advisor", *POLICIES):
+        for key in ("planner", "advisor", *POLICIES):
             with _blaming(self._study, key):
                 if (value := getattr(settings, key)) is not None:
                     recipe[key] = self._check_value(key, value) or recipe[key]
-        self._check_together(settings)
+        with _blaming(self._study, "until"):
+            require_milestone(cartridge, settings.until)
         with _blaming(self._study, "state"):
             start = settings.state and self._start(settings.state)
-            if settings.state:
-                self._check_state(settings.state, settings.cartridge, seed, settings.until)
+            if settings.state and settings.planner.startswith(FLAT):
+                raise BadInput("A flat baseline only starts from power-on.")
+            if start:
+                start.require_fit(cartridge, settings.until)
+            elif settings.state:
+                self._check_state(settings.state, cartridge)
         for key, path in files.items():
             with _blaming(self._study, key):
                 recipe[key] = start.digest if start and key == "state" else self._digest(path)
@@ -124,35 +139,14 @@ class _Checker:
         text = json.dumps(recipe, sort_keys=True).encode()
         return Job(f"{number:02}-{words}-seed{seed}", arm, settings, start, digest([("", text)]))
 
-    def _value(self, key: str, value: str | Path) -> str | None:
-        """For a user's own planner, gives a digest of its source."""
-        if key == "cartridge":
-            self.cartridge(Path(value), 0)
-        elif key == "executor":
-            make_walker(str(value), 0)
-        elif key == "battle":
-            battle_policy_file(str(value))
-        else:
-            return _check_chooser(key, str(value))
-        return None
 
-    def _state(self, state: Path, cartridge: Path | None, seed: int, until: str) -> None:
-        loaded = self.cartridge(cartridge, 0 if cartridge else seed)
-        if start := self._start(state):
-            start.require_fit(loaded, until)
-        else:
-            prepare_start_state(state, loaded)
-
-    def _check_together(self, settings: Settings) -> None:
-        with _blaming(self._study, "until"):
-            require_milestone(self.cartridge(settings.cartridge, 0), settings.until)
-        with _blaming(self._study, "state"):
-            if settings.state and settings.planner.startswith(FLAT):
-                raise BadInput("A flat baseline only starts from power-on.")
-
-
-def _check_chooser(key: str, spec: str) -> str | None:
-    if key == "planner" and spec.startswith(FLAT):
+def _check_value(key: str, spec: str) -> str | None:
+    """For a user's own planner, gives a digest of its source."""
+    if key == "executor":
+        make_walker(spec, 0)
+    elif key == "battle":
+        battle_policy_file(spec)
+    elif key == "planner" and spec.startswith(FLAT):
         parse_flat(spec)
     elif not spec.startswith(SERVED) or spec in SERVED:
         check_planner(spec)

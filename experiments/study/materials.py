@@ -11,7 +11,7 @@ from typing import Any
 from ...bridge.errors import BadInput
 from ..settings import Settings
 
-PATHS = ("cartridge", "state", "guide", "memory", "prompts")
+PATHS = [name for name, option in Settings.model_fields.items() if option.annotation == Path | None]
 POLICIES = ("executor", "battle")
 REPLAY = "replay:"
 MAX_FILES, MAX_BYTES = 5000, 256 << 20  # of one option

@@ -69,7 +69,7 @@ def write_report(
         charges={label: _charges(arm) for label, arm in rows.items()},
         outcomes={label: Counter(row.outcome for row in arm) for label, arm in rows.items()},
         crashed=[row for row in every_row if row.outcome == "failed"],
-        unfinished=[row for row in every_row if row.outcome in ("budget", "stuck")],
+        unfinished=[row for row in every_row if row.outcome not in ("reached", "failed")],
         pictures={name: base64.b64encode(content).decode() for name, content in figures.items()},
         code=folder.read_manifest().code,
     )
@@ -81,7 +81,8 @@ def _number(value: float) -> str:
 
 
 def _estimate(estimate: Estimate, form: str) -> str:
-    value, low, high = (format(figure, f"+z{form}") for figure in (estimate.value, *estimate.interval))
+    figures = (estimate.value, *estimate.interval)
+    value, low, high = (format(figure, f"+z{form}") if figure else "0" for figure in figures)
     return f"{value} ({low} to {high})".replace("-", "−")
 
 

@@ -70,7 +70,8 @@ def _with_start_state(job: Job, folder: StudyFolder) -> Job:
     path = (folder.path / "starts" / f"{job.start.digest[:16]}.state").absolute()
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        folder.write(path, job.start.cut(load_cartridge(job.settings.cartridge, job.settings.seed)))
+        cartridge = load_cartridge(job.settings.cartridge, job.settings.seed, job.settings.symbols)
+        folder.write(path, job.start.cut(cartridge))
     return replace(job, settings=job.settings.model_copy(update={"state": path}))
 
 
