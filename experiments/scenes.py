@@ -14,7 +14,7 @@ def describe_scene(snapshot: Snapshot, atlas: Atlas) -> dict[str, Any] | None:
     """None before a game has begun."""
     if snapshot.mode is Mode.TITLE:
         return None
-    area, battle = atlas.areas[snapshot.position.area], snapshot.battle
+    area = atlas.areas[snapshot.position.area]
     return {
         "area": area.id,
         "area_name": area.name,
@@ -22,7 +22,6 @@ def describe_scene(snapshot: Snapshot, atlas: Atlas) -> dict[str, Any] | None:
         "actors": [[*cell, atlas.things[thing].kind] for thing, cell in snapshot.actors.items()],
         "altered": [[*cell, int(tile)] for cell, tile in snapshot.altered.items()],
         "party": [_creature(member) for member in snapshot.party],
-        "battle": battle and {"member": battle.member, "wild": battle.wild, "foe": _creature(battle.foe)},
         "stored": len(snapshot.stored),
         "bag": dict(snapshot.bag),
         "money": snapshot.money,

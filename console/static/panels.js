@@ -11,22 +11,19 @@ export function showScene(run, scene) {
   drawMap(run, scene);
   say("area", scene?.area_name);
   say("money", scene && `${count(scene.money)} in money`);
-  fill("party", [scene?.party ?? [], scene?.battle], ([party, battle]) => [
-    ...party.map((member, place) => creature(member, place === battle?.member ? "fighting" : "")),
-    ...(battle ? [creature(battle.foe, "foe", battle.wild ? "wild" : "foe")] : []),
-  ]);
+  fill("party", scene?.party ?? [], (party) => party.map(creature));
   fill("bag", Object.entries(scene?.bag ?? {}), (bag) =>
     bag.map(([item, number]) => make("span", { className: "chip" }, `${item} × ${number}`)));
 }
 
-function creature({ species, level, hp, max_hp: max, status, moves }, part, side) {
+function creature({ species, level, hp, max_hp: max, status, moves }) {
   const bar = make("div", { className: hp <= max / 4 ? "failing" : hp <= max / 2 ? "hurt" : "" });
   bar.style.width = `${(100 * hp) / max}%`;
-  return make("div", { className: `creature ${part} ${hp ? "" : "fainted"}` },
+  return make("div", { className: `creature ${hp ? "" : "fainted"}` },
     make("div", { className: "row" }, make("b", {}, species), make("small", {}, `L${level}`),
       make("small", {}, `${hp}/${max}`)),
     make("div", { className: "health" }, bar),
-    make("small", {}, ...[side, status !== "none" && status].filter(Boolean).map((tag) => make("b", {}, `${tag} · `)),
+    make("small", {}, status === "none" ? "" : make("b", {}, `${status} · `),
       moves.map(([name, pp]) => `${name} ${pp}`.replaceAll(" ", "\u00a0")).join(" · ")));
 }
 

@@ -152,7 +152,8 @@ def test_a_finished_run_is_scrubbed(serving, page, tmp_path, monkeypatch):
         page.click("[data-tab=graph]")
         page.select_option("#source", "game")
         page.fill("#about", "visited")
-        expect(page.locator("#edges li").last).to_contain_text("The player visited")
+        expect(page.locator("#edges li > button")).to_have_text(["The player"])
+        expect(page.locator("#edges p").first).to_contain_text("visited")
 
         page.set_viewport_size({"width": 390, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= 390

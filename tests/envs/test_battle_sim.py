@@ -9,7 +9,7 @@ from stable_baselines3.common.env_checker import check_env as check_env_for_sb3
 from tallgrass.bridge.creatures import Effect, KnownMove, Status
 from tallgrass.bridge.snapshot import Mode
 from tallgrass.envs.battle.actions import FIRST_SWITCH, Other
-from tallgrass.envs.battle.environment import MOST_TURNS, BattleSimEnv
+from tallgrass.envs.battle.environment import HARM_COST, ITEM_COST, MOST_TURNS, TURN_COST, BattleSimEnv
 from tallgrass.envs.battle.invented import InventedRoster, InventedRulebook
 from tallgrass.envs.battle.observation import Observer
 from tallgrass.envs.battle.scenarios import Scenario
@@ -76,6 +76,17 @@ def test_healing_over_and_over_earns_nothing():
     assert env.arena.snapshot.party[0].hp > 1000
     assert all(reward < 0 and not over for _, reward, over, _, _ in steps)
     assert [step[3] for step in steps[-2:]] == [False, True]
+
+
+def test_hp_that_was_healed_is_not_charged_for_twice():
+    mine = creature(Effect.NONE, hp=500, max_hp=500)
+    env = fighting([mine], creature(Effect.NONE, level=60, hp=9999, max_hp=9999), {"panacea": 20})
+    earned, lowest = 0.0, mine.hp
+    for action in [0] + [Other.HEAL] * 20:
+        earned += env.step(action)[1]
+        lowest = min(lowest, env.arena.snapshot.party[0].hp)
+    assert not env.arena.snapshot.bag
+    assert earned == pytest.approx(-21 * TURN_COST - 20 * ITEM_COST - HARM_COST * (1 - lowest / 500))
 
 
 def test_masks_leave_out_what_the_game_would_refuse():
