@@ -1,3 +1,4 @@
+import base64
 import ctypes
 import hashlib
 import json
@@ -10,10 +11,9 @@ import pytest
 import sdl2
 from pyboy import PyBoy
 from pyboy.utils import WindowEvent
-from tallgrass.bridge.controls import Press
 from tallgrass.envs import window
 from tallgrass.envs.input_log import read_presses
-from tallgrass.experiments.api import replay
+from tallgrass.experiments.api import Settings, play, replay
 from tallgrass.experiments.demonstrations import sitting
 from tallgrass.experiments.moments import Projector
 from tallgrass.experiments.run_folder import RunFolder
@@ -153,22 +153,30 @@ def test_a_replay_ends_where_a_state_was_loaded(tallgrass, runs):
 
 
 def test_a_replay_that_was_made_with_sound_repeats_with_sound(tallgrass, red_image):
-    mashing = [Press(frozenset(held), 20) for _ in range(150) for held in (["a"], [])]
-    movie, memory = film(red_image, mashing, sound_emulated=True)
+    # Sound changes the game's luck, which shows in where the first town's people wander.
+    Path("red.gb").write_bytes(red_image)
+    play(Settings(cartridge=Path("red.gb"), planner="walkthrough", latency=0, max_frames=5000), Path("agent"))
+    movie, memory = film(red_image, read_presses(Path("agent/inputs.csv"), 5000), sound_emulated=True)
     status, result, _ = tallgrass("record", "game.gb", "--import", movie, "--out", "run", "--json")
     assert status == 0 and json.loads(result)["wram_sha256"] == digest(memory)
-    assert replay(Path("run")).reproduces
+    assert RunFolder(Path("run")).read_manifest().recording.sound and replay(Path("run")).reproduces
 
 
-def test_a_replay_from_a_state_brings_its_state(tallgrass, runs):
+def test_a_replay_from_a_state_needs_it_given_or_inside(tallgrass, runs):
     image, presses = opening(runs / "0", 900)
     projector = Projector(RunFolder(runs / "0"))
     projector.moment(sum(press.frames for press in presses[:20]))
     Path("start").write_bytes(projector._emulator.save_state())
-    movie, memory = film(image, presses[20:], "start", loadstate="start")
-    status, result, _ = tallgrass("record", "game.gb", "--import", movie, "--out", "run", "--json")
-    assert status == 0 and json.loads(result)["wram_sha256"] == digest(memory)
-    assert Path("run/start.state").exists() and replay(Path("run")).reproduces
+    movie, memory = film(image, presses[20:], "start")
+    status, _, complaint = tallgrass("record", "game.gb", "--import", movie)
+    assert status == 2 and "--state" in complaint and not Path("runs").exists()
+    entries, image_hash, _ = json.loads(zlib.decompress(movie.read_bytes()))
+    inside = [entries, image_hash, base64.b64encode(Path("start").read_bytes()).decode()]
+    Path("inside.replay").write_bytes(zlib.compress(json.dumps(inside).encode(), 1))
+    for out, source in (("given", (movie, "--state", "start")), ("inside", ("inside.replay",))):
+        status, result, _ = tallgrass("record", "game.gb", "--import", *source, "--out", out, "--json")
+        assert status == 0 and json.loads(result)["wram_sha256"] == digest(memory)
+        assert replay(Path(out)).reproduces
 
 
 def test_a_log_that_went_through_a_spreadsheet_is_the_same_run(tallgrass, runs):
