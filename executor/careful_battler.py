@@ -11,6 +11,7 @@ from ..bridge.snapshot import Aim, Battle, BattleAction, Fight, Flee, Mode, Snap
 from .rule_battler import RuleBattler, Turn
 
 SAFE = 0.002  # a chance to faint that is not worth a thought
+NEEDED = 0.1  # one that is taken, against a wild creature that was sought out or bars the way
 WIPE = 3.0  # what losing the run costs, where the strongest creature is worth 1
 SWITCH_GAIN = 0.6  # a switch must cut the risk to this share, so that two members do not take turns
 CATCHING_MARGIN = 2  # hardest turns that a creature must be able to take, to go on throwing
@@ -39,6 +40,8 @@ class CarefulBattler(RuleBattler):
         return rescue or aid or self._strike(turn, danger)
 
     def _should_flee(self, turn: Turn, danger: float) -> bool:
+        if turn.aim.fight and not turn.aim.fussy and danger < NEEDED:
+            return False
         risk = flight_peril(turn.battle.mine, turn.battle.foe, self._rules)
         if risk > SAFE:
             return risk < danger and not self._rescue(turn, risk)

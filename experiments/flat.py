@@ -60,6 +60,8 @@ def parse_flat(spec: str) -> tuple[str, str]:
 
 def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
     """`settings.planner` names the baseline. Of the other options, the game, goal, seed and budgets count."""
+    if settings.rules != "normal":
+        raise BadInput("A flat baseline plays by normal rules. Its log can be judged with tallgrass audit.")
     began, folder = time.perf_counter(), RunFolder(out)
     cartridge = load_cartridge(settings.cartridge, settings.seed, settings.symbols)
     meter = Meter(settings.max_calls, settings.max_tokens)

@@ -13,13 +13,14 @@ from ..bridge.remedies import carried, cure_for, potion_for
 from ..bridge.subgoals import Buy, Catch, Heal, Subgoal, Train, Use, rested
 from ..bridge.team import wanted_species
 from ..bridge.training import refreshed, safe_grounds
-from ..bridge.vigour import TIRED, strongest, vigour
+from ..bridge.vigour import TIRED, attack_pp, strongest, vigour
 from .base import Briefing, Situation
 from .packing import Proposals
 
 BEARABLE = 0.01  # the chance to faint against one trainer, if no item were used
-WITH_POTIONS = 0.04
-MOST_LEAD = 14  # levels over a trainer's highest, past which training is not the answer
+WITH_POTIONS = 0.06
+MOST_LEAD = 11  # levels over a trainer's highest, past which training is not the answer
+OUTCLASSED = 1.5  # levels, as a ratio, at which a trainer is sought out in an area that was never seen
 BELOW_CAP = 2  # levels left free for what is gained on the way to a leader
 NEXT_DOOR, NEAR, FAR = 45, 130, 700  # steps
 BALLS, POTIONS, CURES = 5, 4, 2
@@ -60,6 +61,9 @@ class Precautions:
             yield Use(item=item.name, member=self._place), why
         if steps <= FAR:
             yield Heal(), why
+        left, full = attack_pp(fighter, self._rules)
+        for item in carried(now.bag, self._rules, ItemRole.RESTORE_PP) if left < full / 4 else ():
+            yield Use(item=item.name, member=self._place), why
 
     def supply(self) -> Proposals:
         """The first ball is fetched from afar, so that the rules begin as soon as they can."""
@@ -108,7 +112,8 @@ class Precautions:
 
     def is_safe_to_challenge(self, trainer: str) -> bool:
         thing = self._atlas.things[trainer]
-        if thing.position.area not in self._seen or trainer in self._limits.leaders:
+        known = thing.position.area in self._seen or self._fighter.level >= OUTCLASSED * highest_level(thing)
+        if not known or trainer in self._limits.leaders:
             return False
         tired = replace(self._fighter, hp=min(self._fighter.hp, int(TIRED * self._fighter.max_hp)))
         return self._peril(tired, thing) < BEARABLE

@@ -15,7 +15,7 @@ from .preparation import Preparation
 
 MOST_FAILURES = 3  # of one subgoal, before it is left alone until the route moves on
 LEVELS_PER_LOSS = 2
-UNSEEN_MARGIN = 4  # levels, under Nuzlocke rules, where the route names one and the atlas has no trainer
+UNSEEN_MARGIN = 4  # the most levels that Nuzlocke rules add to a step whose fight is not in the atlas
 _NOT_ITS_FAULT = (Cause.DONE, Cause.WORN_OUT, Cause.LOST_BATTLE)
 
 
@@ -89,7 +89,7 @@ class WalkthroughPlanner:
 
         def level(step: RouteStep) -> int:
             thing = self._briefing.atlas.things.get(vars(step.subgoal).get("thing") or "")
-            return step.level + UNSEEN_MARGIN * (step.level > 0 and not (thing and thing.party))
+            return step.level + (0 if thing and thing.party else min(UNSEEN_MARGIN, step.level // 4))
 
         return max(map(level, self._route[: number + 1]))
 
