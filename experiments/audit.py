@@ -12,6 +12,7 @@ from ..bridge.nuzlocke import Umpire
 from ..envs.checksums import Drift, checked, read_checksums
 from ..envs.emulator import Emulator
 from ..envs.input_log import read_presses
+from ..envs.movies import refuse_foreign
 from ..envs.scrutiny import Scrutiny
 from ..envs.start_states import MAX_STATE_BYTES
 from ..games.cartridge import Cartridge, load_cartridge, read_limited
@@ -48,6 +49,7 @@ def audit(
     log, asked = Path(log), None if clauses is None else parse_clauses(clauses)
     if not log.exists():
         raise BadInput(f"There is no run or input log at {log}.")
+    refuse_foreign(log)
     folder = RunFolder(log) if log.is_dir() else None
     summary, inputs = folder and folder.read_summary(), folder.inputs if folder else log
     limit = summary.frames if summary else DEFAULT_MAX_FRAMES
