@@ -46,21 +46,20 @@ def record(
         raise BadInput("--unchecked needs --import FILE.")
     if resume and (log or out or player or settings != Settings.parse(cartridge=cartridge)):
         raise BadInput("--resume keeps the run's own settings. It takes only a moved cartridge and --scale.")
-    with stdout_reserved(), ProgressDisplay() as display:
+    with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
         if log:
             from ..experiments.demonstrations.importing import import_log
 
-            summary = import_log(log, settings, out, player, unchecked, display.update, _say)
+            summary = import_log(log, settings, out, player, unchecked, stop, display.update, _say)
         else:
             from ..envs.window import KEYS_IN_WORDS
             from ..experiments.demonstrations import sitting
 
             _say(f"Keys: {KEYS_IN_WORDS}.")
-            with stop_on_interrupt() as stop:
-                if resume:
-                    summary = sitting.record_on(resume, settings.cartridge, scale, stop, display.update)
-                else:
-                    summary = sitting.record(settings, out, player, scale, stop, display.update)
+            if resume:
+                summary = sitting.record_on(resume, settings.cartridge, scale, stop, display.update)
+            else:
+                summary = sitting.record(settings, out, player, scale, stop, display.update)
     if as_json:
         print_json({**summary.model_dump(), "folder": str(display.folder)})
     else:

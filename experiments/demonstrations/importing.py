@@ -1,6 +1,7 @@
 """Making a run folder of a PyBoy .replay or an inputs.csv, as far as it repeats here."""
 
 import hashlib
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -42,6 +43,7 @@ def import_log(
     out: Path | None,
     player: str,
     unchecked: bool,
+    stop: threading.Event,
     on_progress: Callable[[Progress], None],
     on_check: Callable[[str], None] = lambda _: None,
 ) -> Summary:
@@ -61,11 +63,16 @@ def import_log(
         raise BadInput(f"{path} holds no presses.")
     start = read_limited(settings.state, "state", MAX_STATE_BYTES) if settings.state else log.state
 
+    def give_up_if_asked(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt  # nothing is written yet
+
     def trial(sound: bool) -> Drift | None:
         if unchecked or log.check is None:
             return None
         on_check(f"Checking that {path} repeats {'with' if sound else 'without'} sound emulated.")
         with closing(_switch_on(cartridge, start, sound)) as emulator:
+            emulator.on_change = give_up_if_asked
             try:
                 log.check(emulator)
             except Drift as drift:
@@ -91,6 +98,8 @@ def import_log(
         with Recorder(folder, manifest, cartridge, on_progress) as recorder:
             end = drift.last_good if drift else settings.max_frames
             for buttons, frames in log.presses:
+                if stop.is_set():
+                    return recorder.finish("The import was stopped.")
                 recorder.run(Press(buttons, min(frames, end - recorder.emulator.frame)))
             return recorder.finish(drift and f"The log {drift}.")
 
