@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from ..bridge.clauses import Clause, allowed_in_battle
 from ..bridge.controls import Direction, Routine
@@ -32,8 +32,8 @@ class Rank(IntEnum):
     DEAD = 2
 
 
-class BoundGame(Game if TYPE_CHECKING else object):
-    """While the player is free, the dead are left out of a snapshot. Elsewhere they have no HP."""
+class BoundGame:
+    """A `Game`. The dead are left out of a snapshot while the player is free, and elsewhere have no HP."""
 
     def __init__(self, game: Game, machine: Machine, clauses: frozenset[Clause], record: Recorder) -> None:
         self.unbound, self._machine, self._record = game, machine, record

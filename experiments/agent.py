@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from ..behavior_trees.bound_game import BoundGame
 from ..behavior_trees.pilot import Pilot
 from ..bridge.clauses import clauses_of
 from ..bridge.events import Recorder
+from ..bridge.game import Game
 from ..envs.emulator import Emulator
 from ..executor.battlers import make_battler
 from ..executor.walkers import AStarWalker, make_walker
@@ -53,7 +54,7 @@ def assemble_agent(
     adapted = cartridge.adapter.make_game(cartridge.image, machine, settings.seed)
     clauses = clauses_of(settings.rules, settings.clauses)
     bound = None if clauses is None else BoundGame(adapted, machine, clauses, record)
-    game = bound or adapted
+    game = cast(Game, bound or adapted)
     gates = () if settings.knowledge == "none" else game.story.backbone.gates
     router = TracedRouter(game.atlas, gates)
     walker = make_walker(settings.executor, settings.seed)

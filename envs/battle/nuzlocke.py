@@ -12,6 +12,7 @@ from .environment import FAINT_COST, LOSS, REWARDS, Arena, BattleEnv, Step
 from .scenarios import Goal, Result, Scenario
 
 ESCAPE = 0.2  # what fleeing is worth under `survive`: it keeps the party, and earns it nothing
+_REWARDS: Mapping[Goal, Mapping[Result, float]] = {**REWARDS, "survive": {"won": 1.0, "fled": ESCAPE}}
 
 
 class NuzlockeBattleEnv(BattleEnv):
@@ -26,7 +27,7 @@ class NuzlockeBattleEnv(BattleEnv):
         Terminated with the battle, or after 200 actions as a wipe in which all who are left die.
     """
 
-    rewards: Mapping[Goal, Mapping[Result, float]] = REWARDS | {"survive": {"won": 1.0, "fled": ESCAPE}}
+    rewards = _REWARDS
     mortal_goals = tuple(REWARDS)
 
     def __init__(
