@@ -1,7 +1,7 @@
 """A battle as a network takes it: shares, chances and roles. It holds no name, type or raw number."""
 
 from dataclasses import replace
-from math import log2
+from math import log2, tanh
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,10 +12,11 @@ from ...bridge.creatures import Creature, Effect, ItemRole, Rulebook, Status
 from ...bridge.remedies import carried
 from ...bridge.snapshot import Battle, Mode, Snapshot, UseItem
 from .actions import Choices, Other
+from .forecast import Trade, forecast
 from .pairings import Offence, Pairings
 from .scenarios import GOALS, MOST_MEMBERS, MOST_MOVES, Goal
 
-OBSERVATION_VERSION = 1  # raise it with any change here or in actions.py: policy files carry it
+OBSERVATION_VERSION = 2  # raise it with any change here or in actions.py: policy files carry it
 
 _EFFECTS = {effect: [float(effect is other) for other in Effect] for effect in Effect}
 _STATUSES = {status: [float(status is other) for other in list(Status)[1:]] for status in Status}
@@ -23,8 +24,8 @@ _THREATS = (Effect.SLEEP, Effect.PARALYSE, Effect.TRAP, Effect.SACRIFICE)
 LIMIT = 2.0
 
 # The vector is the scene, and then a row for each action in order.
-MOVE, MEMBER, OTHER = 9 + len(Effect), 26, 4
-SCENE = 36 + MEMBER
+MOVE, MEMBER, OTHER = 9 + len(Effect), 28, 4
+SCENE = 38 + MEMBER
 ROWS = {"move": (MOST_MOVES, MOVE), "member": (MOST_MEMBERS, MEMBER), "other": (len(Other), OTHER)}
 SIZE = SCENE + sum(count * width for count, width in ROWS.values())
 
@@ -44,6 +45,7 @@ class _Duel(NamedTuple):
     turns: float  # to win
     reach: float  # how many such foes it should take down
     later: list[float]  # the same at full health, for each foe still to come
+    trades: list[Trade]  # with this foe and each of those
 
 
 class Observer:
@@ -55,8 +57,15 @@ class Observer:
         assert battle is not None
         duels = self._duels(snapshot, battle)
         active, most_reach = duels[battle.member], max(duel.reach for duel in duels)
-        members = [_member(duel, battle.foe, duel is active, most_reach) for duel in duels]
-        values = self._scene(snapshot, battle, goal, duels) + members[battle.member]
+        outlooks = _outlooks(battle, duels, switching_costs=snapshot.mode is not Mode.REPLACE)
+        best = max(outlooks.values(), default=0.0)
+        members = [
+            [*_member(duel, battle.foe, duel is active, most_reach), tanh(outlook), outlook - best]
+            if (outlook := outlooks.get(place)) is not None
+            else [0.0] * MEMBER
+            for place, duel in enumerate(duels)
+        ]
+        values = [*self._scene(snapshot, battle, goal, duels), tanh(best), best / 3, *members[battle.member]]
         for place in range(MOST_MOVES):
             values += _move(active, battle.foe, place) if place in choices else [0.0] * MOVE
         for row in members:
@@ -80,15 +89,16 @@ class Observer:
             mine = battle.mine if place == battle.member else mine
             ours = pairings.number(mine)
             attack, defence = offence(mine, foe, (ours, theirs)), offence(foe, mine, (theirs, ours))
-            turns = attack.best.turns(foe.hp)
-            later = [
-                _reach(mine, mine.max_hp, other, offence(other, mine, (number, ours)))
-                / offence(mine, other, (ours, number)).best.turns(other.hp)
+            now = _trade(mine, foe, attack, defence)
+            others = [
+                _trade(
+                    mine, other, offence(mine, other, (ours, number)), offence(other, mine, (number, ours))
+                )
                 for other, number in reserves
             ]
-            duels.append(
-                _Duel(mine, attack, defence, turns, _reach(mine, mine.hp, foe, defence) / turns, later)
-            )
+            reach = now.lasts(mine.hp / mine.max_hp) / now.turns
+            later = [trade.lasts(1.0) / trade.turns for trade in others]
+            duels.append(_Duel(mine, attack, defence, now.turns, reach, later, [now, *others]))
         return duels
 
     def _scene(self, snapshot: Snapshot, battle: Battle, goal: Goal, duels: list[_Duel]) -> list[float]:
@@ -133,9 +143,7 @@ class Observer:
             case Other.HEAL_RESERVE:
                 return mended / mine.max_hp, _squash(duel.reach + sum(duel.later))
             case Other.REVIVE:
-                return _squash(_reach(mine, mine.max_hp, battle.foe, duel.defence) / duel.turns), _squash(
-                    sum(duel.later)
-                )
+                return _squash(duel.trades[0].lasts(1.0) / duel.turns), _squash(sum(duel.later))
             case Other.RESTORE_PP:
                 place = use.move or 0
                 return not mine.moves[place].pp, (
@@ -157,13 +165,22 @@ def _squash(amount: float) -> float:
     return 2 * amount / (1 + amount)
 
 
-def _reach(mine: Creature, hp: float, foe: Creature, defence: Offence) -> float:
-    """How many turns the creature should get before it falls."""
-    if hp <= 0:
-        return 0.0
-    return min(
-        20.0, max(0.0, hp / max(0.5, defence.usual) + (0.5 if mine.stats.speed > foe.stats.speed else -0.4))
-    )
+def _trade(mine: Creature, foe: Creature, attack: Offence, defence: Offence) -> Trade:
+    harm = max(0.5, defence.usual) / mine.max_hp
+    return Trade(attack.best.turns(foe.hp), harm, mine.stats.speed > foe.stats.speed)
+
+
+def _outlooks(battle: Battle, duels: list[_Duel], switching_costs: bool) -> dict[int, float]:
+    """For each member that stands, how the battle should end if it fights next."""
+    health = [duel.mine.hp / duel.mine.max_hp * (duel.mine.status is not Status.FROZEN) for duel in duels]
+    foes = [foe.hp / foe.max_hp for foe in (battle.foe, *battle.reserves)]
+    trades, outlooks = list(zip(*(duel.trades for duel in duels), strict=True)), {}
+    for place, duel in enumerate(duels):
+        if duel.mine.hp:
+            arriving = health.copy()
+            arriving[place] -= duel.trades[0].harm * (switching_costs and place != battle.member)
+            outlooks[place] = forecast(arriving, foes, trades, place)
+    return outlooks
 
 
 def _boosts(creature: Creature) -> list[float]:
@@ -176,9 +193,7 @@ def _boosts(creature: Creature) -> list[float]:
 
 
 def _member(duel: _Duel, foe: Creature, active: bool, most_reach: float) -> list[float]:
-    mine, attack, defence, turns, reach, later = duel
-    if not mine.hp:
-        return [0.0] * MEMBER
+    mine, attack, defence, turns, reach, later, trades = duel
     health, faster = mine.hp / mine.max_hp, mine.stats.speed > foe.stats.speed
     arriving = mine.hp - defence.usual * (not active)  # a switch costs a blow
     return [
@@ -196,7 +211,7 @@ def _member(duel: _Duel, foe: Creature, active: bool, most_reach: float) -> list
         defence.worst / mine.hp,
         defence.worst >= mine.hp,
         _squash(reach),
-        _squash(_reach(mine, arriving, foe, defence) / turns),
+        _squash(trades[0].lasts(arriving / mine.max_hp) / turns),
         reach >= most_reach,
         (turns - faster) * defence.usual / mine.max_hp,
         _squash(health * sum(later) / max(1, len(later))),
