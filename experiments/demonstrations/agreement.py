@@ -34,6 +34,8 @@ def count_matches(folder: RunFolder, bouts: Sequence[Bout]) -> tuple[int, int]:
     matched = total = 0
     for logged, recovered in paired_choices(folder, bouts):
         blocks = SequenceMatcher(None, logged, recovered, autojunk=False).get_matching_blocks()
-        matched += sum(block.size for block in blocks)
+        # The matcher bridges a gap, but is greedy, and can do worse than no alignment at all.
+        in_place = sum(ours == theirs for ours, theirs in zip(logged, recovered, strict=False))
+        matched += max(in_place, sum(block.size for block in blocks))
         total += max(len(logged), len(recovered))
     return matched, total
