@@ -127,7 +127,8 @@ def _print_result(result: "StudyResult", folder: Path) -> None:
     for arm in result.arms:
         crashed = f"{arm.crashed} CRASHED. " if arm.crashed else ""
         verdict = arm.against_base.verdict if arm.against_base else ""
-        frames = f"{'>=' if arm.reached < arm.runs else ''}{arm.mean_frames:,.0f}"
+        bound = ">=" if arm.reached < arm.runs else ""
+        frames = "unknown" if arm.mean_frames is None else f"{bound}{arm.mean_frames:,.0f}"
         line = f"{arm.label:<{width}}  {arm.reached:>3} of {arm.runs} {frames:>12} frames  {crashed}{verdict}"
         print(printable(line.rstrip()))
     if result.played:

@@ -15,6 +15,7 @@ from .rows import Row
 LEVEL = 0.05
 FEWEST_SEEDS = 6  # with fewer, no paired test can reach that level
 CENSORED = 0.5  # added to a frame, it marks a run that had not reached its goal by then
+CANNOT = "The data cannot tell it from the base"
 
 
 class Contrast(BaseModel):
@@ -40,7 +41,7 @@ class ArmResult(BaseModel):
     reached: int
     crashed: int
     success: Rate
-    mean_frames: float  # to the goal, restricted to the budget
+    mean_frames: float | None  # to the goal, restricted to the budget; None if the arm was cut short
     against_base: Contrast | None
 
 
@@ -50,6 +51,12 @@ def times(rows: Sequence[Row], budget: int) -> list[float]:
         row.frames if row.reached else (row.frames if row.outcome == "budget" else budget) + CENSORED
         for row in rows
     ]
+
+
+def is_cut_short(rows: Sequence[Row], budget: int) -> bool:
+    """A cap on the models ended the longest run, so the curve's tail is unknown."""
+    longest = max(times(rows, budget))
+    return longest < budget and longest % 1 == CENSORED
 
 
 def restricted_mean(samples: NDArray[Any], budget: int, axis: int = -1) -> NDArray[Any]:
@@ -70,7 +77,7 @@ def compare_arms(rows: Mapping[str, Sequence[Row]], budget: int) -> list[ArmResu
     pairs = [(times(arm, budget), times(base, budget)) for arm in others]
     tests = [_permutation_p(pair, gap) for pair in pairs]
     contrasts = [
-        _contrast(arm, base, paired(*pair, gap), float(p_value))
+        _contrast(arm, base, paired(*pair, gap), float(p_value), budget)
         for arm, pair, p_value in zip(others, pairs, stats.false_discovery_control(tests), strict=True)
     ]
     return [
@@ -80,11 +87,17 @@ def compare_arms(rows: Mapping[str, Sequence[Row]], budget: int) -> list[ArmResu
             reached=sum(row.reached for row in arm),
             crashed=sum(row.outcome == "failed" for row in arm),
             success=rate([row.reached for row in arm]),
-            mean_frames=float(restricted_mean(np.array(times(arm, budget)), budget)),
+            mean_frames=_mean(arm, budget),
             against_base=contrast,
         )
         for (label, arm), contrast in zip(rows.items(), [None, *contrasts], strict=True)
     ]
+
+
+def _mean(rows: Sequence[Row], budget: int) -> float | None:
+    return (
+        None if is_cut_short(rows, budget) else float(restricted_mean(np.array(times(rows, budget)), budget))
+    )
 
 
 def _permutation_p(pair: tuple[list[float], list[float]], statistic: Any) -> float:
@@ -95,20 +108,24 @@ def _permutation_p(pair: tuple[list[float], list[float]], statistic: Any) -> flo
     return float(result.pvalue)
 
 
-def _contrast(arm: Sequence[Row], base: Sequence[Row], frames: Estimate, p_value: float) -> Contrast:
+def _contrast(
+    arm: Sequence[Row], base: Sequence[Row], frames: Estimate, p_value: float, budget: int
+) -> Contrast:
     def charged(rows: Sequence[Row], layer: Layer) -> int:
         return sum(failure.layer is layer for row in rows for failure in row.failures)
 
     low, high = frames.interval
     leans = not low <= 0 <= high
-    distinct = leans and p_value <= LEVEL
+    cut_short = is_cut_short(arm, budget) or is_cut_short(base, budget)
+    distinct = leans and p_value <= LEVEL and not cut_short
+    verdict = _verdict(arm, base, "slower" if frames.value > 0 else "faster", leans, distinct)
     return Contrast(
         frames=frames,
         success=difference(*([float(row.reached) for row in rows] for rows in (arm, base))),
         milestones=difference(*([len(row.milestones) for row in rows] for rows in (arm, base))),
         p_value=p_value,
         distinct=distinct,
-        verdict=_verdict(arm, base, "slower" if frames.value > 0 else "faster", leans, distinct),
+        verdict=f"{CANNOT}: a cap on calls or tokens ended runs too soon." if cut_short else verdict,
         added_failures={layer: charged(arm, layer) - charged(base, layer) for layer in Layer},
     )
 
@@ -121,10 +138,9 @@ def _verdict(arm: Sequence[Row], base: Sequence[Row], way: str, leans: bool, dis
     ]
     if endings[0] == endings[1] and all(endings[0]):
         return "No difference: every run ended on the same frame, with the same memory, as the base's."
-    cannot = "The data cannot tell it from the base"
     if not any(row.reached for row in (*arm, *base)):
-        return f"{cannot}: neither reached the goal."
+        return f"{CANNOT}: neither reached the goal."
     if not leans:
-        return f"{cannot}."
+        return f"{CANNOT}."
     few = f"that takes at least {FEWEST_SEEDS} seeds" if len(arm) < FEWEST_SEEDS else "that may be chance"
-    return f"{cannot}: it looks {way}, but {few}."
+    return f"{CANNOT}: it looks {way}, but {few}."

@@ -40,6 +40,7 @@ def test_pairing_finds_a_small_steady_difference_among_unlike_seeds():
 @pytest.mark.parametrize(
     ("ours", "base", "why"),
     [
+        (arm(*[("budget", 50)] * 8), arm(*[100] * 8), "a cap on calls"),
         (arm(900), arm(100), "at least 6 seeds"),
         (arm(900, 800, 900), arm(100, 200, 100), "at least 6 seeds"),
         (arm(*[100, 300] * 4), arm(*[300, 100] * 4), "from the base."),
