@@ -46,7 +46,7 @@ def test_the_order_of_the_reserves_only_orders_their_logits():
 
 def test_ppo_learns_from_nothing_to_throw_a_ball(tmp_path):
     tasks = {"goals": ["catch"], "party": [1, 1], "levels": [2, 2], "supplies": 0}
-    stage = {"name": "", "method": "ppo", "rounds": 8, "envs": 8, "steps": 24, "batch": 48, "epochs": 4}
+    stage = {"name": "", "method": "ppo", "rounds": 10, "envs": 24, "steps": 24, "batch": 96, "epochs": 4}
     plan = {"policy": "battle", "stages": [stage | {"learning_rate": 0.002, "tasks": tasks}]}
     report = train_policy(parse_curriculum(plan | {"exam": {"episodes": 60, "tasks": tasks}}), tmp_path)
     first, *_, last = report.stages[0].rounds
