@@ -21,7 +21,8 @@ class _Playback:
 
     def __init__(self, bout: Bout) -> None:
         assert bout.ending is not None
-        self._moments = iter([*((turn.asked, None) for turn in bout.turns), (bout.ending, bout.result)])
+        moments: list[tuple[Snapshot, Result | None]] = [(turn.asked, None) for turn in bout.turns]
+        self._moments = iter([*moments, (bout.ending, bout.result)])
 
     def start(self, scenario: Scenario, rng: Generator) -> None:
         self.act(Flee())

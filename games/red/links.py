@@ -63,7 +63,9 @@ class Linker:
         self._at = at = rom.at
         floors = (at.CeladonMartElevatorFloors, at.RocketHideoutElevatorFloors, at.SilphCoElevatorFloors)
         stops = (at.CeladonMartElevatorWarpMaps, at.RocketHideoutElevatorWarpMaps, at.SilphCoElevatorWarpMaps)
-        self._lift_tables = dict(zip(LIFTS, zip(floors, stops, strict=True), strict=True))
+        self._lift_tables = dict[str, tuple[int, int]](
+            zip(LIFTS, zip(floors, stops, strict=True), strict=True)
+        )
         self._spinner_tables = {
             "rocket-hideout-b2f": at.RocketHideout2ArrowTilePlayerMovement,
             "rocket-hideout-b3f": at.RocketHideout3ArrowTilePlayerMovement,
