@@ -30,9 +30,7 @@ def difference(ours: Sequence[float], theirs: Sequence[float]) -> Estimate:
 def ratio(ours: Sequence[float], theirs: Sequence[float]) -> Estimate | None:
     """Of the totals."""
     return (
-        paired(ours, theirs, lambda first, second, axis: first.sum(axis) / second.sum(axis))
-        if ours
-        else None
+        paired(ours, theirs, lambda first, second, axis: first.sum(axis) / second.sum(axis)) if ours else None
     )
 
 
