@@ -29,7 +29,7 @@ _NAMES = {
 _PRESSES = {getattr(WindowEvent, f"PRESS_{name}"): button for button, name in _NAMES.items()}
 _RELEASES = {getattr(WindowEvent, f"RELEASE_{name}"): button for button, name in _NAMES.items()}
 
-_ENTRY = re.compile(rb'\s*,?\s*\[(\d{1,12}),\s*\[([\d,\s]*)\],\s*"([^"]*)"\]')
+_ENTRY = re.compile(rb'\s*+,?\s*+\[(\d{1,12}),\s*+\[([\d,\s]*)\],\s*+"([^"]*)"\]')
 
 
 class Entry(NamedTuple):
