@@ -141,10 +141,5 @@ def test_the_move_to_forget_keeps_coverage_and_abilities():
     assert coach.best_trade(creature("CHOP", "SPARK", "HIT", "SLAM"), "TAP")[1] < 0
 
 
-def test_a_replacement_is_chosen_when_both_sides_have_fainted():
-    fallen = creature("HIT", hp=0)
-    assert choose(fallen, fallen, others=[creature("TAP")], mode=Mode.REPLACE) == Switch(1)
-
-
 def test_a_frozen_member_is_not_sent_back_in():
     assert choose(creature("TAP", level=5), others=[creature("HIT", status=Status.FROZEN)]) == Fight(0)

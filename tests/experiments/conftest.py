@@ -18,7 +18,7 @@ class Masher:
         self.machine, self.record, self.hooks = machine, record, hooks
         self.ticks = self.wait_frames = self.model_calls = 0
         self.decisions, self.stuck, self.bound = {}, None, None
-        self.usage, self.rungs, self.spent = Usage(), {}, None
+        self.usage, self.rungs, self.spent, self.tactician = Usage(), {}, None, None
 
     @property
     def steps(self):

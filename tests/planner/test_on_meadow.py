@@ -34,7 +34,8 @@ def test_the_models_tactic_is_the_move_that_is_used_on_trainers(server, tmp_path
     ]
     moves = [one for one in actions if not one.startswith(("use ", "send "))]
     assert summary.outcome == "reached"
-    assert summary.attacks["model"] == sum(move in chosen for move in moves) == len(moves) > 0
+    assert set(moves) <= chosen
+    assert summary.attacks["model"] >= len(moves) > 0  # the run may end before its last battle is logged
     assert summary.model_calls == len(logged(tmp_path, "tactic")) < len(moves)
 
 
