@@ -101,7 +101,7 @@ class Recruiter:
             context = 2 * PONDER_TIMES * self._options.prompt_tokens + PONDER_TOKENS
             self._backends[spec] = make_backend(spec, max(LEAST_CONTEXT, context))
         backend = self._backends[spec]
-        return backend and Consultant(backend, self.meter, self._options.planner_timeout, attempts)
+        return Consultant(backend, self.meter, self._options.planner_timeout, attempts) if backend else None
 
 
 def make_director(

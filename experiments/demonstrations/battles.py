@@ -22,7 +22,8 @@ class _Playback:
     def __init__(self, bout: Bout) -> None:
         assert bout.ending is not None
         moments: list[tuple[Snapshot, Result | None]] = [(turn.asked, None) for turn in bout.turns]
-        self._moments = iter([*moments, (bout.ending, bout.result)])
+        moments.append((bout.ending, bout.result))
+        self._moments: Iterator[tuple[Snapshot, Result | None]] = iter(moments)
 
     def start(self, scenario: Scenario, rng: Generator) -> None:
         self.act(Flee())

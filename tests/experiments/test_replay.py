@@ -18,6 +18,9 @@ def test_a_run_reproduces_until_its_log_is_changed(run):
     assert replay(run).reproduces
     (run / "inputs.csv").write_text("frame,buttons\n1200,\n")
     verdict = replay(run)
+    assert (verdict.frames, verdict.reproduces) == (613, False)  # the first checksum
+    (run / "checksums.csv").unlink()
+    verdict = replay(run)
     assert (verdict.frames, verdict.reproduces) == (1200, False)
 
 
