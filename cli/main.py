@@ -24,6 +24,7 @@ from .replay import replay
 from .study import study
 from .terminal import printable
 from .train import train
+from .world_model import world_model
 
 app = typer.Typer(
     help="A layered agent for Game Boy RPGs. Exit status: 0 done, 1 ran but missed its goal, 2 bad input.",
@@ -49,6 +50,7 @@ app.command()(imitate)
 app.command()(compare_learning)
 app.command()(study)
 app.add_typer(evaluate, name="evaluate")
+app.add_typer(world_model, name="world-model")
 
 
 def _show_version(asked: bool) -> None:

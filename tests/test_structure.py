@@ -19,10 +19,11 @@ MAY_IMPORT = {
     "envs": {"bridge", "games"},
     "executor": {"bridge", "envs"},
     "behavior_trees": {"bridge", "executor"},
-    "experiments": {"bridge", "games", "planner", "envs", "executor", "behavior_trees"},
-    "console": {"bridge", "games", "planner", "envs", "executor", "behavior_trees", "experiments"},
-    "cli": {"bridge", "games", "planner", "envs", "executor", "behavior_trees", "experiments", "console"},
+    "world_model": {"bridge", "envs"},
 }
+MAY_IMPORT["experiments"] = set(MAY_IMPORT)
+MAY_IMPORT["console"] = set(MAY_IMPORT)
+MAY_IMPORT["cli"] = set(MAY_IMPORT)
 ADAPTERS = {f"tallgrass.games.{path.parent.name}" for path in ROOT.glob("games/*/__init__.py")}
 GAME_WORDS = re.compile(
     r"(?i:(?<![a-z])pok[eé]|meadow|kanto|pallet|viridian|pewter|pikachu|bulbasaur|charmander|squirtle)"
