@@ -10,6 +10,7 @@ from PIL.Image import Image
 from ..bridge.errors import BadInput
 
 WIDTH, HEIGHT = 160, 144
+ADVICE = "Record on a desktop, or bring a log with --import."
 KEYS_IN_WORDS = (
     "arrows; A is A, S is B, Enter is Start, Backspace is Select; hold Space to hurry; P pauses; Esc ends"
 )
@@ -39,22 +40,22 @@ _UNSEEN_DRIVERS = (b"offscreen", b"dummy")  # SDL falls back on these without a 
 
 
 class Window:
-    def __init__(self, title: str, scale: int) -> None:
+    def __init__(
+        self, title: str, scale: int, pixels: tuple[int, int] = (WIDTH, HEIGHT), advice: str = ADVICE
+    ) -> None:
         sdl2.SDL_SetHint(sdl2.SDL_HINT_NO_SIGNAL_HANDLERS, b"1")
         started = sdl2.SDL_Init(sdl2.SDL_INIT_VIDEO | sdl2.SDL_INIT_GAMECONTROLLER) == 0
         unseen = started and sdl2.SDL_GetCurrentVideoDriver() in _UNSEEN_DRIVERS
-        place, size = (sdl2.SDL_WINDOWPOS_CENTERED,) * 2, (WIDTH * scale, HEIGHT * scale)
+        place, size = (sdl2.SDL_WINDOWPOS_CENTERED,) * 2, (pixels[0] * scale, pixels[1] * scale)
         window = started and sdl2.SDL_CreateWindow(title.encode(), *place, *size, sdl2.SDL_WINDOW_RESIZABLE)
         self._renderer = window and sdl2.SDL_CreateRenderer(window, -1, 0)
         if not self._renderer or (unseen and not os.environ.get("SDL_VIDEODRIVER")):
             cause = "there is no display" if unseen else sdl2.SDL_GetError().decode(errors="replace")
             self.close()
-            raise BadInput(
-                f"No window can be opened: {cause}. Record on a desktop, or bring a log with --import."
-            )
-        sdl2.SDL_RenderSetLogicalSize(self._renderer, WIDTH, HEIGHT)
+            raise BadInput(f"No window can be opened: {cause}. {advice}")
+        sdl2.SDL_RenderSetLogicalSize(self._renderer, *pixels)
         self._texture = sdl2.SDL_CreateTexture(
-            self._renderer, sdl2.SDL_PIXELFORMAT_RGB24, sdl2.SDL_TEXTUREACCESS_STREAMING, WIDTH, HEIGHT
+            self._renderer, sdl2.SDL_PIXELFORMAT_RGB24, sdl2.SDL_TEXTUREACCESS_STREAMING, *pixels
         )
         self._held: set[str] = set()
         self._tapped: set[str] = set()
@@ -68,7 +69,7 @@ class Window:
         return frozenset(self._held | self._tapped)
 
     def show(self, screen: Image) -> None:
-        sdl2.SDL_UpdateTexture(self._texture, None, screen.tobytes(), 3 * WIDTH)
+        sdl2.SDL_UpdateTexture(self._texture, None, screen.tobytes(), 3 * screen.width)
         sdl2.SDL_RenderClear(self._renderer)
         sdl2.SDL_RenderCopy(self._renderer, self._texture, None, None)
         sdl2.SDL_RenderPresent(self._renderer)
