@@ -1,5 +1,6 @@
 """`tallgrass world-model`."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,17 +12,26 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from typer import Argument, Option
 
+from ..bridge.errors import BadInput
+from ..world_model.kinds import Button
 from ..world_model.presets import PRESETS, PresetName
-from .options import CartridgeArgument, Json
+from .options import CartridgeArgument, Json, State
 from .progress import PLAIN_LINE_SECONDS
-from .terminal import print_json, print_rows, stdout_reserved, stop_on_interrupt
+from .terminal import print_json, print_rows, printable, stdout_reserved, stop_on_interrupt
+from .world_model_tables import print_evaluation, print_transfer
 
 world_model = typer.Typer(
     help="A diffusion model of the screen: make one, play in it, and test it.", no_args_is_help=True
 )
 
-DATA, MODEL = Path("runs/world-model/data"), Path("runs/world-model/model")
-Data = Annotated[Path, Argument(metavar="DATA", help="A folder from collect.")]
+HOME = Path("runs/world-model")
+DATA, MOST_PRESSES = HOME / "data", 1000
+Model = Annotated[
+    Path | None, Option(metavar="FILE", help="A model from train.", show_default="the bundled game's")
+]
+EulerSteps = Annotated[
+    int, Option(metavar="N", min=1, max=3, help="Of the sampler: fewer are faster and blurrier.")
+]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write, or to go on with.")]
 Seed = Annotated[int, Option(metavar="N", min=0, max=(1 << 32) - 1, help="Fixes all that is drawn by lot.")]
 
@@ -67,8 +77,8 @@ def collect(
 
 @world_model.command()
 def train(
-    data: Data = DATA,
-    out: Out = MODEL,
+    data: Annotated[Path, Argument(metavar="DATA", help="A folder from collect.")] = DATA,
+    out: Out = HOME / "model",
     preset: Annotated[PresetName, Option(help="small suits a processor; full needs a GPU.")] = "small",
     steps: Annotated[
         int | None, Option(metavar="N", min=1, max=100_000_000, help="In all.", show_default="the preset's")
@@ -93,6 +103,111 @@ def train(
         steps_row = f"{card.steps_done:,} in {card.processor_seconds / 60:.1f} minutes of processor time"
         print_rows([("steps", steps_row), ("model", model), ("samples", str(out / training.SAMPLES_FILE))])
     raise typer.Exit(0 if finished else 1)
+
+
+@world_model.command()
+def play(
+    cartridge: CartridgeArgument = None,
+    model: Model = None,
+    correct_every: Annotated[
+        str, Option(metavar="N|never", help="Presses after which the model is given four real stills.")
+    ] = "10",
+    presses: Annotated[
+        str | None, Option(metavar="BUTTONS", help="No window: press these, as in up,up,left,a.")
+    ] = None,
+    video: Annotated[Path | None, Option(metavar="FILE.gif", help="Film the --presses.")] = None,
+    state: State = None,
+    euler_steps: EulerSteps = 3,
+    scale: Annotated[int, Option(metavar="N", min=1, max=8, help="The window's size.")] = 3,
+    seed: Annotated[
+        int, Option(metavar="N", min=0, max=(1 << 32) - 1, help="Picks the bundled game's world.")
+    ] = 0,
+) -> None:
+    """Play in the model by keyboard, beside the emulator under the same presses."""
+    if not re.fullmatch("never|[1-9][0-9]{0,8}", correct_every):
+        raise BadInput(
+            f"--correct-every cannot be {correct_every!r}. Give a number of presses from 1, or never."
+        )
+    if video and (presses is None or video.suffix.lower() != ".gif" or not video.parent.is_dir()):
+        raise BadInput("--video needs --presses, and a name that ends in .gif in a folder that exists.")
+    interval = None if correct_every == "never" else int(correct_every)
+    buttons = None if presses is None else _buttons(presses)
+    with stdout_reserved():
+        from ..experiments.imagination import playing
+
+        with playing.open_duet(cartridge, model, state, interval, euler_steps, seed) as duet:
+            if buttons is None:
+                print(f"Keys: {playing.KEYS_IN_WORDS}.")
+                playing.play_by_keyboard(duet, scale)
+                return
+            said = playing.play_presses(duet, buttons, video)
+    for button, (imagined, real) in zip(buttons, said, strict=True):
+        print_rows([(button.name.lower(), f"model: {imagined:<9} game: {real}")])
+
+
+@world_model.command()
+def evaluate(
+    cartridge: CartridgeArgument = None,
+    model: Model = None,
+    data: Annotated[
+        Path | None, Option(metavar="DIR", help="A folder from collect.", show_default="collects its own")
+    ] = None,
+    out: Annotated[Path, Option(metavar="DIR", help="For the report and film strips.")] = HOME / "evaluation",
+    samples: Annotated[int, Option(metavar="N", min=1, max=500, help="For each kind and horizon.")] = 32,
+    euler_steps: EulerSteps = 3,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Measure how long a model stays true on held-out worlds or maps, beside copying the last still."""
+    with _showing("stages") as show:
+        from ..experiments.imagination.evaluating import evaluate_model
+
+        result = evaluate_model(cartridge, model, data, out, samples, seed, euler_steps, show)
+    if as_json:
+        typer.echo(result.model_dump_json())
+    else:
+        print_evaluation(result)
+        print(f"The report and film strips are in {printable(str(out))}.")
+
+
+@world_model.command()
+def transfer(
+    cartridge: CartridgeArgument = None,
+    model: Model = None,
+    data: Annotated[Path, Option(metavar="DIR", help="A folder from collect, for its start states.")] = DATA,
+    out: Out = HOME / "transfer",
+    presses: Annotated[
+        int | None,
+        Option(
+            metavar="N", min=1, max=100_000_000, help="To train each walker.", show_default="as the model had"
+        ),
+    ] = None,
+    episodes: Annotated[int, Option(metavar="N", min=1, max=100_000, help="Held-out goals.")] = 300,
+    seeds: Annotated[int, Option(metavar="N", min=1, max=100, help="How many, from --seed on.")] = 3,
+    euler_steps: EulerSteps = 1,
+    seed: Annotated[int, Option(metavar="N", min=0, max=1 << 31, help="The first.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Train screen-only walkers in the model and on the emulator, and score them on both."""
+    with _showing("presses") as show:
+        from ..experiments.imagination.transfer import run_transfer
+
+        chosen = list(range(seed, seed + seeds))
+        result = run_transfer(cartridge, model, data, out, chosen, presses, episodes, euler_steps, show)
+    if as_json:
+        typer.echo(result.model_dump_json())
+    else:
+        print_transfer(result)
+
+
+def _buttons(presses: str) -> list[Button]:
+    known = {button.name.lower(): button for button in Button if button is not Button.NONE}
+    names = presses.lower().replace(",", " ").split()
+    if unknown := [name for name in names if name not in known]:
+        raise BadInput(f"--presses cannot hold {unknown[0][:40]!r}. The buttons are {', '.join(known)}.")
+    if not 0 < len(names) <= MOST_PRESSES:
+        raise BadInput(f"--presses takes 1 to {MOST_PRESSES} buttons.")
+    return [known[name] for name in names]
 
 
 @contextmanager

@@ -13,3 +13,6 @@ gymnasium.register("BattleSim-v0", entry_point=f"{__name__}.battle.environment:B
 gymnasium.register("Navigate-v0", entry_point=f"{_FACTORIES}:make_navigate")
 gymnasium.register("Battle-v0", entry_point=f"{_FACTORIES}:make_battle")
 gymnasium.register("Play-v0", entry_point=f"{_FACTORIES}:make_play")
+gymnasium.register(
+    "WorldModel-v0", entry_point="tallgrass.experiments.imagination.environment:make_world_model"
+)

@@ -1,12 +1,12 @@
 """Small grey pictures of a game that has come to rest, as the world model and the screen policy see it."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from ..bridge.controls import Routine
+from ..bridge.controls import Direction, Routine
 from ..bridge.game import Game
 from ..bridge.snapshot import Mode
 
@@ -38,3 +38,17 @@ def settle(game: Game) -> Routine[None]:
         waited, waiting = waiting, game.mode() is not Mode.BUSY
         if waited and waiting:
             return
+
+
+class SettlingGame:
+    """A `Game` whose steps end with the screen at rest."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._game, name)
+
+    def step(self, direction: Direction) -> Routine[None]:
+        yield from self._game.step(direction)
+        yield from settle(self._game)

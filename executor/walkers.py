@@ -1,25 +1,47 @@
 """Whatever picks the next step towards a waypoint. Nothing here imports torch."""
 
 import random
+from collections.abc import Callable
 from dataclasses import replace
 from math import dist
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from PIL.Image import Image
 
 from ..bridge.controls import Direction
 from ..bridge.errors import BadInput
 from ..bridge.geography import Tile
 from ..envs.grid_rules import cell_at, index_of, landings, possible_moves
 from ..envs.observation import allowed_actions
+from ..envs.screen_goal import FARTHEST, SIGHT_VERSION, Sights, sights
+from ..envs.stills import still_of
 from ..envs.view import View
 from .astar import cheapest_moves
 from .navigation.inference import action_logits
 from .navigation.weights import load_weights
-from .training.policy_file import Weights
+from .training.policy_file import PolicyForm, Weights
 
 SHIPPED_POLICY = Path(__file__).parent / "navigation" / "policy.safetensors"
+SCREEN_PART = np.s_[..., 8:64, 12:68]  # of a still: three cells to each side of the player
+_SCREEN_LAYERS = {
+    "fine": (16, 1, 8, 8),
+    "coarse": (24, 16, 4, 4),
+    "scene": (64, 24 * 5 * 5),
+    "mix": (128, 64 + 4),
+    "action": (len(Direction), 128),
+}
+SCREEN_FORM = PolicyForm(
+    "tallgrass.screen-walk",
+    "screen",
+    SIGHT_VERSION,
+    {f"{name}.weight": shape for name, shape in _SCREEN_LAYERS.items()}
+    | {f"{name}.bias": shape[:1] for name, shape in _SCREEN_LAYERS.items()},
+    "world-model transfer",
+)
 
 
 class Walker(Protocol):
@@ -111,6 +133,54 @@ class RandomWalker:
         self._seed, self._draws = state["seed"], state["draws"]
 
 
+class ScreenWalker:
+    """Draws each step from a policy that sees the screen and the way to the waypoint. Nothing is masked."""
+
+    # A bump starts a new leg, so the tree would never find that this walker has stalled.
+    PATIENCE = 24  # presses without reaching a waypoint, after which it offers no move
+
+    def __init__(self, weights: Weights, seed: int) -> None:
+        self._weights, self._seed = weights, seed
+        self._draws = self._tries = 0
+        self.screen: Callable[[], Image] | None = None  # to be set before it walks
+
+    def choose(self, view: View) -> Direction | None:
+        assert self.screen
+        if self._tries == self.PATIENCE:
+            self._tries = 0
+            return None
+        goal = view.waypoint[0] - view.player[0], view.waypoint[1] - view.player[1]
+        logits = screen_logits(self._weights, sights(still_of(self.screen())[None], np.array([goal])))[0]
+        self._draws += 1
+        luck = np.random.default_rng([self._seed, self._draws]).gumbel(size=len(Direction))
+        direction = Direction(int((logits + luck).argmax()))
+        self._tries = 0 if direction.offset == goal else self._tries + 1
+        return direction
+
+    def state(self) -> dict[str, Any]:
+        return {"seed": self._seed, "draws": self._draws, "tries": self._tries}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._seed, self._draws, self._tries = state["seed"], state["draws"], state["tries"]
+
+
+def screen_logits(weights: Weights, sight: Sights) -> NDArray[np.float32]:
+    """Indexed [walk, direction]."""
+
+    def layer(name: str, inputs: NDArray[np.float32]) -> NDArray[np.float32]:
+        weight = weights[f"{name}.weight"]
+        return inputs @ weight.reshape(len(weight), -1).T + weights[f"{name}.bias"]
+
+    cells, goal = sight["still"][SCREEN_PART] / np.float32(127.5) - 1, sight["goal"]
+    for name in ("fine", "coarse"):
+        side = _SCREEN_LAYERS[name][-1]
+        patches = sliding_window_view(cells, (side, side), (2, 3))[:, :, :: side // 2, :: side // 2]
+        patches = np.moveaxis(patches, 1, 3)
+        cells = np.moveaxis(np.maximum(layer(name, patches.reshape(*patches.shape[:3], -1)), 0), 3, 1)
+    scene = np.maximum(layer("scene", cells.reshape(len(cells), -1)), 0)
+    return layer("action", np.maximum(layer("mix", np.hstack([scene, goal / FARTHEST, np.sign(goal)])), 0))
+
+
 def policy_file(spec: str) -> Path | None:
     """The weights that an `--executor` value stands for, if any."""
     if spec in ("astar", "random"):
@@ -126,4 +196,8 @@ def make_walker(spec: str, seed: int) -> Walker:
     path = policy_file(spec)
     if path is None:
         return AStarWalker() if spec == "astar" else RandomWalker(seed)
-    return PolicyWalker(load_weights(path))
+    return (
+        ScreenWalker(SCREEN_FORM.load(path), seed)
+        if SCREEN_FORM.claims(path)
+        else PolicyWalker(load_weights(path))
+    )

@@ -11,8 +11,9 @@ from ..bridge.clauses import clauses_of
 from ..bridge.events import Recorder
 from ..bridge.game import Game
 from ..envs.emulator import Emulator
+from ..envs.stills import SettlingGame
 from ..executor.battlers import make_battler
-from ..executor.walkers import AStarWalker, make_walker
+from ..executor.walkers import AStarWalker, ScreenWalker, make_walker
 from ..games.adapters import ResumableGame
 from ..games.cartridge import Cartridge
 from ..games.notes import notes_on
@@ -52,19 +53,21 @@ def assemble_agent(
 ) -> Agent:
     """Raises BadInput for a planner, server, model or policy that cannot be used."""
     adapted = cartridge.adapter.make_game(cartridge.image, machine, settings.seed)
+    walker = make_walker(settings.executor, settings.seed)
+    if isinstance(walker, ScreenWalker):
+        walker.screen, adapted = machine.screen, cast(ResumableGame, SettlingGame(adapted))
     clauses = clauses_of(settings.rules, settings.clauses)
     bound = None if clauses is None else BoundGame(adapted, machine, clauses, record)
     game = cast(Game, bound or adapted)
     gates = () if settings.knowledge == "none" else game.story.backbone.gates
     router = TracedRouter(game.atlas, gates)
-    walker = make_walker(settings.executor, settings.seed)
     fallback = None if settings.no_fallback else AStarWalker()
     battler = make_battler(settings.battle, game.rulebook, settings.seed, careful=bound is not None)
     faulty = settings.lose_plans or settings.fail_subgoals or settings.drop_presses
     make_pilot = partial(FaultyPilot, settings) if faulty else Pilot
     pilot = make_pilot(game, machine, router, walker, fallback, battler, record, not settings.no_reflexes)
     options = {option.name: getattr(settings, option.name) for option in fields(PlannerOptions)}
-    machine.always_renders = settings.screenshots
+    machine.always_renders = settings.screenshots or isinstance(walker, ScreenWalker)
     director = make_director(
         game,
         router,

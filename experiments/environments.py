@@ -30,7 +30,7 @@ def make_navigate(
     until: str = "champion",
     render_mode: str | None = None,
 ) -> NavigateEnv:
-    loaded = _load(cartridge, world, split)
+    loaded = load_world(cartridge, world, split)
     states = [state for state in start_states(loaded, until) if in_split(state.area, split)]
     stage = Stage(loaded, render_mode == "rgb_array")
     game = stage.game
@@ -48,7 +48,7 @@ def make_battle(
     **settings: Any,
 ) -> BattleEnv:
     binding = clauses_of(rules, clauses)
-    loaded, chosen = _load(cartridge, world, split), BattleSettings(**settings)
+    loaded, chosen = load_world(cartridge, world, split), BattleSettings(**settings)
     stage = Stage(loaded, render_mode == "rgb_array")
     areas = stage.game.atlas.areas
     outside = [state for state in start_states(loaded, OPENING) if areas[state.area].encounter_rate]
@@ -68,13 +68,13 @@ def make_play(
     rules: str = "normal",
     clauses: str = USUAL_CLAUSES,
 ) -> PlayEnv:
-    binding, loaded = clauses_of(rules, clauses), _load(cartridge, world, "all")
+    binding, loaded = clauses_of(rules, clauses), load_world(cartridge, world, "all")
     require_milestone(loaded, until)
     parts = Stage(loaded), start_states(loaded, OPENING)[0], until, max_steps, render_mode
     return PlayEnv(*parts) if binding is None else NuzlockePlayEnv(binding, *parts)
 
 
-def _load(cartridge: str | Path | None, world: int, split: str) -> Cartridge:
+def load_world(cartridge: str | Path | None, world: int, split: str) -> Cartridge:
     if split not in ("train", "test", "all"):
         raise BadInput(f"The split cannot be {split!r}. Give train, test or all.")
     return load_cartridge(Path(cartridge).expanduser() if cartridge else None, world)

@@ -39,7 +39,7 @@ class ButtonEmbedding(nn.Embedding):
 class Denoiser(nn.Module):
     """For each pixel, the U-Net mixes EDM's estimate, its own drawing, and copies from the past stills.
 
-    A narrow network could not carry a whole screen through its channels. This way it need only draw what is new.
+    A narrow network could not carry a whole screen in its channels. This way it draws only what is new.
     """
 
     scrolls: Tensor

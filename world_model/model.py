@@ -19,6 +19,8 @@ from .presets import Shape
 EULER_STEPS = 3
 BATCH = 32  # larger ones leave a processor's cache
 _BY_CHANCE = [Kind.READING, Kind.FIGHTING, Kind.CLOSED]
+# Training shows ambushes several times too often, and luck decides them more than the screen does.
+_AMBUSHES, _AMBUSH_DISCOUNT = [Kind.STOPPED, Kind.BATTLE], 2.0
 
 
 class Prediction(NamedTuple):
@@ -68,6 +70,7 @@ class WorldModel(nn.Module):
             part = slice(start, start + BATCH)
             given = self.given(Context(context.stills[part], context.buttons[part]), buttons[part])
             logits = self.head(given).cpu().numpy()
+            logits[:, _AMBUSHES] -= _AMBUSH_DISCOUNT
             logits[:, list(never)] = -np.inf
             kinds.append(kind := _choose(logits, rng))
             noise = self.tensor(rng.standard_normal((len(kind), HEIGHT, WIDTH), np.float32))

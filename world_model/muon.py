@@ -1,4 +1,4 @@
-"""Muon (Jordan et al., 2024). PyTorch's own takes no convolutions, and its bfloat16 is slow on a processor."""
+"""Muon (Jordan et al., 2024). PyTorch's own takes no convolutions, and its bfloat16 is slow on a CPU."""
 
 from collections.abc import Iterable
 from typing import Any

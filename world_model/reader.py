@@ -1,4 +1,4 @@
-"""Reads a press's consequence off two stills. It has no weights, and knows neither the model nor the button."""
+"""Reads a consequence off two stills. It has no weights, and knows neither the model nor the button."""
 
 from enum import IntEnum
 

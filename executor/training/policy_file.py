@@ -27,6 +27,7 @@ class PolicyForm:
     noun: str
     observation_version: int
     shapes: Mapping[str, tuple[int, ...]]
+    command: str = "train"  # that writes one
 
     @property
     def versions(self) -> dict[str, str]:
@@ -34,6 +35,14 @@ class PolicyForm:
 
     def encode(self, weights: Weights, **notes: str) -> bytes:
         return save(weights, {**notes, "kind": self.kind, **self.versions, "sha256": checksum(weights)})
+
+    def claims(self, path: Path) -> bool:
+        """Whether the file says that it is of this kind."""
+        try:
+            with safe_open(path, "numpy") as file:
+                return (file.metadata() or {}).get("kind") == self.kind
+        except (OSError, SafetensorError):
+            return False
 
     def load(self, path: Path) -> Weights:
         try:
@@ -71,7 +80,7 @@ class PolicyForm:
     def _refusal(self, path: Path, cause: str) -> BadInput:
         return BadInput(
             f"{path} is not a usable {self.noun} policy: {cause}. "
-            "Give the policy.safetensors that `tallgrass train` writes, or `learned` for the shipped one."
+            f"Give a policy that `tallgrass {self.command}` writes, or `learned` for the shipped one."
         )
 
 

@@ -1,0 +1,151 @@
+"""Walking to a goal by the screen alone, many walks at once, in the model or on any other ground."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import gymnasium
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ..bridge.controls import Direction
+from ..bridge.geography import Cell
+from ..envs.harvest import StartState
+from ..envs.screen_goal import Sights, sight_space, sights
+from ..envs.stills import HEIGHT, WIDTH, Stills, as_bytes
+from .dataset import Context
+from .kinds import Kind
+from .model import WorldModel
+
+SPARE_PRESSES = 8  # a walk is over after twice the route's steps and these
+NEARER, PRESS, ARRIVAL, STRAYING = 0.1, -0.05, 1.0, -1.0  # rewards
+OFFSETS = np.array([direction.offset for direction in Direction])
+_LEAVING = (Kind.DOOR, Kind.EDGE, Kind.CARRIED)
+_INTERRUPTIONS = [kind for kind in Kind if kind > Kind.BLOCKED and kind not in (Kind.HOP, *_LEAVING)]
+
+Numbers = NDArray[np.int64]
+
+
+class Task(NamedTuple):
+    world: int
+    start: StartState
+    still: Stills  # the real one, at the start
+    goal: Cell  # from the player
+    steps: int  # of the shortest way
+    seed: int  # with which route search chose the goal
+
+    @property
+    def is_detour(self) -> bool:
+        """The shortest way has a step away from the goal."""
+        return self.steps > abs(self.goal[0]) + abs(self.goal[1])
+
+
+class Moves(NamedTuple):
+    stills: Stills
+    offsets: Numbers  # by which each player moved
+    left: NDArray[np.bool_]  # the area
+
+
+class Ground(Protocol):
+    """Holds a walk in each of its numbered slots."""
+
+    def begin(self, slot: int, task: Task) -> None: ...
+
+    def step(self, slots: Numbers, directions: Numbers) -> Moves: ...
+
+
+class ImaginedGround:
+    """The head gives the move and the end. It may not choose text or battles, which no walker deals with."""
+
+    def __init__(self, model: WorldModel, slots: int, euler_steps: int, rng: Generator) -> None:
+        self._model, self._euler_steps, self.rng = model, euler_steps, rng
+        self._context = Context.at_rest(np.zeros((slots, HEIGHT, WIDTH), np.uint8))
+
+    def begin(self, slot: int, task: Task) -> None:
+        self._put(np.array([slot]), Context.at_rest(task.still[None]))
+
+    def step(self, slots: Numbers, directions: Numbers) -> Moves:
+        context = Context(self._context.stills[slots], self._context.buttons[slots])
+        stills, kinds = self._model.predict(context, directions, self.rng, self._euler_steps, _INTERRUPTIONS)
+        self._put(slots, context.then(directions, stills))
+        cells = (kinds == directions) + 2 * (kinds == Kind.HOP)
+        return Moves(stills, OFFSETS[directions] * cells[:, None], np.isin(kinds, _LEAVING))
+
+    def _put(self, slots: Numbers, context: Context) -> None:
+        self._context.stills[slots], self._context.buttons[slots] = context
+
+
+class Results(NamedTuple):
+    rewards: NDArray[np.float64]
+    arrived: NDArray[np.bool_]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+
+
+class Walks:
+    """The rules of a walk, which are the same on any ground."""
+
+    def __init__(self, ground: Ground, slots: int) -> None:
+        self._ground, self.slots = ground, np.arange(slots)
+        self.stills = np.zeros((slots, HEIGHT, WIDTH), np.uint8)
+        self._goals, self._presses_left = np.zeros((slots, 2), np.int64), np.zeros(slots, np.int64)
+
+    def begin(self, slot: int, task: Task) -> None:
+        self._ground.begin(slot, task)
+        self.stills[slot], self._goals[slot] = task.still, task.goal
+        self._presses_left[slot] = 2 * task.steps + SPARE_PRESSES
+
+    def see(self, slots: Numbers) -> Sights:
+        return sights(self.stills[slots], self._goals[slots])
+
+    def step(self, slots: Numbers, directions: Numbers) -> Results:
+        self.stills[slots], offsets, left = self._ground.step(slots, directions)
+        before = abs(self._goals[slots]).sum(1)
+        self._goals[slots] -= offsets
+        self._presses_left[slots] -= 1
+        distance = abs(self._goals[slots]).sum(1)
+        arrived = (distance == 0) & ~left
+        rewards = NEARER * (before - distance) + PRESS + ARRIVAL * arrived + STRAYING * left
+        return Results(rewards, arrived, arrived | left, ~(arrived | left) & (self._presses_left[slots] <= 0))
+
+
+class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
+    """An episode is a walk to a goal. Only its first still is real.
+
+    Observation
+        `still`, 1x72x80 in grey, and `goal`, as (x, y) in cells from the player.
+    Actions
+        Up, down, left, right.
+    Reward
+        0.1 for each cell nearer, -0.05 a press, 1 for arriving and -1 for leaving the area.
+    End
+        Terminated on the goal or outside the area. Truncated after twice the route's steps plus 8 presses.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self, model: WorldModel, tasks: Sequence[Task], euler_steps: int, render_mode: str | None = None
+    ) -> None:
+        self._ground = ImaginedGround(model, 1, euler_steps, self.np_random)
+        self._walks, self._tasks, self.render_mode = Walks(self._ground, 1), tasks, render_mode
+        self.observation_space, self.action_space = sight_space(), gymnasium.spaces.Discrete(len(Direction))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Sights, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._ground.rng = self.np_random
+        self._walks.begin(0, task := self._tasks[self.np_random.integers(len(self._tasks))])
+        return self._see(), {"area": task.start.area, "route_steps": task.steps}
+
+    def step(self, action: np.int64 | int) -> tuple[Sights, float, bool, bool, dict[str, Any]]:
+        results = self._walks.step(self._walks.slots, np.array([Direction(int(action))]))
+        reward, arrived, terminated, truncated = (column.item() for column in results)
+        return self._see(), reward, terminated, truncated, {"is_success": arrived}
+
+    def render(self) -> Any:
+        return as_bytes(self._walks.stills[0])[..., None].repeat(3, 2) if self.render_mode else None
+
+    def _see(self) -> Sights:
+        return {key: batch[0] for key, batch in self._walks.see(self._walks.slots).items()}
