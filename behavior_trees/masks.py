@@ -31,7 +31,7 @@ def prohibition(subgoal: Subgoal, game: BoundGame) -> str | None:
             if first is None or first.level > highest_level(leader):
                 return f"Nobody above level {highest_level(leader)} may face {leader.name}."
             return None
-        case Withdraw() if len(game.unbound.snapshot().party) >= rules.party_size:
+        case Withdraw() if game.unbound.snapshot().places_taken >= rules.party_size:
             return "The party is full, with those that may not fight."
         case _:
             return None

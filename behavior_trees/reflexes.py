@@ -98,8 +98,11 @@ def _fitting_choice(context: Context, question: Question) -> int:
     subgoal = memory.attempt and memory.attempt.subgoal
     if memory.answers and memory.answers[0].casefold() in choices:
         return choices.index(memory.answers.pop(0).casefold())
-    if not context.game.in_battle() and memory.asked.count(question.text) >= 2:
+    if question.binding:
         return len(choices) - 1
+    if not context.game.in_battle() and (times := memory.asked.count(question.text)) >= 2:
+        # The first choice only brings the question back, so the others are tried, from the last.
+        return max(len(choices) + 1 - times, min(1, len(choices) - 1))
     if (item := getattr(subgoal, "item", "").casefold()) in choices:
         return choices.index(item)
     # A toll on the way is paid, and so is the price of a deed. An offer made in a chat is not.

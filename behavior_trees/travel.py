@@ -10,7 +10,7 @@ from ..bridge.geography import Lever, Operation, Position, Tile
 from ..bridge.outcomes import Cause
 from ..executor.graph import Way
 from ..executor.legs import cut_leg, ground
-from ..executor.passage import Circumstances, fact_of
+from ..executor.passage import Circumstances
 from ..executor.router import Course
 from ..executor.stands import beside
 from .context import Context
@@ -70,10 +70,19 @@ def _first_operation(context: Context, course: Course, nodes: list[int]) -> Oper
             break
         if node in course.passage.locks:
             return course.passage.locks[node]
-    if any(link.prepare for link in area.links):
+    # A route skips the cell of a warp, so a lock on one is not among its nodes.
+    locks = {
+        cell: door.opener
+        for door in area.doors
+        if door.opener and not holds(door.open_when, now.facts)
+        for cell in door.cells
+    }
+    if any(link.prepare or link.cell in locks for link in area.links):
         link = next((edge.link for edge in course.edges(now.position) if edge.link), None)
-        if link and link.prepare and link in area.links and not holds(link.prepare.result, now.facts):
-            return link.prepare
+        if link and link in area.links:
+            if link.prepare and not holds(link.prepare.result, now.facts):
+                return link.prepare
+            return locks.get(link.cell) if link.push is None else None
     return None
 
 
@@ -111,6 +120,8 @@ def _proceed(context: Context, course: Course, nodes: list[int]) -> Routine[obje
     edge = next(course.edges(now.position))
     if edge.way is Way.TAKE_OFF:
         return game.use_ability(Ability.FLY, area=graph.position(nodes[1]).area)
+    if edge.link and edge.link.ability:
+        return _force_way(context, edge.link.ability, edge.direction)
     afloat = ground(area, now, now.position.ahead(edge.direction)) == Tile.WATER
     return _force_way(context, Ability.SWIM if afloat else Ability.CUT, edge.direction)
 
@@ -148,8 +159,7 @@ def travel(context: Context, name: str, goal: Collection[Position] | str) -> Rou
         cost, nodes = course.cost(now.position), list(course.nodes(now.position))
         if cost == inf:
             return _no_way(context, heading, circumstances)
-        if circumstances.hopeful and (hoped := course.passage.hopes.keys() & nodes):
-            wanted = {fact_of(term) for node in hoped for term in course.passage.hopes[node]}
+        if circumstances.hopeful and (wanted := course.hopes(now.position, nodes)):
             solution = router.levers.solve(now, circumstances, router.goal_nodes(heading.goal), wanted)
             if solution is None:
                 return context.doubt(Cause.NO_ROUTE, "No switch within reach opens the way.")

@@ -50,7 +50,7 @@ def objection(subgoal: Subgoal, game: Game, now: Snapshot) -> str | None:
             return f"There is no species {min(unknown)!r}."
         case Deposit() if len(now.party) == 1:
             return "The last party member cannot be stored."
-        case Withdraw(index=index) if index >= len(now.stored) or len(now.party) >= rules.party_size:
+        case Withdraw(index=index) if index >= len(now.stored) or now.places_taken >= rules.party_size:
             return "There is no such creature in storage, or no room for it."
         case _:
             return None

@@ -79,6 +79,7 @@ class ItemRole(StrEnum):
     BOOST = "boost"  # raises `stat` for one battle
     GROW = "grow"  # improves a creature for good
     EVOLVE = "evolve"
+    HOLD = "hold"  # helps the creature that it is given to: with moves of the type that it `favours`, if any
     RIDE = "ride"
     KEY = "key"
     OTHER = "other"
@@ -94,6 +95,8 @@ class Item:
     teaches: str | None = None
     stat: str | None = None  # a field of Stats, or "special" for both of those
     permanent: bool = False  # it cannot be sold or thrown away
+    favours: str | None = None
+    bulky: bool = True  # it takes one of the bag's places; others have pockets of their own
 
 
 class KnownMove(NamedTuple):
@@ -120,6 +123,8 @@ class Creature:
     aim: float = 1.0  # in battle, multiplies the accuracy of its moves
     evasion: float = 1.0  # in battle, divides the accuracy of moves against it
     mark: int = 0  # outside battle, a number that it keeps for life; 0 in a game that has none
+    held: str | None = None  # an item
+    friendship: int = 0  # on the game's own scale, where moves depend on it
 
 
 class Damage(NamedTuple):
@@ -145,7 +150,7 @@ class Rulebook(Protocol):
     def party_size(self) -> int: ...
     @property
     def bag_size(self) -> int:
-        """How many kinds of item the bag holds."""
+        """How many kinds of bulky item the bag holds."""
         ...
 
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:

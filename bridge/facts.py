@@ -21,6 +21,9 @@ class Ability(StrEnum):
     PUSH = "push"  # moves boulders
     FLY = "fly"  # goes to the landing of a visited area
     LIGHT = "light"  # lights a dark area
+    SMASH = "smash"  # breaks a rock that shuts a way
+    CALM = "calm"  # stills water that shuts a way
+    CLIMB = "climb"  # goes up falling water
 
 
 def holds(condition: Iterable[str], facts: Facts) -> bool:
@@ -45,6 +48,11 @@ def can(ability: Ability) -> str:
 def gone(thing: str) -> str:
     """The thing is not in the world now: it was taken, has left or has not come yet."""
     return f"gone:{thing}"
+
+
+def aside(boulder: str) -> str:
+    """The boulder has been pushed from where it stood in the way."""
+    return f"aside:{boulder}"
 
 
 def beaten(trainer: str) -> str:

@@ -110,7 +110,7 @@ class Game(Protocol):
     def sell(self, item: str, count: int) -> Routine[bool]: ...
 
     def use_item(self, item: str, member: int | None = None, move: int | None = None) -> Routine[bool]:
-        """In Mode.FREE."""
+        """In Mode.FREE. An item that is for holding is given to the member."""
         ...
 
     def discard(self, item: str) -> Routine[bool]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .controls import Direction
-from .facts import Condition
+from .facts import Ability, Condition
 
 Cell: TypeAlias = tuple[int, int]  # (x, y)
 Grid: TypeAlias = NDArray[np.uint8]  # indexed [y, x]
@@ -29,6 +29,7 @@ class Tile(IntEnum):
     WATER = 7
     COUNTER = 8  # a wall that people talk across
     OBSTACLE = 9  # a wall until Ability.CUT clears it; it may grow back
+    ICE = 10  # whoever steps on it slides on, until something is in the way or the ground changes
 
 
 def ledge(direction: Direction) -> Tile:
@@ -97,7 +98,7 @@ class Operation:
 class LinkKind(StrEnum):
     EDGE = "edge"  # walking off the side of an area
     WARP = "warp"  # doors, stairs, holes, pads and lifts
-    SLIDE = "slide"  # forced movement: spinners and currents
+    SLIDE = "slide"  # forced movement: spinners, currents and ice
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,7 @@ class Link:
     push: Direction | None = None
     needs: Condition = ()
     prepare: Operation | None = None  # to be done first, such as choosing a lift's floor
+    ability: Ability | None = None  # it is taken by using this towards `push`, and not by a step
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,8 @@ class Door:
 class Lever:
     """Something to do that opens or shuts ways elsewhere: a switch, or a place to push a boulder to.
 
-    The terms of `result` come to hold: a plain one is set, one with "!" is cleared.
+    The terms of `result` come to hold: a plain one is set, one with "!" is cleared. A boulder that is
+    only in the way has the result `aside(thing)`, and a plate on which it no longer is.
     """
 
     result: Condition

@@ -9,6 +9,21 @@ def carried(bag: Mapping[str, int], rules: Rulebook, *roles: ItemRole) -> list[I
     return [item for name, count in bag.items() if count and (item := rules.items[name]).role in roles]
 
 
+def free_places(bag: Mapping[str, int], rules: Rulebook) -> int:
+    return rules.bag_size - sum(rules.items[name].bulky for name in bag)
+
+
+def worth_holding(creature: Creature, item: Item, rules: Rulebook) -> bool:
+    """What favours the creature's own type is best, and any other help is better than none."""
+
+    def merit(one: Item | None) -> int:
+        if one is None or one.role is not ItemRole.HOLD:
+            return 0
+        return 1 if one.favours is None else 2 * (one.favours in creature.types)
+
+    return merit(item) > merit(rules.items.get(creature.held or ""))
+
+
 def potion_for(creature: Creature, bag: Mapping[str, int], rules: Rulebook) -> Item | None:
     """The cheapest that mends most of the harm, or failing that the strongest."""
     missing, potions = creature.max_hp - creature.hp, carried(bag, rules, ItemRole.HEAL)

@@ -34,6 +34,7 @@ class Question:
     choices: tuple[str, ...]  # a yes-or-no question has ("YES", "NO")
     whole: str = ""  # the conversation up to here, where `text` is only its last page
     price: int = 0  # what the first choice costs, going by those words
+    binding: bool = False  # the first choice signs something away, such as the party or a share of winnings
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Battle:
     reserves: tuple[Creature, ...] = ()  # the foe's others that can still fight
     catchable: bool = False
     can_fight: bool = True  # false where only throwing and leaving are offered, or moves do nothing
+    can_flee: bool = True  # false where a wild creature holds the player to the fight
+    can_switch: bool = True
 
 
 class Aim(NamedTuple):
@@ -122,3 +125,8 @@ class Snapshot:
     repel_steps: int = 0
     steps_left: int | None = None  # before the game throws the player out of here
     limits: Limits | None = None  # under Nuzlocke rules
+    eggs: int = 0  # places in the party that are taken by what has not hatched; `party` leaves them out
+
+    @property
+    def places_taken(self) -> int:
+        return len(self.party) + self.eggs

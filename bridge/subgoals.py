@@ -141,7 +141,7 @@ class Catch(_Subgoal):
 
 
 class Use(_Subgoal):
-    """Use an item: on a party member, in front of a thing, or just where the player stands."""
+    """Use an item on a party member, or give it one to hold; or in front of a thing, or just here."""
 
     kind: Literal["use"] = "use"
     item: str

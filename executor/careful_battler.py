@@ -32,7 +32,7 @@ class CarefulBattler(RuleBattler):
         if battle.mine.hp > CATCHING_MARGIN * worst and (throw := self._catch(turn)):
             return throw
         danger = peril(battle.mine, [battle.foe], rules)
-        if battle.wild and self._should_flee(turn, danger):
+        if battle.wild and battle.can_flee and self._should_flee(turn, danger):
             return Flee()
         rescue = self._rescue(turn, danger) if danger > SAFE else None
         spare_turn = battle.mine.hp > CATCHING_MARGIN * worst
@@ -58,7 +58,8 @@ class CarefulBattler(RuleBattler):
         staying = self._risk(now, battle.member, danger)
         if not options and battle.mine.hp > turn.worst and potion_for(battle.mine, now.bag, self._rules):
             return None
-        risk, _, member = min(self._switches(now, battle, idle=1), default=(staying, 0, 0))
+        switches = self._switches(now, battle, idle=1) if battle.can_switch else ()
+        risk, _, member = min(switches, default=(staying, 0, 0))
         if risk + SAFE < SWITCH_GAIN * min([staying, *(risk for risk, _ in options)]):
             return Switch(member)
         return min(options, key=lambda option: option[0])[1] if options else None

@@ -1,6 +1,7 @@
 """The whole world as one graph of tiles. Its shape is fixed; facts only change its weights."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
@@ -12,6 +13,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..bridge.controls import Direction
 from ..bridge.geography import Area, Atlas, Link, LinkKind, Position, Tile, ledge
+from .ice import slides
 
 Weights: TypeAlias = NDArray[np.float64]
 
@@ -21,7 +23,7 @@ LAUNCH = 14  # onto water
 CUT = 22
 FLIGHT = 50
 LINK_COSTS = {LinkKind.EDGE: 1, LinkKind.WARP: 4, LinkKind.SLIDE: 8}
-STANDABLE = np.isin(np.arange(256), (Tile.FLOOR, Tile.GRASS, Tile.WATER, Tile.OBSTACLE))
+STANDABLE = np.isin(np.arange(256), (Tile.FLOOR, Tile.GRASS, Tile.WATER, Tile.OBSTACLE, Tile.ICE))
 
 
 class Way(IntEnum):
@@ -97,8 +99,8 @@ class Graph:
         entry = np.ones(256)
         entry[Tile.GRASS] += ESCAPE * area.encounter_rate
         entry[Tile.OBSTACLE] += CUT
-        numbered = list(enumerate(area.links, len(self.links)))
-        self.links += area.links
+        numbered = list(enumerate((*area.links, *slides(area)), len(self.links)))
+        self.links += (link for _, link in numbered)
 
         for direction in Direction:
             dx, dy = direction.offset
@@ -107,8 +109,13 @@ class Graph:
             for _, link in numbered:
                 if link.push is direction and not link.needs:
                     may_leave[link.cell[1], link.cell[0]] = False
-            hops = may_leave & (ahead == ledge(direction)) & STANDABLE[beyond] & (beyond != Tile.WATER)
-            steps = may_leave & STANDABLE[ahead]
+            hops = (
+                may_leave
+                & (ahead == ledge(direction))
+                & STANDABLE[beyond]
+                & ~np.isin(beyond, (Tile.WATER, Tile.ICE))
+            )
+            steps = may_leave & STANDABLE[ahead] & (ahead != Tile.ICE)
             launches = LAUNCH * ((ahead == Tile.WATER) & (here != Tile.WATER))
             starts = np.concatenate([nodes[steps], nodes[hops]])
             ends = np.concatenate([nodes[steps] + dy * width + dx, nodes[hops] + 2 * (dy * width + dx)])
@@ -143,6 +150,15 @@ class Graph:
             if not link.needs:
                 kept &= ~onto
         yield walks[kept]
+
+    def edges_by_link(self) -> dict[int, list[int]]:
+        edges = defaultdict(list)
+        for edge in np.flatnonzero(self.link_numbers >= 0).tolist():
+            edges[self.link_numbers.item(edge)].append(edge)
+        return edges
+
+    def ends_of(self, edge: int) -> tuple[int, int]:
+        return int(np.searchsorted(self._rows, edge, side="right")) - 1, self._ends.item(edge)
 
     def edges_into(self, node: int) -> NDArray[np.intp]:
         return self._backwards[self._back_rows[node] : self._back_rows[node + 1]]

@@ -15,7 +15,7 @@ from .stands import tile_at
 
 REACH = WINDOW // 2
 _ON_FOOT, _AFLOAT = np.arange(256, dtype=np.uint8), np.zeros(256, np.uint8)
-_ON_FOOT[[Tile.WATER, Tile.COUNTER, Tile.OBSTACLE]] = Tile.WALL
+_ON_FOOT[[Tile.WATER, Tile.COUNTER, Tile.OBSTACLE, Tile.ICE]] = Tile.WALL
 _AFLOAT[Tile.WATER] = Tile.FLOOR
 
 
@@ -52,6 +52,8 @@ def cut_leg(
         if edge.way not in (Way.STEP, Way.LINK):
             break
         link = edge.link
+        if link is not None and link.ability:
+            break
         if link is None:
             there = graph.position(edge.end)
         else:
@@ -97,6 +99,8 @@ class Window:
         tiles[_crop(passage.shut[graph.span(area)].reshape(area.tiles.shape).view(np.uint8), start) > 0] = (
             Tile.WALL
         )
+        if roles[REACH, REACH] == Tile.ICE:
+            tiles[REACH, REACH] = Tile.FLOOR
         if leg.pacing:
             tiles[tiles != Tile.GRASS] = Tile.WALL
         fences = _crop(area.fences, start)

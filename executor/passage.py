@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bridge.facts import Ability, Condition, Facts, can, gone, holds, visited
+from ..bridge.facts import Ability, Condition, Facts, aside, can, gone, holds, visited
 from ..bridge.geography import Atlas, Door, Link, LinkKind, Operation, Position, ThingKind, Tile
 from ..bridge.story import Gate
 from .graph import Graph, Way, Weights
@@ -34,6 +34,7 @@ class Passage:
     shut: NDArray[np.bool_]  # by node: it cannot be stepped on as things stand, people aside
     locks: dict[int, Operation]  # by node: what opens it
     hopes: dict[int, Condition]  # by node: what levers would have to bring about
+    hoped_slides: dict[tuple[int, int], Condition]  # the same, by a slide's first and last node
 
 
 def fact_of(term: str) -> str:
@@ -69,10 +70,9 @@ class Passages:
         self._landings = [
             (visited(area.id), graph.node(Position(area.id, *area.landing))) for area in areas if area.landing
         ]
+        edges = graph.edges_by_link()
         self._guarded = [
-            (link, np.flatnonzero(graph.link_numbers == number))
-            for number, link in enumerate(graph.links)
-            if link.needs or link.prepare
+            (link, edges[number]) for number, link in enumerate(graph.links) if link.needs or link.prepare
         ]
         # Steps onto a cell whose link only works at times. They are plain steps the rest of the time.
         self._bypasses: dict[int, list[Link]] = defaultdict(list)
@@ -109,7 +109,7 @@ class Passages:
         graph, facts = self._graph, circumstances.facts
         within_reach = self._within_reach(facts) if circumstances.hopeful else set()
         extra = np.zeros(graph.size)
-        locks, hopes = {}, {}
+        locks, hopes, hoped_slides = {}, {}, {}
 
         def price(condition: Condition) -> float:
             unmet = {term for term in condition if not holds((term,), facts)}
@@ -138,6 +138,8 @@ class Passages:
             if thing in self._pickups:  # an item in the way is picked up
                 extra[home] += OPERATION
                 locks[home] = self._pickups[thing]
+            elif thing not in moved and aside(thing) in within_reach:
+                extra[home], hopes[home] = HOPE, (aside(thing),)
             else:
                 taken.append(moved.get(thing, home))
         extra[taken] = np.inf
@@ -152,7 +154,14 @@ class Passages:
         weights = graph.costs + extra[graph.entered]
         for link, edges in self._guarded:
             usable = holds(link.needs, facts) and (link.prepare is None or may_use(link.prepare, facts))
-            weights[edges] += (OPERATION if link.prepare else 0) if usable else np.inf
+            if usable:
+                weights[edges] += OPERATION if link.prepare else 0
+            elif link.kind is LinkKind.SLIDE and link.push is not None and price(link.needs) < np.inf:
+                # A lever may put something on the ice that stops the slide here.
+                weights[edges] += HOPE
+                hoped_slides[graph.ends_of(edges[0])] = link.needs
+            else:
+                weights[edges] = np.inf
         for node, links in self._bypasses.items():
             if running := [link for link in links if holds(link.needs, facts)]:
                 # A current can be stopped; a hole stays a hole.
@@ -165,4 +174,4 @@ class Passages:
             if fact not in facts:
                 edges = graph.edges_into(node)
                 weights[edges[graph.ways[edges] == Way.LANDING]] = np.inf
-        return Passage(weights, shut, locks, hopes)
+        return Passage(weights, shut, locks, hopes, hoped_slides)

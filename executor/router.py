@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..bridge.snapshot import Snapshot
 from ..bridge.story import Gate
 from .graph import Distances, Edge, Graph
 from .levers import LeverSearch
-from .passage import Circumstances, Passage, Passages
+from .passage import Circumstances, Passage, Passages, fact_of
 from .reach import Survey
 
 
@@ -32,6 +33,16 @@ class Course:
         while node >= 0:
             yield node
             node = toward(node)
+
+    def hopes(self, position: Position, nodes: list[int]) -> set[str]:
+        """The facts that levers would have to change, for these nodes to be a way from the position."""
+        passage = self.passage
+        conditions = [passage.hopes[node] for node in passage.hopes.keys() & nodes]
+        if slides := passage.hoped_slides:
+            conditions += (
+                slides[pair] for pair in slides.keys() & pairwise([self._graph.node(position), *nodes])
+            )
+        return {fact_of(term) for condition in conditions for term in condition}
 
     def edges(self, position: Position) -> Iterator[Edge]:
         here = self._graph.node(position)

@@ -71,7 +71,7 @@ class RuleBattler(Memoryless):
         if not (battle.catchable and battle.foe.species in turn.aim.catch and balls):
             return None
         if battle.can_fight and battle.mine.hp <= turn.worst:
-            return self._heal(turn) or Flee()
+            return self._heal(turn) or (Flee() if battle.can_flee else None)
         chances = {ball.name: rules.catch_chance(battle.foe, ball.name) for ball in balls}
         # A ball that cannot fail is kept for when nothing else has much hope.
         ordinary = {ball: chance for ball, chance in chances.items() if 0.1 < chance < 1} or chances
@@ -93,7 +93,7 @@ class RuleBattler(Memoryless):
 
     def _flee(self, turn: Turn) -> BattleAction | None:
         battle = turn.battle
-        if not battle.wild:
+        if not (battle.wild and battle.can_flee):
             return None
         if not battle.can_fight or turn.turns >= HOPELESS:
             return Flee()
@@ -120,9 +120,8 @@ class RuleBattler(Memoryless):
             potion = potion_for(party[best], turn.snapshot.bag, self._rules)
             if potion and party[best].hp < 0.6 * party[best].max_hp:
                 return UseItem(potion.name, best)
-            return (
-                Switch(best) if fewest_turns(party[best], turn.battle.foe, self._rules) < turn.turns else None
-            )
+            quicker = fewest_turns(party[best], turn.battle.foe, self._rules) < turn.turns
+            return Switch(best) if quicker and turn.battle.can_switch else None
         revives = carried(turn.snapshot.bag, self._rules, ItemRole.REVIVE)
         return UseItem(max(revives, key=lambda item: item.amount).name, best) if revives else None
 
@@ -164,7 +163,7 @@ class RuleBattler(Memoryless):
             return UseItem(
                 tonics[0].name, battle.member, best[0] if best else emptiest_attack(battle.mine, rules)
             )
-        if turn.turns < HOPELESS and not frozen:
+        if (turn.turns < HOPELESS and not frozen) or not battle.can_switch:
             return None
         able = [
             place

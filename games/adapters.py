@@ -9,7 +9,9 @@ from typing import Any, Protocol
 from ..bridge.errors import BadInput
 from ..bridge.game import Game, Machine
 from ..bridge.snapshot import MILESTONES
-from . import meadow, red
+from . import crystal, meadow, red
+from .crystal.onlooker import CrystalOnlooker
+from .crystal.stagehand import CrystalStagehand
 from .meadow.onlooker import MeadowOnlooker
 from .meadow.stagehand import MeadowStagehand
 from .onlooking import Onlooker
@@ -58,7 +60,17 @@ def choose_adapter(image: bytes) -> Adapter | None:
             ("starter", "badge-1", "badge-2", "badge-3", "champion"),
             bundled=True,
         )
-    if name := red.EDITIONS.get(hashlib.sha1(image).hexdigest()):
+    sha1 = hashlib.sha1(image).hexdigest()
+    if name := crystal.EDITIONS.get(sha1):
+        return Adapter(
+            name,
+            crystal.CrystalGame,
+            CrystalStagehand,
+            CrystalOnlooker,
+            crystal.check_state,
+            crystal.check_battery_save,
+        )
+    if name := red.EDITIONS.get(sha1):
         return Adapter(name, red.RedGame, RedStagehand, RedOnlooker, red.check_state, red.check_battery_save)
     return None
 
@@ -83,8 +95,8 @@ def bundled_image(seed: int) -> bytes:
 
 
 def supported_games() -> str:
-    editions = ", ".join(f"{name} (SHA-1 {sha1})" for sha1, name in red.EDITIONS.items())
+    editions = ", ".join(f"{name} (SHA-1 {sha1})" for sha1, name in (red.EDITIONS | crystal.EDITIONS).items())
     return (
-        f"Supported: {editions}, their hacks with --symbols FILE, "
+        f"Supported: {editions}, hacks of Red and Blue with --symbols FILE, "
         "and Meadow, which is bundled: give no cartridge to play it."
     )

@@ -3,10 +3,10 @@
 import hashlib
 from dataclasses import replace
 
-from ..bridge.creatures import Creature, Status
 from ..bridge.facts import gone, has, holds
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Buy, Discard, GoTo, Heal, PickUp, Sell, Subgoal, TalkTo, Train, Use, rested
+from ..bridge.training import refreshed
 from ..bridge.vigour import vigour
 from .base import Briefing, Situation
 from .journal import Journal, story_facts
@@ -21,7 +21,7 @@ def forecast(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> Snap
     terms += [fact for deed in briefing.backbone.deeds if deed.subgoal == subgoal for fact in deed.gives]
     match subgoal:
         case Heal():
-            now = replace(now, party=tuple(map(_restored, now.party)))
+            now = replace(now, party=tuple(map(refreshed, now.party)))
         case Train(level=level) if now.party:
             now = replace(now, party=(replace(now.party[0], level=level), *now.party[1:]))
         case Buy(item=item, count=count) if item in briefing.rulebook.items:
@@ -44,11 +44,6 @@ def forecast(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> Snap
     if position.area != now.position.area:
         now = replace(now, actors={}, altered={})
     return replace(now, position=position, facts=facts, bag=bag)
-
-
-def _restored(creature: Creature) -> Creature:
-    moves = tuple(move._replace(pp=move.max_pp) for move in creature.moves)
-    return replace(creature, hp=creature.max_hp, status=Status.NONE, moves=moves)
 
 
 def gist(subgoal: Subgoal, snapshot: Snapshot, journal: Journal, briefing: Briefing) -> str:

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from ..bridge.creatures import Item, ItemRole, Rulebook
 from ..bridge.facts import knows
-from ..bridge.remedies import carried
+from ..bridge.remedies import carried, free_places
 from ..bridge.story import RouteStep
 from ..bridge.subgoals import Deposit, Discard, Sell, Subgoal
 from .base import Situation
@@ -51,7 +51,7 @@ class Packing:
             ability = self._rules.moves[item.teaches].ability if item.teaches else None
             # Where creatures die, a move may have to be taught again.
             taught = ability and knows(ability) in self._now.facts and self._now.limits is None
-            if item.permanent and (item.role is ItemRole.KEY or taught):
+            if item.bulky and item.permanent and (item.role is ItemRole.KEY or taught):
                 yield item
 
     def valuables(self) -> list[Item]:
@@ -64,17 +64,11 @@ class Packing:
                 yield Sell(item=item.name), "It is of no use, and a shop is right here."
 
     def make_room(self) -> Proposals:
-        why, missing = (
-            "A full bag takes no gifts.",
-            sum(item not in self._now.bag for item in self._step.stock),
-        )
-        free, storage = (
-            self._rules.bag_size - len(self._now.bag) - missing,
-            self._reach.to_subgoal(Deposit(member=0)),
-        )
+        why, storage = "A full bag takes no gifts.", self._reach.to_subgoal(Deposit(member=0))
+        free = free_places({**self._now.bag, **self._step.stock}, self._rules)
         if free < TIDY_PLACES and storage is not None and storage <= STORAGE_WALK:
             yield from ((Discard(item=item.name), why) for item in self._spent_keys())
-        for item in self.spares() if free < SPARE_PLACES else ():
+        for item in (one for one in self.spares() if one.bulky) if free < SPARE_PLACES else ():
             if item.price and (self._reach.to_subgoal(Sell(item=item.name)) or 0) <= 20:
                 yield Sell(item=item.name), why
             yield Discard(item=item.name), why

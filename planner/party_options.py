@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from ..bridge.creatures import ItemRole, Move, Rulebook
 from ..bridge.facts import knows
 from ..bridge.geography import Area, ThingKind
-from ..bridge.remedies import carried
+from ..bridge.remedies import carried, free_places, worth_holding
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Buy, Catch, Deposit, Discard, Heal, Lead, Sell, Subgoal, Train, Use, rested
 from ..bridge.vigour import strongest
@@ -65,6 +65,8 @@ def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
             yield Kind.USE, use, "it has fainted"
         elif item.role is ItemRole.GROW or item.name in rulebook.species[fighter.species].evolves_with:
             yield Kind.USE, use, _IMPROVEMENTS.get(item.role, "")
+        elif worth_holding(fighter, item, rulebook):
+            yield Kind.USE, use, "helps in battle while it is held"
 
 
 def _known_areas(briefing: Briefing, situation: Situation) -> Set[str]:
@@ -85,7 +87,8 @@ def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     sellers = {name: shop for _, shop in reversed(shops) for name in atlas.things[shop].stock}
     for name, shop in sellers.items():
         item, held = briefing.rulebook.items[name], snapshot.bag.get(name, 0)
-        if item.role not in _PURPOSES or not (held or len(snapshot.bag) < briefing.rulebook.bag_size):
+        fits = held or not item.bulky or free_places(snapshot.bag, briefing.rulebook) > 0
+        if item.role not in _PURPOSES or not fits:
             continue
         # Half of the money is kept for what the story may ask.
         affordable = max(snapshot.money // 2 // max(item.price, 1), snapshot.money >= item.price)
@@ -96,7 +99,7 @@ def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
 
 def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     snapshot, rulebook, areas = situation.snapshot, briefing.rulebook, briefing.atlas.areas
-    if not carried(snapshot.bag, rulebook, ItemRole.CAPTURE) or len(snapshot.party) >= rulebook.party_size:
+    if not carried(snapshot.bag, rulebook, ItemRole.CAPTURE) or snapshot.places_taken >= rulebook.party_size:
         return
     grounds = sorted(
         (steps, area)
@@ -143,13 +146,13 @@ def _arrangements(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     snapshot, rulebook = situation.snapshot, briefing.rulebook
     if place := strongest(snapshot):
         yield Kind.ARRANGE, Lead(member=place), "it has the highest level"
-    if len(snapshot.party) >= rulebook.party_size:
+    if snapshot.places_taken >= rulebook.party_size:
         for place, member in enumerate(snapshot.party):
             able = any(rulebook.moves[known.name].ability for known in member.moves)
             if place != strongest(snapshot) and not able:
                 yield Kind.ARRANGE, Deposit(member=place), "the party is full"
-    if len(snapshot.bag) >= rulebook.bag_size - 1:
+    if free_places(snapshot.bag, rulebook) <= 1:
         for item in carried(snapshot.bag, rulebook, *ItemRole):
-            if not item.permanent and item.role is not ItemRole.KEY:
+            if item.bulky and not item.permanent and item.role is not ItemRole.KEY:
                 yield Kind.ARRANGE, Discard(item=item.name), "the bag is nearly full"
                 yield Kind.ARRANGE, Sell(item=item.name), "the bag is nearly full"

@@ -9,7 +9,7 @@ from ..bridge.facts import beaten, gone
 from ..bridge.geography import Thing, ThingKind
 from ..bridge.nuzlocke import highest_level
 from ..bridge.peril import expected_team, peril
-from ..bridge.remedies import carried, cure_for, potion_for
+from ..bridge.remedies import carried, cure_for, free_places, potion_for
 from ..bridge.subgoals import Buy, Catch, Heal, Subgoal, Train, Use, rested
 from ..bridge.team import wanted_species
 from ..bridge.training import refreshed, safe_grounds
@@ -163,7 +163,7 @@ class Precautions:
         held = sum(now.bag.get(item.name, 0) for item in kinds)
         for item in sorted(kinds, key=lambda item: item.price) if 2 * held <= wanted else ():
             count = item.price and min(wanted - held, now.money // 2 // item.price)
-            if count and (item.name in now.bag or len(now.bag) < self._rules.bag_size - 1):
+            if count and (item.name in now.bag or not item.bulky or free_places(now.bag, self._rules) > 1):
                 purchase = Buy(item=item.name, count=now.bag.get(item.name, 0) + count)
                 if (steps := self._reach.to_subgoal(purchase)) is not None and steps <= walk:
                     yield purchase, why

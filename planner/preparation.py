@@ -6,7 +6,7 @@ from itertools import chain
 from ..bridge.creatures import Item, ItemRole, Status
 from ..bridge.facts import Ability, knows
 from ..bridge.matchups import toll
-from ..bridge.remedies import carried, cure_for, potion_for
+from ..bridge.remedies import carried, cure_for, potion_for, worth_holding
 from ..bridge.story import RouteStep
 from ..bridge.subgoals import (
     Buy,
@@ -114,6 +114,9 @@ class Preparation:
                 if worth_teaching(self._lead, self._rules.moves[item.teaches or ""], self._rules):
                     yield Use(item=item.name, member=0), f"{item.teaches} is better than a move that it has."
                 self._arranged.append(item.name)
+        for item in self._carried(ItemRole.HOLD):
+            if worth_holding(self._lead, item, self._rules):
+                yield Use(item=item.name, member=0), f"{item.name} only helps when it is held."
         for item in self._packing.uncalled_for():
             if item.role is ItemRole.GROW:
                 yield Use(item=item.name, member=0), f"{item.name} does no good in the bag."
@@ -146,7 +149,7 @@ class Preparation:
 
     def _make_place(self, why: str) -> Proposals:
         now, rules = self._now, self._rules
-        if len(now.party) >= rules.party_size:
+        if now.places_taken >= rules.party_size:
             idle = [
                 (one.level, place)
                 for place, one in enumerate(now.party)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..bridge.outcomes import Cause
+from ..bridge.remedies import free_places
 from ..bridge.subgoals import Heal
 from ..bridge.vigour import vigour
 from .base import Briefing, Situation
@@ -25,7 +26,7 @@ def applicable(briefing: Briefing, situation: Situation) -> Iterator[str]:
     yield from (_AFTER[last.cause] for last in situation.journal.recent[-1:] if last.cause in _AFTER)
     if unlearned_abilities(snapshot, rulebook):
         yield "unlearned_ability"
-    if len(snapshot.bag) >= rulebook.bag_size - 1:
+    if free_places(snapshot.bag, rulebook) <= 1:
         yield "full_bag"
     if not snapshot.party:
         yield "no_party"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..bridge.creatures import ItemRole
 from ..bridge.outcomes import Cause
-from ..bridge.remedies import carried
+from ..bridge.remedies import carried, free_places
 from ..bridge.subgoals import Buy, Catch, Deposit, Discard, Lead, Use
 from ..bridge.vigour import WORN_OUT, strongest, vigour
 from .base import Briefing, Situation
@@ -103,7 +103,7 @@ def make_room(options: Sequence[Option], briefing: Briefing, situation: Situatio
 
 def restock(options: Sequence[Option], briefing: Briefing, situation: Situation) -> Pick | None:
     snapshot, items = situation.snapshot, briefing.rulebook.items
-    if not snapshot.party or len(snapshot.bag) >= briefing.rulebook.bag_size - 2:
+    if not snapshot.party or free_places(snapshot.bag, briefing.rulebook) <= 2:
         return None
     full = snapshot.party[strongest(snapshot)].max_hp
     useful = [
@@ -126,7 +126,7 @@ def grow(options: Sequence[Option], briefing: Briefing, situation: Situation) ->
     for option in options:
         if option.kind is Kind.USE and isinstance(option.subgoal, Use):
             item = briefing.rulebook.items[option.subgoal.item]
-            if item.role in (ItemRole.GROW, ItemRole.EVOLVE):
+            if item.role in (ItemRole.GROW, ItemRole.EVOLVE, ItemRole.HOLD):
                 return Pick(option, f"{item.name} does no good in the bag.")
     return None
 

@@ -2,7 +2,7 @@
 
 import { $, complain, get } from "./dom.js";
 
-const GROUND = { wall: "#18231e", floor: "#46594e", grass: "#35894b", water: "#2d6799", counter: "#5c4a35", obstacle: "#6f8a35" };
+const GROUND = { wall: "#18231e", floor: "#46594e", grass: "#35894b", water: "#2d6799", counter: "#5c4a35", obstacle: "#6f8a35", ice: "#9cc7d6" };
 const LEDGE = "#7d6844", EXIT = "#a68ad8", PERSON = "#e4ece6", PLAYER = "#ff8273", ROUTE = "#7cc4ff", WAYPOINT = "#f2c95c";
 const SMALLEST_TILE = 13, LARGEST_TILE = 36; // CSS pixels; a larger area scrolls with the player
 

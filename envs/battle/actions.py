@@ -45,7 +45,7 @@ def choices(snapshot: Snapshot, goal: Goal, rules: Rulebook) -> Choices:
     battle = snapshot.battle
     assert battle is not None
     found: Choices = {}
-    if battle.can_fight or snapshot.mode is Mode.REPLACE:
+    if (battle.can_fight and battle.can_switch) or snapshot.mode is Mode.REPLACE:
         for place, member in enumerate(snapshot.party):
             if member.hp and place != battle.member:
                 found[FIRST_SWITCH + place] = Switch(place)
@@ -58,7 +58,7 @@ def choices(snapshot: Snapshot, goal: Goal, rules: Rulebook) -> Choices:
     if goal == "catch" and battle.catchable and (balls := carried(snapshot.bag, rules, ItemRole.CAPTURE)):
         # One that no shop sells is the last to be thrown.
         found[Other.THROW] = UseItem(max(balls, key=lambda ball: (bool(ball.price), ball.amount)).name)
-    if battle.wild:
+    if battle.wild and battle.can_flee:
         found[Other.FLEE] = Flee()
     return found
 

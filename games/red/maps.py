@@ -9,8 +9,9 @@ import numpy as np
 
 from ...bridge.controls import Direction
 from ...bridge.geography import Cell, Grid
+from ..banks import BANK, offset_of
 from .places import AREA_IDS
-from .rom import BANK, Rom, offset_of
+from .rom import Rom
 
 
 class Look(IntEnum):

@@ -11,6 +11,7 @@ from ...bridge.facts import Facts, gone, has
 from ...bridge.game import Machine
 from ...bridge.geography import Cell, Position, Tile
 from ...bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
+from ..text_box import Transcript
 from .addresses import Addresses
 from .items import SAFARI_BALL, floor_names
 from .party import BOX_RECORD, BOX_SIZE, SAFARI, CreatureReader
@@ -19,7 +20,7 @@ from .progress import Progress
 from .rom import from_bcd
 from .screens import Screen, Watcher
 from .terrain import FACINGS
-from .transcript import Transcript
+from .text import decode
 from .world import World
 
 SILPH_SCOPE, RIDING, MAP_BORDER = 0x48, 1, 3
@@ -63,7 +64,7 @@ class Reader:
         self._world, self._machine, self._memory = world, machine, machine.memory
         self.at, self._not_free = world.rom.at, _not_free(world.rom.at)
         self.watcher = Watcher(world.rom, machine)
-        self.transcript = Transcript(self._memory, self.at)
+        self.transcript = Transcript(self._memory, self.at.wTileMap, decode)
         self._creatures = CreatureReader(world.rules, self._memory)
         self._progress = Progress(world, self._memory)
         self._floors = floor_names(world.rom)

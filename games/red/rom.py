@@ -1,51 +1,17 @@
-"""Reading tables from the cartridge image. An offset counts from the start of the image."""
+"""The cartridge image, with the addresses of its tables."""
 
-from collections.abc import Iterator
-
+from ..banks import Image
 from .addresses import Addresses
 from .text import END, decode
 
-BANK = 0x4000
 
-
-def offset_of(bank: int, address: int) -> int:
-    return address if address < BANK else bank * BANK + address - BANK
-
-
-def address_of(offset: int) -> int:
-    """Where the processor sees an offset while its bank is switched in."""
-    return offset if offset < BANK else BANK + offset % BANK
-
-
-class Rom:
+class Rom(Image):
     def __init__(self, image: bytes, at: Addresses) -> None:
-        self.image, self.at = image, at
-
-    def read(self, offset: int, size: int) -> bytes:
-        return self.image[offset : offset + size]
-
-    def word(self, offset: int) -> int:
-        return int.from_bytes(self.read(offset, 2), "little")
-
-    def follow(self, offset: int, bank: int | None = None) -> int:
-        """Where the pointer at this offset leads: into its own bank, unless another is given."""
-        return offset_of(offset // BANK if bank is None else bank, self.word(offset))
-
-    def until(self, offset: int, end: int = 0xFF) -> bytes:
-        return self.image[offset : self.image.index(end, offset)]
-
-    def rows(self, offset: int, size: int, end: int = 0xFF) -> Iterator[bytes]:
-        while self.image[offset] != end:
-            yield self.read(offset, size)
-            offset += size
+        super().__init__(image)
+        self.at = at
 
     def names(self, offset: int, count: int) -> list[str]:
-        names = []
-        for _ in range(count):
-            codes = self.until(offset, END)
-            names.append(decode(codes))
-            offset += len(codes) + 1
-        return names
+        return list(map(decode, self.strings(offset, count, END)))
 
     def by_tileset(self, ids: int, tileset: int) -> bytes:
         """From a table of (tileset, pointer) rows: that tileset's list of tiles, which ends in a zero."""
@@ -53,11 +19,6 @@ class Rom:
             if row[0] == tileset:
                 return self.until(self.follow(ids + 3 * place + 1), 0)
         return b""
-
-    def return_address(self, routine: int, callee: int) -> int:
-        """What is on the stack while the routine's first call to `callee` runs."""
-        call = bytes([0xCD]) + callee.to_bytes(2, "little")
-        return address_of(self.image.index(call, routine) + len(call))
 
 
 def from_bcd(codes: bytes | list[int]) -> int:

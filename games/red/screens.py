@@ -9,7 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...bridge.game import Machine
-from .rom import Rom, address_of
+from ..banks import address_of
+from .rom import Rom
 
 SAVED_REGISTERS = 4
 _CALLS = (0xCD, 0xC4, 0xCC, 0xD4, 0xDC)

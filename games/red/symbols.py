@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 
 from ...bridge.errors import BadInput
+from ..banks import BANK, offset_of
 from .addresses import Addresses
-from .rom import BANK, Rom, offset_of
+from .rom import Rom
 from .rulebook import LAST_LISTED
 from .screens import signatures
 from .world import read_world

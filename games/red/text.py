@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from string import ascii_lowercase, ascii_uppercase, digits
 
-END, SPACE, BOX_CORNER = 0x50, 0x7F, 0x79
+END, SPACE = 0x50, 0x7F
 
 _RUNS = {
     0x54: ["POKé"],

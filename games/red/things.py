@@ -8,11 +8,12 @@ from typing import NamedTuple
 from ...bridge.controls import Direction
 from ...bridge.facts import beaten, gone
 from ...bridge.geography import Position, Specimen, Thing, ThingKind
+from ..banks import offset_of
 from .addresses import Addresses
 from .flags import SCRIPTED_TRAINERS
 from .maps import RawMap, Sprite
 from .places import MAP_NUMBERS, SPRITE_LABELS
-from .rom import Rom, offset_of
+from .rom import Rom
 from .rulebook import RedRulebook
 
 TRAINER_CLASSES, FIRST_TRAINER = 47, 200

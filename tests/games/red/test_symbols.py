@@ -4,9 +4,9 @@ import pytest
 from tallgrass.bridge.errors import BadInput
 from tallgrass.envs.emulator import Emulator
 from tallgrass.experiments.api import Settings, play, replay
+from tallgrass.games.banks import BANK, address_of
 from tallgrass.games.cartridge import load_cartridge
 from tallgrass.games.red.addresses import BLUE, RED, Addresses
-from tallgrass.games.red.rom import BANK, address_of
 from tallgrass.games.red.symbols import FORMER_NAMES, NAMES, addresses_from
 
 

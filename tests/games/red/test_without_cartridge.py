@@ -7,8 +7,8 @@ from tallgrass.bridge.errors import BadInput
 from tallgrass.games.red import check_battery_save
 from tallgrass.games.red.addresses import RED as at
 from tallgrass.games.red.story import read_story
-from tallgrass.games.red.text import BOX_CORNER, SPACE
-from tallgrass.games.red.transcript import Transcript
+from tallgrass.games.red.text import SPACE, decode
+from tallgrass.games.text_box import BOX_CORNER, Transcript
 
 
 def draw(memory, top, bottom):
@@ -22,7 +22,7 @@ def test_each_line_is_heard_once_however_often_the_box_is_looked_at(seed):
     luck, memory = random.Random(seed), [SPACE] * 0x10000
     memory[at.wTileMap + 20 * 12] = BOX_CORNER
     lines = [first + "".join(luck.choices("ABC", k=luck.randint(1, 17))) for first in "DEFGHIJKL"]
-    transcript, box = Transcript(memory, at), []
+    transcript, box = Transcript(memory, at.wTileMap, decode), []
     for line in lines:
         if len(box) == 2:
             box = box[1:] if luck.random() < 0.5 else []

@@ -1,20 +1,18 @@
 """What is said, gathered from the two lines of the text box as they fill, scroll and clear."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from ...bridge.game import Memory, Speech
-from ...bridge.snapshot import Question
-from .addresses import Addresses
-from .text import BOX_CORNER, decode
+from ..bridge.game import Memory, Speech
+from ..bridge.snapshot import Question
 
-WIDTH, BOX_ROW = 20, 12
+WIDTH, BOX_ROW, BOX_CORNER = 20, 12, 0x79
 
 
 class Transcript:
-    def __init__(self, memory: Memory, at: Addresses) -> None:
-        self._memory, self._tile_map = memory, at.wTileMap
+    def __init__(self, memory: Memory, tile_map: int, decode: Callable[[Iterable[int]], str]) -> None:
+        self._memory, self._tile_map, self._decode = memory, tile_map, decode
         self._tiles: list[int] = []
         self._lines: list[str] = []
         self._shown = ["", ""]
@@ -26,17 +24,24 @@ class Transcript:
 
     def text_at(self, x: int, y: int, width: int) -> str:
         start = self._tile_map + y * WIDTH + x
-        return decode(self._memory[start : start + width])
+        return self._decode(self._memory[start : start + width])
+
+    def _box(self) -> list[int]:
+        start = self._tile_map + (BOX_ROW + 2) * WIDTH + 1
+        return self._memory[start : start + 3 * WIDTH - 2]
+
+    def ignore(self) -> None:
+        """What the box shows now is no speech."""
+        self._tiles = self._box()
 
     def listen(self) -> None:
-        corner = self._tile_map + BOX_ROW * WIDTH
-        if self._memory[corner] != BOX_CORNER:
-            return
-        tiles = self._memory[corner + 2 * WIDTH + 1 : corner + 5 * WIDTH - 1]
-        if tiles == self._tiles:
+        if (
+            self._memory[self._tile_map + BOX_ROW * WIDTH] != BOX_CORNER
+            or (tiles := self._box()) == self._tiles
+        ):
             return
         self._tiles = tiles
-        top, bottom = decode(tiles[:18]), decode(tiles[-18:])
+        top, bottom = self._decode(tiles[:18]), self._decode(tiles[-18:])
         old_top, old_bottom = self._shown
         if not top:  # the box is blank between pages and halfway through a scroll
             return

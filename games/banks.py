@@ -1,0 +1,47 @@
+"""Reading tables from a banked cartridge image. An offset counts from the start of the image."""
+
+from collections.abc import Iterator
+
+BANK = 0x4000
+
+
+def offset_of(bank: int, address: int) -> int:
+    return address if address < BANK else bank * BANK + address - BANK
+
+
+def address_of(offset: int) -> int:
+    """Where the processor sees an offset while its bank is switched in."""
+    return offset if offset < BANK else BANK + offset % BANK
+
+
+class Image:
+    def __init__(self, image: bytes) -> None:
+        self.image = image
+
+    def read(self, offset: int, size: int) -> bytes:
+        return self.image[offset : offset + size]
+
+    def word(self, offset: int) -> int:
+        return int.from_bytes(self.read(offset, 2), "little")
+
+    def follow(self, offset: int, bank: int | None = None) -> int:
+        """Where the pointer at this offset leads: into its own bank, unless another is given."""
+        return offset_of(offset // BANK if bank is None else bank, self.word(offset))
+
+    def until(self, offset: int, end: int = 0xFF) -> bytes:
+        return self.image[offset : self.image.index(end, offset)]
+
+    def rows(self, offset: int, size: int, end: int = 0xFF) -> Iterator[bytes]:
+        while self.image[offset] != end:
+            yield self.read(offset, size)
+            offset += size
+
+    def strings(self, offset: int, count: int, end: int) -> Iterator[bytes]:
+        for _ in range(count):
+            yield (codes := self.until(offset, end))
+            offset += len(codes) + 1
+
+    def return_address(self, routine: int, callee: int) -> int:
+        """What is on the stack while the routine's first call to `callee` runs."""
+        call = bytes([0xCD]) + callee.to_bytes(2, "little")
+        return address_of(self.image.index(call, routine) + len(call))

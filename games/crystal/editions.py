@@ -1,0 +1,38 @@
+"""The cartridges that this adapter plays, and whether a save or a state belongs to them."""
+
+from ...bridge.errors import BadInput
+from ...bridge.game import Machine
+from ..banks import Image
+from . import addresses as at
+from .clock import SAVE_MARK
+from .ram import Ram
+
+NAME = "Pokémon Crystal"
+# The two keep all that the adapter reads at the same addresses, and read each other's saves and states.
+EDITIONS = {
+    "f4cd194bdee0d04ca4eac29e09b8e4e9d818c133": f"{NAME} 1.0",
+    "f2f52230b536214ef7c9924f483392993e226cfb": f"{NAME} 1.1",
+}
+_SAVE_BANK = 0x2000 - 0xA000  # turns an address in the save's second bank into an offset
+_COPIED_BYTES = 10
+
+
+def check_battery_save(data: bytes) -> None:
+    """The game's own test: a mark, and a sum over the saved game."""
+    saved, total = data[_SAVE_BANK + at.sGameData : _SAVE_BANK + at.sGameDataEnd], _SAVE_BANK + at.sChecksum
+    if len(data) <= total or len(set(saved)) < 2:
+        raise BadInput("This battery save holds no saved game. Save in the game first, then copy the file.")
+    marked = data[_SAVE_BANK + at.sCheckValue1] == SAVE_MARK
+    if not marked or sum(saved) & 0xFFFF != int.from_bytes(data[total : total + 2], "little"):
+        raise BadInput("This battery save is damaged or is from another game: it fails Crystal's checksum.")
+
+
+def check_state(image: bytes, machine: Machine) -> None:
+    """A state holds no cartridge, but the game copies a routine from it, and its pointers to the map."""
+    ram, rom = Ram(machine.memory), Image(image)
+    copied = ram.read(at.hTransferShadowOAM, _COPIED_BYTES) == rom.read(at.OAMDMACode, _COPIED_BYTES)
+    if not copied and any(ram.read(0xC000, 0x1000)):
+        raise BadInput(f"This state is from another game, not from {NAME}.")
+    # Any map will do: in the middle of a warp, the header is still the last one's.
+    if ram[at.wMapStatus] and ram.read(at.wMapAttributes, 11) not in image:
+        raise BadInput("This state is from another game or edition: its map is not on this cartridge.")

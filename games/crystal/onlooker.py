@@ -1,0 +1,77 @@
+"""Which battle choice a player made, told from the menus as they are left."""
+
+from ...bridge.game import Machine
+from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
+from . import addresses as at
+from .fighting import FIGHT, PACK, PARTY, RUN
+from .party import WILD, CreatureReader
+from .ram import Ram
+from .screens import Screen, Watcher
+from .world import read_world
+
+A_BUTTON, B_BUTTON = 1, 2
+
+
+class CrystalOnlooker:
+    """An `Onlooker`."""
+
+    def __init__(self, image: bytes, machine: Machine) -> None:
+        world = read_world(image)
+        self._ram, self._items = Ram(machine.memory), world.rules.item_names
+        self._watcher, self._creatures = Watcher(world.rom, machine), CreatureReader(world.rules, self._ram)
+        self._last = self._before_last = Screen.OTHER
+        self._keys, self._row, self._slot, self._moves = 0, 0, 0, b""
+        self._command: int | None = None
+        self.choice: BattleAction | None = None
+        self.forced = False
+
+    def look(self) -> None:
+        ram, screen = self._ram, self._watcher.screen()
+        # A frame later than it might be: the game can read a press in a frame's last moment.
+        if self._before_last not in (self._last, screen):
+            self._leave(self._before_last)
+        if screen is not self._last:  # what closed the last menu, before the next can read its own
+            self._keys = ram[at.hJoyDown]
+        if screen in (Screen.MOVES, Screen.PARTY):
+            self._row = ram[at.wMenuCursorY] - 1
+        self._last, self._before_last = screen, self._last
+        slot = ram[at.wCurBattleMon]
+        if screen in (Screen.BATTLE, Screen.REPLACE):
+            self._command, self._slot = PARTY if screen is Screen.REPLACE else None, slot
+            self.choice, self.forced, self._moves = None, False, ram.read(at.wBattleMonMoves, 4)
+        elif self._command == PARTY and slot != self._slot:
+            self._command, self.choice = None, Switch(self._creatures.place_of(slot))
+
+    def _leave(self, screen: Screen) -> None:
+        ram, choice = self._ram, self.choice
+        if not self._keys & (A_BUTTON | B_BUTTON):
+            return
+        agreed = not self._keys & B_BUTTON
+        if screen is Screen.BATTLE:
+            self._give(ram[at.wMenuCursorPosition] - 1)
+        elif screen is Screen.MOVES and self._command == FIGHT:
+            self.choice, self.forced = self._fight(self._row) if agreed else None, False
+        elif self._command != PACK:
+            return
+        elif screen in (Screen.POCKET, Screen.MACHINES):
+            self.choice = None
+        elif screen is Screen.MENU:
+            used = agreed and ram[at.wMenuCursorY] < ram[at.w2DMenuNumRows]
+            self.choice = UseItem(self._items[ram[at.wCurItem]]) if used else None
+        elif isinstance(choice, UseItem) and screen is Screen.PARTY:
+            self.choice = UseItem(choice.item, self._creatures.place_of(self._row)) if agreed else None
+        elif isinstance(choice, UseItem) and screen is Screen.MOVES and agreed:
+            self.choice = UseItem(choice.item, choice.member, self._row)
+
+    def _give(self, command: int) -> None:
+        self._command = command
+        if command == RUN:
+            self.choice = Flee() if self._ram[at.wBattleMode] == WILD else None
+        elif command == FIGHT:
+            # An encore and an empty moveset skip the list of moves. Its cursor stays where it was.
+            self.choice, self.forced = self._fight(self._ram[at.wCurMoveNum] % 4), True
+
+    def _fight(self, place: int) -> Fight:
+        """By the move's place when the game asked: Select reorders the list."""
+        move = self._ram[at.wBattleMonMoves + place]
+        return Fight(self._moves.index(move) if move in self._moves else place)

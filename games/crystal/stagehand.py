@@ -1,0 +1,101 @@
+"""A `Stagehand` for Crystal."""
+
+import struct
+from collections.abc import Mapping, Sequence
+
+from ...bridge.controls import Routine, wait
+from ...bridge.creatures import Creature, Status
+from ...bridge.facts import beaten
+from ...bridge.geography import Specimen
+from ..banks import BANK, address_of
+from ..staging import WritableMemory
+from . import addresses as at
+from .items import STATUS_BITS, Pocket
+from .party import PARTY_RECORD
+from .ram import Ram, locate
+from .text import END
+from .world import read_world
+
+NAME_SIZE, LIST_END, AVERAGE_GENES, TURNS_ASLEEP = 11, 0xFF, 0x8888, 3
+LONGEST_START = 900  # frames
+_WILD_SCRIPT, _TRAINER_SCRIPT = 0x80, 0x81  # wBattleScriptFlags
+_COUNTED = {Pocket.ITEMS: at.wNumItems, Pocket.BALLS: at.wNumBalls}
+
+
+class CrystalStagehand:
+    def __init__(self, image: bytes, memory: WritableMemory) -> None:
+        self._world = read_world(image)
+        self._memory, self._ram, self._rules = memory, Ram(memory), self._world.rules
+
+    def write(self, address: int, data: bytes | Sequence[int]) -> None:
+        for place, byte in enumerate(data):
+            self._memory[locate(address + place)] = byte
+
+    def set_flag(self, flag: int, on: bool = True) -> None:
+        address, bit = at.wEventFlags + flag // 8, 1 << flag % 8
+        self.write(address, [self._ram[address] & ~bit | bit * on])
+
+    def calm_trainers(self, area: str) -> None:
+        for thing in self._world.cast.slots[area]:
+            if thing.id in self._world.cast.opponents:
+                self.set_flag(self._world.cast.flags[beaten(thing.id)])
+
+    def equip(self, party: Sequence[Creature], bag: Mapping[str, int]) -> None:
+        rules = self._rules
+        numbers = [rules.species_names.index(member.species) for member in party]
+        self.write(at.wPartyCount, [len(party), *numbers, LIST_END])
+        for place, (member, number) in enumerate(zip(party, numbers, strict=True)):
+            self.write(at.wPartyMons + place * PARTY_RECORD, self._record(member, number))
+            name = self._world.rom.read(at.PokemonNames + 10 * (number - 1), 10) + bytes([END])
+            self.write(at.wPartyMonNicknames + place * NAME_SIZE, name)
+            self.write(at.wPartyMonOTs + place * NAME_SIZE, self._ram.read(at.wPlayerName, NAME_SIZE))
+
+        def rows(pocket: Pocket) -> list[tuple[int, int]]:
+            return [(rules.item_numbers[item], n) for item, n in bag.items() if rules.pockets[item] is pocket]
+
+        for pocket, address in _COUNTED.items():
+            self.write(
+                address, [len(rows(pocket)), *(byte for row in rows(pocket) for byte in row), LIST_END]
+            )
+        keys = [number for number, _ in rows(Pocket.KEYS)]
+        self.write(at.wNumKeyItems, [len(keys), *keys, LIST_END])
+        self.write(at.wTMsHMs, [bag.get(machine, 0) for machine in rules.machines])
+
+    def start_battle(self, opponent: str | Specimen) -> Routine[None]:
+        """Queues the game's own script for a wild battle, from after the command that draws the foe."""
+        if isinstance(opponent, str):
+            group, number = self._world.cast.opponents[opponent]
+            self.write(at.wOtherTrainerClass, [group])
+            self.write(at.wOtherTrainerID, [number])
+            self.write(at.wWinTextPointer, struct.pack("<H", self._world.rom.image.index(END, 0x150)) * 2)
+        else:
+            self.write(at.wTempWildMonSpecies, [self._rules.species_names.index(opponent.species)])
+            self.write(at.wCurPartyLevel, [opponent.level])
+        self.write(at.wBattleScriptFlags, [_TRAINER_SCRIPT if isinstance(opponent, str) else _WILD_SCRIPT])
+        script = at.WildBattleScript + 1
+        self.write(at.wMapReentryScriptQueueFlag, struct.pack("<BBH", 1, script // BANK, address_of(script)))
+        for _ in range(0, LONGEST_START, 10):
+            if not self._ram[at.wBattleMode]:
+                yield wait(10)
+
+    def _record(self, member: Creature, number: int) -> bytes:
+        rules = self._rules
+        status = TURNS_ASLEEP if member.status is Status.ASLEEP else STATUS_BITS.get(member.status, 0)
+        return struct.pack(
+            ">2B4s2s3s10xH4sB3x2Bx7H",
+            number,
+            rules.item_numbers.get(member.held or "", 0),
+            bytes(rules.move_names.index(move.name) for move in member.moves),
+            self._ram.read(at.wPlayerID, 2),  # or it would disobey
+            max(member.experience, self._experience(member)).to_bytes(3),
+            AVERAGE_GENES,
+            bytes(move.pp for move in member.moves),
+            *(member.friendship, member.level, status, member.hp, member.max_hp, *member.stats),
+        )
+
+    def _experience(self, member: Creature) -> int:
+        """The game works the level out again from this after each win."""
+        curve, level = self._rules.growth[member.species].curve, member.level
+        ratio, squares, linear, less = self._world.rom.read(at.GrowthRates + 4 * curve, 4)
+        squares = -(squares & 0x7F) if squares & 0x80 else squares
+        return max(0, (ratio >> 4) * level**3 // (ratio & 15) + squares * level**2 + linear * level - less)

@@ -1,0 +1,18 @@
+"""Reads the backbone and the reference route from an adapter's folder."""
+
+import tomllib
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from ..bridge.story import Story
+
+
+def read_story_files(folder: Path, starter: str) -> Story:
+    """The files write `$starter` for the thing that the seed picks."""
+
+    def read(name: str) -> dict[str, Any]:
+        return tomllib.loads(Template((folder / name).read_text("utf-8")).substitute(starter=starter))
+
+    backbone = read("backbone.toml")
+    return Story.model_validate({"goal": backbone.pop("goal"), "backbone": backbone, **read("route.toml")})
