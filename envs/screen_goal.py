@@ -14,7 +14,7 @@ FARTHEST = 7  # cells along either axis, as for a waypoint; a goal beyond shows 
 Sights: TypeAlias = dict[str, NDArray[Any]]
 
 
-def sight_space() -> gymnasium.spaces.Dict:
+def sight_space() -> gymnasium.Space[Any]:
     return gymnasium.spaces.Dict(
         still=gymnasium.spaces.Box(0, 255, (1, HEIGHT, WIDTH), np.uint8),
         goal=gymnasium.spaces.Box(-FARTHEST, FARTHEST, (2,), np.float32),

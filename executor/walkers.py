@@ -167,7 +167,7 @@ class ScreenWalker:
 def screen_logits(weights: Weights, sight: Sights) -> NDArray[np.float32]:
     """Indexed [walk, direction]."""
 
-    def layer(name: str, inputs: NDArray[np.float32]) -> NDArray[np.float32]:
+    def layer(name: str, inputs: NDArray[Any]) -> NDArray[np.float32]:
         weight = weights[f"{name}.weight"]
         return inputs @ weight.reshape(len(weight), -1).T + weights[f"{name}.bias"]
 

@@ -195,7 +195,7 @@ class Examiner:
         return returns
 
     def _strips(self, rollout: Rollout, which: Rows, length: int) -> list[Image]:
-        cut = Rollout(*(part[:, :length] for part in rollout))
+        cut = Rollout._make(part[:, :length] for part in rollout)
         return [strip(self._dataset, cut, each) for each in which[:STRIPS].tolist()]
 
     def _speed(self) -> float:

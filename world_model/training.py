@@ -65,7 +65,7 @@ class Trainer:
 
     def save(self, out: Path) -> None:
         tensors = {f"model/{name}": tensor for name, tensor in self.model.state_dict().items()}
-        names = {weight: name for name, weight in self.model.named_parameters()}
+        names: dict[Tensor, str] = {weight: name for name, weight in self.model.named_parameters()}
         for optimizer in self._optimizers:
             for weight, state in optimizer.state.items():
                 tensors |= {f"{names[weight]}/{key}": tensor for key, tensor in state.items()}
@@ -80,7 +80,7 @@ class Trainer:
         self.model.load_state_dict(groups.pop("model"))
         states = {self.model.get_parameter(name): state for name, state in groups.items()}
         for optimizer in self._optimizers:
-            for weight in filter(states.__contains__, optimizer.param_groups[0]["params"]):
+            for weight in states.keys() & set(optimizer.param_groups[0]["params"]):
                 # The fused optimizer takes it that moments lie in memory as their weights do.
                 optimizer.state[weight] = {
                     key: torch.empty_like(weight).copy_(tensor) if tensor.ndim else tensor.to(weight.device)

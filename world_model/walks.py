@@ -136,13 +136,13 @@ class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
     ) -> tuple[Sights, dict[str, Any]]:
         super().reset(seed=seed)
         self._ground.rng = self.np_random
-        self._walks.begin(0, task := self._tasks[self.np_random.integers(len(self._tasks))])
+        self._walks.begin(0, task := self._tasks[int(self.np_random.integers(len(self._tasks)))])
         return self._see(), {"area": task.start.area, "route_steps": task.steps}
 
     def step(self, action: np.int64 | int) -> tuple[Sights, float, bool, bool, dict[str, Any]]:
         results = self._walks.step(self._walks.slots, np.array([Direction(int(action))]))
         reward, arrived, terminated, truncated = (column.item() for column in results)
-        return self._see(), reward, terminated, truncated, {"is_success": arrived}
+        return self._see(), reward, bool(terminated), bool(truncated), {"is_success": arrived}
 
     def render(self) -> Any:
         return as_bytes(self._walks.stills[0])[..., None].repeat(3, 2) if self.render_mode else None

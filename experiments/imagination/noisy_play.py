@@ -28,7 +28,7 @@ def noisy_play(
 ) -> Iterator[Moment]:
     """Clips with this many presses in all."""
     while steps:
-        yield stepper.load(starts[rng.integers(len(starts))])
+        yield stepper.load(starts[int(rng.integers(len(starts)))])
         for moment in _clip(stepper, min(steps, LONGEST_CLIP), rng):
             steps -= 1
             yield moment

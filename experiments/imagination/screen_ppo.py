@@ -32,7 +32,7 @@ class ScreenFeatures(BaseFeaturesExtractor):
             nn.Conv2d(1, fine, patch, patch // 2),
             nn.Conv2d(fine, coarse, span, span // 2),
         )
-        self.scene = nn.Linear(*reversed(shapes["scene.weight"]))
+        self.scene = nn.Linear(shapes["scene.weight"][1], shapes["scene.weight"][0])
 
     def forward(self, sight: dict[str, Tensor]) -> Tensor:
         cells = self.coarse(self.fine(2 * sight["still"][SCREEN_PART] - 1).relu()).relu()
