@@ -92,6 +92,10 @@ class NavigateEnv(gymnasium.Env[Observation, np.int64]):
         began = stage.emulator.frame
         stage.perform(game.idle(PAUSE) if action == WAIT else game.step(Direction(action)))
         battles = 0 if game.mode() is Mode.FREE else self._get_free()
+        if battles and action != WAIT and game.snapshot().position == before and game.mode() is Mode.FREE:
+            # The battle came of the last step or of the turn, so this step is still to be taken.
+            stage.perform(game.step(Direction(action)))
+            battles += 0 if game.mode() is Mode.FREE else self._get_free()
         now = self._now = game.snapshot()
         here, cost, hopped = now.position, 1, False
         if here != before and here.area == before.area:

@@ -9,12 +9,15 @@ import pytest
 ROMS = Path(os.environ.get("TALLGRASS_ROMS", "~/.tallgrass/roms")).expanduser()
 RED_SHA1 = "ea9bcae617fdf159b045185467ae58b2e4a48b9a"
 BLUE_SHA1 = "d7037c83e1ae5b39bde3c30787637ba1d4c48ce2"
-IMAGE_BYTES = 1 << 20
+CRYSTAL_SHA1 = "f4cd194bdee0d04ca4eac29e09b8e4e9d818c133"
+CRYSTAL_11_SHA1 = "f2f52230b536214ef7c9924f483392993e226cfb"
+IMAGE_SIZES = (1 << 20, 2 << 20)
+IMAGES = {"red_image", "blue_image", "crystal_image", "crystal_11_image"}
 
 
 def find_image(name, sha1):
     for path in sorted(ROMS.glob("*")):
-        if path.is_file() and path.stat().st_size == IMAGE_BYTES:
+        if path.is_file() and path.stat().st_size in IMAGE_SIZES:
             image = path.read_bytes()
             if hashlib.sha1(image).hexdigest() == sha1:
                 return image
@@ -31,6 +34,16 @@ def blue_image():
     return find_image("Pokémon Blue", BLUE_SHA1)
 
 
+@pytest.fixture(scope="session")
+def crystal_image():
+    return find_image("Pokémon Crystal 1.0", CRYSTAL_SHA1)
+
+
+@pytest.fixture(scope="session")
+def crystal_11_image():
+    return find_image("Pokémon Crystal 1.1", CRYSTAL_11_SHA1)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def start_state_cache(tmp_path_factory):
     """So that no test reads or writes the user's own."""
@@ -42,5 +55,5 @@ def start_state_cache(tmp_path_factory):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"red_image", "blue_image"} & set(item.fixturenames):
+        if IMAGES & set(item.fixturenames):
             item.add_marker(pytest.mark.cartridge)

@@ -10,7 +10,7 @@ from tallgrass.bridge.geography import Area, Atlas, Position, Thing, ThingKind, 
 from tallgrass.bridge.snapshot import Mode, Question, Snapshot
 
 TILES = {"#": Tile.WALL, ".": Tile.FLOOR, ",": Tile.GRASS, "~": Tile.WATER, "T": Tile.OBSTACLE}
-TILES |= {"v": Tile.LEDGE_DOWN, "=": Tile.COUNTER}
+TILES |= {"v": Tile.LEDGE_DOWN, "=": Tile.COUNTER, "_": Tile.ICE}
 
 
 def area(name, drawing, **fields):
@@ -101,10 +101,10 @@ class DrawnGame:
                 return Tile.FLOOR if holds(door.open_when, self.facts) else Tile.WALL
         return self.cut.get(position.cell, here.tiles[position.y, position.x])
 
-    def _take(self, cell, push):
+    def _take(self, cell, push, ability=None):
         for link in self.atlas.areas[self.position.area].links:
             ready = holds(link.needs + (link.prepare.result if link.prepare else ()), self.facts)
-            if (link.cell, link.push) == (cell, push) and ready:
+            if (link.cell, link.push, link.ability) == (cell, push, ability) and ready:
                 self.position, self.cut, self.pushing = link.target, {}, False
                 return True
         return False
@@ -133,14 +133,15 @@ class DrawnGame:
                     self._push(name, ahead.ahead(direction))
                 return
         afloat = bool(self._tile(self.position) == Tile.WATER)
-        if self._tile(ahead) not in (Tile.FLOOR, Tile.GRASS, *([Tile.WATER] * afloat)):
+        if self._tile(ahead) not in (Tile.FLOOR, Tile.GRASS, Tile.ICE, *([Tile.WATER] * afloat)):
             return
         for gate in self.guards:
             if gate.area == ahead.area and ahead.cell in gate.cells and not holds(gate.needs, self.facts):
                 self.pages.append(gate.about)
                 return
         self.position = ahead
-        self._take(ahead.cell, None)
+        if not self._take(ahead.cell, None) and self._tile(ahead) == Tile.ICE:
+            yield from self.step(direction)
 
     def _operate(self, name):
         here = self.atlas.areas[self.position.area]
@@ -177,6 +178,8 @@ class DrawnGame:
             self.position = self.position.ahead(direction)
         elif ability is Ability.FLY:
             self.position = Position(area, *self.atlas.areas[area].landing)
+        elif ability is Ability.CLIMB:
+            self._take(self.position.cell, direction, ability)
         self.pushing |= ability is Ability.PUSH
         return True
 

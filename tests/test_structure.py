@@ -26,7 +26,7 @@ MAY_IMPORT["console"] = set(MAY_IMPORT)
 MAY_IMPORT["cli"] = set(MAY_IMPORT)
 ADAPTERS = {f"tallgrass.games.{path.parent.name}" for path in ROOT.glob("games/*/__init__.py")}
 GAME_WORDS = re.compile(
-    r"(?i:(?<![a-z])pok[eé]|meadow|kanto|pallet|viridian|pewter|pikachu|bulbasaur|charmander|squirtle)"
+    r"(?i:(?<![a-z])pok[eé]|meadow|kanto|johto|goldenrod|pallet|viridian|pewter|pikachu|bulbasaur|charmander|squirtle)"
     r"|\b(Red|Blue|Crystal|Oak|Brock)(?![a-z])"
 )
 

@@ -77,7 +77,8 @@ class RawMap:
     callbacks: dict[int, int]
     connections: list[Connection]
     warps: list[Warp]
-    triggers: frozenset[Cell]  # where a step may start a scene
+    scene: int | None  # the address of the number that says which of its scenes is next
+    triggers: frozenset[tuple[int, Cell]]  # the steps that start each
     fixtures: list[Fixture]
     sprites: list[Sprite]
 
@@ -121,7 +122,7 @@ def _collisions(rom: Image, tileset: int) -> Grid:
     return np.frombuffer(table, np.uint8).reshape(256, 2, 2)
 
 
-def _read_map(rom: Image, number: MapNumber) -> RawMap:
+def _read_map(rom: Image, number: MapNumber, scene: int | None) -> RawMap:
     entry, header = rom.read(entry_of(rom, number), _ENTRY), header_of(rom, number)
     _, height, width, blocks_bank, blocks, bank, scripts, events, sides = struct.unpack(
         "<4BHB2HB", rom.read(header, 12)
@@ -132,7 +133,7 @@ def _read_map(rom: Image, number: MapNumber) -> RawMap:
         connections.append(Connection(direction, (group, other), (x, y)))
     _, callbacks = _lists(rom, offset_of(bank, scripts), "4x", "<BH")
     warps, triggers, fixtures, sprites = _lists(
-        rom, offset_of(bank, events) + 2, "5B", "x2B5x", "<3BH", "<4Bx3Bx2H"
+        rom, offset_of(bank, events) + 2, "5B", "3B5x", "<3BH", "<4Bx3Bx2H"
     )
     return RawMap(
         AREA_IDS[number],
@@ -143,7 +144,8 @@ def _read_map(rom: Image, number: MapNumber) -> RawMap:
         {kind: offset_of(bank, script) for kind, script in callbacks},
         connections,
         [Warp((x, y), to_warp, (group, other)) for y, x, to_warp, group, other in warps],
-        frozenset((x, y) for y, x in triggers),
+        scene,
+        frozenset((due, (x, y)) for due, y, x in triggers),
         [Fixture((x, y), kind, offset_of(bank, script)) for y, x, kind, script in fixtures],
         [
             Sprite(
@@ -155,4 +157,5 @@ def _read_map(rom: Image, number: MapNumber) -> RawMap:
 
 
 def read_maps(rom: Image) -> dict[str, RawMap]:
-    return {area: _read_map(rom, number) for number, area in AREA_IDS.items()}
+    scenes = {(row[0], row[1]): int.from_bytes(row[2:], "little") for row in rom.rows(at.MapScenes, 4)}
+    return {area: _read_map(rom, number, scenes.get(number)) for number, area in AREA_IDS.items()}

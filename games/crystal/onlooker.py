@@ -19,22 +19,19 @@ class CrystalOnlooker:
         world = read_world(image)
         self._ram, self._items = Ram(machine.memory), world.rules.item_names
         self._watcher, self._creatures = Watcher(world.rom, machine), CreatureReader(world.rules, self._ram)
-        self._last = self._before_last = Screen.OTHER
-        self._keys, self._row, self._slot, self._moves = 0, 0, 0, b""
+        self._last, self._row, self._column, self._rows = Screen.OTHER, 0, 0, 0
+        self._slot, self._moves = 0, b""
         self._command: int | None = None
         self.choice: BattleAction | None = None
         self.forced = False
 
     def look(self) -> None:
         ram, screen = self._ram, self._watcher.screen()
-        # A frame later than it might be: the game can read a press in a frame's last moment.
-        if self._before_last not in (self._last, screen):
-            self._leave(self._before_last)
-        if screen is not self._last:  # what closed the last menu, before the next can read its own
-            self._keys = ram[at.hJoyDown]
-        if screen in (Screen.MOVES, Screen.PARTY):
-            self._row = ram[at.wMenuCursorY] - 1
-        self._last, self._before_last = screen, self._last
+        if screen is not self._last:
+            self._leave(self._last, ram[at.hJoyDown])
+        # The game reuses its cursor as soon as a menu is left.
+        self._last, self._rows = screen, ram[at.w2DMenuNumRows]
+        self._row, self._column = ram[at.wMenuCursorY] - 1, ram[at.wMenuCursorX] - 1
         slot = ram[at.wCurBattleMon]
         if screen in (Screen.BATTLE, Screen.REPLACE):
             self._command, self._slot = PARTY if screen is Screen.REPLACE else None, slot
@@ -42,13 +39,13 @@ class CrystalOnlooker:
         elif self._command == PARTY and slot != self._slot:
             self._command, self.choice = None, Switch(self._creatures.place_of(slot))
 
-    def _leave(self, screen: Screen) -> None:
+    def _leave(self, screen: Screen, keys: int) -> None:
         ram, choice = self._ram, self.choice
-        if not self._keys & (A_BUTTON | B_BUTTON):
+        if not keys & (A_BUTTON | B_BUTTON):
             return
-        agreed = not self._keys & B_BUTTON
+        agreed = not keys & B_BUTTON
         if screen is Screen.BATTLE:
-            self._give(ram[at.wMenuCursorPosition] - 1)
+            self._give(2 * self._row + self._column)
         elif screen is Screen.MOVES and self._command == FIGHT:
             self.choice, self.forced = self._fight(self._row) if agreed else None, False
         elif self._command != PACK:
@@ -56,7 +53,7 @@ class CrystalOnlooker:
         elif screen in (Screen.POCKET, Screen.MACHINES):
             self.choice = None
         elif screen is Screen.MENU:
-            used = agreed and ram[at.wMenuCursorY] < ram[at.w2DMenuNumRows]
+            used = agreed and self._row < self._rows - 1
             self.choice = UseItem(self._items[ram[at.wCurItem]]) if used else None
         elif isinstance(choice, UseItem) and screen is Screen.PARTY:
             self.choice = UseItem(choice.item, self._creatures.place_of(self._row)) if agreed else None

@@ -21,9 +21,9 @@ class Progress:
     def __init__(self, world: World, ram: Ram) -> None:
         self._world, self._ram = world, ram
         self._flags = [(fact, n >> 3, 1 << (n & 7)) for fact, n in (world.cast.flags | flags.EVENTS).items()]
-        rows = world.rom.rows(at.MapScenes, 4)
-        scenes = {AREA_IDS.get((row[0], row[1])): int.from_bytes(row[2:], "little") for row in rows}
-        self._scenes = [(fact, scenes[area], scene) for fact, (area, scene) in flags.SCENES.items()]
+        self._scenes = [
+            (fact, world.maps[area].scene or 0, scene) for fact, (area, scene) in flags.SCENES.items()
+        ]
         self._key: object = None
         self._facts: Facts = frozenset()
 

@@ -79,7 +79,9 @@ class Reader:
         raw, cell = self._world.maps.get(self._around.area() or ""), (ram[at.wXCoord], ram[at.wYCoord])
         if step & MIDAIR or (ground in WARPS and ground not in MATS):
             return False
-        return raw is None or (raw.contains(cell) and cell not in raw.triggers)
+        if raw is None:
+            return True
+        return raw.contains(cell) and not (raw.scene and (ram[raw.scene], cell) in raw.triggers)
 
     def pocket(self, pocket: Pocket) -> list[tuple[str, int]]:
         """Each row as the pack lists it, with its count."""

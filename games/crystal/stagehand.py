@@ -17,6 +17,7 @@ from .text import END
 from .world import read_world
 
 NAME_SIZE, LIST_END, AVERAGE_GENES, TURNS_ASLEEP = 11, 0xFF, 0x8888, 3
+CALM_STEPS = 5
 LONGEST_START = 900  # frames
 _WILD_SCRIPT, _TRAINER_SCRIPT = 0x80, 0x81  # wBattleScriptFlags
 _COUNTED = {Pocket.ITEMS: at.wNumItems, Pocket.BALLS: at.wNumBalls}
@@ -63,6 +64,8 @@ class CrystalStagehand:
 
     def start_battle(self, opponent: str | Specimen) -> Routine[None]:
         """Queues the game's own script for a wild battle, from after the command that draws the foe."""
+        # The game may not have judged the last step yet, and that would draw a foe of its own, or none.
+        self.write(at.wWildEncounterCooldown, [CALM_STEPS])
         if isinstance(opponent, str):
             group, number = self._world.cast.opponents[opponent]
             self.write(at.wOtherTrainerClass, [group])

@@ -74,7 +74,7 @@ class Surroundings:
                 actors[PERCHES[max(1, ram[at.wFarfetchdPosition]) - 1]] = cell
             elif thing.solid and thing.id in known:
                 actors[thing.id] = cell
-                if thing.id in IN_THE_WAY and cell != thing.position.cell:
+                if IN_THE_WAY.get(thing.id) == (area, *cell):
                     seen.add(aside(thing.id))
         seen.update(
             gone(self._whirlpools[area][cell]) for cell in self._redrawn(area, self._whirlpools[area])

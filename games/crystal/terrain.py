@@ -22,6 +22,7 @@ _LEDGES, _SIDE_WALLS = 0xA0, (0xB0, 0xC0)
 # By the low bits of a ledge or a side wall.
 _SIDES = ((RIGHT,), (LEFT,), (UP,), (DOWN,), (DOWN, RIGHT), (DOWN, LEFT), (UP, RIGHT), (UP, LEFT))
 _SLOTS, _TIMES = 7, 3
+_FURNITURE = {"home-2f": ((0, 4), (0, 5))}  # the bed, which the game draws in as a decoration
 _ASLEEP = "ruins-hall"  # nothing is met there until a picture puzzle has been solved
 
 
@@ -42,6 +43,8 @@ def role_table(rom: Image) -> Grid:
 
 def read_roles(raw: RawMap, table: Grid, has_wild: bool) -> Grid:
     roles = table[raw.ground]
+    for x, y in _FURNITURE.get(raw.id, ()):
+        roles[y, x] = Tile.WALL
     if not has_wild:
         roles[roles == Tile.GRASS] = Tile.FLOOR
     elif raw.setting in (Setting.CAVE, Setting.DUNGEON):

@@ -28,10 +28,12 @@ def make(name, **arguments):
     return closing(gymnasium.make(f"tallgrass.envs:{name}", **ARGUMENTS[name] | arguments).unwrapped)
 
 
-@pytest.fixture(params=["meadow", pytest.param("red", marks=pytest.mark.cartridge)])
+@pytest.fixture(
+    params=["meadow", *(pytest.param(game, marks=pytest.mark.cartridge) for game in ("red", "crystal"))]
+)
 def cartridge(request, tmp_path):
-    if request.param == "red":
-        (tmp_path / "game.gb").write_bytes(request.getfixturevalue("red_image"))
+    if request.param != "meadow":
+        (tmp_path / "game.gb").write_bytes(request.getfixturevalue(f"{request.param}_image"))
         return tmp_path / "game.gb"
     return None
 

@@ -17,12 +17,14 @@ from tallgrass.games.cartridge import load_cartridge
 CORNERS = {"fight": ("up", "left"), "party": ("up", "right"), "bag": ("down", "left")}
 
 
-@pytest.fixture(params=["meadow", pytest.param("red", marks=pytest.mark.cartridge)])
+@pytest.fixture(
+    params=["meadow", *(pytest.param(game, marks=pytest.mark.cartridge) for game in ("red", "crystal"))]
+)
 def cartridge(request, tmp_path):
     if request.param == "meadow":
         return None
-    (tmp_path / "red.gb").write_bytes(request.getfixturevalue("red_image"))
-    return tmp_path / "red.gb"
+    (tmp_path / "game.gb").write_bytes(request.getfixturevalue(f"{request.param}_image"))
+    return tmp_path / "game.gb"
 
 
 def overlook(stage, look):

@@ -1,0 +1,9 @@
+import pytest
+from crystal_stage import Stage
+
+
+@pytest.fixture
+def stage(crystal_image):
+    staged = Stage(crystal_image)
+    yield staged
+    staged.machine.close()
