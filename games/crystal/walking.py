@@ -1,19 +1,26 @@
 """Steps, turns and the A button, on the map."""
 
+import struct
+
 from ...bridge.controls import Direction, Routine, hold, wait
-from ...bridge.geography import ThingKind
+from ...bridge.geography import Cell, ThingKind
 from ...bridge.snapshot import Mode
 from . import addresses as at
+from .maps import MARGIN
 from .pad import ONE_FRAME, Pad
 from .reader import STEP_BEGUN, STEP_ENDED, STEPPING, Reader
+from .surroundings import LOADED_RECORD
 from .terrain import FACINGS
 from .world import World
 
 BEAT = 2  # frames for one turn of the game's loop on the map
 BUMP = 20  # frames after which a step that has not begun will not
+STROLL = 32  # frames for another's step
 BOULDER = 40  # frames for one to move, and for its hole to be noticed
 LONGEST_HALT = 40  # frames for the player to come to rest
 TURNING = 9  # the value of wScriptRunning while the player turns on the spot
+MOST_LOADED = 13  # sprites near the screen, of which the player is the first
+_LOADED = struct.Struct("B15x2s2s20x")
 _HOLD = {way: hold(way.button, frames=1) for way in Direction}
 
 
@@ -24,21 +31,28 @@ class Walking:
     def _interrupted(self) -> bool:
         return self._ram[at.wScriptRunning] not in (0, TURNING)
 
-    def _boulders(self) -> list[tuple[int, int]]:
+    def _boulders(self) -> list[Cell]:
         now = self._reader.snapshot()
         return [cell for name, cell in now.actors.items() if self._things[name].kind is ThingKind.BOULDER]
+
+    def _is_being_left(self, cell: Cell) -> bool:
+        """Someone who walks stands on two cells, and a snapshot shows the one that they are going to."""
+        sprites = self._ram.read(at.wObjectStructs + LOADED_RECORD, LOADED_RECORD * (MOST_LOADED - 1))
+        left = bytes((cell[0] + MARGIN, cell[1] + MARGIN))
+        return any(drawn and was == left != going for drawn, going, was in _LOADED.iter_unpack(sprites))
 
     def step(self, direction: Direction) -> Routine[None]:
         ram, now = self._ram, self._reader.snapshot()
         start = ram.read(at.wPlayerMapX, 2)  # where a step is going, from its first frame
         boulders = self._boulders() if now.pushing else []
-        for _ in range(BUMP):
+        ahead = now.position.ahead(direction).cell
+        for _ in range(BUMP + STROLL * self._is_being_left(ahead)):
             yield _HOLD[direction]
             if self._interrupted():
                 return
             if ram.read(at.wPlayerMapX, 2) != start:
                 break
-            if now.position.ahead(direction).cell in boulders and self._boulders() != boulders:
+            if ahead in boulders and self._boulders() != boulders:
                 yield wait(BOULDER)
                 return
         else:
