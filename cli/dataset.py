@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 from ..bridge.errors import BadInput
 from .options import Json, MovedCartridge
-from .terminal import print_rows, printable, stdout_reserved
+from .terminal import print_json, print_rows, printable, stdout_reserved
 
 if TYPE_CHECKING:
     from ..experiments.demonstrations.dataset import DatasetReport
@@ -40,7 +40,7 @@ def dataset(
             on_progress=lambda done, total: bars.update(task, completed=done, total=total),
         )
     if as_json:
-        print(report.model_dump_json())
+        print_json(report.model_dump(mode="json"))
     else:
         _print_report(report, out)
     faults = [f"{run.folder} {run.drift}, and is used that far." for run in report.runs if run.drift]

@@ -6,7 +6,7 @@ import minari
 import numpy as np
 import pytest
 from tallgrass.executor.battle.architecture import FORM
-from tallgrass.experiments.demonstrations import dataset
+from tallgrass.experiments.demonstrations import comparison, dataset
 from tallgrass.experiments.demonstrations.dataset import build_dataset
 
 
@@ -74,6 +74,19 @@ def test_a_clone_learns_and_plays(tallgrass, built, policy, option, rounds):
     assert status == 0 and json.loads(result)["agreement"]["test"] > 0.7
     line = ("play", "--planner", "walkthrough", "--until", "starter", option, "clone/policy.safetensors")
     assert tallgrass(*line, "--no-fallback")[0] == 0
+
+
+def test_the_comparison_has_every_arm_goes_on_and_refuses_other_terms(tallgrass, built, monkeypatch):
+    monkeypatch.setattr(comparison, "EXAM_WORLDS", range(1000, 1001))
+    terms, seen = comparison.Terms(datasets=[built[0]], seconds=0.2, battles=8), []
+    trials = comparison.compare(terms, range(1), Path("out"), seen.append)
+    assert [trial.arm for trial in trials] == ["rules", "untrained", "ppo", "cloning", "cql", "cloning+ppo"]
+    assert all(trial.seconds >= 0.2 for trial in trials[2:])
+    assert trials[0].exams["Meadow"].wins > 0.5 and len({str(trial.exams) for trial in trials}) > 2
+    assert comparison.compare(terms, range(1), Path("out"), seen.append) == trials == seen
+    assert len(list(comparison.tabulate(trials))) == 2 + len(trials)
+    status, _, error = tallgrass("compare-learning", built[0], "--seconds", 1, "--out", "out")
+    assert status == 2 and "other terms" in error
 
 
 def test_more_rounds_go_on_exactly_and_train_goes_on_from_the_file(tallgrass, built):
