@@ -4,6 +4,7 @@
 sCheckValue1 = 0xA008
 sGameData = 0xA009
 sPlayerData = 0xA009
+sCurMapData = 0xA833
 sGameDataEnd = 0xAB83
 sChecksum = 0xAD0D
 sBoxCount = 0xAD10
@@ -101,6 +102,7 @@ wBikeFlags = 0xDBF5
 wDailyFlags2 = 0xDC1F
 wSpecialPhoneCallID = 0xDC31
 wRepelEffect = 0xDCA1
+wCurMapData = 0xDCA5
 wVisitedSpawns = 0xDCA5
 wBackupMapGroup = 0xDCAD
 wBackupMapNumber = 0xDCAE

@@ -5,6 +5,7 @@ from ...bridge.game import Machine
 from ..banks import Image
 from . import addresses as at
 from .clock import SAVE_MARK
+from .places import AREA_IDS
 from .ram import Ram
 
 NAME = "Pokémon Crystal"
@@ -17,6 +18,14 @@ _SAVE_BANK = 0x2000 - 0xA000  # turns an address in the save's second bank into 
 _COPIED_BYTES = 10
 
 
+def _check_place(group: int, place: int, titles: int) -> None:
+    if (group, place) not in AREA_IDS and not titles:
+        raise BadInput(
+            "The player stands on a map that the agent does not know, such as a Pokémon Center's upper floor "
+            "or the Battle Tower. Walk out of it, and save again."
+        )
+
+
 def check_battery_save(data: bytes) -> None:
     """The game's own test: a mark, and a sum over the saved game."""
     saved, total = data[_SAVE_BANK + at.sGameData : _SAVE_BANK + at.sGameDataEnd], _SAVE_BANK + at.sChecksum
@@ -25,6 +34,9 @@ def check_battery_save(data: bytes) -> None:
     marked = data[_SAVE_BANK + at.sCheckValue1] == SAVE_MARK
     if not marked or sum(saved) & 0xFFFF != int.from_bytes(data[total : total + 2], "little"):
         raise BadInput("This battery save is damaged or is from another game: it fails Crystal's checksum.")
+    where = _SAVE_BANK + at.sCurMapData + at.wMapGroup - at.wCurMapData
+    titles = data[_SAVE_BANK + at.sPlayerData + at.wHallOfFameCount - at.wPlayerData]
+    _check_place(data[where], data[where + 1], titles)
 
 
 def check_state(image: bytes, machine: Machine) -> None:
@@ -36,3 +48,5 @@ def check_state(image: bytes, machine: Machine) -> None:
     # Any map will do: in the middle of a warp, the header is still the last one's.
     if ram[at.wMapStatus] and ram.read(at.wMapAttributes, 11) not in image:
         raise BadInput("This state is from another game or edition: its map is not on this cartridge.")
+    if ram[at.wMapStatus]:
+        _check_place(ram[at.wMapGroup], ram[at.wMapNumber], ram[at.wHallOfFameCount])

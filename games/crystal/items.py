@@ -58,6 +58,10 @@ _ROLES = {
 _BY_POCKET = {Pocket.BALLS: _role(ItemRole.CAPTURE, 1), Pocket.KEYS: _role(ItemRole.KEY)}
 
 
+def works_on_the_map(rom: Image, number: int) -> bool:
+    return rom.image[at.ItemAttributes + 7 * number - 1] > 0x0F
+
+
 def _medicines(rom: Image) -> dict[int, Item]:
     found = {}
     for number, _, bits in rom.rows(at.StatusHealingActions, 3):

@@ -4,7 +4,7 @@ from ...bridge.controls import Direction, Routine
 from ...bridge.creatures import ItemRole
 from ...bridge.facts import Ability, can, visited
 from . import addresses as at
-from .items import BICYCLE
+from .items import BICYCLE, works_on_the_map
 from .pack import GIVE, REGISTER, TOSS, USE, Pack
 from .pad import ONE_FRAME, PATIENCE, YES, Pad, toward
 from .reader import Reader
@@ -57,7 +57,7 @@ class Menus:
         if not (yield from self.open(PACK)):
             return False
         # The first row of an item that cannot be used would give it away.
-        usable = role is not ItemRole.OTHER
+        usable = row == GIVE or works_on_the_map(self._world.rom, self._rules.item_numbers[item])
         if not usable or not (yield from self._pack.order(item, row)):
             yield from pad.close_menus()
             return False

@@ -4,7 +4,7 @@ import io
 import json
 
 import pytest
-from crystal_stage import STEP_COUNT
+from crystal_stage import START_DAY, STEP_COUNT
 from tallgrass.bridge.controls import wait
 from tallgrass.bridge.errors import BadInput
 from tallgrass.bridge.facts import gone
@@ -194,11 +194,12 @@ def test_the_radio_and_the_picture_puzzle_are_left_again(stage, thing, cell):
     assert Screen.PASTIME in screens and stage.now.mode is Mode.FREE
 
 
-@pytest.mark.parametrize("kind", ["state", "battery save"])
+@pytest.mark.parametrize("kind", ["state", "battery save", "battery save from a clock that ran"])
 def test_the_story_is_picked_up_from_a_save_of_the_other_version(tmp_path, stage, crystal_11_image, kind):
     stage.hero()
     stage.write(at.wJohtoBadges, [0])
     stage.facts("got-mystery-egg", "gave-mystery-egg", "got-hm05")
+    stage.write(START_DAY, [3])
     stage.warp("violet-city", 18, 19)
     if kind == "state":
         saved = stage.machine.save_state()
@@ -211,6 +212,11 @@ def test_the_story_is_picked_up_from_a_save_of_the_other_version(tmp_path, stage
         saved = battery.getvalue()
         with pytest.raises(BadInput, match="checksum"):
             check_battery_save(saved[:0x2100] + bytes([saved[0x2100] ^ 1]) + saved[0x2101:])
+    if kind.endswith("ran"):  # it was saved three days after it began, so the game finds its clock gone back
+        saved, bank = bytearray(saved), 0x2000 - 0xA000
+        saved[bank + at.sPlayerData + START_DAY - at.wPlayerData] = 0
+        total = sum(saved[bank + at.sGameData : bank + at.sGameDataEnd]) & 0xFFFF
+        saved[bank + at.sChecksum : bank + at.sChecksum + 2] = total.to_bytes(2, "little")
     (tmp_path / "saved").write_bytes(saved)
     (tmp_path / "game.gbc").write_bytes(crystal_11_image)
     settings = Settings(
@@ -227,3 +233,16 @@ def test_a_state_of_another_game_is_refused(crystal_image, red_image):
     red.run(wait(600))
     with pytest.raises(BadInput, match="another game"):
         check_state(crystal_image, red)
+
+
+def test_a_state_on_a_map_outside_the_atlas_is_refused(stage, crystal_image):
+    check_state(crystal_image, stage.machine)
+    stage.hand.write(at.wMapGroup, [20, 1])  # upstairs in a Pokémon Center
+    with pytest.raises(BadInput, match="Walk out"):
+        check_state(crystal_image, stage.machine)
+
+
+def test_an_item_that_has_no_use_on_the_map_is_not_given_away_instead(stage):
+    stage.equip(stage.now.party, {"X ATTACK": 1})
+    assert not stage.do(Use(item="X ATTACK", member=0)).succeeded
+    assert dict(stage.now.bag) == {"X ATTACK": 1}
