@@ -1,0 +1,110 @@
+import json
+import threading
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save
+from tallgrass.bridge.errors import BadInput
+from tallgrass.envs.stills import HEIGHT, WIDTH
+from tallgrass.world_model.denoiser import Denoiser
+from tallgrass.world_model.lessons import Lessons
+from tallgrass.world_model.model import WorldModel
+from tallgrass.world_model.presets import PRESETS, Preset, Shape
+from tallgrass.world_model.training import CHECKPOINT_FILE, MODEL_FILE, SAMPLES_FILE, Trainer, train
+from tallgrass.world_model.weights import MODEL, SHIPPED_MODEL, Card, load_model
+
+SHAPE = Shape(fold=8, widths=(16, 16), blocks=1, second_kernel=1, condition=16, head=16)
+TINY = Preset(shape=SHAPE, steps=40, batch=4, head_batch=16, learning_rate=0.02)
+
+
+def trainer_for(clips, preset):
+    return Trainer(clips, Card(preset=preset, seed=0, data=clips.plan, transitions=0))
+
+
+def test_training_lowers_both_losses_on_other_batches(clips):
+    trainer = trainer_for(clips, TINY)
+    lessons = Lessons(clips, trainer.model)
+
+    def losses():
+        rng = np.random.default_rng(99)
+        return np.array([lessons.denoiser_loss(16, rng).item(), lessons.head_loss(64, rng).item()])
+
+    before = losses()
+    for _ in range(TINY.steps):
+        trainer.step()
+    assert (losses() < 0.6 * before).all()
+
+
+def test_stopped_training_ends_with_the_weights_of_unbroken_training(tmp_path, clips):
+    preset, stop = TINY.model_copy(update={"steps": 5}), threading.Event()
+    train(clips, preset, 0, tmp_path / "whole", stop, lambda *_: None)
+    assert (
+        train(clips, preset, 0, tmp_path / "cut", stop, lambda done, _: done == 2 and stop.set()).steps_done
+        == 2
+    )
+    assert (tmp_path / "cut" / SAMPLES_FILE).exists()
+    with pytest.raises(BadInput, match="other data or options"):
+        train(clips, preset, 1, tmp_path / "cut", stop, lambda *_: None)
+    train(clips, preset, 0, tmp_path / "cut", threading.Event(), lambda *_: None)
+    whole, cut = (load_file(tmp_path / name / CHECKPOINT_FILE) for name in ("whole", "cut"))
+    assert all(torch.equal(whole[name], cut[name]) for name in whole)
+    assert load_model(tmp_path / "cut" / MODEL_FILE)[1].steps_done == 5
+
+
+def test_the_full_preset_has_its_size_and_gradients_and_the_losses_bear_mixed_precision(clips):
+    model = WorldModel(PRESETS["full"].shape)
+    assert model.size == pytest.approx(16.7e6, rel=0.01)
+    lessons, rng = Lessons(clips, model), np.random.default_rng(0)
+    (lessons.denoiser_loss(1, rng) + lessons.head_loss(1, rng)).backward()
+    assert all(weight.grad.isfinite().all() for weight in model.parameters())
+    lessons = Lessons(clips, WorldModel(SHAPE))
+    with torch.autocast(
+        "cpu", torch.bfloat16
+    ):  # as on a GPU, but bfloat16 is too slow here for the full size
+        loss = lessons.denoiser_loss(1, rng) + lessons.head_loss(1, rng)
+    loss.backward()
+    assert loss.dtype == torch.float32 and loss.isfinite()
+
+
+@pytest.mark.parametrize("steps", [1, 2, 3])
+def test_the_sampler_gives_each_step_noise_of_the_level_that_it_names(steps):
+    clean, seen = torch.full((1, HEIGHT, WIDTH), 0.5), []
+
+    class Perfect(Denoiser):
+        def forward(self, noisy, sigma, given, kind):
+            seen.append(((noisy - clean).std() / sigma).item())
+            return clean
+
+    noise = torch.randn(clean.shape, generator=torch.Generator().manual_seed(0))
+    assert torch.equal(Perfect(SHAPE).sample(noise, None, None, steps), clean)
+    assert seen == pytest.approx([1] * steps, rel=0.05)
+
+
+def test_the_shipped_model_is_the_small_preset_and_small():
+    card = load_model()[1]
+    assert card.preset == PRESETS["small"] and card.steps_done == card.preset.steps
+    assert SHIPPED_MODEL.stat().st_size < 10e6
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda good: b"", "truncated"),
+        (lambda good: good[:-1], "truncated"),
+        (lambda good: good[:-1] + bytes([good[-1] ^ 1]), "checksum"),
+        (lambda good: save({"x": torch.zeros(1)}), "some other model"),
+        (lambda good: save({"x": torch.zeros(1)}, {"kind": MODEL, "format_version": "9"}), "version is 9"),
+        (lambda good: good.replace(b"[96,144]", b"[96,160]", 1), "do not fit"),
+    ],
+)
+def test_a_spoilt_model_is_refused_with_the_cause(tmp_path, spoil, cause):
+    (path := tmp_path / "my model é").write_bytes(spoil(SHIPPED_MODEL.read_bytes()))
+    with pytest.raises(BadInput, match=f"my model é.*{cause}"):
+        load_model(path)
+
+
+def test_the_command_trains_a_model(tmp_path, clips, world_model):
+    result = json.loads(world_model("train", clips.folder, "--steps", 1, "--out", tmp_path, "--json"))
+    assert result["steps_done"] == 1 and result["transitions"] == len(clips.transitions(False))
+    assert result["model"] == str(tmp_path / MODEL_FILE)
