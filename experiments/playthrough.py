@@ -14,15 +14,14 @@ from ..bridge.errors import BadInput
 from ..bridge.events import Event, MilestoneReached, SubgoalChosen
 from ..envs.checksums import ChecksumLog
 from ..envs.emulator import Emulator
-from ..envs.input_log import InputLog
 from ..games.cartridge import Cartridge
 from .agent import assemble_agent
-from .event_log import EventLog
-from .keyframes import KEYFRAME_EVERY, Keyframe, append_keyframe
+from .keyframes import KEYFRAME_EVERY
 from .orders import is_assisted
 from .pace import Pace
 from .records import Checkpoint, RunEnded, RunOutcome, RunResumed, Summary
-from .run_folder import RunFolder, sync
+from .run_folder import RunFolder
+from .run_logs import RunLogs
 from .settings import Settings
 from .watch import Audience, Watch
 
@@ -98,14 +97,7 @@ class Playthrough:
     def run(self) -> Summary:
         """Plays until the run ends. The caller holds the folder's lock."""
         folder, emulator = self._folder, self._emulator
-        with (
-            closing(emulator),
-            folder.open_log(folder.inputs, self._before.inputs_bytes) as self._inputs_file,
-            folder.open_log(folder.events, self._before.events_bytes) as self._events_file,
-            folder.open_keyframes(self._before.keyframes_bytes) as self._keyframes_file,
-        ):
-            inputs, self._events = InputLog(self._inputs_file), EventLog(self._events_file)
-            emulator.on_change = inputs.change
+        with closing(emulator), closing(RunLogs(folder, emulator, self._before)) as self._logs:
             self._setup_seconds = self._before.setup_seconds + time.perf_counter() - self._began
             if emulator.frame:
                 self._record(RunResumed())
@@ -113,9 +105,7 @@ class Playthrough:
                 self._audience.open(folder.path)
             ended = self._play_to_the_end()
             self._record(ended)
-            inputs.end(emulator.frame)
-            sync(self._inputs_file)
-            sync(self._events_file)
+            self._logs.end()
             summary = self._summarise(ended.outcome)
         self._agent.director.write_knowledge(folder.path)
         folder.write(folder.summary, summary)
@@ -155,7 +145,7 @@ class Playthrough:
                 self._save()
                 return "budget"
             if frame >= keyframe_at:
-                self._keep_keyframe()
+                self._logs.keep_keyframe(self._agent.game.state(), self._state())
                 keyframe_at = _next_keyframe(frame)
                 if save_at_time - time.monotonic() < interval / 4:
                     save_at_time = 0  # a checkpoint that is nearly due can share the state
@@ -212,7 +202,7 @@ class Playthrough:
 
     def _standing(self) -> dict[str, Any]:
         """The part of a watcher's status that only the main loop knows."""
-        self._inputs_file.flush()  # so that the console can seek up to now
+        self._logs.flush_inputs()  # so that the console can seek up to now
         return {
             "goals": self._goals,
             "milestones": dict(self._milestones),
@@ -226,7 +216,7 @@ class Playthrough:
     def _record(self, event: Event) -> None:
         if self._watch:
             self._watch.note(event)
-        self._events.write(event, self._emulator.frame)
+        self._logs.events.write(event, self._emulator.frame)
         if isinstance(event, SubgoalChosen):
             self._chosen = (event.label, event.reason)
 
@@ -238,23 +228,8 @@ class Playthrough:
             self._last_state = self._emulator.frame, self._emulator.save_state()
         return self._last_state[1]
 
-    def _keep_keyframe(self) -> None:
-        self._inputs_file.flush()
-        frame, held, inputs_bytes = (
-            self._emulator.frame,
-            sorted(self._emulator.held),
-            self._inputs_file.tell(),
-        )
-        keyframe = Keyframe(frame, held, inputs_bytes, self._agent.game.state(), self._state())
-        append_keyframe(self._keyframes_file, keyframe)
-
     def _save(self) -> None:
-        checkpoint = Checkpoint(
-            frame=self._emulator.frame,
-            held=tuple(sorted(self._emulator.held)),
-            inputs_bytes=sync(self._inputs_file),
-            events_bytes=sync(self._events_file),
-            keyframes_bytes=sync(self._keyframes_file),
+        checkpoint = self._logs.checkpoint(
             wall_seconds=self._wall_seconds(),
             setup_seconds=self._setup_seconds,
             frames_on_time=self._pace.on_time,

@@ -110,11 +110,15 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _creature(member: Creature) -> str:
+def vitals(member: Creature) -> str:
     status = "" if member.status is Status.NONE else f", {member.status}"
+    return f"level {member.level}, HP {member.hp}/{member.max_hp}{status}"
+
+
+def _creature(member: Creature) -> str:
     spent = ", low on PP" if any(move.pp * 4 < move.max_pp for move in member.moves) else ""
     spent = spent if any(move.pp for move in member.moves) else ", out of PP"
-    return f"{member.species} level {member.level}, HP {member.hp}/{member.max_hp}{status}{spent}"
+    return f"{member.species} {vitals(member)}{spent}"
 
 
 def _result(attempt: Attempt) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from ..bridge.creatures import Creature, Effect, Status
+from ..bridge.creatures import Creature, Effect
 from ..bridge.events import Recorder, TacticChosen
 from ..bridge.mailbox import Mailbox
 from ..bridge.matchups import HOPELESS, turns_to_win, usable
@@ -15,6 +15,7 @@ from .base import Briefing, NoDecision
 from .chat import Query
 from .consultant import Consultant
 from .model_planner import REPLY_TOKENS
+from .picture import vitals
 from .prompt import reply_schema
 from .templates import Templates
 
@@ -153,5 +154,4 @@ class Tactician:
 
 
 def _fighter(one: Creature) -> str:
-    status = "" if one.status is Status.NONE else f", {one.status}"
-    return f"{one.species} ({'/'.join(one.types)}), level {one.level}, HP {one.hp}/{one.max_hp}{status}"
+    return f"{one.species} ({'/'.join(one.types)}), {vitals(one)}"

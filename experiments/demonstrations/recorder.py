@@ -9,15 +9,14 @@ from ...bridge.controls import Press
 from ...bridge.events import MilestoneReached
 from ...envs.checksums import ChecksumLog
 from ...envs.emulator import Emulator
-from ...envs.input_log import InputLog
 from ...games.cartridge import Cartridge
-from ..event_log import EventLog
-from ..keyframes import KEYFRAME_EVERY, Keyframe, append_keyframe
+from ..keyframes import KEYFRAME_EVERY
 from ..playthrough import LOOK_EVERY, Progress
 from ..provenance import describe_run
 from ..records import Checkpoint, Manifest, Recording, RunEnded, Summary
 from ..replay import emulator_at_start
-from ..run_folder import RunFolder, sync
+from ..run_folder import RunFolder
+from ..run_logs import RunLogs
 from ..runs import write_starting_files
 from ..settings import Settings
 
@@ -55,15 +54,11 @@ class Recorder:
         self._milestones = dict(self._before.milestones)
 
     def __enter__(self) -> Self:
-        folder, before, keep = self._folder, self._before, self._open.enter_context
         self._open.callback(self.emulator.close)
-        folder.summary.unlink(missing_ok=True)
-        self._inputs_file = keep(folder.open_log(folder.inputs, before.inputs_bytes))
-        self._events_file = keep(folder.open_log(folder.events, before.events_bytes))
-        self._keyframes_file = keep(folder.open_keyframes(before.keyframes_bytes))
-        self._inputs, self._events = InputLog(self._inputs_file), EventLog(self._events_file)
-        self._checksums = ChecksumLog(folder.checksums, self.emulator)
-        self.emulator.on_change = self._inputs.change
+        self._folder.summary.unlink(missing_ok=True)
+        self._logs = RunLogs(self._folder, self.emulator, self._before)
+        self._open.callback(self._logs.close)
+        self._checksums = ChecksumLog(self._folder.checksums, self.emulator)
         self._look()
         return self
 
@@ -79,30 +74,18 @@ class Recorder:
             if emulator.frame % LOOK_EVERY == 0:
                 self._look()
             if emulator.frame % KEYFRAME_EVERY == 0:
-                place, game = sync(self._inputs_file), self._game.state()
-                keyframe = Keyframe(emulator.frame, sorted(emulator.held), place, game, emulator.save_state())
-                append_keyframe(self._keyframes_file, keyframe)
+                self._logs.keep_keyframe(self._game.state(), emulator.save_state())
 
     def save(self) -> None:
-        checkpoint = Checkpoint(
-            frame=self.emulator.frame,
-            held=tuple(sorted(self.emulator.held)),
-            inputs_bytes=sync(self._inputs_file),
-            events_bytes=sync(self._events_file),
-            keyframes_bytes=sync(self._keyframes_file),
-            wall_seconds=self._wall_seconds(),
-            milestones=self._milestones,
-        )
+        checkpoint = self._logs.checkpoint(wall_seconds=self._wall_seconds(), milestones=self._milestones)
         self._folder.write_checkpoint(checkpoint, self.emulator.save_state())
 
     def finish(self, error: str | None = None) -> Summary:
         self._look()
         self.save()
         outcome = "reached" if self._manifest.settings.until in self._milestones else "stopped"
-        self._events.write(RunEnded(outcome=outcome), self.emulator.frame)
-        self._inputs.end(self.emulator.frame)
-        sync(self._inputs_file)
-        sync(self._events_file)
+        self._logs.events.write(RunEnded(outcome=outcome), self.emulator.frame)
+        self._logs.end()
         summary = Summary(
             game=self._manifest.game,
             outcome=outcome,
@@ -130,5 +113,5 @@ class Recorder:
         for name in self._game.snapshot().milestones:
             if name not in self._milestones:
                 self._milestones[name] = frame
-                self._events.write(MilestoneReached(name=name), frame)
+                self._logs.events.write(MilestoneReached(name=name), frame)
         self._on_progress(Progress(self._folder.path, frame, dict(self._milestones), "Recording", ""))

@@ -2,6 +2,7 @@ import json
 import lzma
 import sys
 from collections import Counter
+from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +12,7 @@ from tallgrass.cli.main import app
 from tallgrass.experiments import quiz_making
 from tallgrass.experiments.quiz import take_quiz
 from tallgrass.experiments.quiz_questions import BUNDLED, read_questions, write_questions
+from tallgrass.experiments.settings import Settings
 from tallgrass.planner.base import Decision, NoDecision
 from tallgrass.planner.factory import PlannerOptions
 from tallgrass.planner.journal import topic
@@ -87,3 +89,8 @@ def test_another_file_is_refused(tmp_path, content):
 def test_questions_from_a_world_that_has_changed_are_refused(few):
     with pytest.raises(BadInput, match="no longer generates"):
         few[0].model_copy(update={"world_id": "0"}).posed(0)
+
+
+def test_a_quiz_s_planner_has_the_defaults_of_a_run_s():
+    quiz, run = asdict(PlannerOptions(latency="measured")), Settings().model_dump()
+    assert quiz == {name: run[name] for name in quiz}
