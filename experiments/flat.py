@@ -15,6 +15,7 @@ from typing import Protocol
 from ..bridge.controls import BUTTONS, Press, hold, wait
 from ..bridge.errors import BadInput
 from ..bridge.events import Event, MilestoneReached
+from ..bridge.files import sync
 from ..bridge.game import Game
 from ..bridge.snapshot import Mode
 from ..envs.emulator import Emulator
@@ -26,7 +27,7 @@ from .event_log import EventLog
 from .flat_model import ModelPresser
 from .provenance import describe_run
 from .records import RunEnded, RunOutcome, Summary
-from .run_folder import RunFolder, sync
+from .run_folder import RunFolder
 from .runs import write_starting_files
 from .settings import Settings
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ..bridge.errors import BadInput
+from ..bridge.files import replace_file
 from ..bridge.snapshot import Mode
 from ..envs.emulator import Emulator
 from ..envs.harvest import StartState, encode_harvest, read_harvest
@@ -43,8 +44,7 @@ def start_states(cartridge: Cartridge, until: str = "champion") -> list[StartSta
             if not (states := read_harvest(path)):
                 print(f"Playing {cartridge.adapter.name} once, for start states: {path}", file=sys.stderr)
                 states = _harvest(cartridge, until)
-                path.with_suffix(".draft").write_bytes(encode_harvest(states))
-                path.with_suffix(".draft").replace(path)
+                replace_file(path, encode_harvest(states))
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}. Set TALLGRASS_CACHE to a folder.") from None
     return states

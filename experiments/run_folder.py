@@ -5,22 +5,19 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from ..bridge.errors import BadInput
+from ..bridge.files import claimed, contents, replace_file
 from ..envs.input_log import HEADER
 from ..games.cartridge import read_limited
 from .records import Checkpoint, Manifest, Record, Summary
 
 MAX_RECORD_BYTES = 64 << 20
-LOCK = ".lock"
-PARTIAL = ".partial"  # each atomic write goes here first
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
@@ -44,35 +41,16 @@ class RunFolder:
         try:
             if self.manifest.exists():
                 raise BadInput(f"{self.path} already holds a run. Resume it, or give another --out.")
-            if self.path.exists() and any(entry.name not in (LOCK, PARTIAL) for entry in self.path.iterdir()):
+            if self.path.exists() and contents(self.path):
                 raise BadInput(f"{self.path} is not empty. Give a new or empty folder as --out.")
         except OSError as error:
             raise BadInput(f"{self.path} cannot be a run folder: {error.strerror}.") from None
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Makes the folder if need be. The system drops the lock when the process dies."""
-        lock = FileLock(self.path / LOCK, timeout=0)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise BadInput(f"Another process is writing the run in {self.path}.") from None
-        except OSError as error:
-            raise BadInput(f"{self.path} cannot be written: {error.strerror}.") from None
-        try:
-            yield
-        finally:
-            lock.release()
+    def locked(self) -> AbstractContextManager[None]:
+        return claimed(self.path)
 
     def write(self, path: Path, content: bytes | Record) -> None:
-        """A reader finds either the old file or the whole new one."""
-        data = content if isinstance(content, bytes) else _encode(content, indent=2)
-        partial = self.path / PARTIAL
-        with partial.open("wb") as file:
-            file.write(data)
-            sync(file)
-        partial.replace(path)
+        replace_file(path, content if isinstance(content, bytes) else _encode(content, indent=2))
 
     def require_logs(self, checkpoint: Checkpoint) -> None:
         for path, size in ((self.inputs, checkpoint.inputs_bytes), (self.events, checkpoint.events_bytes)):
@@ -128,13 +106,6 @@ class RunFolder:
                 f"{self.checkpoint} is damaged ({error}). Delete it, and the run starts over when resumed."
             ) from None
         return decode(Checkpoint, record, self.checkpoint), state
-
-
-def sync(file: BinaryIO) -> int:
-    """Puts what was written on the disk, and says how much that is."""
-    file.flush()
-    os.fsync(file.fileno())
-    return file.tell()
 
 
 def _encode(record: Record, indent: int | None = None) -> bytes:

@@ -3,12 +3,13 @@
 from contextlib import ExitStack
 from typing import Any
 
+from ..bridge.files import sync
 from ..envs.emulator import Emulator
 from ..envs.input_log import InputLog
 from .event_log import EventLog
 from .keyframes import Keyframe, append_keyframe
 from .records import Checkpoint
-from .run_folder import RunFolder, sync
+from .run_folder import RunFolder
 
 
 class RunLogs:

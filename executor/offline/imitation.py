@@ -12,7 +12,8 @@ from pydantic import BaseModel
 from stable_baselines3.common.utils import get_device
 
 from ...bridge.errors import BadInput
-from ..training.checkpoint import Record, StageRecord, save_checkpoint, write_atomically
+from ...bridge.files import replace_file
+from ..training.checkpoint import Record, StageRecord, save_checkpoint
 from ..training.trainer import CHECKPOINT, POLICY, REPORT, SUBJECTS, claim, find_checkpoint, one_thread
 from .episodes import Transitions
 from .learners import Method, OfflineLearner, agreement
@@ -96,6 +97,6 @@ def imitate(
             players=players,
         )
         notes = {"lesson": lesson.model_dump_json(), "players": ", ".join(players)}
-        write_atomically(report.policy, subject.form.encode(policy.export(), **notes))
-        write_atomically(folder / REPORT, report.model_dump_json(indent=2).encode())
+        replace_file(report.policy, subject.form.encode(policy.export(), **notes))
+        replace_file(folder / REPORT, report.model_dump_json(indent=2).encode())
         return report

@@ -1,6 +1,5 @@
 """All that training needs to go on, in one file that is replaced whole after each round."""
 
-import os
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from ...bridge.errors import BadInput
+from ...bridge.files import replace_file
 from .policy_file import PolicyForm
 from .scores import Score
 
@@ -52,7 +52,7 @@ def save_checkpoint(
     tensors: dict[str, Tensor] = {f"network/{name}": tensor for name, tensor in network.named_parameters()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
-    write_atomically(
+    replace_file(
         path, save(tensors, {"record": record.model_dump_json(), "kind": form.kind, **form.versions})
     )
 
@@ -67,12 +67,3 @@ def load_checkpoint(path: Path, form: PolicyForm) -> Checkpoint:
             return Checkpoint(record, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (OSError, SafetensorError, ValidationError) as error:
         raise BadInput(f"{path} is damaged or no training checkpoint. Give another --out.") from error
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    draft = path.with_suffix(".draft")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

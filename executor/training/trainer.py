@@ -1,22 +1,22 @@
 """Takes a policy through a curriculum, round by round, going on from the folder's checkpoint."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from filelock import FileLock, Timeout
 from pydantic import BaseModel
 from stable_baselines3.common.utils import get_device
 
 from ...bridge.errors import BadInput
+from ...bridge.files import claimed, replace_file
 from ..battle.subject import BATTLE
 from ..navigation.subject import NAVIGATE
 from .charts import Board, plot
-from .checkpoint import Checkpoint, Record, StageRecord, load_checkpoint, save_checkpoint, write_atomically
+from .checkpoint import Checkpoint, Record, StageRecord, load_checkpoint, save_checkpoint
 from .curriculum import Curriculum, DrillStage, ImitationStage, RewardStage
 from .draws import Draw, OneOf, Rehearsing
 from .policy_file import Weights, checksum
@@ -25,7 +25,7 @@ from .scores import FIRST_EXAM_SEED, FIRST_TRIAL_SEED, Score, score, success_rat
 from .sharded_env import ShardedEnv
 from .subject import Learner, Subject
 
-CHECKPOINT, POLICY, REPORT, LOCK = "checkpoint.safetensors", "policy.safetensors", "report.json", ".lock"
+CHECKPOINT, POLICY, REPORT = "checkpoint.safetensors", "policy.safetensors", "report.json"
 BOARD, PLOT = "tensorboard", "training.png"
 SUBJECTS = {"navigate": NAVIGATE, "battle": BATTLE}
 
@@ -152,9 +152,9 @@ class _Training:
             stages=stages,
         )
         weights = self._subject.form.encode(self._policy.export(), curriculum=curriculum.model_dump_json())
-        write_atomically(report.policy, weights)
-        write_atomically(folder / PLOT, plot(stages, report.classical.success_rate))
-        write_atomically(folder / REPORT, report.model_dump_json(indent=2).encode())
+        replace_file(report.policy, weights)
+        replace_file(folder / PLOT, plot(stages, report.classical.success_rate))
+        replace_file(folder / REPORT, report.model_dump_json(indent=2).encode())
         return report
 
     def _seed(self, *place: int) -> int:
@@ -174,25 +174,8 @@ def find_checkpoint(folder: Path, subject: Subject, settings: dict[str, Any]) ->
     return checkpoint
 
 
-@contextmanager
-def claim(folder: Path) -> Iterator[None]:
-    lock = FileLock(folder / LOCK, blocking=False)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        strays = [
-            path for path in folder.iterdir() if path.name not in (LOCK, BOARD) and path.suffix != ".draft"
-        ]
-        if strays and not (folder / CHECKPOINT).exists():
-            raise BadInput(f"{folder} is not empty, and holds no training to go on with. Give another --out.")
-        lock.acquire()
-    except Timeout as error:
-        raise BadInput(f"Another process is training in {folder}. Wait, or give another --out.") from error
-    except OSError as error:
-        raise BadInput(f"Cannot write to {folder}: {error.strerror}. Give another --out.") from error
-    try:
-        yield
-    finally:
-        lock.release()
+def claim(folder: Path) -> AbstractContextManager[None]:
+    return claimed(folder, CHECKPOINT, early=(BOARD,))
 
 
 @contextmanager

@@ -10,12 +10,13 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ...bridge.errors import BadInput
+from ...bridge.files import contents
 from ...envs.input_log import read_presses
 from ...games.cartridge import Cartridge
 from ..provenance import find_cartridge
 from ..records import Manifest, Summary
 from ..replay import read_ended
-from ..run_folder import LOCK, PARTIAL, RunFolder
+from ..run_folder import RunFolder
 from .agreement import count_matches
 from .battles import battle_episodes
 from .storage import INDEX, KINDS, SPLITS, dataset_id, pack, unpack, write_dataset
@@ -140,11 +141,7 @@ def _open(folder: RunFolder, moved_to: Path | None) -> _Run:
 def _require_unused(out: Path) -> None:
     if (out / INDEX).exists():
         raise BadInput(f"{out} already holds a dataset. Give another --out.")
-    if (
-        out.is_dir()
-        and not (out / PARTS).exists()
-        and {path.name for path in out.iterdir()} - {LOCK, PARTIAL}
-    ):
+    if out.is_dir() and not (out / PARTS).exists() and contents(out):
         raise BadInput(f"{out} is not empty. Give a new or empty folder as --out.")
 
 

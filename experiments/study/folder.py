@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ...bridge.errors import BadInput
+from ...bridge.files import contents
 from ...games.cartridge import read_limited
 from ..records import Record
-from ..run_folder import LOCK, MAX_RECORD_BYTES, PARTIAL, RunFolder, decode
+from ..run_folder import MAX_RECORD_BYTES, RunFolder, decode
 from .design import Study
 from .jobs import Job
 from .materials import code_digest
@@ -48,7 +49,7 @@ def is_finished(run: Path) -> bool:
 
 
 def files_of(run: Path) -> dict[str, bytes]:
-    return {path.name: path.read_bytes() for path in run.iterdir() if path.name not in (LOCK, PARTIAL)}
+    return {name: (run / name).read_bytes() for name in contents(run)}
 
 
 class StudyFolder:

@@ -8,6 +8,7 @@ from filelock import FileLock
 from PIL import Image
 from scipy.special import softmax
 from tallgrass.bridge.errors import BadInput
+from tallgrass.bridge.files import LOCK
 from tallgrass.envs.grid_env import NavigateGridEnv
 from tallgrass.envs.grid_rules import index_of
 from tallgrass.executor.navigation.inference import action_logits
@@ -17,7 +18,7 @@ from tallgrass.executor.training.curriculum import RewardStage, load_curriculum,
 from tallgrass.executor.training.draws import OneOf, Rehearsing
 from tallgrass.executor.training.reinforcement import Reinforcement
 from tallgrass.executor.training.sharded_env import ShardedEnv
-from tallgrass.executor.training.trainer import BOARD, CHECKPOINT, LOCK, PLOT, POLICY, train_policy
+from tallgrass.executor.training.trainer import BOARD, CHECKPOINT, PLOT, POLICY, train_policy
 from tallgrass.executor.walkers import SHIPPED_POLICY
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 

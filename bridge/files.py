@@ -1,0 +1,53 @@
+"""Output folders that one process writes at a time, and that stay usable if it is killed."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from filelock import FileLock, Timeout
+
+from .errors import BadInput
+
+LOCK, DRAFT = ".lock", ".partial"
+
+
+def sync(file: BinaryIO) -> int:
+    """Puts what was written on the disk, and says how much that is."""
+    file.flush()
+    os.fsync(file.fileno())
+    return file.tell()
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """A reader finds either the old file or the whole new one."""
+    draft = path.with_name(f".{path.name}{DRAFT}")
+    with draft.open("wb") as file:
+        file.write(content)
+        sync(file)
+    draft.replace(path)
+
+
+def contents(folder: Path) -> set[str]:
+    """The names in it, less the lock and any write that was cut short."""
+    return {path.name for path in folder.iterdir() if not path.name.endswith(DRAFT)} - {LOCK}
+
+
+@contextmanager
+def claimed(folder: Path, marker: str | None = None, *, early: tuple[str, ...] = ()) -> Iterator[None]:
+    """The folder, made if need be, for this process alone. The system drops the lock when the process dies.
+
+    With a `marker`, it must hold that file from an earlier go, or nothing but what is written `early`.
+    """
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if marker and (names := contents(folder).difference(early)) and marker not in names:
+            raise BadInput(f"{folder} is not empty, and holds nothing to go on with. Give another --out.")
+        held = FileLock(folder / LOCK).acquire(timeout=0)
+    except Timeout:
+        raise BadInput(f"Another process is writing to {folder}.") from None
+    except OSError as error:
+        raise BadInput(f"Cannot write to {folder}: {error.strerror}.") from None
+    with held:
+        yield
