@@ -4,10 +4,10 @@ import hashlib
 import io
 import weakref
 from collections.abc import Callable
-from contextlib import redirect_stdout
 
 from PIL.Image import Image
 from pyboy import PyBoy
+from pyboy.logging import INFO
 from pyboy.utils import PyBoyException
 
 from ..bridge.controls import BUTTONS, Press, wait
@@ -26,14 +26,13 @@ class Emulator:
         sound: bool = False,
     ) -> None:
         # A path would make PyBoy read and write files beside it, and sound changes some games' memory.
-        with redirect_stdout(None):  # whatever its log level, it says so when a clock has no file
-            self._pyboy = PyBoy(
-                io.BytesIO(image),
-                ram_file=io.BytesIO(battery_save) if battery_save else None,
-                window="null",
-                sound_emulated=sound,
-                log_level="ERROR",
-            )
+        self._pyboy = PyBoy(
+            io.BytesIO(image),
+            ram_file=io.BytesIO(battery_save) if battery_save else None,
+            window="null",
+            sound_emulated=sound,
+            log_level=INFO + 1,  # pyright: ignore[reportArgumentType]  # silent: INFO is its highest level
+        )
         # A PyBoy that is still running when Python exits fails noisily in its destructor.
         self._stop = weakref.finalize(self, self._pyboy.stop, save=False)
         self._pyboy.set_emulation_speed(0)
