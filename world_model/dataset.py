@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
 from ..bridge.errors import BadInput
+from ..bridge.files import replace_file
 from ..envs.harvest import StartState, in_split, read_harvest
 from ..envs.stills import HEIGHT, WIDTH, Stills
-from .files import replace_file
 from .kinds import Button, Kind
 from .stepping import Moment
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
+from ..bridge.files import replace_file
 from ..envs.stills import HEIGHT, WIDTH, Stills, as_bytes
 from .dataset import Dataset
-from .files import replace_file
 from .kinds import Button, Kind
 from .rollouts import Rollout
 

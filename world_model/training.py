@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
 from ..bridge.errors import BadInput
+from ..bridge.files import claimed
 from .dataset import Dataset
-from .files import claimed
 from .lessons import Lessons
 from .model import WorldModel, best_device
 from .muon import Muon

@@ -10,8 +10,8 @@ from safetensors.torch import save
 from torch import Tensor
 
 from ..bridge.errors import BadInput
+from ..bridge.files import replace_file
 from .dataset import Plan
-from .files import replace_file
 from .model import WorldModel, best_device
 from .presets import Preset
 

@@ -9,11 +9,11 @@ import numpy as np
 from pydantic import BaseModel
 
 from ...bridge.errors import BadInput
+from ...bridge.files import claimed, replace_file
 from ...envs.harvest import encode_harvest, read_harvest
 from ...envs.stage import Stage
 from ...games.cartridge import Cartridge, load_cartridge
 from ...world_model.dataset import INDEX, Dataset, Index, Plan, read_index, starts_file, write_part
-from ...world_model.files import claimed, replace_file
 from ...world_model.kinds import Kind
 from ...world_model.stepping import Moment, Stepper
 from ..harvesting import require_milestone

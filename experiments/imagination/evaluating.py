@@ -3,9 +3,9 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ...bridge.files import claimed, replace_file
 from ...world_model.dataset import Dataset
 from ...world_model.evaluation import Examiner
-from ...world_model.files import claimed, replace_file
 from ...world_model.scores import Evaluation
 from ...world_model.weights import load_model, require_game
 from .collecting import OnProgress, collect, plan_collection

@@ -12,11 +12,11 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from ...bridge.errors import BadInput
+from ...bridge.files import claimed, replace_file
 from ...envs.harvest import in_split
 from ...executor.walkers import SCREEN_FORM
 from ...games.cartridge import load_cartridge
 from ...world_model.dataset import Dataset, Plan
-from ...world_model.files import claimed, replace_file
 from ...world_model.walks import Ground, ImaginedGround, Task
 from ...world_model.weights import SHIPPED_MODEL, load_model, require_game
 from .collecting import OnProgress

@@ -109,7 +109,7 @@ def test_damage_is_refused(tmp_path, clips, pattern, spoil, cause):
 
 def test_a_folder_of_other_things_is_left_alone(tmp_path, world_model):
     (tmp_path / "thesis.txt").touch()
-    with pytest.raises(BadInput, match="holds something else"):
+    with pytest.raises(BadInput, match="is not empty"):
         world_model("collect", "--out", tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
 
