@@ -47,7 +47,9 @@ def draw_figures(rows: Mapping[str, Sequence[Row]], arms: Sequence[ArmResult]) -
 
 def _short(label: str, width: int = 40) -> str:
     plain = "".join(letter if letter.isprintable() else " " for letter in label)
-    return textwrap.fill(plain if len(plain) <= 2 * width else f"…{plain[-2 * width + 1 :]}", width)
+    plain = plain if len(plain) <= 2 * width else f"…{plain[-2 * width + 1 :]}"
+    # A space after each key lets a line break there, and not in the middle of a value.
+    return textwrap.fill(plain.replace("=", "= "), width + 1).replace("= ", "=")
 
 
 def _by_arm(labels: Sequence[str]) -> tuple[Figure, Axes, Axes]:
