@@ -63,7 +63,8 @@ def read(before: Stills, after: Stills) -> NDArray[np.int64]:
 def _has_box(stills: NDArray[np.int8]) -> NDArray[np.bool_]:
     """Light inside, with a dark line down each side and along the bottom."""
     dark = stills < WHITE * 3 // 4
-    sides, bottom = dark[:, BOX_TOP + BORDER : FOOT], dark[:, FOOT:, BORDER:-BORDER].mT
+    # An arrow may blink in the bottom line, near its right end.
+    sides, bottom = dark[:, BOX_TOP + BORDER : FOOT], dark[:, FOOT:, BORDER:-CELL].mT
     framed = _has_line(sides[..., :BORDER]) & _has_line(sides[..., -BORDER:]) & _has_line(bottom)
     return framed & (dark[:, BOX_TOP + BORDER : FOOT, BORDER:-BORDER].mean((1, 2)) < BOX_INK)
 
