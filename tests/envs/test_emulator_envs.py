@@ -137,6 +137,8 @@ def test_each_ending_is_told_apart(cartridge, goal, levels, result):
     with make("Battle-v0", cartridge=cartridge, **settings) as env:
         env.reset(seed=1)
         if goal == "catch":
+            while any(move.name in ("SELFDESTRUCT", "EXPLOSION") for move in env.scenario.foes[0].moves):
+                env.reset()  # such a foe may end the battle before a ball holds
             env.reset(options={"scenario": replace(env.scenario, bag=dict.fromkeys(env.scenario.bag, 50))})
             while not env.step(Other.THROW if Other.THROW in env.choices else min(env.choices))[2]:
                 pass
