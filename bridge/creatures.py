@@ -1,11 +1,13 @@
 """Creatures, moves and items by role. Each is known by the name that the cartridge gives it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from .facts import Ability
+
+MOST_MOVES = 4
 
 
 class Status(StrEnum):
@@ -125,6 +127,14 @@ class Creature:
     mark: int = 0  # outside battle, a number that it keeps for life; 0 in a game that has none
     held: str | None = None  # an item
     friendship: int = 0  # on the game's own scale, where moves depend on it
+
+
+def average_creature(kind: Species, level: int, learns: Iterable[tuple[int, Move]]) -> Creature:
+    """With middling genes, no training, and the last moves that it learned. `learns` is by level."""
+    known = dict.fromkeys(move for since, move in learns if since <= level)
+    moves = tuple(KnownMove(move.name, move.pp, move.pp) for move in known)[-MOST_MOVES:]
+    hp, *stats = ((base + 8) * level // 50 + 5 for base in (kind.base_hp, *kind.base))
+    return Creature(kind.name, level, hp + level + 5, hp + level + 5, Stats(*stats), kind.types, moves)
 
 
 class Damage(NamedTuple):

@@ -3,11 +3,11 @@
 from enum import IntEnum
 from typing import TypeAlias
 
-from ...bridge.creatures import ItemRole, Rulebook, Status
+from ...bridge.creatures import MOST_MOVES, ItemRole, Rulebook, Status
 from ...bridge.matchups import usable
 from ...bridge.remedies import carried, cure_for, emptiest_attack, potion_for
 from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
-from .scenarios import MOST_MEMBERS, MOST_MOVES, Goal
+from .scenarios import MOST_MEMBERS, Goal
 
 FIRST_SWITCH, FIRST_OTHER = MOST_MOVES, MOST_MOVES + MOST_MEMBERS
 MOST_BOOST = 3.5  # times a stat; a game refuses to go much higher

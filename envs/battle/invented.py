@@ -9,15 +9,15 @@ from ...bridge.creatures import (
     Effect,
     Item,
     ItemRole,
-    KnownMove,
     Move,
     Rulebook,
     Species,
     Stats,
     Status,
+    average_creature,
 )
 from ...bridge.geography import Specimen
-from .scenarios import MOST_MOVES, Opponent
+from .scenarios import Opponent
 
 WORLDS, TYPES, SPECIES, ATTACKS, TRICKS = 48, 12, 60, 90, 40
 PLAIN = "type 0"  # the commonest, and strong against nothing
@@ -125,11 +125,7 @@ class InventedRulebook:
         )
 
     def typical(self, species: str, level: int) -> Creature:
-        kind = self.species[species]
-        known = dict.fromkeys(move for since, move in self._lessons[species] if since <= level)
-        moves = tuple(KnownMove(move.name, move.pp, move.pp) for move in known)[-MOST_MOVES:]
-        hp, *stats = ((base + 8) * level // 50 + 5 for base in (kind.base_hp, *kind.base))
-        return Creature(species, level, hp + level + 5, hp + level + 5, Stats(*stats), kind.types, moves)
+        return average_creature(self.species[species], level, self._lessons[species])
 
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
         rule = self.moves[move]

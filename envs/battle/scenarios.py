@@ -8,7 +8,7 @@ from typing import Annotated, Literal, NamedTuple, Protocol, TypeAlias, get_args
 from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict, Field
 
-from ...bridge.creatures import Creature, ItemRole, KnownMove, Rulebook, Status
+from ...bridge.creatures import MOST_MOVES, Creature, ItemRole, KnownMove, Rulebook, Status
 from ...bridge.errors import BadInput
 from ...bridge.game import Game
 from ...bridge.geography import Specimen, ThingKind
@@ -21,7 +21,7 @@ Hazard: TypeAlias = Literal["wounds", "ailments", "low pp"]
 Result: TypeAlias = Literal["won", "lost", "fled", "caught"]
 GOALS: tuple[Goal, ...] = get_args(Goal)
 
-MOST_MOVES, MOST_MEMBERS = 4, 6
+MOST_MEMBERS = 6
 _Level = Annotated[float, Field(ge=0.1, le=3)]
 _Size = Annotated[int, Field(ge=1, le=MOST_MEMBERS)]
 _MEDICINES = (ItemRole.HEAL, ItemRole.CURE, ItemRole.REVIVE, ItemRole.RESTORE_PP, ItemRole.BOOST)

@@ -1,9 +1,19 @@
 """Species, moves and the type chart from the cartridge, and the second generation's formulas."""
 
+from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
-from ...bridge.creatures import Creature, Damage, Effect, KnownMove, Move, Species, Stats, Status
+from ...bridge.creatures import (
+    Creature,
+    Damage,
+    Effect,
+    Move,
+    Species,
+    Stats,
+    Status,
+    average_creature,
+)
 from ...bridge.facts import Ability
 from ..banks import Image
 from . import addresses as at
@@ -133,17 +143,8 @@ class CrystalRulebook:
         return tuple(dict.fromkeys(self.type_names[number % TYPES] for number in numbers))
 
     def typical(self, species: str, level: int) -> Creature:
-        kind = self.species[species]
-
-        def stat(base: int) -> int:
-            return (base + 8) * 2 * level // 100 + 5
-
-        known = list(dict.fromkeys(move for since, move in self.growth[species].learns if since <= level))
-        moves = tuple(KnownMove(move, self.moves[move].pp, self.moves[move].pp) for move in known[-4:])
-        hp = stat(kind.base_hp) + level + 5
-        return Creature(
-            species, level, hp, hp, Stats(*map(stat, kind.base)), kind.types, moves, friendship=70
-        )
+        learns = ((since, self.moves[move]) for since, move in self.growth[species].learns)
+        return replace(average_creature(self.species[species], level, learns), friendship=70)
 
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
         """Weather, screens and the badges' bonus to a type are left out."""

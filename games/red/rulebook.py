@@ -2,7 +2,16 @@
 
 from typing import NamedTuple
 
-from ...bridge.creatures import Creature, Damage, Effect, KnownMove, Move, Species, Stats, Status
+from ...bridge.creatures import (
+    Creature,
+    Damage,
+    Effect,
+    Move,
+    Species,
+    Stats,
+    Status,
+    average_creature,
+)
 from ...bridge.facts import Ability
 from .items import HMS, TMS, read_items
 from .rom import Rom
@@ -128,15 +137,8 @@ class RedRulebook:
         return tuple(dict.fromkeys(self.type_names[number % TYPES] for number in numbers))
 
     def typical(self, species: str, level: int) -> Creature:
-        kind = self.species[species]
-
-        def stat(base: int) -> int:
-            return (base + 8) * 2 * level // 100 + 5
-
-        known = list(dict.fromkeys(move for since, move in self._growth[species].learns if since <= level))
-        moves = tuple(KnownMove(move, self.moves[move].pp, self.moves[move].pp) for move in known[-4:])
-        hp = stat(kind.base_hp) + level + 5
-        return Creature(species, level, hp, hp, Stats(*map(stat, kind.base)), kind.types, moves)
+        learns = ((since, self.moves[move]) for since, move in self._growth[species].learns)
+        return average_creature(self.species[species], level, learns)
 
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
         rule, effect = self.moves[move], self._effect_numbers[move]
