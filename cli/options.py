@@ -133,6 +133,9 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
         wrong_plans: Annotated[
             float, Option(metavar="RATE", help="A fault: this share of plans is swapped for another option.")
         ] = DEFAULT.wrong_plans,
+        hopeless_plans: Annotated[
+            float, Option(metavar="RATE", help="A fault: this share of plans is swapped for a hopeless fight.")
+        ] = DEFAULT.hopeless_plans,
         lose_plans: Annotated[
             float, Option(metavar="RATE", help="A fault: the tree gets its last plan again, not the new one.")
         ] = DEFAULT.lose_plans,

@@ -19,7 +19,7 @@ from ..games.cartridge import Cartridge
 from ..games.notes import notes_on
 from ..planner.director import Director
 from ..planner.factory import PlannerOptions, make_director
-from .faults import FaultyPilot, WrongPlans
+from .faults import FaultyPilot, planner_faults
 from .settings import Settings
 from .trail import TracedRouter
 
@@ -75,7 +75,7 @@ def assemble_agent(
         notes=notes_on(game),
         interrupted=interrupted,
         screen=machine.screen_png,
-        tamper=WrongPlans(settings.wrong_plans, record) if settings.wrong_plans else None,
+        tamper=planner_faults(settings, record),
         **options,
     )
     pilot.heed(director.tactician)

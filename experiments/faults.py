@@ -46,6 +46,10 @@ class WrongPlans:
         return Decision(luck.choice(others), "An injected fault.", decision.chosen_by, decision.options)
 
 
+def planner_faults(settings: Settings, record: Recorder) -> WrongPlans | None:
+    return WrongPlans(settings.wrong_plans, record) if settings.wrong_plans else None
+
+
 class FaultyPilot(Pilot):
     """A pilot behind a bad line: plans may not reach it, and its presses may not reach the console."""
 

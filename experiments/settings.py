@@ -54,6 +54,7 @@ class Settings(BaseModel):
     max_frames: Annotated[int, Field(gt=0)] = DEFAULT_MAX_FRAMES
     state: Path | None = None
     wrong_plans: Rate = 0.0
+    hopeless_plans: Rate = 0.0
     lose_plans: Rate = 0.0
     fail_subgoals: Rate = 0.0
     drop_presses: Rate = 0.0
