@@ -54,7 +54,8 @@ class Context:
 
     @property
     def evidence(self) -> Evidence:
-        return Evidence(self.attempt.start, self.now, frozenset(self.attempt.spoke_with))
+        attempt = self.attempt
+        return Evidence(attempt.start, self.now, frozenset(attempt.spoke_with), attempt.vouched)
 
     def fail(self, cause: Cause, detail: str = "") -> Routine[None]:
         """The subgoal ends at the next tick on which the player is free, unless it has succeeded by then."""

@@ -5,7 +5,7 @@ from ..bridge.geography import Position, Thing
 from ..bridge.outcomes import Cause
 from ..bridge.remedies import emptiest_attack
 from ..bridge.snapshot import Mode
-from ..bridge.subgoals import Buy, Deposit, Discard, GoTo, Lead, Sell, Use, Withdraw
+from ..bridge.subgoals import Buy, Deposit, Discard, GoTo, Lead, Sell, TalkTo, Use, Withdraw
 from ..executor.stands import Stands, beside, serving
 from .context import Context
 from .travel import travel
@@ -40,9 +40,11 @@ def go_there(context: Context) -> Routine[object] | None:
 def see_no_effect(context: Context) -> Routine[None] | None:
     """The action took place, or was tried often enough, and the game does not show the result."""
     attempt = context.attempt
-    done = attempt.subgoal.carried_out(context.evidence) and (
-        attempt.tries or isinstance(attempt.subgoal, GoTo)
-    )
+    subgoal, carried_out = attempt.subgoal, attempt.subgoal.carried_out(context.evidence)
+    if carried_out and attempt.unvouched and not isinstance(subgoal, GoTo | TalkTo):
+        # Nobody refused, so there are no last words to give; and more of the same would not help.
+        return context.doubt(Cause.NO_EFFECT, f"The game does not show {' and '.join(subgoal.until)}.")
+    done = carried_out and (attempt.tries or isinstance(subgoal, GoTo))
     if done or attempt.tries >= MOST_TRIES:
         return context.doubt(Cause.NO_EFFECT, context.last_words())
     return None

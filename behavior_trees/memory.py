@@ -36,6 +36,7 @@ class Attempt(BaseModel):
     subgoal: Subgoal
     began: int
     start: Snapshot
+    unvouched: bool = False  # the subgoal has an `until` that only adds to its usual test
     journey: Journey = Journey()
     spoke_with: Annotated[set[str], PlainSerializer(sorted)] = set()
     conversations: list[Conversation] = []
@@ -49,6 +50,11 @@ class Attempt(BaseModel):
     flights: int = 0  # battles fled in a row
     failure: tuple[Cause, str] | None = None
     foe_level: int | None = None
+
+    @property
+    def vouched(self) -> bool:
+        """Whether the subgoal has an `until` that replaces its usual test."""
+        return bool(self.subgoal.until) and not self.unvouched
 
 
 class Bout(BaseModel):

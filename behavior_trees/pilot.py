@@ -14,6 +14,7 @@ from ..bridge.geography import Position
 from ..bridge.layers import Tactics
 from ..bridge.outcomes import Cause, Outcome
 from ..bridge.snapshot import Mode
+from ..bridge.story import vouches
 from ..bridge.subgoals import GoTo, Subgoal
 from ..executor.battlers import Battler
 from ..executor.router import Router
@@ -44,7 +45,7 @@ _NO_REFLEXES: tuple[Step, ...] = (errands.deal, reflexes.start_game, reflexes.pr
 _SUBTREES: dict[tuple[str, ...], tuple[Step, ...]] = {
     ("talk_to", "pick_up", "heal", "buy", "sell"): (errands.see_no_effect, errands.go_there, errands.talk),
     ("go_to",): (errands.see_no_effect, errands.go_there),
-    ("train", "catch"): (hunting.go_hunting, hunting.pace),
+    ("train", "catch"): (errands.see_no_effect, hunting.go_hunting, hunting.pace),
     ("use",): (errands.see_no_effect, errands.go_there, errands.use),
     ("lead", "discard", "deposit", "withdraw"): (errands.see_no_effect, errands.go_there, errands.arrange),
 }
@@ -126,6 +127,9 @@ class Pilot:
         notice(context)  # what was said before belongs to no subgoal
         now = context.now
         attempt = Attempt(subgoal=subgoal, began=context.machine.frame, start=replace(now, altered={}))
+        if subgoal.until:
+            entries = (*context.game.story.backbone.deeds, *context.game.story.route)
+            attempt.unvouched = not vouches(entries, subgoal, context.game.atlas, now.facts)
         if why := objection(subgoal, context.game, now):
             attempt.failure = Cause.INVALID, why
         elif context.bound and (why := prohibition(subgoal, context.bound)):

@@ -106,7 +106,9 @@ def _fitting_choice(context: Context, question: Question) -> int:
     if (item := getattr(subgoal, "item", "").casefold()) in choices:
         return choices.index(item)
     # A toll on the way is paid, and so is the price of a deed. An offer made in a chat is not.
-    chatting = isinstance(subgoal, TalkTo) and not subgoal.until and memory.addressed == subgoal.thing
+    chatting = (
+        isinstance(subgoal, TalkTo) and memory.addressed == subgoal.thing and not context.attempt.vouched
+    )
     return len(choices) - 1 if question.price and chatting else 0
 
 

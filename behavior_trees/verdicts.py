@@ -63,7 +63,7 @@ def _verdict(context: Context) -> tuple[Cause, str] | None:
         attempt.failure and attempt.failure[0] in (Cause.LOST_BATTLE, Cause.INVALID),
     )
     # A blackout heals and moves the player, which must not pass for the subgoal's own doing.
-    if (subgoal.until or not lost) and subgoal.achieved(context.evidence):
+    if (attempt.vouched or not lost) and subgoal.achieved(context.evidence):
         return Cause.DONE, ""
     if attempt.failure:
         return attempt.failure
@@ -96,6 +96,7 @@ def conclude(context: Context) -> Routine[None] | None:
         conversations=tuple(attempt.conversations),
         gained=tuple(sorted(context.now.facts - attempt.start.facts)),
         foe_level=attempt.foe_level,
+        unvouched=attempt.unvouched,
     )
     memory.attempt, memory.answers = None, []
     context.router.obstructions.clear()

@@ -65,6 +65,8 @@ class Outcome(BaseModel):
     conversations: tuple[Conversation, ...] = ()
     gained: tuple[str, ...] = ()  # facts that hold now and did not before
     foe_level: int | None = None  # of the creature that won, when a battle was lost
+    # For attribution alone: it rests on what a planner may not know, so `feedback.told` leaves it out.
+    unvouched: bool = False  # the subgoal's `until` only added to its usual test
 
     @property
     def succeeded(self) -> bool:

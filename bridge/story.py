@@ -1,10 +1,12 @@
 """A game's story as data: the backbone, which has no order, and the reference route, which has."""
 
+from collections.abc import Iterable
+
 from pydantic import BaseModel, ConfigDict
 
-from .facts import Ability, Condition
-from .geography import Cell
-from .subgoals import Subgoal
+from .facts import Ability, Condition, Facts, beaten, gone
+from .geography import Atlas, Cell
+from .subgoals import PickUp, Subgoal, TalkTo, Use
 
 
 class _Entry(BaseModel):
@@ -56,3 +58,28 @@ class Story(_Entry):
     backbone: Backbone
     route: tuple[RouteStep, ...]
     leaders: tuple[str, ...] = ()  # the trainers who hold badges and titles, in no order
+
+
+def vouches(entries: Iterable[Deed | RouteStep], subgoal: Subgoal, atlas: Atlas, facts: Facts) -> bool:
+    """Whether `subgoal.until` alone shows it done: by one of these entries, or by the game's own facts.
+
+    `facts` are those that hold as the subgoal begins.
+    """
+    terms = set(subgoal.until)
+    if not terms:
+        return False
+    if isinstance(subgoal, TalkTo | PickUp | Use) and (thing := atlas.things.get(subgoal.thing or "")):
+        if isinstance(subgoal, TalkTo) and thing.party and beaten(thing.id) in terms:
+            return True
+        # What has not come yet is gone too, so only its going shows anything.
+        if gone(thing.id) in terms - facts:
+            return True
+    action = _action(subgoal)
+    return any(
+        one.subgoal.until and terms.issuperset(one.subgoal.until) and _action(one.subgoal) == action
+        for one in entries
+    )
+
+
+def _action(subgoal: Subgoal) -> dict[str, object]:
+    return subgoal.model_dump(exclude={"budget", "answers", "until"})

@@ -1,9 +1,10 @@
 """Subgoals: typed data with a frame budget and a success test. Only the game can satisfy one."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from .creatures import Creature, Status
 from .facts import Condition, gone, holds
@@ -11,6 +12,7 @@ from .geography import Cell
 from .snapshot import Snapshot
 
 MINUTE = 3600  # frames
+_TERM = re.compile(r"!?[^!\s](.*\S)?")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Evidence:
     start: Snapshot
     now: Snapshot
     spoke_with: frozenset[str] = frozenset()  # things that answered since the subgoal began
+    vouched: bool = False  # the story or the game says that `until` shows this subgoal done
 
 
 class _Subgoal(BaseModel):
@@ -28,11 +31,19 @@ class _Subgoal(BaseModel):
     budget: int = Field(default=30 * MINUTE, gt=0)
     # For the questions that the subgoal's own conversation asks, in order. Past them the answer is yes.
     answers: tuple[str, ...] = ()
-    # Where given, these facts are the success test instead of the subgoal's usual one.
+    # Facts that must hold as well. They replace the usual test only where `story.vouches` for them.
     until: Condition = ()
 
+    @field_validator("until")
+    @classmethod
+    def _well_formed(cls, until: Condition) -> Condition:
+        for term in until:
+            if not _TERM.fullmatch(term):
+                raise ValueError(f'a term is a fact, or "!" and a fact; {term!r} is neither')
+        return until
+
     def achieved(self, evidence: Evidence) -> bool:
-        return holds(self.until, evidence.now.facts) if self.until else self.carried_out(evidence)
+        return holds(self.until, evidence.now.facts) and (evidence.vouched or self.carried_out(evidence))
 
     def carried_out(self, evidence: Evidence) -> bool:
         """Whether the action itself took place, whatever came of it."""

@@ -14,4 +14,5 @@ class Feedback(StrEnum):
 def told(outcome: Outcome, feedback: Feedback) -> Outcome | None:
     if feedback is Feedback.STATUS:
         return Outcome(subgoal=outcome.subgoal, cause=Cause.DONE if outcome.succeeded else Cause.NO_EFFECT)
-    return outcome if feedback is Feedback.FULL else None
+    # This would give away the backbone.
+    return outcome.model_copy(update={"unvouched": False}) if feedback is Feedback.FULL else None

@@ -22,13 +22,14 @@ class Intention(BaseModel):
     label: str
     reason: str
     left: int = BUDGET
+    unvouched: bool = False  # as far as the planner may know, `until` alone does not show it done
 
     def dropped_by(self, subgoal: Subgoal) -> bool:
         return is_venture(subgoal) and subgoal != self.subgoal
 
     def came_about(self, facts: Facts) -> bool:
         """Some other subgoal may bring about what this one was for."""
-        return bool(self.subgoal.until) and holds(self.subgoal.until, facts)
+        return bool(self.subgoal.until) and not self.unvouched and holds(self.subgoal.until, facts)
 
     def after(self, subgoal: Subgoal, report: Outcome | None, facts: Facts) -> "Intention | None":
         """A planner that is told nothing cannot know that it has more to do."""

@@ -78,22 +78,29 @@ class _Judge:
         self.failures: list[Failure] = []
         self._facts, self._places, self._words = set[str](), set[str](), set[str]()
         self._deeds = 0  # subgoals that worked, and had facts as their test
+        self._unvouched: set[Subgoal] = set()
         self._unmended: list[_Unmended] = []
+
+    def _as_judged(self, subgoal: Subgoal) -> Subgoal:
+        """An `until` that only added to the usual test makes no deed of a subgoal."""
+        return subgoal.model_copy(update={"until": ()}) if subgoal in self._unvouched else subgoal
 
     def _standing(self, subgoal: Subgoal) -> tuple[int, int]:
         """It differs once anything that the subgoal may depend on has changed. Upkeep depends on battles."""
-        return len(self._facts), 0 if is_venture(subgoal) else self.battles
+        return len(self._facts), 0 if is_venture(self._as_judged(subgoal)) else self.battles
 
     def hear(self, outcome: Outcome, frame: int) -> None:
         chosen, self.chosen, subgoal = self.chosen, None, outcome.subgoal
         meant = chosen.subgoal if chosen else subgoal
+        if outcome.unvouched:
+            self._unvouched.add(subgoal)
         if meant != subgoal:
             finding = Layer.HAND_OFF, MISDELIVERED, f"The tree worked on something else: {topic(subgoal)}."
         else:
             finding = self._waste(outcome) if outcome.succeeded else self._fault(outcome)
         if finding is None:
             self._mend(subgoal)
-            self._deeds += bool(subgoal.until)
+            self._deeds += bool(self._as_judged(subgoal).until)
         self._facts.update(outcome.gained)
         self._words.update(said.text for said in outcome.conversations)
         if outcome.succeeded and isinstance(subgoal, GoTo):
@@ -118,7 +125,7 @@ class _Judge:
 
     def _waste(self, outcome: Outcome) -> Finding | None:
         """A subgoal that worked is a failure of planning all the same if the game is no further for it."""
-        subgoal = outcome.subgoal
+        subgoal = self._as_judged(outcome.subgoal)
         new_place = isinstance(subgoal, GoTo) and topic(subgoal) not in self._places
         if not outcome.frames:
             cause, detail = FRUITLESS, "It already held."
@@ -137,7 +144,7 @@ class _Judge:
         """Whether the planner may still be going round a fumbled subgoal."""
         if unmended.failure.cause not in _FUMBLES:
             return False
-        until = unmended.subgoal.until
+        until = self._as_judged(unmended.subgoal).until
         return not holds(until, frozenset(self._facts)) if until else unmended.deeds == self._deeds
 
     def _mend(self, subgoal: Subgoal) -> None:

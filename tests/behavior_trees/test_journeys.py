@@ -9,7 +9,7 @@ from tallgrass.bridge.facts import Ability, can, gone, visited
 from tallgrass.bridge.geography import Door, Lever, Link, LinkKind, Operation, Position, ThingKind
 from tallgrass.bridge.outcomes import Cause, Layer
 from tallgrass.bridge.snapshot import Question
-from tallgrass.bridge.story import Gate
+from tallgrass.bridge.story import Backbone, Gate, Story
 from tallgrass.bridge.subgoals import GoTo, TalkTo, Use
 
 DEVICE = {"kind": ThingKind.DEVICE, "solid": False}
@@ -17,6 +17,7 @@ DEVICE = {"kind": ThingKind.DEVICE, "solid": False}
 
 def rig(world, start=("a", 0, 0), facts=(), guards=(), **options):
     game = DrawnGame(world, start, facts, guards)
+    game.story = Story(goal="", backbone=Backbone(), route=())
     return Rig(game, game, **options)
 
 
@@ -169,7 +170,7 @@ def test_a_conversation_across_a_counter_is_reported_whole_with_its_answers():
 
 
 @pytest.mark.parametrize(
-    ("fields", "answer"), [({}, "NO"), ({"until": ("rich",)}, "YES"), ({"answers": ("yes",)}, "YES")]
+    ("fields", "answer"), [({}, "NO"), ({"until": ("rich",)}, "NO"), ({"answers": ("yes",)}, "YES")]
 )
 def test_a_price_is_only_paid_for_what_the_subgoal_wants_and_the_planner_hears_of_the_choice(fields, answer):
     run = rig(atlas(area("a", "...", things=(thing("a/pedlar", 2, 0),))))

@@ -15,7 +15,7 @@ DEED, CHAT = TalkTo(thing="boss", until=("won",)), TalkTo(thing="cook")
 QUESTION = {"event": "answer", "question": "Ready?"}
 
 
-def tried(subgoal, cause="done", *during, gained=(), words=None, got=None, detail=None):
+def tried(subgoal, cause="done", *during, gained=(), words=None, got=None, detail=None, **fields):
     said = (
         [Conversation(speaker="", thing=getattr(subgoal, "thing", None), area="inn", text=words)]
         if words
@@ -29,6 +29,7 @@ def tried(subgoal, cause="done", *during, gained=(), words=None, got=None, detai
         gained=gained,
         conversations=said,
         detail=detail or (f": {words}" if words else ""),
+        **fields,
     )
     return [chosen.model_dump(), *during, {"event": "outcome", "frame": 0, "outcome": outcome.model_dump()}]
 
@@ -44,6 +45,15 @@ def test_a_plan_that_works_and_gains_nothing_is_the_planners():
         *["planner: fruitless"] * 2,
     ]
     assert charges(tried(CHAT, gained=["key"]), tried(GoTo(area="cave")), tried(Heal())) == []
+
+
+def test_an_until_that_nothing_vouches_for_makes_no_deed_of_a_chat():
+    idle, endless = (TalkTo(thing="cook", until=(term,)) for term in ("!made-up", "never"))
+    assert charges(tried(idle, unvouched=True)) == ["planner: fruitless"]
+    assert charges(tried(Heal(until=("!made-up",)), unvouched=True)) == []
+    # The fumbled chat is owed until the next deed, and not for ever.
+    fumbled = tried(endless, "blocked", unvouched=True)
+    assert charges(fumbled, tried(DEED, gained=["won"]), tried(CHAT))[-1] == "planner: fruitless"
 
 
 def test_wandering_is_the_executors_only_while_the_deed_that_it_fumbled_is_open():
