@@ -72,15 +72,28 @@ class ModelCall(Event):
 
     event: Literal["model_call"] = "model_call"
     model: str
+    address: str = ""
+    settings: dict[str, Any] = {}  # of sampling and thinking, as the server took them
     messages: tuple[dict[str, str], ...]
     image: str | None = None  # the screen that went with them, as a PNG in base64
     reply_schema: dict[str, Any]
     seed: int = 0
+    thinking: str | None = None
     reply: str | None
     error: str | None = None
     seconds: float
-    prompt_tokens: int = 0
-    reply_tokens: int = 0
+    prompt_tokens: int | None = None  # None where the server did not say
+    reply_tokens: int | None = None
+    cost: float | None = None  # US dollars
+
+
+class ModelWait(Event):
+    """A passing fault of a model's server. The game stands still until the next try."""
+
+    event: Literal["model_wait"] = "model_wait"
+    model: str
+    cause: str
+    seconds: float
 
 
 class Remarked(Event):

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, wait
+from contextlib import closing
 from enum import StrEnum
 from typing import Generic, TypeVar
 
@@ -28,15 +29,20 @@ class Mailbox(Generic[Plan]):
 
     `latency` is in frames. With None, a plan that is awaited takes as long as it really took, and any other
     lands at once. With a number, the frame on which a plan lands never depends on the wall clock: in real
-    time, the game waits for a reply that is later than that. `interrupted` ends any such wait.
+    time, the game waits for a reply that is later than that. `interrupted` ends any such wait. `paused`
+    gives the seconds so far that are nobody's latency, such as a server's outages.
     """
 
     def __init__(
-        self, clock: Clock, latency: int | None = None, interrupted: Callable[[], bool] = lambda: False
+        self,
+        clock: Clock,
+        latency: int | None = None,
+        interrupted: Callable[[], bool] = lambda: False,
+        paused: Callable[[], float] = lambda: 0.0,
     ) -> None:
         self._clock = clock
         self._latency = 0 if clock is Clock.PAUSE else latency
-        self._interrupted = interrupted
+        self._interrupted, self._paused = interrupted, paused
         self._reply: Future[Plan] | None = None
         self._due = 0
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -58,12 +64,12 @@ class Mailbox(Generic[Plan]):
             self.hold(due, plan)
             return
         self.cancel()
-        started = time.perf_counter()
+        started = self._now()
         self._reply, self._due = self._start(plan), due
         if self._clock is not Clock.REALTIME:
             self._wait(self._reply)
             if self._latency is None:
-                self._due += math.ceil((time.perf_counter() - started) * FRAMES_PER_SECOND)
+                self._due += math.ceil((self._now() - started) * FRAMES_PER_SECOND)
 
     def hold(self, due: int, plan: Plan) -> None:
         """Keep a finished plan until this frame."""
@@ -104,6 +110,9 @@ class Mailbox(Generic[Plan]):
                 self._loop.close()
             self._loop = self._thread = None
 
+    def _now(self) -> float:
+        return time.perf_counter() - self._paused()
+
     def _wait(self, reply: Future[Plan]) -> None:
         while not reply.done() and not self._interrupted():
             wait([reply], timeout=_POLL_SECONDS)
@@ -118,6 +127,13 @@ class Mailbox(Generic[Plan]):
             return await plan
 
         return asyncio.run_coroutine_threadsafe(plan if inspect.iscoroutine(plan) else think(), self._loop)
+
+
+def wait_for(plan: Awaitable[Plan], interrupted: Callable[[], bool]) -> Plan | None:
+    """Its result, or None if the wait was interrupted. The caller's thread may run an event loop."""
+    with closing(Mailbox[Plan](Clock.PAUSE, interrupted=interrupted)) as mailbox:
+        mailbox.post(0, plan)
+        return mailbox.collect(0)
 
 
 async def _wind_down() -> None:

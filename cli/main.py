@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..bridge.errors import BadInput
+from ..planner.llm.errors import ModelError
 from .audit import audit
 from .bench import bench
 from .console import console
@@ -75,6 +76,6 @@ def main() -> None:
     except BadInput as error:
         print(f"tallgrass: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
-    except OSError as error:  # a full disk, mostly; a run can be resumed once there is room
+    except (OSError, ModelError) as error:  # a full disk or a lost server: it may work later
         print(f"tallgrass: {printable(str(error))}", file=sys.stderr)
         sys.exit(1)

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from ..experiments.settings import Clock, Feedback, Knowledge, Rules, Settings
+from ..experiments.settings import Clock, Fallback, Feedback, Knowledge, Rules, Settings
+from ..planner.llm.config import ThinkingLevel
 
 DEFAULT = Settings()
 CLAUSES_HELP = "none, or any of first-ball, duplicates, level-cap and no-items, with commas."
@@ -28,11 +29,23 @@ Planner = Annotated[
     str,
     Option(
         metavar="SPEC",
-        help="Who chooses subgoals: explorer, walkthrough, random, ollama:MODEL (at OLLAMA_HOST), "
-        "openai:MODEL (at OPENAI_BASE_URL), replay:RUN or MODULE:CLASS.",
+        help="Who chooses subgoals: explorer, walkthrough, random, hints, ollama:MODEL (at OLLAMA_HOST), "
+        "openai:MODEL (at OPENAI_BASE_URL), anthropic:MODEL, model:FILE.toml, replay:RUN or MODULE:CLASS.",
     ),
 ]
 PlannerTimeout = Annotated[float, Option(metavar="SECONDS", help="The limit for one model call.")]
+FALLBACK_HELP = "Who decides when a model gives no usable reply. With none, the run stops."
+Temperature = Annotated[
+    float | None, Option(metavar="T", help="The sampling temperature. By default, what suits the model.")
+]
+Thinking = Annotated[ThinkingLevel | None, Option(help="How much the model thinks before it answers.")]
+ReplyTokens = Annotated[
+    int | None, Option(metavar="N", help="The limit for one reply, thinking included. By default, ample.")
+]
+Advisor = Annotated[
+    str | None, Option(metavar="SPEC", help="A second planner, asked when the first gets nowhere.")
+]
+Screenshots = Annotated[bool, Option("--screenshots", help="Show the screen to a model with vision.")]
 Prompts = Annotated[Path | None, Option(metavar="DIR", help="Your own prompt files.")]
 PromptTokens = Annotated[
     int, Option(metavar="N", help="The prompt's budget: 600 suits small models, 2000 large ones.")
@@ -61,6 +74,10 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
         symbols: Symbols = None,
         planner: Planner = DEFAULT.planner,
         planner_timeout: PlannerTimeout = DEFAULT.planner_timeout,
+        planner_fallback: Annotated[Fallback, Option(help=FALLBACK_HELP)] = DEFAULT.planner_fallback,
+        temperature: Temperature = None,
+        thinking: Thinking = None,
+        reply_tokens: ReplyTokens = None,
         knowledge: Annotated[
             Knowledge,
             Option(help="What the planner is told: the backbone, only what it sees, or also a guide."),
@@ -71,17 +88,13 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
         memory: Annotated[
             Path | None, Option(metavar="FILE", help="A knowledge graph that is kept across runs.")
         ] = None,
-        advisor: Annotated[
-            str | None, Option(metavar="SPEC", help="A second planner, asked when the first gets nowhere.")
-        ] = None,
+        advisor: Advisor = None,
         advisor_calls: Annotated[
             int, Option(metavar="N", help="How often the advisor may be asked.")
         ] = DEFAULT.advisor_calls,
         prompts: Prompts = None,
         prompt_tokens: PromptTokens = DEFAULT.prompt_tokens,
-        screenshots: Annotated[
-            bool, Option("--screenshots", help="Show the screen to a model with vision.")
-        ] = DEFAULT.screenshots,
+        screenshots: Screenshots = DEFAULT.screenshots,
         max_calls: Annotated[int | None, Option(metavar="N", help="End the run after N model calls.")] = None,
         max_tokens: Annotated[int | None, Option(metavar="N", help="End the run after N tokens.")] = None,
         executor: Executor = DEFAULT.executor,
@@ -134,7 +147,8 @@ def with_settings(act: Callable[..., None]) -> Callable[..., None]:
             float, Option(metavar="RATE", help="A fault: this share of plans is swapped for another option.")
         ] = DEFAULT.wrong_plans,
         hopeless_plans: Annotated[
-            float, Option(metavar="RATE", help="A fault: this share of plans is swapped for a hopeless fight.")
+            float,
+            Option(metavar="RATE", help="A fault: this share of plans is swapped for a hopeless fight."),
         ] = DEFAULT.hopeless_plans,
         lose_plans: Annotated[
             float, Option(metavar="RATE", help="A fault: the tree gets its last plan again, not the new one.")

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from ..experiments.records import Summary
-from ..experiments.settings import Settings
+from ..experiments.records import Summary, planner_share
+from ..experiments.settings import Fallback, Settings
 from .audit import headline
 from .console import open_booth
-from .options import Json, MovedCartridge, Port, PublicUrl, RunArgument, Speed, Watched
+from .options import FALLBACK_HELP, Json, MovedCartridge, Port, PublicUrl, RunArgument, Speed, Watched
 from .progress import ProgressDisplay
 from .terminal import game_time, print_json, print_rows, stdout_reserved, stop_on_interrupt
 
@@ -54,6 +54,11 @@ def resume(
     ] = None,
     max_calls: Annotated[int | None, typer.Option(metavar="N", help="A new cap on model calls.")] = None,
     max_tokens: Annotated[int | None, typer.Option(metavar="N", help="A new cap on tokens.")] = None,
+    planner_fallback: Annotated[Fallback | None, typer.Option(help=FALLBACK_HELP)] = None,
+    planner_timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="A new limit for one model call.")
+    ] = None,
+    reply_tokens: Annotated[int | None, typer.Option(metavar="N", help="A new limit for one reply.")] = None,
     as_json: Json = False,
     watch: Watched = False,
     port: Port = 0,
@@ -72,6 +77,9 @@ def resume(
                 max_frames=max_frames,
                 max_calls=max_calls,
                 max_tokens=max_tokens,
+                planner_fallback=planner_fallback,
+                planner_timeout=planner_timeout,
+                reply_tokens=reply_tokens,
                 stop=stop,
                 on_progress=display.update,
                 audience=booth,
@@ -98,12 +106,14 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
     if tally := summary.nuzlocke:
         yield "nuzlocke", headline(tally)
         yield "overruled", _tally(summary.overruled)
-    yield "decisions", _tally(summary.decisions)
+    yield "decisions", _tally(summary.decisions) + _planners_share(summary)
     if summary.model_calls or summary.planner_wait_frames:
         yield "planner", f"{summary.model_calls:,} model calls; waited {summary.planner_wait_frames:,} frames"
     if summary.model_calls:
         mean = summary.model_seconds / summary.model_calls
-        yield "model", f"{mean:.2f} s a call; tokens: {_tally(summary.model_tokens)}"
+        known = {part: count for part, count in summary.model_tokens.items() if count is not None}
+        cost = "unknown" if summary.model_cost is None else f"${summary.model_cost:,.4f}"
+        yield "model", f"{mean:.2f} s a call; tokens: {_tally(known) if known else 'unknown'}; cost: {cost}"
     if summary.attacks:
         yield "attacks", _tally(summary.attacks)
     if summary.lookups:
@@ -120,12 +130,22 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
     resume_command = f"tallgrass resume {shlex.quote(str(folder))}"
     if summary.outcome == "failed":
         yield "traceback", f"in the last line of {folder / 'events.jsonl'}"
-    if summary.outcome in ("stopped", "failed"):
+    if summary.stopped_by == "reply":
+        yield (
+            "to go on",
+            f"{resume_command}; with --planner-fallback explorer, the explorer decides in its place",
+        )
+    elif summary.outcome in ("stopped", "failed"):
         yield "to go on", resume_command
     elif summary.outcome == "budget" and not summary.error:
         yield "to go on", f"{resume_command} --max-frames {2 * summary.frames}"
     elif summary.outcome == "budget":
         yield "to go on", f"{resume_command}, with a higher --max-calls or --max-tokens"
+
+
+def _planners_share(summary: Summary) -> str:
+    share = planner_share(summary.decisions)
+    return "" if share is None else f"; the planner made {share:.1%} of those with a choice"
 
 
 def _tally(counts: Mapping[str, int]) -> str:

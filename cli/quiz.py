@@ -10,7 +10,17 @@ from rich.progress import Progress
 
 from ..bridge.errors import BadInput
 from ..experiments.settings import Settings
-from .options import DEFAULT, Json, Planner, PlannerTimeout, Prompts, PromptTokens
+from .options import (
+    DEFAULT,
+    Json,
+    Planner,
+    PlannerTimeout,
+    Prompts,
+    PromptTokens,
+    ReplyTokens,
+    Temperature,
+    Thinking,
+)
 from .terminal import print_json, print_rows, printable, stdout_reserved
 
 if TYPE_CHECKING:
@@ -18,8 +28,12 @@ if TYPE_CHECKING:
 
 
 def quiz(
+    context: typer.Context,
     planner: Planner = DEFAULT.planner,
     planner_timeout: PlannerTimeout = DEFAULT.planner_timeout,
+    temperature: Temperature = None,
+    thinking: Thinking = None,
+    reply_tokens: ReplyTokens = None,
     prompts: Prompts = None,
     prompt_tokens: PromptTokens = DEFAULT.prompt_tokens,
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Ask only N questions.")] = None,
@@ -36,7 +50,8 @@ def quiz(
     as_json: Json = False,
 ) -> None:
     """Score a planner on decisions frozen from the bundled game."""
-    Settings.parse(planner_timeout=planner_timeout, prompt_tokens=prompt_tokens, seed=seed)
+    given = {name: value for name, value in context.params.items() if name in Settings.model_fields}
+    settings = Settings.parse(**given)
     if make:
         with stdout_reserved():
             count = _make(make, range(seed, seed + worlds))
@@ -47,9 +62,7 @@ def quiz(
         from ..experiments.quiz_questions import BUNDLED, read_questions
         from ..planner.factory import PlannerOptions
 
-        options = PlannerOptions(
-            planner, planner_timeout, prompts=prompts, prompt_tokens=prompt_tokens, seed=seed
-        )
+        options = PlannerOptions(**{name: getattr(settings, name) for name in given})
         task = progress.add_task("questions")
         result = take_quiz(
             read_questions(questions or BUNDLED),
@@ -84,9 +97,9 @@ def _rows(result: "QuizResult") -> Iterator[tuple[str, str]]:
             f"{score.accuracy:.0%} ({low:.0%}-{high:.0%}) of {score.questions}; chance {score.chance:.0%}",
         )
     yield "latency", f"a median of {result.median_seconds:.3f} s, for {result.median_options:g} options"
-    if result.mean_prompt_tokens is not None:
-        yield (
-            "model",
-            f"{result.model_calls} calls, with a mean prompt of {result.mean_prompt_tokens:.0f} tokens",
-        )
+    if result.model_calls:
+        tokens = "an unknown number of" if (mean := result.mean_prompt_tokens) is None else f"{mean:.0f}"
+        yield "model", f"{result.model_calls} calls, with a mean prompt of {tokens} tokens"
+    if result.model_cost:
+        yield "cost", f"${result.model_cost:,.4f}"
     yield "unanswered", str(result.unanswered)

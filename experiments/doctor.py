@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import requires, version
 
 from ..bridge.errors import BadInput
@@ -12,6 +12,7 @@ from ..envs.start_states import prepare_start_state
 from ..executor.walkers import make_walker, policy_file
 from ..games.cartridge import Cartridge, load_cartridge
 from ..planner.factory import check_planner
+from .models import model_options
 from .settings import Settings
 
 
@@ -37,7 +38,9 @@ def examine(settings: Settings) -> list[Finding]:
 
         findings.append(_finding("state", check_state))
     findings.append(_finding("executor", lambda: _check_executor(settings.executor)))
-    findings.append(_finding("planner", lambda: check_planner(settings.planner)))
+    for part, spec in (("planner", settings.planner), ("advisor", settings.advisor)):
+        if spec:
+            findings.append(_finding(part, partial(check_planner, spec, model_options(settings))))
     return findings
 
 

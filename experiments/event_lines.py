@@ -35,6 +35,8 @@ def event_line(event: dict[str, Any]) -> tuple[Topic, str]:
             return "battle", f"{result.capitalize()}: {'wild ' if wild else ''}{', '.join(map(str, foes))}"
         case {"event": "model_call", "model": model, "seconds": int(seconds) | float(seconds)}:
             return "model", f"{model}, {seconds:.1f} s: {event.get('error') or event.get('reply')}"
+        case {"event": "model_wait", "model": model, "cause": cause}:
+            return "model", f"Waiting for {model}: {cause}"
         case {"event": "intervention", "kind": str(kind), "text": text}:
             return "operator", kind.replace("_", " ").capitalize() + (f": {text}" if text else "")
         case {"event": "rung", "rung": rung, "detail": detail}:

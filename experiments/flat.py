@@ -3,7 +3,6 @@
 There is no planner, tree or executor. The result is a run folder that replays, but cannot be resumed.
 """
 
-import asyncio
 import random
 import threading
 import time
@@ -22,16 +21,17 @@ from ..envs.emulator import Emulator
 from ..envs.input_log import InputLog
 from ..envs.play_env import HELD, RELEASED
 from ..games.cartridge import load_cartridge
-from ..planner.meter import Meter
+from ..planner.llm.config import is_served
+from ..planner.llm.errors import CapReached, ModelError
+from ..planner.llm.pool import ModelPool
 from .event_log import EventLog
 from .flat_model import ModelPresser
+from .models import model_options
 from .provenance import describe_run
-from .records import RunEnded, RunOutcome, Summary
+from .records import RunEnded, RunOutcome, Summary, model_stop, usage_fields
 from .run_folder import RunFolder
 from .runs import write_starting_files
-from .settings import Settings
-
-FLAT = "flat:"
+from .settings import FLAT, Settings
 
 
 class Presser(Protocol):
@@ -51,10 +51,10 @@ class RandomPresser:
 def parse_flat(spec: str) -> tuple[str, str]:
     kind, colon, rest = spec.removeprefix(FLAT).partition(":")
     steps = rest.isdecimal() and len(rest) < 12 and int(rest) > 0
-    if not {"random": not colon, "ppo": steps, "ollama": rest, "openai": rest}.get(kind):
+    if not {"random": not colon, "ppo": steps}.get(kind, rest and is_served(f"{kind}:{rest}")):
         raise BadInput(
-            f"There is no baseline {spec!r}. Use flat:random, flat:ppo:STEPS, flat:ollama:MODEL or "
-            "flat:openai:MODEL."
+            f"There is no baseline {spec!r}. Use flat:random, flat:ppo:STEPS, or flat: before a model, as in "
+            "flat:ollama:MODEL or flat:model:FILE.toml."
         )
     return kind, rest
 
@@ -65,14 +65,13 @@ def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
         raise BadInput("A flat baseline plays by normal rules. Its log can be judged with tallgrass audit.")
     began, folder = time.perf_counter(), RunFolder(out)
     cartridge = load_cartridge(settings.cartridge, settings.seed, settings.symbols)
-    meter = Meter(settings.max_calls, settings.max_tokens)
+    models = ModelPool(model_options(settings))
     folder.require_unused()
     with (
         folder.locked(),
         closing(Emulator(cartridge.image)) as emulator,
         folder.open_log(folder.inputs, 0) as inputs_file,
         folder.open_log(folder.events, 0) as events_file,
-        asyncio.Runner() as runner,
     ):
         folder.write(
             folder.manifest, describe_run(settings, cartridge).model_copy(update={"policy_sha256": {}})
@@ -93,21 +92,28 @@ def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
         elif kind == "random":
             presser = RandomPresser(settings.seed)
         else:
-            presser = ModelPresser(settings, f"{kind}:{rest}", game, meter, runner)
+            presser = ModelPresser(f"{kind}:{rest}", models, game, settings.seed, stop)
         setup_seconds, won = time.perf_counter() - began, dict[str, int]()
-        for press in _presses(game, presser):
-            frames = min(press.frames, settings.max_frames - emulator.frame)
-            emulator.run(press._replace(frames=frames), render=kind == "ppo")
-            for call in meter.drain():
-                record(call)
-            for name in game.snapshot().milestones:
-                if name not in won:
-                    won[name] = emulator.frame
-                    record(MilestoneReached(name=name))
-            spent = emulator.frame >= settings.max_frames or (meter.spent and not press.buttons)
-            if settings.until in won or spent or stop.is_set():
-                break
-        outcome: RunOutcome = "reached" if settings.until in won else "stopped" if stop.is_set() else "budget"
+        error: CapReached | ModelError | None = None
+        try:
+            for press in _presses(game, presser):
+                frames = min(press.frames, settings.max_frames - emulator.frame)
+                emulator.run(press._replace(frames=frames), render=kind == "ppo")
+                for call in models.tracker.drain():
+                    record(call)
+                for name in game.snapshot().milestones:
+                    if name not in won:
+                        won[name] = emulator.frame
+                        record(MilestoneReached(name=name))
+                if settings.until in won or emulator.frame >= settings.max_frames or stop.is_set():
+                    break
+        except (CapReached, ModelError) as ending:
+            error = ending
+        for call in models.tracker.drain():
+            record(call)
+        stopped_by = model_stop(error) if isinstance(error, ModelError) else None
+        stopped = stop.is_set() or stopped_by
+        outcome: RunOutcome = "reached" if settings.until in won else "stopped" if stopped else "budget"
         record(RunEnded(outcome=outcome))
         inputs.end(emulator.frame)
         sync(inputs_file)
@@ -115,16 +121,15 @@ def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
         summary = Summary(
             game=cartridge.adapter.name,
             outcome=outcome,
-            error=meter.spent if outcome == "budget" else None,
+            error=str(error) if error else None,
+            stopped_by=stopped_by,
             frames=emulator.frame,
             wall_seconds=round(time.perf_counter() - began, 3),
             setup_seconds=round(setup_seconds, 3),
             planner_wait_frames=0,
-            model_calls=meter.usage.calls,
-            model_tokens={"prompt": meter.usage.prompt_tokens, "reply": meter.usage.reply_tokens},
-            model_seconds=round(meter.usage.seconds, 3),
+            **usage_fields(models.tracker.usage),
             milestones=won,
-            decisions={},
+            decisions=presser.decisions if isinstance(presser, ModelPresser) else {},
             steps={},
             policy_share=None,
             on_time_share=None,

@@ -1,27 +1,26 @@
 """The flat baseline without an executor: a language model presses each button, while the game waits."""
 
-import asyncio
+import threading
 from collections import deque
 
 from ..bridge.controls import BUTTONS
 from ..bridge.game import Game
 from ..bridge.geography import Position, Tile
+from ..bridge.mailbox import wait_for
 from ..bridge.snapshot import Mode, Snapshot
 from ..executor.stands import tile_at
 from ..planner.base import NoDecision
-from ..planner.chat import Query
-from ..planner.consultant import Consultant
-from ..planner.factory import LEAST_CONTEXT, make_backend
-from ..planner.meter import Meter
-from .settings import Settings
+from ..planner.llm.backends.base import Request
+from ..planner.llm.pool import ModelPool
 
 SIGHT = 4  # tiles each way
-REMEMBERED, REPLY_TOKENS = 8, 30
+REMEMBERED = 8  # buttons
 _MARKS = {Tile.WALL: "#", Tile.OBSTACLE: "#", Tile.WATER: "~", Tile.GRASS: ","}
 _SCHEMA = {
     "type": "object",
     "properties": {"choice": {"type": "string", "enum": list(BUTTONS)}},
     "required": ["choice"],
+    "additionalProperties": False,
 }
 _SYSTEM = (
     "You play a Game Boy game, one button at a time. Goal: {goal}\n"
@@ -32,27 +31,27 @@ _SYSTEM = (
 
 
 class ModelPresser:
-    """A call that fails presses nothing: no other layer steps in."""
+    """A model that picks each button. With a fallback, a call that fails presses nothing."""
 
-    def __init__(
-        self, settings: Settings, spec: str, game: Game, meter: Meter, runner: asyncio.Runner
-    ) -> None:
-        backend = make_backend(spec, LEAST_CONTEXT)
-        assert backend is not None
-        self._consultant = Consultant(backend, meter, settings.planner_timeout, attempts=1)
-        self._seed, self._game, self._runner = settings.seed, game, runner
+    def __init__(self, spec: str, models: ModelPool, game: Game, seed: int, stop: threading.Event) -> None:
+        client = models.client(spec)
+        assert client is not None
+        self._client, self._models, self._game, self._seed, self._stop = client, models, game, seed, stop
         self._pressed, self._words = deque[str](maxlen=REMEMBERED), ""
+        self.decisions = {"planner": 0, "fallback": 0}
 
     def choose(self) -> str | None:
         system = {"role": "system", "content": _SYSTEM.format(goal=self._game.story.goal)}
-        seed = (self._seed * 1_000_003 + self._consultant.meter.usage.calls) % (1 << 30)
-        query = Query((system, {"role": "user", "content": self._picture()}), _SCHEMA, seed, REPLY_TOKENS)
+        seed = (self._seed * 1_000_003 + self._models.tracker.usage.calls) % (1 << 30)
+        request = Request((system, {"role": "user", "content": self._picture()}), _SCHEMA, seed)
         try:
-            button = self._runner.run(self._consultant.consult(query)).choice
+            reply = wait_for(self._models.choose(self._client, request), self._stop.is_set)
+            self.decisions["planner"] += reply is not None
         except NoDecision:
-            button = None
-        self._pressed.append(button or "nothing")
-        return button
+            reply = None
+            self.decisions["fallback"] += 1
+        self._pressed.append(reply.choice if reply else "nothing")
+        return reply and reply.choice
 
     def _picture(self) -> str:
         now = self._game.snapshot()

@@ -47,7 +47,8 @@ class History:
         self._marks: dict[Topic, deque[Entry]] = {topic: deque(maxlen=MOST_MARKS) for topic in MARKED}
         self._failures = self._failing_since = self._chosen_at = 0
         self.spells: deque[tuple[int, int]] = deque(maxlen=MOST_MARKS)  # first and last frames of being stuck
-        self.calls = self.tokens = 0
+        self.calls = 0
+        self.tokens: int | None = 0  # unknown once a reply came without its usage
 
     def __len__(self) -> int:
         return len(self._frames)
@@ -99,7 +100,8 @@ class History:
         if chosen < 0:
             return None, []
         since = self._topics.rfind(subgoal, 0, chosen) + 1
-        return chosen, [number for number in range(since, chosen) if self._topics[number] == model]
+        lines = (number for number in range(since, chosen) if self._topics[number] == model)
+        return chosen, [number for number in lines if self.event(number)["event"] == "model_call"]
 
     def intention_at(self, frame: int) -> str | None:
         number = self._topics.rfind(TOPICS.index("intention"), 0, bisect_right(self._frames, frame))
@@ -129,9 +131,11 @@ class History:
         self._last_line = line
         if topic in MARKED:
             self._marks[topic].append(Entry(number, frame, topic, text[:LONGEST_TEXT]))
-        if topic == "model":
+        if event["event"] == "model_call":
             self.calls += 1
-            self.tokens += event.get("prompt_tokens", 0) + event.get("reply_tokens", 0)
+            if self.tokens is not None and event.get("reply") is not None:
+                prompt, reply = event.get("prompt_tokens"), event.get("reply_tokens")
+                self.tokens = self.tokens + prompt + reply if prompt and reply is not None else None
         elif event["event"] == "rung" and event.get("rung") != "remember":  # one failure is not being stuck
             self._note_spell(self._chosen_at, frame)
         elif topic == "subgoal":

@@ -10,19 +10,30 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..bridge.controls import wait
 from ..bridge.errors import BadInput
 from ..bridge.events import Event, MilestoneReached, SubgoalChosen
 from ..envs.checksums import ChecksumLog
 from ..envs.emulator import Emulator
 from ..games.cartridge import Cartridge
+from ..planner.llm.errors import CapReached, ModelError
 from .agent import assemble_agent
 from .keyframes import KEYFRAME_EVERY
 from .orders import is_assisted
 from .pace import Pace
-from .records import Checkpoint, RunEnded, RunOutcome, RunResumed, Summary
+from .records import (
+    Checkpoint,
+    Manifest,
+    ModelStop,
+    RunEnded,
+    RunOutcome,
+    RunResumed,
+    Summary,
+    model_stop,
+    usage_fields,
+)
 from .run_folder import RunFolder
 from .run_logs import RunLogs
-from .settings import Settings
 from .watch import Audience, Watch
 
 LOOK_EVERY = 120  # frames between looks for a milestone
@@ -30,6 +41,7 @@ CHECKPOINT_SECONDS = 5.0  # saving takes 1% of this
 REALTIME_CHECKPOINT_SECONDS = 30.0  # each one makes two or three frames late
 NEAR_BUDGET = 600  # frames; a checkpoint here lets a run that spent its budget go on from close to its end
 MAX_EMPTY_TICKS = 1000
+OUTAGE_POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -46,7 +58,7 @@ class Playthrough:
 
     def __init__(
         self,
-        settings: Settings,
+        manifest: Manifest,
         cartridge: Cartridge,
         folder: RunFolder,
         *,
@@ -57,6 +69,7 @@ class Playthrough:
         on_progress: Callable[[Progress], None] | None,
         audience: Audience | None = None,
     ) -> None:
+        settings, self._start_wait = manifest.settings, manifest.start_wait_frames
         self._settings, self._folder, self._game_name = settings, folder, cartridge.adapter.name
         self._stop, self._on_progress, self._began = stop, on_progress, began
         self._emulator = emulator = Emulator(cartridge.image)
@@ -70,7 +83,10 @@ class Playthrough:
         self._chosen = ("", "")
         self._last_state = (-1, b"")
         self._error: str | None = None
+        self._stopped_by: ModelStop | None = None
         self._agent = assemble_agent(settings, cartridge, emulator, self._record, self._interrupted)
+        self._models, self._outage_seconds = self._agent.director.models, 0.0
+        self._models.reply_stops = manifest.model_stops.get("reply", 0)
         counts = self._before.frames_on_time, self._before.frames_late
         if audience:
             self._watch = Watch(
@@ -94,6 +110,10 @@ class Playthrough:
                     "planner that wrote it, or delete it, and the run starts over when resumed."
                 ) from error
 
+    def check_models(self) -> None:
+        """One real call to each served model. Raises BadInput with the server's words."""
+        self._models.check(self._stop.is_set)
+
     def run(self) -> Summary:
         """Plays until the run ends. The caller holds the folder's lock."""
         folder, emulator = self._folder, self._emulator
@@ -116,13 +136,23 @@ class Playthrough:
     def _play_to_the_end(self) -> RunEnded:
         with closing(self._agent.director):
             try:
-                outcome = self._play()
+                outcome = self._play_while_models_answer()
                 self._look()
             except Exception as error:
                 # A fault in any layer still leaves a log that replays and a checkpoint to go on from.
                 self._error = f"{type(error).__name__}: {error}"
                 return RunEnded(outcome="failed", traceback=traceback.format_exc())
         return RunEnded(outcome="reached" if self._settings.until in self._milestones else outcome)
+
+    def _play_while_models_answer(self) -> RunOutcome:
+        try:
+            return self._play()
+        except CapReached as cap:
+            self._error = str(cap)
+            return "budget"
+        except ModelError as error:
+            self._error, self._stopped_by = str(error), model_stop(error)
+            return "stopped"
 
     def _play(self) -> RunOutcome:
         """Only the top of the loop may be saved. Other exits leave the last checkpoint standing."""
@@ -144,6 +174,8 @@ class Playthrough:
             if frame >= budget:
                 self._save()
                 return "budget"
+            if self._wait_out_outage():
+                continue
             if frame >= keyframe_at:
                 self._logs.keep_keyframe(self._agent.game.state(), self._state())
                 keyframe_at = _next_keyframe(frame)
@@ -155,14 +187,14 @@ class Playthrough:
                 if frame >= save_at_frame:
                     save_at_frame = budget
 
+            if frame < self._start_wait:
+                run(wait(min(self._start_wait, budget) - frame))
+                continue
             if not (watch and watch.manual):
                 director.attend(pilot, frame)
             if director.stuck:
                 self._error = director.stuck
                 return "stuck"
-            if director.spent:
-                self._error = director.spent
-                return "budget"
             if stopping():
                 return "stopped"  # a wait for the planner may have been cut short
 
@@ -179,8 +211,22 @@ class Playthrough:
             # By the frame alone, so that a resumed run looks when an unbroken one would.
             if emulator.frame // LOOK_EVERY != frame // LOOK_EVERY:
                 self._look()
-        self._save()
+        if not (self._models.outage.waits or self._models.failure):
+            self._save()
         return "stopped"
+
+    def _wait_out_outage(self) -> bool:
+        """Keeps the game still while a model's server is waited for. Says whether there was an outage."""
+        models, outage = self._models, self._models.outage
+        if models.failure:
+            raise models.failure  # before a checkpoint is taken without the plan that failed
+        if not outage.waits and outage.seconds == self._outage_seconds:
+            return False
+        while outage.waits and not self._interrupted():
+            time.sleep(OUTAGE_POLL_SECONDS)
+        self._outage_seconds = outage.seconds
+        self._pace.set(self._pace.times)
+        return True
 
     def _look(self) -> None:
         for name in self._agent.game.snapshot().milestones:
@@ -246,14 +292,12 @@ class Playthrough:
             game=self._game_name,
             outcome=outcome,
             error=self._error,
+            stopped_by=self._stopped_by if outcome == "stopped" else None,
             frames=self._emulator.frame,
             wall_seconds=round(self._wall_seconds(), 3),
             setup_seconds=round(self._setup_seconds, 3),
             planner_wait_frames=director.wait_frames,
-            model_calls=director.model_calls,
-            model_tokens={"prompt": director.usage.prompt_tokens, "reply": director.usage.reply_tokens},
-            model_seconds=round(director.usage.seconds, 3),
-            lookups=director.usage.lookups,
+            **usage_fields(director.usage),
             rungs=director.rungs,
             milestones=self._milestones,
             decisions=dict(director.decisions),

@@ -10,11 +10,16 @@ from ..bridge.errors import BadInput
 from ..executor.battlers import battle_policy_file
 from ..executor.walkers import policy_file
 from ..games.cartridge import Cartridge, load_cartridge
+from .models import model_configs
 from .records import Manifest
 from .run_folder import RunFolder
 from .settings import Settings
 
-LIBRARIES = ("tallgrass", "pyboy", "numpy", "ollama", "py-trees", "scipy", "stable-baselines3", "torch")
+LIBRARIES = (
+    *("tallgrass", "pyboy", "numpy", "py-trees", "scipy", "stable-baselines3", "torch"),
+    *("ollama", "openai", "anthropic", "pydantic-ai-slim", "genai-prices"),
+)
+_MODEL_IDENTITY = ("provider", "name", "temperature", "thinking", "extra")
 
 
 def describe_run(settings: Settings, cartridge: Cartridge) -> Manifest:
@@ -25,6 +30,7 @@ def describe_run(settings: Settings, cartridge: Cartridge) -> Manifest:
         cartridge_sha1=cartridge.sha1,
         policy_sha256=_policy_hashes(settings),
         libraries={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
+        models=model_configs(settings),
     )
 
 
@@ -54,6 +60,18 @@ def require_same_policies(manifest: Manifest) -> None:
                 f"The policy of --{option} {getattr(manifest.settings, option)} has changed "
                 "since the run began. Put the old one back, or start a new run."
             )
+
+
+def require_same_models(manifest: Manifest, settings: Settings) -> None:
+    """A server may move and a key may change, but one run is one model's."""
+    for option, now in model_configs(settings).items():
+        then = manifest.models.get(option, now)
+        for key in _MODEL_IDENTITY:
+            if getattr(now, key) != getattr(then, key):
+                raise BadInput(
+                    f"The {key} in --{option} {getattr(settings, option)} was {getattr(then, key)!r} when "
+                    "the run began. Put it back, or start a new run."
+                )
 
 
 def _policy_hashes(settings: Settings) -> dict[str, str]:

@@ -14,6 +14,8 @@ from pydantic import BaseModel
 from ..planner.base import Decision, NoDecision
 from ..planner.factory import PlannerOptions, Recruiter
 from ..planner.journal import topic
+from ..planner.llm.config import ModelConfig, is_served
+from ..planner.llm.errors import BadReply
 from ..planner.options import menu
 from .intervals import rate
 from .quiz_questions import Kind, Question
@@ -35,6 +37,8 @@ class QuizResult(Score):
     median_seconds: float  # for a question, retries included
     model_calls: int
     mean_prompt_tokens: float | None
+    model_cost: float | None  # US dollars
+    model: ModelConfig | None
 
 
 class _Answer(NamedTuple):
@@ -52,15 +56,20 @@ def take_quiz(
     limit: int | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> QuizResult:
-    """With a limit, the kinds take turns, and the seed picks the questions."""
+    """With a limit, the kinds take turns, and the seed picks the questions.
+
+    A lasting fault of a model's server raises ServerError, since it says nothing about the model.
+    """
     recruiter, answers = Recruiter(options), list[_Answer]()
+    recruiter.models.client(options.planner)
+    recruiter.models.check()
     shuffled = random.Random(options.seed).sample(questions, len(questions))
     by_kind = ([one for one in shuffled if one.kind == kind] for kind in get_args(Kind))
     asked = [one for one in chain.from_iterable(zip_longest(*by_kind)) if one][:limit]
     for number, question in enumerate(asked):
         answers.append(_ask(question, recruiter, options.planner, options.seed * len(questions) + number))
         on_progress(len(answers), len(asked))
-    usage, kinds = recruiter.meter.usage, sorted({answer.kind for answer in answers})
+    usage, kinds = recruiter.models.tracker.usage, sorted({answer.kind for answer in answers})
     return QuizResult(
         **_score(answers).model_dump(),
         planner=options.planner,
@@ -69,7 +78,9 @@ def take_quiz(
         median_options=statistics.median(answer.options for answer in answers),
         median_seconds=statistics.median(answer.seconds for answer in answers),
         model_calls=usage.calls,
-        mean_prompt_tokens=usage.prompt_tokens / usage.calls if usage.calls else None,
+        mean_prompt_tokens=usage.prompt_tokens / usage.calls if usage.tokens else None,
+        model_cost=usage.cost,
+        model=options.config(options.planner) if is_served(options.planner) else None,
     )
 
 
@@ -80,7 +91,7 @@ def _ask(question: Question, recruiter: Recruiter, spec: str, seed: int) -> _Ans
         decision = planner.decide(situation)
         if inspect.isawaitable(decision):
             decision = asyncio.run(_awaited(decision))
-    except NoDecision:
+    except (NoDecision, BadReply):
         decision = None
     seconds = time.perf_counter() - started
     offered = [topic(option.subgoal) in question.right for option in menu(briefing, situation).values()]

@@ -1,14 +1,19 @@
 """The documents in a run folder. A change that older code would misread needs a new version."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from ..bridge.events import Event
 from ..bridge.ledger import Tally
+from ..planner.llm.config import ModelConfig
+from ..planner.llm.errors import ModelError, ServerError
+from ..planner.llm.usage import Usage
 from .settings import Settings
 
 RunOutcome = Literal["reached", "budget", "stuck", "lost", "stopped", "failed"]
+ModelStop = Literal["server", "reply"]  # a lasting fault of the one, or the other stayed unusable
 
 
 class Record(BaseModel):
@@ -40,6 +45,9 @@ class Manifest(Record):
     policy_sha256: dict[str, str]  # by the option that chose the policy
     libraries: dict[str, str]
     recording: Recording | None = None
+    models: dict[str, ModelConfig] = {}  # by the option that chose the model
+    model_stops: dict[ModelStop, int] = {}  # how often the run was resumed after each
+    start_wait_frames: int = 0  # idle at the start, so that the seed changes a saved game's luck
 
 
 class Summary(Record):
@@ -47,13 +55,15 @@ class Summary(Record):
 
     game: str
     outcome: RunOutcome
-    error: str | None = None  # why the run is stuck or failed
+    error: str | None = None  # why the run is stuck or failed, or what a cap or a model ended it with
+    stopped_by: ModelStop | None = None
     frames: int
     wall_seconds: float
     setup_seconds: float  # the part of `wall_seconds` before the first frame of each sitting
     planner_wait_frames: int
     model_calls: int
-    model_tokens: dict[str, int] = {}  # of prompts, and of replies
+    model_tokens: dict[str, int | None] = {}  # of prompts, and of replies; None if a server did not say
+    model_cost: float | None = None  # US dollars; None without prices or usage
     model_seconds: float = 0.0  # of all calls together
     lookups: dict[str, int] = {}  # passages of the guide that were shown, by whose they are
     rungs: dict[str, int] = {}  # how often each rung of the ladder was reached
@@ -68,6 +78,27 @@ class Summary(Record):
     assisted: bool = False  # any of them could have changed the play
     nuzlocke: Tally | None = None
     overruled: dict[str, int] = {}  # how often each mask of the Nuzlocke rules acted
+
+
+def planner_share(decisions: Mapping[str, int]) -> float | None:
+    """The planner's share of the decisions. A forced one, from a menu of one option, is nobody's."""
+    free = sum(count for chooser, count in decisions.items() if chooser != "forced")
+    return decisions.get("planner", 0) / free if free else None
+
+
+def model_stop(error: ModelError) -> ModelStop:
+    return "server" if isinstance(error, ServerError) else "reply"
+
+
+def usage_fields(usage: Usage) -> dict[str, Any]:
+    """A summary's fields on models."""
+    return {
+        "model_calls": usage.calls,
+        "model_tokens": usage.tokens_by_part,
+        "model_cost": usage.cost,
+        "model_seconds": round(usage.seconds, 3),
+        "lookups": usage.lookups,
+    }
 
 
 class Checkpoint(Record):

@@ -8,12 +8,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from ..bridge.clauses import USUAL_CLAUSES, parse_clauses, spell_clauses
 from ..bridge.errors import BadInput
 from ..bridge.snapshot import MILESTONES
+from ..planner.llm.config import REPLAY, ReplyTokens, Temperature, Thinking, model_file
 
 DEFAULT_MAX_FRAMES = 21_600_000  # about 100 hours of game time
 MAX_LATENCY = 216_000  # about an hour
+FLAT = "flat:"  # before the spec of a baseline that presses each button itself
 BATTLERS = ("rules", "learned", "model", "random")
 
 Knowledge = Literal["backbone", "none", "guide"]
+Fallback = Literal["none", "explorer"]
 Feedback = Literal["full", "status", "none"]
 Clock = Literal["fast", "realtime", "pause"]
 Rate = Annotated[float, Field(ge=0, le=1)]
@@ -27,6 +30,10 @@ class Settings(BaseModel):
     symbols: Path | None = None  # a hack's symbol file
     planner: str = "explorer"
     planner_timeout: Annotated[float, Field(gt=0, le=3600)] = 120.0  # the first call loads the model
+    planner_fallback: Fallback = "none"
+    temperature: Temperature | None = None  # these three: None for the model file's, or what suits the model
+    thinking: Thinking | None = None
+    reply_tokens: ReplyTokens | None = None
     knowledge: Knowledge = "backbone"
     guide: Path | None = None
     memory: Path | None = None
@@ -78,9 +85,11 @@ class Settings(BaseModel):
 
     @field_validator("planner", "advisor")
     @classmethod
-    def _absolute_replay(cls, spec: str | None) -> str | None:
-        if spec and spec.startswith("replay:"):
-            return f"replay:{Path(spec.removeprefix('replay:')).expanduser().absolute()}"
+    def _absolute_in_spec(cls, spec: str | None) -> str | None:
+        if spec and spec.startswith(REPLAY):
+            return f"{REPLAY}{Path(spec.removeprefix(REPLAY)).expanduser().absolute()}"
+        if spec and (path := model_file(spec.removeprefix(FLAT))):
+            return f"{FLAT * spec.startswith(FLAT)}model:{path.absolute()}"
         return spec
 
     @field_validator("executor")

@@ -22,7 +22,8 @@ from .forecast import forecast, gist, objection
 from .graph import FILE_NAME, recall, remember
 from .journal import Journal
 from .leads import open_leads
-from .meter import Meter, Usage
+from .llm.pool import ModelPool
+from .llm.usage import Usage
 from .standstill import Standstill
 from .tactician import Tactician
 from .wording import describe
@@ -42,6 +43,7 @@ class Staff:
     advisor: Planner | None = None
     advisor_calls: int = 0
     tactician: Tactician | None = None
+    falls_back: bool = True  # a model's decisions go to the fallback only if the user asked for that
 
 
 class Director:
@@ -56,19 +58,18 @@ class Director:
         briefing: Briefing,
         staff: Staff,
         mailbox: Mailbox[Reply],
-        meter: Meter,
+        models: ModelPool,
         aids: Aids,
         memory: Path | None = None,
     ) -> None:
         self._game, self._surveyor, self._record = game, surveyor, record
         self._briefing, self._staff, self._memory = briefing, staff, memory
-        self._mailbox, self._meter, self._aids = mailbox, meter, aids
+        self._mailbox, self.models, self._aids = mailbox, models, aids
         self._books = Books(journal=recall(memory, briefing) if memory else Journal())
         self._slow = False  # the planner has been seen to answer with an awaitable
         self._seen: Snapshot | None = None  # at the last decision
         self._leads: list[str] | None = None  # of that moment, once someone has asked
         self.stuck: str | None = None  # why the run cannot go on
-        self.spent: str | None = None  # the cap on models that ends the run
 
     @property
     def decisions(self) -> dict[str, int]:
@@ -92,26 +93,26 @@ class Director:
 
     @property
     def usage(self) -> Usage:
-        return self._meter.usage
+        return self.models.tracker.usage
 
     @property
     def model_calls(self) -> int:
         return self.usage.calls
 
     def attend(self, pilot: Performer, frame: int) -> None:
-        """Call it before every tick of the tree."""
+        """Call it before every tick of the tree. Raises ModelError or CapReached when a plan cannot come."""
         books = self._books
         if books.waiting_since is not None:
             books.wait_frames += frame - books.waiting_since
             books.waiting_since = None
         if (outcome := pilot.take_outcome()) is not None:
             self._conclude(outcome)
-        if pilot.ready and not (self.stuck or self.spent):
+        if pilot.ready and not self.stuck:
             self._supply(pilot, frame)
         elif frame >= books.next_look and self._game.mode() is Mode.FREE:
             books.next_look = frame + LOOK_EVERY
             books.journal = books.journal.passing(self._game.snapshot().position.area)
-        self._record_all(self._meter.drain())
+        self._record_all(self.models.tracker.drain())
 
     def nudge(self, text: str) -> None:
         """The operator's words, for the next prompts. A plan that was asked for without them is withdrawn."""
@@ -142,6 +143,7 @@ class Director:
             "intention": books.journal.intention and books.journal.intention.label,
             "reason": books.reason,
             "thinking": self._mailbox.busy,
+            "waiting": self.models.outage.message,
             "rung": books.ladder.rung,
             "leads": self._leads or [],
             "help": books.ladder.help,
@@ -169,14 +171,14 @@ class Director:
 
     def restore(self, state: dict[str, Any]) -> None:
         self._books, self._slow = Books.model_validate(state["books"]), state["slow"]
-        self._meter.usage = Usage.model_validate(state.get("usage", {}))
+        self.models.tracker.usage = Usage.model_validate(state.get("usage", {}))
         self._staff.planner.restore(state["planner"])
         self._staff.fallback.restore(state["fallback"])
         if self._staff.advisor:
             self._staff.advisor.restore(state["advisor"])
         if self.tactician:
             self.tactician.restore(state["tactician"])
-        if state["held"]:
+        if state["held"] and (state["held"][1]["decision"] or self._staff.falls_back):
             self._mailbox.hold(state["held"][0], Reply.model_validate(state["held"][1]))
         else:
             self._withdraw()  # a reply that was still on its way is asked for again
@@ -185,7 +187,7 @@ class Director:
         self._mailbox.close()
         if self.tactician:
             self.tactician.close()
-        self._record_all(self._meter.drain())
+        self._record_all(self.models.tracker.drain())
 
     def _conclude(self, outcome: Outcome) -> None:
         books, staff, snapshot = self._books, self._staff, self._game.snapshot()
@@ -222,19 +224,20 @@ class Director:
             books.advice_asked, books.advice_due = books.advice_asked + books.advice_due, False
             self._ask(situation, books.request)
         request, reply = books.request, self._mailbox.collect(frame)
-        self._record_all(self._meter.drain())
+        self._record_all(self.models.tracker.drain())
         if reply is None:
             books.waiting_since = frame
             return
         books.request = None
-        if reply.decision is None and self._meter.spent:
-            self.spent = self._meter.spent
-        elif reply.decision is None and request.advice:
+        if reply.decision is None and request.advice:
             self._supply(pilot, frame)  # the planner has its turn after all
         else:
             self._deliver(pilot, reply, request, situation or self._look(frame))
 
     def _deliver(self, pilot: Performer, reply: Reply, request: Request, situation: Situation) -> None:
+        if reply.decision is None and not self._staff.falls_back:
+            self.stuck = "The menu has no option left for the model to choose."
+            return
         decision = reply.decision or self._fall_back(situation, reply.excuse)
         if decision is None:
             self.stuck = "Neither the planner nor the fallback has anything left to try."

@@ -35,10 +35,6 @@ class Line(NamedTuple):
 def fixed_fields(briefing: Briefing, situation: Situation, menu: Mapping[str, Option]) -> dict[str, str]:
     """What every prompt shows in full."""
     snapshot, intention = situation.snapshot, situation.journal.intention
-    # The backbone does not know of everything that stands in a way, so then any deed may be the one.
-    story = {label: option for label, option in menu.items() if option.awaited} or {
-        label: option for label, option in menu.items() if option.deed
-    }
     return {
         "goal": briefing.goal,
         "place": area_name(snapshot.position.area, briefing.atlas),
@@ -48,11 +44,21 @@ def fixed_fields(briefing: Briefing, situation: Situation, menu: Mapping[str, Op
         "money": str(snapshot.money),
         "intention": f"{intention.label} ({intention.left} turns left for it)" if intention else "",
         "remarks": "\n".join(f"The {one.source} says: {one.text}" for one in situation.journal.fresh_remarks),
-        "story": "\n".join(f"- {label}: {option.note}" for label, option in story.items()),
-        "options": "\n".join(
-            f"- {label} ({_known(option, situation, label in story)})" for label, option in menu.items()
-        ),
+        "story": "\n".join(f"- {label}: {option.note}" for label, option in _story(menu).items()),
+        "options": "\n".join(f"- {label} ({tags})" for label, tags in menu_tags(situation, menu).items()),
     }
+
+
+def menu_tags(situation: Situation, menu: Mapping[str, Option]) -> dict[str, str]:
+    """By label, the words in brackets after each option."""
+    story = _story(menu)
+    return {label: _known(option, situation, label in story) for label, option in menu.items()}
+
+
+def _story(menu: Mapping[str, Option]) -> dict[str, Option]:
+    """The backbone does not know of everything that stands in a way, so then any deed may be the one."""
+    awaited = {label: option for label, option in menu.items() if option.awaited}
+    return awaited or {label: option for label, option in menu.items() if option.deed}
 
 
 def lines(

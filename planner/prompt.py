@@ -1,21 +1,21 @@
 """The prompt: as much of the picture as fits a budget. Every part has a bound, so it does not grow."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .base import Briefing, Situation
 from .guide import Passage
+from .llm.choices import reply_schema
+from .llm.usage import CHARACTERS_A_TOKEN
 from .option import Option
 from .picture import ESSENTIAL, Line, fixed_fields, lines
 from .templates import Templates
 from .wording import area_name
 
 DEFAULT_TOKENS = 600
-CHARACTERS_A_TOKEN = 2.9
 PONDER_TIMES = 2  # the budget, when thinking at length
 PASSAGES = 3
-REASON, THOUGHTS, NOTE = 80, 400, 160  # characters
 _OPTIONAL_FIELDS = ("leads", "history", "heard", "recipes", "guide", "notes", "moves")
 
 
@@ -69,18 +69,3 @@ def _look_up(briefing: Briefing, situation: Situation, menu: Mapping[str, Option
         *sorted(label for label, option in menu.items() if option.deed or option.lead),
     ]
     return briefing.guide.look_up(" ".join(about), PASSAGES)
-
-
-def reply_schema(labels: Iterable[str], ponder: bool = False) -> dict[str, Any]:
-    def text(length: int) -> dict[str, Any]:
-        return {"type": "string", "maxLength": length}
-
-    properties = {"choice": {"type": "string", "enum": list(labels)}, "reason": text(REASON)}
-    if ponder:
-        properties = {"thoughts": text(THOUGHTS), **properties, "note": text(NOTE)}
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }

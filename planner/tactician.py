@@ -12,11 +12,11 @@ from ..bridge.mailbox import Mailbox
 from ..bridge.matchups import HOPELESS, turns_to_win, usable
 from ..bridge.snapshot import Battle, Fight
 from .base import Briefing, NoDecision
-from .chat import Query
-from .consultant import Consultant
-from .model_planner import REPLY_TOKENS
+from .llm.backends.base import Request
+from .llm.choices import reply_schema
+from .llm.client import Client
+from .llm.pool import ModelPool
 from .picture import vitals
-from .prompt import reply_schema
 from .templates import Templates
 
 CHOOSERS = ("model", "fallback", "forced")
@@ -46,12 +46,13 @@ class Tactician:
     def __init__(
         self,
         briefing: Briefing,
-        consultant: Consultant,
+        models: ModelPool,
+        client: Client,
         templates: Templates,
         mailbox: Mailbox[Any],
         record: Recorder,
     ) -> None:
-        self._briefing, self._consultant, self._templates = briefing, consultant, templates
+        self._briefing, self._models, self._client, self._templates = briefing, models, client, templates
         self._mailbox, self._record = mailbox, record
         self._duel, self._posted = _Duel(), False
         self._attacks = Counter[str]()
@@ -89,7 +90,9 @@ class Tactician:
 
     def restore(self, state: dict[str, Any]) -> None:
         self._duel, self._attacks = _Duel.model_validate(state["duel"]), Counter(state["attacks"])
-        if held := state["held"]:
+        if not self._models.may_fall_back and self._duel.order and not self._duel.order.label:
+            self._duel.order = None  # it was saved with a fallback, and there is none now
+        if (held := state["held"]) and (held[1]["label"] or self._models.may_fall_back):
             self._mailbox.hold(held[0], _Order.model_validate(held[1]))
             self._posted = True
 
@@ -125,15 +128,15 @@ class Tactician:
     def _order(self, battle: Battle, tactics: dict[str, Tactic], frame: int) -> _Order | None:
         if not self._posted:
             self._posted = True
-            self._mailbox.post(frame, self._ask(self._query(battle, tactics)))
+            self._mailbox.post(frame, self._ask(self._request(battle, tactics)))
         if (order := self._mailbox.collect(frame)) is not None:
             self._posted = False
-            for call in self._consultant.meter.drain():
+            for call in self._models.tracker.drain():
                 self._record(call)
             self._record(TacticChosen(label=order.label, reason=order.reason, options=len(tactics)))
         return order
 
-    def _query(self, battle: Battle, tactics: dict[str, Tactic]) -> Query:
+    def _request(self, battle: Battle, tactics: dict[str, Tactic]) -> Request:
         luck = random.Random(f"tactic {self._briefing.seed} {self._attacks.total()}")
         labels = luck.sample(list(tactics), len(tactics))
         fields = {
@@ -143,14 +146,14 @@ class Tactician:
             "options": "\n".join(f"- {label} ({tactics[label].note})" for label in labels),
         }
         messages = [{"role": "user", "content": self._templates.fill("battle.txt", fields)}]
-        return Query(messages, reply_schema(labels), luck.getrandbits(30), REPLY_TOKENS)
+        return Request(messages, reply_schema(labels), luck.getrandbits(30))
 
-    async def _ask(self, query: Query) -> _Order:
+    async def _ask(self, request: Request) -> _Order:
         try:
-            pick = await self._consultant.consult(query)
+            reply = await self._models.choose(self._client, request)
         except NoDecision as excuse:
             return _Order(reason=f"The model did not decide: {excuse}.")
-        return _Order(label=pick.choice, reason=pick.reason)
+        return _Order(label=reply.choice, reason=reply.reason)
 
 
 def _fighter(one: Creature) -> str:

@@ -9,11 +9,13 @@ export function showCalls(calls) {
   fill("calls", calls, () => calls.length ? calls.flatMap(call) : [make("p", { className: "dim" }, "No model was asked for this subgoal.")]);
 }
 
-function call({ model, seconds, prompt_tokens: sent, reply_tokens: received, messages, reply, error }) {
+function call({ model, seconds, prompt_tokens: sent, reply_tokens: received, messages, thinking, reply, error }) {
+  const tokens = sent && received !== null ? `${sent} + ${received} tokens` : "tokens unknown";
   const part = (name, text) => [make("h2", {}, name), make("pre", {}, text)];
   return [
-    make("p", { className: "dim" }, `${model} · ${seconds.toFixed(1)} s · ${sent} + ${received} tokens`),
+    make("p", { className: "dim" }, `${model} · ${seconds.toFixed(1)} s · ${tokens}`),
     ...messages.flatMap(({ role, content }) => part(role, content)),
+    ...(thinking ? part("thinking", thinking) : []),
     ...(reply === null ? [] : part("reply", reply)),
     ...(error ? part("error", error) : []),
   ];

@@ -26,7 +26,7 @@ function showClock(frame, ...figures) {
   $("figures").textContent = [`frame ${count(frame)}`, ...figures].join(" · ");
 }
 
-const usage = ({ calls, tokens }) => `${count(calls)} calls · ${count(tokens)} tokens`;
+const usage = ({ calls, tokens }) => `${count(calls)} calls · ${tokens === null ? "unknown" : count(tokens)} tokens`;
 
 const showMoment = latestOnly(async (run, wanted) => {
   const frame = wanted ?? overview.frames;

@@ -43,6 +43,7 @@ export function showMind(subgoal, planner = {}) {
   say("intention", planner.intention && (planner.intention === subgoal?.label ? "Intention and subgoal" : `Intention: ${planner.intention}`));
   say("rung", planner.rung && `stuck ladder: ${planner.rung}`);
   say("help", planner.help && `The agent asks for help: ${planner.help}`);
+  say("waiting", planner.waiting);
   $("thinking").hidden = !planner.thinking;
   fill("leads", planner.leads ?? [], (leads) => leads.map((lead) => make("li", {}, lead)));
 }

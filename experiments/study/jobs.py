@@ -18,9 +18,9 @@ from ...executor.walkers import make_walker
 from ...games.cartridge import Cartridge, load_cartridge
 from ...planner.factory import BUILT_IN, check_planner
 from ..agent import assemble_agent
-from ..flat import FLAT, parse_flat
+from ..flat import parse_flat
 from ..harvesting import require_milestone
-from ..settings import Settings
+from ..settings import FLAT, Settings
 from .design import Arm, Study
 from .materials import POLICIES, REPLAY, code_digest, digest, named_files, pointing_at, read_files
 from .starts import Start, find_start

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ...bridge.errors import BadInput
-from ..flat import FLAT, play_flat
+from ..flat import play_flat
 from ..run_folder import RunFolder
 from ..runs import play, resume
-from ..settings import Settings
+from ..settings import FLAT, Settings
 from .folder import files_of, write_crash
 from .materials import code_digest, pointing_at, write_files
 

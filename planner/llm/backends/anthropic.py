@@ -1,0 +1,55 @@
+"""Anthropic's Messages API. It takes no seed."""
+
+from collections.abc import Set
+from typing import Any
+
+import httpx2
+from anthropic import AsyncAnthropic
+from pydantic_ai.models import Model
+from pydantic_ai.models.anthropic import AnthropicModel
+from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.providers.anthropic import AnthropicProvider
+
+from .base import Request
+from .sdk import NO_KEY, SDK_TIMEOUT, SDKBackend
+
+
+class AnthropicBackend(SDKBackend):
+    """Pydantic AI knows by name how each model thinks, and whether it takes a temperature or a schema."""
+
+    def connect(self, http: httpx2.AsyncClient, refused: Set[str]) -> Model:
+        config = self.config
+        client = AsyncAnthropic(
+            base_url=config.address,
+            api_key=config.key or NO_KEY,
+            http_client=http,
+            max_retries=0,
+            timeout=SDK_TIMEOUT,
+        )
+        return AnthropicModel(config.name, provider=AnthropicProvider(anthropic_client=client))
+
+    def settings(self, request: Request, model: Model, refused: Set[str]) -> dict[str, Any]:
+        config = self.config
+        settings: dict[str, Any] = {"extra_body": dict(config.extra)}
+        if "max_tokens" not in refused:
+            settings["max_tokens"] = self.reply_tokens
+        if config.thinking != "auto":
+            settings["thinking"] = {"off": False, "on": True}.get(config.thinking, config.thinking)
+        fixed = model.profile.get("anthropic_disallows_sampling_settings") or "temperature" in refused
+        if config.temperature is not None:
+            settings["temperature"] = config.temperature
+        elif not (fixed or config.thinks):
+            settings["temperature"] = request.temperature
+        return settings
+
+    def schema(self, request: Request, model: Model, refused: Set[str]) -> OutputObjectDefinition | None:
+        supported = model.profile.get("supports_json_schema_output") and "output_config" not in refused
+        return OutputObjectDefinition(request.schema, "plan") if supported else None
+
+    def optional_fields(self, refused: Set[str]) -> dict[str, tuple[str, ...]]:
+        fields: dict[str, tuple[str, ...]] = {"output_config": ("output_config.format", "schema")}
+        if self.config.reply_tokens is None:
+            fields["max_tokens"] = ("max_tokens",)
+        if self.config.temperature is None:
+            fields["temperature"] = ("temperature",)
+        return fields

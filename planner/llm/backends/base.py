@@ -1,0 +1,111 @@
+"""What a backend is given and returns, and the handling of connections and keys that all share."""
+
+import ipaddress
+import json
+import re
+import ssl
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Protocol
+
+import httpx
+
+from ..config import ModelConfig
+from ..errors import ServerError
+
+TEMPERATURE = 0.3
+CUT_OFF = "the reply was cut off"
+MAX_ERROR_CHARACTERS = 500
+SHORTEST_SECRET = 8  # local servers are given keys such as "x", and hiding those would garble replies
+
+
+@dataclass(frozen=True)
+class Request:
+    """A chat to complete with JSON of a schema."""
+
+    messages: Sequence[dict[str, str]]
+    schema: dict[str, Any]
+    seed: int
+    image: str | None = None  # a PNG in base64, which goes with the first user message
+    temperature: float = TEMPERATURE  # unless the user set one, or the model takes none
+
+    @property
+    def prompt_length(self) -> int:
+        """How many messages the prompt has. Any after them are rejected replies, and the reasons."""
+        roles = [message["role"] for message in self.messages]
+        return roles.index("assistant") if "assistant" in roles else len(roles)
+
+
+@dataclass(frozen=True)
+class Completion:
+    """A model's reply. Usage that the server did not report is None."""
+
+    text: str
+    error: str | None = None  # the server's reason why the text is not whole
+    thinking: str | None = None
+    prompt_tokens: int | None = None
+    reply_tokens: int | None = None
+    cost: float | None = None  # US dollars, at the provider's list price
+    settings: dict[str, Any] = field(default_factory=dict)  # as they were sent
+
+
+class Backend(Protocol):
+    async def generate(self, request: Request) -> Completion:
+        """One attempt, or a ServerError. The caller limits its time by cancelling it."""
+        ...
+
+
+def http_error(status: int, words: str, retry_after: float | None = None, spent: bool = False) -> ServerError:
+    """The error for an HTTP status. A `spent` balance may come as a 429, and waiting does not mend it."""
+    transient = not spent and (status in (408, 409, 429) or status >= 500)
+    return ServerError(f"the server answered {status}: {words}", transient, retry_after)
+
+
+def connection_options(config: ModelConfig) -> dict[str, Any]:
+    """Arguments of an httpx client. Left alone, it would send loopback requests through HTTP_PROXY."""
+    return {"verify": _tls_context(), "trust_env": not _is_local(config.host), "timeout": None}
+
+
+def set_key_headers(headers: Any, config: ModelConfig) -> None:
+    """Takes out any key that an SDK found by itself, unless the model has a key."""
+    if not config.key:
+        for name in ("authorization", "x-api-key"):
+            headers.pop(name, None)
+
+
+def without_key(text: str, key: str) -> str:
+    """A server may echo the key, plainly or inside JSON."""
+    if len(key) < SHORTEST_SECRET:
+        return text
+    for form in (key, json.dumps(key)[1:-1].replace("/", "\\/")):
+        text = text.replace(form, "[key]")
+    return text
+
+
+def quotable(words: str, key: str) -> str:
+    """A server's error as one short printable line, without the key or the parts of it that servers show."""
+
+    def hide(match: re.Match[str]) -> str:
+        shows_part = key[:SHORTEST_SECRET] in match[0] or key[-4:] in match[0]
+        return "[key]" if shows_part else match[0]
+
+    words = without_key(words, key)[: 4 * MAX_ERROR_CHARACTERS]
+    if len(key) >= SHORTEST_SECRET:
+        words = re.sub(r"\S+", hide, words)
+    line = " ".join("".join(letter if letter.isprintable() else " " for letter in words).split())
+    return line[:MAX_ERROR_CHARACTERS]
+
+
+@cache
+def _tls_context() -> ssl.SSLContext:
+    """Loading the certificates takes longer than a frame, so it is done once."""
+    return httpx.create_ssl_context()
+
+
+def _is_local(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] in ("localhost", "")
+    return address.is_loopback or address.is_unspecified

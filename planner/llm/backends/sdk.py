@@ -1,0 +1,164 @@
+"""What the OpenAI and Anthropic backends share: one call through Pydantic AI, over the provider's own SDK."""
+
+import json
+from base64 import b64decode
+from collections.abc import Iterator, Set
+from typing import Any
+
+import genai_prices
+import httpx2
+from pydantic_ai import exceptions, messages
+from pydantic_ai.direct import model_request
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+
+from ..config import ModelConfig
+from ..errors import ServerError
+from .base import CUT_OFF, Completion, Request, connection_options, http_error, set_key_headers
+
+# Thinking counts against the limit, and only what is used is paid for.
+REPLY_TOKENS, HIGH_REPLY_TOKENS = 16_384, 32_768
+NO_KEY = "none"  # the SDKs want one; its header is taken out again
+SDK_TIMEOUT = 7200.0  # seconds; the caller's own limit comes first
+_CONTENT = ("model", "messages", "system", "seed", "stream", "response_format")
+
+
+class SDKBackend:
+    """A model behind an SDK.
+
+    Servers differ in which optional fields they take. When one refuses a field that the user did not ask for,
+    the request is made again without it, and so are all later ones.
+    """
+
+    def __init__(self, config: ModelConfig) -> None:
+        self.config = config
+        self._refused: frozenset[str] = frozenset()
+
+    def connect(self, http: httpx2.AsyncClient, refused: Set[str]) -> Model:
+        raise NotImplementedError
+
+    def settings(self, request: Request, model: Model, refused: Set[str]) -> dict[str, Any]:
+        """Pydantic AI's model settings."""
+        raise NotImplementedError
+
+    def schema(self, request: Request, model: Model, refused: Set[str]) -> OutputObjectDefinition | None:
+        """None where the server cannot hold a reply to a schema. The prompt describes the JSON as well."""
+        raise NotImplementedError
+
+    def optional_fields(self, refused: Set[str]) -> dict[str, tuple[str, ...]]:
+        """The fields that a request can do without, each with the words by which an error names it."""
+        raise NotImplementedError
+
+    @property
+    def reply_tokens(self) -> int:
+        config = self.config
+        return config.reply_tokens or (HIGH_REPLY_TOKENS if config.thinking == "high" else REPLY_TOKENS)
+
+    async def generate(self, request: Request) -> Completion:
+        refused = self._refused
+        while True:
+            sent: dict[str, Any] = {}
+            try:
+                response = await self._request(request, refused, sent)
+                break
+            except exceptions.ModelHTTPError as error:
+                words = _words(error.body)
+                named = (
+                    field
+                    for field, names in self.optional_fields(refused).items()
+                    if field in sent.keys() - refused and any(name in words.lower() for name in names)
+                )
+                if error.status_code not in (400, 422) or (field := next(named, None)) is None:
+                    spent = isinstance(error, exceptions.ModelQuotaExceededError)
+                    raise http_error(error.status_code, words, error.retry_after, spent) from None
+                refused |= {field}
+            except exceptions.ModelConnectionError as error:
+                raise ServerError(f"the connection failed ({_root_cause(error)})", True) from None
+            except exceptions.UserError as error:
+                raise ServerError(str(error)) from None
+            except (exceptions.AgentRunError, ValueError, TypeError, AttributeError) as error:
+                words = _words(getattr(error, "body", None) or str(error))
+                raise ServerError(f"the server's answer is not a completion: {words}", True) from None
+        self._refused = refused
+        if self.config.temperature is not None and "temperature" not in sent:
+            raise ServerError("it takes no temperature, or none while it thinks. Leave the temperature unset")
+        return self._completion(response, sent)
+
+    async def _request(
+        self, request: Request, refused: Set[str], sent: dict[str, Any]
+    ) -> messages.ModelResponse:
+        async def on_request(outgoing: httpx2.Request) -> None:
+            set_key_headers(outgoing.headers, self.config)
+            sent.update(json.loads(outgoing.content))
+
+        # A client belongs to one event loop, and plans and tactics each have their own.
+        options = connection_options(self.config)
+        async with httpx2.AsyncClient(event_hooks={"request": [on_request]}, **options) as http:
+            model = self.connect(http, refused)
+            schema = self.schema(request, model, refused)
+            settings: Any = self.settings(request, model, refused)
+            parameters = ModelRequestParameters(
+                output_mode="native" if schema else "text", output_object=schema
+            )
+            return await model_request(
+                model, list(_history(request)), model_settings=settings, model_request_parameters=parameters
+            )
+
+    def _completion(self, response: messages.ModelResponse, sent: dict[str, Any]) -> Completion:
+        usage = response.usage
+        measured = usage.input_tokens > 0  # no prompt is empty, so a zero stands for no report
+        refusal = (response.provider_details or {}).get("refusal", "no reason was given")
+        errors = {"length": CUT_OFF, "content_filter": f"the model refused: {refusal}"}
+        settings = {name: value for name, value in sent.items() if name not in _CONTENT}
+        if effort := settings.pop("output_config", {}).get("effort"):  # the rest of it is the schema
+            settings["effort"] = effort
+        return Completion(
+            response.text or "",
+            errors.get(response.finish_reason or ""),
+            response.thinking,
+            usage.input_tokens if measured else None,
+            usage.output_tokens if measured else None,
+            self._list_price(response) if measured else None,
+            settings,
+        )
+
+    def _list_price(self, response: messages.ModelResponse) -> float | None:
+        """By the address, since the same name on another server has another price."""
+        try:
+            name = response.model_name or self.config.name
+            price = genai_prices.calc_price(response.usage, name, provider_api_url=self.config.address)
+        except (LookupError, ValueError):
+            return None
+        return float(price.total_price)
+
+
+def _history(request: Request) -> Iterator[messages.ModelMessage]:
+    parts: list[messages.ModelRequestPart] = []
+    for number, message in enumerate(request.messages, 1):
+        text = message["content"]
+        if message["role"] == "system":
+            parts.append(messages.SystemPromptPart(text))
+        elif message["role"] == "assistant":
+            yield messages.ModelResponse([messages.TextPart(text)])
+        else:
+            image = request.image if number == request.prompt_length else None
+            content = (
+                [text, messages.BinaryContent(b64decode(image), media_type="image/png")] if image else text
+            )
+            yield messages.ModelRequest([*parts, messages.UserPromptPart(content)])
+            parts = []
+
+
+def _words(body: object) -> str:
+    """The message in an error's body, however the server nests it."""
+    match body:
+        case {"error": inner} | {"message": str(inner)} | [inner]:
+            return _words(inner)
+        case _:
+            return body if isinstance(body, str) else json.dumps(body, default=str)
+
+
+def _root_cause(error: BaseException) -> str:
+    while error.__cause__ is not None:
+        error = error.__cause__
+    return str(error) or type(error).__name__

@@ -1,0 +1,21 @@
+"""The ways in which a model can give no answer."""
+
+
+class ModelError(Exception):
+    """A model gave no usable reply. Unless a fallback was asked for, it stops the run."""
+
+
+class ServerError(ModelError):
+    """No completion came back. A `transient` one is worth another try, after any `retry_after` seconds."""
+
+    def __init__(self, message: str, transient: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.transient, self.retry_after = transient, retry_after
+
+
+class BadReply(ModelError):
+    """A completion came back, and held no valid choice."""
+
+
+class CapReached(Exception):
+    """`--max-calls` or `--max-tokens` forbids another call. The run ends as `budget`."""
