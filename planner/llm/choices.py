@@ -84,15 +84,10 @@ async def ask_for_choice(
 
 def parse_choice(reply: str, schema: dict[str, Any]) -> Choice:
     """The last JSON object with a choice. It may stand in a code fence, among words, or after thinking."""
-    text = reply.strip()
-    if not text.startswith("{"):
-        # What a model writes while it thinks is a draft, not its answer.
-        text = re.split("</think(?:ing)?>", text)[-1]
-        text = re.split("<think(?:ing)?>", text)[0].strip()
-    if not text:
+    if not reply.strip():
         raise BadReply("the reply was empty")
     try:
-        found = _last_choice(text[-SEARCHED:])
+        found = _last_choice(reply)
         choice = Choice.model_validate({name: value for name, value in found.items() if value is not None})
     except ValidationError:
         raise BadReply(NOT_JSON) from None
@@ -109,11 +104,20 @@ def parse_choice(reply: str, schema: dict[str, Any]) -> Choice:
 
 
 def _last_choice(text: str) -> dict[str, Any]:
-    decoder, found, end = json.JSONDecoder(strict=False), {}, 0
-    for opening in re.finditer(r'\{\s*"', text):
-        if opening.start() >= end:
+    """What a model writes while it thinks is a draft, not its answer. A tag inside JSON is only words."""
+    decoder, found, end, is_thinking = json.JSONDecoder(strict=False), {}, 0, False
+    skipped, searched = max(len(text) - SEARCHED, 0), text[-SEARCHED:]
+    for mark in re.finditer(r'\{\s*"|</?think(?:ing)?>', text):
+        start = mark.start() - skipped
+        if 0 <= start < end:
+            continue
+        if mark[0].startswith("</"):  # the opening tag may have been in the chat template
+            found, is_thinking = {}, False
+        elif mark[0].startswith("<"):
+            is_thinking = True
+        elif start >= 0 and not is_thinking:
             try:
-                candidate, end = decoder.raw_decode(text, opening.start())
+                candidate, end = decoder.raw_decode(searched, start)
             except (ValueError, RecursionError):
                 continue
             found = candidate if "choice" in candidate else found

@@ -25,7 +25,7 @@ _log = logging.getLogger("tallgrass")
 class Outage:
     """The waits of a run's clients for their servers. The game stands still meanwhile."""
 
-    waits: dict[object, str] = field(default_factory=dict)  # by client, in words
+    waits: dict[object, str] = field(default_factory=dict)  # by call, in words
     seconds: float = 0.0  # of all that are over
 
     @property
@@ -72,16 +72,15 @@ class LLMClient:
     async def generate(self, request: Request) -> ModelCall:
         """Each try is the same request, so an outage leaves no trace in what the model answers."""
         began, pause = time.perf_counter(), FIRST_PAUSE
-        started = began
+        started, call_id = began, object()  # a plan and a tactic may wait at once
         try:
             while True:
                 started = time.perf_counter()
                 try:
                     completion = await self._try(request)
                 except ServerError as error:
-                    await self._wait_out(
-                        error, max(pause, error.retry_after or 0), time.perf_counter() - began
-                    )
+                    waited = time.perf_counter() - began
+                    await self._wait_out(call_id, error, max(pause, error.retry_after or 0), waited)
                     pause = min(2 * pause, LONGEST_PAUSE)
                 else:
                     self._is_down = False
@@ -90,9 +89,9 @@ class LLMClient:
             self._tracker.log(self._call(request, started, None, str(error) or "cancelled"))
             raise
         finally:
-            if self in self._outage.waits:
+            if call_id in self._outage.waits:
                 self._outage.seconds += started - began
-                del self._outage.waits[self]
+                del self._outage.waits[call_id]
 
     async def _try(self, request: Request) -> Completion:
         try:
@@ -105,7 +104,7 @@ class LLMClient:
     def _patience(self, error: ServerError) -> float:
         return 0.0 if self._is_down else PATIENCE
 
-    async def _wait_out(self, error: ServerError, pause: float, waited: float) -> None:
+    async def _wait_out(self, call_id: object, error: ServerError, pause: float, waited: float) -> None:
         """Sleeps for the pause, or raises if the fault is a lasting one."""
         cause, patience = quotable(str(error), self.config.key).rstrip("."), self._patience(error)
         cause += "" if cause.endswith("?") else "."
@@ -113,9 +112,9 @@ class LLMClient:
             self._is_down = error.transient
             if error.transient and error.retry_after:
                 cause += f" It asks for a wait of {error.retry_after:,.0f} s."
-            tried = f" It was tried for {waited:,.0f} s." if self in self._outage.waits else ""
+            tried = f" It was tried for {waited:,.0f} s." if call_id in self._outage.waits else ""
             raise ServerError(f"{self.label}: {cause}{tried}") from None
-        self._outage.waits[self] = message = f"Waiting for {self.label}: {cause}"
+        self._outage.waits[call_id] = message = f"Waiting for {self.label}: {cause}"
         self._tracker.log(ModelWait(model=self.config.name, cause=cause, seconds=pause))
         _log.warning("%s Next try in %g s.", message, round(pause, 1))
         await asyncio.sleep(pause)

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias, get_args
 from urllib.parse import urlsplit
@@ -28,6 +29,10 @@ PROVIDERS: tuple[Provider, ...] = get_args(Provider)
 ADDRESS_VARIABLES = {"ollama": "OLLAMA_HOST", "openai": "OPENAI_BASE_URL", "anthropic": "ANTHROPIC_BASE_URL"}
 # `openai:` stands for many servers. It has no default, so that no prompt leaves the machine unasked.
 _DEFAULT_ADDRESSES = {"ollama": "127.0.0.1:11434", "anthropic": "https://api.anthropic.com"}
+_NOT_EXTRA = ("address", "key_variable", "reply_tokens")  # no server takes these
+_SECRET_NAME = re.compile(
+    r".*(api.?key|secret|password|authorization)|key|((api|auth|access|hf).?)?token", re.IGNORECASE
+)
 
 
 class Prices(BaseModel):
@@ -123,6 +128,30 @@ def load_config(spec: str, **overrides: Any) -> ModelConfig:
 
 def read_model_file(path: Path) -> ModelConfig:
     """No message quotes a value, since a key may have been put in the wrong place."""
+    config = _parse_model_file(path)
+    # In TOML, a line that is added at the end of the file falls into its last table.
+    for name in _NOT_EXTRA:
+        if name in config.extra:
+            raise BadInput(f"{path} has {name} in the wrong place. Move it above [extra].")
+    if field := _secret_field(config.extra, "extra"):
+        raise BadInput(
+            f"{path} has {field}, which runs would record. "
+            "Put the key in an environment variable, and name that in `key_variable`."
+        )
+    return config
+
+
+def _secret_field(table: Mapping[str, JsonValue], prefix: str) -> str | None:
+    """The dotted name of the first field that is named as a key is."""
+    for name, value in table.items():
+        if isinstance(value, str) and _SECRET_NAME.fullmatch(name):
+            return f"{prefix}.{name}"
+        if isinstance(value, dict) and (found := _secret_field(value, f"{prefix}.{name}")):
+            return found
+    return None
+
+
+def _parse_model_file(path: Path) -> ModelConfig:
     try:
         return ModelConfig.model_validate(tomllib.loads(read_user_text(path, MAX_FILE_BYTES)), strict=True)
     except ValidationError as error:

@@ -13,9 +13,17 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 from .base import Request
 from .sdk import NO_KEY, SDK_TIMEOUT, SDKBackend
 
+# Later versions of the API refuse these settings for every model.
+SAMPLING_API_VERSION, _SAMPLING = "2023-06-01", {"temperature", "top_p", "top_k"}
+
 
 class AnthropicBackend(SDKBackend):
-    """Pydantic AI knows by name how each model thinks, and whether it takes a temperature or a schema."""
+    """Pydantic AI knows by name how each model thinks, and whether it takes a schema.
+
+    A model keeps its own temperature unless the user sets one.
+    """
+
+    address_advice = "Give the address without /v1"
 
     def connect(self, http: httpx2.AsyncClient, refused: Set[str]) -> Model:
         config = self.config
@@ -35,11 +43,10 @@ class AnthropicBackend(SDKBackend):
             settings["max_tokens"] = self.reply_tokens
         if config.thinking != "auto":
             settings["thinking"] = {"off": False, "on": True}.get(config.thinking, config.thinking)
-        fixed = model.profile.get("anthropic_disallows_sampling_settings") or "temperature" in refused
         if config.temperature is not None:
             settings["temperature"] = config.temperature
-        elif not (fixed or config.thinks):
-            settings["temperature"] = request.temperature
+        if not _SAMPLING.isdisjoint(settings.keys() | config.extra.keys()):
+            settings["extra_headers"] = {"anthropic-version": SAMPLING_API_VERSION}
         return settings
 
     def schema(self, request: Request, model: Model, refused: Set[str]) -> OutputObjectDefinition | None:
@@ -50,6 +57,4 @@ class AnthropicBackend(SDKBackend):
         fields: dict[str, tuple[str, ...]] = {"output_config": ("output_config.format", "schema")}
         if self.config.reply_tokens is None:
             fields["max_tokens"] = ("max_tokens",)
-        if self.config.temperature is None:
-            fields["temperature"] = ("temperature",)
         return fields

@@ -15,11 +15,14 @@ from pydantic_ai.providers.openai import OpenAIProvider
 from .base import Request
 from .sdk import NO_KEY, SDK_TIMEOUT, SDKBackend
 
+_LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 _THINKING_FIELDS = ("chat_template_kwargs", "reasoning_effort")
 
 
 class OpenAIBackend(SDKBackend):
     """A chat completions server. Pydantic AI knows the rules of OpenAI's reasoning models by name."""
+
+    address_advice = "The address usually ends in /v1"
 
     @property
     def _is_reasoning_model(self) -> bool:
@@ -72,10 +75,11 @@ class OpenAIBackend(SDKBackend):
         names += ["max_completion_tokens"] * (self.config.reply_tokens is None)
         names += ["temperature"] * (self.config.temperature is None)
         names += _THINKING_FIELDS * refused.isdisjoint(_THINKING_FIELDS)  # one of the two must stay
-        fields: dict[str, tuple[str, ...]] = {
-            name: (name,) for name in names if name not in self.config.extra
-        }
-        return fields | {"response_format": ("response_format", "schema")}
+        fields = {name: (name,) for name in names if name not in self.config.extra}
+        # The default limit may not fit in a short context. Without a limit, the reply gets what is left.
+        too_long = ("maximum context length",) if self.config.reply_tokens is None else ()
+        limits = {name: (name, *too_long) for name in _LIMIT_FIELDS if name in fields}
+        return {**fields, **limits, "response_format": ("response_format", "schema")}
 
 
 class _ChatModel(OpenAIChatModel):

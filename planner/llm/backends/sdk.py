@@ -1,6 +1,7 @@
 """What the OpenAI and Anthropic backends share: one call through Pydantic AI, over the provider's own SDK."""
 
 import json
+import re
 from base64 import b64decode
 from collections.abc import Iterator, Set
 from typing import Any
@@ -29,6 +30,8 @@ class SDKBackend:
     Servers differ in which optional fields they take. When one refuses a field that the user did not ask for,
     the request is made again without it, and so are all later ones.
     """
+
+    address_advice: str  # for a server that does not know the path
 
     def __init__(self, config: ModelConfig) -> None:
         self.config = config
@@ -69,8 +72,7 @@ class SDKBackend:
                     if field in sent.keys() - refused and any(name in words.lower() for name in names)
                 )
                 if error.status_code not in (400, 422) or (field := next(named, None)) is None:
-                    spent = isinstance(error, exceptions.ModelQuotaExceededError)
-                    raise http_error(error.status_code, words, error.retry_after, spent) from None
+                    raise self._server_error(error, words) from None
                 refused |= {field}
             except exceptions.ModelConnectionError as error:
                 raise ServerError(f"the connection failed ({_root_cause(error)})", True) from None
@@ -83,6 +85,16 @@ class SDKBackend:
         if self.config.temperature is not None and "temperature" not in sent:
             raise ServerError("it takes no temperature, or none while it thinks. Leave the temperature unset")
         return self._completion(response, sent)
+
+    def _server_error(self, error: exceptions.ModelHTTPError, words: str) -> ServerError:
+        # Gemini names its wait, and a quota that lasts all day, in the details of the body.
+        body = json.dumps(error.body, default=str)
+        delay = re.search(r'"retryDelay": "(\d+(?:\.\d+)?)s"', body)
+        daily = re.search(r'"quotaId": "[^"]*PerDay', body) is not None
+        spent = daily or isinstance(error, exceptions.ModelQuotaExceededError)
+        if error.status_code == httpx2.codes.NOT_FOUND and self.config.name not in words:
+            words = f"{words.rstrip().rstrip('.')}. {self.address_advice}"
+        return http_error(error.status_code, words, float(delay[1]) if delay else error.retry_after, spent)
 
     async def _request(
         self, request: Request, refused: Set[str], sent: dict[str, Any]
