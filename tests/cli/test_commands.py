@@ -8,28 +8,15 @@ from pathlib import Path
 
 import pytest
 from rich.console import Console
-from tallgrass.cli.main import main
+from support.clock import FakeClock
 from tallgrass.cli.progress import ProgressDisplay
 from tallgrass.experiments.api import Progress
 from tallgrass.games.cartridge import load_cartridge
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Runs `tallgrass` in an empty folder, and gives its status, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["tallgrass", *arguments])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
 def no_server(monkeypatch):
+    FakeClock(monkeypatch)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # and never listens
         monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{ours.getsockname()[1]}")
@@ -107,7 +94,8 @@ def test_doctor_reports_every_fault(command):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, tallgrass.cli.main; print(sorted({'torch', 'pyboy', 'scipy'} & set(sys.modules)))"
+    heavy = {"torch", "pyboy", "scipy", "openai", "anthropic", "pydantic_ai"}
+    code = f"import sys, tallgrass.cli.main; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect
 from run_checks import assert_bare_pyboy_agrees, events_of, summary_of, tallgrass
-
-from ..planner.mock_ollama import MODEL, MockOllama
+from support.servers import THOUGHTS, OllamaServer
 
 MARKUP = "<img src=x onerror=alert(1)> try the north"
 WATCH = ("play", "--watch", "--executor", "astar")
@@ -105,11 +104,25 @@ def test_an_operator_answers_a_request_for_help(serving, page, tmp_path):
     assert_bare_pyboy_agrees(run)
 
 
+def test_the_wait_for_a_models_server_is_shown_while_it_lasts(serving, page, tmp_path):
+    with OllamaServer() as model:
+        model.faults, model.always, model.reports_usage = [None], "503", False
+        options = ("--planner", model.spec, "--speed", "8", "--out", tmp_path / "run")
+        with serving(*WATCH, *options, **model.environment) as served:
+            page.goto(served.view)
+            expect(page.locator("#waiting")).to_contain_text("503: the server is busy")
+            expect(page.locator("#figures")).to_contain_text("0 calls · 0 tokens")
+            model.always = None
+            expect(page.locator("#waiting")).to_be_hidden()
+            expect(page.locator("#figures")).to_contain_text("unknown tokens")
+    assert f"Waiting for {model.model} at {model.address}" in served.log.read_text()
+
+
 def test_a_finished_run_is_scrubbed(serving, page, tmp_path, monkeypatch):
-    model, run = MockOllama(), tmp_path / "runs" / "one"
-    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{model.server_port}")
+    model, run = OllamaServer(thinks=True).point_at(monkeypatch), tmp_path / "runs" / "one"
+    model.reports_usage, model.faults = False, [None, "503"]
     options = ("--executor", "astar", "--clock", "pause", "--max-frames", 900)
-    tallgrass("play", "--planner", f"ollama:{MODEL}", *options, "--out", run)
+    tallgrass("play", "--planner", model.spec, "--thinking", "on", *options, "--out", run)
     model.die()
     events = events_of(run, "subgoal", "model_call")
     call, chosen = [pair for pair in pairwise(events) if pair[0]["event"] != pair[1]["event"] == "subgoal"][1]
@@ -146,8 +159,11 @@ def test_a_finished_run_is_scrubbed(serving, page, tmp_path, monkeypatch):
         expect(page.locator("#feed li:not(.model)")).to_have_count(0)
         page.click("[data-tab=prompt]")
         expect(page.locator("#calls pre").last).to_have_text(call["reply"])
-        exact = [message["content"] for message in call["messages"]] + [call["reply"]]
+        exact = [message["content"] for message in call["messages"]] + [THOUGHTS, call["reply"]]
         assert page.locator("#calls pre").all_text_contents() == exact
+        expect(page.locator("#calls p").first).to_contain_text("tokens unknown")
+        expect(page.locator("#figures")).to_contain_text("unknown tokens")
+        expect(page.locator("#feed .model", has_text="Waiting for")).to_contain_text("the server is busy")
 
         page.click("[data-tab=graph]")
         page.select_option("#source", "game")

@@ -7,7 +7,7 @@ import pytest
 from tallgrass.bridge.controls import BUTTONS, hold, wait
 from tallgrass.bridge.events import Answered
 from tallgrass.experiments import playthrough
-from tallgrass.planner.meter import Usage
+from tallgrass.planner.llm.pool import ModelOptions, ModelPool
 
 
 class Masher:
@@ -18,7 +18,8 @@ class Masher:
         self.machine, self.record, self.hooks = machine, record, hooks
         self.ticks = self.wait_frames = self.model_calls = 0
         self.decisions, self.stuck, self.bound = {}, None, None
-        self.usage, self.rungs, self.spent, self.tactician = Usage(), {}, None, None
+        self.models = ModelPool(ModelOptions())
+        self.usage, self.rungs, self.tactician = self.models.tracker.usage, {}, None
 
     @property
     def steps(self):

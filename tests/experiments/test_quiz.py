@@ -53,7 +53,7 @@ def test_each_kind_is_scored_apart_and_no_answer_is_a_wrong_one(few, monkeypatch
             return Decision(Heal(), "Rest cures all.")
 
     monkeypatch.setitem(sys.modules, "mine", SimpleNamespace(Nurse=Nurse))
-    result = take_quiz(few, PlannerOptions("mine:Nurse"), limit=9)
+    result = take_quiz(few, PlannerOptions(planner="mine:Nurse"), limit=9)
     assert {kind: score.accuracy for kind, score in result.kinds.items()} == {
         "clue": 0,
         "recover": 0,

@@ -1,15 +1,27 @@
-import pytest
-from tallgrass.planner import consultant
+from contextlib import ExitStack
 
-from .mock_ollama import MockOllama
+import pytest
+from support.clock import FakeClock
+from support.servers import OllamaServer
 
 
 @pytest.fixture
 def server(monkeypatch):
-    mock = MockOllama()
-    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{mock.server_port}")
-    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{mock.server_port}/v1")
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr(consultant, "PAUSE_SECONDS", 0)
-    yield mock
-    mock.die()
+    """The Ollama server that SPEC names. Pauses between tries take no time."""
+    FakeClock(monkeypatch)
+    with OllamaServer() as started:
+        yield started.point_at(monkeypatch)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    return FakeClock(monkeypatch)
+
+
+@pytest.fixture
+def serve(monkeypatch, clock):
+    """Starts a stand-in of a kind, and makes its `spec` mean it."""
+    with ExitStack() as servers:
+        yield lambda kind=OllamaServer, *args, **options: servers.enter_context(
+            kind(*args, **options)
+        ).point_at(monkeypatch)

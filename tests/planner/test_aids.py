@@ -4,15 +4,16 @@ from base64 import b64decode, b64encode
 from dataclasses import replace
 
 import pytest
+from support.servers import SPEC, AnthropicServer, OpenAIServer
 from tallgrass.bridge.errors import BadInput
 from tallgrass.bridge.events import IntentionChanged, ModelCall, RungReached
 from tallgrass.bridge.outcomes import Cause, Conversation, Outcome
 from tallgrass.bridge.subgoals import GoTo
+from tallgrass.planner.llm.errors import ServerError
 
-from .mock_ollama import MODEL, SPEC, play
-from .toy_world import World, creature, snapshot
+from .toy_world import World, creature, play, snapshot
 
-PNG = b"\x89PNG, as far as a mock can tell"
+PNG = b"\x89PNG, as far as a stand-in can tell"
 
 
 def run(server, cause=Cause.NO_EFFECT, words="Go away.", turns=12, **options):
@@ -72,7 +73,7 @@ def test_a_tampered_plan_is_the_one_carried_out():
 
 
 def test_ollama_gets_the_screen_only_when_asked_and_only_for_a_model_with_vision(server):
-    with pytest.raises(BadInput, match="vision"):
+    with pytest.raises(ServerError, match="vision"):
         run(server, screenshots=True, screen=lambda: PNG)
     server.capabilities.append("vision")
     run(server, turns=1, screen=lambda: PNG)
@@ -82,11 +83,21 @@ def test_ollama_gets_the_screen_only_when_asked_and_only_for_a_model_with_vision
     assert b64decode(world.logged(ModelCall)[0].image) == PNG
 
 
-def test_an_openai_server_gets_the_screen_as_a_part_of_the_last_message(server):
-    run(server, turns=1, planner=f"openai:{MODEL}", screenshots=True, screen=lambda: PNG)
+def test_an_openai_server_gets_the_screen_as_a_part_of_the_last_message(serve):
+    server = serve(OpenAIServer)
+    run(server, turns=1, planner=server.spec, screenshots=True, screen=lambda: PNG)
     words, picture = server.requests[0]["messages"][-1]["content"]
     assert "Options:" in words["text"]
     assert picture["image_url"]["url"] == f"data:image/png;base64,{b64encode(PNG).decode()}"
+
+
+def test_anthropic_gets_the_screen_as_a_block_that_stays_with_the_prompt_in_a_retry(serve):
+    server = serve(AnthropicServer)
+    server.faults = ["not JSON"]
+    run(server, turns=1, planner=server.spec, screenshots=True, screen=lambda: PNG)
+    prompt, _, again = (message["content"] for message in server.requests[1]["messages"])
+    assert b64decode(prompt[1]["source"]["data"]) == PNG
+    assert [block["type"] for block in again] == ["text"]
 
 
 def test_no_plan_is_asked_ahead_with_a_screen_that_would_not_match_it(server):

@@ -21,9 +21,8 @@ from tallgrass.planner.templates import Templates
 from typer.testing import CliRunner
 
 from . import toy_world
-from .mock_ollama import play
 from .test_options import BLIND, hearing, prompt
-from .toy_world import ATLAS, BACKBONE, BRIEFING, World, creature, deed, situation, snapshot
+from .toy_world import ATLAS, BACKBONE, BRIEFING, World, creature, deed, play, situation, snapshot
 
 OTHER_STORY = Backbone(deeds=(deed("road/idler3", "An idler knows all.", "wise"), *BACKBONE.deeds[:0:-1]))
 

@@ -4,13 +4,14 @@ import json
 from contextlib import closing
 
 import pytest
+from support.servers import SPEC
 from tallgrass.bridge.events import IntentionChanged, ModelCall, RungReached
 from tallgrass.bridge.outcomes import Cause, Outcome
 from tallgrass.planner.books import NUDGE
 from tallgrass.planner.intention import BUDGET
+from tallgrass.planner.llm.errors import BadReply, ServerError
 
-from .mock_ollama import SPEC, play
-from .toy_world import World, creature, snapshot
+from .toy_world import World, creature, play, snapshot
 
 SMITH = "Talk to Smith in Town"
 
@@ -86,9 +87,17 @@ def test_an_advisor_of_rules_gets_a_stubborn_planner_moving(stubborn):
     assert director.rungs["advisor"] == 1
 
 
-def test_an_advisor_that_fails_costs_one_call_and_the_planner_goes_on(server, stubborn):
-    server.faults = [None] * 12 + ["500"]
-    _, director = play(1350, world=stubborn, advisor=SPEC)
+@pytest.mark.parametrize(("faults", "error"), [(["401"], ServerError), (["not JSON"] * 3, BadReply)])
+def test_an_advisor_that_fails_stops_the_run(server, stubborn, faults, error):
+    server.faults = [None] * 12 + faults
+    with pytest.raises(error):
+        play(1350, world=stubborn, advisor=SPEC)
+    assert [event.chosen_by for _, event in stubborn.chosen] == ["planner"] * 12
+
+
+def test_with_a_fallback_an_advisor_that_fails_costs_one_call_and_the_planner_goes_on(server, stubborn):
+    server.faults = [None] * 12 + ["401"]
+    _, director = play(1350, world=stubborn, advisor=SPEC, planner_fallback="explorer")
     assert (director.decisions["planner"], director.model_calls) == (14, 15)
 
 

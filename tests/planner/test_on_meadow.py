@@ -9,13 +9,12 @@ from dataclasses import replace
 
 import pytest
 from PIL import Image
+from support.servers import SPEC
 from tallgrass.envs.emulator import Emulator
 from tallgrass.experiments.agent import assemble_agent
 from tallgrass.experiments.api import BadInput, Settings, play, resume
 from tallgrass.games.cartridge import load_cartridge
 from tallgrass.games.meadow import MeadowGame
-
-from .mock_ollama import SPEC
 
 COACHED = {"planner": "explorer", "advisor": SPEC, "battle": "model", "latency": 30, "until": "badge-1"}
 
@@ -39,10 +38,15 @@ def test_the_models_tactic_is_the_move_that_is_used_on_trainers(server, tmp_path
     assert summary.model_calls == len(logged(tmp_path, "tactic")) < len(moves)
 
 
-def test_attacks_that_the_model_fails_to_choose_are_counted_as_the_fallbacks(server, tmp_path):
-    server.faults = ["not JSON"] * 999
-    attacks = play(Settings(**COACHED), tmp_path).attacks
-    assert attacks["model"] == 0 < attacks["fallback"]
+def test_an_attack_that_the_model_fails_to_choose_stops_the_run_unless_a_fallback_is_asked_for(
+    server, tmp_path
+):
+    server.faults, server.always = [None], "not JSON"
+    stopped = play(Settings(**COACHED), tmp_path)
+    assert (stopped.outcome, stopped.stopped_by, stopped.attacks["fallback"]) == ("stopped", "reply", 0)
+    helped = resume(tmp_path, planner_fallback="explorer")
+    assert helped.outcome == "reached"
+    assert helped.attacks["model"] == 0 < helped.attacks["fallback"]
 
 
 def test_battle_model_needs_a_model(tmp_path):

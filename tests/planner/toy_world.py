@@ -1,9 +1,11 @@
 """Five areas in a row, with one errand, one ability and one boss, and a tree that needs no emulator."""
 
+from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
+from support.servers import SPEC
 from tallgrass.bridge.creatures import Creature, Item, ItemRole, KnownMove, Move, Species, Stats
 from tallgrass.bridge.events import SubgoalChosen, SubgoalEnded
 from tallgrass.bridge.facts import Ability, has, holds, knows
@@ -142,7 +144,7 @@ class World:
 
     def play(self, director, frames=100_000):
         end = self.frame + frames
-        while self.frame < end and not self.won and not (director.stuck or director.spent):
+        while self.frame < end and not self.won and not director.stuck:
             director.attend(self, self.frame)
             self.frame += TICK
             if self.subgoal and self.frame >= self.ends_at:
@@ -230,3 +232,10 @@ class World:
         said = Conversation(speaker=thing.name, thing=thing.id, area=thing.position.area, text=words)
         cause = Cause.DONE if holds(subgoal.until, self.now.facts) else Cause.NO_EFFECT
         return Outcome(subgoal=subgoal, cause=cause, conversations=(said,))
+
+
+def play(frames, planner=SPEC, world=None, **options):
+    world = world or World()
+    with closing(world.direct(planner=planner, **{"clock": "pause", **options})) as director:
+        world.play(director, frames)
+    return world, director

@@ -122,7 +122,7 @@ class Server:
             return self.errors["401"]
         if request["model"] != self.model:
             return Refusal(404, f"model '{request['model']}' not found")
-        if refusal := self.objection(request):
+        if refusal := self.objection(request, headers):
             return refusal
         fault, key = self.faults.pop(0) if self.faults else self.always, (sent or "").removeprefix("Bearer ")
         match fault := fault() if callable(fault) else fault:
@@ -131,7 +131,7 @@ class Server:
             case str() if fault in self.errors:
                 return self.errors[fault]
             case "key in error":
-                return Refusal(400, f"{'.' * 480} {key} is out of credit")
+                return Refusal(400, f"{'.' * 460} {key} is out of credit")
             case "part of key":
                 return Refusal(401, f"Incorrect API key provided: {key[:10]}***{key[-4:]}.")
             case "not a completion":
@@ -167,7 +167,7 @@ class Server:
         }
         return Completion(texts[fault], cut_off=fault == "cut off")
 
-    def objection(self, request):
+    def objection(self, request, headers):
         """A Refusal, if the request breaks the provider's rules."""
         return None
 
@@ -204,7 +204,7 @@ class OllamaServer(Server):
             return Refusal(404, f"model '{request['model']}' not found")
         return {"model_info": {}, "details": {"family": self.family}, "capabilities": self.capabilities}
 
-    def objection(self, request):
+    def objection(self, request, headers):
         if request.get("think") and "thinking" not in self.capabilities:
             return Refusal(400, f'"{self.model}" does not support thinking')
         return None
@@ -256,6 +256,14 @@ class OpenAIServer(Server):
         ),
     }
 
+    context = float("inf")  # tokens; vLLM and OpenRouter refuse a reply limit that does not fit in it
+
+    def objection(self, request, headers):
+        if self.context < (limit := self.reply_limit(request)) < float("inf"):
+            words = f"This model's maximum context length is {self.context} tokens. However, you requested"
+            return Refusal(400, f"{words} {limit + PROMPT_TOKENS} tokens.")
+        return None
+
     def schema(self, request):
         return request.get("response_format", {}).get("json_schema", {}).get("schema")
 
@@ -285,7 +293,7 @@ class Gpt5Server(OpenAIServer):
 
     default_model = "gpt-5"
 
-    def objection(self, request):
+    def objection(self, request, headers):
         if unknown := sorted(request.keys() - _OPENAI_FIELDS - {"seed"}):
             return Refusal(400, f"Unknown parameter: '{unknown[0]}'.", "unknown_parameter")
         if "max_tokens" in request:
@@ -329,7 +337,7 @@ class GeminiServer(OpenAIServer):
         error = {"code": 429, "message": words, "status": "RESOURCE_EXHAUSTED", "details": details}
         return Refusal(429, words, body=[{"error": error}])
 
-    def objection(self, request):
+    def objection(self, request, headers):
         unknown = sorted(request.keys() - _OPENAI_FIELDS)
         lines = [
             f'Invalid JSON payload received. Unknown name "{one}": Cannot find field.' for one in unknown
@@ -363,13 +371,16 @@ class AnthropicServer(Server):
         ("model", "messages", "system", "max_tokens", "temperature", "thinking", "output_config", "stream")
     )
 
-    def objection(self, request):
+    def objection(self, request, headers):
         budget, temperature = request.get("thinking", {}).get("budget_tokens"), request.get("temperature", 1)
         fields = (self.schema(request) or {}).get("properties", {}).values()
         unknown, limit = sorted(request.keys() - self._FIELDS), request.get("max_tokens")
         rules = {
             f"{unknown[:1]}: Extra inputs are not permitted": unknown,
             "max_tokens: Field required": limit is None,
+            "temperature: not supported in this API version": (
+                "temperature" in request and headers["anthropic-version"] >= "2026-10-21"
+            ),
             "temperature: range: 0..1": temperature > 1,
             "`temperature` may only be set to 1 when thinking is enabled.": (
                 self.is_thinking(request) and temperature != 1
@@ -394,10 +405,12 @@ class AnthropicServer(Server):
         thoughts = {"type": "thinking", "thinking": completion.thinking, "signature": "c2ln"}
         blocks = [thoughts] * bool(completion.thinking)
         blocks += [{"type": "text", "text": completion.text}] * bool(completion.text)
-        usage = {"input_tokens": PROMPT_TOKENS, "output_tokens": REPLY_TOKENS}
+        # The protocol requires usage, so a gateway that has none sends zeros.
+        counts = (PROMPT_TOKENS, REPLY_TOKENS) if self.reports_usage else (0, 0)
+        usage = dict(zip(("input_tokens", "output_tokens"), counts, strict=True))
         head = {"id": "msg_1", "type": "message", "role": "assistant", "model": self.model}
         ending = {"stop_reason": "max_tokens" if completion.cut_off else "end_turn", "stop_sequence": None}
-        return {**head, "content": blocks, **ending, **({"usage": usage} if self.reports_usage else {})}
+        return {**head, "content": blocks, **ending, "usage": usage}
 
     def error_body(self, refusal):
         kind = refusal.kind or ("api_error" if refusal.status >= 500 else "invalid_request_error")
