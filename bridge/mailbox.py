@@ -53,6 +53,11 @@ class Mailbox(Generic[Plan]):
         """The planner is still working on a request."""
         return self._reply is not None and not self._reply.done()
 
+    @property
+    def failed(self) -> bool:
+        """The request ended in an error, which `collect` will raise."""
+        return self._reply is not None and self._reply.done() and self._reply.exception() is not None
+
     def delays(self, awaited: bool) -> bool:
         """Whether such a plan lands later than it is asked for."""
         return awaited if self._latency is None else self._latency > 0
@@ -79,7 +84,7 @@ class Mailbox(Generic[Plan]):
 
     def held(self) -> tuple[int, Plan] | None:
         """What `hold` needs to put a finished plan back after a restart."""
-        if self._reply is None or not self._reply.done() or self._reply.exception():
+        if self._reply is None or not self._reply.done() or self.failed:
             return None
         return self._due, self._reply.result()
 

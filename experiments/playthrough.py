@@ -275,6 +275,8 @@ class Playthrough:
         return self._last_state[1]
 
     def _save(self) -> None:
+        if self._agent.director.request_failed:
+            return  # resumed from here, the run would ask again on a later frame than an unbroken one
         checkpoint = self._logs.checkpoint(
             wall_seconds=self._wall_seconds(),
             setup_seconds=self._setup_seconds,

@@ -99,6 +99,11 @@ class Director:
     def model_calls(self) -> int:
         return self.usage.calls
 
+    @property
+    def request_failed(self) -> bool:
+        """A plan or tactic that is not due yet has failed. `state` cannot hold it."""
+        return self._mailbox.failed or (self.tactician is not None and self.tactician.request_failed)
+
     def attend(self, pilot: Performer, frame: int) -> None:
         """Call it before every tick of the tree. Raises ModelError or CapReached when a plan cannot come."""
         books = self._books

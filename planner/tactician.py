@@ -61,6 +61,10 @@ class Tactician:
     def attacks(self) -> dict[str, int]:
         return {chooser: self._attacks[chooser] for chooser in CHOOSERS}
 
+    @property
+    def request_failed(self) -> bool:
+        return self._mailbox.failed
+
     def attack(self, battle: Battle, usual: Fight, frame: int) -> Fight | None:
         duel = self._meet(battle)
         tactics = self._tactics(battle, duel.openers)

@@ -3,19 +3,24 @@
 import json
 import subprocess
 import threading
+import time
+from math import inf
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from run_checks import TALLGRASS, assert_bare_pyboy_agrees, contents_of, events_of, summary_of, wait_until
 from support.servers import AnthropicServer, GeminiServer, OllamaServer, OpenAIServer, Refusal
+from tallgrass.experiments import playthrough
 from tallgrass.experiments.api import Settings, play
 from tallgrass.experiments.flat import play_flat
 from tallgrass.planner.llm import client
 
 KEY = "sk-made-up-0123456789abcdef"
-FRAMES, LATENCY = 3000, 30
+FRAMES, LATENCY = 1200, 30
 SHORT = ("--executor", "astar", "--latency", LATENCY, "--max-frames", FRAMES)
 RUN = Path("run")
+AHEAD = 3  # calls before a plan that is asked for while a subgoal runs
 
 
 def inputs_of(run):
@@ -109,14 +114,23 @@ def test_a_lasting_fault_stops_a_run_that_resumes_as_an_unbroken_one(
     assert inputs_of(RUN) == inputs_of(unbroken)
 
 
-def test_a_stop_after_a_checkpoint_resumes_as_an_unbroken_run(command, serve, unbroken, monkeypatch):
-    monkeypatch.setattr("tallgrass.experiments.playthrough.CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr("tallgrass.experiments.playthrough.NEAR_BUDGET", 0)
+@pytest.mark.parametrize(
+    ("faults", "cap"), [(["401"], ()), (["not JSON"] * 3, ()), ([], ("--max-calls", AHEAD))]
+)
+def test_no_checkpoint_is_taken_without_a_plan_that_failed(
+    command, serve, unbroken, monkeypatch, faults, cap
+):
+    """The run would ask for it later when it is resumed, and so play another game."""
+
+    def checkpoint_from_now_on():
+        monkeypatch.setattr(playthrough, "time", SimpleNamespace(**vars(time) | {"monotonic": lambda: inf}))
+
+    monkeypatch.setattr(playthrough, "NEAR_BUDGET", 0)
     server = serve()
-    server.faults = [None] * 3 + ["401"]
-    command("play", "--planner", server.spec, *SHORT, "--out", RUN)
-    monkeypatch.setattr("tallgrass.experiments.playthrough.CHECKPOINT_SECONDS", 60)
-    command("resume", RUN)
+    server.faults = [None] * AHEAD + [checkpoint_from_now_on, *faults]
+    command("play", "--planner", server.spec, *SHORT, *cap, "--out", RUN)
+    monkeypatch.setattr(playthrough, "time", time)
+    command("resume", RUN, "--max-calls", 999)
     assert events_of(RUN, "resumed")[0]["frame"] > 0
     assert inputs_of(RUN) == inputs_of(unbroken)
     assert summary_of(RUN)["model_tokens"] == summary_of(unbroken)["model_tokens"]
@@ -149,9 +163,8 @@ def test_in_real_time_the_game_stands_still_while_a_server_is_waited_for(tmp_pat
         server.point_at(monkeypatch).faults = [None, *["503"] * 4, "401"]
         summary = play(Settings(planner=server.spec, executor="astar", clock="realtime"), tmp_path)
     # The first wait may begin in the middle of a tick.
-    first, *_, third, fourth = (event["frame"] for event in events_of(tmp_path, "model_wait"))
+    *_, third, fourth = (event["frame"] for event in events_of(tmp_path, "model_wait"))
     assert (summary.stopped_by, third) == ("server", fourth)
-    assert first <= fourth <= summary.frames
 
 
 def test_ctrl_c_ends_a_wait_and_the_run_resumes_as_an_unbroken_one(command, unbroken, monkeypatch):

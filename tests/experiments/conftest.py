@@ -18,6 +18,7 @@ class Masher:
         self.machine, self.record, self.hooks = machine, record, hooks
         self.ticks = self.wait_frames = self.model_calls = 0
         self.decisions, self.stuck, self.bound = {}, None, None
+        self.request_failed = False
         self.models = ModelPool(ModelOptions())
         self.usage, self.rungs, self.tactician = self.models.tracker.usage, {}, None
 

@@ -25,7 +25,7 @@ def logged(run, kind):
 
 
 def test_the_models_tactic_is_the_move_that_is_used_on_trainers(server, tmp_path):
-    server.choose = lambda labels: min(label for label in labels if label.startswith("Attack"))
+    server.choose = lambda labels: min(labels, key=lambda label: (not label.startswith("Attack"), label))
     summary = play(Settings(**COACHED), tmp_path)
     chosen = {event["label"].removeprefix("Attack with ") for event in logged(tmp_path, "tactic")}
     actions = [
