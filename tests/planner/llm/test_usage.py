@@ -1,9 +1,13 @@
 """Tokens, cost and the caps on them."""
 
 import pytest
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.usage import RequestUsage
 from support.servers import AnthropicServer, OllamaServer, OpenAIServer
 from tallgrass.bridge.events import ModelCall
 from tallgrass.planner.factory import check_planner
+from tallgrass.planner.llm.backends.sdk import SDKBackend
+from tallgrass.planner.llm.config import ModelConfig
 from tallgrass.planner.llm.errors import CapReached
 
 from ..toy_world import World, play
@@ -33,6 +37,20 @@ def test_one_reply_without_usage_makes_the_totals_unknown(serve):
 def test_a_known_name_on_another_server_has_no_price(serve):
     _, director = play(50, serve(AnthropicServer).spec)
     assert (director.usage.tokens, director.usage.cost) == (12, None)
+
+
+@pytest.mark.parametrize(
+    ("provider", "name", "address"),
+    [
+        ("anthropic", "claude-haiku-4-5", "https://api.anthropic.com"),
+        ("openai", "gpt-5", "https://api.openai.com/v1"),
+    ],
+)
+def test_a_providers_own_address_has_its_list_price(provider, name, address):
+    """The prices come with the library, so this connects to nothing."""
+    backend = SDKBackend(ModelConfig(provider=provider, name=name, address=address))
+    response = ModelResponse([], usage=RequestUsage(input_tokens=100_000, output_tokens=0))
+    assert 0.01 < backend._completion(response, {}).cost < 1
 
 
 @pytest.mark.parametrize("fallback", ["none", "explorer"])
