@@ -61,6 +61,8 @@ def study(
         from ..experiments.study.running import run_study
 
         result = run_study(plan, folder, workers=workers, ray=ray, reuse=reuse or (), stop=stop, on_run=_show)
+    if result.error:
+        print(f"tallgrass: {printable(result.error)}", file=sys.stderr)
     if as_json:
         arms = [arm.model_dump(mode="json") for arm in result.arms]
         print_json({**vars(result), "arms": arms, "folder": str(folder)})
@@ -89,7 +91,7 @@ def _options(changes: list[str]) -> dict[str, Value]:
             raise BadInput(f"--set cannot be {change!r}: it is KEY=VALUE, such as until=badge-2.")
         options[key.strip().replace("-", "_")] = value.strip()
     files = {key: path.expanduser().absolute() for key, path in named_files(options).items()}
-    return options | pointing_at(files)
+    return pointing_at(options, files)
 
 
 def _list_runs(plan: Study, folder: Path, as_json: bool) -> None:
@@ -121,12 +123,16 @@ def _show(row: "Row", finished: int, total: int) -> None:
 
 def _print_result(result: "StudyResult", folder: Path) -> None:
     if not result.arms:
-        print(f"Stopped with {result.finished:,} of {result.runs:,} runs finished. The same command goes on.")
+        advice = "" if result.error else " The same command goes on."
+        print(f"Stopped with {result.finished:,} of {result.runs:,} runs finished.{advice}")
         return
     width = max(len(arm.label) for arm in result.arms)
     for arm in result.arms:
         crashed = f"{arm.crashed} CRASHED. " if arm.crashed else ""
-        verdict = arm.against_base.verdict if arm.against_base else ""
+        contrast = arm.against_base
+        verdict = contrast.verdict if contrast else f"No verdict: {arm.no_verdict}." if arm.no_verdict else ""
+        if (samples := contrast.samples if contrast else arm.samples) < arm.runs:
+            verdict = f"{verdict} Identical runs leave {samples} of {arm.runs} samples.".lstrip()
         bound = ">=" if arm.reached < arm.runs else ""
         frames = "unknown" if arm.mean_frames is None else f"{bound}{arm.mean_frames:,.0f}"
         line = f"{arm.label:<{width}}  {arm.reached:>3} of {arm.runs} {frames:>12} frames  {crashed}{verdict}"

@@ -4,15 +4,19 @@ import logging
 import os
 import socket
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
 from ...bridge.errors import BadInput
-from .folder import StudyFolder, write_crash
+from ..run_folder import RunFolder
+from ..settings import Settings
+from .folder import StudyFolder, files_of, is_finished, read_model_stop, write_crash
 from .jobs import Job
 from .materials import code_digest, named_files, read_files
-from .worker import play_parcel
+from .model_specs import Environment, worker_environment
+from .worker import check_parcel, play_parcel
 
 RETRIES = 3  # of a run whose node or process died
 CONNECT_SECONDS, POLL_SECONDS = 5, 0.5
@@ -30,35 +34,106 @@ def check_cluster(address: str) -> None:
         raise BadInput(f"No Ray cluster answers at {address} ({error}).") from None
 
 
+def check_on_node(address: str, stop: threading.Event, settings: Settings) -> None:
+    """Has one node call the planner's model. Raises BadInput with the server's words."""
+    path = named_files(settings.model_dump()).get("planner")
+    with _joined(address) as ray:
+        files = {"planner": read_files(path)} if path else {}
+        result = ray.remote(max_retries=RETRIES)(check_parcel).remote(settings, code_digest(), **files)
+        while not stop.is_set():
+            if ray.wait([result], timeout=POLL_SECONDS)[0]:
+                try:
+                    return ray.get(result)
+                except ray.exceptions.RayError as error:
+                    raise _refusal(error) from None
+
+
 def play_on_ray(
     jobs: Sequence[Job], folder: StudyFolder, address: str, stop: threading.Event
 ) -> Generator[Job, None, None]:
-    """Yields each job as it finishes. A run whose node dies starts over on another."""
+    """Yields each job that finishes, or that its model stops. After the latter, the rest save and come back.
+
+    A run whose node dies starts again on another.
+    """
+    with _joined(address) as ray:
+        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+        this_node = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=True)
+        halt = ray.remote(num_cpus=0, scheduling_strategy=this_node)(threading.Event).remote()
+        task, share = ray.remote(max_retries=RETRIES)(_play), cache(lambda path: ray.put(read_files(path)))
+        running: dict[Any, Job] = {}
+        for job in jobs:
+            files = {key: share(path) for key, path in named_files(job.settings.model_dump()).items()}
+            run = folder.run(job.name)
+            begun = ray.put(files_of(run)) if RunFolder(run).manifest.exists() else None
+            # As an argument, since Ray writes a runtime environment to its logs.
+            environment = worker_environment(job.settings, on_cluster=True)
+            args = (halt, job.settings, code_digest(), environment, begun)
+            running[task.options(name=job.name).remote(*args, **files)] = job
+        while running and not stop.is_set():
+            for result in ray.wait(list(running), timeout=POLL_SECONDS)[0]:
+                job = running.pop(result)
+                run = folder.run(job.name)
+                try:
+                    if (files := ray.get(result)) is None:
+                        continue
+                    folder.receive(job.name, files)
+                except ray.exceptions.RayTaskError as error:  # a run's own faults come back as files
+                    raise _refusal(error) from None
+                except ray.exceptions.RayError as error:
+                    write_crash(
+                        run, f"Its process or node died {RETRIES + 1} times ({type(error).__name__})."
+                    )
+                if read_model_stop(run):
+                    halt.set.remote()
+                    yield job
+                elif is_finished(run):
+                    yield job
+
+
+def _play(
+    halt: Any,
+    settings: Settings,
+    code: str,
+    environment: Environment,
+    begun: Mapping[str, bytes] | None,
+    **materials: Mapping[str, bytes],
+) -> dict[str, bytes] | None:
+    """The task of one run. `halt` is an actor's event; once it is set, no run begins and None comes back."""
+    ray, stop, done = _import_ray(), threading.Event(), threading.Event()
+
+    def is_halted() -> bool:
+        with suppress(ray.exceptions.RayError):  # the actor ends with the study
+            return ray.get(halt.is_set.remote())
+        return True
+
+    def watch() -> None:
+        while not done.wait(POLL_SECONDS):
+            if is_halted():
+                return stop.set()
+
+    if is_halted():
+        return None
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        return play_parcel(settings, code, environment, begun, stop, **materials)
+    finally:
+        done.set()
+
+
+def _refusal(error: Exception) -> BadInput:
+    return BadInput(f"A node of the cluster cannot play the study: {getattr(error, 'cause', error)}")
+
+
+@contextmanager
+def _joined(address: str) -> Iterator[Any]:
     ray = _import_ray()
     try:
         ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
         raise BadInput(f"Cannot join the cluster at {address} from this machine: {error}") from None
     try:
-        task, share = (
-            ray.remote(max_retries=RETRIES)(play_parcel),
-            cache(lambda path: ray.put(read_files(path))),
-        )
-        running: dict[Any, Job] = {}
-        for job in jobs:
-            files = {key: share(path) for key, path in named_files(job.settings.model_dump()).items()}
-            running[task.options(name=job.name).remote(job.settings, code_digest(), **files)] = job
-        while running and not stop.is_set():
-            for result in ray.wait(list(running), timeout=POLL_SECONDS)[0]:
-                job = running.pop(result)
-                try:
-                    folder.receive(job.name, ray.get(result))
-                except ray.exceptions.RayTaskError as error:  # a run's own faults come back as files
-                    raise BadInput(f"A node of the cluster cannot play the study: {error.cause}") from None
-                except ray.exceptions.RayError as error:
-                    cause = f"Its process or node died {RETRIES + 1} times ({type(error).__name__})."
-                    write_crash(folder.run(job.name), cause)
-                yield job
+        yield ray
     finally:
         ray.shutdown()
 

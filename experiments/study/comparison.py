@@ -1,5 +1,6 @@
 """Each arm beside the base, seed by seed."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,22 +10,26 @@ from pydantic import BaseModel
 from scipy import stats
 
 from ...bridge.outcomes import Layer
+from ...planner import director, tactician
 from ..intervals import Estimate, Rate, difference, paired, rate
+from ..records import planner_share
 from .rows import Row
 
 LEVEL = 0.05
 FEWEST_SEEDS = 6  # with fewer, no paired test can reach that level
 CENSORED = 0.5  # added to a frame, it marks a run that had not reached its goal by then
+LEAST_OWN_SHARE = 0.95  # of an arm's decisions, for it to get a verdict
 CANNOT = "The data cannot tell it from the base"
 
 
 class Contrast(BaseModel):
     """An arm less the base."""
 
+    samples: int  # the seeds on which neither repeats an earlier run
     frames: Estimate
     success: Estimate
     milestones: Estimate
-    p_value: float  # of the difference in frames, adjusted for the number of arms
+    p_value: float | None  # of the difference in frames, adjusted for the number of arms; None if not tested
     distinct: bool
     verdict: str
     added_failures: dict[Layer, int]  # over all seeds
@@ -38,10 +43,14 @@ class Contrast(BaseModel):
 class ArmResult(BaseModel):
     label: str
     runs: int
+    samples: int  # runs that repeat no earlier one; `success` and `mean_frames` are of these
     reached: int
     crashed: int
     success: Rate
     mean_frames: float | None  # to the goal, restricted to the budget; None if the arm was cut short
+    decisions: dict[str, int]  # of all runs, by who made them
+    attacks: dict[str, int]  # the same under battle=model
+    no_verdict: str | None  # why, if too many of them were not its planner's
     against_base: Contrast | None
 
 
@@ -74,24 +83,54 @@ def compare_arms(rows: Mapping[str, Sequence[Row]], budget: int) -> list[ArmResu
         return restricted_mean(ours, budget, axis) - restricted_mean(theirs, budget, axis)
 
     base, *others = rows.values()
-    pairs = [(times(arm, budget), times(base, budget)) for arm in others]
-    tests = [_permutation_p(pair, gap) for pair in pairs]
+    pairs = [
+        (times(ours, budget), times(theirs, budget)) for ours, theirs in (_pair(a, base) for a in others)
+    ]
+    tested = [at for at, arm in enumerate(others) if not (_why_no_verdict(base) or _why_no_verdict(arm))]
+    adjusted = stats.false_discovery_control([_permutation_p(pairs[at], gap) for at in tested])
+    p_values = dict(zip(tested, map(float, adjusted), strict=True))
     contrasts = [
-        _contrast(arm, base, paired(*pair, gap), float(p_value), budget)
-        for arm, pair, p_value in zip(others, pairs, stats.false_discovery_control(tests), strict=True)
+        _contrast(arm, base, paired(*pairs[at], gap), p_values.get(at), budget)
+        for at, arm in enumerate(others)
     ]
     return [
-        ArmResult(
-            label=label,
-            runs=len(arm),
-            reached=sum(row.reached for row in arm),
-            crashed=sum(row.outcome == "failed" for row in arm),
-            success=rate([row.reached for row in arm]),
-            mean_frames=_mean(arm, budget),
-            against_base=contrast,
-        )
+        _result(label, arm, contrast, budget)
         for (label, arm), contrast in zip(rows.items(), [None, *contrasts], strict=True)
     ]
+
+
+def _result(label: str, arm: Sequence[Row], contrast: Contrast | None, budget: int) -> ArmResult:
+    samples = [row for row in arm if row.duplicate_of is None]
+    return ArmResult(
+        label=label,
+        runs=len(arm),
+        samples=len(samples),
+        reached=sum(row.reached for row in arm),
+        crashed=sum(row.outcome == "failed" for row in arm),
+        success=rate([row.reached for row in samples]),
+        mean_frames=_mean(samples, budget),
+        decisions={who: sum(row.decisions[who] for row in arm) for who in director.CHOOSERS},
+        attacks={who: sum(row.attacks[who] for row in arm) for who in tactician.CHOOSERS},
+        no_verdict=_why_no_verdict(arm),
+        against_base=contrast,
+    )
+
+
+def _pair(arm: Sequence[Row], base: Sequence[Row]) -> tuple[list[Row], list[Row]]:
+    """The rows of the seeds on which neither repeats an earlier run. The first seed is always one."""
+    kept = [pair for pair in zip(arm, base, strict=True) if all(row.duplicate_of is None for row in pair)]
+    return [ours for ours, _ in kept], [theirs for _, theirs in kept]
+
+
+def _why_no_verdict(arm: Sequence[Row]) -> str | None:
+    decisions = sum((row.decisions for row in arm), Counter[str]())
+    if (share := planner_share(decisions)) is not None and share < LEAST_OWN_SHARE:
+        others = (f"{who} {count:,}" for who, count in decisions.items() if who not in ("planner", "forced"))
+        return f"{1 - share:.1%} of its decisions were not its planner's ({', '.join(others)})"
+    own, lent = (sum(row.attacks[who] for row in arm) for who in ("model", "fallback"))
+    if lent and (share := own / (own + lent)) < LEAST_OWN_SHARE:
+        return f"{1 - share:.1%} of its attacks were not its model's (fallback {lent:,})"
+    return None
 
 
 def _mean(rows: Sequence[Row], budget: int) -> float | None:
@@ -109,23 +148,32 @@ def _permutation_p(pair: tuple[list[float], list[float]], statistic: Any) -> flo
 
 
 def _contrast(
-    arm: Sequence[Row], base: Sequence[Row], frames: Estimate, p_value: float, budget: int
+    arm: Sequence[Row], base: Sequence[Row], frames: Estimate, p_value: float | None, budget: int
 ) -> Contrast:
     def charged(rows: Sequence[Row], layer: Layer) -> int:
         return sum(failure.layer is layer for row in rows for failure in row.failures)
 
+    ours, theirs = _pair(arm, base)
     low, high = frames.interval
     leans = not low <= 0 <= high
-    cut_short = is_cut_short(arm, budget) or is_cut_short(base, budget)
-    distinct = leans and p_value <= LEVEL and not cut_short
-    verdict = _verdict(arm, base, "slower" if frames.value > 0 else "faster", leans, distinct)
+    cut_short = is_cut_short(ours, budget) or is_cut_short(theirs, budget)
+    distinct = leans and p_value is not None and p_value <= LEVEL and not cut_short
+    if why := _why_no_verdict(arm):
+        verdict = f"No verdict: {why}."
+    elif why := _why_no_verdict(base):
+        verdict = f"No verdict, because of the base: {why}."
+    elif cut_short:
+        verdict = f"{CANNOT}: a cap on calls or tokens ended runs too soon."
+    else:
+        verdict = _verdict(arm, base, "slower" if frames.value > 0 else "faster", leans, distinct)
     return Contrast(
+        samples=len(ours),
         frames=frames,
-        success=difference(*([float(row.reached) for row in rows] for rows in (arm, base))),
-        milestones=difference(*([len(row.milestones) for row in rows] for rows in (arm, base))),
+        success=difference(*([float(row.reached) for row in rows] for rows in (ours, theirs))),
+        milestones=difference(*([len(row.milestones) for row in rows] for rows in (ours, theirs))),
         p_value=p_value,
         distinct=distinct,
-        verdict=f"{CANNOT}: a cap on calls or tokens ended runs too soon." if cut_short else verdict,
+        verdict=verdict,
         added_failures={layer: charged(arm, layer) - charged(base, layer) for layer in Layer},
     )
 
@@ -142,5 +190,7 @@ def _verdict(arm: Sequence[Row], base: Sequence[Row], way: str, leans: bool, dis
         return f"{CANNOT}: neither reached the goal."
     if not leans:
         return f"{CANNOT}."
-    few = f"that takes at least {FEWEST_SEEDS} seeds" if len(arm) < FEWEST_SEEDS else "that may be chance"
-    return f"{CANNOT}: it looks {way}, but {few}."
+    if (samples := len(_pair(arm, base)[0])) >= FEWEST_SEEDS:
+        return f"{CANNOT}: it looks {way}, but that may be chance."
+    differing = " whose runs differ" if samples < len(arm) else ""
+    return f"{CANNOT}: it looks {way}, but that takes at least {FEWEST_SEEDS} seeds{differing}."

@@ -10,7 +10,7 @@ from typing import Any
 from ...bridge.errors import BadInput
 from ...bridge.files import contents
 from ...games.cartridge import read_limited
-from ..records import Record
+from ..records import Record, Summary
 from ..run_folder import MAX_RECORD_BYTES, RunFolder, decode
 from .design import Study
 from .jobs import Job
@@ -46,6 +46,12 @@ def write_crash(run: Path, cause: str) -> None:
 def is_finished(run: Path) -> bool:
     summary = RunFolder(run).read_summary()
     return (run / CRASH).exists() or (summary is not None and summary.outcome != "stopped")
+
+
+def read_model_stop(run: Path) -> Summary | None:
+    """The summary of a run that its model stopped. Such a run is neither finished nor failed."""
+    summary = None if (run / CRASH).exists() else RunFolder(run).read_summary()
+    return summary if summary and summary.stopped_by else None
 
 
 def files_of(run: Path) -> dict[str, bytes]:

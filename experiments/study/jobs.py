@@ -4,11 +4,13 @@ import inspect
 import json
 import pkgutil
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ...bridge.errors import BadInput
 from ...envs.emulator import Emulator
@@ -17,15 +19,29 @@ from ...executor.battlers import battle_policy_file
 from ...executor.walkers import make_walker
 from ...games.cartridge import Cartridge, load_cartridge
 from ...planner.factory import BUILT_IN, check_planner
+from ...planner.llm.config import MODEL_FILE, PROVIDERS, REPLAY, is_served
 from ..agent import assemble_agent
 from ..flat import parse_flat
 from ..harvesting import require_milestone
+from ..models import check_models, model_configs, model_options, served_specs
 from ..settings import FLAT, Settings
 from .design import Arm, Study
-from .materials import POLICIES, REPLAY, code_digest, digest, named_files, pointing_at, read_files
+from .materials import (
+    PLANNERS,
+    POLICIES,
+    code_digest,
+    digest,
+    named_files,
+    path_prefix,
+    pointing_at,
+    read_files,
+)
+from .model_specs import declared_config, is_left_to_nodes, model_identity
 from .starts import Start, find_start
 
-SERVED = ("ollama:", "openai:")
+_MODEL_OPTIONS = ("planner_fallback", "temperature", "thinking", "reply_tokens")
+# A recipe has these only where they count, so that studies from before they existed keep their recipes.
+_LATER_OPTIONS = (*_MODEL_OPTIONS, "hopeless_plans")
 
 
 @dataclass(frozen=True)
@@ -48,23 +64,40 @@ def plan_jobs(study: Study) -> list[Job]:
     checker, arms = _Checker(study), study.arms
     jobs = [checker.job(number, arm, seed) for seed in study.seeds for number, arm in enumerate(arms)]
     for job in jobs[: len(arms)]:
-        if not _served(job):
+        if not served_specs(job.settings):
             _rehearse(job, checker.cartridge(job.settings))
     return jobs
 
 
-def check_servers(study: Study, jobs: list[Job]) -> None:
-    """For runs on this machine. A cluster's nodes may see other servers."""
-    for job in {job.arm.label: job for job in jobs if _served(job)}.values():
-        for key, spec in _served(job).items():
-            with _blaming(study, key):
-                check_planner(spec)
-        _rehearse(job, load_cartridge(job.settings.cartridge, 0, job.settings.symbols))
-
-
-def _served(job: Job) -> dict[str, str]:
-    specs = {"planner": job.settings.planner.removeprefix(FLAT), "advisor": job.settings.advisor or ""}
-    return {key: spec for key, spec in specs.items() if spec.startswith(SERVED)}
+def check_servers(
+    study: Study,
+    jobs: Sequence[Job],
+    interrupted: Callable[[], bool],
+    check_on_node: Callable[[Settings], None] | None = None,
+) -> None:
+    """Makes one call for each model and its settings. `check_on_node` is for servers that only nodes know."""
+    calls: dict[object, tuple[str, Settings]] = {}
+    rehearsed = set[str]()
+    for job in jobs:
+        specs = served_specs(job.settings)
+        for key, spec in specs.items():
+            alone = job.settings.model_copy(update={"planner": spec, "advisor": None})
+            calls.setdefault((declared_config(spec).model_dump_json(), model_options(alone)), (key, alone))
+            if not (check_on_node and is_left_to_nodes(spec)):
+                with _blaming(study, key):
+                    model_configs(alone)  # a missing address or key is found before any call is paid for
+        elsewhere = check_on_node and any(map(is_left_to_nodes, specs.values()))
+        if specs and not elsewhere and job.arm.label not in rehearsed:
+            rehearsed.add(job.arm.label)
+            _rehearse(job, load_cartridge(job.settings.cartridge, 0, job.settings.symbols))
+    for key, alone in calls.values():
+        if interrupted():
+            return
+        with _blaming(study, key):
+            if check_on_node and is_left_to_nodes(alone.planner):
+                check_on_node(alone)
+            else:
+                check_models(alone, interrupted)
 
 
 def _rehearse(job: Job, cartridge: Cartridge) -> None:
@@ -96,6 +129,7 @@ class _Checker:
         self._load, self._start = cache(load_cartridge), cache(find_start)
         self._check_value, self._check_state = cache(_check_value), cache(prepare_start_state)
         self._digest = cache(lambda path: digest(read_files(path).items()))
+        self._identity, self._namesakes = cache(model_identity), cache(self._find_namesakes)
 
     def cartridge(self, settings: Settings) -> Cartridge:
         """Only a start state depends on which of the bundled game's worlds it is."""
@@ -104,11 +138,8 @@ class _Checker:
             return self._load(settings.cartridge, world, settings.symbols)
 
     def job(self, number: int, arm: Arm, seed: int) -> Job:
-        files = {
-            key: self._study.home / Path(str(path).replace("{seed}", str(seed))).expanduser()
-            for key, path in named_files(arm.options).items()
-        }
-        options = {**arm.options, **pointing_at(files), "seed": seed}
+        files = self._files(arm, seed)
+        options = pointing_at(arm.options, files) | {"seed": seed}
         some_read_it = "guide" in self._study.vary.get("knowledge", ())
         if "guide" in files and some_read_it and options.get("knowledge") != "guide":
             del options["guide"], files["guide"]  # the other arms would refuse it
@@ -116,9 +147,9 @@ class _Checker:
         cartridge = self.cartridge(settings)
         if cartridge.symbols and "symbols" not in files:  # found beside the image, it must travel with it
             files["symbols"] = files["cartridge"].with_suffix(".sym")
-            settings = Settings.parse(**options | pointing_at(files))
-        recipe = settings.model_dump(mode="json") | {"repeat": arm.repeat}
-        for key in ("planner", "advisor", *POLICIES):
+            settings = Settings.parse(**pointing_at(options, files))
+        recipe = _recipe_options(settings) | {"repeat": arm.repeat}
+        for key in (*PLANNERS, *POLICIES):
             with _blaming(self._study, key):
                 if (value := getattr(settings, key)) is not None:
                     recipe[key] = self._check_value(key, value) or recipe[key]
@@ -134,10 +165,37 @@ class _Checker:
                 self._check_state(settings.state, cartridge)
         for key, path in files.items():
             with _blaming(self._study, key):
-                recipe[key] = start.digest if start and key == "state" else self._digest(path)
+                if (prefix := path_prefix(key, options.get(key))).endswith(MODEL_FILE):
+                    identity = self._identity(f"{MODEL_FILE}{path}")
+                    # Two files that differ only in their server are two arms, and share no runs.
+                    told_apart = len(self._namesakes(key, seed)[prefix + identity]) > 1
+                    recipe[key] = [prefix, identity, arm.options[key] if told_apart else ""]
+                else:
+                    recipe[key] = start.digest if start and key == "state" else self._digest(path)
         words = "-".join(re.findall("[a-z0-9_]+", arm.label.lower()))[:50]
         text = json.dumps(recipe, sort_keys=True).encode()
         return Job(f"{number:02}-{words}-seed{seed}", arm, settings, start, digest([("", text)]))
+
+    def _files(self, arm: Arm, seed: int) -> dict[str, Path]:
+        return {
+            key: self._study.home / Path(str(path).replace("{seed}", str(seed))).expanduser()
+            for key, path in named_files(arm.options).items()
+        }
+
+    def _find_namesakes(self, key: str, seed: int) -> dict[str, set[Path]]:
+        """The model files that the arms give for an option, by the model that they hold."""
+        found = defaultdict[str, set[Path]](set)
+        for arm in self._study.arms:
+            if (prefix := path_prefix(key, arm.options.get(key))).endswith(MODEL_FILE):
+                path = self._files(arm, seed)[key]
+                found[prefix + self._identity(f"{MODEL_FILE}{path}")].add(path)
+        return found
+
+
+def _recipe_options(settings: Settings) -> dict[str, Any]:
+    has_model = served_specs(settings) or any(path_prefix(key, getattr(settings, key)) for key in PLANNERS)
+    unused = {key for key in _LATER_OPTIONS if getattr(settings, key) == Settings.model_fields[key].default}
+    return settings.model_dump(mode="json", exclude=unused if has_model else unused | {*_MODEL_OPTIONS})
 
 
 def _check_value(key: str, spec: str) -> str | None:
@@ -148,7 +206,7 @@ def _check_value(key: str, spec: str) -> str | None:
         battle_policy_file(spec)
     elif key == "planner" and spec.startswith(FLAT):
         parse_flat(spec)
-    elif not spec.startswith(SERVED) or spec in SERVED:
+    elif not is_served(spec) or spec.removesuffix(":") in PROVIDERS:
         check_planner(spec)
         if spec not in BUILT_IN and not spec.startswith(REPLAY):
             source = Path(inspect.getfile(pkgutil.resolve_name(spec)))

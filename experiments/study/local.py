@@ -11,8 +11,9 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from ..settings import Settings
-from .folder import StudyFolder, is_finished, write_crash
+from .folder import StudyFolder, is_finished, read_model_stop, write_crash
 from .jobs import Job
+from .model_specs import Environment, using_environment, worker_environment
 from .worker import play_job
 
 POLL_SECONDS = 0.2
@@ -21,7 +22,7 @@ POLL_SECONDS = 0.2
 def play_locally(
     jobs: Sequence[Job], folder: StudyFolder, workers: int, stop: threading.Event
 ) -> Generator[Job, None, None]:
-    """Yields each job as it finishes. On a stop, those under way save a checkpoint."""
+    """Yields each job that finishes, and ends with one that its model stopped. Those under way then save."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # workers that each use every core slow one another
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["__main__", __name__])
@@ -30,7 +31,9 @@ def play_locally(
         while (waiting or running) and not stop.is_set():
             while waiting and len(running) < workers:
                 job = waiting.popleft()
-                process = context.Process(target=_work, args=(job.settings, folder.run(job.name).absolute()))
+                # The fork server keeps the environment that it was started in.
+                args = (job.settings, folder.run(job.name).absolute(), worker_environment(job.settings))
+                process = context.Process(target=_work, args=args)
                 process.start()
                 running[process] = job
             wait([process.sentinel for process in running], POLL_SECONDS)
@@ -40,6 +43,9 @@ def play_locally(
                     write_crash(folder.run(job.name), _cause_of_death(process.exitcode))
                 if is_finished(folder.run(job.name)):
                     yield job
+                elif not process.exitcode and read_model_stop(folder.run(job.name)):
+                    yield job
+                    return
     finally:
         for process in running:
             process.terminate()
@@ -47,15 +53,16 @@ def play_locally(
             process.join()
 
 
-def _work(settings: Settings, run: Path) -> None:
+def _work(settings: Settings, run: Path, environment: Environment) -> None:
     os.dup2(2, 1)  # PyBoy logs to stdout, which is for results
     stop, asked = threading.Event(), threading.Lock()
     for number in (signal.SIGINT, signal.SIGTERM):
         # A handler can be entered twice, and the event's lock cannot.
         signal.signal(number, lambda *_: asked.acquire(blocking=False) and stop.set())
     threading.Thread(target=_die_with_the_study, daemon=True).start()
-    play_job(settings, run, stop)
-    if not stop.is_set() and not is_finished(run):
+    with using_environment(environment):
+        play_job(settings, run, stop)
+    if not (stop.is_set() or is_finished(run) or read_model_stop(run)):
         write_crash(run, "The run ended without a result.")
 
 

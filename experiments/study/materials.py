@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from ...bridge.errors import BadInput
-from ..settings import Settings
+from ...planner.llm.config import MODEL_FILE, REPLAY, model_file
+from ..settings import FLAT, Settings
 
 PATHS = [name for name, option in Settings.model_fields.items() if option.annotation == Path | None]
 POLICIES = ("executor", "battle")
-REPLAY = "replay:"
+PLANNERS = ("planner", "advisor")
 MAX_FILES, MAX_BYTES = 5000, 256 << 20  # of one option
 
 _READ_FROM_FOLDERS = (".txt", ".md", ".toml", ".json", ".jsonl")
@@ -25,8 +26,8 @@ def named_files(options: Mapping[str, Any]) -> dict[str, Path]:
     """By option, the file or folder that it names."""
     found = {}
     for key, value in options.items():
-        if key in ("planner", "advisor") and str(value).startswith(REPLAY):
-            found[key] = Path(value.removeprefix(REPLAY))
+        if prefix := path_prefix(key, value):
+            found[key] = Path(value.removeprefix(prefix))
         elif key in POLICIES and Path(getattr(Settings.parse(**{key: value}), key)).is_absolute():
             found[key] = Path(value)  # the name of a built-in policy is left as it is
         elif key in PATHS and value is not None:
@@ -34,9 +35,18 @@ def named_files(options: Mapping[str, Any]) -> dict[str, Path]:
     return found
 
 
-def pointing_at(files: Mapping[str, Path]) -> dict[str, str]:
-    """The reverse of `named_files`."""
-    return {key: f"{REPLAY if key in ('planner', 'advisor') else ''}{path}" for key, path in files.items()}
+def pointing_at(options: Mapping[str, Any], files: Mapping[str, Path]) -> dict[str, Any]:
+    """The options, with these files in place of their `named_files`."""
+    return {**options, **{key: f"{path_prefix(key, options.get(key))}{path}" for key, path in files.items()}}
+
+
+def path_prefix(key: str, value: object) -> str:
+    """What comes before the path, in a planner's spec that has one."""
+    if key not in PLANNERS or not isinstance(value, str):
+        return ""
+    if model_file(value.removeprefix(FLAT)):
+        return FLAT * value.startswith(FLAT) + MODEL_FILE
+    return REPLAY * value.startswith(REPLAY)
 
 
 def read_files(path: Path) -> dict[str, bytes]:

@@ -14,7 +14,7 @@ from ...bridge.snapshot import MILESTONES
 from ..intervals import Estimate
 from ..settings import Settings
 from .attribution import Failure
-from .comparison import LEVEL, ArmResult
+from .comparison import LEAST_OWN_SHARE, LEVEL, ArmResult
 from .design import BUDGETS, Study, in_words
 from .figures import draw_figures
 from .folder import StudyFolder
@@ -63,6 +63,11 @@ def write_report(
         rows=rows,
         layers=list(Layer),
         level=LEVEL,
+        attackers=list(arms[0].attacks) if any(row.attacks.total() for row in every_row) else [],
+        most_lent=1 - LEAST_OWN_SHARE,
+        models={
+            label: sorted({one for row in arm for one in row.models.items()}) for label, arm in rows.items()
+        },
         won=won,
         milestones={label: [_milestone(arm, name) for name in won] for label, arm in rows.items()},
         means={label: _means(arm) for label, arm in rows.items()},
@@ -76,7 +81,9 @@ def write_report(
     folder.write(folder.report, page.encode(errors="replace"))
 
 
-def _number(value: float) -> str:
+def _number(value: float | None) -> str:
+    if value is None:
+        return "unknown"
     return f"{value:,.0f}" if value >= 100 or value == round(value) else f"{value:.2f}".rstrip("0")
 
 
@@ -92,8 +99,10 @@ def _milestone(rows: Sequence[Row], name: str) -> tuple[int, float | None]:
     return sum(name in row.milestones for row in rows), None if median == float("inf") else median
 
 
-def _means(rows: Sequence[Row]) -> dict[str, float]:
-    return {key: statistics.fmean(row.counts[key] for row in rows) for key in rows[0].counts}
+def _means(rows: Sequence[Row]) -> dict[str, float | None]:
+    """A mean is unknown if any run's count is."""
+    known = {key: [one for row in rows if (one := row.counts[key]) is not None] for key in rows[0].counts}
+    return {key: statistics.fmean(found) if len(found) == len(rows) else None for key, found in known.items()}
 
 
 def _charges(rows: Sequence[Row]) -> list[Charge]:

@@ -5,22 +5,33 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...bridge.errors import BadInput
 from ...bridge.outcomes import Cause, Layer
 from ...bridge.snapshot import MILESTONES
+from ...planner import director, tactician
+from ..models import served_specs
 from ..moments import last_logged_frame
 from ..records import Summary
 from ..run_folder import RunFolder
+from ..settings import FLAT
 from .attribution import Failure, charge_failures
 from .design import Arm
 from .folder import read_crash
 from .jobs import Job
+from .materials import PLANNERS
+from .model_specs import declared_config
 
 RESULTS_VERSION = 1
+
+
+class ServedModel(NamedTuple):
+    provider: str = ""
+    address: str = ""  # empty where the run did not record it
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,8 +45,12 @@ class Row:
     milestones: dict[str, int]
     last_subgoal: str
     failures: list[Failure]
-    counts: dict[str, int]  # the same keys in every row
+    counts: dict[str, float | None]  # the same keys in every row; None where a server did not say
     summary: Summary | None  # None for a run that left none
+    decisions: Counter[str] = field(default_factory=Counter)  # by who made them
+    attacks: Counter[str] = field(default_factory=Counter)  # under battle=model, by who chose them
+    models: dict[str, ServedModel] = field(default_factory=dict)  # by the option that named each
+    duplicate_of: int | None = None  # an earlier seed that played the same game; known once all have ended
 
     @property
     def reached(self) -> bool:
@@ -63,18 +78,30 @@ def read_row(job: Job, run: Path) -> Row:
         failures=failures,
         counts=_count(events, failures, summary),
         summary=summary,
+        decisions=_decisions(job, events, summary),
+        attacks=Counter(summary.attacks if summary else _tactics(events)),
+        models=_models(job, folder),
     )
 
 
 def results_csv(rows: Sequence[Row], varied: Iterable[str]) -> bytes:
     """It holds no wall time, so a study that repeats exactly gives the same bytes wherever it ran."""
     won = [name for name in MILESTONES if any(name in row.milestones for row in rows)]
+    served = [option for option in PLANNERS if any(option in row.models for row in rows)]
     table = [
         {"arm": row.arm.label, "seed": row.seed}
         | {key: row.arm.value(key) for key in varied}
         | {"outcome": row.outcome, "frames": row.frames, "cause": row.cause}
         | {name: row.milestones.get(name, "") for name in won}
+        | {f"{chooser}_plans": row.decisions[chooser] for chooser in director.CHOOSERS}
+        | {f"{chooser}_attacks": row.attacks[chooser] for chooser in tactician.CHOOSERS}
         | row.counts
+        | {
+            f"{option}_{part}": text
+            for option in served
+            for part, text in row.models.get(option, ServedModel())._asdict().items()
+        }
+        | {"duplicate_of_seed": row.duplicate_of}
         | {"wram_sha256": row.summary.wram_sha256 if row.summary else "", "run": row.run}
         | {"format_version": RESULTS_VERSION}
         for row in rows
@@ -98,23 +125,50 @@ def _events(path: Path) -> Iterator[dict[str, Any]]:
                     yield json.loads(line) | {"messages": None, "reply_schema": None}
 
 
+def _decisions(job: Job, events: Sequence[dict[str, Any]], summary: Summary | None) -> Counter[str]:
+    if summary and summary.decisions:
+        return Counter(summary.decisions)
+    if summary and job.settings.planner.startswith(FLAT):  # older summaries lack them; a call was one press
+        calls = (event for event in events if event["event"] == "model_call")
+        return Counter("fallback" if call["error"] else "planner" for call in calls)
+    return Counter(event["chosen_by"] for event in events if event["event"] == "subgoal")
+
+
+def _tactics(events: Sequence[dict[str, Any]]) -> list[str]:
+    """Who chose each tactic. It stands in for the count of attacks, which only a summary has."""
+    return ["model" if event["label"] else "fallback" for event in events if event["event"] == "tactic"]
+
+
+def _models(job: Job, folder: RunFolder) -> dict[str, ServedModel]:
+    specs = served_specs(job.settings)
+    recorded = folder.read_manifest().models if specs and folder.manifest.exists() else {}
+    configs = {option: recorded.get(option) or declared_config(spec) for option, spec in specs.items()}
+    return {option: ServedModel(one.provider, one.address, one.name) for option, one in configs.items()}
+
+
 def _count(
     events: Sequence[dict[str, Any]], failures: Sequence[Failure], summary: Summary | None
-) -> dict[str, int]:
+) -> dict[str, float | None]:
     kinds = Counter(event["event"] for event in events)
     layers, causes = Counter(one.layer for one in failures), Counter(one.cause for one in failures)
     calls = [event for event in events if event["event"] == "model_call"]
+    replies = [call for call in calls if call["reply"] is not None]
+    # Older runs logged usage that was not reported as 0, and no prompt is empty.
+    has_usage = all(call["prompt_tokens"] and call["reply_tokens"] is not None for call in replies)
+    has_cost = all(call.get("cost") is not None for call in replies)
     return {
         "subgoals": kinds["subgoal"],
         **{f"{layer.name.lower()}_failures": layers[layer] for layer in Layer},
         "invalid_plans": causes[Cause.INVALID],
         "stale_plans": causes[Cause.STALE],
         "recoveries": sum(failure.recovered for failure in failures),
-        "fallback_plans": summary.decisions.get("fallback", 0) if summary else 0,
         "fallback_steps": summary.steps.get("fallback", 0) if summary else 0,
         "policy_steps": summary.steps.get("policy", 0) if summary else 0,
         "idle_frames": summary.planner_wait_frames if summary else 0,
         "model_calls": len(calls),
         "bad_replies": sum(call["error"] not in (None, "cancelled") for call in calls),
-        "tokens": sum(call["prompt_tokens"] + call["reply_tokens"] for call in calls),
+        "tokens": sum(call["prompt_tokens"] + call["reply_tokens"] for call in replies)
+        if has_usage
+        else None,
+        "cost_usd": round(sum(call["cost"] for call in replies), 9) if has_cost else None,
     }

@@ -1,18 +1,22 @@
 """A study from start to report."""
 
 import os
+import shlex
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from ...games.cartridge import load_cartridge
-from .cluster import check_cluster, play_on_ray
+from ..records import Summary
+from .cluster import check_cluster, check_on_node, play_on_ray
 from .comparison import ArmResult, compare_arms
 from .design import Study
-from .folder import StudyFolder, files_of
+from .duplicates import mark_duplicates
+from .folder import StudyFolder, files_of, read_model_stop
 from .jobs import Job, check_servers, plan_jobs
 from .local import play_locally
 from .report import write_report
@@ -27,6 +31,7 @@ class StudyResult:
     reused: int  # from other studies, in this sitting
     play_seconds: float
     arms: list[ArmResult]  # empty until every run is finished
+    error: str | None = None  # why a model stopped the study, and how to go on
 
 
 def run_study(
@@ -44,24 +49,40 @@ def run_study(
     folder.require_fit(study, jobs)
     spare = {key: run for other in reuse for key, run in StudyFolder(Path(other)).finished_runs().items()}
     if to_play := [job for job in folder.pending(jobs) if job.key not in spare]:
-        check_cluster(ray) if ray is not None else check_servers(study, to_play)
+        if ray is not None:
+            check_cluster(ray)
+        check_servers(study, to_play, stop.is_set, partial(check_on_node, ray, stop) if ray else None)
     with folder.opened(study, jobs):
         reused = [job for job in folder.pending(jobs) if job.key in spare]
         for job in reused:
             folder.receive(job.name, files_of(spare[job.key]))
         pending = [_with_start_state(job, folder) for job in folder.pending(jobs)]
         before, began = len(jobs) - len(pending), time.perf_counter()
-        if ray is not None and pending:
+        if ray is not None and pending and not stop.is_set():
             playing = play_on_ray(pending, folder, ray, stop)
         else:
             playing = play_locally(pending, folder, workers or os.cpu_count() or 1, stop)
+        count, error = before, None
         with closing(playing):
-            for count, job in enumerate(playing, before + 1):
-                if on_run:
-                    on_run(read_row(job, folder.run(job.name)), count, len(jobs))
+            for job in playing:
+                if summary := read_model_stop(folder.run(job.name)):
+                    error = error or _explain_stop(job, summary, folder)
+                elif on_run:
+                    on_run(read_row(job, folder.run(job.name)), count := count + 1, len(jobs))
         seconds, finished = time.perf_counter() - began, len(jobs) - len(folder.pending(pending))
         arms = _conclude(study, jobs, folder) if finished == len(jobs) else []
-    return StudyResult(len(jobs), finished, finished - before, len(reused), round(seconds, 3), arms)
+    return StudyResult(len(jobs), finished, finished - before, len(reused), round(seconds, 3), arms, error)
+
+
+def _explain_stop(job: Job, summary: Summary, folder: StudyFolder) -> str:
+    why = f"The model stopped seed {job.settings.seed} of the arm {job.arm.label}. {summary.error}"
+    if summary.stopped_by == "server":
+        return f"{why} Once the server answers again, the same command goes on."
+    return (
+        f"{why} The same command asks it again. If its replies stay unusable, change or remove the arm, or "
+        "add --set planner_fallback=explorer; then give a new --out, and "
+        f"--reuse {shlex.quote(str(folder.path))}"
+    )
 
 
 def _with_start_state(job: Job, folder: StudyFolder) -> Job:
@@ -79,7 +100,9 @@ def _conclude(study: Study, jobs: Sequence[Job], folder: StudyFolder) -> list[Ar
     rows = {arm.label: list[Row]() for arm in study.arms}
     for job in jobs:
         rows[job.arm.label].append(read_row(job, folder.run(job.name)))
+    budget = jobs[0].settings.max_frames
+    rows = {label: mark_duplicates(arm, folder, budget) for label, arm in rows.items()}
     folder.write(folder.results, results_csv([row for arm in rows.values() for row in arm], study.vary))
-    arms = compare_arms(rows, jobs[0].settings.max_frames)
+    arms = compare_arms(rows, budget)
     write_report(folder, study, jobs[0].settings, rows, arms)
     return arms

@@ -3,46 +3,86 @@
 import shutil
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...bridge.errors import BadInput
 from ..flat import play_flat
+from ..models import check_models, model_configs
 from ..run_folder import RunFolder
 from ..runs import play, resume
 from ..settings import FLAT, Settings
 from .folder import files_of, write_crash
-from .materials import code_digest, pointing_at, write_files
+from .materials import code_digest, named_files, pointing_at, write_files
+from .model_specs import Environment, using_environment
 
 
 def play_job(settings: Settings, run: Path, stop: threading.Event) -> None:
-    """Goes on from a checkpoint if there is one. Unless it is stopped, the run is finished afterwards."""
+    """Goes on from a checkpoint if there is one. Unless `stop` or its model stops it, the run is finished."""
     try:
         if settings.planner.startswith(FLAT):
             shutil.rmtree(run, ignore_errors=True)
             play_flat(settings, run, stop)
         elif RunFolder(run).manifest.exists():
-            resume(run, cartridge=settings.cartridge, stop=stop)
+            _replace_settings(RunFolder(run), _with_own_memory(settings, run))
+            resume(run, cartridge=settings.cartridge, stop=stop, check_models=False)
         else:
-            play(_with_own_memory(settings, run), run, stop=stop)
+            play(_with_own_memory(settings, run), run, stop=stop, check_models=False)
     except (Exception, SystemExit) as error:  # a user's planner may raise anything
         write_crash(run, str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}")
 
 
-def play_parcel(settings: Settings, code: str, **materials: Mapping[str, bytes]) -> dict[str, bytes]:
-    """For a machine that cannot see the study's files: they come by option, and the run's files go back."""
+def play_parcel(
+    settings: Settings,
+    code: str,
+    environment: Environment | None = None,
+    begun: Mapping[str, bytes] | None = None,
+    stop: threading.Event | None = None,
+    **materials: Mapping[str, bytes],
+) -> dict[str, bytes]:
+    """For a machine that cannot see the study's files: they come by option, and the run's files go back.
+
+    `begun` is the folder of a run that was stopped.
+    """
+    with _unpacked(settings, code, materials) as (here, scratch), using_environment(environment or {}):
+        model_configs(here)  # a node that lacks an address or a key is no crash of the run
+        folder = RunFolder(scratch / "run")
+        if begun:
+            write_files(folder.path, begun)
+        play_job(here, folder.path, stop or threading.Event())
+        if folder.manifest.exists():  # so that a replay finds the cartridge where the study has it
+            _replace_settings(folder, settings.model_copy(update={"memory": None}))
+        return files_of(folder.path)
+
+
+def check_parcel(settings: Settings, code: str, **materials: Mapping[str, bytes]) -> None:
+    """Makes one call to each of the run's models, at this machine's own addresses."""
+    with _unpacked(settings, code, materials) as (here, _):
+        check_models(here)
+
+
+@contextmanager
+def _unpacked(
+    settings: Settings, code: str, materials: Mapping[str, Mapping[str, bytes]]
+) -> Iterator[tuple[Settings, Path]]:
+    """The settings for this machine, and the temporary folder that holds their files."""
     if code != code_digest():
         raise BadInput("It has another version of Tallgrass or PyBoy.")
+    options = settings.model_dump()
+    at_home = named_files(options)
     with tempfile.TemporaryDirectory(prefix="tallgrass-") as scratch:
-        paths = {option: Path(scratch, option) for option in materials}
+        # A model file is known by its suffix.
+        paths = {option: Path(scratch, option + at_home[option].suffix) for option in materials}
         for option, files in materials.items():
             write_files(paths[option], files)
-        folder = RunFolder(Path(scratch, "run"))
-        play_job(Settings.parse(**settings.model_dump() | pointing_at(paths)), folder.path, threading.Event())
-        if folder.manifest.exists():  # so that a replay finds the cartridge where the study has it
-            at_home = settings.model_copy(update={"memory": None})
-            folder.write(folder.manifest, folder.read_manifest().model_copy(update={"settings": at_home}))
-        return files_of(folder.path)
+        yield Settings.parse(**pointing_at(options, paths)), Path(scratch)
+
+
+def _replace_settings(folder: RunFolder, settings: Settings) -> None:
+    """The same run has its files at other paths on each machine."""
+    with folder.locked():
+        folder.write(folder.manifest, folder.read_manifest().model_copy(update={"settings": settings}))
 
 
 def _with_own_memory(settings: Settings, run: Path) -> Settings:
