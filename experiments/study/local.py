@@ -10,10 +10,12 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
+from ...planner.llm import backends
+from ..models import served_specs
 from ..settings import Settings
 from .folder import StudyFolder, is_finished, read_model_stop, write_crash
 from .jobs import Job
-from .model_specs import Environment, using_environment, worker_environment
+from .model_specs import Environment, declared_config, using_environment, worker_environment
 from .worker import play_job
 
 POLL_SECONDS = 0.2
@@ -25,7 +27,12 @@ def play_locally(
     """Yields each job that finishes, and ends with one that its model stopped. Those under way then save."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # workers that each use every core slow one another
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["__main__", __name__])
+    # A provider's SDK takes seconds to import, which each run would spend again.
+    providers = {
+        declared_config(spec).provider for job in jobs for spec in served_specs(job.settings).values()
+    }
+    sdks = [f"{backends.__name__}.{provider}" for provider in sorted(providers)]
+    context.set_forkserver_preload(["__main__", __name__, *sdks])
     waiting, running = deque(jobs), dict[BaseProcess, Job]()
     try:
         while (waiting or running) and not stop.is_set():

@@ -1,11 +1,14 @@
 import csv
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from tallgrass.experiments.study import running
+from tallgrass.experiments.study.worker import play_job
 
 from ..console.conftest import browser  # noqa: F401
-from ..planner.conftest import server  # noqa: F401
+from ..support.servers import OllamaServer
 
 PLANNERS = """
 import os, pathlib, time
@@ -64,3 +67,29 @@ class Bench:
 @pytest.fixture
 def bench(tmp_path):
     return Bench(tmp_path)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts a stand-in for a model's server, and points its provider's variables at it."""
+    with ExitStack() as servers:
+        yield lambda kind=OllamaServer, **options: servers.enter_context(kind(**options)).point_at(
+            monkeypatch
+        )
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """A study's runs play in this process, where patches hold and the SDKs are imported once."""
+
+    def play_here(jobs, folder, workers, stop):
+        for job in jobs:
+            play_job(job.settings, folder.run(job.name), stop)
+            yield job
+
+    monkeypatch.setattr(running, "play_locally", play_here)
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    monkeypatch.setattr(running, "write_report", lambda *_: None)

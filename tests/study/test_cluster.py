@@ -1,5 +1,6 @@
 """A study on two Ray nodes on loopback, one of which dies."""
 
+import json
 import secrets
 import shutil
 import socket
@@ -14,6 +15,8 @@ import pytest
 from run_checks import TALLGRASS, tallgrass, wait_until
 from tallgrass.executor.walkers import SHIPPED_POLICY
 
+from ..support.servers import OpenAIServer
+
 STUDY = """seeds = [0, 1, 2]
 [base]
 planner = "mine:Gated"
@@ -26,12 +29,14 @@ drop_presses = [0.1]
 
 
 @pytest.fixture
-def cluster(bench):
+def cluster(bench, serve):
+    server = serve()  # only the nodes are told of it
     # Not under tmp_path, since a socket's path must be short.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         # Without this file, the head probes cloud metadata addresses even with reporting off.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         env = bench.env | {
+            **server.environment,
             "HOME": home,
             "RAY_TMPDIR": home,
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
@@ -45,7 +50,8 @@ def cluster(bench):
                 print(file=nodes.stdin, flush=True)
                 assert nodes.stdout.readline() == "killed\n"
 
-            yield SimpleNamespace(env=env, address=nodes.stdout.readline().strip(), kill_second=kill_second)
+            address, env = nodes.stdout.readline().strip(), env | {server.variable: ""}
+            yield SimpleNamespace(env=env, address=address, kill_second=kill_second, server=server, home=home)
 
 
 def test_ray_gives_the_local_rows_though_a_node_dies(bench, cluster):
@@ -70,6 +76,35 @@ def test_ray_gives_the_local_rows_though_a_node_dies(bench, cluster):
     assert tallgrass("study", file, "--out", bench.path / "local", env=bench.env).returncode == 0
     assert [row["outcome"] for row in bench.rows()] == ["budget"] * 6
     assert (bench.out / "results.csv").read_bytes() == (bench.path / "local/results.csv").read_bytes()
+
+
+def test_a_model_stops_a_study_on_ray_which_goes_on_from_its_checkpoints(bench, cluster, serve):
+    key = "sk-of-the-driver-1234"
+    ours, theirs = serve(OpenAIServer, key=key), cluster.server
+    env = cluster.env | ours.environment | {"OPENAI_API_KEY": key}
+    (bench.path / "ours.toml").write_text(f"provider = 'openai'\nname = '{ours.model}'")
+    base = "planner = 'model:ours.toml'\nclock = 'pause'\nmax_frames = 2500"
+    file = bench.study(f"seeds = [0]\n[base]\n{base}\n[vary]\nplanner = ['{theirs.spec}']")
+    command = ["study", file, "--out", bench.out, "--ray", cluster.address, "--json"]
+
+    ours.faults, ours.always = [None, None], "spent"
+    stopped = tallgrass(*command, env=env)
+    assert stopped.returncode == 1, stopped.stderr
+    assert "exceeded your current quota" in json.loads(stopped.stdout)["error"]
+    assert not list(bench.out.glob("runs/*/crash.json"))
+
+    ours.always = None
+    assert tallgrass(*command, env=env).returncode == 0
+    rows = bench.rows()
+    assert [(row["outcome"], row["planner_address"]) for row in rows] == [
+        ("budget", ours.address),
+        ("budget", theirs.address),
+    ]
+    manifest = json.loads((bench.out / "runs" / rows[0]["run"] / "run.json").read_text())
+    assert manifest["model_stops"] == {"server": 1}  # it was resumed, and did not start over
+    assert manifest["settings"]["planner"] == f"model:{bench.path / 'ours.toml'}"
+    written = [path for root in (bench.out, Path(cluster.home)) for path in root.rglob("*") if path.is_file()]
+    assert [path for path in written if key.encode() in path.read_bytes()] == []
 
 
 def test_a_cluster_that_is_not_there_is_refused_before_anything_is_written(bench):

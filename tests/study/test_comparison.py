@@ -1,3 +1,6 @@
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -50,6 +53,40 @@ def test_pairing_finds_a_small_steady_difference_among_unlike_seeds():
 def test_it_says_when_it_cannot_tell(ours, base, why):
     found = contrast(ours, base)
     assert not found.distinct and "cannot tell" in found.verdict and why in found.verdict
+
+
+def decided(rows, attacks=(), **decisions):
+    return [replace(row, decisions=Counter(decisions), attacks=Counter(dict(attacks))) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("who", "verdict"),
+    [
+        ({"planner": 19, "fallback": 1, "forced": 50}, "Faster than the base."),
+        ({"planner": 18, "fallback": 1, "forced": 50}, "No verdict: 5.3% of its decisions"),
+        ({"planner": 36, "advisor": 1, "operator": 1}, "(advisor 8, operator 8)"),
+        ({"planner": 9, "attacks": {"model": 19, "fallback": 1}}, "Faster than the base."),
+        ({"planner": 9, "attacks": {"model": 9, "fallback": 1, "forced": 90}}, "10.0% of its attacks"),
+    ],
+)
+def test_an_arm_gets_a_verdict_only_for_its_own_decisions(who, verdict):
+    found = contrast(decided(arm(*[100] * 8), **who), arm(*[200] * 8))
+    assert verdict in found.verdict and found.distinct == verdict.startswith("Faster")
+
+
+def test_a_base_that_did_not_decide_leaves_no_arm_a_verdict():
+    rows = {"base": decided(arm(*[200] * 8), fallback=3), "ours": arm(*[100] * 8)}
+    base, ours = compare_arms(rows, BUDGET)
+    assert "100.0% of its decisions" in base.no_verdict and ours.no_verdict is None
+    assert "because of the base" in ours.against_base.verdict
+    assert (ours.against_base.distinct, ours.against_base.p_value) == (False, None)
+
+
+def test_a_seed_is_dropped_if_either_of_its_runs_repeats_an_earlier_one():
+    ours, base = arm(100, 100, 110, 120), arm(200, 900, 200, 220)
+    ours[1], base[2] = replace(ours[1], duplicate_of=0), replace(base[2], duplicate_of=0)
+    found = contrast(ours, base)
+    assert (found.samples, found.frames.interval) == (2, pytest.approx((-100, -100)))
 
 
 def test_arms_that_differ_by_luck_alone_are_seldom_called_different():

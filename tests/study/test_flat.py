@@ -6,8 +6,6 @@ from tallgrass.behavior_trees.pilot import Pilot
 from tallgrass.experiments.flat import play_flat
 from tallgrass.experiments.settings import Settings
 
-from ..planner.mock_ollama import SPEC
-
 
 def run(folder, planner, **options):
     summary = play_flat(
@@ -23,11 +21,13 @@ def buttons(folder):
     ]
 
 
-def test_a_model_presses_every_button_itself_and_a_bad_reply_presses_none(tmp_path, server, monkeypatch):
+def test_a_model_presses_every_button_itself_and_is_asked_again_after_a_bad_reply(
+    tmp_path, serve, monkeypatch
+):
     monkeypatch.delattr(Pilot, "tick")
-    choices = iter(["left", "up", "b", "down"])
+    server, choices = serve(), iter(["left", "up", "b", "down"])
     server.choose, server.faults = lambda _: next(choices), [None, "not JSON"]
-    summary = run(tmp_path, f"flat:{SPEC}", max_calls=4)
+    summary = run(tmp_path, f"flat:{server.spec}", max_calls=4)
     assert (summary.outcome, summary.model_calls, buttons(tmp_path)[-3:]) == (
         "budget",
         4,

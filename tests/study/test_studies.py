@@ -10,7 +10,7 @@ from run_checks import TALLGRASS, assert_bare_pyboy_agrees, contents_of, tallgra
 from tallgrass.bridge.errors import BadInput
 from tallgrass.cli.main import app
 from tallgrass.experiments.api import Settings, play
-from tallgrass.experiments.study import folder, running
+from tallgrass.experiments.study import folder
 from tallgrass.experiments.study.design import Study
 from tallgrass.experiments.study.jobs import plan_jobs
 from tallgrass.experiments.study.materials import code_digest, read_files
@@ -21,11 +21,6 @@ from typer.testing import CliRunner
 MARKUP = "=<img src=x>$^{$"
 BASE = {"until": "starter", "max_frames": 2000}
 SHORT = "[base]\nuntil = 'starter'\nmax_frames = 2000\n"
-
-
-@pytest.fixture
-def no_report(monkeypatch):
-    monkeypatch.setattr(running, "write_report", lambda *_: None)
 
 
 def test_a_study_runs_to_a_report_in_which_crashes_are_rows_and_names_are_text(bench, browser):
