@@ -15,8 +15,6 @@ import pytest
 from run_checks import TALLGRASS, tallgrass, wait_until
 from tallgrass.executor.walkers import SHIPPED_POLICY
 
-from ..support.servers import OpenAIServer
-
 STUDY = """seeds = [0, 1, 2]
 [base]
 planner = "mine:Gated"
@@ -80,17 +78,17 @@ def test_ray_gives_the_local_rows_though_a_node_dies(bench, cluster):
 
 def test_a_model_stops_a_study_on_ray_which_goes_on_from_its_checkpoints(bench, cluster, serve):
     key = "sk-of-the-driver-1234"
-    ours, theirs = serve(OpenAIServer, key=key), cluster.server
-    env = cluster.env | ours.environment | {"OPENAI_API_KEY": key}
-    (bench.path / "ours.toml").write_text(f"provider = 'openai'\nname = '{ours.model}'")
+    ours, theirs, env = serve(key=key), cluster.server, cluster.env | {"MY_KEY": key}
+    model = f"provider = 'ollama'\nname = '{ours.model}'\naddress = '{ours.address}'\nkey_variable = 'MY_KEY'"
+    (bench.path / "ours.toml").write_text(model)
     base = "planner = 'model:ours.toml'\nclock = 'pause'\nmax_frames = 2500"
     file = bench.study(f"seeds = [0]\n[base]\n{base}\n[vary]\nplanner = ['{theirs.spec}']")
     command = ["study", file, "--out", bench.out, "--ray", cluster.address, "--json"]
 
-    ours.faults, ours.always = [None, None], "spent"
+    ours.faults, ours.always = [None, None], "402"
     stopped = tallgrass(*command, env=env)
     assert stopped.returncode == 1, stopped.stderr
-    assert "exceeded your current quota" in json.loads(stopped.stdout)["error"]
+    assert "Insufficient credits" in json.loads(stopped.stdout)["error"]
     assert not list(bench.out.glob("runs/*/crash.json"))
 
     ours.always = None

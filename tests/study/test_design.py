@@ -36,6 +36,13 @@ def test_a_twin_is_a_run_of_its_own():
     assert twin.name != base.name and twin.key != base.key
 
 
+def test_recipes_are_those_that_stored_studies_have():
+    """A new option must stay out of them at its default, or no finished study would open."""
+    vary = {"planner": ["ollama:tiny:latest", "flat:ollama:tiny:latest"]}
+    jobs = plan_jobs(Study("", [0], {"clock": "pause", "max_frames": 900}, vary))
+    assert [job.recipe[:16] for job in jobs] == ["c1bf109fe1836eb1", "92d9d78615c2ff97", "4fc1aa93d91bc3a6"]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [

@@ -136,6 +136,30 @@ def test_one_study_compares_servers_and_shows_their_tokens_and_cost(bench, serve
     assert [path for path in files if key.encode() in path.read_bytes()] == []
 
 
+def test_a_study_from_before_runs_recorded_their_models_still_opens(bench, serve, no_workers, no_report):
+    server = serve()
+    study = Study("", [0], SHORT | {"planner": f"flat:{server.spec}", "max_calls": 2})
+    run_study(study, bench.out)
+    run = bench.out / "runs/00-base-seed0"
+
+    def without(text, *keys):
+        return {key: value for key, value in json.loads(text).items() if key not in keys}
+
+    manifest, summary, events = (run / name for name in ("run.json", "summary.json", "events.jsonl"))
+    manifest.write_text(json.dumps(without(manifest.read_text(), "models", "start_wait_frames")))
+    summary.write_text(
+        json.dumps(without(summary.read_text(), "stopped_by", "model_cost") | {"decisions": {}})
+    )
+    unreported = {"prompt_tokens": 0, "reply_tokens": 0}
+    lines = (without(line, "cost", "address") | unreported for line in events.read_text().splitlines())
+    events.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+
+    assert run_study(study, bench.out).played == 0
+    [row] = bench.rows()
+    assert (row["planner_plans"], row["planner_name"]) == ("2", server.model)
+    assert row["planner_address"] == row["tokens"] == row["cost_usd"] == ""
+
+
 def test_a_model_file_counts_by_its_model_and_not_by_its_address_or_price(bench, serve):
     one, other = serve(OpenAIServer), serve(OpenAIServer)
 
