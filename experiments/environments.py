@@ -29,8 +29,11 @@ def make_navigate(
     distance: tuple[int, int] = (5, 40),
     until: str = "champion",
     render_mode: str | None = None,
+    *,
+    symbols: str | Path | None = None,
+    sha1: str | None = None,
 ) -> NavigateEnv:
-    loaded = load_world(cartridge, world, split)
+    loaded = load_world(cartridge, world, split, symbols, sha1)
     states = [state for state in start_states(loaded, until) if in_split(state.area, split)]
     stage = Stage(loaded, render_mode == "rgb_array")
     game = stage.game
@@ -45,10 +48,13 @@ def make_battle(
     render_mode: str | None = None,
     rules: str = "normal",
     clauses: str = USUAL_CLAUSES,
+    *,
+    symbols: str | Path | None = None,
+    sha1: str | None = None,
     **settings: Any,
 ) -> BattleEnv:
     binding = clauses_of(rules, clauses)
-    loaded, chosen = load_world(cartridge, world, split), BattleSettings(**settings)
+    loaded, chosen = load_world(cartridge, world, split, symbols, sha1), BattleSettings(**settings)
     stage = Stage(loaded, render_mode == "rgb_array")
     areas = stage.game.atlas.areas
     outside = [state for state in start_states(loaded, OPENING) if areas[state.area].encounter_rate]
@@ -67,17 +73,35 @@ def make_play(
     render_mode: str | None = None,
     rules: str = "normal",
     clauses: str = USUAL_CLAUSES,
+    *,
+    symbols: str | Path | None = None,
+    sha1: str | None = None,
 ) -> PlayEnv:
-    binding, loaded = clauses_of(rules, clauses), load_world(cartridge, world, "all")
+    binding, loaded = clauses_of(rules, clauses), load_world(cartridge, world, "all", symbols, sha1)
     require_milestone(loaded, until)
     parts = Stage(loaded), start_states(loaded, OPENING)[0], until, max_steps, render_mode
     return PlayEnv(*parts) if binding is None else NuzlockePlayEnv(binding, *parts)
 
 
-def load_world(cartridge: str | Path | None, world: int, split: str) -> Cartridge:
+def load_world(
+    cartridge: str | Path | None,
+    world: int,
+    split: str,
+    symbols: str | Path | None = None,
+    sha1: str | None = None,
+) -> Cartridge:
+    """The cartridge that an environment's arguments name. With `sha1`, any other image is refused."""
     if split not in ("train", "test", "all"):
         raise BadInput(f"The split cannot be {split!r}. Give train, test or all.")
-    return load_cartridge(Path(cartridge).expanduser() if cartridge else None, world)
+    path, listing = (Path(file).expanduser() if file else None for file in (cartridge, symbols))
+    advice = f"Give the image with SHA-1 {sha1} as `cartridge`"
+    if sha1 and path and not path.exists():
+        raise BadInput(f"There is no cartridge at {path}. {advice}.")
+    loaded = load_cartridge(path, world, listing)
+    if sha1 and loaded.sha1 != sha1.lower():
+        found = path or f"World {world} of {loaded.adapter.name}"
+        raise BadInput(f"{found} has SHA-1 {loaded.sha1}. {advice}, or sha1=None to play this one.")
+    return loaded
 
 
 # Gymnasium reads the render modes from an entry point before it calls it.

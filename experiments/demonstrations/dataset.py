@@ -5,13 +5,14 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from ...bridge.errors import BadInput
 from ...bridge.files import contents
 from ...envs.input_log import read_presses
+from ...games.adapters import bundled_image
 from ...games.cartridge import Cartridge
 from ..provenance import find_cartridge
 from ..records import Manifest, Summary
@@ -19,7 +20,7 @@ from ..replay import read_ended
 from ..run_folder import RunFolder
 from .agreement import count_matches
 from .battles import battle_episodes
-from .storage import INDEX, KINDS, SPLITS, dataset_id, pack, unpack, write_dataset
+from .storage import INDEX, KINDS, SPLITS, Source, dataset_id, pack, unpack, write_dataset
 from .viewing import view_run
 from .walks import walk_episodes
 
@@ -62,6 +63,7 @@ class _Run:
     manifest: Manifest
     summary: Summary
     cartridge: Cartridge
+    cartridge_path: Path | None
     id: str
     opening: str
 
@@ -94,13 +96,14 @@ def build_dataset(
                 report.model_copy(update={"folder": _plain(run.folder.path), "split": splits[run.id]})
             )
             on_progress(done := done + run.summary.frames, total)
-        datasets = []
+        datasets, sources = [], _sources(runs, root)
         for policy in KINDS:
             for split in SPLITS:
                 shutil.rmtree(out / dataset_id(policy, split), ignore_errors=True)  # a killed call's
                 pairs = zip(runs, reports, strict=True)
                 if chosen := [run for run, told in pairs if told.split == split and told.episodes[policy]]:
-                    write_dataset(out, policy, split, (unpack(_part(parts, run, policy)) for run in chosen))
+                    batches = (unpack(_part(parts, run, policy)) for run in chosen)
+                    write_dataset(out, policy, split, [sources[run.id] for run in chosen], batches)
                     datasets.append(dataset_id(policy, split))
         logged = sum(report.logged_choices for report in reports)
         whole = DatasetReport(
@@ -126,7 +129,8 @@ def _run_folders(paths: Sequence[Path]) -> Iterator[Path]:
 def _open(folder: RunFolder, moved_to: Path | None) -> _Run:
     """Reads the whole log, so that a mistake in the last run is found before the first is replayed."""
     manifest, summary = read_ended(folder)
-    cartridge = find_cartridge(folder, manifest, None if folder.cartridge.exists() else moved_to)
+    path = folder.cartridge if folder.cartridge.exists() else moved_to or manifest.settings.cartridge
+    cartridge = find_cartridge(folder, manifest, path)
     start = folder.start_state.read_bytes() if folder.start_state.is_file() else b""
     whole, frame = hashlib.sha256(cartridge.sha1.encode() + start), 0
     opening = whole.copy()
@@ -135,7 +139,41 @@ def _open(folder: RunFolder, moved_to: Path | None) -> _Run:
         whole.update(row + b"%d" % frames * bool(buttons))
         opening.update(row if frame < OPENING else b"")
         frame += frames
-    return _Run(folder, manifest, summary, cartridge, whole.hexdigest()[:16], opening.hexdigest())
+    return _Run(folder, manifest, summary, cartridge, path, whole.hexdigest()[:16], opening.hexdigest())
+
+
+def _sources(runs: Sequence[_Run], root: RunFolder) -> dict[str, Source]:
+    """What each run played, by run id. Runs of one image name it alike, wherever each found it."""
+    sources = {}
+    for sha1 in {run.cartridge.sha1 for run in runs}:
+        alike = [run for run in runs if run.cartridge.sha1 == sha1]
+        image = _image_kwargs(alike, root)
+        for run in alike:
+            settings, kwargs = run.manifest.settings, dict(image)
+            if symbols := run.cartridge.symbols:
+                kwargs["symbols"] = _keep(root, symbols, "sym")
+            clauses = settings.clauses if settings.rules == "nuzlocke" else None
+            sources[run.id] = Source(run.id, run.manifest.game, sha1, settings.rules, clauses, kwargs)
+    return sources
+
+
+def _image_kwargs(runs: Sequence[_Run], root: RunFolder) -> dict[str, Any]:
+    """The arguments of `gym.make` for the image that these runs share. A user's own is never copied."""
+    cartridge, path = runs[0].cartridge, runs[0].cartridge_path
+    if path and not cartridge.adapter.bundled:
+        return {"cartridge": str(path.absolute())}
+    # A run that was given its world as a file, as an import is, may have any seed.
+    for seed in {run.manifest.settings.seed for run in runs}:
+        if bundled_image(seed) == cartridge.image:
+            return {"world": seed}
+    return {"cartridge": _keep(root, cartridge.image, "gb")}
+
+
+def _keep(root: RunFolder, content: bytes, suffix: str) -> str:
+    """The path of a copy beside the datasets, named by its hash. It outlasts the run folders."""
+    path = root.path / f"{hashlib.sha1(content).hexdigest()}.{suffix}"
+    root.write(path, content)
+    return str(path.absolute())
 
 
 def _require_unused(out: Path) -> None:

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ class _Kind:
     observation_version: int
     observations: gymnasium.Space[Any]
     actions: gymnasium.spaces.Discrete[Any]
+    takes_rules: bool = False
 
     @property
     def versions(self) -> dict[str, int]:
@@ -43,6 +44,7 @@ KINDS = {
         fighting.OBSERVATION_VERSION,
         fighting.observation_space(),
         gymnasium.spaces.Discrete(ACTIONS),
+        takes_rules=True,
     ),
     "navigate": _Kind(
         "Navigate-v0",
@@ -53,14 +55,41 @@ KINDS = {
 }
 
 
+@dataclass(frozen=True)
+class Source:
+    """What one run played: an entry of `sources` in a dataset's metadata."""
+
+    run: str
+    game: str
+    cartridge_sha1: str
+    rules: str
+    clauses: str | None  # None under normal rules
+    env_kwargs: dict[str, Any]  # with which `gym.make` loads its cartridge
+
+
 def dataset_id(policy: str, split: str) -> str:
     return f"{policy}-{split}-v0"
 
 
-def write_dataset(root: Path, policy: str, split: str, batches: Iterable[Sequence[Demonstration]]) -> None:
+def _env_kwargs(kind: _Kind, source: Source) -> dict[str, Any]:
+    """The arguments of `gym.make` for this kind of environment on what the run played."""
+    # A run meets held-out areas and trainers too, whichever split it is in.
+    kwargs = source.env_kwargs | {"sha1": source.cartridge_sha1, "split": "all"}
+    if kind.takes_rules and source.clauses:
+        kwargs |= {"rules": source.rules, "clauses": source.clauses}
+    return kwargs
+
+
+def write_dataset(
+    root: Path, policy: str, split: str, sources: Sequence[Source], batches: Iterable[Sequence[Demonstration]]
+) -> None:
+    """Writes one Minari dataset. It has an `env_spec` only if one environment fits all of its runs."""
     kind, path = KINDS[policy], root / dataset_id(policy, split) / "data"
     path.parent.mkdir()
-    spec = gymnasium.spec(kind.environment)
+    sources = [replace(source, env_kwargs=_env_kwargs(kind, source)) for source in sources]
+    kwargs, games = sources[0].env_kwargs, ", ".join(sorted({source.game for source in sources}))
+    agreed = all(source.env_kwargs == kwargs for source in sources)
+    spec = replace(gymnasium.spec(kind.environment), kwargs=kwargs) if agreed else None
     storage = MinariStorage.new(path.absolute(), kind.observations, kind.actions, spec, jpeg_encoding=False)
     players = set()
     for episodes in batches:
@@ -75,7 +104,10 @@ def write_dataset(root: Path, policy: str, split: str, batches: Iterable[Sequenc
             "dataset_id": dataset_id(policy, split),
             "minari_version": minari.__version__,
             "algorithm_name": ", ".join(sorted(players)),
-            "description": "Replayed from input logs, with goals labelled in hindsight.",
+            "description": f"Replayed from input logs of {games}, with goals labelled in hindsight.",
+            "env_id": kind.environment,
+            "sources": [asdict(source) for source in sources],
+            "reward_rules": "normal",  # of rewards and masks, whatever the runs' rules
             **kind.versions,
         }
     )
