@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, PlainSerializer
 
 from ..bridge.controls import Direction
+from ..bridge.creatures import Creature
 from ..bridge.geography import Position
 from ..bridge.outcomes import Cause, Conversation, Outcome
 from ..bridge.snapshot import Snapshot
@@ -50,11 +51,21 @@ class Attempt(BaseModel):
     flights: int = 0  # battles fled in a row
     failure: tuple[Cause, str] | None = None
     foe_level: int | None = None
+    hopeless: bool = False  # the battle that it lost was all but unwinnable
 
     @property
     def vouched(self) -> bool:
         """Whether the subgoal has an `until` that replaces its usual test."""
         return bool(self.subgoal.until) and not self.unvouched
+
+
+class Lineup(BaseModel):
+    """The two sides on a battle's first turn."""
+
+    party: tuple[Creature, ...]
+    bag: dict[str, int]
+    foes: tuple[Creature, ...]
+    avoidable: bool  # the battler could have ended it without winning: by flight, or with a catch
 
 
 class Bout(BaseModel):
@@ -67,6 +78,7 @@ class Bout(BaseModel):
     actions: list[str] = []
     fleeing: bool = False
     lost: bool = False
+    lineup: Lineup | None = None
 
 
 class Memory(BaseModel):

@@ -1,11 +1,15 @@
 """What the tree notes before each tick: battles that begin and end, and conversations that are over."""
 
+from ..bridge.clauses import allowed_in_battle
+from ..bridge.creatures import ItemRole
 from ..bridge.events import BattleEnded, Dialogue
 from ..bridge.game import Speech
+from ..bridge.odds import is_hopeless
 from ..bridge.outcomes import Cause, Conversation
-from ..bridge.snapshot import Mode
+from ..bridge.remedies import carried
+from ..bridge.snapshot import Battle, Mode
 from .context import Context
-from .memory import Bout
+from .memory import Bout, Lineup
 
 MOST_KEPT = 12  # conversations in an outcome; the run's events keep them all
 
@@ -45,6 +49,28 @@ def _end_bout(context: Context, bout: Bout) -> None:
         attempt.flights = attempt.flights + 1 if result == "fled" and attempt.pacing else 0
 
 
+def _lineup(context: Context, battle: Battle) -> Lineup:
+    now = context.now
+    # Flight from a creature that was sought out would fail the subgoal too.
+    may_flee = battle.wild and battle.can_flee and context.memory.addressed is None
+    may_catch = battle.catchable and bool(carried(now.bag, context.game.rulebook, ItemRole.CAPTURE))
+    # The one that is out may have bonuses that show only in battle.
+    party = tuple(battle.mine if at == battle.member else one for at, one in enumerate(now.party))
+    foes = (battle.foe, *battle.reserves)
+    return Lineup(party=party, bag=dict(now.bag), foes=foes, avoidable=may_flee or may_catch)
+
+
+def _was_hopeless(context: Context, lineup: Lineup) -> bool:
+    """Whether the battle was hopeless both on entry and for the party as the planner sent it.
+
+    What wore the party down on the way is the executor's.
+    """
+    start, rules = context.attempt.start, context.game.rulebook
+    bag = allowed_in_battle(start.bag, rules, context.bound.umpire.clauses) if context.bound else start.bag
+    sides = (lineup.party, lineup.bag), (start.party, bag)
+    return not lineup.avoidable and all(is_hopeless(*side, lineup.foes, rules) for side in sides)
+
+
 def notice(context: Context) -> None:
     memory, now = context.memory, context.now
     if context.game.in_battle():
@@ -52,6 +78,8 @@ def notice(context: Context) -> None:
             memory.bout = Bout(owned=context.owned)
             if speech := context.game.take_speech():
                 _heard(context, speech)
+        if now.battle and memory.bout.lineup is None and not memory.bout.actions:
+            memory.bout.lineup = _lineup(context, now.battle)
     elif memory.bout is not None:
         _end_bout(context, memory.bout)
         memory.bout = None
@@ -64,6 +92,7 @@ def notice(context: Context) -> None:
             winner = f"to {bout.foes[-1]}" if bout and bout.foes else "to poison"
             attempt.failure = Cause.LOST_BATTLE, f"The whole party fainted, {winner}."
             attempt.foe_level = bout.foe_level if bout else None
+            attempt.hopeless = bool(bout and bout.lineup and _was_hopeless(context, bout.lineup))
 
     if now.mode is Mode.FREE:
         if speech := context.game.take_speech():

@@ -97,6 +97,7 @@ def conclude(context: Context) -> Routine[None] | None:
         gained=tuple(sorted(context.now.facts - attempt.start.facts)),
         foe_level=attempt.foe_level,
         unvouched=attempt.unvouched,
+        hopeless=attempt.hopeless and verdict[0] is Cause.LOST_BATTLE,
     )
     memory.attempt, memory.answers = None, []
     context.router.obstructions.clear()

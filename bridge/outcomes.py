@@ -65,8 +65,9 @@ class Outcome(BaseModel):
     conversations: tuple[Conversation, ...] = ()
     gained: tuple[str, ...] = ()  # facts that hold now and did not before
     foe_level: int | None = None  # of the creature that won, when a battle was lost
-    # For attribution alone: it rests on what a planner may not know, so `feedback.told` leaves it out.
+    # For attribution alone: these rest on what a planner may not know, so `feedback.told` leaves them out.
     unvouched: bool = False  # the subgoal's `until` only added to its usual test
+    hopeless: bool = False  # the battle that was lost was all but unwinnable: see `odds.is_hopeless`
 
     @property
     def succeeded(self) -> bool:
@@ -74,4 +75,4 @@ class Outcome(BaseModel):
 
     @property
     def layer(self) -> Layer | None:
-        return CHARGED_TO.get(self.cause)
+        return Layer.PLANNER if self.hopeless else CHARGED_TO.get(self.cause)

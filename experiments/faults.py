@@ -12,12 +12,16 @@ from pydantic import TypeAdapter
 from ..behavior_trees.pilot import Pilot
 from ..bridge.controls import Routine, wait
 from ..bridge.events import Event, Recorder
+from ..bridge.facts import beaten
 from ..bridge.snapshot import Mode
-from ..bridge.subgoals import Subgoal
+from ..bridge.subgoals import Subgoal, TalkTo
+from ..planner.aids import Tamper
 from ..planner.base import Briefing, Decision, Situation
+from ..planner.journal import best_level
 from ..planner.options import dice, menu
 from .settings import Settings
 
+LEVEL_RATIO = 1.5  # of a hopeless fight: the foe's highest level to the party's
 _LAST_SUBGOAL: TypeAdapter[Subgoal | None] = TypeAdapter(Subgoal | None)
 
 
@@ -25,7 +29,7 @@ class FaultInjected(Event):
     """For whoever reads the log. Dropped presses are too many to record."""
 
     event: Literal["fault"] = "fault"
-    kind: Literal["wrong plan", "lost plan", "failed subgoal"]
+    kind: Literal["wrong plan", "hopeless plan", "lost plan", "failed subgoal"]
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,46 @@ class WrongPlans:
         return Decision(luck.choice(others), "An injected fault.", decision.chosen_by, decision.options)
 
 
-def planner_faults(settings: Settings, record: Recorder) -> WrongPlans | None:
-    return WrongPlans(settings.wrong_plans, record) if settings.wrong_plans else None
+@dataclass(frozen=True)
+class HopelessPlans:
+    """The planner's choice is swapped for a fight with a far stronger trainer, if one is within reach.
+
+    It goes by levels alone, so that it can test the judge of hopeless battles, which goes by damage.
+    """
+
+    rate: float
+    record: Recorder
+
+    def __call__(self, decision: Decision, situation: Situation, briefing: Briefing) -> Decision:
+        now = situation.snapshot
+        luck = dice(briefing, situation, f"hopeless plan at {situation.frame}")
+        if luck.random() >= self.rate or not now.party:
+            return decision
+        trainers = [
+            (max(one.level for one in thing.party), thing.id)
+            for thing in briefing.atlas.things.values()
+            if thing.party
+            and beaten(thing.id) not in now.facts
+            and situation.reach.to_thing(thing.id) is not None
+        ]
+        level, trainer = max(trainers, default=(0, ""))
+        if level < LEVEL_RATIO * best_level(now):
+            return decision
+        self.record(FaultInjected(kind="hopeless plan"))
+        return Decision(TalkTo(thing=trainer), "An injected fault.", decision.chosen_by, decision.options)
+
+
+def planner_faults(settings: Settings, record: Recorder) -> Tamper | None:
+    """The faults that the settings put in the planner, applied in turn."""
+    rates = (WrongPlans, settings.wrong_plans), (HopelessPlans, settings.hopeless_plans)
+    faults = [kind(rate, record) for kind, rate in rates if rate]
+
+    def tamper(decision: Decision, situation: Situation, briefing: Briefing) -> Decision:
+        for fault in faults:
+            decision = fault(decision, situation, briefing)
+        return decision
+
+    return tamper if faults else None
 
 
 class FaultyPilot(Pilot):

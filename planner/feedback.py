@@ -14,5 +14,7 @@ class Feedback(StrEnum):
 def told(outcome: Outcome, feedback: Feedback) -> Outcome | None:
     if feedback is Feedback.STATUS:
         return Outcome(subgoal=outcome.subgoal, cause=Cause.DONE if outcome.succeeded else Cause.NO_EFFECT)
-    # This would give away the backbone.
-    return outcome.model_copy(update={"unvouched": False}) if feedback is Feedback.FULL else None
+    if feedback is Feedback.NONE:
+        return None
+    # These would give away the backbone, and the part of a foe's team that never came out.
+    return outcome.model_copy(update={"unvouched": False, "hopeless": False})

@@ -16,6 +16,7 @@ from ...planner.journal import topic
 
 MISDELIVERED, FRUITLESS, ONLY_WORDS = "misdelivered", "fruitless", "only words"
 NO_RESPONSE, WORKED_ON_RETRY, DETOUR = "no response", "worked on retry", "detour"
+HOPELESS_BATTLE = "hopeless battle"
 # The plan may have been right: the game never got to judge it.
 _FUMBLES = (Cause.BLOCKED, Cause.STALLED, Cause.OUT_OF_BUDGET, NO_RESPONSE, MISDELIVERED)
 _REFUSALS = (Cause.NO_EFFECT, Cause.NO_ROUTE, Cause.TURNED_BACK)
@@ -121,7 +122,7 @@ class _Judge:
         if outcome.cause is Cause.NO_EFFECT and not _was_refused(outcome):
             return Layer.EXECUTOR, NO_RESPONSE, "The tree tried, and the game neither did it nor refused."
         assert outcome.layer is not None
-        return outcome.layer, outcome.cause.value, outcome.detail
+        return outcome.layer, HOPELESS_BATTLE if outcome.hopeless else outcome.cause.value, outcome.detail
 
     def _waste(self, outcome: Outcome) -> Finding | None:
         """A subgoal that worked is a failure of planning all the same if the game is no further for it."""
