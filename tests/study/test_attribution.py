@@ -66,6 +66,12 @@ def test_wandering_is_the_executors_only_while_the_deed_that_it_fumbled_is_open(
     assert charges(tried(DEED, "lost the battle"), chat)[1] == "planner: fruitless"
 
 
+def test_a_lost_battle_is_the_planners_only_if_it_was_hopeless():
+    assert charges(tried(DEED, "lost the battle", hopeless=True)) == ["planner: hopeless battle"]
+    assert charges(tried(DEED, "lost the battle")) == ["executor: lost the battle"]
+    assert charges(tried(DEED, "lost the battle", hopeless=True, got=CHAT)) == ["hand-off: misdelivered"]
+
+
 def test_no_effect_is_the_planners_only_if_the_game_heard_and_refused():
     assert charges(tried(DEED, "no effect", QUESTION, words="Go away")) == ["planner: no effect"]
     assert charges(tried(DEED, "no effect", QUESTION, QUESTION, words="Go away")) == ["executor: no response"]
@@ -128,8 +134,35 @@ def test_injected_faults_are_charged_to_their_layer_without_looking_at_the_injec
     assert added[layer] > max(1, added.total() / 2)
 
 
+def lost_battles(events):
+    causes = ("lost the battle", "hopeless battle")
+    return [one.layer for one in charge_failures(events) if one.cause in causes]
+
+
+def test_a_fight_with_a_far_stronger_trainer_is_charged_to_the_planner(tmp_path):
+    events = played(tmp_path, hopeless_plans=1.0, max_frames=4000)
+    assert {event["kind"] for event in events if event["event"] == "fault"} == {"hopeless plan"}
+    assert set(lost_battles(events)) == {"planner"}
+    assert {event["layer"] for event in events if event["event"] == "outcome"} == {None, "planner"}
+
+
+def test_battles_that_a_bad_battler_loses_are_charged_to_the_executor(tmp_path):
+    assert set(lost_battles(played(tmp_path, battle="random", max_frames=13_000))) == {"executor"}
+
+
+def test_the_verdict_on_a_battle_changes_no_press(tmp_path, monkeypatch):
+    runs = []
+    for verdict in (True, False):
+        monkeypatch.setattr("tallgrass.behavior_trees.senses.is_hopeless", lambda *_, said=verdict: said)
+        layers = lost_battles(played(folder := tmp_path / str(verdict), seed=2, max_frames=4000))
+        assert set(layers) == {"planner" if verdict else "executor"}
+        runs.append((folder / "inputs.csv").read_text())
+    assert runs[0] == runs[1]
+
+
 def test_a_run_with_faults_resumes_exactly(tmp_path):
-    faults = dict.fromkeys(["wrong_plans", "lose_plans", "fail_subgoals", "drop_presses"], 0.3)
+    names = ["wrong_plans", "hopeless_plans", "lose_plans", "fail_subgoals", "drop_presses"]
+    faults = dict.fromkeys(names, 0.3)
     played(tmp_path / "whole", max_frames=4000, **faults)
     played(tmp_path / "parts", max_frames=2500, **faults)
     resume(tmp_path / "parts", max_frames=4000)
