@@ -17,11 +17,10 @@ from ..bridge.snapshot import Mode
 from ..bridge.subgoals import Subgoal, TalkTo
 from ..planner.aids import Tamper
 from ..planner.base import Briefing, Decision, Situation
-from ..planner.journal import best_level
 from ..planner.options import dice, menu
 from .settings import Settings
 
-LEVEL_RATIO = 1.5  # of a hopeless fight: the foe's highest level to the party's
+STRENGTH_RATIO = 3  # of the trainer's team to the party, in a hopeless plan
 _LAST_SUBGOAL: TypeAdapter[Subgoal | None] = TypeAdapter(Subgoal | None)
 
 
@@ -54,7 +53,8 @@ class WrongPlans:
 class HopelessPlans:
     """The planner's choice is swapped for a fight with a far stronger trainer, if one is within reach.
 
-    It goes by levels alone, so that it can test the judge of hopeless battles, which goes by damage.
+    Strength is the sum of squared levels, each scaled by the share of HP left. It shares nothing with
+    `bridge.odds`, which it is there to test.
     """
 
     rate: float
@@ -66,14 +66,14 @@ class HopelessPlans:
         if luck.random() >= self.rate or not now.party:
             return decision
         trainers = [
-            (max(one.level for one in thing.party), thing.id)
+            (sum(one.level**2 for one in thing.party), thing.id)
             for thing in briefing.atlas.things.values()
             if thing.party
             and beaten(thing.id) not in now.facts
             and situation.reach.to_thing(thing.id) is not None
         ]
-        level, trainer = max(trainers, default=(0, ""))
-        if level < LEVEL_RATIO * best_level(now):
+        strength, trainer = max(trainers, default=(0, ""))
+        if strength <= STRENGTH_RATIO * sum(one.level**2 * one.hp / one.max_hp for one in now.party):
             return decision
         self.record(FaultInjected(kind="hopeless plan"))
         return Decision(TalkTo(thing=trainer), "An injected fault.", decision.chosen_by, decision.options)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from ...bridge.events import SubgoalChosen
 from ...bridge.facts import holds
 from ...bridge.outcomes import Cause, Layer, Outcome
-from ...bridge.subgoals import Buy, GoTo, Heal, PickUp, Subgoal, TalkTo
+from ...bridge.subgoals import Buy, GoTo, Heal, PickUp, Subgoal, TalkTo, Train
 from ...planner.intention import is_venture
 from ...planner.journal import topic
 
@@ -69,6 +69,7 @@ class _Unmended:
     subgoal: Subgoal
     standing: tuple[int, int]
     deeds: int
+    blackouts: int
 
 
 class _Judge:
@@ -79,6 +80,7 @@ class _Judge:
         self.failures: list[Failure] = []
         self._facts, self._places, self._words = set[str](), set[str](), set[str]()
         self._deeds = 0  # subgoals that worked, and had facts as their test
+        self._blackouts = 0
         self._unvouched: set[Subgoal] = set()
         self._unmended: list[_Unmended] = []
 
@@ -114,15 +116,29 @@ class _Judge:
             )
             self.failures.append(failure)
             if cause not in (FRUITLESS, ONLY_WORDS, DETOUR):
-                self._unmended.append(_Unmended(failure, meant, self._standing(meant), self._deeds))
+                standing = self._standing(meant)
+                self._unmended.append(_Unmended(failure, meant, standing, self._deeds, self._blackouts))
+        self._blackouts += outcome.cause is Cause.LOST_BATTLE
 
     def _fault(self, outcome: Outcome) -> Finding:
         if outcome.cause is Cause.NO_EFFECT and self.unheeded:
             return Layer.EXECUTOR, NO_RESPONSE, "The game did not take the tree's answer to a question."
         if outcome.cause is Cause.NO_EFFECT and not _was_refused(outcome):
             return Layer.EXECUTOR, NO_RESPONSE, "The tree tried, and the game neither did it nor refused."
+        if outcome.hopeless and (fumble := next(filter(self._left_weak, reversed(self._unmended)), None)):
+            failed = fumble.failure
+            return (
+                failed.layer,
+                HOPELESS_BATTLE,
+                f"{outcome.detail} Before: “{failed.subgoal}” ({failed.cause}).",
+            )
         assert outcome.layer is not None
         return outcome.layer, HOPELESS_BATTLE if outcome.hopeless else outcome.cause.value, outcome.detail
+
+    def _left_weak(self, unmended: _Unmended) -> bool:
+        """Whether the party is weak because another layer fumbled its healing or training."""
+        unhealed = isinstance(unmended.subgoal, Heal) and unmended.blackouts == self._blackouts
+        return (unhealed or isinstance(unmended.subgoal, Train)) and self._is_owed(unmended)
 
     def _waste(self, outcome: Outcome) -> Finding | None:
         """A subgoal that worked is a failure of planning all the same if the game is no further for it."""

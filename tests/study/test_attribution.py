@@ -7,7 +7,7 @@ import pytest
 from run_checks import events_of, story_of
 from tallgrass.bridge.events import SubgoalChosen
 from tallgrass.bridge.outcomes import Conversation, Outcome
-from tallgrass.bridge.subgoals import Buy, GoTo, Heal, TalkTo, Use
+from tallgrass.bridge.subgoals import Buy, GoTo, Heal, TalkTo, Train, Use
 from tallgrass.experiments.api import Settings, play, resume
 from tallgrass.experiments.study.attribution import charge_failures
 
@@ -70,6 +70,17 @@ def test_a_lost_battle_is_the_planners_only_if_it_was_hopeless():
     assert charges(tried(DEED, "lost the battle", hopeless=True)) == ["planner: hopeless battle"]
     assert charges(tried(DEED, "lost the battle")) == ["executor: lost the battle"]
     assert charges(tried(DEED, "lost the battle", hopeless=True, got=CHAT)) == ["hand-off: misdelivered"]
+
+
+def test_a_hopeless_battle_after_fumbled_healing_or_training_is_the_fumblers():
+    lost, unhealed = tried(DEED, "lost the battle", hopeless=True), tried(Heal(), "blocked")
+    planner, executor = "planner: hopeless battle", "executor: hopeless battle"
+    assert charges(unhealed, lost, lost)[1:] == [executor, planner]  # a blackout heals
+    assert charges(tried(Train(level=9), "stalled"), lost, lost)[1:] == [executor, executor]
+    assert charges(tried(Heal(), got=CHAT), lost)[1:] == ["hand-off: hopeless battle"]
+    assert charges(unhealed, tried(Heal()), lost)[1:] == [planner]
+    assert charges(tried(Train(level=9), "worn out"), lost)[1:] == [planner]
+    assert charges(tried(CHAT, "blocked"), lost)[1:] == [planner]
 
 
 def test_no_effect_is_the_planners_only_if_the_game_heard_and_refused():
