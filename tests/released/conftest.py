@@ -6,15 +6,14 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from support.servers import OllamaServer
 from tallgrass.cli.main import main
-
-from ..planner.mock_ollama import MockOllama
 
 
 @pytest.fixture
 def model_server(monkeypatch):
     """A server at OLLAMA_HOST whose model tiny:latest always chooses the first label of the schema."""
-    server = MockOllama()
+    server = OllamaServer()
     server.choose = lambda labels: labels[0]
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{server.server_port}")
     yield

@@ -9,8 +9,8 @@ from tallgrass.experiments.api import replay
 
 MODEL_RUNS = ["model", "retried", "fell-back", "battle-model"]
 FLAT_RUN = "studies/finished/runs/01-planner-flat-ollama-tiny-latest-seed0"
-# Release 1 always had the explorer behind a model. Where that takes an option, fell-back needs it here.
-FALLBACK = {"fell-back": ""}
+# Release 1 always had the explorer behind a model. Today that takes an option.
+FALLBACK = {"fell-back": "--planner-fallback explorer"}
 
 
 def summary_of(run):
