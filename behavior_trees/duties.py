@@ -3,12 +3,12 @@
 from ..bridge.controls import Routine
 from ..bridge.creatures import Status
 from ..bridge.geography import ThingKind
-from ..bridge.remedies import cure_for, potion_for
+from ..bridge.mechanics.party_health import TIRED, party_health, strongest
+from ..bridge.mechanics.remedies import cure_for, potion_for
+from ..bridge.nuzlocke.game import Rank
 from ..bridge.subgoals import TalkTo, Train
-from ..bridge.vigour import TIRED, strongest, vigour
-from ..executor.stands import beside
-from .bound_game import Rank
-from .context import Context
+from ..executor.pathfinding.interaction_tiles import beside
+from .blackboard import Blackboard
 from .travel import travel
 
 LAST_HP = 4  # at which poison will not wait for a healer
@@ -16,17 +16,17 @@ LOST_SINCE = 0.1  # vigour: less than this since the subgoal began is no news to
 FRESH, TRAINING_ON = 0.9, 0.55  # vigour, at a trainer's door and among wild creatures
 
 
-def keep_order(context: Context) -> Routine[bool] | None:
+def keep_order(context: Blackboard) -> Routine[bool] | None:
     if context.bound is None or (places := context.bound.misplaced()) is None:
         return None
     context.bound.overrule("order", "One that may not fight goes to the back.")
     return context.game.swap(*places)
 
 
-def stave_off_poison(context: Context) -> Routine[bool] | None:
+def stave_off_poison(context: Blackboard) -> Routine[bool] | None:
     if context.bound is None:
         return None
-    now, rules = context.bound.unbound.snapshot(), context.game.rulebook
+    now, rules = context.bound.unmasked.snapshot(), context.game.rulebook
     for place, (one, rank) in enumerate(zip(now.party, context.bound.ranks(now), strict=False)):
         dying = rank is not Rank.DEAD and one.status is Status.POISONED and 0 < one.hp <= LAST_HP
         if dying and (item := cure_for(one, now.bag, rules) or potion_for(one, now.bag, rules)):
@@ -34,7 +34,7 @@ def stave_off_poison(context: Context) -> Routine[bool] | None:
     return None
 
 
-def bury(context: Context) -> Routine[object] | None:
+def bury(context: Blackboard) -> Routine[object] | None:
     """The dead go into any storage that the player comes by. One that is full is tried once."""
     if (game := context.bound) is None or context.attempt.failure:
         return None
@@ -55,7 +55,7 @@ def bury(context: Context) -> Routine[object] | None:
     return travel(context, "burial", stands) or deposit()
 
 
-def needs_new_plan(context: Context) -> bool:
+def needs_new_plan(context: Blackboard) -> bool:
     """The fighter is gone, or so much weaker that the planner should think again about going on."""
     attempt, now, rules = context.attempt, context.now, context.game.rulebook
     start, subgoal = attempt.start, attempt.subgoal
@@ -66,4 +66,4 @@ def needs_new_plan(context: Context) -> bool:
     least = TRAINING_ON if isinstance(subgoal, Train) else TIRED
     if isinstance(subgoal, TalkTo) and (thing := context.game.atlas.things[subgoal.thing]).party:
         least = FRESH if thing.position.area == now.position.area else least
-    return vigour(now, rules) < min(least, vigour(start, rules) - LOST_SINCE)
+    return party_health(now, rules) < min(least, party_health(start, rules) - LOST_SINCE)

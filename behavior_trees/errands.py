@@ -2,29 +2,29 @@
 
 from ..bridge.controls import Routine
 from ..bridge.geography import Position, Thing
+from ..bridge.mechanics.remedies import emptiest_attack
 from ..bridge.outcomes import Cause
-from ..bridge.remedies import emptiest_attack
 from ..bridge.snapshot import Mode
 from ..bridge.subgoals import Buy, Deposit, Discard, GoTo, Lead, Sell, TalkTo, Use, Withdraw
-from ..executor.stands import Stands, beside, serving
-from .context import Context
+from ..executor.pathfinding.interaction_tiles import InteractionTiles, beside, serving
+from .blackboard import Blackboard
 from .travel import travel
 
 MOST_TRIES = 3
 
 
-def _servers(context: Context) -> list[Thing] | None:
+def _servers(context: Blackboard) -> list[Thing] | None:
     subgoal = context.attempt.subgoal
     if isinstance(subgoal, Discard) and context.game.rulebook.items[subgoal.item].permanent:
         subgoal = Deposit(member=0)
     return serving(context.game.atlas, subgoal)
 
 
-def _stands(context: Context) -> Stands:
+def _stands(context: Blackboard) -> InteractionTiles:
     return beside(context.game.atlas, _servers(context) or (), context.now)
 
 
-def go_there(context: Context) -> Routine[object] | None:
+def go_there(context: Blackboard) -> Routine[object] | None:
     subgoal = context.attempt.subgoal
     if isinstance(subgoal, GoTo):
         return travel(
@@ -37,7 +37,7 @@ def go_there(context: Context) -> Routine[object] | None:
     return travel(context, subgoal.kind, stands)
 
 
-def see_no_effect(context: Context) -> Routine[None] | None:
+def see_no_effect(context: Blackboard) -> Routine[None] | None:
     """The action took place, or was tried often enough, and the game does not show the result."""
     attempt = context.attempt
     subgoal, carried_out = attempt.subgoal, attempt.subgoal.carried_out(context.evidence)
@@ -50,18 +50,18 @@ def see_no_effect(context: Context) -> Routine[None] | None:
     return None
 
 
-def _try(context: Context) -> None:
+def _try(context: Blackboard) -> None:
     context.attempt.tries += 1
     context.attempt.doubts, context.attempt.dealt = 0, False
 
 
-def talk(context: Context) -> Routine[None]:
+def talk(context: Blackboard) -> Routine[None]:
     _try(context)
     direction, thing = _stands(context)[context.now.position]
     return context.address(thing, direction, context.attempt.subgoal.answers)
 
 
-def use(context: Context) -> Routine[bool]:
+def use(context: Blackboard) -> Routine[bool]:
     subgoal, game = context.attempt.subgoal, context.game
     assert isinstance(subgoal, Use)
     _try(context)
@@ -72,7 +72,7 @@ def use(context: Context) -> Routine[bool]:
     return game.use_item(subgoal.item, subgoal.member, move)
 
 
-def arrange(context: Context) -> Routine[bool]:
+def arrange(context: Blackboard) -> Routine[bool]:
     """The party's order, and what is carried or stored."""
     subgoal, game = context.attempt.subgoal, context.game
     _try(context)
@@ -87,7 +87,7 @@ def arrange(context: Context) -> Routine[bool]:
     return game.deposit(direction, subgoal.item if isinstance(subgoal, Discard) else subgoal.member)
 
 
-def _buy(context: Context, subgoal: Buy) -> Routine[None]:
+def _buy(context: Blackboard, subgoal: Buy) -> Routine[None]:
     now, price = context.now, context.game.rulebook.items[subgoal.item].price
     count = min(subgoal.count - now.bag.get(subgoal.item, 0), now.money // max(1, price))
     if count <= 0:
@@ -96,7 +96,7 @@ def _buy(context: Context, subgoal: Buy) -> Routine[None]:
         context.attempt.tries = 0
 
 
-def deal(context: Context) -> Routine[object] | None:
+def deal(context: Blackboard) -> Routine[object] | None:
     attempt = context.memory.attempt
     if context.now.mode is not Mode.SHOP or attempt is None or attempt.dealt:
         return None

@@ -2,12 +2,12 @@
 
 from ..bridge.controls import Direction, Routine
 from ..bridge.geography import Area, Position, Tile
+from ..bridge.mechanics.grinding import grounds, safe_grounds
 from ..bridge.outcomes import Cause
 from ..bridge.subgoals import Catch, Train
-from ..bridge.training import grounds, safe_grounds
-from ..executor.legs import Leg
-from ..executor.stands import habitats, hunting_ground, tile_at
-from .context import Context
+from ..executor.pathfinding.interaction_tiles import habitats, hunting_ground, tile_at
+from ..executor.pathfinding.segments import PathSegment
+from .blackboard import Blackboard
 from .travel import MOST_FRUITLESS, travel
 from .walking import walk
 
@@ -15,7 +15,7 @@ LAP = 5  # steps
 SEARCH = 45  # steps that one wild battle is worth, beside those that it takes to meet
 
 
-def _choose_ground(context: Context) -> str | None:
+def _choose_ground(context: Blackboard) -> str | None:
     subgoal, atlas, now = context.attempt.subgoal, context.game.atlas, context.now
     reach = context.router.survey(now)
     if isinstance(subgoal, Train):
@@ -38,7 +38,7 @@ def _choose_ground(context: Context) -> str | None:
     return min(found, default=(0, None))[1]
 
 
-def _lap(context: Context, area: Area) -> Leg | None:
+def _lap(context: Blackboard, area: Area) -> PathSegment | None:
     """The longest straight run of free grass from here."""
     now = context.now
     passage = context.router.passages.under(context.router.circumstances(now))
@@ -58,10 +58,10 @@ def _lap(context: Context, area: Area) -> Leg | None:
         return tuple(cells)
 
     cells = max(map(run, Direction), key=len)
-    return Leg(now.position, cells, pacing=True) if cells else None
+    return PathSegment(now.position, cells, pacing=True) if cells else None
 
 
-def go_hunting(context: Context) -> Routine[object] | None:
+def go_hunting(context: Blackboard) -> Routine[object] | None:
     attempt, now = context.attempt, context.now
     if isinstance(attempt.subgoal, Catch) and now.limits and attempt.ground in now.limits.spent:
         attempt.ground = None
@@ -75,7 +75,7 @@ def go_hunting(context: Context) -> Routine[object] | None:
     return travel(context, area.id, elsewhere)
 
 
-def pace(context: Context) -> Routine[None] | None:
+def pace(context: Blackboard) -> Routine[None] | None:
     router, context.attempt.pacing = context.router, True
     attempt, here = context.attempt, context.now.position
     stride = attempt.journey.stride

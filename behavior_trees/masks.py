@@ -3,17 +3,17 @@
 from typing import Any
 
 from ..bridge.creatures import ItemRole, Rulebook
-from ..bridge.nuzlocke import highest_level
+from ..bridge.nuzlocke.game import NuzlockeGame
+from ..bridge.nuzlocke.referee import highest_level
+from ..bridge.nuzlocke.team import wanted_species
 from ..bridge.snapshot import Aim, BattleAction, Snapshot, Switch, UseItem
 from ..bridge.subgoals import Buy, Catch, Subgoal, TalkTo, Train, Use, Withdraw
-from ..bridge.team import wanted_species
-from ..executor.battlers import Battler
-from ..executor.careful_battler import CarefulBattler
-from ..executor.stands import habitats
-from .bound_game import BoundGame
+from ..executor.battle.battlers import Battler
+from ..executor.battle.careful_battler import CarefulBattler
+from ..executor.pathfinding.interaction_tiles import habitats
 
 
-def prohibition(subgoal: Subgoal, game: BoundGame) -> str | None:
+def rule_violation(subgoal: Subgoal, game: NuzlockeGame) -> str | None:
     """Why the rules forbid a subgoal that is otherwise sound."""
     now, rules = game.snapshot(), game.rulebook
     assert now.limits is not None
@@ -31,7 +31,7 @@ def prohibition(subgoal: Subgoal, game: BoundGame) -> str | None:
             if first is None or first.level > highest_level(leader):
                 return f"Nobody above level {highest_level(leader)} may face {leader.name}."
             return None
-        case Withdraw() if game.unbound.snapshot().places_taken >= rules.party_size:
+        case Withdraw() if game.unmasked.snapshot().places_taken >= rules.party_size:
             return "The party is full, with those that may not fight."
         case _:
             return None
@@ -51,10 +51,10 @@ def is_forbidden(action: BattleAction, now: Snapshot, rules: Rulebook) -> bool:
             return False
 
 
-class BoundBattler:
+class NuzlockeBattler:
     """Points any battler at the first encounters that the team needs, and replaces a forbidden choice."""
 
-    def __init__(self, battler: Battler, game: BoundGame) -> None:
+    def __init__(self, battler: Battler, game: NuzlockeGame) -> None:
         self._battler, self._game, self._careful = battler, game, CarefulBattler(game.rulebook)
 
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:

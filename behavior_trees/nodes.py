@@ -6,11 +6,11 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from ..bridge.controls import Routine
-from .context import Context
+from .blackboard import Blackboard
 
 
-class Check(Behaviour):
-    def __init__(self, name: str, context: Context, test: Callable[[Context], bool]) -> None:
+class Condition(Behaviour):
+    def __init__(self, name: str, context: Blackboard, test: Callable[[Blackboard], bool]) -> None:
         super().__init__(name)
         self._context, self._test = context, test
 
@@ -18,11 +18,11 @@ class Check(Behaviour):
         return Status.SUCCESS if self._test(self._context) else Status.FAILURE
 
 
-class Act(Behaviour):
+class Action(Behaviour):
     """RUNNING when it has a routine for this tick, and FAILURE when it has nothing to do."""
 
     def __init__(
-        self, name: str, context: Context, choose: Callable[[Context], Routine[object] | None]
+        self, name: str, context: Blackboard, choose: Callable[[Blackboard], Routine[object] | None]
     ) -> None:
         super().__init__(name)
         self._context, self._choose = context, choose

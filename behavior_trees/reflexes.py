@@ -4,21 +4,21 @@ import random
 
 from ..bridge.controls import Routine, hold, wait
 from ..bridge.events import Answered
-from ..bridge.matchups import Coach
+from ..bridge.mechanics.matchups import Coach
 from ..bridge.snapshot import Aim, BattleAction, Fight, Flee, Mode, Question, Snapshot, Switch, UseItem
 from ..bridge.subgoals import Catch, TalkTo, Train, Use
-from .context import Context
+from .blackboard import Blackboard
 
 MOST_LOGGED = 200  # actions of one battle
 THINKING = 4  # frames between looks for a tactic
 BLIND_BUTTONS, BLIND_FRAMES = ("a", "a", "a", "a", "b", "b", "up", "down"), 4
 
 
-def start_game(context: Context) -> Routine[None] | None:
+def start_game(context: Blackboard) -> Routine[None] | None:
     return context.game.begin() if context.now.mode is Mode.TITLE else None
 
 
-def press_blindly(context: Context) -> Routine[None] | None:
+def press_blindly(context: Blackboard) -> Routine[None] | None:
     """In place of the reflexes: any button, mostly A, until the player is free. Nothing is read."""
     if context.now.mode is Mode.FREE:
         return None
@@ -26,15 +26,15 @@ def press_blindly(context: Context) -> Routine[None] | None:
     return (press for press in (hold(button, frames=BLIND_FRAMES), wait(BLIND_FRAMES)))
 
 
-def read_on(context: Context) -> Routine[None] | None:
+def read_on(context: Blackboard) -> Routine[None] | None:
     return context.game.advance() if context.now.mode in (Mode.TEXT, Mode.BUSY) else None
 
 
-def close_menu(context: Context) -> Routine[None] | None:
+def close_menu(context: Blackboard) -> Routine[None] | None:
     return context.game.dismiss() if context.now.mode in (Mode.MENU, Mode.SHOP) else None
 
 
-def _aim(context: Context) -> Aim:
+def _aim(context: Blackboard) -> Aim:
     match context.memory.attempt and context.memory.attempt.subgoal:
         case Catch(species=species):
             return Aim(catch=species)
@@ -60,7 +60,7 @@ def in_words(action: BattleAction, now: Snapshot) -> str:
             return "flee"
 
 
-def fight(context: Context) -> Routine[None] | None:
+def fight(context: Blackboard) -> Routine[None] | None:
     now, bout, attempt = context.now, context.memory.bout, context.memory.attempt
     if now.battle is None:
         return None
@@ -82,7 +82,7 @@ def fight(context: Context) -> Routine[None] | None:
     return context.game.act(action)
 
 
-def learn_move(context: Context) -> Routine[None] | None:
+def learn_move(context: Blackboard) -> Routine[None] | None:
     now, rules = context.now, context.game.rulebook
     if now.lesson is None:
         return None
@@ -92,7 +92,7 @@ def learn_move(context: Context) -> Routine[None] | None:
     return context.game.forget(place if gain > 0 or (ordered and gain > -1) else None)
 
 
-def _fitting_choice(context: Context, question: Question) -> int:
+def _fitting_choice(context: Blackboard, question: Question) -> int:
     """The one that the subgoal gives or names. Else the first, unless it wastes money or leads nowhere."""
     memory, choices = context.memory, [choice.casefold() for choice in question.choices]
     subgoal = memory.attempt and memory.attempt.subgoal
@@ -112,7 +112,7 @@ def _fitting_choice(context: Context, question: Question) -> int:
     return len(choices) - 1 if question.price and chatting else 0
 
 
-def answer(context: Context) -> Routine[None] | None:
+def answer(context: Blackboard) -> Routine[None] | None:
     question, memory = context.now.question, context.memory
     if question is None:
         return None

@@ -3,15 +3,15 @@
 from ..bridge.controls import Routine
 from ..bridge.creatures import ItemRole
 from ..bridge.facts import Ability, can
-from ..bridge.remedies import carried
+from ..bridge.mechanics.remedies import carried
 from ..bridge.subgoals import Catch, Train
-from .context import Context
+from .blackboard import Blackboard
 
 WORTH_RIDING = 24  # steps
 WORTH_REPELLING = 1.0  # wild battles spared
 
 
-def prepare(context: Context, nodes: list[int]) -> Routine[object] | None:
+def prepare(context: Blackboard, nodes: list[int]) -> Routine[object] | None:
     """`nodes` is the route ahead. Each thing is tried once in an area, unless it is seen to work."""
     now, game, graph = context.now, context.game, context.router.graph
     refused, area = context.attempt.journey.refused, now.position.area

@@ -8,12 +8,12 @@ from ..bridge.controls import Direction, Routine
 from ..bridge.facts import Ability, holds
 from ..bridge.geography import Lever, Operation, Position, Tile
 from ..bridge.outcomes import Cause
-from ..executor.graph import Way
-from ..executor.legs import cut_leg, ground
-from ..executor.passage import Circumstances
-from ..executor.router import Course
-from ..executor.stands import beside
-from .context import Context
+from ..executor.pathfinding.edge_costs import Circumstances
+from ..executor.pathfinding.graph import Way
+from ..executor.pathfinding.interaction_tiles import beside
+from ..executor.pathfinding.router import CostToGo
+from ..executor.pathfinding.segments import cut_segment, ground
+from .blackboard import Blackboard
 from .supplies import prepare
 from .walking import review_step, walk
 
@@ -32,20 +32,20 @@ def _has_arrived(position: Position, goal: Collection[Position] | str) -> bool:
     return position.area == goal if isinstance(goal, str) else position in goal
 
 
-def _to_press(context: Context, thing: str, answers: tuple[str, ...] = ()) -> Heading:
+def _to_press(context: Blackboard, thing: str, answers: tuple[str, ...] = ()) -> Heading:
     atlas, now = context.game.atlas, context.now
     stands = beside(atlas, [atlas.things[thing]], now)
     return Heading(thing, stands, lambda: context.address(thing, stands[now.position][0], answers))
 
 
-def _push(context: Context, direction: Direction) -> Routine[object]:
+def _push(context: Blackboard, direction: Direction) -> Routine[object]:
     if not context.now.pushing:
         return context.game.use_ability(Ability.PUSH)
     context.memory.steps["puzzle"] += 1
     return context.game.step(direction)
 
 
-def _to_lever(context: Context, lever: Lever, circumstances: Circumstances) -> Heading:
+def _to_lever(context: Blackboard, lever: Lever, circumstances: Circumstances) -> Heading:
     assert lever.thing is not None
     if lever.plate is None:
         return _to_press(context, lever.thing)
@@ -60,7 +60,7 @@ def _to_lever(context: Context, lever: Lever, circumstances: Circumstances) -> H
     )
 
 
-def _first_operation(context: Context, course: Course, nodes: list[int]) -> Operation | None:
+def _first_operation(context: Blackboard, course: CostToGo, nodes: list[int]) -> Operation | None:
     """The first lock or lift on the route that is in this area."""
     now, graph = context.now, context.router.graph
     area = context.game.atlas.areas[now.position.area]
@@ -86,7 +86,7 @@ def _first_operation(context: Context, course: Course, nodes: list[int]) -> Oper
     return None
 
 
-def _no_way(context: Context, heading: Heading, circumstances: Circumstances) -> Routine[None]:
+def _no_way(context: Blackboard, heading: Heading, circumstances: Circumstances) -> Routine[None]:
     router, now = context.router, context.now
     context.attempt.journey.solved_for = None
     unhindered = circumstances._replace(moved=frozenset(), barred=circumstances.barred - router.obstructions)
@@ -103,19 +103,19 @@ def _no_way(context: Context, heading: Heading, circumstances: Circumstances) ->
     return context.doubt(Cause.NO_ROUTE, "No way there is open.")
 
 
-def _force_way(context: Context, ability: Ability, direction: Direction) -> Routine[None]:
+def _force_way(context: Blackboard, ability: Ability, direction: Direction) -> Routine[None]:
     ahead, journey = context.now.position.ahead(direction), context.attempt.journey
     accepted = yield from context.game.use_ability(ability, direction)
     if not accepted and journey.fruitless > MOST_PRESSES:
         context.router.obstructions.add(ahead)
 
 
-def _proceed(context: Context, course: Course, nodes: list[int]) -> Routine[object]:
+def _proceed(context: Blackboard, course: CostToGo, nodes: list[int]) -> Routine[object]:
     now, game, graph = context.now, context.game, context.router.graph
     if (routine := review_step(context, course) or prepare(context, nodes)) is not None:
         return routine
     area = game.atlas.areas[now.position.area]
-    if leg := cut_leg(graph, area, now, course.edges(now.position), course.passage):
+    if leg := cut_segment(graph, area, now, course.edges(now.position), course.passage):
         return walk(context, leg, course.passage)
     edge = next(course.edges(now.position))
     if edge.way is Way.TAKE_OFF:
@@ -126,7 +126,7 @@ def _proceed(context: Context, course: Course, nodes: list[int]) -> Routine[obje
     return _force_way(context, Ability.SWIM if afloat else Ability.CUT, edge.direction)
 
 
-def _give_up_on(context: Context, name: str) -> Routine[None]:
+def _give_up_on(context: Blackboard, name: str) -> Routine[None]:
     thing = context.game.atlas.things[name]
     if not thing.solid:
         return context.fail(Cause.BLOCKED, f"The {thing.name} does not work. {context.last_words()}".strip())
@@ -134,7 +134,7 @@ def _give_up_on(context: Context, name: str) -> Routine[None]:
     return context.game.idle(1)
 
 
-def _is_stalled(context: Context, heading: Heading, cost: float) -> bool:
+def _is_stalled(context: Blackboard, heading: Heading, cost: float) -> bool:
     journey = context.attempt.journey
     if journey.heading != heading.name or journey.nearest is None or cost < journey.nearest:
         journey.heading, journey.nearest, journey.fruitless = heading.name, cost, 0
@@ -142,7 +142,7 @@ def _is_stalled(context: Context, heading: Heading, cost: float) -> bool:
     return journey.fruitless > MOST_FRUITLESS
 
 
-def travel(context: Context, name: str, goal: Collection[Position] | str) -> Routine[object] | None:
+def travel(context: Blackboard, name: str, goal: Collection[Position] | str) -> Routine[object] | None:
     """None once the player is there."""
     now, router, journey = context.now, context.router, context.attempt.journey
     if _has_arrived(now.position, goal):

@@ -7,20 +7,20 @@ from ..bridge.events import WalkerReplaced
 from ..bridge.geography import Position, Tile, ledge
 from ..bridge.outcomes import Cause
 from ..bridge.snapshot import Mode
-from ..executor.astar import cheapest_moves
-from ..executor.legs import Leg, Window
-from ..executor.passage import Passage
-from ..executor.router import Course
-from ..executor.stands import tile_at
-from .context import Context
-from .memory import Stride
+from ..executor.navigation.astar import cheapest_moves
+from ..executor.pathfinding.edge_costs import EdgeCosts
+from ..executor.pathfinding.interaction_tiles import tile_at
+from ..executor.pathfinding.router import CostToGo
+from ..executor.pathfinding.segments import PathSegment, SegmentWindow
+from .blackboard import Blackboard
+from .state import Stride
 
 SPARE_STEPS = 8  # a walker has stalled after twice the route's steps and these
 MOST_BUMPS = 4
 WAIT, MOST_WAITING = 8, 1200  # frames, for someone who stands in the way
 
 
-def take_step(context: Context, direction: Direction, chooser: str) -> Routine[None]:
+def take_step(context: Blackboard, direction: Direction, chooser: str) -> Routine[None]:
     now = context.now
     stride = Stride(start=now.position, direction=direction, limited=now.steps_left is not None)
     context.attempt.journey.stride = stride
@@ -28,7 +28,7 @@ def take_step(context: Context, direction: Direction, chooser: str) -> Routine[N
     yield from context.game.step(direction)
 
 
-def _went_as_planned(context: Context, stride: Stride) -> bool:
+def _went_as_planned(context: Blackboard, stride: Stride) -> bool:
     ahead = stride.start.ahead(stride.direction)
     hopped = tile_at(context.game.atlas.areas[ahead.area], ahead) == ledge(stride.direction)
     if context.now.position != (ahead.ahead(stride.direction) if hopped else ahead):
@@ -38,7 +38,7 @@ def _went_as_planned(context: Context, stride: Stride) -> bool:
     return True
 
 
-def review_step(context: Context, course: Course) -> Routine[None] | None:
+def review_step(context: Blackboard, course: CostToGo) -> Routine[None] | None:
     """Learns from a step that did not end where it should have."""
     journey, now, router = context.attempt.journey, context.now, context.router
     if (stride := journey.stride) is None or _went_as_planned(context, stride):
@@ -66,7 +66,7 @@ def review_step(context: Context, course: Course) -> Routine[None] | None:
     return None
 
 
-def _wait_for(context: Context, blocked: Position) -> Routine[None]:
+def _wait_for(context: Blackboard, blocked: Position) -> Routine[None]:
     journey = context.attempt.journey
     journey.waited += WAIT
     journey.fruitless = 0
@@ -76,17 +76,17 @@ def _wait_for(context: Context, blocked: Position) -> Routine[None]:
     return context.game.idle(WAIT)
 
 
-def walk(context: Context, leg: Leg, passage: Passage) -> Routine[None]:
+def walk(context: Blackboard, leg: PathSegment, passage: EdgeCosts) -> Routine[None]:
     now, graph = context.now, context.router.graph
     area = context.game.atlas.areas[leg.start.area]
-    window, taken = Window(graph, area, now, leg, passage), set(now.actors.values())
+    window, taken = SegmentWindow(graph, area, now, leg, passage), set(now.actors.values())
     if not taken.isdisjoint(leg.cells) and (leg.waypoint in taken or not cheapest_moves(window.view(now))):
         clear = next(place for place, cell in enumerate(leg.cells) if cell in taken)
         if not clear:
             yield from _wait_for(context, Position(area.id, *leg.cells[0]))
             return
         leg = replace(leg, cells=leg.cells[:clear], exit=None, slides=False)
-        window = Window(graph, area, now, leg, passage)
+        window = SegmentWindow(graph, area, now, leg, passage)
 
     allowance = 2 * len(leg.cells) + SPARE_STEPS
     for chooser, walker in (("policy", context.walker), ("fallback", context.fallback)):

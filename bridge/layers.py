@@ -36,7 +36,7 @@ class Surveyor(Protocol):
         ...
 
 
-class Performer(Protocol):
+class SubgoalExecutor(Protocol):
     """The behaviour tree, as the planner's side sees it."""
 
     @property

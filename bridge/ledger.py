@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from .events import Event
 from .geography import Position
-from .roster import Roster
+from .nuzlocke.roster import Roster
 
 
 class Offence(StrEnum):
@@ -21,16 +21,16 @@ class Offence(StrEnum):
     RESET = "reset"
 
 
-class Entry(Event):
+class LedgerEntry(Event):
     frame: int
     area: str
 
 
-class RulesBegan(Entry):
+class RulesBegan(LedgerEntry):
     event: Literal["rules_began"] = "rules_began"
 
 
-class Encountered(Entry):
+class Encountered(LedgerEntry):
     """An area's first encounter, which is over."""
 
     event: Literal["encounter"] = "encounter"
@@ -39,18 +39,18 @@ class Encountered(Entry):
     caught: bool
 
 
-class Died(Entry):
+class Died(LedgerEntry):
     event: Literal["death"] = "death"
     species: str
     level: int
     foe: str | None  # None outside battle
 
 
-class Wiped(Entry):
+class Wiped(LedgerEntry):
     event: Literal["wipe"] = "wipe"
 
 
-class Breached(Entry):
+class Breached(LedgerEntry):
     event: Literal["breach"] = "breach"
     offence: Offence
     detail: str

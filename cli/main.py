@@ -7,25 +7,25 @@ from typing import Annotated
 
 import typer
 
-from ..bridge.errors import BadInput
+from ..bridge.io.errors import BadInput
 from ..planner.llm.errors import ModelError
-from .audit import audit
-from .bench import bench
-from .console import console
-from .dataset import dataset
-from .doctor import doctor
-from .evaluate import evaluate
-from .imitate import compare_learning, imitate
-from .knowledge import knowledge
+from .learning.dataset import dataset
+from .learning.evaluate import evaluate
+from .learning.imitate import compare_learning, imitate
+from .learning.train import train
+from .learning.world_model import world_model
 from .options import with_settings
-from .play import play, resume
 from .quiz import quiz
-from .record import record
-from .replay import replay
+from .runs.audit import audit
+from .runs.bench import bench
+from .runs.console import console
+from .runs.doctor import doctor
+from .runs.knowledge import knowledge
+from .runs.play import play, resume
+from .runs.record import record
+from .runs.replay import replay
 from .study import study
 from .terminal import printable
-from .train import train
-from .world_model import world_model
 
 app = typer.Typer(
     help="A layered agent for Game Boy RPGs. Exit status: 0 done, 1 ran but missed its goal, 2 bad input.",

@@ -11,7 +11,7 @@ from rich.text import Text
 from .terminal import game_time, printable
 
 if TYPE_CHECKING:
-    from ..experiments.playthrough import Progress
+    from ..experiments.run.playthrough import Progress
 
 PLAIN_LINE_SECONDS = 15
 

@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from ..bridge.errors import BadInput
+from ..bridge.io.errors import BadInput
 from ..experiments.settings import Settings
 from .options import (
     DEFAULT,
@@ -24,7 +24,7 @@ from .options import (
 from .terminal import print_json, print_rows, printable, stdout_reserved
 
 if TYPE_CHECKING:
-    from ..experiments.quiz import QuizResult
+    from ..experiments.evaluation.quiz import QuizResult
 
 
 def quiz(
@@ -58,9 +58,9 @@ def quiz(
         print_json({"questions": count}) if as_json else print(f"Wrote {count} questions.")
         return
     with stdout_reserved(), Progress(console=Console(stderr=True), transient=True) as progress:
-        from ..experiments.quiz import take_quiz
-        from ..experiments.quiz_questions import BUNDLED, read_questions
-        from ..planner.factory import PlannerOptions
+        from ..experiments.evaluation.quiz import take_quiz
+        from ..experiments.evaluation.quiz_questions import BUNDLED, read_questions
+        from ..planner.registry import PlannerOptions
 
         options = PlannerOptions(**{name: getattr(settings, name) for name in given})
         task = progress.add_task("questions")
@@ -81,8 +81,8 @@ def _make(path: Path, worlds: range) -> int:
     if path.exists() or not path.parent.is_dir():
         raise BadInput(f"--make needs a new file in a folder that exists, and {path} is not one.")
     Settings.parse(seed=worlds[-1])
-    from ..experiments.quiz_making import make_questions
-    from ..experiments.quiz_questions import write_questions
+    from ..experiments.evaluation.quiz_making import make_questions
+    from ..experiments.evaluation.quiz_questions import write_questions
 
     made = [question for world in worlds for question in make_questions(world)]
     write_questions(path, made)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..bridge.errors import BadInput
+from ..bridge.io.errors import BadInput
 from ..experiments.study.design import MAX_RUNS, Study, Value, load_study
 from ..experiments.study.materials import named_files, pointing_at
 from .options import Json

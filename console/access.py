@@ -10,7 +10,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..bridge.errors import BadInput
+from ..bridge.io.errors import BadInput
 
 Role: TypeAlias = Literal["operator", "viewer"]
 
@@ -79,7 +79,7 @@ class Allowance:
         return True
 
 
-class Gate:
+class AccessGate:
     """ASGI middleware. Routes live under the secret, and find the caller's role in `state.role`."""
 
     def __init__(self, app: ASGIApp, links: Links) -> None:

@@ -1,14 +1,14 @@
 """A run's knowledge graph, also before the run has written it."""
 
-from ..bridge.errors import BadInput
-from ..experiments.run_folder import RunFolder
-from ..planner import graph
+from ..bridge.io.errors import BadInput
+from ..experiments.run.folder import RunFolder
 from ..planner.base import Briefing, Knowledge
-from ..planner.journal import Journal
-from .shelf import OpenRun
+from ..planner.memory import graph
+from ..planner.memory.journal import Journal
+from .run_index import OpenRun
 
 
-def edges_of(run: OpenRun) -> tuple[list[graph.Edge], int | None]:
+def edges_of(run: OpenRun) -> tuple[list[graph.Triple], int | None]:
     """Oldest first. For a run that is going or was killed, also the frame up to which they are known.
 
     Such a run's checkpoint holds its journal, so browsing costs the game's process nothing.

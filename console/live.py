@@ -12,7 +12,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from PIL.Image import Image, Palette
 from pydantic import TypeAdapter, ValidationError
 
-from ..experiments.orders import Hold, Order, Switch
+from ..experiments.orders import Hold, ModeOrder, Order
 from .access import Allowance, Role
 
 KEYS_PER_SECOND, ORDERS_PER_SECOND = 40, 10  # on one socket, with as many again in a burst
@@ -71,7 +71,7 @@ class Broadcast:
             self._sockets[role] -= 1
             if self._driver is socket:
                 self._driver = None
-                self._send_order(Switch(order="hand_back"))
+                self._send_order(ModeOrder(order="hand_back"))
 
     async def _feed(self, socket: WebSocket) -> None:
         news, sent = asyncio.Event(), {}

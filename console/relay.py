@@ -27,7 +27,7 @@ def serve_watched_run(pipe: Connection, listener: socket.socket, links: Links, f
     # The game's process imports this module too, and has no use for these.
     from .live import Broadcast, png
     from .routes import make_app
-    from .shelf import Shelf
+    from .run_index import RunIndex
 
     os.nice(NICENESS)
 
@@ -36,7 +36,7 @@ def serve_watched_run(pipe: Connection, listener: socket.socket, links: Links, f
             pipe.send(order)
 
     broadcast, loop = Broadcast(send_order), asyncio.new_event_loop()
-    server = make_server(make_app(Shelf(folder), links, broadcast))
+    server = make_server(make_app(RunIndex(folder), links, broadcast))
     with ThreadPoolExecutor(1) as thread:  # on the main thread, uvicorn would take over the signals
         serving = thread.submit(loop.run_until_complete, server.serve([listener]))
         try:

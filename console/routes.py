@@ -13,15 +13,15 @@ from fastapi.staticfiles import StaticFiles
 from fastapi.telemetry import TelemetryConfig
 from starlette.types import ASGIApp
 
-from ..bridge.errors import BadInput
-from ..experiments.commands import complete_command
-from ..experiments.event_lines import Topic
+from ..bridge.io.errors import BadInput
 from ..experiments.scenes import describe_area, describe_scene
-from ..planner import graph
-from .access import Gate, Links
+from ..planner.memory import graph
+from .access import AccessGate, Links
+from .commands import complete_command
+from .event_lines import Topic
 from .knowledge import edges_of
 from .live import Broadcast, png
-from .shelf import Shelf
+from .run_index import RunIndex
 
 STATIC = Path(__file__).parent / "static"
 MOST_CALLS = 8  # shown for one subgoal
@@ -37,7 +37,7 @@ class Json(JSONResponse):
         return json.dumps(content).encode()  # as ASCII: a model can write half of a surrogate pair
 
 
-def make_app(shelf: Shelf, links: Links, broadcast: Broadcast | None = None) -> ASGIApp:
+def make_app(shelf: RunIndex, links: Links, broadcast: Broadcast | None = None) -> ASGIApp:
     """With a broadcast, the shelf holds just the run that is being watched."""
     app = FastAPI(openapi_url=None, default_response_class=Json, telemetry=NO_TELEMETRY)
     app.mount("/static", StaticFiles(directory=STATIC))
@@ -136,4 +136,4 @@ def make_app(shelf: Shelf, links: Links, broadcast: Broadcast | None = None) -> 
     async def live(socket: WebSocket) -> None:
         await (broadcast.serve(socket, socket.state.role) if broadcast else socket.close())
 
-    return Gate(app, links)
+    return AccessGate(app, links)

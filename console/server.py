@@ -6,7 +6,7 @@ import socket
 import uvicorn
 from starlette.types import ASGIApp
 
-from ..bridge.errors import BadInput
+from ..bridge.io.errors import BadInput
 from .access import LOOPBACK, Links, public_origin
 
 MOST_CONNECTIONS = 512

@@ -1,16 +1,16 @@
 """The public Python API. Other modules may change between releases."""
 
-from ..bridge.errors import BadInput
-from .audit import Audit, audit
-from .bench import Benchmark, bench
-from .playthrough import Progress
-from .records import Summary
-from .replay import Verdict, replay
-from .runs import play, resume
+from ..bridge.io.errors import BadInput
+from .evaluation.bench import Benchmark, bench
+from .replay.audit import Audit, audit
+from .replay.verify import Verdict, replay
+from .replay.video import Video
+from .run.launch import play, resume
+from .run.playthrough import Progress
+from .run.records import Summary
 from .settings import Settings
 from .study.design import Study, load_study
 from .study.running import StudyResult, run_study
-from .video import Video
 
 __all__ = [
     "Audit",

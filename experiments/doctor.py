@@ -6,24 +6,24 @@ from dataclasses import dataclass
 from functools import cache, partial
 from importlib.metadata import requires, version
 
-from ..bridge.errors import BadInput
-from ..envs.emulator import Emulator
-from ..envs.start_states import prepare_start_state
-from ..executor.walkers import make_walker, policy_file
+from ..bridge.io.errors import BadInput
+from ..envs.emulator.machine import Emulator
+from ..envs.emulator.start_states import prepare_start_state
+from ..executor.navigation.walkers import make_walker, policy_file
 from ..games.cartridge import Cartridge, load_cartridge
-from ..planner.factory import check_planner
+from ..planner.registry import check_planner
 from .models import model_options
 from .settings import Settings
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     part: str
     ok: bool
     detail: str
 
 
-def examine(settings: Settings) -> list[Finding]:
+def examine(settings: Settings) -> list[CheckResult]:
     @cache
     def cartridge() -> Cartridge:
         return load_cartridge(settings.cartridge, settings.seed, settings.symbols)
@@ -44,11 +44,11 @@ def examine(settings: Settings) -> list[Finding]:
     return findings
 
 
-def _finding(part: str, check: Callable[[], str]) -> Finding:
+def _finding(part: str, check: Callable[[], str]) -> CheckResult:
     try:
-        return Finding(part, True, check())
+        return CheckResult(part, True, check())
     except BadInput as error:
-        return Finding(part, False, str(error))
+        return CheckResult(part, False, str(error))
 
 
 def _check_emulator() -> str:

@@ -10,31 +10,31 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from ..bridge.errors import BadInput
 from ..bridge.events import BattleEnded, Event, SubgoalEnded, WalkerReplaced
 from ..bridge.game import Game
 from ..bridge.geography import Area, Position
+from ..bridge.io.errors import BadInput
 from ..bridge.outcomes import Cause
 from ..bridge.snapshot import Mode, Snapshot
 from ..bridge.subgoals import GoTo
 from ..envs.battle.scenarios import Scenario
-from ..envs.grid_distances import costs_from_player
-from ..envs.grid_rules import index_of
-from ..envs.grid_tasks import Task
-from ..envs.input_log import read_presses
-from ..executor.legs import Window, cut_leg
-from ..executor.router import Router
-from ..executor.stands import beside, serving
+from ..envs.emulator.input_log import read_presses
+from ..envs.navigation.grid_distances import costs_from_player
+from ..envs.navigation.grid_rules import index_of
+from ..envs.navigation.grid_tasks import GridTask
+from ..executor.pathfinding.interaction_tiles import beside, serving
+from ..executor.pathfinding.router import Router
+from ..executor.pathfinding.segments import SegmentWindow, cut_segment
 from ..executor.training.curriculum import Curriculum, DrillStage
-from .provenance import find_cartridge
-from .replay import open_replay
-from .run_folder import RunFolder
+from .replay.verify import open_replay
+from .run.folder import RunFolder
+from .run.provenance import find_cartridge
 
 _WALKING_FAULTS = (Cause.STALLED, Cause.BLOCKED, Cause.OUT_OF_BUDGET)
 _KINDS = {"battle": BattleEnded, "outcome": SubgoalEnded, "walker_fallback": WalkerReplaced}
 
 
-def find_drills(curriculum: Curriculum[Any], base: Path) -> dict[int, list[Task | Scenario]]:
+def find_drills(curriculum: Curriculum[Any], base: Path) -> dict[int, list[GridTask | Scenario]]:
     """For each drill stage, by its place. Runs are named from the folder `base`."""
     drills = {}
     for index, stage in enumerate(curriculum.stages):
@@ -63,7 +63,7 @@ def _failures(folder: RunFolder, policy: str) -> Iterator[tuple[int, Event]]:
         raise BadInput(f"{folder.events} cannot be read: {error}") from None
 
 
-def _tasks(folder: RunFolder, policy: str) -> Iterator[Task | Scenario]:
+def _tasks(folder: RunFolder, policy: str) -> Iterator[GridTask | Scenario]:
     emulator, summary = open_replay(folder)
     with closing(emulator):
         manifest = folder.read_manifest()
@@ -105,7 +105,7 @@ def _beyond(area: Area, waypoint: Position) -> Position:
     return waypoint
 
 
-def _walk(router: Router, now: Snapshot, event: Event) -> Task | None:
+def _walk(router: Router, now: Snapshot, event: Event) -> GridTask | None:
     """The leg that lay ahead when the walker gave up."""
     match event:
         case WalkerReplaced(area=area, waypoint=cell):
@@ -117,11 +117,11 @@ def _walk(router: Router, now: Snapshot, event: Event) -> Task | None:
             goal = beside(router.atlas, serving(router.atlas, event.outcome.subgoal) or (), now)
     course, here = router.course(router.circumstances(now), goal), router.atlas.areas[now.position.area]
     if now.mode is not Mode.FREE or not (
-        leg := cut_leg(router.graph, here, now, course.edges(now.position), course.passage)
+        leg := cut_segment(router.graph, here, now, course.edges(now.position), course.passage)
     ):
         return None
-    crowded = Window(router.graph, here, now, leg, course.passage).view(now)
+    crowded = SegmentWindow(router.graph, here, now, leg, course.passage).view(now)
     for view in (crowded, replace(crowded, people=np.zeros_like(crowded.people))):
         if np.isfinite(cheapest := costs_from_player(view)[index_of(view.waypoint)]):
-            return Task(view, (), int(cheapest))
+            return GridTask(view, (), int(cheapest))
     return None

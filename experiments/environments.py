@@ -3,21 +3,21 @@
 from pathlib import Path
 from typing import Any
 
-from ..bridge.clauses import USUAL_CLAUSES, clauses_of
-from ..bridge.errors import BadInput
+from ..bridge.io.errors import BadInput
+from ..bridge.nuzlocke.clauses import USUAL_CLAUSES, clauses_of
 from ..envs.battle.cartridge_arena import CartridgeArena
 from ..envs.battle.environment import BattleEnv
 from ..envs.battle.nuzlocke import NuzlockeBattleEnv
 from ..envs.battle.scenarios import BattleSettings, GameRoster, Scenarios
-from ..envs.harvest import Split, in_split
-from ..envs.navigate_env import NavigateEnv
-from ..envs.play_env import NuzlockePlayEnv, PlayEnv
-from ..envs.stage import Stage
-from ..executor.navigation.guide import RouteGuide
-from ..executor.router import Router
-from ..executor.rule_battler import RuleBattler
+from ..envs.navigation.navigate_env import NavigateEnv
+from ..envs.play import NuzlockePlayEnv, PlayEnv
+from ..envs.session import EmulatorSession
+from ..envs.start_state_cache import Split, in_split
+from ..executor.battle.rule_battler import RuleBattler
+from ..executor.navigation.waypoints import RouteGuide
+from ..executor.pathfinding.router import Router
 from ..games.cartridge import Cartridge, load_cartridge
-from .harvesting import require_milestone, start_states
+from .start_states import require_milestone, start_states
 
 OPENING = "starter"  # a harvest this far takes seconds
 
@@ -35,7 +35,7 @@ def make_navigate(
 ) -> NavigateEnv:
     loaded = load_world(cartridge, world, split, symbols, sha1)
     states = [state for state in start_states(loaded, until) if in_split(state.area, split)]
-    stage = Stage(loaded, render_mode == "rgb_array")
+    stage = EmulatorSession(loaded, render_mode == "rgb_array")
     game = stage.game
     guide = RouteGuide(Router(game.atlas, game.story.backbone.gates), distance)
     return NavigateEnv(stage, states, guide, RuleBattler(game.rulebook), render_mode)
@@ -55,7 +55,7 @@ def make_battle(
 ) -> BattleEnv:
     binding = clauses_of(rules, clauses)
     loaded, chosen = load_world(cartridge, world, split, symbols, sha1), BattleSettings(**settings)
-    stage = Stage(loaded, render_mode == "rgb_array")
+    stage = EmulatorSession(loaded, render_mode == "rgb_array")
     areas = stage.game.atlas.areas
     outside = [state for state in start_states(loaded, OPENING) if areas[state.area].encounter_rate]
     draw = Scenarios(GameRoster(stage.game, split), chosen)
@@ -79,7 +79,7 @@ def make_play(
 ) -> PlayEnv:
     binding, loaded = clauses_of(rules, clauses), load_world(cartridge, world, "all", symbols, sha1)
     require_milestone(loaded, until)
-    parts = Stage(loaded), start_states(loaded, OPENING)[0], until, max_steps, render_mode
+    parts = EmulatorSession(loaded), start_states(loaded, OPENING)[0], until, max_steps, render_mode
     return PlayEnv(*parts) if binding is None else NuzlockePlayEnv(binding, *parts)
 
 

@@ -9,15 +9,15 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from ..behavior_trees.pilot import Pilot
+from ..behavior_trees.runner import TreeRunner
 from ..bridge.controls import Routine, wait
 from ..bridge.events import Event, Recorder
 from ..bridge.facts import beaten
 from ..bridge.snapshot import Mode
 from ..bridge.subgoals import Subgoal, TalkTo
-from ..planner.aids import Tamper
 from ..planner.base import Briefing, Decision, Situation
-from ..planner.options import dice, menu
+from ..planner.options.listing import menu, seeded_rng
+from ..planner.runtime.features import PlanFault
 from .settings import Settings
 
 STRENGTH_RATIO = 3  # of the trainer's team to the party, in a hopeless plan
@@ -39,7 +39,7 @@ class WrongPlans:
     record: Recorder
 
     def __call__(self, decision: Decision, situation: Situation, briefing: Briefing) -> Decision:
-        luck = dice(briefing, situation, f"wrong plan at {situation.frame}")
+        luck = seeded_rng(briefing, situation, f"wrong plan at {situation.frame}")
         if luck.random() >= self.rate:
             return decision
         options = [option.subgoal for option in menu(briefing, situation).values()]
@@ -62,7 +62,7 @@ class HopelessPlans:
 
     def __call__(self, decision: Decision, situation: Situation, briefing: Briefing) -> Decision:
         now = situation.snapshot
-        luck = dice(briefing, situation, f"hopeless plan at {situation.frame}")
+        luck = seeded_rng(briefing, situation, f"hopeless plan at {situation.frame}")
         if luck.random() >= self.rate or not now.party:
             return decision
         trainers = [
@@ -79,7 +79,7 @@ class HopelessPlans:
         return Decision(TalkTo(thing=trainer), "An injected fault.", decision.chosen_by, decision.options)
 
 
-def planner_faults(settings: Settings, record: Recorder) -> Tamper | None:
+def planner_faults(settings: Settings, record: Recorder) -> PlanFault | None:
     """The faults that the settings put in the planner, applied in turn."""
     rates = (WrongPlans, settings.wrong_plans), (HopelessPlans, settings.hopeless_plans)
     faults = [kind(rate, record) for kind, rate in rates if rate]
@@ -92,7 +92,7 @@ def planner_faults(settings: Settings, record: Recorder) -> Tamper | None:
     return tamper if faults else None
 
 
-class FaultyPilot(Pilot):
+class FaultyTreeRunner(TreeRunner):
     """A pilot behind a bad line: plans may not reach it, and its presses may not reach the console."""
 
     def __init__(self, settings: Settings, *parts: Any, **switches: Any) -> None:

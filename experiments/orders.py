@@ -44,16 +44,16 @@ class Tell(_Order):
     text: Words
 
 
-class Command(_Order):
+class SubgoalOrder(_Order):
     order: Literal["command"] = "command"
     subgoal: Annotated[Subgoal, AfterValidator(_judged_as_usual)]
 
 
-class Switch(_Order):
+class ModeOrder(_Order):
     order: Literal["pause", "play", "take_controls", "hand_back"]
 
 
-class Step(_Order):
+class StepOrder(_Order):
     """Run some frames, or with None until the next subgoal is chosen, and then pause."""
 
     order: Literal["step"] = "step"
@@ -72,7 +72,9 @@ class Hold(_Order):
     buttons: frozenset[Annotated[str, AfterValidator(_known_button)]]
 
 
-Order: TypeAlias = Annotated[Tell | Command | Switch | Step | Speed | Hold, Field(discriminator="order")]
+Order: TypeAlias = Annotated[
+    Tell | SubgoalOrder | ModeOrder | StepOrder | Speed | Hold, Field(discriminator="order")
+]
 
 
 class Intervention(Event):

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from ..bridge.clauses import USUAL_CLAUSES, parse_clauses, spell_clauses
-from ..bridge.errors import BadInput
+from ..bridge.io.errors import BadInput
+from ..bridge.nuzlocke.clauses import USUAL_CLAUSES, parse_clauses, spell_clauses
 from ..bridge.snapshot import MILESTONES
 from ..planner.llm.config import REPLAY, ReplyTokens, Temperature, Thinking, model_file
 

@@ -6,17 +6,17 @@ from itertools import takewhile
 
 from ..bridge.geography import Cell, Position
 from ..bridge.snapshot import Snapshot
-from ..executor.legs import cut_leg
-from ..executor.passage import Circumstances
-from ..executor.router import Course, Router
+from ..executor.pathfinding.edge_costs import Circumstances
+from ..executor.pathfinding.router import CostToGo, Router
+from ..executor.pathfinding.segments import cut_segment
 
 
 class TracedRouter(Router):
     """The last course asked for in a tick is the one that the tree walks."""
 
-    latest: Course | None = None
+    latest: CostToGo | None = None
 
-    def course(self, circumstances: Circumstances, goal: Iterable[Position] | str) -> Course:
+    def course(self, circumstances: Circumstances, goal: Iterable[Position] | str) -> CostToGo:
         self.latest = super().course(circumstances, goal)
         return self.latest
 
@@ -24,7 +24,7 @@ class TracedRouter(Router):
 @dataclass(frozen=True)
 class Trail:
     router: Router
-    course: Course
+    course: CostToGo
     start: Snapshot  # at the tick that chose the course
 
     def route(self, position: Position) -> list[Cell]:
@@ -35,5 +35,5 @@ class Trail:
     def waypoint(self) -> Cell | None:
         here, course = self.start.position, self.course
         area = self.router.atlas.areas[here.area]
-        leg = cut_leg(self.router.graph, area, self.start, course.edges(here), course.passage)
+        leg = cut_segment(self.router.graph, area, self.start, course.edges(here), course.passage)
         return leg and leg.waypoint

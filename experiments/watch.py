@@ -12,11 +12,11 @@ from PIL.Image import Image
 from ..bridge.controls import Press, Routine
 from ..bridge.events import Event, Recorder, SubgoalChosen
 from ..bridge.snapshot import Mode, Snapshot
-from ..envs.emulator import Emulator
+from ..envs.emulator.machine import Emulator
 from ..planner.wording import describe
 from .agent import Agent
-from .orders import Command, Hold, Intervention, Kind, Order, Speed, Step, Switch, Tell
-from .pace import Pace
+from .orders import Hold, Intervention, Kind, ModeOrder, Order, Speed, StepOrder, SubgoalOrder, Tell
+from .run.pace import Pace
 from .scenes import describe_scene, describe_tree
 from .trail import Trail
 
@@ -27,7 +27,7 @@ SHORTEST_HOLD = 3  # frames, so that the game sees a quick tap
 MOST_HOLDS = 16  # waiting their turn
 
 
-class Audience(Protocol):
+class Viewer(Protocol):
     """The game's thread calls all of this, so nothing but `next_order` may block once it is open."""
 
     @property
@@ -49,7 +49,7 @@ class Watch:
 
     def __init__(
         self,
-        audience: Audience,
+        viewer: Viewer,
         agent: Agent,
         emulator: Emulator,
         record: Recorder,
@@ -58,13 +58,13 @@ class Watch:
         counts: tuple[int, int],
         standing: Callable[[], dict[str, Any]],
     ) -> None:
-        self._audience, self._agent, self._emulator = audience, agent, emulator
+        self._audience, self._agent, self._emulator = viewer, agent, emulator
         self._record, self._stop, self._interventions, self._standing = record, stop, interventions, standing
-        self.pace = Pace(self._run, audience.speed, *counts)
+        self.pace = Pace(self._run, viewer.speed, *counts)
         self._games_thread = threading.get_ident()
         self.manual = False  # the operator has the controls
         self._holds: deque[frozenset[str]] = deque(maxlen=MOST_HOLDS)
-        self._agents_speed = audience.speed
+        self._agents_speed = viewer.speed
         self._held: frozenset[str] = frozenset()
         self._frames_left: int | None = None  # before a pause
         self._pause_at_subgoal = self._commanded = False
@@ -87,7 +87,7 @@ class Watch:
         """The tree's presses in short pieces, until they end or the operator cuts in."""
         game, router = self._agent.game, self._agent.router
         router.latest, self._commanded = None, False
-        routine: Routine[object] = self._agent.pilot.tick()
+        routine: Routine[object] = self._agent.tree.tick()
         self._snapshot = game.snapshot()
         if router.latest is not None:
             self._trail = Trail(router, router.latest, self._snapshot)
@@ -122,9 +122,9 @@ class Watch:
         self._status_at = now + STATUS_SECONDS
         self._marks.append((now, frame))
         then, earlier = self._marks[0]
-        pilot, planner = self._agent.pilot, self._agent.director.status()
-        if pilot.subgoal is not None and not self._label:  # it was chosen before a resume
-            self._label = describe(pilot.subgoal, self._agent.game.atlas)
+        tree, planner = self._agent.tree, self._agent.planner_runner.status()
+        if tree.subgoal is not None and not self._label:  # it was chosen before a resume
+            self._label = describe(tree.subgoal, self._agent.game.atlas)
         self._audience.show_status(
             {
                 **self._standing(),
@@ -136,7 +136,7 @@ class Watch:
                 "interventions": dict(self._interventions),
                 "subgoal": {"label": self._label, "reason": planner["reason"]} if self._label else None,
                 "planner": planner,
-                "tree": describe_tree(pilot.root),
+                "tree": describe_tree(tree.root),
                 "scene": self._scene(),
             }
         )
@@ -147,7 +147,7 @@ class Watch:
         here, trail = self._snapshot.position, self._trail
         if trail is None or trail.start.position.area != here.area:
             return scene
-        stepping = self._agent.pilot.stepping_from
+        stepping = self._agent.tree.stepping_from
         if self._snapshot is trail.start and stepping and stepping.area == here.area:
             here = stepping
         return scene | {"cell": here.cell, "route": trail.route(here), "waypoint": trail.waypoint()}
@@ -179,40 +179,40 @@ class Watch:
                 self.pace.set(self.pace.times)
 
     def _carry_out(self, order: Order) -> None:
-        pilot, director = self._agent.pilot, self._agent.director
+        tree, planner_runner = self._agent.tree, self._agent.planner_runner
         match order:
             case Hold(buttons=buttons) if self.manual:
                 self._holds.append(buttons)
             case Tell(order="nudge", text=text):
                 self._log("nudge", text)
-                director.nudge(text)
+                planner_runner.nudge(text)
             case Tell(order="answer", text=text):
                 self._log("answer", text)
-                director.answer_help(text)
-            case Command(subgoal=subgoal):
+                planner_runner.answer_help(text)
+            case SubgoalOrder(subgoal=subgoal):
                 party = self._snapshot.party if self._snapshot else ()
                 self._log("command", describe(subgoal, self._agent.game.atlas, party))
-                pilot.drop("The operator gave a command.")
-                director.command(subgoal)
+                tree.drop("The operator gave a command.")
+                planner_runner.command(subgoal)
                 self._commanded = True
-            case Switch(order="pause") if self._frames_left is None:
+            case ModeOrder(order="pause") if self._frames_left is None:
                 self._log("pause")
                 self._frames_left, self._pause_at_subgoal = 1, False  # one more frame, to draw it
-            case Switch(order="play") if self._frames_left is not None or self._pause_at_subgoal:
+            case ModeOrder(order="play") if self._frames_left is not None or self._pause_at_subgoal:
                 self._log("play")
                 self._frames_left, self._pause_at_subgoal = None, False
-            case Step(frames=frames):
+            case StepOrder(frames=frames):
                 self._log("step", "to the next subgoal" if frames is None else f"frames: {frames}")
                 self._frames_left, self._pause_at_subgoal = frames, frames is None
             case Speed(times=times) if not self.manual:
                 self._log("speed", "unpaced" if times is None else f"{times:g} times")
                 self.pace.set(times)
-            case Switch(order="take_controls") if not self.manual:
+            case ModeOrder(order="take_controls") if not self.manual:
                 self._log("take_controls")
-                pilot.drop("The operator took the controls.")
+                tree.drop("The operator took the controls.")
                 self.manual, self._held, self._agents_speed = True, frozenset(), self.pace.times
                 self.pace.set(1)
-            case Switch(order="hand_back") if self.manual:
+            case ModeOrder(order="hand_back") if self.manual:
                 self._log("hand_back")
                 self.manual = False
                 self._holds.clear()

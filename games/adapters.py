@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
-from ..bridge.errors import BadInput
 from ..bridge.game import Game, Machine
+from ..bridge.io.errors import BadInput
 from ..bridge.snapshot import MILESTONES
 from . import crystal, meadow, red
 from .crystal.onlooker import CrystalOnlooker

@@ -8,7 +8,7 @@ import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..bridge.errors import BadInput
+from ..bridge.io.errors import BadInput
 from .adapters import Adapter, bundled_image, choose_adapter, hack_adapter, supported_games
 
 MAX_IMAGE_BYTES = 8 << 20  # the most that a Game Boy can address

@@ -16,9 +16,9 @@ from ..bridge.outcomes import Outcome
 from ..bridge.snapshot import Snapshot
 from ..bridge.story import Backbone
 from ..bridge.subgoals import Subgoal
-from .guide import Guide
-from .journal import Journal
-from .ladder import Ladder
+from .memory.guide import Guide
+from .memory.journal import Journal
+from .runtime.ladder import Ladder
 
 
 class Knowledge(StrEnum):

@@ -10,23 +10,25 @@ from numpy.typing import NDArray
 
 from ..bridge.controls import Direction
 from ..bridge.geography import Cell
-from ..envs.harvest import StartState
-from ..envs.screen_goal import Sights, sight_space, sights
-from ..envs.stills import HEIGHT, WIDTH, Stills, as_bytes
-from .dataset import Context
-from .kinds import Kind
-from .model import WorldModel
+from ..envs.frames import HEIGHT, WIDTH, Stills, as_bytes
+from ..envs.navigation.screen_goal import Sights, sight_space, sights
+from ..envs.start_state_cache import StartState
+from .data.dataset import FrameContext
+from .data.kinds import OutcomeKind
+from .models.model import WorldModel
 
 SPARE_PRESSES = 8  # a walk is over after twice the route's steps and these
 NEARER, PRESS, ARRIVAL, STRAYING = 0.1, -0.05, 1.0, -1.0  # rewards
 OFFSETS = np.array([direction.offset for direction in Direction])
-_LEAVING = (Kind.DOOR, Kind.EDGE, Kind.CARRIED)
-_INTERRUPTIONS = [kind for kind in Kind if kind > Kind.BLOCKED and kind not in (Kind.HOP, *_LEAVING)]
+_LEAVING = (OutcomeKind.DOOR, OutcomeKind.EDGE, OutcomeKind.CARRIED)
+_INTERRUPTIONS = [
+    kind for kind in OutcomeKind if kind > OutcomeKind.BLOCKED and kind not in (OutcomeKind.HOP, *_LEAVING)
+]
 
 Numbers = NDArray[np.int64]
 
 
-class Task(NamedTuple):
+class WalkTask(NamedTuple):
     world: int
     start: StartState
     still: Stills  # the real one, at the start
@@ -49,7 +51,7 @@ class Moves(NamedTuple):
 class Ground(Protocol):
     """Holds a walk in each of its numbered slots."""
 
-    def begin(self, slot: int, task: Task) -> None: ...
+    def begin(self, slot: int, task: WalkTask) -> None: ...
 
     def step(self, slots: Numbers, directions: Numbers) -> Moves: ...
 
@@ -59,23 +61,23 @@ class ImaginedGround:
 
     def __init__(self, model: WorldModel, slots: int, euler_steps: int, rng: Generator) -> None:
         self._model, self._euler_steps, self.rng = model, euler_steps, rng
-        self._context = Context.at_rest(np.zeros((slots, HEIGHT, WIDTH), np.uint8))
+        self._context = FrameContext.at_rest(np.zeros((slots, HEIGHT, WIDTH), np.uint8))
 
-    def begin(self, slot: int, task: Task) -> None:
-        self._put(np.array([slot]), Context.at_rest(task.still[None]))
+    def begin(self, slot: int, task: WalkTask) -> None:
+        self._put(np.array([slot]), FrameContext.at_rest(task.still[None]))
 
     def step(self, slots: Numbers, directions: Numbers) -> Moves:
-        context = Context(self._context.stills[slots], self._context.buttons[slots])
+        context = FrameContext(self._context.stills[slots], self._context.buttons[slots])
         stills, kinds = self._model.predict(context, directions, self.rng, self._euler_steps, _INTERRUPTIONS)
         self._put(slots, context.then(directions, stills))
-        cells = (kinds == directions) + 2 * (kinds == Kind.HOP)
+        cells = (kinds == directions) + 2 * (kinds == OutcomeKind.HOP)
         return Moves(stills, OFFSETS[directions] * cells[:, None], np.isin(kinds, _LEAVING))
 
-    def _put(self, slots: Numbers, context: Context) -> None:
+    def _put(self, slots: Numbers, context: FrameContext) -> None:
         self._context.stills[slots], self._context.buttons[slots] = context
 
 
-class Results(NamedTuple):
+class WalkResults(NamedTuple):
     rewards: NDArray[np.float64]
     arrived: NDArray[np.bool_]
     terminated: NDArray[np.bool_]
@@ -90,7 +92,7 @@ class Walks:
         self.stills = np.zeros((slots, HEIGHT, WIDTH), np.uint8)
         self._goals, self._presses_left = np.zeros((slots, 2), np.int64), np.zeros(slots, np.int64)
 
-    def begin(self, slot: int, task: Task) -> None:
+    def begin(self, slot: int, task: WalkTask) -> None:
         self._ground.begin(slot, task)
         self.stills[slot], self._goals[slot] = task.still, task.goal
         self._presses_left[slot] = 2 * task.steps + SPARE_PRESSES
@@ -98,7 +100,7 @@ class Walks:
     def see(self, slots: Numbers) -> Sights:
         return sights(self.stills[slots], self._goals[slots])
 
-    def step(self, slots: Numbers, directions: Numbers) -> Results:
+    def step(self, slots: Numbers, directions: Numbers) -> WalkResults:
         self.stills[slots], offsets, left = self._ground.step(slots, directions)
         before = abs(self._goals[slots]).sum(1)
         self._goals[slots] -= offsets
@@ -106,7 +108,9 @@ class Walks:
         distance = abs(self._goals[slots]).sum(1)
         arrived = (distance == 0) & ~left
         rewards = NEARER * (before - distance) + PRESS + ARRIVAL * arrived + STRAYING * left
-        return Results(rewards, arrived, arrived | left, ~(arrived | left) & (self._presses_left[slots] <= 0))
+        return WalkResults(
+            rewards, arrived, arrived | left, ~(arrived | left) & (self._presses_left[slots] <= 0)
+        )
 
 
 class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
@@ -125,7 +129,7 @@ class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
     metadata = {"render_modes": ["rgb_array"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(
-        self, model: WorldModel, tasks: Sequence[Task], euler_steps: int, render_mode: str | None = None
+        self, model: WorldModel, tasks: Sequence[WalkTask], euler_steps: int, render_mode: str | None = None
     ) -> None:
         self._ground = ImaginedGround(model, 1, euler_steps, self.np_random)
         self._walks, self._tasks, self.render_mode = Walks(self._ground, 1), tasks, render_mode

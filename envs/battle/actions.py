@@ -4,8 +4,8 @@ from enum import IntEnum
 from typing import TypeAlias
 
 from ...bridge.creatures import MOST_MOVES, ItemRole, Rulebook, Status
-from ...bridge.matchups import usable
-from ...bridge.remedies import carried, cure_for, emptiest_attack, potion_for
+from ...bridge.mechanics.matchups import usable
+from ...bridge.mechanics.remedies import carried, cure_for, emptiest_attack, potion_for
 from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from .scenarios import MOST_MEMBERS, Goal
 

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from ...bridge.geography import Specimen
 from ...bridge.snapshot import BattleAction, Flee, Mode, Snapshot
-from ..harvest import StartState
-from ..stage import Stage
+from ..session import EmulatorSession
+from ..start_state_cache import StartState
 from .scenarios import Result, Scenario
 
 
@@ -17,7 +17,7 @@ class CartridgeArena:
     snapshot: Snapshot
     result: Result | None
 
-    def __init__(self, stage: Stage, state: StartState) -> None:
+    def __init__(self, stage: EmulatorSession, state: StartState) -> None:
         self.stage, self._state = stage, state
 
     def start(self, scenario: Scenario, rng: Generator) -> None:

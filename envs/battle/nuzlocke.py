@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from numpy.random import Generator
 
-from ...bridge.clauses import Clause, allowed_in_battle
 from ...bridge.creatures import Creature
+from ...bridge.nuzlocke.clauses import Clause, allowed_in_battle
 from ...bridge.snapshot import BattleAction, Switch, UseItem
 from .environment import FAINT_COST, LOSS, REWARDS, Arena, BattleEnv, Step
 from .scenarios import Goal, Result, Scenario

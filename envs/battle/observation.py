@@ -9,11 +9,11 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from ...bridge.creatures import Creature, Effect, ItemRole, Rulebook, Status
-from ...bridge.remedies import carried
+from ...bridge.mechanics.remedies import carried
 from ...bridge.snapshot import Battle, Mode, Snapshot, UseItem
 from .actions import Choices, Other
 from .forecast import Trade, forecast
-from .pairings import Offence, Pairings
+from .pairings import MoveDamages, Pairings
 from .scenarios import GOALS, MOST_MEMBERS, MOST_MOVES, Goal
 
 OBSERVATION_VERSION = 2  # raise it with any change here or in actions.py: policy files carry it
@@ -40,8 +40,8 @@ class _Duel(NamedTuple):
     """A member against the foe that is out."""
 
     mine: Creature
-    attack: Offence
-    defence: Offence
+    attack: MoveDamages
+    defence: MoveDamages
     turns: float  # to win
     reach: float  # how many such foes it should take down
     later: list[float]  # the same at full health, for each foe still to come
@@ -165,7 +165,7 @@ def _squash(amount: float) -> float:
     return 2 * amount / (1 + amount)
 
 
-def _trade(mine: Creature, foe: Creature, attack: Offence, defence: Offence) -> Trade:
+def _trade(mine: Creature, foe: Creature, attack: MoveDamages, defence: MoveDamages) -> Trade:
     harm = max(0.5, defence.usual) / mine.max_hp
     return Trade(attack.best.turns(foe.hp), harm, mine.stats.speed > foe.stats.speed)
 

@@ -30,7 +30,7 @@ class Blow(NamedTuple):
         return hit_chance * (plain + (1 - plain) * critical_chance * (critical_high >= hp))
 
 
-class Offence(NamedTuple):
+class MoveDamages(NamedTuple):
     """One creature's moves against another."""
 
     blows: tuple[Blow, ...]
@@ -48,7 +48,7 @@ class Pairings:
     def __init__(self, rules: Rulebook) -> None:
         self._rules = rules
         self._numbers: dict[object, int] = {}
-        self._offences: dict[tuple[int, int], Offence] = {}
+        self._offences: dict[tuple[int, int], MoveDamages] = {}
 
     def number(self, creature: Creature) -> int:
         """The same for creatures that differ in HP alone."""
@@ -74,12 +74,12 @@ class Pairings:
         if len(self._offences) > MOST_KEPT:
             self._numbers, self._offences = {}, {}
 
-    def offence(self, attacker: Creature, defender: Creature, numbers: tuple[int, int]) -> Offence:
+    def offence(self, attacker: Creature, defender: Creature, numbers: tuple[int, int]) -> MoveDamages:
         if (found := self._offences.get(numbers)) is None:
             found = self._offences[numbers] = self._measure(attacker, defender)
         return found
 
-    def _measure(self, attacker: Creature, defender: Creature) -> Offence:
+    def _measure(self, attacker: Creature, defender: Creature) -> MoveDamages:
         if defender.hp != defender.max_hp:  # a few moves go by HP, and what is kept must not
             defender = replace(defender, hp=defender.max_hp)
         blows, best, worst, total, sleep, paralysis = [], _NO_BLOW, 0, 0.0, 0.0, 0.0
@@ -102,4 +102,4 @@ class Pairings:
             elif blow.mean > best.mean and move.effect is not Effect.SACRIFICE:
                 best = blow
         usual = 0.85 * total / max(1, len(blows)) + 0.15 * best.mean
-        return Offence(tuple(blows), best, usual, worst, sleep, paralysis)
+        return MoveDamages(tuple(blows), best, usual, worst, sleep, paralysis)

@@ -9,12 +9,12 @@ from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...bridge.creatures import MOST_MOVES, Creature, ItemRole, KnownMove, Rulebook, Status
-from ...bridge.errors import BadInput
 from ...bridge.game import Game
 from ...bridge.geography import Specimen, ThingKind
+from ...bridge.io.errors import BadInput
 from ...bridge.snapshot import Aim
-from ..harvest import Split, in_split
 from ..ranges import ORDERED
+from ..start_state_cache import Split, in_split
 
 Goal: TypeAlias = Literal["win", "catch", "flee", "survive"]
 Hazard: TypeAlias = Literal["wounds", "ailments", "low pp"]
@@ -60,7 +60,7 @@ class Opponent(NamedTuple):
     party: tuple[Specimen, ...]
 
 
-class Roster(Protocol):
+class OpponentPool(Protocol):
     """Whom a game has to fight."""
 
     def pick(self, luck: Random, wild: bool) -> tuple[Rulebook, Opponent]: ...
@@ -94,7 +94,7 @@ class GameRoster:
 class Scenarios:
     """Call it to draw one."""
 
-    roster: Roster
+    roster: OpponentPool
     settings: BattleSettings
 
     def __call__(self, rng: Generator) -> Scenario:

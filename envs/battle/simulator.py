@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from ...bridge.creatures import Effect, ItemRole, Status
 from ...bridge.geography import Position
-from ...bridge.matchups import mean_damage
+from ...bridge.mechanics.matchups import mean_damage
 from ...bridge.snapshot import Battle, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from .fighter import Fighter
 from .scenarios import Result, Scenario

@@ -12,10 +12,10 @@ from ...bridge.creatures import ItemRole
 from ...bridge.snapshot import BattleAction, UseItem
 from ...envs.battle.actions import Other
 from ...envs.battle.environment import BattleEnv, BattleSimEnv
-from ..rule_battler import RuleBattler
 from ..training.curriculum import ImitationStage
-from ..training.draws import Draw
+from ..training.samplers import Draw
 from .network import BattlePolicy
+from .rule_battler import RuleBattler
 
 DOUBT = 0.1  # spread over the other actions, so that PPO still tries what the rules never do
 CRITIC_WEIGHT = 0.25
@@ -29,7 +29,7 @@ def _number_of(action: BattleAction, env: BattleEnv) -> int | None:
     return next((number for number, choice in env.choices.items() if choice == action), None)
 
 
-class Imitation:
+class BattleBCLearner:
     def __init__(self, stage: ImitationStage[Any], policy: BattlePolicy, draw: Draw) -> None:
         self._stage, self._policy, self._env = stage, policy, BattleSimEnv(draw=draw)
         self.optimizer = torch.optim.Adam(policy.parameters(), betas=(0.9, 0.99))

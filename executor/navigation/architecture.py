@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ...bridge.controls import Direction
-from ...envs.grid_rules import CELLS, NEXT, NOWHERE
-from ...envs.observation import ACTIONS, PLANES
+from ...envs.navigation.grid_rules import CELLS, NEXT, NOWHERE
+from ...envs.navigation.observation import ACTIONS, PLANES
 
 HIDDEN = 24
 FEATURES = len(Direction) + 2  # how near each move comes to the best; the distance, plain and as a log

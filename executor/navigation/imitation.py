@@ -8,26 +8,26 @@ import torch
 from torch import Tensor
 from torch.nn.functional import smooth_l1_loss
 
-from ...envs.grid_distances import costs_to_waypoint
-from ...envs.grid_env import REWARD_PER_STEP
-from ...envs.grid_rules import index_of, landings
-from ...envs.observation import allowed_actions, terrain_planes
+from ...envs.navigation.grid_distances import costs_to_waypoint
+from ...envs.navigation.grid_env import REWARD_PER_STEP
+from ...envs.navigation.grid_rules import index_of, landings
+from ...envs.navigation.observation import allowed_actions, terrain_planes
 from ..training.curriculum import ImitationStage
-from ..training.draws import Draw
+from ..training.samplers import Draw
 from .architecture import FAR
 from .network import NavigationPolicy
 
 BLOCKED = 2 * FAR  # what a hopeless move should be believed to cost, at least
 
 
-class Lessons(NamedTuple):
+class SearchBatch(NamedTuple):
     terrain: Tensor
     waypoint: Tensor
     totals: Tensor  # [window, cell index, direction]
     allowed: Tensor  # [window, cell index, action]
 
 
-class Imitation:
+class NavigationBCLearner:
     def __init__(self, stage: ImitationStage[Any], policy: NavigationPolicy, draw: Draw) -> None:
         self.stage, self.policy, self._draw = stage, policy, draw
         self.optimizer = torch.optim.Adam(policy.parameters(), betas=(0.9, 0.99))
@@ -39,14 +39,14 @@ class Imitation:
         for update in range(stage.updates):
             self.optimizer.param_groups[0]["lr"] = stage.rate_at(number, update)
             batch = torch.tensor(rng.integers(stage.episodes, size=stage.batch), device=self.policy.device)
-            loss = self._loss(Lessons(*(column[batch] for column in lessons)))
+            loss = self._loss(SearchBatch(*(column[batch] for column in lessons)))
             self.optimizer.zero_grad()
             loss.backward()
             self.optimizer.step()
             total += loss.item()
         return {"loss": total / stage.updates}
 
-    def _draw_lessons(self, rng: np.random.Generator) -> Lessons:
+    def _draw_lessons(self, rng: np.random.Generator) -> SearchBatch:
         views = [self._draw(rng).view for _ in range(self.stage.episodes)]
         columns = (
             np.array([terrain_planes(view) for view in views], np.float32),
@@ -54,9 +54,9 @@ class Imitation:
             np.array([costs_to_waypoint(view) for view in views], np.float32),
             np.array([allowed_actions(landings(view)) for view in views]),
         )
-        return Lessons(*(torch.tensor(column, device=self.policy.device) for column in columns))
+        return SearchBatch(*(torch.tensor(column, device=self.policy.device) for column in columns))
 
-    def _loss(self, lessons: Lessons) -> Tensor:
+    def _loss(self, lessons: SearchBatch) -> Tensor:
         network = self.policy.value_iteration
         totals = network.costs_to_waypoint(lessons.terrain, lessons.waypoint)
         # The heads learn to read the map, but do not bend it: its costs have a teacher of their own.
@@ -74,7 +74,7 @@ def _cost_loss(believed: Tensor, true: Tensor) -> Tensor:
     return smooth_l1_loss(error, torch.zeros_like(error), beta=0.1)
 
 
-def _action_loss(logits: Tensor, lessons: Lessons) -> Tensor:
+def _action_loss(logits: Tensor, lessons: SearchBatch) -> Tensor:
     """Any cheapest move is right. Where there is no way, waiting is."""
     best = lessons.totals.amin(-1, keepdim=True)
     right = torch.cat([(lessons.totals == best) & best.isfinite(), best.isinf()], -1)
@@ -82,7 +82,7 @@ def _action_loss(logits: Tensor, lessons: Lessons) -> Tensor:
     return -log_chances.masked_fill(~right, -math.inf).logsumexp(-1).mean()
 
 
-def _critic_loss(values: Tensor, lessons: Lessons) -> Tensor:
+def _critic_loss(values: Tensor, lessons: SearchBatch) -> Tensor:
     """So that PPO's first advantages mean something."""
     best = lessons.totals.amin(-1, keepdim=True)
     return smooth_l1_loss(values[best.isfinite()], REWARD_PER_STEP * best[best.isfinite()])

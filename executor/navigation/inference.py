@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...envs.grid_rules import CELLS, index_of
-from ...envs.observation import PLANES, terrain_planes
-from ...envs.view import View
+from ...envs.navigation.grid_rules import CELLS, index_of
+from ...envs.navigation.observation import PLANES, terrain_planes
+from ...envs.navigation.view import View
 from ..training.policy_file import Weights
 from .architecture import AHEAD, FAR, INSIDE, LOG_FAR, MAX_LOG_COST, SWEEPS_PER_CHECK
 

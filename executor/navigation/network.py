@@ -8,8 +8,8 @@ from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPo
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
-from ...envs.grid_rules import CELLS
-from ...envs.observation import ACTIONS, observation_space
+from ...envs.navigation.grid_rules import CELLS
+from ...envs.navigation.observation import ACTIONS, observation_space
 from ..training.policy_file import Weights
 from .architecture import AHEAD, FAR, FEATURES, INSIDE, LOG_FAR, MAX_LOG_COST, SHAPES, SWEEPS_PER_CHECK
 

@@ -1,6 +1,6 @@
 """A navigation policy's file."""
 
-from ...envs.observation import OBSERVATION_VERSION
+from ...envs.navigation.observation import OBSERVATION_VERSION
 from ..training.policy_file import PolicyForm
 from .architecture import SHAPES
 

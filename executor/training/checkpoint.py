@@ -10,8 +10,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from ...bridge.errors import BadInput
-from ...bridge.files import replace_file
+from ...bridge.io.errors import BadInput
+from ...bridge.io.files import replace_file
 from .policy_file import PolicyForm
 from .scores import Score
 
@@ -23,13 +23,13 @@ class StageRecord(BaseModel):
     held_back: bool = False  # its rounds ran out below `promote_at`
 
 
-class Record(BaseModel):
+class TrainingRecord(BaseModel):
     curriculum: dict[str, Any]
     stages: list[StageRecord]
 
 
-class Checkpoint(NamedTuple):
-    record: Record
+class TrainingCheckpoint(NamedTuple):
+    record: TrainingRecord
     tensors: dict[str, Tensor]
 
     def restore_network(self, network: nn.Module) -> None:
@@ -47,7 +47,7 @@ class Checkpoint(NamedTuple):
 
 
 def save_checkpoint(
-    path: Path, form: PolicyForm, record: Record, network: nn.Module, optimizer: torch.optim.Optimizer
+    path: Path, form: PolicyForm, record: TrainingRecord, network: nn.Module, optimizer: torch.optim.Optimizer
 ) -> None:
     tensors: dict[str, Tensor] = {f"network/{name}": tensor for name, tensor in network.named_parameters()}
     for index, state in optimizer.state_dict()["state"].items():
@@ -57,13 +57,13 @@ def save_checkpoint(
     )
 
 
-def load_checkpoint(path: Path, form: PolicyForm) -> Checkpoint:
+def load_checkpoint(path: Path, form: PolicyForm) -> TrainingCheckpoint:
     try:
         with safe_open(path, "pt") as file:
             metadata = file.metadata() or {}
-            record = Record.model_validate_json(metadata.get("record", ""))
+            record = TrainingRecord.model_validate_json(metadata.get("record", ""))
             if not {"kind": form.kind, **form.versions}.items() <= metadata.items():
                 raise BadInput(f"{path} is of another policy or version. Give another --out.")
-            return Checkpoint(record, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+            return TrainingCheckpoint(record, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (OSError, SafetensorError, ValidationError) as error:
         raise BadInput(f"{path} is damaged or no training checkpoint. Give another --out.") from error

@@ -18,9 +18,9 @@ from pydantic import (
     model_validator,
 )
 
-from ...bridge.errors import BadInput
+from ...bridge.io.errors import BadInput
 from ...envs.battle.scenarios import BattleSettings
-from ...envs.grid_tasks import GridSettings
+from ...envs.navigation.grid_tasks import GridSettings
 
 SHIPPED_CURRICULA = {
     "navigate": Path(__file__).parents[1] / "navigation" / "curriculum.toml",

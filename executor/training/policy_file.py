@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from ...bridge.errors import BadInput
+from ...bridge.io.errors import BadInput
 
 FORMAT_VERSION = 1
 

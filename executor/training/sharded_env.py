@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
 
-from .shards import Batch, Shard, serve
+from .shards import Shard, StepResults, serve
 
 
 class ShardedEnv(VecEnv):
@@ -69,7 +69,7 @@ class ShardedEnv(VecEnv):
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
         return [False] * self.num_envs
 
-    def _ask(self, method: str, arguments: Sequence[Any]) -> Batch:
+    def _ask(self, method: str, arguments: Sequence[Any]) -> StepResults:
         for pipe, span in zip(self._pipes, self._spans[1:], strict=True):
             pipe.send((method, arguments[span]))
         replies = [
@@ -85,4 +85,6 @@ class ShardedEnv(VecEnv):
             joined = {key: np.concatenate([part[key] for part in observations]) for key in observations[0]}
         else:
             joined = np.concatenate(observations)
-        return Batch(joined, self._masks, np.concatenate(rewards), [one for part in endings for one in part])
+        return StepResults(
+            joined, self._masks, np.concatenate(rewards), [one for part in endings for one in part]
+        )

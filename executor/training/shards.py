@@ -11,7 +11,7 @@ from gymnasium.vector.utils import concatenate, create_empty_array
 from numpy.typing import NDArray
 
 
-class Batch(NamedTuple):
+class StepResults(NamedTuple):
     observations: Any
     masks: NDArray[np.bool_]
     rewards: NDArray[np.float32]
@@ -22,11 +22,11 @@ class Shard:
     def __init__(self, make: Callable[[], Any], count: int) -> None:
         self._envs = [make() for _ in range(count)]
 
-    def reset(self, seeds: Sequence[int | None]) -> Batch:
+    def reset(self, seeds: Sequence[int | None]) -> StepResults:
         observations = [env.reset(seed=seed)[0] for env, seed in zip(self._envs, seeds, strict=True)]
         return self._batch(observations, [0.0] * len(seeds), [{} for _ in seeds])
 
-    def step(self, actions: Sequence[int]) -> Batch:
+    def step(self, actions: Sequence[int]) -> StepResults:
         observations, rewards, endings = [], [], []
         for env, action in zip(self._envs, actions, strict=True):
             observation, reward, terminated, truncated, info = env.step(action)
@@ -38,11 +38,13 @@ class Shard:
             endings.append(ending)
         return self._batch(observations, rewards, endings)
 
-    def _batch(self, observations: list[Any], rewards: list[float], endings: list[dict[str, Any]]) -> Batch:
+    def _batch(
+        self, observations: list[Any], rewards: list[float], endings: list[dict[str, Any]]
+    ) -> StepResults:
         space = self._envs[0].observation_space
         stacked = concatenate(space, observations, create_empty_array(space, len(observations)))
         masks = np.array([env.action_masks() for env in self._envs])
-        return Batch(stacked, masks, np.array(rewards, np.float32), endings)
+        return StepResults(stacked, masks, np.array(rewards, np.float32), endings)
 
 
 def serve(pipe: Connection, make: Callable[[], Any], count: int) -> None:

@@ -11,19 +11,19 @@ import torch
 from pydantic import BaseModel
 from stable_baselines3.common.utils import get_device
 
-from ...bridge.errors import BadInput
-from ...bridge.files import claimed, replace_file
-from ..battle.subject import BATTLE
-from ..navigation.subject import NAVIGATE
+from ...bridge.io.errors import BadInput
+from ...bridge.io.files import claimed, replace_file
+from ..battle.task import BATTLE
+from ..navigation.task import NAVIGATE
+from .algorithms.ppo import PPOLearner
 from .charts import Board, plot
-from .checkpoint import Checkpoint, Record, StageRecord, load_checkpoint, save_checkpoint
+from .checkpoint import StageRecord, TrainingCheckpoint, TrainingRecord, load_checkpoint, save_checkpoint
 from .curriculum import Curriculum, DrillStage, ImitationStage, RewardStage
-from .draws import Draw, OneOf, Rehearsing
 from .policy_file import Weights, checksum
-from .reinforcement import Reinforcement
+from .samplers import Draw, OneOf, Rehearsing
 from .scores import FIRST_EXAM_SEED, FIRST_TRIAL_SEED, Score, score, success_rate
 from .sharded_env import ShardedEnv
-from .subject import Learner, Subject
+from .task import Learner, TaskSpec
 
 CHECKPOINT, POLICY, REPORT = "checkpoint.safetensors", "policy.safetensors", "report.json"
 BOARD, PLOT = "tensorboard", "training.png"
@@ -87,7 +87,7 @@ class _Training:
         self._policy = subject.policy.untrained().to(get_device())
         if start:
             self._policy.adopt(start)
-        self.record = Record(
+        self.record = TrainingRecord(
             curriculum=settings, stages=[StageRecord(name=s.name) for s in curriculum.stages]
         )
         if self._checkpoint:
@@ -135,7 +135,7 @@ class _Training:
             yield subject.imitation(stage, self._policy, draw)
             return
         with closing(ShardedEnv(partial(subject.environment, draw=draw), stage.envs, self._workers)) as env:
-            yield Reinforcement(stage, self._policy, env, **subject.ppo)
+            yield PPOLearner(stage, self._policy, env, **subject.ppo)
 
     def finish(self) -> Report:
         curriculum, folder, stages = self._curriculum, self._folder, self.record.stages
@@ -162,7 +162,7 @@ class _Training:
         return int(np.random.SeedSequence(self._curriculum.seed, spawn_key=place).generate_state(1)[0]) >> 1
 
 
-def find_checkpoint(folder: Path, subject: Subject, settings: dict[str, Any]) -> Checkpoint | None:
+def find_checkpoint(folder: Path, subject: TaskSpec, settings: dict[str, Any]) -> TrainingCheckpoint | None:
     if not (folder / CHECKPOINT).exists():
         return None
     checkpoint = load_checkpoint(folder / CHECKPOINT, subject.form)

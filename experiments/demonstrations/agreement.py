@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from ...behavior_trees.reflexes import MOST_LOGGED, in_words
-from ...bridge.errors import BadInput
-from ..run_folder import RunFolder
-from .viewing import Bout
+from ...bridge.io.errors import BadInput
+from ..run.folder import RunFolder
+from .viewing import ObservedBattle
 
 
-def paired_choices(folder: RunFolder, bouts: Sequence[Bout]) -> Iterator[tuple[list[str], list[str]]]:
+def paired_choices(
+    folder: RunFolder, bouts: Sequence[ObservedBattle]
+) -> Iterator[tuple[list[str], list[str]]]:
     """For each battle that either knows of: what was logged, and what was recovered."""
     starts, logged = [bout.frame for bout in bouts], defaultdict[int, list[str]](list)
     try:
@@ -29,7 +31,7 @@ def paired_choices(folder: RunFolder, bouts: Sequence[Bout]) -> Iterator[tuple[l
             yield logged[place], [in_words(turn.action, turn.asked) for turn in bout.turns[:MOST_LOGGED]]
 
 
-def count_matches(folder: RunFolder, bouts: Sequence[Bout]) -> tuple[int, int]:
+def count_matches(folder: RunFolder, bouts: Sequence[ObservedBattle]) -> tuple[int, int]:
     """The choices that match, in order, and all of them. One that is missed or invented counts against."""
     matched = total = 0
     for logged, recovered in paired_choices(folder, bouts):

@@ -9,8 +9,8 @@ from ...bridge.snapshot import BattleAction, Flee, Snapshot, UseItem
 from ...envs.battle.actions import Choices
 from ...envs.battle.environment import BattleEnv
 from ...envs.battle.scenarios import Goal, Result, Scenario
-from ...executor.offline.episodes import Demonstration
-from .viewing import Bout
+from ...executor.training.demonstrations import Demonstration
+from .viewing import ObservedBattle
 
 
 class _Playback:
@@ -19,7 +19,7 @@ class _Playback:
     snapshot: Snapshot
     result: Result | None
 
-    def __init__(self, bout: Bout) -> None:
+    def __init__(self, bout: ObservedBattle) -> None:
         assert bout.ending is not None
         moments: list[tuple[Snapshot, Result | None]] = [(turn.asked, None) for turn in bout.turns]
         moments.append((bout.ending, bout.result))
@@ -38,7 +38,7 @@ class _Playback:
         pass
 
 
-def goal_in_hindsight(bout: Bout, rules: Rulebook) -> Goal:
+def goal_in_hindsight(bout: ObservedBattle, rules: Rulebook) -> Goal:
     """Whoever threw a ball wanted to catch, and whoever last tried to run wanted to flee."""
     actions, battle = [turn.action for turn in bout.turns], bout.turns[0].asked.battle
     if battle is None or not battle.wild:
@@ -65,7 +65,7 @@ def number_of(action: BattleAction, turn: Snapshot, offered: Choices, rules: Rul
     return None
 
 
-def battle_episodes(bout: Bout, rules: Rulebook) -> Iterator[Demonstration]:
+def battle_episodes(bout: ObservedBattle, rules: Rulebook) -> Iterator[Demonstration]:
     """Mostly one. A choice that no action stands for is left out: it truncates one and starts another."""
     if not bout.turns:
         return

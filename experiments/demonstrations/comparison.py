@@ -11,26 +11,26 @@ from typing import Any, Literal
 import torch
 from pydantic import BaseModel, ValidationError
 
-from ...bridge.errors import BadInput
+from ...bridge.io.errors import BadInput
 from ...bridge.snapshot import BattleAction
 from ...envs.battle.environment import BattleSimEnv, Step
 from ...envs.battle.scenarios import BattleSettings, GameRoster, Scenarios
-from ...envs.emulator import Emulator
-from ...executor.battle.exam import fight
-from ...executor.battle.subject import BATTLE
-from ...executor.offline.episodes import Transitions
-from ...executor.offline.imitation import Lesson, make_learner, round_seed
-from ...executor.offline.learners import Method
+from ...envs.emulator.machine import Emulator
+from ...executor.battle.evaluation import fight
+from ...executor.battle.task import BATTLE
+from ...executor.training.algorithms.offline import Method
+from ...executor.training.algorithms.ppo import PPOLearner
 from ...executor.training.curriculum import RewardStage
-from ...executor.training.draws import Draw
+from ...executor.training.demonstrations import Transitions
+from ...executor.training.offline_trainer import OfflineConfig, make_learner, round_seed
 from ...executor.training.policy_file import Weights
-from ...executor.training.reinforcement import Reinforcement
+from ...executor.training.samplers import Draw
 from ...executor.training.scores import FIRST_EXAM_SEED
 from ...executor.training.sharded_env import ShardedEnv
-from ...executor.training.subject import Learner
+from ...executor.training.task import Learner
 from ...executor.training.trainer import one_thread
 from ...games.cartridge import Cartridge, load_cartridge
-from ..run_folder import RunFolder
+from ..run.folder import RunFolder
 from .storage import read_splits
 
 BATTLES = BattleSettings(goals=("win",), levels=(0.7, 1.1), party=(2, 6), wild=0)
@@ -45,7 +45,7 @@ class Marks(BaseModel):
     deaths: float  # faints in a battle
 
 
-class Trial(BaseModel):
+class ComparisonTrial(BaseModel):
     arm: str
     demonstrations: str | None
     seed: int
@@ -58,17 +58,17 @@ class Trial(BaseModel):
         return f"{self.arm}, {source}, seed {self.seed}: {self.seconds:.1f} s"
 
 
-class Terms(BaseModel):
+class ComparisonConfig(BaseModel):
     datasets: list[Path]
     cartridge: Path | None = None
     seconds: float
     battles: int
 
 
-class Results(BaseModel):
+class ComparisonResults(BaseModel):
     format_version: Literal[1] = 1
-    terms: Terms
-    trials: list[Trial] = []
+    terms: ComparisonConfig
+    trials: list[ComparisonTrial] = []
 
 
 class _CountingEnv(BattleSimEnv):
@@ -108,7 +108,9 @@ def sit_exams(weights: Weights | None, draws: Mapping[str, list[Draw]], battles:
     return marks
 
 
-def compare(terms: Terms, seeds: range, out: Path, on_trial: Callable[[Trial], None]) -> list[Trial]:
+def compare(
+    terms: ComparisonConfig, seeds: range, out: Path, on_trial: Callable[[ComparisonTrial], None]
+) -> list[ComparisonTrial]:
     """The same call goes on after the trials that are done. `rules` and `untrained` are yardsticks."""
     datasets = {str(path): read_splits(path, "battle")[0]["train"] for path in terms.datasets}
     draws, folder, path = exam_draws(terms.cartridge), RunFolder(out), out / "trials.json"
@@ -123,13 +125,15 @@ def compare(terms: Terms, seeds: range, out: Path, on_trial: Callable[[Trial], N
             data = datasets.get(name or "")
             weights, spent = (None, 0.0) if arm == "rules" else _train(arm, data, seed, terms.seconds)
             exams = sit_exams(weights, draws, terms.battles)
-            results.trials.append(Trial(arm=arm, demonstrations=name, seed=seed, seconds=spent, exams=exams))
+            results.trials.append(
+                ComparisonTrial(arm=arm, demonstrations=name, seed=seed, seconds=spent, exams=exams)
+            )
             folder.write(path, results.model_dump_json(indent=2).encode())
             on_trial(results.trials[-1])
     return results.trials
 
 
-def tabulate(trials: list[Trial]) -> Iterator[str]:
+def tabulate(trials: list[ComparisonTrial]) -> Iterator[str]:
     """Markdown rows: the mean over seeds, and then each seed."""
     exams = list(trials[0].exams)
     heads = [
@@ -155,9 +159,13 @@ def tabulate(trials: list[Trial]) -> Iterator[str]:
         yield f"| {' | '.join(cells)} |"
 
 
-def _earlier_results(path: Path, terms: Terms) -> Results:
+def _earlier_results(path: Path, terms: ComparisonConfig) -> ComparisonResults:
     try:
-        results = Results.model_validate_json(path.read_bytes()) if path.exists() else Results(terms=terms)
+        results = (
+            ComparisonResults.model_validate_json(path.read_bytes())
+            if path.exists()
+            else ComparisonResults(terms=terms)
+        )
     except ValidationError:
         raise BadInput(f"{path} is damaged, or of another version. Give another --out.") from None
     if results.terms != terms:
@@ -177,10 +185,10 @@ def _train(arm: str, data: Transitions | None, seed: int, seconds: float) -> tup
 
     if data is not None:
         method: Method = "cql" if arm == "cql" else "cloning"
-        learner = make_learner(Lesson(policy="battle", method=method), data, policy)
+        learner = make_learner(OfflineConfig(policy="battle", method=method), data, policy)
         learn(learner, CLONING_SHARE if arm == "cloning+ppo" else 1)
     if arm.endswith("ppo"):
         make = partial(BATTLE.environment, draw=BATTLE.tasks(BATTLES, False))
         with closing(ShardedEnv(make, PPO.envs, 1)) as env:
-            learn(Reinforcement(PPO, policy, env, **BATTLE.ppo), 1)
+            learn(PPOLearner(PPO, policy, env, **BATTLE.ppo), 1)
     return policy.export(), time.process_time() - began

@@ -9,15 +9,15 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from ...bridge.errors import BadInput
-from ...bridge.files import contents
-from ...envs.input_log import read_presses
+from ...bridge.io.errors import BadInput
+from ...bridge.io.files import contents
+from ...envs.emulator.input_log import read_presses
 from ...games.adapters import bundled_image
 from ...games.cartridge import Cartridge
-from ..provenance import find_cartridge
-from ..records import Manifest, Summary
-from ..replay import read_ended
-from ..run_folder import RunFolder
+from ..replay.verify import read_ended
+from ..run.folder import RunFolder
+from ..run.provenance import find_cartridge
+from ..run.records import Manifest, Summary
 from .agreement import count_matches
 from .battles import battle_episodes
 from .storage import INDEX, KINDS, SPLITS, Source, dataset_id, pack, unpack, write_dataset

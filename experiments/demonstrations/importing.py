@@ -11,18 +11,18 @@ from typing import Literal
 import numpy as np
 
 from ...bridge.controls import Press
-from ...bridge.errors import BadInput
-from ...envs.checksums import Drift, checked, read_checksums
-from ...envs.emulator import Emulator
-from ...envs.input_log import read_presses
-from ...envs.movies import Entry, fingerprint, is_replay, read_replay, refuse_foreign
-from ...envs.old_states import upgrade_state
-from ...envs.start_states import BATTERY_SAVE_SIZES, MAX_STATE_BYTES
+from ...bridge.io.errors import BadInput
+from ...envs.emulator.checksums import Drift, checked, read_checksums
+from ...envs.emulator.input_log import read_presses
+from ...envs.emulator.machine import Emulator
+from ...envs.emulator.movies import MovieFrame, fingerprint, is_replay, read_replay, refuse_foreign
+from ...envs.emulator.old_states import upgrade_state
+from ...envs.emulator.start_states import BATTERY_SAVE_SIZES, MAX_STATE_BYTES
 from ...games.cartridge import Cartridge, load_cartridge, read_limited
-from ..playthrough import Progress
-from ..records import Recording, Summary
-from ..run_folder import RunFolder
-from ..runs import RUNS, require_goal, run_name
+from ..run.folder import RunFolder
+from ..run.launch import RUNS, require_goal, run_name
+from ..run.playthrough import Progress
+from ..run.records import Recording, Summary
 from ..settings import Settings
 from .recorder import Recorder, begin_run
 
@@ -160,7 +160,7 @@ def _read_movie(path: Path, cartridge: Cartridge, last_frame: int) -> _Log:
     return _Log("replay", presses, check, movie.state)
 
 
-def _presses(entries: list[Entry]) -> Iterator[Press]:
+def _presses(entries: list[MovieFrame]) -> Iterator[Press]:
     """For each entry, the press that leads up to it."""
     frame, held = 0, frozenset[str]()
     for entry in entries:

@@ -7,17 +7,17 @@ from typing import Self
 
 from ...bridge.controls import Press
 from ...bridge.events import MilestoneReached
-from ...envs.checksums import ChecksumLog
-from ...envs.emulator import Emulator
+from ...envs.emulator.checksums import ChecksumLog
+from ...envs.emulator.machine import Emulator
 from ...games.cartridge import Cartridge
-from ..keyframes import KEYFRAME_EVERY
-from ..playthrough import LOOK_EVERY, Progress
-from ..provenance import describe_run
-from ..records import Checkpoint, Manifest, Recording, RunEnded, Summary
-from ..replay import emulator_at_start
-from ..run_folder import RunFolder
-from ..run_logs import RunLogs
-from ..runs import write_starting_files
+from ..replay.verify import emulator_at_start
+from ..run.folder import RunFolder
+from ..run.keyframes import KEYFRAME_EVERY
+from ..run.launch import write_starting_files
+from ..run.logs import RunLogs
+from ..run.playthrough import LOOK_EVERY, Progress
+from ..run.provenance import describe_run
+from ..run.records import Checkpoint, Manifest, Recording, RunEnded, Summary
 from ..settings import Settings
 
 

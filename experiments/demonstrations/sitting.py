@@ -7,16 +7,16 @@ from contextlib import closing
 from pathlib import Path
 
 from ...bridge.controls import Press
-from ...bridge.errors import BadInput
-from ...envs.clocks import FRAME_SECONDS, RealtimeClock
-from ...envs.start_states import prepare_start_state
-from ...envs.window import Window
+from ...bridge.io.errors import BadInput
+from ...envs.emulator.clocks import FRAME_SECONDS, RealtimeClock
+from ...envs.emulator.start_states import prepare_start_state
+from ...envs.emulator.window import PlayWindow
 from ...games.cartridge import load_cartridge
-from ..playthrough import Progress
-from ..provenance import find_cartridge, require_same_emulator
-from ..records import Recording, Summary
-from ..run_folder import RunFolder
-from ..runs import RUNS, require_goal, run_name
+from ..run.folder import RunFolder
+from ..run.launch import RUNS, require_goal, run_name
+from ..run.playthrough import Progress
+from ..run.provenance import find_cartridge, require_same_emulator
+from ..run.records import Recording, Summary
 from ..settings import Settings
 from .recorder import Recorder, begin_run
 
@@ -38,7 +38,7 @@ def record(
     folder = RunFolder(out or RUNS / run_name(settings, cartridge))
     folder.require_unused()
     state = settings.state and prepare_start_state(settings.state, cartridge)
-    with closing(Window(cartridge.adapter.name, scale)) as window, folder.locked():
+    with closing(PlayWindow(cartridge.adapter.name, scale)) as window, folder.locked():
         manifest = begin_run(folder, settings, cartridge, Recording(source="window", player=player), state)
         with Recorder(folder, manifest, cartridge, on_progress) as recorder:
             return _sit(recorder, window, settings.max_frames, stop)
@@ -61,14 +61,14 @@ def record_on(
     if folder.summary.exists() and not folder.checkpoint.exists():
         raise BadInput(f"{folder.checkpoint} is missing, and without it the recording would start over.")
     with (
-        closing(Window(cartridge.adapter.name, scale)) as window,
+        closing(PlayWindow(cartridge.adapter.name, scale)) as window,
         folder.locked(),
         Recorder(folder, manifest, cartridge, on_progress) as recorder,
     ):
         return _sit(recorder, window, manifest.settings.max_frames, stop)
 
 
-def _sit(recorder: Recorder, window: Window, max_frames: int, stop: threading.Event) -> Summary:
+def _sit(recorder: Recorder, window: PlayWindow, max_frames: int, stop: threading.Event) -> Summary:
     emulator = recorder.emulator
 
     def run_slot(press: Press) -> None:

@@ -14,11 +14,11 @@ from minari.data_collector import EpisodeBuffer
 from minari.dataset.minari_storage import MinariStorage
 from minari.serialization import serialize_space
 
-from ...bridge.errors import BadInput
-from ...envs import observation as walking
+from ...bridge.io.errors import BadInput
 from ...envs.battle import observation as fighting
 from ...envs.battle.actions import ACTIONS
-from ...executor.offline.episodes import WHOLE, Demonstration, Transitions
+from ...envs.navigation import observation as walking
+from ...executor.training.demonstrations import WHOLE, Demonstration, Transitions
 
 FORMAT_VERSION = 1
 INDEX, SPLITS = "dataset.json", ("train", "test")

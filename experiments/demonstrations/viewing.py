@@ -10,12 +10,12 @@ from ...bridge.game import Game
 from ...bridge.geography import Position, ledge
 from ...bridge.snapshot import BattleAction, Flee, Mode, Snapshot
 from ...envs.battle.scenarios import Result
-from ...envs.checksums import CHECKSUM_EVERY, Drift
-from ...executor.stands import tile_at
+from ...envs.emulator.checksums import CHECKSUM_EVERY, Drift
+from ...executor.pathfinding.interaction_tiles import tile_at
 from ...games.cartridge import Cartridge
 from ...games.onlooking import Onlooker
-from ..replay import checked_presses, emulator_at_start
-from ..run_folder import RunFolder
+from ..replay.verify import checked_presses, emulator_at_start
+from ..run.folder import RunFolder
 
 GLANCE = 6  # frames between looks at someone who stands still, or walks without a halt
 _ASKING = (Mode.COMMAND, Mode.REPLACE)
@@ -23,22 +23,22 @@ _ARROWS = frozenset(direction.button for direction in Direction)
 _LEDGES = frozenset(map(ledge, Direction))
 
 
-class Turn(NamedTuple):
+class ObservedTurn(NamedTuple):
     asked: Snapshot
     action: BattleAction
     forced: bool
 
 
 @dataclass
-class Bout:
+class ObservedBattle:
     frame: int
-    turns: list[Turn] = field(default_factory=list)
+    turns: list[ObservedTurn] = field(default_factory=list)
     ending: Snapshot | None = None  # where the log ends first, the last time that the game asked
     result: Result | None = None
     last_frame: int = 0
 
 
-class Step(NamedTuple):
+class ObservedStep(NamedTuple):
     frame: int
     before: Snapshot
     direction: Direction
@@ -48,8 +48,8 @@ class Step(NamedTuple):
 @dataclass(frozen=True)
 class Viewing:
     game: Game
-    bouts: list[Bout]
-    steps: list[Step]
+    bouts: list[ObservedBattle]
+    steps: list[ObservedStep]
     drift: Drift | None  # nothing after its last good frame is kept
 
 
@@ -80,9 +80,9 @@ def view_run(folder: RunFolder, cartridge: Cartridge, on_frame: Callable[[int], 
 class Ringside:
     def __init__(self, game: Game, onlooker: Onlooker) -> None:
         self._game, self._onlooker = game, onlooker
-        self._bout: Bout | None = None
+        self._bout: ObservedBattle | None = None
         self._asked: Snapshot | None = None
-        self.bouts: list[Bout] = []
+        self.bouts: list[ObservedBattle] = []
 
     def look(self, frame: int, mode: Mode, changed: bool) -> bool:
         """Says whether a battle is on."""
@@ -94,7 +94,7 @@ class Ringside:
                 self._bout = None
             return False
         if bout is None:
-            bout = self._bout = Bout(frame)
+            bout = self._bout = ObservedBattle(frame)
             self.bouts.append(bout)
         bout.last_frame = frame
         if changed and mode in _ASKING:
@@ -107,13 +107,13 @@ class Ringside:
         self._onlooker.look()
         return True
 
-    def _take_choice(self, bout: Bout) -> None:
+    def _take_choice(self, bout: ObservedBattle) -> None:
         if self._asked and (action := self._onlooker.choice):
-            bout.turns.append(Turn(self._asked, action, self._onlooker.forced))
+            bout.turns.append(ObservedTurn(self._asked, action, self._onlooker.forced))
         self._asked = None
 
     @staticmethod
-    def _conclude(bout: Bout, now: Snapshot) -> None:
+    def _conclude(bout: ObservedBattle, now: Snapshot) -> None:
         if bout.result or not bout.turns:
             return
         first, bout.ending = bout.turns[0].asked, now
@@ -128,7 +128,7 @@ class Wayside:
         self._game = game
         self._last: Snapshot | None = None
         self._pressed: set[str] = set()  # since the player came to this tile
-        self.steps: list[Step] = []
+        self.steps: list[ObservedStep] = []
 
     def look(self, frame: int, mode: Mode, changed: bool, buttons: frozenset[str]) -> None:
         self._pressed |= buttons
@@ -146,14 +146,14 @@ class Wayside:
             self._pressed = set(buttons)
         self._last = now
 
-    def _steps_between(self, frame: int, last: Snapshot, way: Direction, now: Snapshot) -> list[Step]:
+    def _steps_between(self, frame: int, last: Snapshot, way: Direction, now: Snapshot) -> list[ObservedStep]:
         hop = self._is_ledge(last.position.ahead(way))
         landing = last.position.ahead(way, 1 + hop)
         if now.position == landing:
-            return [Step(frame, last, way, now)]
+            return [ObservedStep(frame, last, way, now)]
         if hop and now.position == landing.ahead(way):  # with the arrow held, a hop runs on into a step
             landed = replace(last, position=landing)
-            return [Step(frame, last, way, landed), Step(frame, landed, way, now)]
+            return [ObservedStep(frame, last, way, landed), ObservedStep(frame, landed, way, now)]
         return []
 
     def _is_ledge(self, position: Position) -> bool:

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from ...bridge.game import Game
-from ...envs.grid_env import REWARD_PER_STEP
-from ...envs.grid_rules import index_of, landings, move_costs
-from ...envs.observation import allowed_actions, observe
-from ...executor.legs import Leg, Window
-from ...executor.offline.episodes import Demonstration
-from ...executor.router import Router
-from .viewing import Step
+from ...envs.navigation.grid_env import REWARD_PER_STEP
+from ...envs.navigation.grid_rules import index_of, landings, move_costs
+from ...envs.navigation.observation import allowed_actions, observe
+from ...executor.pathfinding.router import Router
+from ...executor.pathfinding.segments import PathSegment, SegmentWindow
+from ...executor.training.demonstrations import Demonstration
+from .viewing import ObservedStep
 
 SHORTEST = 2  # steps; a single one to the next tile shows nothing
 
 
-def walk_episodes(steps: Sequence[Step], game: Game) -> Iterator[Demonstration]:
+def walk_episodes(steps: Sequence[ObservedStep], game: Game) -> Iterator[Demonstration]:
     router, first = Router(game.atlas, game.story.backbone.gates), 0
     while first < len(steps):
         stretch = _stretch(steps, first)
@@ -27,10 +27,10 @@ def walk_episodes(steps: Sequence[Step], game: Game) -> Iterator[Demonstration]:
         first += max(1, len(stretch))
 
 
-def _stretch(steps: Sequence[Step], first: int) -> Sequence[Step]:
+def _stretch(steps: Sequence[ObservedStep], first: int) -> Sequence[ObservedStep]:
     """As far as the walk is unbroken, stays inside one window, and does not cross itself."""
     here = steps[first].before.position
-    leg, visited, end = Leg(here, ()), {here}, first
+    leg, visited, end = PathSegment(here, ()), {here}, first
     while end < len(steps) and steps[end].before.position == here:
         here = steps[end].after.position
         if here in visited or not leg.covers(here.cell):
@@ -40,12 +40,12 @@ def _stretch(steps: Sequence[Step], first: int) -> Sequence[Step]:
     return steps[first:end]
 
 
-def _episode(stretch: Sequence[Step], router: Router) -> Demonstration | int:
+def _episode(stretch: Sequence[ObservedStep], router: Router) -> Demonstration | int:
     """Or else the place of the first step that cannot happen in the window."""
     start = stretch[0].before
-    leg = Leg(start.position, tuple(step.after.position.cell for step in stretch))
+    leg = PathSegment(start.position, tuple(step.after.position.cell for step in stretch))
     passage = router.passages.under(router.circumstances(start))
-    window = Window(router.graph, router.atlas.areas[start.position.area], start, leg, passage)
+    window = SegmentWindow(router.graph, router.atlas.areas[start.position.area], start, leg, passage)
     seen, done = [], []
     for place, snapshot in enumerate([*(step.before for step in stretch), stretch[-1].after]):
         view = window.view(snapshot)

@@ -11,8 +11,8 @@ from ...bridge.events import SubgoalChosen
 from ...bridge.facts import holds
 from ...bridge.outcomes import Cause, Layer, Outcome
 from ...bridge.subgoals import Buy, GoTo, Heal, PickUp, Subgoal, TalkTo, Train
-from ...planner.intention import is_venture
-from ...planner.journal import topic
+from ...planner.memory.intention import is_venture
+from ...planner.memory.journal import topic
 
 MISDELIVERED, FRUITLESS, ONLY_WORDS = "misdelivered", "fruitless", "only words"
 NO_RESPONSE, WORKED_ON_RETRY, DETOUR = "no response", "worked on retry", "detour"

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
-from ...bridge.errors import BadInput
-from ..run_folder import RunFolder
+from ...bridge.io.errors import BadInput
+from ..run.folder import RunFolder
 from ..settings import Settings
 from .folder import StudyFolder, files_of, is_finished, read_model_stop, write_crash
 from .jobs import Job

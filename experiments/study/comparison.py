@@ -10,9 +10,10 @@ from pydantic import BaseModel
 from scipy import stats
 
 from ...bridge.outcomes import Layer
-from ...planner import director, tactician
-from ..intervals import Estimate, Rate, difference, paired, rate
-from ..records import planner_share
+from ...planner.llm import battle_planner
+from ...planner.runtime import runner
+from ..evaluation.intervals import Estimate, Rate, difference, paired, rate
+from ..run.records import planner_share
 from .rows import Row
 
 LEVEL = 0.05
@@ -109,8 +110,8 @@ def _result(label: str, arm: Sequence[Row], contrast: Contrast | None, budget: i
         crashed=sum(row.outcome == "failed" for row in arm),
         success=rate([row.reached for row in samples]),
         mean_frames=_mean(samples, budget),
-        decisions={who: sum(row.decisions[who] for row in arm) for who in director.CHOOSERS},
-        attacks={who: sum(row.attacks[who] for row in arm) for who in tactician.CHOOSERS},
+        decisions={who: sum(row.decisions[who] for row in arm) for who in runner.CHOOSERS},
+        attacks={who: sum(row.attacks[who] for row in arm) for who in battle_planner.CHOOSERS},
         no_verdict=_why_no_verdict(arm),
         against_base=contrast,
     )

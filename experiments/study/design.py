@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
-from ...bridge.errors import BadInput
-from ...planner.user_text import read_user_text
+from ...bridge.io.errors import BadInput
+from ...bridge.io.user_text import read_user_text
 from ..settings import Settings
 
 READY_MADE = Path(__file__).parent / "ready"

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...bridge.controls import BUTTONS
-from ...bridge.errors import BadInput
-from ...envs.input_log import read_presses
-from ..run_folder import RunFolder
+from ...bridge.io.errors import BadInput
+from ...envs.emulator.input_log import read_presses
+from ..run.folder import RunFolder
 from .folder import StudyFolder
 from .materials import digest
 from .rows import Row

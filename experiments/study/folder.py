@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ...bridge.errors import BadInput
-from ...bridge.files import contents
+from ...bridge.io.errors import BadInput
+from ...bridge.io.files import contents
 from ...games.cartridge import read_limited
-from ..records import Record, Summary
-from ..run_folder import MAX_RECORD_BYTES, RunFolder, decode
+from ..run.folder import MAX_RECORD_BYTES, RunFolder, decode
+from ..run.records import Record, Summary
 from .design import Study
 from .jobs import Job
 from .materials import code_digest

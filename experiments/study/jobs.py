@@ -12,19 +12,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...bridge.errors import BadInput
-from ...envs.emulator import Emulator
-from ...envs.start_states import prepare_start_state
-from ...executor.battlers import battle_policy_file
-from ...executor.walkers import make_walker
+from ...bridge.io.errors import BadInput
+from ...envs.emulator.machine import Emulator
+from ...envs.emulator.start_states import prepare_start_state
+from ...executor.battle.battlers import battle_policy_file
+from ...executor.navigation.walkers import make_walker
 from ...games.cartridge import Cartridge, load_cartridge
-from ...planner.factory import BUILT_IN, check_planner
 from ...planner.llm.config import MODEL_FILE, PROVIDERS, REPLAY, is_served
+from ...planner.registry import BUILT_IN, check_planner
 from ..agent import assemble_agent
-from ..flat import parse_flat
-from ..harvesting import require_milestone
+from ..baselines.flat import parse_flat
 from ..models import check_models, model_configs, model_options, served_specs
 from ..settings import FLAT, Settings
+from ..start_states import require_milestone
 from .design import Arm, Study
 from .materials import (
     PLANNERS,
@@ -106,7 +106,9 @@ def _rehearse(job: Job, cartridge: Cartridge) -> None:
         return
     with closing(Emulator(cartridge.image)) as emulator:
         try:
-            assemble_agent(job.settings, cartridge, emulator, lambda _: None, lambda: False).director.close()
+            assemble_agent(
+                job.settings, cartridge, emulator, lambda _: None, lambda: False
+            ).planner_runner.close()
         except BadInput as error:
             raise BadInput(f"The arm {job.arm.label} cannot be played: {error}") from None
         except Exception:  # a user's planner that raises will do so in its runs, whose rows then say why

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ...bridge.errors import BadInput
+from ...bridge.io.errors import BadInput
 from ...planner.llm.config import MODEL_FILE, REPLAY, model_file
 from ..settings import FLAT, Settings
 

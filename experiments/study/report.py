@@ -11,7 +11,7 @@ import jinja2
 
 from ...bridge.outcomes import Layer
 from ...bridge.snapshot import MILESTONES
-from ..intervals import Estimate
+from ..evaluation.intervals import Estimate
 from ..settings import Settings
 from .attribution import Failure
 from .comparison import LEAST_OWN_SHARE, LEVEL, ArmResult

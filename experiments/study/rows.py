@@ -9,14 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...bridge.errors import BadInput
+from ...bridge.io.errors import BadInput
 from ...bridge.outcomes import Cause, Layer
 from ...bridge.snapshot import MILESTONES
-from ...planner import director, tactician
+from ...planner.llm import battle_planner
+from ...planner.runtime import runner
 from ..models import served_specs
-from ..moments import last_logged_frame
-from ..records import Summary
-from ..run_folder import RunFolder
+from ..replay.seeker import last_logged_frame
+from ..run.folder import RunFolder
+from ..run.records import Summary
 from ..settings import FLAT
 from .attribution import Failure, charge_failures
 from .design import Arm
@@ -93,8 +94,8 @@ def results_csv(rows: Sequence[Row], varied: Iterable[str]) -> bytes:
         | {key: row.arm.value(key) for key in varied}
         | {"outcome": row.outcome, "frames": row.frames, "cause": row.cause}
         | {name: row.milestones.get(name, "") for name in won}
-        | {f"{chooser}_plans": row.decisions[chooser] for chooser in director.CHOOSERS}
-        | {f"{chooser}_attacks": row.attacks[chooser] for chooser in tactician.CHOOSERS}
+        | {f"{chooser}_plans": row.decisions[chooser] for chooser in runner.CHOOSERS}
+        | {f"{chooser}_attacks": row.attacks[chooser] for chooser in battle_planner.CHOOSERS}
         | row.counts
         | {
             f"{option}_{part}": text

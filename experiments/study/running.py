@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from ...games.cartridge import load_cartridge
-from ..records import Summary
+from ..run.records import Summary
 from .cluster import check_cluster, check_on_node, play_on_ray
 from .comparison import ArmResult, compare_arms
 from .design import Study

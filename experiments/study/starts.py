@@ -4,13 +4,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...bridge.errors import BadInput
-from ...envs.input_log import read_presses
+from ...bridge.io.errors import BadInput
+from ...envs.emulator.input_log import read_presses
 from ...games.cartridge import Cartridge
-from ..keyframes import keyframe_before
-from ..provenance import require_same_emulator
-from ..replay import emulator_at_start
-from ..run_folder import RunFolder
+from ..replay.verify import emulator_at_start
+from ..run.folder import RunFolder
+from ..run.keyframes import keyframe_before
+from ..run.provenance import require_same_emulator
 from .materials import digest
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...bridge.errors import BadInput
-from ..flat import play_flat
+from ...bridge.io.errors import BadInput
+from ..baselines.flat import play_flat
 from ..models import check_models, model_configs
-from ..run_folder import RunFolder
-from ..runs import play, resume
+from ..run.folder import RunFolder
+from ..run.launch import play, resume
 from ..settings import FLAT, Settings
 from .folder import files_of, write_crash
 from .materials import code_digest, named_files, pointing_at, write_files

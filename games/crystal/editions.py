@@ -1,7 +1,7 @@
 """The cartridges that this adapter plays, and whether a save or a state belongs to them."""
 
-from ...bridge.errors import BadInput
 from ...bridge.game import Machine
+from ...bridge.io.errors import BadInput
 from ..banks import Image
 from . import addresses as at
 from .clock import SAVE_MARK

@@ -6,7 +6,6 @@ from itertools import takewhile
 import numpy as np
 
 from ...bridge.controls import Direction
-from ...bridge.errors import BadInput
 from ...bridge.facts import beaten, gone
 from ...bridge.game import Machine
 from ...bridge.geography import (
@@ -20,6 +19,7 @@ from ...bridge.geography import (
     Thing,
     ThingKind,
 )
+from ...bridge.io.errors import BadInput
 from ...bridge.story import Story
 from . import layout
 from .layout import NEVER, NONE, AreaRecord, Exit, Kind, Place, Rules, ThingRecord

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from ...bridge.errors import BadInput
 from ...bridge.game import Machine, Memory
+from ...bridge.io.errors import BadInput
 from .addresses import BLUE, RED, Addresses
 from .maps import header_offset
 from .places import AREA_IDS

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ...bridge.errors import BadInput
+from ...bridge.io.errors import BadInput
 from ..banks import BANK, offset_of
 from .addresses import Addresses
 from .rom import Rom

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
 
-from ...bridge.errors import BadInput
-from ..user_text import read_user_text
+from ...bridge.io.errors import BadInput
+from ...bridge.io.user_text import read_user_text
 
 MODEL_FILE, REPLAY = "model:", "replay:"
 MAX_FILE_BYTES = 1 << 16

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from ...bridge.errors import BadInput
+from ...bridge.io.errors import BadInput
 from ...bridge.mailbox import wait_for
 from ..base import NoDecision
 from .backends.base import Backend, Request

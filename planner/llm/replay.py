@@ -5,8 +5,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...bridge.errors import BadInput
 from ...bridge.events import ModelCall
+from ...bridge.io.errors import BadInput
 from .backends.base import Request
 
 MAX_BYTES = 1 << 30

@@ -4,7 +4,7 @@ import random
 
 import pytest
 from drawn_world import UP, DrawnGame, area, atlas, thing
-from rig import Rig
+from support.rig import Rig
 from tallgrass.bridge.controls import Direction
 from tallgrass.bridge.facts import Ability, aside, can, gone
 from tallgrass.bridge.geography import Door, Lever, Link, LinkKind, Operation, Position, ThingKind, Tile
@@ -45,7 +45,7 @@ def test_search_finds_just_the_places_that_sliding_reaches_and_the_tree_gets_to_
     everywhere = (Position("a", x, y) for x in range(7) for y in range(7))
     assert {place for place in everywhere if reach.to_position(place) is not None} == reached
     run.succeed(GoTo(area="a", cell=max(reached, key=reach.to_position).cell))
-    assert run.pilot.steps["fallback"] == 0
+    assert run.tree.steps["fallback"] == 0
 
 
 def test_a_hop_onto_ice_slides_on():
@@ -69,7 +69,7 @@ def test_a_boulder_is_dropped_from_above_to_stop_a_slide():
     assert rig(world, facts=[gone("b/rock")]).do(alcove).cause is Cause.NO_ROUTE
     run = rig(world, facts=[gone("b/rock"), PUSH])
     run.succeed(alcove)
-    assert run.pilot.steps["puzzle"] == 3  # two pushes and the slide
+    assert run.tree.steps["puzzle"] == 3  # two pushes and the slide
 
 
 def test_a_boulder_that_is_only_in_the_way_is_pushed_aside():

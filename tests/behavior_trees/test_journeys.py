@@ -4,7 +4,7 @@ import json
 
 import pytest
 from drawn_world import DOWN, RIGHT, DrawnGame, area, atlas, thing
-from rig import Rig
+from support.rig import Rig
 from tallgrass.bridge.facts import Ability, can, gone, visited
 from tallgrass.bridge.geography import Door, Lever, Link, LinkKind, Operation, Position, ThingKind
 from tallgrass.bridge.outcomes import Cause, Layer
@@ -30,7 +30,7 @@ def test_a_split_floor_is_crossed_by_way_of_another():
     lower = area("b", ".....", links=(Link((4, 0), Position("a", 4, 0)),))
     run = rig(atlas(upper, lower))
     run.succeed(to(6, 0))
-    assert run.pilot.steps == {"policy": 8, "fallback": 0, "puzzle": 0}
+    assert run.tree.steps == {"policy": 8, "fallback": 0, "puzzle": 0}
 
 
 def test_a_ledge_is_one_way():
@@ -44,13 +44,13 @@ def test_the_policy_walks_off_the_edge_of_an_area():
     edge = Link((29, 0), Position("b", 0, 0), LinkKind.EDGE, RIGHT)
     run = rig(atlas(area("a", "." * 30, links=(edge,)), area("b", "..")))
     run.succeed(GoTo(area="b"))
-    assert run.pilot.steps["policy"] == 30
+    assert run.tree.steps["policy"] == 30
 
 
 def test_a_slide_is_counted_as_a_puzzle_step():
     run = rig(atlas(area("a", "..###..", links=(Link((1, 0), Position("a", 5, 0), LinkKind.SLIDE),))))
     run.succeed(to(6, 0))
-    assert run.pilot.steps["puzzle"] == 1
+    assert run.tree.steps["puzzle"] == 1
 
 
 @pytest.mark.parametrize(("glyph", "ability"), [("T", Ability.CUT), ("~~~", Ability.SWIM)])
@@ -108,7 +108,7 @@ def test_a_boulder_is_pushed_round_a_corner_onto_its_plate():
     assert rig(world).do(to(7, 1)).cause is Cause.NO_ROUTE
     run = rig(world, facts=[can(Ability.PUSH)])
     run.succeed(to(7, 1))
-    assert run.pilot.steps["puzzle"] == 4
+    assert run.tree.steps["puzzle"] == 4
 
 
 def test_an_item_in_the_way_is_picked_up_unless_the_bag_is_full():
@@ -131,7 +131,7 @@ def test_a_person_in_a_one_tile_gap_is_waited_for():
 
     run.game.each_frame = step_aside
     assert run.succeed(to(4, 0)).frames > 400
-    assert run.pilot.steps["fallback"] == 0
+    assert run.tree.steps["fallback"] == 0
 
 
 def test_a_person_who_never_moves_is_named():
@@ -191,12 +191,12 @@ def test_dialogue_pre_empts_a_subgoal_which_then_goes_on():
             run.game.pages.extend(["Wait!", "Go on."])
 
     run.game.each_frame = interrupt
-    run.pilot.assign(to(4, 0))
-    while run.pilot.subgoal:
+    run.tree.assign(to(4, 0))
+    while run.tree.subgoal:
         run.tick()
-        ticks.append(run.pilot.root.tip().name)
+        ticks.append(run.tree.root.tip().name)
     assert ticks == ["go there", "read on", "read on", "go there", "conclude"]
-    assert run.pilot.take_outcome().succeeded
+    assert run.tree.take_outcome().succeeded
 
 
 def test_the_game_alone_says_that_a_subgoal_is_done():
@@ -221,23 +221,23 @@ FIELD = " ".join(["." * 40] * 15)
 def test_a_stalled_walker_is_replaced_and_each_step_is_counted():
     run = rig(atlas(area("a", FIELD)), walker="random")
     run.succeed(to(39, 7))
-    assert run.pilot.steps["fallback"] > 0 and run.logged("walker_fallback")
-    assert sum(run.pilot.steps.values()) == run.game.frame // 16
+    assert run.tree.steps["fallback"] > 0 and run.logged("walker_fallback")
+    assert sum(run.tree.steps.values()) == run.game.frame // 16
 
 
 def test_without_a_fallback_a_stall_is_charged_to_the_executor():
     run = rig(atlas(area("a", " ".join(["." * 400] * 15))), walker="random", fallback=False)
     outcome = run.do(to(399, 7, budget=10**7), frames=10**7)
-    assert (outcome.cause, outcome.layer, run.pilot.steps["fallback"]) == (Cause.STALLED, Layer.EXECUTOR, 0)
+    assert (outcome.cause, outcome.layer, run.tree.steps["fallback"]) == (Cause.STALLED, Layer.EXECUTOR, 0)
 
 
 def test_a_new_tree_goes_on_from_the_state_of_another():
     first = rig(atlas(area("a", "." * 30)), guards=[GUARD.model_copy(update={"cells": ((20, 0),)})])
-    first.pilot.assign(to(29, 0))
+    first.tree.assign(to(29, 0))
     first.tick()
     second = Rig(first.game, first.game)
-    second.pilot.restore(json.loads(json.dumps(first.pilot.state())))
-    assert second.pilot.state() == first.pilot.state()
-    while second.pilot.subgoal:
+    second.tree.restore(json.loads(json.dumps(first.tree.state())))
+    assert second.tree.state() == first.tree.state()
+    while second.tree.subgoal:
         second.tick()
-    assert second.pilot.take_outcome().cause is Cause.TURNED_BACK
+    assert second.tree.take_outcome().cause is Cause.TURNED_BACK

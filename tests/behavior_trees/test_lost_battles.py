@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 from drawn_world import DrawnGame, area, atlas, thing
 from flat_rules import FlatRules, creature
-from rig import Rig
+from support.rig import Rig
 from tallgrass.bridge.controls import wait
+from tallgrass.bridge.feedback import Feedback, told
 from tallgrass.bridge.outcomes import Cause, Layer, Outcome
 from tallgrass.bridge.snapshot import Battle, Mode
 from tallgrass.bridge.subgoals import GoTo, TalkTo
-from tallgrass.planner.feedback import Feedback, told
 
 STRONG, WEAK = creature("CRUSH"), creature("TAP")
 FOE = creature("HIT", speed=99)
@@ -118,14 +118,14 @@ def test_an_outcome_that_was_stored_without_the_verdict_stays_the_executors():
 def test_a_checkpoint_from_the_middle_of_a_battle_loads_with_or_without_the_lineup(old, layer):
     game = Game(WEAK)
     before, after = Rig(game, game), Rig(game, game)
-    before.pilot.assign(WALK)
+    before.tree.assign(WALK)
     while game.mode() is not Mode.TEXT:
         before.tick()
-    state = json.loads(json.dumps(before.pilot.state()))
+    state = json.loads(json.dumps(before.tree.state()))
     if old:
         memory = state["memory"]
         del memory["bout"]["lineup"], memory["attempt"]["hopeless"], memory["attempt"]["unvouched"]
-    after.pilot.restore(state)
-    while (outcome := after.pilot.take_outcome()) is None:
+    after.tree.restore(state)
+    while (outcome := after.tree.take_outcome()) is None:
         after.tick()
     assert (outcome.cause, outcome.layer) == (Cause.LOST_BATTLE, layer)

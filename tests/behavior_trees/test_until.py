@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 from drawn_world import DrawnGame, area, atlas, thing
 from pydantic import ValidationError
-from rig import Rig
+from support.rig import Rig
 from tallgrass.bridge.creatures import Creature, Stats
 from tallgrass.bridge.facts import beaten, gone
+from tallgrass.bridge.feedback import Feedback, told
 from tallgrass.bridge.geography import Specimen
 from tallgrass.bridge.outcomes import Cause
 from tallgrass.bridge.snapshot import Question
 from tallgrass.bridge.story import Backbone, Deed, RouteStep, Story
 from tallgrass.bridge.subgoals import GoTo, Heal, PickUp, TalkTo, Train
-from tallgrass.planner.feedback import Feedback, told
 
 DEED, STEP = TalkTo(thing="a/sage", until=("wise",)), GoTo(area="b", until=("seen",))
 FIT = Creature("cub", 5, 20, 20, Stats(*[9] * 5), (), ())

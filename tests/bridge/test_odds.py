@@ -3,7 +3,7 @@
 import pytest
 from flat_rules import FlatRules, creature
 from tallgrass.bridge.creatures import KnownMove
-from tallgrass.bridge.odds import is_hopeless, win_chance
+from tallgrass.bridge.mechanics.odds import is_hopeless, win_chance
 
 RULES = FlatRules()
 KILLER = creature("CRUSH")

@@ -7,7 +7,7 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
-from run_checks import (
+from support.run_checks import (
     TALLGRASS,
     assert_bare_pyboy_agrees,
     events_of,

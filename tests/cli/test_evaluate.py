@@ -2,23 +2,19 @@ import json
 from functools import partial
 
 import pytest
-from tallgrass.bridge.errors import BadInput
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.cli.main import app
+from tallgrass.executor.navigation.walkers import SHIPPED_POLICY
 from tallgrass.executor.navigation.weights import encode_weights, load_weights
-from tallgrass.executor.walkers import SHIPPED_POLICY
-from tallgrass.experiments import battle_evaluation, walk_evaluation
-from tallgrass.experiments.intervals import difference, rate, ratio
+from tallgrass.experiments.evaluation import battles, walks
+from tallgrass.experiments.evaluation.intervals import difference, rate, ratio
 from typer.testing import CliRunner
 
 
 @pytest.fixture(autouse=True)
 def in_brief(monkeypatch):
-    monkeypatch.setattr(
-        walk_evaluation, "evaluate_walker", partial(walk_evaluation.evaluate_walker, until="starter")
-    )
-    monkeypatch.setattr(
-        battle_evaluation, "evaluate_battler", partial(battle_evaluation.evaluate_battler, calibration=6)
-    )
+    monkeypatch.setattr(walks, "evaluate_walker", partial(walks.evaluate_walker, until="starter"))
+    monkeypatch.setattr(battles, "evaluate_battler", partial(battles.evaluate_battler, calibration=6))
 
 
 def evaluate(*arguments):

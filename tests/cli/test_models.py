@@ -9,11 +9,18 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from run_checks import TALLGRASS, assert_bare_pyboy_agrees, contents_of, events_of, summary_of, wait_until
+from support.run_checks import (
+    TALLGRASS,
+    assert_bare_pyboy_agrees,
+    contents_of,
+    events_of,
+    summary_of,
+    wait_until,
+)
 from support.servers import AnthropicServer, GeminiServer, OllamaServer, OpenAIServer, Refusal
-from tallgrass.experiments import playthrough
 from tallgrass.experiments.api import Settings, play
-from tallgrass.experiments.flat import play_flat
+from tallgrass.experiments.baselines.flat import play_flat
+from tallgrass.experiments.run import playthrough
 from tallgrass.planner.llm import client
 
 KEY = "sk-made-up-0123456789abcdef"
@@ -158,7 +165,7 @@ def test_a_server_that_is_killed_and_started_again_gives_the_inputs_of_an_unbrok
 
 def test_in_real_time_the_game_stands_still_while_a_server_is_waited_for(tmp_path, monkeypatch):
     monkeypatch.setattr(client, "FIRST_PAUSE", 0.05)
-    monkeypatch.setattr("tallgrass.envs.clocks.FRAME_SECONDS", 1 / 2000)
+    monkeypatch.setattr("tallgrass.envs.emulator.clocks.FRAME_SECONDS", 1 / 2000)
     with OllamaServer() as server:
         server.point_at(monkeypatch).faults = [None, *["503"] * 4, "401"]
         summary = play(Settings(planner=server.spec, executor="astar", clock="realtime"), tmp_path)

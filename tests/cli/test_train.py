@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from tallgrass.bridge.errors import BadInput
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.cli.main import app
-from tallgrass.executor.walkers import make_walker
+from tallgrass.executor.navigation.walkers import make_walker
 from typer.testing import CliRunner
 
 BARELY = """

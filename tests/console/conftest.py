@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from run_checks import TALLGRASS, wait_until
+from support.run_checks import TALLGRASS, wait_until
 
 PATIENCE = 90_000  # milliseconds; for a busy machine, and never what a test is about
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import expect
-from run_checks import assert_bare_pyboy_agrees, events_of, summary_of, tallgrass
+from support.run_checks import assert_bare_pyboy_agrees, events_of, summary_of, tallgrass
 from support.servers import THOUGHTS, OllamaServer
 
 MARKUP = "<img src=x onerror=alert(1)> try the north"

@@ -6,7 +6,7 @@ import subprocess
 
 import httpx
 import pytest
-from run_checks import TALLGRASS, events_of, summary_of, tallgrass, wait_until
+from support.run_checks import TALLGRASS, events_of, summary_of, tallgrass, wait_until
 from tallgrass.console.access import public_origin
 from tallgrass.experiments.api import BadInput, Settings, play
 from websockets.exceptions import ConnectionClosed, InvalidStatus

@@ -9,16 +9,16 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from stable_baselines3.common.env_checker import check_env as check_env_for_sb3
 from tallgrass.bridge.controls import BUTTONS
-from tallgrass.bridge.errors import BadInput
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.envs.battle.actions import Other
 from tallgrass.envs.battle.scenarios import GameRoster
-from tallgrass.envs.grid_env import NavigateGridEnv
-from tallgrass.envs.grid_tasks import Task
-from tallgrass.envs.observation import WAIT
-from tallgrass.executor.battle.exam import fight
-from tallgrass.executor.walkers import make_walker
-from tallgrass.experiments import harvesting
-from tallgrass.experiments.walk_evaluation import walk
+from tallgrass.envs.navigation.grid_env import NavigateGridEnv
+from tallgrass.envs.navigation.grid_tasks import GridTask
+from tallgrass.envs.navigation.observation import WAIT
+from tallgrass.executor.battle.evaluation import fight
+from tallgrass.executor.navigation.walkers import make_walker
+from tallgrass.experiments import start_states as harvesting
+from tallgrass.experiments.evaluation.walks import walk
 from tallgrass.games.cartridge import load_cartridge
 
 ARGUMENTS = {"Navigate-v0": {"until": "starter", "split": "all"}, "Battle-v0": {}, "Play-v0": {}}
@@ -82,7 +82,7 @@ def test_the_simulator_repeats_the_emulator_step_for_step(cartridge):
                 view, move = env.view, walker.choose(env.view)
                 bumps = [way for way in range(WAIT) if not view.fences[view.player[::-1]] >> way & 1]
                 action = rng.choice(bumps) if move is None or rng.random() < 0.2 else move
-                grid.reset(options={"task": Task(view, (), 1)})
+                grid.reset(options={"task": GridTask(view, (), 1)})
                 if not grid.action_masks()[action] and not is_by_a_plain_wall(env, action):
                     action = WAIT
                 expected, reward, at_waypoint, _, info = grid.step(action)

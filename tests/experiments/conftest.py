@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from tallgrass.bridge.controls import BUTTONS, hold, wait
 from tallgrass.bridge.events import Answered
-from tallgrass.experiments import playthrough
+from tallgrass.experiments.run import playthrough
 from tallgrass.planner.llm.pool import ModelOptions, ModelPool
 
 
@@ -14,20 +14,20 @@ class Masher:
     """Game, pilot and director in one. It earns a starter at frame 1000 and a badge at 2000."""
 
     def __init__(self, machine, record, hooks):
-        self.game = self.pilot = self.director = self
+        self.game = self.tree = self.planner_runner = self
         self.machine, self.record, self.hooks = machine, record, hooks
         self.ticks = self.wait_frames = self.model_calls = 0
         self.decisions, self.stuck, self.bound = {}, None, None
         self.request_failed = False
         self.models = ModelPool(ModelOptions())
-        self.usage, self.rungs, self.tactician = self.models.tracker.usage, {}, None
+        self.usage, self.rungs, self.battle_planner = self.models.tracker.usage, {}, None
 
     @property
     def steps(self):
         return {"policy": 3 * self.ticks, "fallback": self.ticks, "puzzle": 7}
 
-    def attend(self, pilot, frame):
-        self.hooks.attend(self)
+    def step(self, tree, frame):
+        self.hooks.step(self)
 
     def tick(self):
         self.ticks += 1
@@ -57,7 +57,7 @@ class Masher:
 @pytest.fixture
 def masher(monkeypatch):
     """Runs are played by a Masher, which calls the hooks that a test sets on this."""
-    hooks = SimpleNamespace(attend=lambda agent: None, mid_tick=lambda agent: None)
+    hooks = SimpleNamespace(step=lambda agent: None, mid_tick=lambda agent: None)
 
     def assemble(settings, cartridge, machine, record, interrupted):
         return Masher(machine, record, hooks)

@@ -1,8 +1,8 @@
 import json
 
 import pytest
-from tallgrass.bridge.errors import BadInput
-from tallgrass.executor.astar import cheapest_moves
+from tallgrass.bridge.io.errors import BadInput
+from tallgrass.executor.navigation.astar import cheapest_moves
 from tallgrass.executor.training.curriculum import parse_curriculum
 from tallgrass.executor.training.trainer import train_policy
 from tallgrass.experiments.api import Settings, play

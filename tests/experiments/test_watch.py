@@ -5,15 +5,15 @@ import shutil
 from collections import deque
 
 import pytest
-from run_checks import assert_bare_pyboy_agrees, events_of, story_of
+from support.run_checks import assert_bare_pyboy_agrees, events_of, story_of
 from tallgrass.bridge.subgoals import GoTo, Train
-from tallgrass.experiments import moments
+from tallgrass.console.commands import complete_command
+from tallgrass.console.history import History
 from tallgrass.experiments.api import BadInput, Settings, play, resume
-from tallgrass.experiments.commands import complete_command
-from tallgrass.experiments.history import History
-from tallgrass.experiments.moments import Projector
-from tallgrass.experiments.orders import Command, Speed, Step, Switch, is_assisted
-from tallgrass.experiments.run_folder import RunFolder
+from tallgrass.experiments.orders import ModeOrder, Speed, StepOrder, SubgoalOrder, is_assisted
+from tallgrass.experiments.replay import seeker
+from tallgrass.experiments.replay.seeker import ReplaySeeker
+from tallgrass.experiments.run.folder import RunFolder
 from tallgrass.experiments.scenes import describe_scene
 
 SETTINGS = Settings(executor="astar", max_frames=9000)
@@ -43,9 +43,9 @@ def unwatched(tmp_path_factory):
 
 def test_watching_and_pausing_change_no_button(unwatched, tmp_path, monkeypatch):
     monkeypatch.setattr("tallgrass.experiments.watch.STATUS_SECONDS", 1e-9)
-    orders = Switch(order="pause"), Step(frames=7), Speed(times=None), Switch(order="play")
+    orders = ModeOrder(order="pause"), StepOrder(frames=7), Speed(times=None), ModeOrder(order="play")
     onlooker = Onlooker(*orders)
-    summary = play(SETTINGS, tmp_path, audience=onlooker)
+    summary = play(SETTINGS, tmp_path, viewer=onlooker)
     assert story_of(tmp_path)[1] == story_of(unwatched)[1]
     assert (summary.assisted, sum(summary.interventions.values())) == (False, 4)
     assert is_assisted(summary.interventions, "realtime")
@@ -59,7 +59,7 @@ def test_help_is_still_counted_after_a_resume(tmp_path):
     play(
         SETTINGS.model_copy(update={"max_frames": 3000}),
         tmp_path,
-        audience=Onlooker(Command(subgoal=GoTo(area="no"))),
+        viewer=Onlooker(SubgoalOrder(subgoal=GoTo(area="no"))),
     )
     summary = resume(tmp_path, max_frames=3100)
     assert (summary.assisted, summary.interventions) == (True, {"command": 1})
@@ -69,18 +69,18 @@ def test_help_is_still_counted_after_a_resume(tmp_path):
 
 def test_a_keyframe_gives_the_moment_that_a_whole_replay_does(unwatched, tmp_path, monkeypatch):
     shutil.copytree(unwatched, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("keyframes.bin"))
-    expected = Projector(RunFolder(tmp_path)).moment(8500)
-    monkeypatch.setattr(moments, "FURTHEST_REPLAY", 2000)
+    expected = ReplaySeeker(RunFolder(tmp_path)).moment(8500)
+    monkeypatch.setattr(seeker, "FURTHEST_REPLAY", 2000)
     with pytest.raises(BadInput, match="no keyframe"):
-        Projector(RunFolder(tmp_path)).moment(8500)
-    projector = Projector(RunFolder(unwatched))
+        ReplaySeeker(RunFolder(tmp_path)).moment(8500)
+    projector = ReplaySeeker(RunFolder(unwatched))
     for frame in (8900, 8000, 8500):  # back, and then on from where it stands
         found = projector.moment(frame)
     assert (found.screen.tobytes(), found.snapshot) == (expected.screen.tobytes(), expected.snapshot)
 
 
 def test_commands_are_completed_from_names_and_numbers(unwatched):
-    projector = Projector(RunFolder(unwatched))
+    projector = ReplaySeeker(RunFolder(unwatched))
     game = projector.game
     scene = describe_scene(projector.moment(8000).snapshot, game.atlas)
     area = list(game.atlas.areas.values())[-1]

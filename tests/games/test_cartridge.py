@@ -2,7 +2,7 @@ import io
 import zipfile
 
 import pytest
-from tallgrass.bridge.errors import BadInput
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.games.cartridge import MAX_IMAGE_BYTES, MAX_ZIP_ENTRIES, load_cartridge
 
 IMAGE = load_cartridge(None, seed=1).image

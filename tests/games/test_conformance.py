@@ -6,20 +6,20 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from rig import Rig
+from support.rig import Rig
 from tallgrass.bridge.controls import Direction
 from tallgrass.bridge.creatures import ItemRole
 from tallgrass.bridge.facts import holds
 from tallgrass.bridge.geography import Specimen, ThingKind, Tile
 from tallgrass.bridge.snapshot import MILESTONES, Aim, Fight, Mode
 from tallgrass.bridge.subgoals import Catch, Discard, Heal, Lead, Use
-from tallgrass.envs.emulator import Emulator
-from tallgrass.envs.stage import Stage
-from tallgrass.executor.graph import STANDABLE
-from tallgrass.executor.rule_battler import RuleBattler
-from tallgrass.executor.stands import tile_at
+from tallgrass.envs.emulator.machine import Emulator
+from tallgrass.envs.session import EmulatorSession
+from tallgrass.executor.battle.rule_battler import RuleBattler
+from tallgrass.executor.pathfinding.graph import STANDABLE
+from tallgrass.executor.pathfinding.interaction_tiles import tile_at
 from tallgrass.experiments.api import Settings, play, replay, resume
-from tallgrass.experiments.harvesting import start_states
+from tallgrass.experiments.start_states import start_states
 from tallgrass.games.cartridge import load_cartridge
 from tallgrass.games.notes import notes_on
 
@@ -47,7 +47,7 @@ def cartridge(path):
 @pytest.fixture
 def stage(cartridge):
     """Just after the starter, where wild creatures live."""
-    staged = Stage(cartridge)
+    staged = EmulatorSession(cartridge)
     with closing(staged.emulator):
         areas = staged.game.atlas.areas
         staged.load(

@@ -1,8 +1,8 @@
 """The same orders, to a tree that ignores the rules and to one that is bound by them."""
 
 import pytest
-from nuzlocke_scenes import Scene, first_route, meadow_scene
-from red_stage import Stage
+from support.nuzlocke_scenes import Scene, first_route, meadow_scene
+from support.red_stage import Stage
 from tallgrass.bridge.controls import hold, wait
 from tallgrass.bridge.facts import Ability, can
 from tallgrass.bridge.ledger import Offence
@@ -21,13 +21,13 @@ def wildlife():
 def fight(rig, battles=1):
     goal = len(rig.logged("battle")) + battles
     rig.settle()
-    rig.pilot.assign(Train(level=99, area=first_route()[1].id))
+    rig.tree.assign(Train(level=99, area=first_route()[1].id))
     while len(rig.logged("battle")) < goal:
-        assert rig.pilot.subgoal, rig.pilot.take_outcome()
+        assert rig.tree.subgoal, rig.tree.take_outcome()
         rig.tick()
-    rig.pilot.drop("enough")
+    rig.tree.drop("enough")
     rig.settle()
-    rig.pilot.take_outcome()
+    rig.tree.take_outcome()
 
 
 def masks(rig):
@@ -66,7 +66,7 @@ def test_the_dead_after_a_healer(tmp_path, bound):
     assert [one.offence for one in report.breaches] == ([] if bound else [Offence.DEAD_FOUGHT])
     assert masks(scene.rig) == ["order", "burial"] * bound
     if bound:
-        assert (scene.rig.now.stored, len(scene.rig.game.unbound.snapshot().stored)) == ((), 1)
+        assert (scene.rig.now.stored, len(scene.rig.game.unmasked.snapshot().stored)) == ((), 1)
 
 
 @either_way
@@ -116,8 +116,8 @@ def test_one_above_the_cap_sits_a_leader_out_even_if_that_loses_the_run(tmp_path
     assert rig.do(Train(level=9)).cause is Cause.INVALID
     assert [one.level for one in rig.now.party] == [5]
     while not rig.game.lost:
-        if rig.pilot.ready:
-            rig.pilot.assign(TalkTo(thing=leader.thing, until=leader.until))
+        if rig.tree.ready:
+            rig.tree.assign(TalkTo(thing=leader.thing, until=leader.until))
         scene.battler.first = [Switch(1)] * (rig.now.battle is not None and rig.now.battle.member == 0)
         rig.tick()
     report = scene.audit()
@@ -180,9 +180,9 @@ def test_when_both_sides_faint_the_foe_shown_is_the_next(red_image, tmp_path):
     stage.party(stage.member("GEODUDE", 40, "EXPLOSION"), stage.member("SQUIRTLE", 40, "SURF"))
     stage.warp("pewter-gym")
     scene = Scene(stage, red_image, tmp_path, bound=True, first=[Fight(0)])
-    stage.pilot.assign(TalkTo(thing="pewter-gym/brock"))
+    stage.tree.assign(TalkTo(thing="pewter-gym/brock"))
     while stage.now.mode is not Mode.REPLACE:
-        assert stage.pilot.subgoal
+        assert stage.tree.subgoal
         stage.tick()
     foe = stage.now.battle.foe
     assert (foe.species, foe.hp, stage.now.battle.reserves) == ("SANDSHREW", foe.max_hp, ())

@@ -4,12 +4,12 @@ from statistics import mean
 
 import gymnasium
 import pytest
-from tallgrass.behavior_trees.bound_game import BoundGame
-from tallgrass.behavior_trees.pilot import Pilot
-from tallgrass.bridge.clauses import parse_clauses
+from tallgrass.behavior_trees.runner import TreeRunner
 from tallgrass.bridge.controls import BUTTONS
 from tallgrass.bridge.creatures import ItemRole, Status
-from tallgrass.bridge.errors import BadInput
+from tallgrass.bridge.io.errors import BadInput
+from tallgrass.bridge.nuzlocke.clauses import parse_clauses
+from tallgrass.bridge.nuzlocke.game import NuzlockeGame
 from tallgrass.bridge.snapshot import Flee, Mode, UseItem
 from tallgrass.envs.battle.actions import FIRST_OTHER, FIRST_SWITCH, Other
 from tallgrass.envs.battle.environment import FAINT_COST, LOSS, MOST_TURNS, BattleSimEnv
@@ -17,12 +17,12 @@ from tallgrass.envs.battle.invented import InventedRoster
 from tallgrass.envs.battle.nuzlocke import NuzlockeBattleEnv
 from tallgrass.envs.battle.scenarios import BattleSettings, Scenarios
 from tallgrass.envs.battle.simulator import Simulator
-from tallgrass.envs.play_env import DEATH_COST, LOSS_COST
-from tallgrass.executor.careful_battler import CarefulBattler
-from tallgrass.executor.router import Router
-from tallgrass.executor.rule_battler import RuleBattler
-from tallgrass.executor.walkers import AStarWalker
-from tallgrass.planner.factory import make_director
+from tallgrass.envs.play import DEATH_COST, LOSS_COST
+from tallgrass.executor.battle.careful_battler import CarefulBattler
+from tallgrass.executor.battle.rule_battler import RuleBattler
+from tallgrass.executor.navigation.walkers import AStarWalker
+from tallgrass.executor.pathfinding.router import Router
+from tallgrass.planner.registry import make_planner_runner
 
 
 def make(name, **arguments):
@@ -125,14 +125,16 @@ def play_by_buttons(env, battler, bound, enough=99):
     """The walkthrough, with each of its presses sent through `step`."""
     env.reset(seed=0)
     game, machine, ignore = env.stage.game, env.stage.emulator, lambda event: None
-    game = BoundGame(game, machine, parse_clauses("none"), ignore) if bound else game
+    game = NuzlockeGame(game, machine, parse_clauses("none"), ignore) if bound else game
     router = Router(game.atlas, game.story.backbone.gates)
-    pilot = Pilot(game, machine, router, AStarWalker(), None, battler(game.rulebook), ignore)
+    tree = TreeRunner(game, machine, router, AStarWalker(), None, battler(game.rulebook), ignore)
     total = 0.0
-    with closing(make_director(game, router, ignore, planner="walkthrough", latency=0)) as director:
+    with closing(
+        make_planner_runner(game, router, ignore, planner="walkthrough", latency=0)
+    ) as planner_runner:
         while True:
-            director.attend(pilot, machine.frame)
-            for buttons, _ in pilot.tick():
+            planner_runner.step(tree, machine.frame)
+            for buttons, _ in tree.tick():
                 # A direction comes before A. A wait is only a step while the game is busy.
                 actions = sorted(map(BUTTONS.index, buttons), reverse=True)
                 for action in actions or [len(BUTTONS)] * (game.mode() is Mode.BUSY):

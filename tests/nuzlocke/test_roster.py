@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 from tallgrass.bridge.creatures import Creature, Stats
-from tallgrass.bridge.roster import Roster
+from tallgrass.bridge.nuzlocke.roster import Roster
 
 
 def creature(species, experience, mark=0, hp=20):

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from tallgrass.bridge.errors import BadInput
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.cli.main import app
 from tallgrass.experiments.api import Settings, audit, play, resume
 from typer.testing import CliRunner

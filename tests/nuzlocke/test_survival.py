@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 from tallgrass.bridge.creatures import Creature, Damage, Effect, Item, ItemRole, KnownMove, Move, Stats
 from tallgrass.bridge.geography import Position
-from tallgrass.bridge.peril import flight_peril, hardest_turn, peril
+from tallgrass.bridge.mechanics.risk import flight_peril, hardest_turn, peril
 from tallgrass.bridge.snapshot import Aim, Battle, Fight, Flee, Mode, Snapshot, Switch, UseItem
-from tallgrass.executor.careful_battler import CarefulBattler
-from tallgrass.executor.rule_battler import RuleBattler
+from tallgrass.executor.battle.careful_battler import CarefulBattler
+from tallgrass.executor.battle.rule_battler import RuleBattler
 
 CRITICAL = 0.05
 MOVES = (

@@ -7,22 +7,22 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from tallgrass.bridge.errors import BadInput
+from support import toy_world
+from support.toy_world import ATLAS, BACKBONE, BRIEFING, World, creature, deed, play, situation, snapshot
 from tallgrass.bridge.events import ModelCall
 from tallgrass.bridge.geography import Atlas
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.story import Backbone
 from tallgrass.cli.main import app
-from tallgrass.planner.graph import read_edges, recall, remember
-from tallgrass.planner.guide import Guide
-from tallgrass.planner.journal import Journal
-from tallgrass.planner.leads import open_leads
-from tallgrass.planner.options import menu
-from tallgrass.planner.templates import Templates
+from tallgrass.planner.llm.prompting.templates import Templates
+from tallgrass.planner.memory.graph import read_edges, recall, remember
+from tallgrass.planner.memory.guide import Guide
+from tallgrass.planner.memory.journal import Journal
+from tallgrass.planner.memory.leads import open_leads
+from tallgrass.planner.options.listing import menu
 from typer.testing import CliRunner
 
-from . import toy_world
 from .test_options import BLIND, hearing, prompt
-from .toy_world import ATLAS, BACKBONE, BRIEFING, World, creature, deed, play, situation, snapshot
 
 OTHER_STORY = Backbone(deeds=(deed("road/idler3", "An idler knows all.", "wise"), *BACKBONE.deeds[:0:-1]))
 
@@ -56,9 +56,9 @@ def test_the_order_and_ids_of_the_backbone_change_no_request(server):
 def test_the_users_guide_is_shown_and_counted_apart(server, tmp_path):
     (tmp_path / "deep").mkdir()
     (tmp_path / "deep" / "Tips.MD").write_bytes("\ufeffHome has\r\na café.\r\n\r\nUnrelated.".encode())
-    world, director = play(50, knowledge="guide", guide=tmp_path, prompt_tokens=2000)
+    world, planner_runner = play(50, knowledge="guide", guide=tmp_path, prompt_tokens=2000)
     assert '- "Home has a café."' in world.logged(ModelCall)[0].messages[-1]["content"]
-    assert director.usage.lookups == {"bundled": 1, "user": 1}
+    assert planner_runner.usage.lookups == {"bundled": 1, "user": 1}
 
 
 @pytest.mark.parametrize(
@@ -81,8 +81,8 @@ def test_a_guide_that_cannot_be_used_is_refused(tmp_path, content, words):
 
 
 def run_with_memory(tmp_path, knowledge):
-    world, director = play(100_000, "explorer", knowledge=knowledge, memory=tmp_path / "my ?memory#.db")
-    director.write_knowledge(tmp_path)
+    world, planner_runner = play(100_000, "explorer", knowledge=knowledge, memory=tmp_path / "my ?memory#.db")
+    planner_runner.write_knowledge(tmp_path)
     assert world.won
     return len(world.chosen)
 

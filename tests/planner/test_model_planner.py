@@ -6,13 +6,12 @@ from contextlib import closing
 
 import pytest
 from support.servers import SPEC
-from tallgrass.bridge.errors import BadInput
+from support.toy_world import World, play
 from tallgrass.bridge.events import ModelCall
 from tallgrass.bridge.geography import Position
-from tallgrass.planner.factory import check_planner
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.planner.llm.errors import BadReply
-
-from .toy_world import World, play
+from tallgrass.planner.registry import check_planner
 
 
 @pytest.fixture
@@ -23,10 +22,10 @@ def real_model():
 
 
 def test_the_model_chooses_is_told_the_outcome_and_is_logged_whole(server):
-    world, director = play(150)
+    world, planner_runner = play(150)
     first, second = world.logged(ModelCall)
     assert (world.chosen[0][1].label, world.chosen[0][1].reason) == ("Go to Town", "why not")
-    assert (director.decisions["planner"], director.model_calls) == (2, 2)
+    assert (planner_runner.decisions["planner"], planner_runner.model_calls) == (2, 2)
     assert list(first.messages) == server.requests[0]["messages"]
     assert (first.error, first.prompt_tokens, first.reply_tokens) == (None, 9, 3)
     assert "Go to Town: done" in second.messages[-1]["content"]
@@ -35,10 +34,10 @@ def test_the_model_chooses_is_told_the_outcome_and_is_logged_whole(server):
 def test_in_real_time_the_game_goes_on_while_the_model_thinks(server):
     asked, world = threading.Event(), World()
     server.faults = [lambda: asked.set() or "hang"]
-    with closing(world.direct(planner=SPEC, clock="realtime")) as director:
-        world.play(director, 500)
+    with closing(world.direct(planner=SPEC, clock="realtime")) as planner_runner:
+        world.play(planner_runner, 500)
         assert asked.wait(60)
-    assert (world.frame, director.wait_frames, world.chosen) == (500, 490, [])
+    assert (world.frame, planner_runner.wait_frames, world.chosen) == (500, 490, [])
     assert [call.error for call in world.logged(ModelCall)] == ["cancelled"]
 
 
@@ -50,10 +49,10 @@ def test_a_fixed_latency_repeats_exactly(server):
 def test_one_option_needs_no_model(server):
     world = World()
     world.change("starter", "has:Ring", position=Position("peak", 0, 0))
-    with closing(world.direct(planner=SPEC, knowledge="none")) as director:
+    with closing(world.direct(planner=SPEC, knowledge="none")) as planner_runner:
         world.survey = lambda now: Cornered(now)
-        world.play(director, 50)
-    assert (director.decisions["forced"], server.requests) == (1, [])
+        world.play(planner_runner, 50)
+    assert (planner_runner.decisions["forced"], server.requests) == (1, [])
 
 
 class Cornered(World.survey):
@@ -63,22 +62,22 @@ class Cornered(World.survey):
 
 def test_a_nudge_reaches_the_next_prompt_and_the_status_counts_the_calls(server):
     world = World()
-    with closing(world.direct(planner=SPEC, clock="pause")) as director:
-        world.play(director, 50)
-        director.nudge("Try the\nsmith, $goal")
-        world.play(director, 100)
+    with closing(world.direct(planner=SPEC, clock="pause")) as planner_runner:
+        world.play(planner_runner, 50)
+        planner_runner.nudge("Try the\nsmith, $goal")
+        world.play(planner_runner, 100)
         with pytest.raises(BadInput, match="500 characters"):
-            director.nudge("x" * 501)
+            planner_runner.nudge("x" * 501)
     first, second = (request["messages"][-1]["content"] for request in server.requests)
     assert "operator" not in first
     assert "The operator says: Try the smith, $goal\n" in second
-    assert director.status().items() >= {"calls": 2, "tokens": 24, "reason": "why not"}.items()
+    assert planner_runner.status().items() >= {"calls": 2, "tokens": 24, "reason": "why not"}.items()
 
 
 @pytest.mark.ollama
 def test_a_real_model_makes_its_own_choices(real_model):
-    world, director = play(250, real_model, planner_timeout=300)
-    assert director.decisions["planner"] == 3
+    world, planner_runner = play(250, real_model, planner_timeout=300)
+    assert planner_runner.decisions["planner"] == 3
     assert all(call.prompt_tokens and call.reply_tokens for call in world.logged(ModelCall))
 
 

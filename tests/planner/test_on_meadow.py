@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 from support.servers import SPEC
-from tallgrass.envs.emulator import Emulator
+from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.experiments.agent import assemble_agent
 from tallgrass.experiments.api import BadInput, Settings, play, resume
 from tallgrass.games.cartridge import load_cartridge
@@ -78,8 +78,8 @@ def test_shuffling_the_backbones_entries_and_ids_changes_no_press():
         with closing(Emulator(cartridge.image)) as emulator:
             agent = assemble_agent(Settings(seed=3), cartridge, emulator, lambda event: None, lambda: False)
             while emulator.frame < 200_000 and "badge-2" not in agent.game.snapshot().milestones:
-                agent.director.attend(agent.pilot, emulator.frame)
-                for press in agent.pilot.tick():
+                agent.planner_runner.step(agent.tree, emulator.frame)
+                for press in agent.tree.tick():
                     emulator.run(press)
             return agent.game.story.backbone, emulator.frame, emulator.wram_sha256()
 

@@ -1,15 +1,14 @@
 from dataclasses import replace
 
+from support.toy_world import BACKBONE, BRIEFING, World, creature, deed, situation, snapshot
 from tallgrass.bridge.geography import Atlas, Encounter
 from tallgrass.bridge.outcomes import Cause, Conversation, Outcome
 from tallgrass.bridge.story import Backbone
 from tallgrass.bridge.subgoals import GoTo, Heal, TalkTo
 from tallgrass.planner.base import Briefing, Knowledge
-from tallgrass.planner.journal import Journal
-from tallgrass.planner.options import list_options, menu
-from tallgrass.planner.prompt import Prompter
-
-from .toy_world import BACKBONE, BRIEFING, World, creature, deed, situation, snapshot
+from tallgrass.planner.llm.prompting.prompt import Prompter
+from tallgrass.planner.memory.journal import Journal
+from tallgrass.planner.options.listing import list_options, menu
 
 BLIND = Briefing.of(World(), Knowledge.NONE)
 

@@ -1,7 +1,7 @@
 import pytest
 import torch
 from tallgrass.cli.main import app
-from tallgrass.experiments.imagination.collecting import collect, plan_collection
+from tallgrass.experiments.world_model.collecting import collect, plan_collection
 from typer.testing import CliRunner
 
 

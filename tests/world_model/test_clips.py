@@ -3,15 +3,15 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from tallgrass.bridge.errors import BadInput
 from tallgrass.bridge.geography import Position
-from tallgrass.envs.harvest import in_split
-from tallgrass.envs.stills import HEIGHT, WHITE, WIDTH, still_of
-from tallgrass.experiments.imagination import collecting
-from tallgrass.world_model.dataset import INDEX, Dataset, Index, write_part
-from tallgrass.world_model.kinds import Button, Kind
-from tallgrass.world_model.reader import EXPECTED, SCORED, Reading, read
-from tallgrass.world_model.stepping import Moment
+from tallgrass.bridge.io.errors import BadInput
+from tallgrass.envs.frames import HEIGHT, WHITE, WIDTH, still_of
+from tallgrass.envs.start_state_cache import in_split
+from tallgrass.experiments.world_model import collecting
+from tallgrass.world_model.data.dataset import INDEX, Dataset, Index, write_part
+from tallgrass.world_model.data.kinds import Button, OutcomeKind
+from tallgrass.world_model.data.stepping import Observation
+from tallgrass.world_model.evaluation.reader import EXPECTED, SCORED, Reading, read
 
 SEEN, UNSEEN = (next(name for name in "abcdefgh" if in_split(name, split)) for split in ("train", "test"))
 
@@ -19,7 +19,7 @@ SEEN, UNSEEN = (next(name for name in "abcdefgh" if in_split(name, split)) for s
 def stored(folder, plan, buttons, areas):
     stills = np.random.default_rng(0).integers(WHITE + 1, size=(len(buttons), HEIGHT, WIDTH), dtype=np.uint8)
     moments = (
-        Moment(still, button, Kind.UP, Position(area, 0, 0))
+        Observation(still, button, OutcomeKind.UP, Position(area, 0, 0))
         for still, button, area in zip(stills, buttons, areas, strict=True)
     )
     write_part(folder, "only", moments, None)

@@ -2,12 +2,12 @@ import json
 
 import numpy as np
 import pytest
-from tallgrass.cli.world_model_tables import print_evaluation
-from tallgrass.world_model import evaluation
-from tallgrass.world_model.evaluation import Examiner, round_trips
-from tallgrass.world_model.kinds import Kind
-from tallgrass.world_model.model import Prediction
-from tallgrass.world_model.rollouts import lasting, roll_out
+from tallgrass.cli.learning.world_model_tables import print_evaluation
+from tallgrass.world_model.data.kinds import OutcomeKind
+from tallgrass.world_model.evaluation import evaluator
+from tallgrass.world_model.evaluation.evaluator import WorldModelEvaluator, round_trips
+from tallgrass.world_model.evaluation.rollouts import lasting, roll_out
+from tallgrass.world_model.models.model import Prediction
 
 
 class Copier:
@@ -16,11 +16,11 @@ class Copier:
     size = 0
 
     def predict(self, context, buttons, rng, euler_steps):
-        return Prediction(context.stills[:, -1], np.full(len(buttons), Kind.BLOCKED))
+        return Prediction(context.stills[:, -1], np.full(len(buttons), OutcomeKind.BLOCKED))
 
 
 def test_a_model_that_copies_gets_only_bumps_right(tmp_path, clips, capsys):
-    result = Examiner(Copier(), clips, 2, 0, 1).examine(tmp_path, lambda *_: None)
+    result = WorldModelEvaluator(Copier(), clips, 2, 0, 1).examine(tmp_path, lambda *_: None)
     assert result.outcome_accuracy == pytest.approx(1 / 7) and result.kinds["blocked"].accuracy == 1
     assert result.reader_accuracy > 0.95
     assert result.error == result.copy_last_error
@@ -39,7 +39,7 @@ def test_a_correction_gives_the_real_past_and_nothing_else_does(clips):
 
 
 def test_a_round_trip_ends_where_it_began(clips):
-    going, away = round_trips(clips, np.flatnonzero(clips.kinds == Kind.DOOR))
+    going, away = round_trips(clips, np.flatnonzero(clips.kinds == OutcomeKind.DOOR))
     areas = clips.table["area"]
     assert 1 in away and away.max() > 1
     assert (areas[going - 1] == areas[going + away]).all() and (areas[going] == areas[going + away - 1]).all()
@@ -48,8 +48,8 @@ def test_a_round_trip_ends_where_it_began(clips):
 def test_the_shipped_model_beats_copying_on_a_world_that_it_never_saw(
     tmp_path, clips, world_model, monkeypatch
 ):
-    monkeypatch.setattr(evaluation, "KIND_HORIZONS", ())
-    monkeypatch.setattr(evaluation, "INTERVALS", ())
+    monkeypatch.setattr(evaluator, "KIND_HORIZONS", ())
+    monkeypatch.setattr(evaluator, "INTERVALS", ())
     options = "--data", clips.folder, "--samples", 4, "--euler-steps", 1, "--out", tmp_path
     result = json.loads(world_model("evaluate", *options, "--json"))
     assert result["outcome_accuracy"] >= 0.9 and not result["missing_kinds"]

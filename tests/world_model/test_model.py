@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file, save
-from tallgrass.bridge.errors import BadInput
-from tallgrass.envs.stills import HEIGHT, WIDTH
-from tallgrass.world_model.denoiser import Denoiser
-from tallgrass.world_model.lessons import Lessons
-from tallgrass.world_model.model import WorldModel
-from tallgrass.world_model.presets import PRESETS, Preset, Shape
-from tallgrass.world_model.training import CHECKPOINT_FILE, MODEL_FILE, SAMPLES_FILE, Trainer, train
-from tallgrass.world_model.weights import MODEL, SHIPPED_MODEL, Card, load_model
+from tallgrass.bridge.io.errors import BadInput
+from tallgrass.envs.frames import HEIGHT, WIDTH
+from tallgrass.world_model.data.batches import BatchSampler
+from tallgrass.world_model.models.denoiser import Denoiser
+from tallgrass.world_model.models.model import WorldModel
+from tallgrass.world_model.models.presets import PRESETS, Preset, Shape
+from tallgrass.world_model.models.weights import MODEL, SHIPPED_MODEL, Card, load_model
+from tallgrass.world_model.trainer import CHECKPOINT_FILE, MODEL_FILE, SAMPLES_FILE, Trainer, train
 
 SHAPE = Shape(fold=8, widths=(16, 16), blocks=1, second_kernel=1, condition=16, head=16)
 TINY = Preset(shape=SHAPE, steps=40, batch=4, head_batch=16, learning_rate=0.02)
@@ -24,7 +24,7 @@ def trainer_for(clips, preset):
 
 def test_training_lowers_both_losses_on_other_batches(clips):
     trainer = trainer_for(clips, TINY)
-    lessons = Lessons(clips, trainer.model)
+    lessons = BatchSampler(clips, trainer.model)
 
     def losses():
         rng = np.random.default_rng(99)
@@ -55,10 +55,10 @@ def test_stopped_training_ends_with_the_weights_of_unbroken_training(tmp_path, c
 def test_the_full_preset_has_its_size_and_gradients_and_the_losses_bear_mixed_precision(clips):
     model = WorldModel(PRESETS["full"].shape)
     assert model.size == pytest.approx(16.7e6, rel=0.01)
-    lessons, rng = Lessons(clips, model), np.random.default_rng(0)
+    lessons, rng = BatchSampler(clips, model), np.random.default_rng(0)
     (lessons.denoiser_loss(1, rng) + lessons.head_loss(1, rng)).backward()
     assert all(weight.grad.isfinite().all() for weight in model.parameters())
-    lessons = Lessons(clips, WorldModel(SHAPE))
+    lessons = BatchSampler(clips, WorldModel(SHAPE))
     with torch.autocast(
         "cpu", torch.bfloat16
     ):  # as on a GPU, but bfloat16 is too slow here for the full size

@@ -3,10 +3,10 @@ import ctypes
 import pytest
 import sdl2
 from PIL import Image, ImageColor
-from tallgrass.bridge.errors import BadInput
-from tallgrass.envs.window import Window
-from tallgrass.experiments.imagination import playing
-from tallgrass.world_model.kinds import Button
+from tallgrass.bridge.io.errors import BadInput
+from tallgrass.envs.emulator.window import PlayWindow
+from tallgrass.experiments.world_model import playing
+from tallgrass.world_model.data.kinds import Button
 
 
 def marked_real(picture):
@@ -34,7 +34,7 @@ def test_keys_move_both_games_and_backspace_corrects(monkeypatch):
         (sdl2.SDLK_BACKSPACE, 1),
         (sdl2.SDLK_ESCAPE, 1),
     ]
-    look, ahead = Window.buttons, []
+    look, ahead = PlayWindow.buttons, []
 
     def buttons(window):
         ahead.append(duet.ahead)
@@ -44,7 +44,7 @@ def test_keys_move_both_games_and_backspace_corrects(monkeypatch):
             sdl2.SDL_PushEvent(ctypes.byref(event))
         return look(window)
 
-    monkeypatch.setattr(Window, "buttons", buttons)
+    monkeypatch.setattr(PlayWindow, "buttons", buttons)
     with playing.open_duet(None, None, None, None, 1, 0) as duet:
         playing.play_by_keyboard(duet, 1)
     assert ahead == [0, 1, 2, 2, 3, 3, 0]

@@ -6,25 +6,25 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from drawn_views import drawn
 from gymnasium.utils.env_checker import check_env
 from PIL import Image
 from stable_baselines3.common import env_checker
-from tallgrass.bridge.errors import BadInput
-from tallgrass.envs.screen_goal import sights
-from tallgrass.envs.stills import HEIGHT, WIDTH
-from tallgrass.executor.walkers import SCREEN_FORM, ScreenWalker, screen_logits
+from support.drawn_views import drawn
+from tallgrass.bridge.io.errors import BadInput
+from tallgrass.envs.frames import HEIGHT, WIDTH
+from tallgrass.envs.navigation.screen_goal import sights
+from tallgrass.executor.navigation.walkers import SCREEN_FORM, ScreenWalker, screen_logits
 from tallgrass.experiments.api import Settings, play, resume
-from tallgrass.experiments.imagination.exam import arrivals, blind_chooser, policy_chooser
-from tallgrass.experiments.imagination.real_ground import RealGround
-from tallgrass.experiments.imagination.screen_ppo import train_walker, walker_weights
+from tallgrass.experiments.world_model.real_ground import RealGround
+from tallgrass.experiments.world_model.screen_ppo import train_walker, walker_weights
+from tallgrass.experiments.world_model.walkers import arrivals, blind_chooser, policy_chooser
 from tallgrass.games.cartridge import load_cartridge
-from tallgrass.world_model.walks import OFFSETS, ImaginedGround, Moves, Task, Walks
-from tallgrass.world_model.weights import load_model
+from tallgrass.world_model.models.weights import load_model
+from tallgrass.world_model.walks import OFFSETS, ImaginedGround, Moves, Walks, WalkTask
 
 BLANK = np.zeros((HEIGHT, WIDTH), np.uint8)
 TASKS = [
-    Task(0, None, BLANK, (x, y), abs(x) + abs(y), 0) for x in range(-3, 4) for y in range(-3, 4) if x or y
+    WalkTask(0, None, BLANK, (x, y), abs(x) + abs(y), 0) for x in range(-3, 4) for y in range(-3, 4) if x or y
 ]
 
 
@@ -50,7 +50,7 @@ def learner():
 def test_a_walk_pays_for_getting_nearer_and_ends_on_the_goal_outside_or_late():
     walks = Walks(Plain(way_out=True), 3)
     for slot in walks.slots:
-        walks.begin(slot, Task(0, None, BLANK, (1, 0), 1, 0))
+        walks.begin(slot, WalkTask(0, None, BLANK, (1, 0), 1, 0))
     results = walks.step(walks.slots, np.array([3, 0, 2]))
     assert results.rewards == pytest.approx([1.05, -1.05, -0.15])
     assert (results.arrived.tolist(), results.terminated.tolist()) == ([1, 0, 0], [1, 1, 0])

@@ -78,7 +78,7 @@ def test_a_clone_learns_and_plays(tallgrass, built, policy, option, rounds):
 
 def test_the_comparison_has_every_arm_goes_on_and_refuses_other_terms(tallgrass, built, monkeypatch):
     monkeypatch.setattr(comparison, "EXAM_WORLDS", range(1000, 1001))
-    terms, seen = comparison.Terms(datasets=[built[0]], seconds=0.2, battles=8), []
+    terms, seen = comparison.ComparisonConfig(datasets=[built[0]], seconds=0.2, battles=8), []
     trials = comparison.compare(terms, range(1), Path("out"), seen.append)
     assert [trial.arm for trial in trials] == ["rules", "untrained", "ppo", "cloning", "cql", "cloning+ppo"]
     assert all(trial.seconds >= 0.2 for trial in trials[2:])

@@ -11,12 +11,12 @@ import pytest
 import sdl2
 from pyboy import PyBoy
 from pyboy.utils import WindowEvent
-from tallgrass.envs import window
-from tallgrass.envs.input_log import read_presses
+from tallgrass.envs.emulator import window
+from tallgrass.envs.emulator.input_log import read_presses
 from tallgrass.experiments.api import Settings, play, replay
 from tallgrass.experiments.demonstrations import sitting
-from tallgrass.experiments.moments import Projector
-from tallgrass.experiments.run_folder import RunFolder
+from tallgrass.experiments.replay.seeker import ReplaySeeker
+from tallgrass.experiments.run.folder import RunFolder
 
 
 def files():
@@ -34,7 +34,7 @@ def post_key(key, down):
 def keyboard(monkeypatch):
     """Key events to post, by the number of the window's look at them. The clock does not wait."""
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    clock, look, script = sitting.RealtimeClock, window.Window.buttons, {}
+    clock, look, script = sitting.RealtimeClock, window.PlayWindow.buttons, {}
     monkeypatch.setattr(sitting, "RealtimeClock", lambda run: clock(run, sleep=lambda _: None))
 
     def buttons(self):
@@ -43,7 +43,7 @@ def keyboard(monkeypatch):
             post_key(key, down)
         return look(self)
 
-    monkeypatch.setattr(window.Window, "buttons", buttons)
+    monkeypatch.setattr(window.PlayWindow, "buttons", buttons)
     return script
 
 
@@ -78,7 +78,7 @@ def test_keys_become_a_run_that_replays_and_can_be_played_on(tallgrass, keyboard
 
 
 def test_a_gamepad_presses_buttons(keyboard):
-    shown = window.Window("pad", 1)
+    shown = window.PlayWindow("pad", 1)
     try:
         sdl2.SDL_SetHint(sdl2.SDL_HINT_JOYSTICK_ALLOW_BACKGROUND_EVENTS, b"1")
         device = sdl2.SDL_JoystickAttachVirtual(sdl2.SDL_JOYSTICK_TYPE_GAMECONTROLLER, 6, 15, 0)
@@ -164,7 +164,7 @@ def test_a_replay_that_was_made_with_sound_repeats_with_sound(tallgrass, red_ima
 
 def test_a_replay_from_a_state_needs_it_given_or_inside(tallgrass, runs):
     image, presses = opening(runs / "0", 900)
-    projector = Projector(RunFolder(runs / "0"))
+    projector = ReplaySeeker(RunFolder(runs / "0"))
     projector.moment(sum(press.frames for press in presses[:20]))
     Path("start").write_bytes(projector._emulator.save_state())
     movie, memory = film(image, presses[20:], "start")

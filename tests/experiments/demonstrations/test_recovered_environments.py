@@ -7,7 +7,7 @@ from pathlib import Path
 import gymnasium
 import minari
 import pytest
-from tallgrass.bridge.errors import BadInput
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.envs.battle.nuzlocke import NuzlockeBattleEnv
 from tallgrass.experiments import environments
 from tallgrass.experiments.api import Settings, play

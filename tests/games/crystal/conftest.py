@@ -1,5 +1,5 @@
 import pytest
-from crystal_stage import Stage
+from support.crystal_stage import Stage
 
 
 @pytest.fixture

@@ -4,11 +4,11 @@ import io
 import json
 
 import pytest
-from crystal_stage import START_DAY, STEP_COUNT
+from support.crystal_stage import START_DAY, STEP_COUNT
 from tallgrass.bridge.controls import wait
-from tallgrass.bridge.errors import BadInput
 from tallgrass.bridge.facts import gone
 from tallgrass.bridge.geography import Specimen
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.snapshot import Fight, Mode
 from tallgrass.bridge.subgoals import (
     Buy,
@@ -23,7 +23,7 @@ from tallgrass.bridge.subgoals import (
     Use,
     Withdraw,
 )
-from tallgrass.envs.emulator import Emulator
+from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.experiments.api import Settings, play
 from tallgrass.games.crystal import addresses as at
 from tallgrass.games.crystal import check_battery_save, check_state
@@ -151,7 +151,7 @@ def test_falls_are_climbed_and_ridden_down(stage):
     stage.hero()
     stage.warp("tohjo-falls", 12, 14)
     stage.succeed(GoTo(area="tohjo-falls", cell=(24, 14)))
-    assert stage.pilot.steps["fallback"] == 0
+    assert stage.tree.steps["fallback"] == 0
 
 
 def test_a_whirlpool_is_calmed_and_the_shrine_s_test_is_passed_by_trying_its_answers(stage):
@@ -176,7 +176,7 @@ def test_boulders_that_are_only_in_the_way_are_pushed_aside(stage):
     stage.calm("cianwood-gym")
     stage.warp("cianwood-gym", 4, 16)
     stage.succeed(GoTo(area="cianwood-gym", cell=(4, 2)))
-    assert stage.pilot.steps["puzzle"] == 3
+    assert stage.tree.steps["puzzle"] == 3
 
 
 def test_the_lift_is_ridden(stage):

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from crystal_stage import START_DAY, Stage
+from support.crystal_stage import START_DAY, Stage
 from tallgrass.bridge.facts import gone
 from tallgrass.bridge.geography import Tile
 from tallgrass.bridge.outcomes import Cause
@@ -23,7 +23,7 @@ def test_the_way_down_the_lighthouse_is_not_the_way_up(stage):
     stage.succeed(GoTo(area="olivine-city"))
     assert up == [*FLOORS[:4], *FLOORS[2:]]  # through a hole in the fourth floor
     assert down == [*FLOORS[::-1], "olivine-city"]
-    assert stage.pilot.steps["fallback"] == 0
+    assert stage.tree.steps["fallback"] == 0
 
 
 def test_the_hideout_s_door_is_a_wall_until_a_password_is_fetched_from_another_floor(stage):
@@ -48,7 +48,7 @@ def test_boulders_are_dropped_through_holes_to_stop_slides_on_the_floor_below(st
     assert stoppers <= stage.now.facts
     stage.succeed(GoTo(area="blackthorn-city"))
     assert not stoppers <= stage.now.facts
-    assert stage.pilot.steps["puzzle"] > 20 and stage.pilot.steps["fallback"] == 0
+    assert stage.tree.steps["puzzle"] > 20 and stage.tree.steps["fallback"] == 0
 
 
 def test_without_strength_there_is_no_way_through_the_ice_path(stage):

@@ -8,7 +8,7 @@ from tallgrass.bridge.controls import Direction
 from tallgrass.bridge.facts import Ability, can, gone, holds
 from tallgrass.bridge.geography import Position, ThingKind, Tile, ledge
 from tallgrass.bridge.snapshot import Fight, Mode, Switch
-from tallgrass.envs.emulator import Emulator
+from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.games.meadow import MeadowGame, build_cartridge
 
 cartridge = cache(build_cartridge)

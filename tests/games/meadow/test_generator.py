@@ -3,9 +3,9 @@ from functools import cache
 import numpy as np
 import pytest
 from scipy.ndimage import label
-from tallgrass.bridge.errors import BadInput
 from tallgrass.bridge.facts import holds
 from tallgrass.bridge.geography import ThingKind, Tile
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.games.meadow import build_cartridge, recognises
 from tallgrass.games.meadow.cartridge import Cartridge
 

@@ -1,5 +1,5 @@
 import pytest
-from red_stage import Stage
+from support.red_stage import Stage
 
 
 @pytest.fixture

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import pytest
-from tallgrass.bridge.errors import BadInput
 from tallgrass.bridge.facts import Ability, can, has
 from tallgrass.bridge.geography import Position, ThingKind
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.snapshot import Mode, Snapshot
-from tallgrass.envs.emulator import Emulator
-from tallgrass.executor.router import Router
+from tallgrass.envs.emulator.machine import Emulator
+from tallgrass.executor.pathfinding.router import Router
 from tallgrass.games.red import check_state, flags
 from tallgrass.games.red.story import read_story
 from tallgrass.games.red.world import read_world

@@ -23,7 +23,7 @@ def test_spinners_then_a_lift_that_needs_its_key(hero):
     assert hero.do(GoTo(area="rocket-hideout-b4f", cell=(25, 14))).cause is Cause.NO_ROUTE
     hero.bag({"LIFT KEY": 1})
     hero.succeed(GoTo(area="rocket-hideout-b4f", cell=(25, 14)))
-    assert hero.pilot.steps["puzzle"] > 0 and hero.logged("answer")[-1].choice == "B4F"
+    assert hero.tree.steps["puzzle"] > 0 and hero.logged("answer")[-1].choice == "B4F"
 
 
 def test_card_doors_and_teleport_pads(hero):
@@ -55,7 +55,7 @@ def test_the_mansion_s_switches_and_hole(hero):
 def test_the_boulders_of_victory_road(hero):
     hero.warp("victory-road-1f", outside="route-23")
     hero.succeed(GoTo(area="indigo-plateau"))
-    assert hero.pilot.steps["puzzle"] > 30
+    assert hero.tree.steps["puzzle"] > 30
 
 
 def test_the_currents_are_stopped_with_boulders(hero):

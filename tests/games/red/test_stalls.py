@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
-from red_stage import Stage
+from support.red_stage import Stage
 from tallgrass.bridge.geography import Position
 from tallgrass.bridge.outcomes import Cause
 from tallgrass.bridge.snapshot import Mode
 from tallgrass.bridge.subgoals import Deposit, GoTo, Heal, Lead, TalkTo, Train, Use, Withdraw
-from tallgrass.executor.graph import STANDABLE
+from tallgrass.executor.pathfinding.graph import STANDABLE
 from tallgrass.games.red.addresses import RED as at
 
 

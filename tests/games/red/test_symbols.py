@@ -1,8 +1,8 @@
 """Symbol files are written here from the project's own table, for an image that is changed in memory."""
 
 import pytest
-from tallgrass.bridge.errors import BadInput
-from tallgrass.envs.emulator import Emulator
+from tallgrass.bridge.io.errors import BadInput
+from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.experiments.api import Settings, play, replay
 from tallgrass.games.banks import BANK, address_of
 from tallgrass.games.cartridge import load_cartridge

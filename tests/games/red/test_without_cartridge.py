@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from tallgrass.bridge.errors import BadInput
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.games.red import check_battery_save
 from tallgrass.games.red.addresses import RED as at
 from tallgrass.games.red.story import read_story

@@ -2,11 +2,10 @@
 
 import pytest
 from support.servers import MODEL, AnthropicServer, OllamaServer, OpenAIServer
-from tallgrass.bridge.errors import BadInput
+from support.toy_world import play
 from tallgrass.bridge.events import ModelCall
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.planner.llm.config import load_config
-
-from ..toy_world import play
 
 KEY = "sk-made-up-0123456789abcdef"
 PROTOCOLS = [OllamaServer, OpenAIServer, AnthropicServer]
@@ -41,10 +40,10 @@ reply = 10.0
 [extra]
 top_k = 20
 """
-    _, director = play(150, saved(naming(server) + rest, "utf-8-sig", "\r\n"))
+    _, planner_runner = play(150, saved(naming(server) + rest, "utf-8-sig", "\r\n"))
     wanted = {"temperature": 1, "reasoning_effort": "none", "max_tokens": 900, "top_k": 20}
     assert server.requests[0].items() >= wanted.items()
-    assert director.usage.cost == pytest.approx(2 * (9 * 2 + 3 * 10) / 1e6)
+    assert planner_runner.usage.cost == pytest.approx(2 * (9 * 2 + 3 * 10) / 1e6)
 
 
 def test_options_override_the_file(serve, saved):
@@ -118,8 +117,8 @@ def test_the_usual_key_goes_to_the_usual_address_and_not_to_a_files(serve, saved
 def test_a_key_that_the_server_echoes_is_never_kept(serve, kind):
     server = serve(kind, key=KEY)
     server.faults = ["key in error", "part of key", "key in reply"]
-    world, director = play(250, server.spec, planner_fallback="explorer")
-    kept = f"{world.events} {director.state()} {director.status()}"
+    world, planner_runner = play(250, server.spec, planner_fallback="explorer")
+    kept = f"{world.events} {planner_runner.state()} {planner_runner.status()}"
     assert ["[key]" in (call.error or call.reply) for call in world.logged(ModelCall)] == [True] * 3
     assert KEY[:8] not in kept
     assert KEY[-4:] not in kept

@@ -5,17 +5,16 @@ from contextlib import closing
 
 import pytest
 from support.servers import AnthropicServer, GeminiServer, OllamaServer, OpenAIServer, Refusal
+from support.toy_world import TICK, World, play
 from tallgrass.bridge.controls import FRAMES_PER_SECOND
-from tallgrass.bridge.errors import BadInput
 from tallgrass.bridge.events import ModelCall, ModelWait
-from tallgrass.planner.factory import check_planner
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.planner.llm.backends.base import Completion, Request
 from tallgrass.planner.llm.client import ATTEMPTS, LONGEST_PAUSE, PATIENCE, LLMClient, Outage
 from tallgrass.planner.llm.config import ModelConfig
 from tallgrass.planner.llm.errors import BadReply, ServerError
 from tallgrass.planner.llm.usage import UsageTracker
-
-from ..toy_world import TICK, World, play
+from tallgrass.planner.registry import check_planner
 
 PROTOCOLS = [OllamaServer, OpenAIServer, AnthropicServer]
 BAD_REPLIES = {
@@ -46,12 +45,12 @@ def test_passing_faults_are_waited_out_with_the_same_request(serve, clock, kind)
         "hang up",
         "not a completion",
     ]
-    world, director = play(50, server.spec)
+    world, planner_runner = play(50, server.spec)
     causes = ["429", "500: the runner crashed", "Bad Gateway", "connection failed", "answer is not"]
     waits = world.logged(ModelWait)
     assert [cause in wait.cause for cause, wait in zip(causes, waits, strict=True)] == [True] * 5
     assert [wait.seconds for wait in waits] == clock.sleeps == [0.5, 1, 2, 4, 8]
-    assert (choosers(world), director.model_calls) == (["planner"], 1)
+    assert (choosers(world), planner_runner.model_calls) == (["planner"], 1)
     assert server.requests.count(server.requests[-1]) == 6
 
 
@@ -77,11 +76,11 @@ def test_the_wait_that_a_server_asks_for_is_kept_in_the_check_and_in_the_run(ser
 
 def test_the_wait_is_shown_while_it_lasts(serve, clock, caplog):
     server, world, shown = serve(), World(), []
-    server.faults, clock.on_sleep = ["503"], lambda: shown.append(director.status()["waiting"])
-    with closing(director := world.direct(planner=server.spec, clock="pause")):
-        world.play(director, 50)
+    server.faults, clock.on_sleep = ["503"], lambda: shown.append(planner_runner.status()["waiting"])
+    with closing(planner_runner := world.direct(planner=server.spec, clock="pause")):
+        world.play(planner_runner, 50)
     words = f"Waiting for {server.model} at {server.address}: the server answered 503: the server is busy."
-    assert (shown, director.status()["waiting"]) == ([words], None)
+    assert (shown, planner_runner.status()["waiting"]) == ([words], None)
     assert f"{words} Next try in 0.5 s." in caplog.text
 
 
@@ -186,17 +185,19 @@ def test_a_reply_that_stays_bad_stops_the_run(serve):
 @pytest.mark.parametrize(("faults", "words"), [(["not JSON"] * ATTEMPTS, "not the JSON"), (["401"], "401")])
 def test_a_fallback_that_was_asked_for_is_counted_and_says_why(serve, faults, words):
     serve().faults = faults
-    world, director = play(150, planner_fallback="explorer")
-    assert (choosers(world), director.decisions["fallback"]) == (["fallback", "planner"], 1)
+    world, planner_runner = play(150, planner_fallback="explorer")
+    assert (choosers(world), planner_runner.decisions["fallback"]) == (["fallback", "planner"], 1)
     assert words in world.chosen[0][1].reason
 
 
 def test_with_a_fallback_a_dead_server_is_waited_for_once_and_takes_over_when_it_is_back(serve, clock):
     server, world = serve(), World()
-    with closing(world.direct(planner=server.spec, clock="pause", planner_fallback="explorer")) as director:
+    with closing(
+        world.direct(planner=server.spec, clock="pause", planner_fallback="explorer")
+    ) as planner_runner:
         server.die()
-        world.play(director, 250)
+        world.play(planner_runner, 250)
         server.start()
-        world.play(director, 100)
+        world.play(planner_runner, 100)
     assert choosers(world) == ["fallback"] * 3 + ["planner"]
     assert PATIENCE <= clock.now < 2 * PATIENCE

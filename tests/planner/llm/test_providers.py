@@ -15,15 +15,14 @@ from support.servers import (
     Refusal,
     Text,
 )
-from tallgrass.bridge.errors import BadInput
+from support.toy_world import play
 from tallgrass.bridge.events import ModelCall
-from tallgrass.planner.factory import check_planner
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.planner.llm.backends.base import connection_options
 from tallgrass.planner.llm.config import ModelConfig
 from tallgrass.planner.llm.errors import BadReply
 from tallgrass.planner.llm.pool import ModelOptions
-
-from ..toy_world import play
+from tallgrass.planner.registry import check_planner
 
 pytestmark = pytest.mark.filterwarnings("ignore:Model .* is deprecated")
 
@@ -48,10 +47,10 @@ def calls(server, frames=50, **options):
 @pytest.mark.parametrize("thinking", [None, "on", "high"])
 @pytest.mark.parametrize("kind", THINKERS)
 def test_every_kind_of_model_answers_at_the_first_attempt(serve, kind, thinking):
-    world, director = play(50, serve(THINKERS[kind]).spec, thinking=thinking)
+    world, planner_runner = play(50, serve(THINKERS[kind]).spec, thinking=thinking)
     assert [call.error for call in world.logged(ModelCall)] == [None]
     assert (world.chosen[0][1].label, world.chosen[0][1].chosen_by) == ("Go to Town", "planner")
-    assert director.usage.tokens_by_part == {"prompt": 9, "reply": 3}
+    assert planner_runner.usage.tokens_by_part == {"prompt": 9, "reply": 3}
 
 
 def test_every_protocol_carries_the_same_prompts(serve):

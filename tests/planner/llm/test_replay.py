@@ -1,11 +1,10 @@
 """`replay:RUN`."""
 
 import pytest
-from tallgrass.bridge.errors import BadInput
-from tallgrass.planner.factory import check_planner
+from support.toy_world import World, play
+from tallgrass.bridge.io.errors import BadInput
 from tallgrass.planner.llm.errors import BadReply
-
-from ..toy_world import World, play
+from tallgrass.planner.registry import check_planner
 
 
 def recorded(world, folder):
@@ -16,11 +15,11 @@ def recorded(world, folder):
 
 def test_a_replay_repeats_a_run_and_its_bad_replies_with_no_server(server, tmp_path):
     server.faults = ["cut off", "500", "not an option", None, "not JSON"]
-    world, director = play(1500)
+    world, planner_runner = play(1500)
     server.die()
     again, replayed = play(1500, recorded(world, tmp_path))
     assert again.chosen == world.chosen
-    assert (replayed.usage.tokens, replayed.usage.cost) == (director.usage.tokens, 0)
+    assert (replayed.usage.tokens, replayed.usage.cost) == (planner_runner.usage.tokens, 0)
 
 
 @pytest.mark.parametrize("faults", [["not JSON"] * 3, ["401"]])

@@ -4,13 +4,12 @@ import pytest
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.usage import RequestUsage
 from support.servers import AnthropicServer, OllamaServer, OpenAIServer
+from support.toy_world import World, play
 from tallgrass.bridge.events import ModelCall
-from tallgrass.planner.factory import check_planner
 from tallgrass.planner.llm.backends.sdk import SDKBackend
 from tallgrass.planner.llm.config import ModelConfig
 from tallgrass.planner.llm.errors import CapReached
-
-from ..toy_world import World, play
+from tallgrass.planner.registry import check_planner
 
 PROTOCOLS = [OllamaServer, OpenAIServer, AnthropicServer]
 
@@ -30,13 +29,13 @@ def test_usage_that_a_server_does_not_report_is_unknown_and_the_cap_still_acts(s
 def test_one_reply_without_usage_makes_the_totals_unknown(serve):
     server = serve()
     server.faults = [None, lambda: setattr(server, "reports_usage", False)]
-    _, director = play(150)
-    assert (director.status()["tokens"], director.usage.tokens_by_part["prompt"]) == (None, None)
+    _, planner_runner = play(150)
+    assert (planner_runner.status()["tokens"], planner_runner.usage.tokens_by_part["prompt"]) == (None, None)
 
 
 def test_a_known_name_on_another_server_has_no_price(serve):
-    _, director = play(50, serve(AnthropicServer).spec)
-    assert (director.usage.tokens, director.usage.cost) == (12, None)
+    _, planner_runner = play(50, serve(AnthropicServer).spec)
+    assert (planner_runner.usage.tokens, planner_runner.usage.cost) == (12, None)
 
 
 @pytest.mark.parametrize(

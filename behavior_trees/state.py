@@ -1,0 +1,92 @@
+"""All that the tree remembers between ticks. It is plain data, so a checkpoint can hold it."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, PlainSerializer
+
+from ..bridge.controls import Direction
+from ..bridge.creatures import Creature
+from ..bridge.geography import Position
+from ..bridge.outcomes import Cause, Conversation, Outcome
+from ..bridge.snapshot import Snapshot
+from ..bridge.subgoals import Subgoal
+
+
+class Stride(BaseModel):
+    """A step whose result has not been looked at yet."""
+
+    start: Position
+    direction: Direction
+    limited: bool = False  # the game counts the steps here, and throws the player out after the last
+
+
+class Journey(BaseModel):
+    stride: Stride | None = None
+    bumps: int = 0
+    waited: int = 0  # frames, for someone to move
+    spoken_to: bool = False  # since the last step that went as planned
+    nearest: float | None = None  # the lowest cost so far, on the way to `heading`
+    heading: str = ""
+    fruitless: int = 0  # tries since `nearest` last fell
+    lever: int | None = None
+    solved_for: list[str] | None = None  # the area and the facts for which `lever` was chosen
+    refused: list[str] = []  # supplies that the game would not have, each with its area
+
+
+class Attempt(BaseModel):
+    subgoal: Subgoal
+    began: int
+    start: Snapshot
+    unvouched: bool = False  # the subgoal has an `until` that only adds to its usual test
+    journey: Journey = Journey()
+    spoke_with: Annotated[set[str], PlainSerializer(sorted)] = set()
+    conversations: list[Conversation] = []
+    tries: int = 0
+    doubts: int = 0  # pauses for a scene to finish, since the last try
+    dealt: bool = False  # in this visit to a shop
+    ground: str | None = None  # the area chosen to train in
+    pacing: bool = False  # the player has reached that ground
+    idle_laps: int = 0  # in a row, on which the player did not move
+    shunned: list[str] = []
+    flights: int = 0  # battles fled in a row
+    failure: tuple[Cause, str] | None = None
+    foe_level: int | None = None
+    hopeless: bool = False  # the battle that it lost was all but unwinnable
+
+    @property
+    def vouched(self) -> bool:
+        """Whether the subgoal has an `until` that replaces its usual test."""
+        return bool(self.subgoal.until) and not self.unvouched
+
+
+class Lineup(BaseModel):
+    """The two sides on a battle's first turn."""
+
+    party: tuple[Creature, ...]
+    bag: dict[str, int]
+    foes: tuple[Creature, ...]
+    avoidable: bool  # the battler could have ended it without winning: by flight, or with a catch
+
+
+class BattleState(BaseModel):
+    """A battle in progress."""
+
+    owned: int
+    wild: bool = True
+    foes: list[str] = []
+    foe_level: int | None = None
+    actions: list[str] = []
+    fleeing: bool = False
+    lost: bool = False
+    lineup: Lineup | None = None
+
+
+class TreeState(BaseModel):
+    attempt: Attempt | None = None
+    outcome: Outcome | None = None
+    bout: BattleState | None = None
+    addressed: str | None = None  # the thing that A was last pressed on, until the player is free again
+    answers: list[str] = []
+    asked: list[str] = []  # the questions of this conversation
+    first_answer: tuple[str, str, tuple[str, ...]] | None = None  # its question, the answer, and the others
+    steps: dict[str, int] = {"policy": 0, "fallback": 0, "puzzle": 0}

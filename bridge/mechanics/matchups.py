@@ -1,0 +1,131 @@
+"""Estimates of how a fight will go, shared by the battler and by planners."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from operator import mul
+
+from ..creatures import Creature, Effect, Rulebook, Stats
+
+HOPELESS = 50.0  # turns
+_TURNS_PER_USE = {Effect.CHARGE: 2.0, Effect.VANISH: 1.7, Effect.RECHARGE: 2.0}
+# In turns: what it costs to lose HP or to give up the next choices.
+_DRAWBACKS = {Effect.RECOIL: 0.3, Effect.RAMPAGE: 0.4, Effect.TRAP: 0.3}
+
+
+def mean_damage(attacker: Creature, defender: Creature, move: str, rules: Rulebook) -> float:
+    """For each turn spent on the move, misses and critical hits included."""
+    low, high, hit_chance, critical_chance, critical_high = rules.damage(attacker, defender, move)
+    if not high:
+        return 0.0
+    plain = (low + high) / 2
+    blow = plain * (1 - critical_chance + critical_chance * critical_high / high)
+    return blow * hit_chance / _TURNS_PER_USE.get(rules.moves[move].effect, 1.0)
+
+
+def turns_to_win(attacker: Creature, defender: Creature, move: str, rules: Rulebook) -> float:
+    """Using this move alone. A move that would knock out its own user never wins."""
+    effect = rules.moves[move].effect
+    low, high, hit_chance, critical_chance, critical_high = rules.damage(attacker, defender, move)
+    if not high or not hit_chance or effect is Effect.SACRIFICE:
+        return HOPELESS
+
+    def hits(scale: float) -> float:
+        rolls = (low + (high - low) * share for share in (0.0, 0.33, 0.67, 1.0))
+        return sum(math.ceil(defender.hp / max(0.5, roll * scale)) for roll in rolls) / 4
+
+    needed = hits(1.0)
+    if critical_chance:
+        needed += critical_chance * (hits(critical_high / high) - needed)
+    turns = needed * _TURNS_PER_USE.get(effect, 1.0) - (effect is Effect.RECHARGE) * 0.8
+    return min(HOPELESS - 1, turns / hit_chance + _DRAWBACKS.get(effect, 0.0))
+
+
+def usable(creature: Creature) -> list[tuple[int, str]]:
+    return [(place, move.name) for place, move in enumerate(creature.moves) if move.pp and not move.disabled]
+
+
+def fewest_turns(attacker: Creature, defender: Creature, rules: Rulebook) -> float:
+    return min(
+        (turns_to_win(attacker, defender, move, rules) for _, move in usable(attacker)), default=HOPELESS
+    )
+
+
+def usual_harm(foe: Creature, mine: Creature, rules: Rulebook) -> float:
+    """A turn's damage from a foe that picks its best move half the time, and any the rest."""
+    blows = [mean_damage(foe, mine, move.name, rules) for move in foe.moves] or [0.0]
+    return (max(blows) + sum(blows) / len(blows)) / 2
+
+
+def worst_harm(foe: Creature, mine: Creature, rules: Rulebook) -> int:
+    """The hardest blow to allow for. Critical hits count if they are the rule, or likely and bearable."""
+    worst = 0
+    for move in foe.moves:
+        _, high, hit_chance, critical_chance, critical_high = rules.damage(foe, mine, move.name)
+        expected = critical_chance > 0.3 or (critical_chance > 0.12 and critical_high < 0.6 * mine.max_hp)
+        if hit_chance > 0.35:
+            worst = max(worst, high, critical_high if expected else 0)
+    return worst
+
+
+def toll(mine: Creature, foes: Iterable[Creature], rules: Rulebook) -> float:
+    """The HP that it should cost to beat them all."""
+    return sum(
+        (fewest_turns(mine, foe, rules) - (mine.stats.speed > foe.stats.speed)) * usual_harm(foe, mine, rules)
+        for foe in foes
+    )
+
+
+def experience(foe: Creature, rules: Rulebook) -> float:
+    """In proportion to what beating it gives."""
+    return rules.species[foe.species].base_experience * foe.level
+
+
+class Coach:
+    """Judges a set of moves by the turns that it needs against each of the game's species."""
+
+    def __init__(self, rules: Rulebook) -> None:
+        self._rules = rules
+        self._mixes = Counter(species.types for species in rules.species.values())
+
+    def _blows(self, pupil: Creature, moves: Iterable[str]) -> dict[str, list[float]]:
+        """As shares of a target's HP. The targets are the pupil's equals, and differ only in their types."""
+        rules = self._rules
+        even = Stats(*[sum(pupil.stats) // len(pupil.stats)] * len(pupil.stats))
+        targets = [replace(pupil, types=types, stats=even, hp=pupil.max_hp) for types in self._mixes]
+
+        def worth(move: str) -> float:
+            rule = rules.moves[move]
+            if rule.effect is Effect.SACRIFICE or rule.accuracy < 0.5:
+                return 0.0
+            return (
+                min(1.0, 0.35 + 0.045 * rule.pp) * (0.7 if rule.effect in _DRAWBACKS else 1.0) / pupil.max_hp
+            )
+
+        return {
+            move: [worth(move) * mean_damage(pupil, one, move, rules) for one in targets] for move in moves
+        }
+
+    def _turns(self, blows: Sequence[list[float]]) -> float:
+        total = 0.0
+        for place, count in enumerate(self._mixes.values()):
+            # The lesser moves count for something, because PP runs out.
+            ranked = sorted((against[place] for against in blows), reverse=True)
+            total += count / (0.03 + sum(map(mul, ranked, (1.0, 0.15, 0.05, 0.02))))
+        return total
+
+    def best_trade(self, pupil: Creature, move: str) -> tuple[int | None, float]:
+        """The place to give up for the move, None if one is free, and the share by which the set gains."""
+        known = [one.name for one in pupil.moves]
+        blows = self._blows(pupil, [*known, move])
+        before = self._turns([blows[one] for one in known])
+        if len(known) < 4:
+            return None, before / self._turns(list(blows.values())) - 1
+        trades = [
+            (before / self._turns([blows[one] for one in (*known, move) if one != old]) - 1, -place)
+            for place, old in enumerate(known)
+            if self._rules.moves[old].ability is None
+        ]
+        gain, place = max(trades, default=(-1.0, 0))
+        return -place, gain

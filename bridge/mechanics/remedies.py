@@ -1,0 +1,53 @@
+"""Which item in the bag mends what."""
+
+from collections.abc import Mapping
+
+from ..creatures import Creature, Item, ItemRole, Rulebook
+
+
+def carried(bag: Mapping[str, int], rules: Rulebook, *roles: ItemRole) -> list[Item]:
+    return [item for name, count in bag.items() if count and (item := rules.items[name]).role in roles]
+
+
+def free_places(bag: Mapping[str, int], rules: Rulebook) -> int:
+    return rules.bag_size - sum(rules.items[name].bulky for name in bag)
+
+
+def worth_holding(creature: Creature, item: Item, rules: Rulebook) -> bool:
+    """What favours the creature's own type is best, and any other help is better than none."""
+
+    def merit(one: Item | None) -> int:
+        if one is None or one.role is not ItemRole.HOLD:
+            return 0
+        return 1 if one.favours is None else 2 * (one.favours in creature.types)
+
+    return merit(item) > merit(rules.items.get(creature.held or ""))
+
+
+def potion_for(creature: Creature, bag: Mapping[str, int], rules: Rulebook) -> Item | None:
+    """The cheapest that mends most of the harm, or failing that the strongest."""
+    missing, potions = creature.max_hp - creature.hp, carried(bag, rules, ItemRole.HEAL)
+    if not missing or not potions:
+        return None
+    enough = [item for item in potions if item.amount >= 0.8 * missing]
+    if not enough:
+        return max(potions, key=lambda item: item.amount)
+    return min(enough, key=lambda item: (creature.status not in item.cures and bool(item.cures), item.price))
+
+
+def cure_for(creature: Creature, bag: Mapping[str, int], rules: Rulebook) -> Item | None:
+    cures = [
+        item for item in carried(bag, rules, ItemRole.CURE, ItemRole.HEAL) if creature.status in item.cures
+    ]
+    hurt = creature.hp < creature.max_hp / 2
+    return min(cures, key=lambda item: (hurt and not item.amount, item.price), default=None)
+
+
+def emptiest_attack(creature: Creature, rules: Rulebook) -> int | None:
+    """The place of the attack that would gain most from more PP."""
+    gains = [
+        ((known.max_pp - known.pp) / known.max_pp * rules.moves[known.name].power, place)
+        for place, known in enumerate(creature.moves)
+    ]
+    gain, place = max(gains, default=(0, 0))
+    return place if gain else None

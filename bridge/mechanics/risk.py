@@ -1,0 +1,134 @@
+"""The chance that a creature faints, from the whole spread of damage: rolls, misses and critical hits."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..creatures import Creature, Effect, KnownMove, Rulebook, Status
+from ..geography import Area, Thing
+from .matchups import turns_to_win, usable
+
+# The chance of each amount of damage that is survived. What is missing from 1 is the chance to faint.
+Spread: TypeAlias = NDArray[np.float64]
+
+LONGEST_DUEL = 20  # turns; one that is not won by then counts as lost
+NEGLIGIBLE = 1e-5
+HELD_TURNS, SLEEPING_TURNS = 3, 3
+WASTING = 1 / 16  # of its HP, for each turn with poison or a burn
+PARALYSED_SHARE = 0.75  # of its turns, on which it acts
+SLOW_ESCAPE = 0.5  # the chance to get away from a faster foe
+TAUGHT_POWER = 4  # for each level: the strongest move that a leader is taken to have taught
+_TWO_TURNS = (Effect.CHARGE, Effect.RECHARGE)
+
+
+def _unharmed(hp: int) -> Spread:
+    return np.eye(1, hp)[0]
+
+
+def _then(first: Spread, second: Spread) -> Spread:
+    return np.convolve(first, second)[: len(first)]
+
+
+def _blow(attacker: Creature, defender: Creature, move: str, rules: Rulebook, times: int = 1) -> Spread:
+    low, high, hit_chance, critical_chance, critical_high = rules.damage(attacker, defender, move)
+    hit_chance *= PARALYSED_SHARE if attacker.status is Status.PARALYSED else 1.0
+    spread = _unharmed(defender.hp) * (1 - hit_chance * bool(high))
+    for top, share in ((high, 1 - critical_chance), (critical_high, critical_chance)) if high else ():
+        least, most = times * (top * low // high), times * top
+        spread[least : most + 1] += hit_chance * share / (most - least + 1)
+    return spread
+
+
+def _wasting(creature: Creature) -> int:
+    wastes = creature.status in (Status.POISONED, Status.BURNED)
+    return wastes * max(1, int(WASTING * creature.max_hp))
+
+
+def hardest_turn(foe: Creature, mine: Creature, rules: Rulebook) -> int:
+    """The most HP that one turn can cost, however unlikely."""
+    blows = (rules.damage(foe, mine, move.name) for move in foe.moves)
+    hardest = max((max(blow.high, blow.critical_high) for blow in blows if blow.hit_chance), default=0)
+    return hardest + _wasting(mine)
+
+
+def _foe_turns(foe: Creature, mine: Creature, rules: Rulebook) -> tuple[Spread, Spread]:
+    """A whole turn, and the one on which the foe falls. It picks its worst for us half of the time."""
+    outpaced, calm = mine.stats.speed > foe.stats.speed, _unharmed(mine.hp)
+    turns = []
+    for move in foe.moves:
+        effect = rules.moves[move.name].effect
+        blow = _blow(foe, mine, move.name, rules, HELD_TURNS if effect is Effect.TRAP else 1)
+        turns.append((blow, calm if outpaced and effect is not Effect.FIRST else blow))
+    turns = turns or [(calm, calm)]
+    left = np.arange(mine.hp, 0, -1)
+    worst = min(turns, key=lambda turn: turn[0] @ left)
+    whole, last = (np.mean(turns, axis=0) + worst) / 2
+    return _then(whole, np.eye(1, mine.hp, _wasting(mine))[0]), last
+
+
+def _after_duel(
+    harm: Spread, mine: Creature, foe: Creature, rules: Rulebook, move: str | None, idle: int
+) -> Spread:
+    moves = [move] if move else [name for _, name in usable(mine)]
+    move = min(moves, key=lambda name: turns_to_win(mine, foe, name, rules), default=None)
+    effect = move and rules.moves[move].effect
+    if move is None or effect is Effect.SACRIFICE or mine.status is Status.FROZEN:
+        return harm * 0
+    whole, last = _foe_turns(foe, mine, rules)
+    if effect is Effect.FIRST and mine.stats.speed > foe.stats.speed:
+        last = _unharmed(mine.hp)
+    for _ in range(idle + SLEEPING_TURNS * (mine.status is Status.ASLEEP) + (effect is Effect.CHARGE)):
+        harm = _then(harm, whole)
+    if effect in _TWO_TURNS:
+        whole = _then(whole, whole)
+    blow, dealt, won = _blow(mine, foe, move, rules), _unharmed(foe.hp), harm * 0
+    for _ in range(LONGEST_DUEL):
+        standing, dealt = dealt.sum(), _then(dealt, blow)
+        won += (standing - dealt.sum()) * harm
+        if dealt.sum() < NEGLIGIBLE:
+            break
+        harm = _then(harm, whole)
+    return _then(won, last)
+
+
+def peril(
+    mine: Creature, foes: Iterable[Creature], rules: Rulebook, move: str | None = None, idle: int = 0
+) -> float:
+    """Of fighting them all without an item, with this move or the best, after `idle` turns of not acting."""
+    if not mine.hp:
+        return 1.0
+    harm = _unharmed(mine.hp)
+    for foe in foes:
+        harm, idle = _after_duel(harm, mine, foe, rules, move, idle), 0
+    return max(0.0, 1 - float(harm.sum()))
+
+
+def flight_peril(mine: Creature, foe: Creature, rules: Rulebook) -> float:
+    """Of trying to run until that works."""
+    if mine.stats.speed >= foe.stats.speed:
+        return 0.0
+    turn, harm, away = _foe_turns(foe, mine, rules)[0], _unharmed(mine.hp), 0.0
+    for _ in range(LONGEST_DUEL):
+        away += SLOW_ESCAPE * float(harm.sum())
+        harm = (1 - SLOW_ESCAPE) * _then(harm, turn)
+    return max(0.0, 1 - away)
+
+
+def wild_peril(mine: Creature, area: Area, rules: Rulebook) -> float:
+    """Of one fight with whatever the area's grass holds."""
+    return sum(one.chance * peril(mine, [rules.typical(one.species, one.level)], rules) for one in area.wild)
+
+
+def expected_team(trainer: Thing, rules: Rulebook, leader: bool) -> list[Creature]:
+    """A leader's last creature is taken to have been taught a strong attack of its own type."""
+    *others, last = (rules.typical(*one) for one in trainer.party)
+    lessons = [rules.moves[name] for name in sorted(rules.species[last.species].teachable) if leader]
+    fitting = [
+        one for one in lessons if one.type in last.types and 1 < one.power <= TAUGHT_POWER * last.level
+    ]
+    if move := max(fitting, key=lambda one: one.power, default=None):
+        last = replace(last, moves=(*last.moves, KnownMove(move.name, move.pp, move.pp)))
+    return [*others, last]

@@ -1,0 +1,24 @@
+"""Which first encounters are worth a ball."""
+
+from collections.abc import Iterable
+
+from ..creatures import Rulebook
+from ..facts import Ability
+from ..snapshot import Snapshot
+
+TEAM = 4  # living creatures; the other places are left for those that open ways
+
+
+def _talents(species: str, rules: Rulebook) -> set[Ability]:
+    return set(filter(None, (rules.moves[move].ability for move in rules.species[species].teachable)))
+
+
+def wanted_species(met: Iterable[str], now: Snapshot, rules: Rulebook) -> list[str]:
+    """Any new one while the team is short, and then those that can learn an ability that no reserve can."""
+    assert now.limits is not None
+    new = [species for species in met if species not in now.limits.duplicates]
+    living = sorted((one for one in (*now.party, *now.stored) if one.hp), key=lambda one: -one.level)
+    if len(living) < TEAM:
+        return new
+    covered = {talent for one in living[1:] for talent in _talents(one.species, rules)}
+    return [species for species in new if _talents(species, rules) - covered]

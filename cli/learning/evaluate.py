@@ -1,0 +1,117 @@
+"""`tallgrass evaluate`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+from ..options import CartridgeArgument, Json
+from ..terminal import stdout_reserved
+
+if TYPE_CHECKING:
+    from ...experiments.evaluation.intervals import Estimate, Rate
+
+evaluate = typer.Typer(help="Score a policy beside the classical one, on the emulator.", no_args_is_help=True)
+
+Policy = Annotated[str, typer.Option(metavar="FILE", help="A policy file; learned is the shipped one.")]
+Episodes = Annotated[
+    int, typer.Option(metavar="N", min=1, max=100_000, help="Each policy plays the same ones.")
+]
+Seed = Annotated[
+    int,
+    typer.Option(
+        metavar="N", min=0, max=(1 << 32) - 1, help="Picks the episodes and the bundled game's world."
+    ),
+]
+Split = Annotated[Literal["train", "test", "all"], typer.Option(help="Which areas and trainers.")]
+
+
+@evaluate.command()
+def navigate(
+    cartridge: CartridgeArgument = None,
+    policy: Policy = "learned",
+    episodes: Episodes = 500,
+    seed: Seed = 0,
+    split: Split = "all",
+    as_json: Json = False,
+) -> None:
+    """Walk to goals on the game's maps, beside A*, A* that ignores grass, and heading straight there."""
+    with _counting(episodes) as count:
+        from ...executor.navigation.walkers import SHIPPED_POLICY
+        from ...experiments.evaluation.walks import evaluate_walker
+
+        result = evaluate_walker(cartridge, _file(policy, SHIPPED_POLICY), episodes, seed, split, count)
+    if as_json:
+        typer.echo(result.model_dump_json())
+        return
+    title = f"{result.game}: {episodes} goals in {result.areas} areas, with 95% intervals"
+    table = Table("walker", "reached", "learned's steps / its", "learned's frames / its", title=title)
+    table.add_row("learned", _rate(result.learned))
+    for name, score in (("A*", result.classical), ("plain A*", result.plain), ("greedy", result.greedy)):
+        ratios = score.learned_steps_ratio, score.learned_frames_ratio
+        table.add_row(name, _rate(score), *(_estimate(ratio, ".3f") for ratio in ratios))
+    Console().print(table)
+
+
+@evaluate.command()
+def battle(
+    cartridge: CartridgeArgument = None,
+    policy: Policy = "learned",
+    episodes: Episodes = 300,
+    seed: Seed = 0,
+    split: Split = "test",
+    as_json: Json = False,
+) -> None:
+    """Fight trainers at levels where the rules win about half of the time, and catch wild creatures."""
+    with stdout_reserved():
+        from ...executor.battle.battlers import SHIPPED_POLICY
+        from ...experiments.evaluation.battles import catching_episodes, evaluate_battler
+
+    with _counting(episodes + catching_episodes(episodes)) as count:
+        result = evaluate_battler(cartridge, _file(policy, SHIPPED_POLICY), episodes, seed, split, count)
+    if as_json:
+        typer.echo(result.model_dump_json())
+        return
+    title = f"{result.game}: {result.trainers} trainers, with 95% intervals"
+    table = Table("battles", "count", "learned", "rules", "difference", title=title)
+    bands = [(f"levels x{band.levels[0]}-{band.levels[1]}", band) for band in result.bands]
+    for name, part in (*bands, ("all trainers", result), ("catching", result.catching)):
+        gap = _estimate(part.difference, "+.1%")
+        table.add_row(name, str(part.episodes), _rate(part.learned), _rate(part.classical), gap)
+    Console().print(table)
+
+
+def _file(policy: str, shipped: Path) -> Path:
+    return shipped if policy == "learned" else Path(policy).expanduser()
+
+
+@contextmanager
+def _counting(total: int) -> Iterator[Callable[[], None]]:
+    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True))
+    task = bar.add_task("episodes", total=total)
+
+    def count() -> None:
+        bar.start()  # not before, so that a refusal stands alone
+        bar.advance(task)
+
+    with stdout_reserved():
+        try:
+            yield count
+        finally:
+            if bar.live.is_started:
+                bar.stop()
+
+
+def _rate(rate: "Rate") -> str:
+    return f"{rate.success_rate:.1%} ({rate.interval[0]:.1%} to {rate.interval[1]:.1%})"
+
+
+def _estimate(estimate: "Estimate | None", form: str) -> str:
+    if estimate is None:
+        return "-"
+    return f"{estimate.value:{form}} ({estimate.interval[0]:{form}} to {estimate.interval[1]:{form}})"

@@ -1,0 +1,129 @@
+"""The runs that a console serves. A request names one by its id, and never by a path."""
+
+import hashlib
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from fastapi import HTTPException
+
+from ..bridge.io.errors import BadInput
+from ..experiments.replay.seeker import ReplaySeeker, last_logged_frame
+from ..experiments.run.folder import RunFolder
+from .history import History
+
+DEEPEST = 3  # folders below the root; a study keeps its runs in folders of its own
+MOST_FOLDERS = 5000  # looked at
+MOST_OPEN = 4  # runs with an index and an emulator in memory
+QUIET_SECONDS = 60  # without a write, after which a run with no summary is not called live
+
+
+class OpenRun:
+    def __init__(self, folder: RunFolder, cartridge: Path | None) -> None:
+        self.folder, self._cartridge = folder, cartridge
+        self._history, self._projector, self._rewrites = History(folder.events), None, 0
+        self._history_lock, self._projector_lock = threading.Lock(), threading.Lock()
+
+    @contextmanager
+    def history(self) -> Iterator[History]:
+        with self._history_lock:
+            self._history.catch_up()
+            yield self._history
+
+    @contextmanager
+    def projector(self) -> Iterator[ReplaySeeker]:
+        with self._projector_lock:
+            self._projector = self._projector or ReplaySeeker(self.folder, self._cartridge)
+            with self.history() as history:
+                rewrites = history.rewrites
+            if rewrites != self._rewrites:
+                self._rewrites = rewrites
+                self._projector.rewind()
+            yield self._projector
+
+    def loaded(self) -> ReplaySeeker:
+        """For the game's maps and names, which never change, so there is no waiting for a seek."""
+        if self._projector is not None:
+            return self._projector
+        with self.projector() as projector:
+            return projector
+
+
+class RunIndex:
+    def __init__(self, root: Path, cartridge: Path | None = None) -> None:
+        """`root` is a folder of runs, or one run. `cartridge` is for runs whose image has moved."""
+        if not root.is_dir():
+            raise BadInput(f"There is no folder {root}. Give a folder of runs, or one run.")
+        self._root, self._cartridge = root.resolve(), cartridge
+        self._paths: dict[str, Path] = {}
+        self._open = lru_cache(maxsize=MOST_OPEN)(self._opened)
+
+    def cards(self) -> list[dict[str, Any]]:
+        """One for each run, the newest first."""
+        self._look_around()
+        cards = [self.card(run_id) for run_id, path in self._paths.items() if self._is_contained(path)]
+        return sorted(cards, key=lambda card: card.get("started", ""), reverse=True)
+
+    def card(self, run_id: str) -> dict[str, Any]:
+        folder = RunFolder(self._path(run_id))
+        name = folder.path.name if folder.path == self._root else str(folder.path.relative_to(self._root))
+        card = {"id": run_id, "name": os.fsencode(name).decode(errors="replace")}
+        try:
+            manifest, summary = folder.read_manifest(), folder.read_summary()
+        except BadInput:
+            return card | {"state": "unreadable"}
+        settings = manifest.settings
+        kind, _, rest = settings.planner.partition(":")
+        return card | {
+            "game": manifest.game,
+            "started": manifest.started,
+            "planner": f"{kind}:{Path(rest).name}" if kind == "replay" else settings.planner,
+            "seed": settings.seed,
+            "state": summary.outcome if summary else "live" if _is_fresh(folder) else "unfinished",
+            "frames": summary.frames if summary else last_logged_frame(folder),
+            "summary": summary and summary.model_dump(exclude={"error"}),
+        }
+
+    def open(self, run_id: str) -> OpenRun:
+        path = self._path(run_id)
+        return self._open(path, RunFolder(path).read_manifest().started)  # a folder can be used again
+
+    def _opened(self, path: Path, _started: str) -> OpenRun:
+        folder = RunFolder(path)
+        played = folder.read_manifest().settings.cartridge
+        moved = played is not None and not played.exists() and not folder.cartridge.exists()
+        return OpenRun(folder, self._cartridge if moved else None)
+
+    def _path(self, run_id: str) -> Path:
+        if run_id not in self._paths:
+            self._look_around()
+        path = self._paths.get(run_id)
+        if path is None or not self._is_contained(path):
+            raise HTTPException(404, "There is no such run.")
+        return path
+
+    def _is_contained(self, path: Path) -> bool:
+        """A link in a run from elsewhere could lead to any of the user's files."""
+        return path.is_dir() and path.resolve() == path and not any(map(Path.is_symlink, path.iterdir()))
+
+    def _look_around(self) -> None:
+        found = {}
+        for _, (place, folders, files) in zip(range(MOST_FOLDERS), os.walk(self._root), strict=False):
+            path = Path(place)
+            if "run.json" in files:
+                found[hashlib.sha256(os.fsencode(path.relative_to(self._root))).hexdigest()[:12]] = path
+            deeper = "run.json" not in files and len(path.relative_to(self._root).parts) < DEEPEST
+            folders[:] = [name for name in folders if deeper and not name.startswith(".")]
+        self._paths = found
+
+
+def _is_fresh(folder: RunFolder) -> bool:
+    written = [
+        path.stat().st_mtime for path in (folder.manifest, folder.events, folder.checkpoint) if path.exists()
+    ]
+    return time.time() - max(written) < QUIET_SECONDS

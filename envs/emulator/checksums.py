@@ -1,0 +1,78 @@
+"""checksums.csv: the CRC-32 of work RAM at frames along a run, which shows where a replay leaves it."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from pathlib import Path
+
+from ...bridge.controls import Press
+from ...bridge.io.errors import BadInput
+from .csv_logs import read_rows, whole_number
+from .machine import Emulator
+
+CHECKSUM_EVERY = 600  # frames; one costs as much as three of them
+
+
+class Drift(Exception):
+    """A replay no longer shows what was recorded."""
+
+    def __init__(
+        self, frame: int, last_good: int, cause: str = "its memory is not what was recorded"
+    ) -> None:
+        super().__init__(
+            f"stopped at frame {frame}: {cause}. It was last known to agree at frame {last_good}"
+        )
+        self.frame, self.last_good = frame, last_good
+
+
+def checksum(emulator: Emulator) -> int:
+    return zlib.crc32(bytes(emulator.memory[0xC000:0xE000]))
+
+
+class ChecksumLog:
+    """Goes on from the emulator's frame. What a killed run wrote past that is dropped."""
+
+    def __init__(self, path: Path, emulator: Emulator) -> None:
+        self._path, self._emulator, self._frame = path, emulator, emulator.frame
+        rows = takewhile(lambda row: row[0] <= self._frame, _whole_rows(path)) if self._frame else ()
+        path.write_text("frame,crc32\n" + "".join(f"{frame},{value}\n" for frame, value in rows))
+
+    def note(self) -> None:
+        """Writes a row if one is due. That depends on frames alone, so a resumed run writes the same."""
+        frame = self._emulator.frame
+        if frame // CHECKSUM_EVERY != self._frame // CHECKSUM_EVERY:
+            # In decimal, which a spreadsheet leaves alone.
+            with self._path.open("a") as file:
+                file.write(f"{frame},{checksum(self._emulator)}\n")
+            self._frame = frame
+
+
+def read_checksums(path: Path) -> Iterator[tuple[int, int]]:
+    """None, for a log without the file."""
+    for where, frame, cell in read_rows(path, "crc32") if path.exists() else ():
+        if (value := whole_number(cell)) is None:
+            raise BadInput(f"{where}: {cell[:40]!r} is not a checksum. Format the column as whole numbers.")
+        yield frame, value
+
+
+def _whole_rows(path: Path) -> Iterator[tuple[int, int]]:
+    """A run can go on without them, so a damaged row only ends them."""
+    try:
+        yield from read_checksums(path)
+    except BadInput:
+        return
+
+
+def checked(
+    presses: Iterable[Press], emulator: Emulator, checksums: Iterator[tuple[int, int]]
+) -> Iterator[Press]:
+    """The presses, cut at each checksum. Run each before asking for the next, which may raise Drift."""
+    last_good, due = 0, next(checksums, None)
+    for buttons, length in presses:
+        end = emulator.frame + length
+        while due is not None and due[0] <= end:
+            yield Press(buttons, due[0] - emulator.frame)
+            if checksum(emulator) != due[1]:
+                raise Drift(due[0], last_good)
+            last_good, due = due[0], next(checksums, None)
+        yield Press(buttons, end - emulator.frame)

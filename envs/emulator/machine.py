@@ -1,0 +1,103 @@
+"""PyBoy behind a buttons-only interface, with the frame counter as its clock."""
+
+import hashlib
+import io
+import weakref
+from collections.abc import Callable
+
+from PIL.Image import Image
+from pyboy import PyBoy
+from pyboy.logging import INFO
+from pyboy.utils import PyBoyException
+
+from ...bridge.controls import BUTTONS, Press, wait
+
+CLOCK_CARTRIDGES = (0x0F, 0x10)  # header byte 0x147
+
+
+class Emulator:
+    """A `Machine`. `on_change` hears of each change in the held buttons, with its frame."""
+
+    def __init__(
+        self,
+        image: bytes,
+        on_change: Callable[[int, frozenset[str]], None] | None = None,
+        battery_save: bytes | None = None,
+        sound: bool = False,
+    ) -> None:
+        # A path would make PyBoy read and write files beside it, and sound changes some games' memory.
+        self._pyboy = PyBoy(
+            io.BytesIO(image),
+            ram_file=io.BytesIO(battery_save) if battery_save else None,
+            window="null",
+            sound_emulated=sound,
+            log_level=INFO + 1,  # pyright: ignore[reportArgumentType]  # silent: INFO is its highest level
+        )
+        # A PyBoy that is still running when Python exits fails noisily in its destructor.
+        self._stop = weakref.finalize(self, self._pyboy.stop, save=False)
+        self._pyboy.set_emulation_speed(0)
+        if image[0x147] in CLOCK_CARTRIDGES:
+            self._pyboy.rtc_lock_experimental(True)
+        self.memory = self._pyboy.memory
+        self.registers = self._pyboy.register_file
+        self.frame = 0
+        self.held: frozenset[str] = frozenset()
+        self.on_change = on_change
+        self.always_renders = False  # the last frame of every press
+
+    def run(self, press: Press, render: bool = False) -> None:
+        if press.frames == 0:
+            return  # PyBoy would queue the buttons, and its queue is in no state
+        if press.buttons != self.held:
+            # Releases, then presses, in a fixed order: a replay must raise the same interrupts.
+            for button in BUTTONS:
+                if button in self.held and button not in press.buttons:
+                    self._pyboy.button_release(button)
+            for button in BUTTONS:
+                if button in press.buttons and button not in self.held:
+                    self._pyboy.button_press(button)
+            self.held = press.buttons
+            if self.on_change:
+                self.on_change(self.frame, self.held)
+        self._pyboy.tick(press.frames, render or self.always_renders, False)
+        self.frame += press.frames
+
+    def release_all(self) -> None:
+        """Run one frame with nothing held, whatever a loaded state was holding."""
+        self.held = frozenset(BUTTONS)
+        self.run(wait(1))
+
+    def wram_sha256(self) -> str:
+        return hashlib.sha256(bytes(self.memory[0xC000:0xE000])).hexdigest()
+
+    def screen(self) -> Image:
+        """The last frame that was run with `render`."""
+        image = self._pyboy.screen.image
+        assert image is not None
+        return image.convert("RGB")
+
+    def screen_png(self) -> bytes:
+        file = io.BytesIO()
+        self.screen().save(file, "PNG")
+        return file.getvalue()
+
+    def save_state(self) -> bytes:
+        state = io.BytesIO()
+        self._pyboy.save_state(state)
+        return state.getvalue()
+
+    def load_state(self, state: bytes, frame: int = 0, held: frozenset[str] = frozenset()) -> None:
+        """Raises ValueError if PyBoy cannot read all of the state. The emulator is then unusable."""
+        file = io.BytesIO(state)
+        try:
+            self._pyboy.load_state(file)
+        except PyBoyException as error:
+            ended = file.tell() == len(state)
+            raise ValueError("it ends too soon" if ended else str(error)) from None
+        # A state does not name its game, but one from a cartridge with more RAM is too long.
+        if file.read(1):
+            raise ValueError("it is too long")
+        self.frame, self.held = frame, held
+
+    def close(self) -> None:
+        self._stop()

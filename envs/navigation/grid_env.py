@@ -1,0 +1,107 @@
+"""NavigateGrid-v0: walking to a waypoint, without an emulator."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from ...bridge.controls import Direction
+from ...bridge.geography import Cell
+from .grid_rules import NEXT, NOWHERE, cell_at, index_of, landings, move_costs
+from .grid_tasks import GridSettings, GridTask, draw_task
+from .observation import ACTIONS, WAIT, Observation, allowed_actions, observation_space, observe
+from .view import View
+
+REWARD_PER_STEP = -0.1
+STROLL_CHANCE = 0.25  # that a wanderer tries a step while the player takes one
+LEASH = 2  # how many steps a wanderer strays from home
+SPARE_STEPS = 200  # for waiting until someone moves out of a doorway
+_GLYPHS = np.array(list('#."^v<>'))  # by Tile
+
+
+def draw_view(view: View) -> str:
+    glyphs = np.where(view.people, "P", _GLYPHS[view.tiles])
+    glyphs[view.waypoint[::-1]] = "X"
+    glyphs[view.player[::-1]] = "@"
+    return "\n".join(map("".join, glyphs))
+
+
+class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
+    """An episode is one waypoint, in a window that starts centred on the player and stays put.
+
+    Observation
+        `terrain` by role, and the cell indices of `player` and `waypoint`.
+    Actions
+        Up, down, left, right, wait. `action_masks` rules out moves that cannot happen.
+    Reward
+        -0.1 for each step of cost: floor 1, grass 3, a hop 1 more, a wait or a bump 1.
+    End
+        Terminated on the waypoint. Truncated after twice the cheapest cost plus 200 actions.
+    Arguments
+        The fields of `GridSettings`; or `draw`, which makes each episode's `GridTask`.
+    """
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012 (Gymnasium's own declaration)
+    view: View
+
+    def __init__(
+        self,
+        render_mode: str | None = None,
+        draw: Callable[[np.random.Generator], GridTask] | None = None,
+        **settings: Any,
+    ) -> None:
+        self._draw = draw or partial(draw_task, settings=GridSettings(**settings))
+        self.render_mode = render_mode
+        self.observation_space = observation_space()
+        self.action_space = gymnasium.spaces.Discrete(ACTIONS)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """`options={"task": Task}` plays that task instead of a generated one."""
+        super().reset(seed=seed)
+        task = (options or {}).get("task") or self._draw(self.np_random)
+        self.view = task.view
+        self._ends = landings(self.view)
+        self._wanderers: dict[Cell, Cell] = {home: home for home in task.wanderers}
+        self._actions_left = 2 * task.cheapest + SPARE_STEPS
+        return observe(self.view), {"cheapest": task.cheapest}
+
+    def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        here, cost = index_of(self.view.player), 1
+        if action != WAIT and self._ends[action, here] != NOWHERE:
+            cost = int(move_costs(self.view, self._ends)[action, here])
+            self.view = replace(self.view, player=cell_at(int(self._ends[action, here])))
+        for home in self._wanderers:
+            if self.np_random.random() < STROLL_CHANCE:
+                self._stroll(home)
+        self._actions_left -= 1
+        arrived = self.view.player == self.view.waypoint
+        out_of_time = not arrived and self._actions_left <= 0
+        info = {"cost": cost, "is_success": arrived}
+        return observe(self.view), REWARD_PER_STEP * cost, arrived, out_of_time, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return allowed_actions(self._ends)[index_of(self.view.player)]
+
+    def render(self) -> Any:
+        return draw_view(self.view) if self.render_mode else None
+
+    def _stroll(self, home: Cell) -> None:
+        cell = self._wanderers[home]
+        move = self.np_random.integers(len(Direction)), index_of(cell)
+        end = int(self._ends[move])
+        if end == NOWHERE or end != NEXT[move]:  # people do not hop ledges
+            return
+        x, y = cell_at(end)
+        if (x, y) == self.view.player or abs(x - home[0]) + abs(y - home[1]) > LEASH:
+            return
+        people = self.view.people.copy()
+        people[cell[::-1]], people[y, x] = 0, 1
+        self._wanderers[home] = x, y
+        self.view = replace(self.view, people=people)
+        self._ends = landings(self.view)

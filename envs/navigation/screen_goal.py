@@ -1,0 +1,26 @@
+"""What a screen-only walker is shown: a still, and the way to its goal in cells. Nothing of the ground."""
+
+from typing import Any, TypeAlias
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from ..frames import HEIGHT, WIDTH, Stills, as_bytes
+
+SIGHT_VERSION = 1
+FARTHEST = 7  # cells along either axis, as for a waypoint; a goal beyond shows at this distance
+
+Sights: TypeAlias = dict[str, NDArray[Any]]
+
+
+def sight_space() -> gymnasium.Space[Any]:
+    return gymnasium.spaces.Dict(
+        still=gymnasium.spaces.Box(0, 255, (1, HEIGHT, WIDTH), np.uint8),
+        goal=gymnasium.spaces.Box(-FARTHEST, FARTHEST, (2,), np.float32),
+    )
+
+
+def sights(stills: Stills, goals: NDArray[np.int64]) -> Sights:
+    """For a batch. A goal is (x, y) from the player."""
+    return {"still": as_bytes(stills)[:, None], "goal": goals.clip(-FARTHEST, FARTHEST).astype(np.float32)}

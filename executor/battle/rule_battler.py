@@ -1,0 +1,221 @@
+"""A battler that follows rules, with the game's own damage formula. The first rule that applies decides."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...bridge.creatures import Creature, Effect, ItemRole, Rulebook, Status
+from ...bridge.mechanics.matchups import (
+    HOPELESS,
+    fewest_turns,
+    toll,
+    turns_to_win,
+    usable,
+    usual_harm,
+    worst_harm,
+)
+from ...bridge.mechanics.remedies import carried, cure_for, emptiest_attack, potion_for
+from ...bridge.snapshot import Aim, Battle, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
+from ..navigation.walkers import Memoryless
+
+SURE = 1.15  # turns to win: as good as one blow
+TEDIOUS = 7  # turns to win, at which another wild creature would pay better
+BOOST, MOST_BOOST = 0.5, 2.4  # of a stat: what an item adds, and where adding stops
+OUTCLASSED = 1.5  # levels, as a ratio
+
+
+class TurnAnalysis(NamedTuple):
+    snapshot: Snapshot
+    battle: Battle
+    aim: Aim
+    turns: float  # to beat this foe
+    worst: int
+    usual: float
+
+    @property
+    def finishing(self) -> bool:
+        mine, foe = self.battle.mine, self.battle.foe
+        return self.turns <= SURE and mine.stats.speed > foe.stats.speed and mine.status is Status.NONE
+
+
+class RuleBattler(Memoryless):
+    def __init__(self, rulebook: Rulebook) -> None:
+        self._rules = rulebook
+
+    def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
+        battle = snapshot.battle
+        assert battle is not None
+        if snapshot.mode is Mode.REPLACE:
+            standing = [place for place, one in enumerate(snapshot.party) if one.hp]
+            return Switch(max(standing, key=lambda place: self._promise(snapshot.party[place], battle.foe)))
+        turn = self._assess(snapshot, aim)
+        for rule in (
+            self._catch,
+            self._flee,
+            self._revive,
+            self._heal,
+            self._cure,
+            self._relieve,
+            self._boost,
+        ):
+            if (action := rule(turn)) is not None:
+                return action
+        return self._attack(turn)
+
+    def _assess(self, snapshot: Snapshot, aim: Aim) -> TurnAnalysis:
+        battle, rules = snapshot.battle, self._rules
+        assert battle is not None
+        mine, foe = battle.mine, battle.foe
+        harm = worst_harm(foe, mine, rules), usual_harm(foe, mine, rules)
+        return TurnAnalysis(snapshot, battle, aim, fewest_turns(mine, foe, rules), *harm)
+
+    def _promise(self, member: Creature, foe: Creature) -> float:
+        """How much of the foe it should take down before it falls."""
+        lasts = member.hp / max(1.0, usual_harm(foe, member, self._rules))
+        return min(lasts, HOPELESS) / fewest_turns(member, foe, self._rules)
+
+    def _catch(self, turn: TurnAnalysis) -> BattleAction | None:
+        battle, rules = turn.battle, self._rules
+        balls = carried(turn.snapshot.bag, rules, ItemRole.CAPTURE)
+        if not (battle.catchable and battle.foe.species in turn.aim.catch and balls):
+            return None
+        if battle.can_fight and battle.mine.hp <= turn.worst:
+            return self._heal(turn) or (Flee() if battle.can_flee else None)
+        chances = {ball.name: rules.catch_chance(battle.foe, ball.name) for ball in balls}
+        # A ball that cannot fail is kept for when nothing else has much hope.
+        ordinary = {ball: chance for ball, chance in chances.items() if 0.1 < chance < 1} or chances
+        ball = max(ordinary, key=ordinary.__getitem__)
+        if battle.can_fight and chances[ball] < 0.6 and battle.foe.hp > battle.foe.max_hp / 3:
+            blows = [
+                (rules.damage(battle.mine, battle.foe, move), place, move)
+                for place, move in usable(battle.mine)
+            ]
+            gentle = [
+                (blow.high, place)
+                for blow, place, move in blows
+                if battle.foe.max_hp / 8 < blow.high and max(blow.high, blow.critical_high) < battle.foe.hp
+                if rules.moves[move].effect in (Effect.NONE, Effect.FIRST, Effect.DRAIN)
+            ]
+            if gentle:
+                return Fight(max(gentle)[1])
+        return UseItem(ball)
+
+    def _flee(self, turn: TurnAnalysis) -> BattleAction | None:
+        battle = turn.battle
+        if not (battle.wild and battle.can_flee):
+            return None
+        if not battle.can_fight or turn.turns >= HOPELESS:
+            return Flee()
+        if turn.aim.fight:
+            if turn.aim.fussy and turn.turns > TEDIOUS:
+                return Flee()
+            losing = (
+                not turn.finishing
+                and toll(battle.mine, [battle.foe], self._rules) + turn.worst > battle.mine.hp
+            )
+            return Flee() if losing and not potion_for(battle.mine, turn.snapshot.bag, self._rules) else None
+        # Running from a faster foe often fails, so one that falls quickly is fought.
+        slower = battle.mine.stats.speed < battle.foe.stats.speed
+        return None if slower and turn.turns <= 2 and battle.mine.hp > 3 * turn.worst else Flee()
+
+    def _revive(self, turn: TurnAnalysis) -> BattleAction | None:
+        party, mine = turn.snapshot.party, turn.battle.mine
+        best = max(range(len(party)), key=lambda place: party[place].level)
+        if party[best].level < OUTCLASSED * mine.level or turn.finishing:
+            return None
+        if party[best].hp and party[best].status is Status.FROZEN:
+            return None  # it would only be called back again
+        if party[best].hp:
+            potion = potion_for(party[best], turn.snapshot.bag, self._rules)
+            if potion and party[best].hp < 0.6 * party[best].max_hp:
+                return UseItem(potion.name, best)
+            quicker = fewest_turns(party[best], turn.battle.foe, self._rules) < turn.turns
+            return Switch(best) if quicker and turn.battle.can_switch else None
+        revives = carried(turn.snapshot.bag, self._rules, ItemRole.REVIVE)
+        return UseItem(max(revives, key=lambda item: item.amount).name, best) if revives else None
+
+    def _heal(self, turn: TurnAnalysis) -> BattleAction | None:
+        mine = turn.battle.mine
+        if any(one.level >= OUTCLASSED * mine.level for one in turn.snapshot.party):
+            return None  # potions would only draw out a lost fight
+        wasting = mine.max_hp / 12 if mine.status in (Status.POISONED, Status.BURNED) else 0
+        # A faster foe strikes before the next chance to heal is used, a slower one after.
+        if mine.hp > 1.15 * turn.worst + wasting or turn.finishing:
+            return None
+        potion = potion_for(mine, turn.snapshot.bag, self._rules)
+        if potion and min(potion.amount, mine.max_hp - mine.hp) > max(1.2 * turn.usual, mine.max_hp / 6):
+            return UseItem(potion.name, turn.battle.member)
+        return None
+
+    def _cure(self, turn: TurnAnalysis) -> BattleAction | None:
+        battle = turn.battle
+        helpless = battle.mine.status in (Status.ASLEEP, Status.FROZEN)
+        slowed = battle.mine.status in (Status.PARALYSED, Status.BURNED) and len(battle.reserves) >= 2
+        cure = cure_for(battle.mine, turn.snapshot.bag, self._rules)
+        if (
+            cure
+            and battle.mine.hp > turn.worst * (not cure.amount)
+            and (helpless or (slowed and turn.turns > SURE))
+        ):
+            return UseItem(cure.name, battle.member)
+        return None
+
+    def _relieve(self, turn: TurnAnalysis) -> BattleAction | None:
+        """For a creature that can do the foe no harm: more PP, or someone else."""
+        battle, party, rules = turn.battle, turn.snapshot.party, self._rules
+        frozen = battle.mine.status is Status.FROZEN
+        refilled = replace(battle.mine, moves=tuple(move._replace(pp=1) for move in battle.mine.moves))
+        tonics = carried(turn.snapshot.bag, rules, ItemRole.RESTORE_PP)
+        if tonics and not frozen and turn.turns > 3 * fewest_turns(refilled, battle.foe, rules):
+            spent = [(place, move.name) for place, move in enumerate(battle.mine.moves) if not move.pp]
+            best = min(spent, key=lambda one: turns_to_win(refilled, battle.foe, one[1], rules), default=None)
+            return UseItem(
+                tonics[0].name, battle.member, best[0] if best else emptiest_attack(battle.mine, rules)
+            )
+        if (turn.turns < HOPELESS and not frozen) or not battle.can_switch:
+            return None
+        able = [
+            place
+            for place, one in enumerate(party)
+            if place != battle.member and one.hp and one.status is not Status.FROZEN
+            if fewest_turns(one, battle.foe, rules) < HOPELESS
+        ]
+        return Switch(max(able, key=lambda place: self._promise(party[place], battle.foe))) if able else None
+
+    def _boost(self, turn: TurnAnalysis) -> BattleAction | None:
+        battle, rules = turn.battle, self._rules
+        mine, foes = battle.mine, (battle.foe, *battle.reserves)
+        boosts = carried(turn.snapshot.bag, rules, ItemRole.BOOST)
+        if not boosts or mine.hp <= 2 * turn.worst or (before := toll(mine, foes, rules)) < 0.7 * mine.max_hp:
+            return None
+        plain, gains = mine.unboosted or mine.stats, []
+        for item in boosts:
+            raised = {
+                field: now + int(BOOST * getattr(plain, field))
+                for field, now in mine.stats._asdict().items()
+                if field.startswith(item.stat or "-") and now < MOST_BOOST * getattr(plain, field)
+            }
+            boosted = replace(mine, stats=mine.stats._replace(**raised), unboosted=plain)
+            gains.append((before - toll(boosted, foes, rules), item.name))
+        gain, item = max(gains, default=(0.0, ""))
+        return UseItem(item) if gain > turn.usual + 0.1 * mine.max_hp else None
+
+    def _attack(self, turn: TurnAnalysis) -> BattleAction:
+        mine, foe, rules = turn.battle.mine, turn.battle.foe, self._rules
+        moves = usable(mine)
+        if turn.turns > 3 and turn.usual > mine.max_hp / 8:
+            for place, move in moves:
+                if (
+                    rules.moves[move].effect is Effect.SLEEP
+                    and rules.damage(mine, foe, move).hit_chance > 0.5
+                ):
+                    return Fight(place)
+
+        def cost(option: tuple[int, str]) -> float:
+            place, move = option
+            effect = rules.moves[move].effect
+            turns = turns_to_win(mine, foe, move, rules)
+            first = effect is Effect.FIRST and turns <= SURE and mine.stats.speed <= foe.stats.speed
+            # Between moves that are as quick, spend the one with PP to spare.
+            return turns - 0.5 * first + 0.4 / mine.moves[place].pp + HOPELESS * (effect is Effect.SACRIFICE)
+
+        return Fight(min(moves, key=cost)[0] if moves else 0)

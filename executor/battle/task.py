@@ -1,0 +1,29 @@
+"""The battle policy, as the trainer sees it."""
+
+from ...envs.battle.environment import BattleSimEnv
+from ...envs.battle.invented import InventedRoster
+from ...envs.battle.scenarios import Scenarios
+from ..training.policy_file import Weights
+from ..training.samplers import Draw
+from ..training.scores import Episode
+from ..training.task import TaskSpec
+from .architecture import FORM
+from .evaluation import fight
+from .imitation import BattleBCLearner
+from .network import BattlePolicy
+
+
+def _sit(weights: Weights | None, draw: Draw, seeds: range) -> list[Episode]:
+    env = BattleSimEnv(draw=draw)
+    return [fight(weights, env, seed) for seed in seeds]
+
+
+BATTLE = TaskSpec(
+    FORM,
+    BattlePolicy,
+    BattleSimEnv,
+    lambda settings, held_out: Scenarios(InventedRoster(held_out), settings),
+    BattleBCLearner,
+    _sit,
+    {"vf_coef": 0.5},
+)

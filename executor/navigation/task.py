@@ -1,0 +1,31 @@
+"""The navigation policy, as the trainer sees it."""
+
+from functools import partial
+
+from ...envs.navigation.grid_env import NavigateGridEnv
+from ...envs.navigation.grid_tasks import draw_task
+from ..training.policy_file import Weights
+from ..training.samplers import Draw
+from ..training.scores import Episode
+from ..training.task import TaskSpec
+from .evaluation import walk
+from .imitation import NavigationBCLearner
+from .network import NavigationPolicy
+from .walkers import AStarWalker, PolicyWalker
+from .weights import FORM
+
+
+def _sit(weights: Weights | None, draw: Draw, seeds: range) -> list[Episode]:
+    walker, env = PolicyWalker(weights) if weights else AStarWalker(), NavigateGridEnv(draw=draw)
+    return [walk(walker, env, seed) for seed in seeds]
+
+
+NAVIGATE = TaskSpec(
+    FORM,
+    NavigationPolicy,
+    NavigateGridEnv,
+    lambda settings, _: partial(draw_task, settings=settings),  # each seed makes ground of its own
+    NavigationBCLearner,
+    _sit,
+    {"vf_coef": 0.05},  # the critic shares the map, and should not bend it to suit itself
+)

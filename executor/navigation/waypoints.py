@@ -1,0 +1,81 @@
+"""Goals and waypoints for Navigate-v0, from the same route search and windows as in a playthrough."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from ...bridge.geography import Position, Tile
+from ...bridge.snapshot import Snapshot
+from ...envs.navigation.view import View
+from ..pathfinding.edge_costs import EdgeCosts
+from ..pathfinding.graph import Way
+from ..pathfinding.router import CostToGo, Router
+from ..pathfinding.segments import PathSegment, SegmentWindow, cut_segment
+from .astar import cheapest_moves
+
+
+class RouteGuide:
+    """A `Guide`. `distance` is the least and the most steps to a goal."""
+
+    def __init__(self, router: Router, distance: tuple[int, int]) -> None:
+        self._router, self._distance = router, distance
+        self._course: CostToGo | None = None
+        self._leg: tuple[PathSegment, SegmentWindow] | None = None
+        self._actors: object = None
+
+    def choose_goal(self, snapshot: Snapshot, rng: Generator) -> tuple[Position, int] | None:
+        graph, passage = self._router.graph, self._on_foot(snapshot)
+        unit_weights = np.where(np.isfinite(passage.weights), 1.0, np.inf)
+        steps = graph.search_from(graph.node(snapshot.position), unit_weights).cost
+        area = self._router.atlas.areas[snapshot.position.area]
+        # Some doors take whoever walks on to their mat.
+        taken = [*snapshot.actors.values(), *(link.cell for link in area.links)]
+        nodes = np.flatnonzero((steps >= self._distance[0]) & (steps <= self._distance[1])).tolist()
+        if not (nodes := [node for node in nodes if graph.position(node).cell not in taken]):
+            return None
+        node = nodes[rng.integers(len(nodes))]
+        self._course, self._leg = CostToGo(graph, passage, graph.search_to([node], passage.weights)), None
+        return graph.position(node), int(steps[node])
+
+    def view(self, snapshot: Snapshot, goal: Position) -> View | None:
+        here = snapshot.position
+        if here.area != goal.area:
+            return None
+        if self._leg is None or not self._holds(self._leg[0], snapshot, goal):
+            self._leg = self._cut(snapshot)
+        self._actors = snapshot.actors
+        return self._leg and self._leg[1].view(snapshot)
+
+    def _holds(self, leg: PathSegment, snapshot: Snapshot, goal: Position) -> bool:
+        cell = snapshot.position.cell
+        if not leg.covers(cell) or cell == leg.waypoint != goal.cell:
+            return False
+        moved = snapshot.actors is not self._actors
+        return cell == goal.cell or not moved or set(snapshot.actors.values()).isdisjoint(leg.cells)
+
+    def _cut(self, snapshot: Snapshot) -> tuple[PathSegment, SegmentWindow] | None:
+        assert self._course is not None
+        graph, passage = self._router.graph, self._course.passage
+        area = self._router.atlas.areas[snapshot.position.area]
+        if (
+            leg := cut_segment(graph, area, snapshot, self._course.edges(snapshot.position), passage)
+        ) is None:
+            return None
+        window, taken = SegmentWindow(graph, area, snapshot, leg, passage), set(snapshot.actors.values())
+        clear = next((place for place, cell in enumerate(leg.cells) if cell in taken), 0)
+        # As the tree does: people out of sight stand still, so go up to whoever is in the way.
+        if clear and (leg.waypoint in taken or not cheapest_moves(window.view(snapshot))):
+            leg = replace(leg, cells=leg.cells[:clear])
+            window = SegmentWindow(graph, area, snapshot, leg, passage)
+        return leg, window
+
+    def _on_foot(self, snapshot: Snapshot) -> EdgeCosts:
+        """Without doors, locks, obstacles, or a change between land and water."""
+        router, graph = self._router, self._router.graph
+        passage = router.passages.under(router.circumstances(snapshot)._replace(hopeful=False))
+        afloat = graph.tiles[graph.node(snapshot.position)] == Tile.WATER
+        barred = passage.shut | (graph.tiles == Tile.OBSTACLE) | ((graph.tiles == Tile.WATER) != afloat)
+        barred[list(passage.locks)] = True
+        walkable = (graph.ways == Way.STEP) & ~barred[graph.entered]
+        return replace(passage, weights=np.where(walkable, passage.weights, np.inf))

@@ -1,0 +1,185 @@
+"""The whole world as one graph of tiles. Its shape is fixed; facts only change its weights."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from ...bridge.controls import Direction
+from ...bridge.geography import Area, Atlas, Link, LinkKind, Position, Tile, ledge
+from .ice import slides
+
+Weights: TypeAlias = NDArray[np.float64]
+
+# Costs are in steps.
+ESCAPE = 26  # from one wild battle
+LAUNCH = 14  # onto water
+CUT = 22
+FLIGHT = 50
+LINK_COSTS = {LinkKind.EDGE: 1, LinkKind.WARP: 4, LinkKind.SLIDE: 8}
+STANDABLE = np.isin(np.arange(256), (Tile.FLOOR, Tile.GRASS, Tile.WATER, Tile.OBSTACLE, Tile.ICE))
+
+
+class Way(IntEnum):
+    STEP = 0  # or a hop
+    LINK = 1
+    TAKE_OFF = 2
+    LANDING = 3
+
+
+class Edge(NamedTuple):
+    way: Way
+    direction: Direction
+    link: Link | None
+    end: int
+
+
+class Distances(NamedTuple):
+    cost: Weights
+    toward: NDArray[np.int32]  # the neighbour that is one edge nearer to where the search began
+
+
+class Graph:
+    def __init__(self, atlas: Atlas) -> None:
+        self._areas = list(atlas.areas.values())
+        self._starts = [0, *np.cumsum([area.tiles.size for area in self._areas]).tolist()]
+        self._layout = {
+            area.id: (start, area.tiles.shape[1])
+            for area, start in zip(self._areas, self._starts, strict=False)
+        }
+        self.sky = self._starts.pop()  # the node that every flight goes through
+        self.size = self.sky + 1
+        self.tiles = np.concatenate([*(area.tiles.ravel() for area in self._areas), [Tile.FLOOR]])
+        sizes = [*(area.tiles.size for area in self._areas), 1]
+        rates = np.repeat([*(area.encounter_rate for area in self._areas), 0], sizes)
+        self.encounter_rates = rates * (self.tiles == Tile.GRASS)
+        self.rideable = np.repeat([*(area.rideable for area in self._areas), False], sizes)
+        self.rideable &= self.tiles != Tile.WATER
+        self.links: list[Link] = []
+        # Columns: start, end, the node whose state decides, cost, way, direction, link.
+        rows = np.concatenate([part for area in self._areas for part in self._edges(area)])
+        rows = rows[np.argsort(rows[:, 0], kind="stable")]
+        starts, self._ends, self.entered = (rows[:, column].astype(np.int32) for column in range(3))
+        self.costs = rows[:, 3].copy()
+        self.ways, self._directions = rows[:, 4].astype(np.int8), rows[:, 5].astype(np.int8)
+        self.link_numbers = rows[:, 6].astype(np.int32)
+        nodes = np.arange(self.size + 1)
+        self._rows = np.searchsorted(starts, nodes).astype(np.int32)
+        self._backwards = np.argsort(self._ends, kind="stable")
+        self._back_ends = starts[self._backwards]
+        self._back_rows = np.searchsorted(self._ends[self._backwards], nodes).astype(np.int32)
+
+    def node(self, position: Position) -> int:
+        start, width = self._layout[position.area]
+        return start + position.y * width + position.x
+
+    def position(self, node: int) -> Position:
+        area = self._areas[bisect_right(self._starts, node) - 1]
+        start, width = self._layout[area.id]
+        return Position(area.id, (node - start) % width, (node - start) // width)
+
+    def span(self, area: Area) -> slice:
+        start = self._layout[area.id][0]
+        return slice(start, start + area.tiles.size)
+
+    def _edges(self, area: Area) -> Iterable[NDArray[np.float64]]:
+        height, width = area.tiles.shape
+        first, padded = self._layout[area.id][0], np.pad(area.tiles, 2)
+        for door in area.doors:
+            for x, y in door.cells:
+                padded[y + 2, x + 2] = padded[y + 2, x + 2] if STANDABLE[padded[y + 2, x + 2]] else Tile.FLOOR
+        here = padded[2:-2, 2:-2]
+        nodes = first + np.arange(area.tiles.size).reshape(height, width)
+        entry = np.ones(256)
+        entry[Tile.GRASS] += ESCAPE * area.encounter_rate
+        entry[Tile.OBSTACLE] += CUT
+        numbered = list(enumerate((*area.links, *slides(area)), len(self.links)))
+        self.links += (link for _, link in numbered)
+
+        for direction in Direction:
+            dx, dy = direction.offset
+            ahead, beyond = (padded[2 + n * dy :, 2 + n * dx :][:height, :width] for n in (1, 2))
+            may_leave = STANDABLE[here] & (area.fences & 1 << int(direction) == 0)
+            for _, link in numbered:
+                if link.push is direction and not link.needs:
+                    may_leave[link.cell[1], link.cell[0]] = False
+            hops = (
+                may_leave
+                & (ahead == ledge(direction))
+                & STANDABLE[beyond]
+                & ~np.isin(beyond, (Tile.WATER, Tile.ICE))
+            )
+            steps = may_leave & STANDABLE[ahead] & (ahead != Tile.ICE)
+            launches = LAUNCH * ((ahead == Tile.WATER) & (here != Tile.WATER))
+            starts = np.concatenate([nodes[steps], nodes[hops]])
+            ends = np.concatenate([nodes[steps] + dy * width + dx, nodes[hops] + 2 * (dy * width + dx)])
+            costs = np.concatenate([(entry[ahead] + launches)[steps], entry[beyond][hops] + 1.5])
+            walks = np.column_stack(np.broadcast_arrays(starts, ends, ends, costs, Way.STEP, direction, -1))
+            yield from self._redirect(walks, [pair for pair in numbered if pair[1].push is None], area)
+
+        for number, link in numbered:
+            if link.push is not None:
+                start, end = self.node(Position(area.id, *link.cell)), self.node(link.target)
+                yield np.array([[start, end, end, LINK_COSTS[link.kind], Way.LINK, link.push, number]], float)
+        if area.outdoors:
+            starts = nodes[STANDABLE[here]]
+            yield np.column_stack(
+                np.broadcast_arrays(starts, self.sky, self.sky, FLIGHT, Way.TAKE_OFF, 0, -1.0)
+            )
+        if area.landing is not None:
+            end = self.node(Position(area.id, *area.landing))
+            yield np.array([[self.sky, end, end, 1, Way.LANDING, 0, -1]], float)
+
+    def _redirect(
+        self, walks: NDArray[np.float64], links: list[tuple[int, Link]], area: Area
+    ) -> Iterable[NDArray[np.float64]]:
+        """A step onto a link's cell ends at its target. Whoever arrives there by a warp may stand on it."""
+        kept = np.ones(len(walks), bool)
+        for number, link in links:
+            onto = walks[:, 1] == self.node(Position(area.id, *link.cell))
+            taken = walks[onto]
+            taken[:, [1, 4, 6]] = self.node(link.target), Way.LINK, number
+            taken[:, 3] += LINK_COSTS[link.kind]
+            yield taken
+            if not link.needs:
+                kept &= ~onto
+        yield walks[kept]
+
+    def edges_by_link(self) -> dict[int, list[int]]:
+        edges = defaultdict(list)
+        for edge in np.flatnonzero(self.link_numbers >= 0).tolist():
+            edges[self.link_numbers.item(edge)].append(edge)
+        return edges
+
+    def ends_of(self, edge: int) -> tuple[int, int]:
+        return int(np.searchsorted(self._rows, edge, side="right")) - 1, self._ends.item(edge)
+
+    def edges_into(self, node: int) -> NDArray[np.intp]:
+        return self._backwards[self._back_rows[node] : self._back_rows[node + 1]]
+
+    def edge(self, start: int, end: int, weights: Weights) -> Edge:
+        first = self._rows.item(start)
+        ends = self._ends[first : self._rows.item(start + 1)].tolist()
+        best = min((first + place for place, node in enumerate(ends) if node == end), key=weights.item)
+        number = self.link_numbers.item(best)
+        link = self.links[number] if number >= 0 else None
+        return Edge(Way(self.ways.item(best)), Direction(self._directions.item(best)), link, end)
+
+    def search_from(self, node: int, weights: Weights) -> Distances:
+        return self._search((weights, self._ends, self._rows), [node])
+
+    def search_to(self, nodes: list[int], weights: Weights) -> Distances:
+        return self._search((weights[self._backwards], self._back_ends, self._back_rows), nodes)
+
+    def _search(
+        self, arrays: tuple[Weights, NDArray[np.int32], NDArray[np.int32]], nodes: list[int]
+    ) -> Distances:
+        matrix = csr_array(arrays, shape=(self.size, self.size))
+        cost, toward, _ = dijkstra(matrix, indices=nodes, return_predecessors=True, min_only=True, limit=1e9)
+        return Distances(cost, toward)

@@ -1,0 +1,121 @@
+"""Search over levers: which switch to press or boulder to push first, to open a way."""
+
+import heapq
+from collections.abc import Iterable
+from itertools import compress, count
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bridge.facts import Facts, gone, holds
+from ...bridge.geography import Atlas, Lever, Position, ThingKind, Tile
+from ...bridge.snapshot import Snapshot
+from .boulders import NEARBY, Push, find_pushes, make_floor
+from .edge_costs import OPERATION, Circumstances, EdgeCostModel, fact_of
+from .graph import Graph
+from .interaction_tiles import InteractionTiles, beside
+
+MOST_STATES = 150
+PUSH = 6  # steps
+
+
+class Solution(NamedTuple):
+    first: int | None  # among the atlas's levers; None if the way round needs no lever
+
+
+def _after(lever: Lever, facts: Facts) -> Facts:
+    cleared = {term[1:] for term in lever.result if term[0] == "!"}
+    return (facts - cleared) | {term for term in lever.result if term[0] != "!"}
+
+
+class LeverSearch:
+    def __init__(self, atlas: Atlas, graph: Graph, passages: EdgeCostModel) -> None:
+        self._atlas, self._graph, self._passages = atlas, graph, passages
+
+    def approaches(self, lever: Lever, snapshot: Snapshot) -> InteractionTiles:
+        """Beside the switch, or beside the boulder or one that may have to make way for it."""
+        meant = self._atlas.things[lever.thing or ""]
+        x, y = meant.position.cell
+        neighbours = [
+            thing
+            for thing in self._atlas.areas[meant.position.area].things
+            if thing.kind is meant.kind is ThingKind.BOULDER
+            and max(abs(thing.position.x - x), abs(thing.position.y - y)) <= NEARBY
+        ]
+        return beside(self._atlas, neighbours or [meant], snapshot)
+
+    def pushes(self, lever: Lever, player: Position, circumstances: Circumstances) -> list[Push] | None:
+        assert lever.plate is not None and lever.thing is not None
+        area, moved = self._atlas.areas[lever.plate.area], dict(circumstances.moved)
+        shut = self._passages.under(circumstances).shut[self._graph.span(area)].reshape(area.tiles.shape)
+        ground = np.isin(area.tiles, (Tile.FLOOR, Tile.GRASS)) & ~shut
+        for link in area.links:
+            ground[link.cell[1], link.cell[0]] &= link.push is not None
+        boulders = {}
+        for thing in area.things:
+            if thing.solid and not thing.wanders and gone(thing.id) not in circumstances.facts:
+                x, y = moved.get(thing.id, thing.position).cell
+                if thing.kind is ThingKind.BOULDER:
+                    boulders[thing.id] = x, y
+                else:
+                    ground[y, x] = False
+        if player.area != area.id or lever.thing not in boulders:
+            return None
+        return find_pushes(
+            make_floor(ground, area.fences), player.cell, boulders, lever.thing, lever.plate.cell
+        )
+
+    def _bearing_on(self, wanted: Iterable[str]) -> list[int]:
+        """The levers that touch these facts, with all others in the same building or cave."""
+        atlas, facts = self._atlas, set(wanted)
+        homes = [atlas.things[lever.thing or ""].position.area for lever in atlas.levers]
+        touching = [facts & set(map(fact_of, lever.result)) for lever in atlas.levers]
+        areas = set(compress(homes, touching))
+        while (
+            more := {link.target.area for area in areas for link in atlas.areas[area].links}
+            & {*homes} - areas
+        ):
+            areas |= more
+        return [number for number, home in enumerate(homes) if home in areas]
+
+    def solve(
+        self, snapshot: Snapshot, circumstances: Circumstances, goal: list[int], wanted: Iterable[str]
+    ) -> Solution | None:
+        graph, numbers, order = self._graph, self._bearing_on(wanted), count()
+        start = circumstances._replace(hopeful=False)
+        # Cost, a tie-breaker, where, under what, and the first lever on the way there. Nowhere is the goal.
+        frontier: list[tuple[float, int, Position | None, Circumstances, int | None]] = []
+        frontier.append((0.0, next(order), snapshot.position, start, None))
+        seen = set()
+        while frontier and len(seen) < MOST_STATES:
+            spent, _, here, state, first = heapq.heappop(frontier)
+            if here is None:
+                return Solution(first)
+            if (here, state) in seen:
+                continue
+            seen.add((here, state))
+            cost = graph.search_from(graph.node(here), self._passages.under(state).weights).cost
+            if (left := cost[goal].min()) < np.inf:
+                heapq.heappush(frontier, (spent + left, next(order), None, state, first))
+            for number in numbers:
+                lever = self._atlas.levers[number]
+                if not holds(lever.needs, state.facts) or lever.thing is None:
+                    continue
+                imagined = Snapshot(
+                    snapshot.mode, snapshot.position, facts=state.facts, actors=snapshot.actors
+                )
+                stands = self.approaches(lever, imagined)
+                steps, stand = min(((cost[graph.node(one)], one) for one in stands), default=(np.inf, here))
+                if steps == np.inf:
+                    continue
+                after = state._replace(facts=_after(lever, state.facts))
+                if lever.plate is not None:
+                    if not (pushes := self.pushes(lever, stand, state)):
+                        continue
+                    steps, stand = steps + PUSH * len(pushes), Position(stand.area, *pushes[-1].stand)
+                    after = after._replace(
+                        moved=frozenset({**dict(state.moved), lever.thing: lever.plate}.items())
+                    )
+                chosen = number if first is None else first
+                heapq.heappush(frontier, (spent + steps + OPERATION, next(order), stand, after, chosen))
+        return None

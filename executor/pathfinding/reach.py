@@ -1,0 +1,73 @@
+"""How far everything is from one snapshot: `bridge.layers.Reach`."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ...bridge.geography import Atlas, Position, Tile
+from ...bridge.snapshot import Snapshot
+from ...bridge.subgoals import Catch, GoTo, Subgoal, Train
+from .graph import Graph, Weights
+from .interaction_tiles import beside, habitats, serving
+
+
+class Survey:
+    def __init__(self, atlas: Atlas, graph: Graph, snapshot: Snapshot, cost: Weights) -> None:
+        self._atlas, self._graph, self._snapshot, self._cost = atlas, graph, snapshot, cost
+
+    def to_position(self, position: Position) -> int | None:
+        area = self._atlas.areas.get(position.area)
+        if area is None or not (
+            0 <= position.x < area.tiles.shape[1] and 0 <= position.y < area.tiles.shape[0]
+        ):
+            return None
+        cost = self._cost.item(self._graph.node(position))
+        return None if cost == np.inf else round(cost)
+
+    def _nearest(self, positions: Iterable[Position | None]) -> Position | None:
+        found = [(steps, one) for one in positions if one and (steps := self.to_position(one)) is not None]
+        return min(found)[1] if found else None
+
+    def _entry(self, name: str, grass: bool = False) -> Position | None:
+        if (area := self._atlas.areas.get(name)) is None or (grass and not area.wild):
+            return None
+        span = self._graph.span(area)
+        costs = (
+            np.where(area.tiles.ravel() == Tile.GRASS, self._cost[span], np.inf)
+            if grass
+            else self._cost[span]
+        )
+        best = int(costs.argmin())
+        return None if costs[best] == np.inf else self._graph.position(span.start + best)
+
+    def _steps(self, position: Position | None) -> int | None:
+        return None if position is None else self.to_position(position)
+
+    def to_area(self, area: str) -> int | None:
+        return self._steps(self._entry(area))
+
+    def to_grass(self, area: str) -> int | None:
+        return self._steps(self._entry(area, grass=True))
+
+    def to_thing(self, thing: str) -> int | None:
+        things = [self._atlas.things[thing]] if thing in self._atlas.things else []
+        return self._steps(self._nearest(beside(self._atlas, things, self._snapshot)))
+
+    def to_subgoal(self, subgoal: Subgoal) -> int | None:
+        return self._steps(self.arrival(subgoal))
+
+    def arrival(self, subgoal: Subgoal) -> Position | None:
+        match subgoal:
+            case GoTo(area=area, cell=cell):
+                return self._entry(area) if cell is None else self._nearest([Position(area, *cell)])
+            case Train(area=area):
+                areas = self._atlas.areas if area is None else [area]
+                return self._nearest(self._entry(one, grass=True) for one in areas)
+            case Catch():
+                homes = habitats(self._atlas, subgoal, self._snapshot.limits)
+                return self._nearest(self._entry(one.id, grass=True) for one in homes)
+            case _:
+                things = serving(self._atlas, subgoal)
+                if things is None:
+                    return self._snapshot.position
+                return self._nearest(beside(self._atlas, things, self._snapshot))

@@ -1,0 +1,122 @@
+"""Route search across the whole world, and what the run has learned of it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ...bridge.facts import Facts
+from ...bridge.geography import Atlas, Position
+from ...bridge.snapshot import Snapshot
+from ...bridge.story import Gate
+from .edge_costs import Circumstances, EdgeCostModel, EdgeCosts, fact_of
+from .graph import Distances, Edge, Graph
+from .levers import LeverSearch
+from .reach import Survey
+
+
+class CostToGo:
+    """The cheapest way to a goal from everywhere, so that being moved off the path needs no new search."""
+
+    def __init__(self, graph: Graph, passage: EdgeCosts, distances: Distances) -> None:
+        self._graph, self.passage, self._distances = graph, passage, distances
+
+    def cost(self, position: Position) -> float:
+        return self._distances.cost.item(self._graph.node(position))
+
+    def nodes(self, position: Position) -> Iterator[int]:
+        """Those after the position, up to the goal."""
+        toward = self._distances.toward.item
+        node = toward(self._graph.node(position))
+        while node >= 0:
+            yield node
+            node = toward(node)
+
+    def hopes(self, position: Position, nodes: list[int]) -> set[str]:
+        """The facts that levers would have to change, for these nodes to be a way from the position."""
+        passage = self.passage
+        conditions = [passage.hopes[node] for node in passage.hopes.keys() & nodes]
+        if slides := passage.hoped_slides:
+            conditions += (
+                slides[pair] for pair in slides.keys() & pairwise([self._graph.node(position), *nodes])
+            )
+        return {fact_of(term) for condition in conditions for term in condition}
+
+    def edges(self, position: Position) -> Iterator[Edge]:
+        here = self._graph.node(position)
+        for node in self.nodes(position):
+            yield self._graph.edge(here, node, self.passage.weights)
+            here = node
+
+
+def _story(facts: Facts) -> set[str]:
+    """The facts that could make someone step aside: not a beaten trainer or an item gone from the ground."""
+    return {fact for fact in facts if not fact.startswith(("beaten:", "gone:", "visited:"))}
+
+
+class Router:
+    """`gates` are those known beforehand. Others are learned by being turned back."""
+
+    def __init__(self, atlas: Atlas, gates: Sequence[Gate] = ()) -> None:
+        self.atlas = atlas
+        self.graph = Graph(atlas)
+        self.passages = EdgeCostModel(atlas, self.graph, gates)
+        self.levers = LeverSearch(atlas, self.graph, self.passages)
+        self._courses = lru_cache(maxsize=4)(self._search)
+        self._surveys = lru_cache(maxsize=2)(self._measure)
+        self._relevant = lru_cache(maxsize=2)(self.passages.relevant.intersection)
+        self._refusals: dict[Position, Facts] = {}  # with the facts that held at the time
+        self.obstructions: set[Position] = set()  # in the way for now, such as a person who will not move
+
+    def learn_refusal(self, position: Position, facts: Facts) -> None:
+        """The player is turned back here. That is worth testing again once the story has moved on."""
+        self._refusals[position] = frozenset(_story(facts))
+
+    def circumstances(self, snapshot: Snapshot) -> Circumstances:
+        area, things = snapshot.position.area, self.atlas.things
+        moved = frozenset(
+            (name, Position(area, *cell))
+            for name, cell in snapshot.actors.items()
+            if not (thing := things[name]).wanders
+            and thing.position.area == area
+            and cell != thing.position.cell
+        )
+        story = _story(snapshot.facts) if self._refusals else set()
+        refused = {position for position, then in self._refusals.items() if story <= then}
+        return Circumstances(self._relevant(snapshot.facts), moved, frozenset(refused | self.obstructions))
+
+    def course(self, circumstances: Circumstances, goal: Iterable[Position] | str) -> CostToGo:
+        """To any of some positions, or into an area."""
+        return self._courses(circumstances, goal if isinstance(goal, str) else frozenset(goal))
+
+    def goal_nodes(self, goal: Iterable[Position] | str) -> list[int]:
+        if isinstance(goal, str):
+            span = self.graph.span(self.atlas.areas[goal])
+            return list(range(span.start, span.stop))
+        return sorted(map(self.graph.node, goal))
+
+    def _search(self, circumstances: Circumstances, goal: frozenset[Position] | str) -> CostToGo:
+        passage, nodes = self.passages.under(circumstances), self.goal_nodes(goal)
+        if not nodes:
+            nowhere = Distances(np.full(self.graph.size, np.inf), np.full(self.graph.size, -1, np.int32))
+            return CostToGo(self.graph, passage, nowhere)
+        return CostToGo(self.graph, passage, self.graph.search_to(nodes, passage.weights))
+
+    def _measure(self, circumstances: Circumstances, start: Position) -> Distances:
+        return self.graph.search_from(self.graph.node(start), self.passages.under(circumstances).weights)
+
+    def survey(self, snapshot: Snapshot) -> Survey:
+        cost = self._surveys(self.circumstances(snapshot), snapshot.position).cost
+        return Survey(self.atlas, self.graph, snapshot, cost)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "refusals": [[list(position), sorted(facts)] for position, facts in self._refusals.items()],
+            "obstructions": sorted(map(list, self.obstructions)),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._refusals = {Position(*position): frozenset(facts) for position, facts in state["refusals"]}
+        self.obstructions = {Position(*position) for position in state["obstructions"]}

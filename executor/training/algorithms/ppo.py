@@ -1,0 +1,45 @@
+"""Learning from reward, with MaskablePPO."""
+
+from typing import Any
+
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+
+from ..curriculum import RewardStage
+from ..sharded_env import ShardedEnv
+
+
+class PPOLearner:
+    def __init__(self, stage: RewardStage, policy: Any, env: ShardedEnv, **arguments: Any) -> None:
+        self._stage, self._env = stage, env
+        self._model = MaskablePPO(
+            type(policy),
+            env,
+            n_steps=stage.steps,
+            batch_size=stage.batch,
+            n_epochs=stage.epochs,
+            gae_lambda=stage.gae_lambda,
+            gamma=1.0,  # the return is then the episode's own score, which imitation taught the critic
+            device=policy.device,
+            **arguments,
+        )
+        self._model.set_logger(Logger(None, []))  # the default one leaves a folder behind
+        self._model.policy = policy
+        self.optimizer = policy.optimizer = policy.optimizer_class(
+            policy.parameters(), **policy.optimizer_kwargs
+        )
+
+    def run_round(self, number: int, seed: int) -> dict[str, float]:
+        """One rollout from fresh episodes and its updates, so that a round needs only the checkpoint."""
+        model, stage = self._model, self._stage
+        left = 1 - stage.anneal * number / stage.rounds
+        model.lr_schedule, model.ent_coef = (lambda _: stage.learning_rate * left), stage.entropy * left
+        model.set_random_seed(seed)
+        model.learn(model.n_steps * model.n_envs)
+        logged, successes = model.logger.name_to_value, self._env.successes
+        return {
+            "episodes": len(successes),
+            "success_rate": sum(successes) / max(1, len(successes)),
+            "entropy": -float(logged["train/entropy_loss"]),
+            "approx_kl": float(logged["train/approx_kl"]),
+        }

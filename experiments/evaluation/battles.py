@@ -1,0 +1,115 @@
+"""A battle policy beside the rules: the same battles on the emulator."""
+
+from collections.abc import Callable
+from contextlib import closing
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from ...bridge.game import Game
+from ...envs.battle.cartridge_arena import CartridgeArena
+from ...envs.battle.environment import BattleSimEnv
+from ...envs.battle.scenarios import BattleSettings, GameRoster, Scenarios
+from ...envs.start_state_cache import Split
+from ...executor.battle.architecture import FORM
+from ...executor.battle.evaluation import fight
+from ...executor.training.scores import success_rate
+from ..environments import make_battle
+from .intervals import Estimate, Rate, difference, rate
+
+BANDS = tuple(pairwise(tenths / 10 for tenths in range(4, 13)))  # the party's level over the foes'
+CONTESTED = (0.45, 0.75)  # inside 40-80%, since the simulator is not quite the game
+PARTY = (2, 6)
+CATCHING = BattleSettings(goals=("catch",), levels=(0.9, 1.5), party=PARTY)
+
+
+class Comparison(BaseModel):
+    episodes: int
+    learned: Rate
+    classical: Rate
+    difference: Estimate  # learned less classical
+
+
+class Band(Comparison):
+    levels: tuple[float, float]
+
+
+class BattleEvaluation(Comparison):
+    """Its own figures are for all of the trainer battles."""
+
+    format_version: int = 1
+    game: str
+    seed: int
+    split: Split
+    trainers: int
+    bands: list[Band]
+    catching: Comparison
+
+
+def catching_episodes(episodes: int) -> int:
+    return -(-episodes // 3)
+
+
+def evaluate_battler(
+    cartridge: Path | None,
+    policy: Path,
+    episodes: int,
+    seed: int,
+    split: Split,
+    on_episode: Callable[[], None] = lambda: None,
+    calibration: int = 150,
+) -> BattleEvaluation:
+    weights, trainers = FORM.load(policy), set()
+    with closing(make_battle(cartridge, seed, split)) as env:
+        assert isinstance(env.arena, CartridgeArena)
+        game = env.arena.stage.game
+        roster, bands = GameRoster(game, split), contested_bands(game, calibration)
+
+        def contest(settings: BattleSettings, episode: int) -> tuple[bool, bool]:
+            luck = (seed + 1 << 32) + episode
+            scenario = Scenarios(roster, settings)(np.random.default_rng([luck, 1]))
+            learned, classical = (fight(battler, env, luck, scenario) for battler in (weights, None))
+            trainers.add(scenario.trainer)
+            on_episode()
+            return learned.succeeded, classical.succeeded
+
+        matches = [contest(_matches(bands[episode % len(bands)]), episode) for episode in range(episodes)]
+        catches = [contest(CATCHING, episodes + episode) for episode in range(catching_episodes(episodes))]
+    return BattleEvaluation(
+        **dict(_compare(matches)),
+        game=game.name,
+        seed=seed,
+        split=split,
+        trainers=len(trainers - {None}),
+        bands=[
+            Band(**dict(_compare(matches[first :: len(bands)])), levels=levels)
+            for first, levels in enumerate(bands[:episodes])
+        ],
+        catching=_compare(catches),
+    )
+
+
+def contested_bands(game: Game, battles: int) -> list[tuple[float, float]]:
+    """Chosen by the rules alone, in the simulator, against the training split: no result picks a battle."""
+    roster, rates = GameRoster(game, "train"), {}
+    for band in BANDS:
+        env = BattleSimEnv(draw=Scenarios(roster, _matches(band)))
+        rates[band] = success_rate([fight(None, env, seed) for seed in range(battles)])
+    contested = [band for band in BANDS if CONTESTED[0] <= rates[band] <= CONTESTED[1]]
+    return contested or [min(BANDS, key=lambda band: abs(rates[band] - sum(CONTESTED) / 2))]
+
+
+def _matches(levels: tuple[float, float]) -> BattleSettings:
+    return BattleSettings(goals=("win",), levels=levels, party=PARTY, wild=0)
+
+
+def _compare(pairs: list[tuple[bool, bool]]) -> Comparison:
+    learned, classical = zip(*pairs, strict=True)
+    return Comparison(
+        episodes=len(pairs),
+        learned=rate(learned),
+        classical=rate(classical),
+        difference=difference(learned, classical),
+    )

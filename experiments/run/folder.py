@@ -1,0 +1,128 @@
+"""A run's files. They stay usable if the process is killed between any two writes."""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+from pydantic import ValidationError
+
+from ...bridge.io.errors import BadInput
+from ...bridge.io.files import claimed, contents, replace_file
+from ...envs.emulator.input_log import HEADER
+from ...games.cartridge import read_limited
+from .records import Checkpoint, Manifest, Record, Summary
+
+MAX_RECORD_BYTES = 64 << 20
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest = path / "run.json"
+        self.summary = path / "summary.json"
+        self.inputs = path / "inputs.csv"
+        self.checksums = path / "checksums.csv"
+        self.events = path / "events.jsonl"
+        self.keyframes = path / "keyframes.bin"
+        self.checkpoint = path / "checkpoint.zip"
+        self.start_state = path / "start.state"
+        self.cartridge = path / "cartridge.gb"
+        self.symbols = path / "symbols.sym"
+
+    def require_unused(self) -> None:
+        """A run that was killed before it wrote run.json has left nothing worth keeping."""
+        try:
+            if self.manifest.exists():
+                raise BadInput(f"{self.path} already holds a run. Resume it, or give another --out.")
+            if self.path.exists() and contents(self.path):
+                raise BadInput(f"{self.path} is not empty. Give a new or empty folder as --out.")
+        except OSError as error:
+            raise BadInput(f"{self.path} cannot be a run folder: {error.strerror}.") from None
+
+    def locked(self) -> AbstractContextManager[None]:
+        return claimed(self.path)
+
+    def write(self, path: Path, content: bytes | Record) -> None:
+        replace_file(path, content if isinstance(content, bytes) else _encode(content, indent=2))
+
+    def require_logs(self, checkpoint: Checkpoint) -> None:
+        for path, size in ((self.inputs, checkpoint.inputs_bytes), (self.events, checkpoint.events_bytes)):
+            if size > (path.stat().st_size if path.exists() else 0):
+                raise BadInput(f"{path} is shorter than at the last checkpoint, so the run cannot go on.")
+        if checkpoint.inputs_bytes:
+            with self.inputs.open("rb") as file:
+                if file.readline(len(HEADER)) != HEADER:  # cutting it at the old length would lose rows
+                    raise BadInput(
+                        f"{self.inputs} was saved by another program, so the run can only be replayed."
+                    )
+
+    def open_log(self, path: Path, keep: int) -> BinaryIO:
+        """For appending after the first `keep` bytes. What a killed run wrote past them is dropped."""
+        file = path.open("ab")
+        file.truncate(keep)
+        file.seek(keep)
+        return file
+
+    def open_keyframes(self, keep: int) -> BinaryIO:
+        """A run can go on without them, so a file that was cut or deleted starts afresh."""
+        whole = self.keyframes.exists() and self.keyframes.stat().st_size >= keep
+        return self.open_log(self.keyframes, keep if whole else 0)
+
+    def read_manifest(self) -> Manifest:
+        if not self.manifest.is_file():
+            raise BadInput(f"There is no run in {self.path}: it has no run.json.")
+        return decode(Manifest, read_limited(self.manifest, "run.json", MAX_RECORD_BYTES), self.manifest)
+
+    def read_summary(self) -> Summary | None:
+        """None while the run is going, or after it was killed."""
+        if not self.summary.exists():
+            return None
+        return decode(Summary, read_limited(self.summary, "summary", MAX_RECORD_BYTES), self.summary)
+
+    def write_checkpoint(self, checkpoint: Checkpoint, emulator_state: bytes) -> None:
+        data = io.BytesIO()
+        with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr("checkpoint.json", _encode(checkpoint))
+            archive.writestr("emulator.state", emulator_state)
+        self.write(self.checkpoint, data.getvalue())
+
+    def read_checkpoint(self) -> tuple[Checkpoint, bytes] | None:
+        if not self.checkpoint.exists():
+            return None
+        try:
+            with zipfile.ZipFile(self.checkpoint) as archive:
+                if any(entry.file_size > MAX_RECORD_BYTES for entry in archive.infolist()):
+                    raise BadInput(f"{self.checkpoint} holds a file of over {MAX_RECORD_BYTES:,} bytes.")
+                record, state = archive.read("checkpoint.json"), archive.read("emulator.state")
+        except (OSError, KeyError, zipfile.BadZipFile, zlib.error) as error:
+            raise BadInput(
+                f"{self.checkpoint} is damaged ({error}). Delete it, and the run starts over when resumed."
+            ) from None
+        return decode(Checkpoint, record, self.checkpoint), state
+
+
+def _encode(record: Record, indent: int | None = None) -> bytes:
+    # Pydantic's own writer refuses file names that are not UTF-8, and turns infinities into null.
+    return (json.dumps(record.model_dump(), indent=indent, default=os.fspath) + "\n").encode()
+
+
+def decode(kind: type[AnyRecord], data: bytes, path: Path) -> AnyRecord:
+    try:
+        return kind.model_validate(json.loads(data))
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        if key.endswith("_version"):
+            problem = f"its {key} is {first['input']!r}. Use the version of Tallgrass that wrote it"
+        else:
+            problem = f"{key or 'its content'}: {first['msg']}"
+        raise BadInput(f"{path} cannot be read: {problem}.") from None
+    except ValueError as error:
+        raise BadInput(f"{path} is not JSON: {error}.") from None

@@ -1,0 +1,59 @@
+"""keyframes.bin: states along a run, so that any moment of it is a short replay away."""
+
+import json
+import struct
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ...bridge.io.errors import BadInput
+from ...envs.emulator.start_states import MAX_STATE_BYTES
+
+KEYFRAME_EVERY = 7200  # frames; one costs as much as 250 of them
+SIGNATURE = b"tallgrass keyframes 1\n"
+_HEADER = struct.Struct("<QI")  # the frame, and the length of the record that follows
+
+
+@dataclass(frozen=True)
+class Keyframe:
+    frame: int
+    held: list[str]
+    inputs_bytes: int  # where the rows after it start in inputs.csv
+    game: dict[str, Any]  # what the adapter remembers
+    state: bytes
+
+
+def append_keyframe(file: BinaryIO, keyframe: Keyframe) -> None:
+    if file.tell() == 0:
+        file.write(SIGNATURE)
+    notes = {"held": keyframe.held, "inputs_bytes": keyframe.inputs_bytes, "game": keyframe.game}
+    record = zlib.compress(json.dumps(notes).encode() + b"\n" + keyframe.state, 1)
+    file.write(_HEADER.pack(keyframe.frame, len(record)) + record)
+    file.flush()
+
+
+def keyframe_before(path: Path, frame: int) -> Keyframe | None:
+    """The last one at or before the frame. One that is still being written does not count."""
+    if not path.exists() or (size := path.stat().st_size) < len(SIGNATURE):
+        return None
+    with path.open("rb", buffering=0) as file:
+        if file.read(len(SIGNATURE)) != SIGNATURE:
+            raise BadInput(f"{path.name} is of another version. Use the Tallgrass that wrote it.")
+        found = None
+        while len(header := file.read(_HEADER.size)) == _HEADER.size:
+            at, length = _HEADER.unpack(header)
+            if at > frame or not 0 < length <= min(size - file.tell(), MAX_STATE_BYTES):
+                break
+            found = at, file.tell(), length
+            file.seek(length, 1)
+        if found is None:
+            return None
+        at, start, length = found
+        file.seek(start)
+        record = file.read(length)
+    try:
+        notes, _, state = zlib.decompressobj().decompress(record, MAX_STATE_BYTES).partition(b"\n")
+        return Keyframe(frame=at, state=state, **json.loads(notes))
+    except (zlib.error, ValueError, TypeError):
+        raise BadInput(f"{path.name} is damaged at frame {at}.") from None

@@ -1,0 +1,186 @@
+"""Starting a run, and going on with one."""
+
+import re
+import secrets
+import threading
+import time
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from ...bridge.io.errors import BadInput
+from ...envs.emulator.start_states import MAX_STATE_BYTES, prepare_start_state
+from ...games.cartridge import Cartridge, load_cartridge, read_limited
+from ...planner.llm.config import REPLAY
+from ..models import model_configs
+from ..settings import Settings
+from ..watch import Viewer
+from .folder import RunFolder
+from .playthrough import Playthrough, Progress
+from .provenance import (
+    describe_run,
+    find_cartridge,
+    require_same_emulator,
+    require_same_models,
+    require_same_policies,
+)
+from .records import Summary
+
+RUNS = Path("runs")
+START_WAITS, START_WAIT_STRIDE = 251, 97  # frames; coprime, so that 251 seeds in a row all differ
+
+
+def play(
+    settings: Settings,
+    out: Path | None = None,
+    *,
+    stop: threading.Event | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    viewer: Viewer | None = None,
+    check_models: bool = True,
+) -> Summary:
+    """Plays into the folder `out`, or a new one under runs/. Bad input is refused before any write.
+
+    With `check_models`, so is a model that fails one call of the kind that the run will make.
+    """
+    began = time.perf_counter()
+    cartridge = load_cartridge(settings.cartridge, settings.seed, settings.symbols)
+    require_goal(settings, cartridge)
+    folder = RunFolder(Path(out) if out else RUNS / run_name(settings, cartridge))
+    folder.require_unused()
+    start_state = settings.state and prepare_start_state(settings.state, cartridge)
+    manifest = describe_run(settings, cartridge).model_copy(
+        update={"start_wait_frames": _start_wait(settings)}
+    )
+    playthrough = Playthrough(
+        manifest,
+        cartridge,
+        folder,
+        start_state=start_state,
+        saved=None,
+        began=began,
+        stop=stop or threading.Event(),
+        on_progress=on_progress,
+        viewer=viewer,
+    )
+    if check_models:
+        playthrough.check_models()
+    with folder.locked():
+        folder.require_unused()  # another process may have finished here in the meantime
+        folder.write(folder.manifest, manifest)
+        write_starting_files(folder, cartridge, start_state)
+        return playthrough.run()
+
+
+def resume(
+    run: Path,
+    *,
+    cartridge: Path | None = None,
+    until: str | None = None,
+    max_frames: int | None = None,
+    max_calls: int | None = None,
+    max_tokens: int | None = None,
+    planner_fallback: str | None = None,
+    planner_timeout: float | None = None,
+    reply_tokens: int | None = None,
+    stop: threading.Event | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    viewer: Viewer | None = None,
+    check_models: bool = True,
+) -> Summary:
+    """Goes on from the last checkpoint. A run with nothing left to do is not changed."""
+    began = time.perf_counter()
+    folder = RunFolder(Path(run))
+    if folder.read_manifest().recording:  # and no lock is made in a folder that is no run
+        raise BadInput(f"The agent did not play {run}. To play on in a window: tallgrass record --resume RUN")
+    with folder.locked():
+        manifest, summary = folder.read_manifest(), folder.read_summary()
+        changes = {"cartridge": cartridge, "until": until, "max_frames": max_frames}
+        changes |= {"max_calls": max_calls, "max_tokens": max_tokens, "reply_tokens": reply_tokens}
+        changes |= {"planner_fallback": planner_fallback, "planner_timeout": planner_timeout}
+        given = {option: value for option, value in changes.items() if value is not None}
+        settings = Settings.parse(**manifest.settings.model_dump() | given)
+        if summary and _is_over(summary, settings):
+            return summary
+        require_same_emulator(manifest)
+        require_same_policies(manifest)
+        require_same_models(manifest, settings)
+        loaded = find_cartridge(folder, manifest, cartridge and settings.cartridge)
+        require_goal(settings, loaded)
+        saved = folder.read_checkpoint()
+        if saved:
+            folder.require_logs(saved[0])
+            if saved[0].frame > settings.max_frames:
+                raise BadInput(f"--max-frames counts from the run's start, and it is at {saved[0].frame}.")
+        start_state = _start_state(folder, settings, loaded)
+        stops = Counter(manifest.model_stops)
+        stops.update([summary.stopped_by] if summary and summary.stopped_by else [])
+        manifest = manifest.model_copy(
+            update={"settings": settings, "models": model_configs(settings), "model_stops": dict(stops)}
+        )
+        playthrough = Playthrough(
+            manifest,
+            loaded,
+            folder,
+            start_state=start_state,
+            saved=saved,
+            began=began,
+            stop=stop or threading.Event(),
+            on_progress=on_progress,
+            viewer=viewer,
+        )
+        if check_models:
+            playthrough.check_models()
+        folder.summary.unlink(missing_ok=True)
+        folder.write(folder.manifest, manifest)
+        write_starting_files(folder, loaded, start_state)
+        return playthrough.run()
+
+
+def _start_wait(settings: Settings) -> int:
+    """A state is past the title screen, where the seed sets the luck. Idle frames change it too."""
+    if settings.state is None:
+        return 0
+    if settings.planner.startswith(REPLAY):
+        recorded = RunFolder(Path(settings.planner.removeprefix(REPLAY)))
+        if recorded.manifest.exists():
+            return recorded.read_manifest().start_wait_frames
+    return settings.seed * START_WAIT_STRIDE % START_WAITS
+
+
+def _is_over(summary: Summary, settings: Settings) -> bool:
+    if summary.outcome == "budget":
+        return summary.frames == settings.max_frames and settings.until not in summary.milestones
+    return summary.outcome in ("stuck", "lost") or (
+        summary.outcome == "reached" and settings.until in summary.milestones
+    )
+
+
+def require_goal(settings: Settings, cartridge: Cartridge) -> None:
+    adapter = cartridge.adapter
+    if settings.until not in adapter.milestones:
+        goals = ", ".join(adapter.milestones)
+        raise BadInput(f"{adapter.name} has no {settings.until}. --until can be one of {goals}.")
+
+
+def _start_state(folder: RunFolder, settings: Settings, cartridge: Cartridge) -> bytes | None:
+    if folder.start_state.exists():
+        return read_limited(folder.start_state, "state", MAX_STATE_BYTES)
+    return settings.state and prepare_start_state(settings.state, cartridge)
+
+
+def write_starting_files(folder: RunFolder, cartridge: Cartridge, start_state: bytes | None) -> None:
+    """They come after run.json, from which a resumed run can make them again."""
+    if start_state:
+        folder.write(folder.start_state, start_state)
+    if cartridge.symbols:
+        folder.write(folder.symbols, cartridge.symbols)
+    if cartridge.adapter.bundled:
+        folder.write(folder.cartridge, cartridge.image)
+
+
+def run_name(settings: Settings, cartridge: Cartridge) -> str:
+    plain = unicodedata.normalize("NFKD", cartridge.adapter.name).encode("ascii", "ignore").decode()
+    game = "-".join(re.findall("[a-z0-9]+", plain.lower()))
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{game}-seed{settings.seed}-{secrets.token_hex(2)}"

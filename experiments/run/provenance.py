@@ -1,0 +1,84 @@
+"""What a run was made with, and the checks that the same is at hand when it is used again."""
+
+import hashlib
+import platform
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from ...bridge.io.errors import BadInput
+from ...executor.battle.battlers import battle_policy_file
+from ...executor.navigation.walkers import policy_file
+from ...games.cartridge import Cartridge, load_cartridge
+from ..models import model_configs
+from ..settings import Settings
+from .folder import RunFolder
+from .records import Manifest
+
+LIBRARIES = (
+    *("tallgrass", "pyboy", "numpy", "py-trees", "scipy", "stable-baselines3", "torch"),
+    *("ollama", "openai", "anthropic", "pydantic-ai-slim", "genai-prices"),
+)
+_MODEL_IDENTITY = ("provider", "name", "temperature", "thinking", "extra")
+
+
+def describe_run(settings: Settings, cartridge: Cartridge) -> Manifest:
+    return Manifest(
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        game=cartridge.adapter.name,
+        settings=settings,
+        cartridge_sha1=cartridge.sha1,
+        policy_sha256=_policy_hashes(settings),
+        libraries={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
+        models=model_configs(settings),
+    )
+
+
+def find_cartridge(folder: RunFolder, manifest: Manifest, moved_to: Path | None) -> Cartridge:
+    """The image that the run played: where the user says, in the run's folder, or where it was."""
+    path = moved_to or (folder.cartridge if folder.cartridge.exists() else manifest.settings.cartridge)
+    advice = f"Give the run's image of {manifest.game} (SHA-1 {manifest.cartridge_sha1}) with --cartridge."
+    if path and not path.exists():
+        raise BadInput(f"There is no cartridge at {path}. {advice}")
+    symbols = folder.symbols if folder.symbols.exists() else manifest.settings.symbols
+    cartridge = load_cartridge(path, manifest.settings.seed, symbols)
+    if cartridge.sha1 != manifest.cartridge_sha1:
+        raise BadInput(f"{path or 'The bundled game'} is not what this run played. {advice}")
+    return cartridge
+
+
+def require_same_emulator(manifest: Manifest) -> None:
+    used, installed = manifest.libraries.get("pyboy"), version("pyboy")
+    if used != installed:
+        raise BadInput(f"The run was played on PyBoy {used}, and would not repeat on PyBoy {installed}.")
+
+
+def require_same_policies(manifest: Manifest) -> None:
+    for option, digest in _policy_hashes(manifest.settings).items():
+        if digest != manifest.policy_sha256.get(option):
+            raise BadInput(
+                f"The policy of --{option} {getattr(manifest.settings, option)} has changed "
+                "since the run began. Put the old one back, or start a new run."
+            )
+
+
+def require_same_models(manifest: Manifest, settings: Settings) -> None:
+    """A server may move and a key may change, but one run is one model's."""
+    for option, now in model_configs(settings).items():
+        then = manifest.models.get(option, now)
+        for key in _MODEL_IDENTITY:
+            if getattr(now, key) != getattr(then, key):
+                raise BadInput(
+                    f"The {key} in --{option} {getattr(settings, option)} was {getattr(then, key)!r} when "
+                    "the run began. Put it back, or start a new run."
+                )
+
+
+def _policy_hashes(settings: Settings) -> dict[str, str]:
+    files = {"executor": policy_file(settings.executor), "battle": battle_policy_file(settings.battle)}
+    return {option: _sha256(path) for option, path in files.items() if path}
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,128 @@
+"""The documents in a run folder. A change that older code would misread needs a new version."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ...bridge.events import Event
+from ...bridge.ledger import Tally
+from ...planner.llm.config import ModelConfig
+from ...planner.llm.errors import ModelError, ServerError
+from ...planner.llm.usage import Usage
+from ..settings import Settings
+
+RunOutcome = Literal["reached", "budget", "stuck", "lost", "stopped", "failed"]
+ModelStop = Literal["server", "reply"]  # a lasting fault of the one, or the other stayed unusable
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format_version: Literal[1] = 1
+
+
+class Recording(BaseModel):
+    """Where the presses came from, if not from the agent."""
+
+    model_config = ConfigDict(frozen=True)
+
+    source: Literal["window", "inputs.csv", "replay"]
+    player: str = ""  # as they named themselves
+    sound: bool = False  # it only repeats with sound emulated, as it was recorded
+
+
+class Manifest(Record):
+    """run.json. It also holds the versions of the logs, which have no room for their own."""
+
+    inputs_version: Literal[1] = 1
+    events_version: Literal[1] = 1
+    checksums_version: Literal[1] = 1
+    started: str
+    game: str
+    settings: Settings
+    cartridge_sha1: str
+    policy_sha256: dict[str, str]  # by the option that chose the policy
+    libraries: dict[str, str]
+    recording: Recording | None = None
+    models: dict[str, ModelConfig] = {}  # by the option that chose the model
+    model_stops: dict[ModelStop, int] = {}  # how often the run was resumed after each
+    start_wait_frames: int = 0  # idle at the start, so that the seed changes a saved game's luck
+
+
+class Summary(Record):
+    """summary.json. It describes the game at the last row of inputs.csv."""
+
+    game: str
+    outcome: RunOutcome
+    error: str | None = None  # why the run is stuck or failed, or what a cap or a model ended it with
+    stopped_by: ModelStop | None = None
+    frames: int
+    wall_seconds: float
+    setup_seconds: float  # the part of `wall_seconds` before the first frame of each sitting
+    planner_wait_frames: int
+    model_calls: int
+    model_tokens: dict[str, int | None] = {}  # of prompts, and of replies; None if a server did not say
+    model_cost: float | None = None  # US dollars; None without prices or usage
+    model_seconds: float = 0.0  # of all calls together
+    lookups: dict[str, int] = {}  # passages of the guide that were shown, by whose they are
+    rungs: dict[str, int] = {}  # how often each rung of the ladder was reached
+    milestones: dict[str, int]
+    decisions: dict[str, int]
+    attacks: dict[str, int] = {}  # on trainers under --battle model, by who chose the move
+    steps: dict[str, int]
+    policy_share: float | None
+    on_time_share: float | None  # under the realtime clock
+    wram_sha256: str
+    interventions: dict[str, int] = {}  # an operator's orders, by kind
+    assisted: bool = False  # any of them could have changed the play
+    nuzlocke: Tally | None = None
+    overruled: dict[str, int] = {}  # how often each mask of the Nuzlocke rules acted
+
+
+def planner_share(decisions: Mapping[str, int]) -> float | None:
+    """The planner's share of the decisions. A forced one, from a menu of one option, is nobody's."""
+    free = sum(count for chooser, count in decisions.items() if chooser != "forced")
+    return decisions.get("planner", 0) / free if free else None
+
+
+def model_stop(error: ModelError) -> ModelStop:
+    return "server" if isinstance(error, ServerError) else "reply"
+
+
+def usage_fields(usage: Usage) -> dict[str, Any]:
+    """A summary's fields on models."""
+    return {
+        "model_calls": usage.calls,
+        "model_tokens": usage.tokens_by_part,
+        "model_cost": usage.cost,
+        "model_seconds": round(usage.seconds, 3),
+        "lookups": usage.lookups,
+    }
+
+
+class Checkpoint(Record):
+    """All that a run needs to go on, beside the emulator's state. The defaults are a run's start."""
+
+    frame: int = 0
+    held: tuple[str, ...] = ()
+    inputs_bytes: int = 0
+    events_bytes: int = 0
+    keyframes_bytes: int = 0
+    wall_seconds: float = 0.0
+    setup_seconds: float = 0.0
+    frames_on_time: int = 0
+    frames_late: int = 0
+    milestones: dict[str, int] = {}
+    interventions: dict[str, int] = {}
+    agent: dict[str, Any] = {}
+
+
+class RunResumed(Event):
+    event: Literal["resumed"] = "resumed"
+
+
+class RunEnded(Event):
+    event: Literal["ended"] = "ended"
+    outcome: RunOutcome
+    traceback: str | None = None

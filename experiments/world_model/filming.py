@@ -1,0 +1,100 @@
+"""A playthrough by the agent, filmed a press at a time."""
+
+from collections import Counter
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, cast
+
+from ...bridge.controls import Direction, Routine
+from ...bridge.game import Machine
+from ...bridge.snapshot import Mode
+from ...envs.emulator.machine import Emulator
+from ...envs.frames import settle
+from ...envs.start_state_cache import StartState
+from ...games.adapters import ResumableGame
+from ...games.cartridge import Cartridge
+from ...world_model.data.kinds import Button, OutcomeKind
+from ...world_model.data.stepping import Camera, Observation
+from ..agent import assemble_agent
+from ..settings import Settings
+from ..start_states import MOST_FRAMES
+
+STEPS_APART = 12  # on new ground, between start states
+MOST_IN_AREA = 6
+MOST_VISITS = 3  # to a cell; a player who paces in the grass shows nothing new
+
+
+class FilmedGame:
+    """A `Game` whose steps and pages of text are filmed. Anything else that it does ends the clip."""
+
+    def __init__(self, game: ResumableGame, emulator: Emulator) -> None:
+        self._game, self._emulator, self._camera = game, emulator, Camera(game, emulator)
+        self._filmed_to = -1
+        self._visits, self._kept = Counter[object](), Counter[str]()
+        self._due = 0
+        self.moments: list[Observation] = []
+        self.starts: list[StartState] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._game, name)
+
+    def step(self, direction: Direction) -> Routine[None]:
+        here = self._game.snapshot().position
+        self._visits[here] += 1
+        routine = self._game.step(direction)
+        return routine if self._visits[here] > MOST_VISITS else self._filmed(routine)
+
+    def advance(self) -> Routine[None]:
+        reading = self._game.mode() is Mode.TEXT and not self._game.in_battle()
+        return self._filmed(self._game.advance()) if reading else self._game.advance()
+
+    def _filmed(self, routine: Routine[None]) -> Routine[None]:
+        if self._emulator.frame != self._filmed_to:
+            yield from settle(self._game)
+            self.moments.append(self._camera.begin())
+        pressed = set[str]()
+        for press in routine:
+            pressed |= press.buttons
+            yield press
+        yield from settle(self._game)
+        if len(pressed) == 1:
+            self.moments.append(moment := self._camera.after(Button[pressed.pop().upper()]))
+            self._filmed_to = self._emulator.frame
+            self._keep_start(moment)
+
+    def _keep_start(self, moment: Observation) -> None:
+        area = moment.position.area
+        if (
+            moment.kind > OutcomeKind.RIGHT
+            or self._visits[moment.position]
+            or self._kept[area] == MOST_IN_AREA
+        ):
+            return
+        self._due -= 1
+        if (self._due <= 0 or not self._kept[area]) and self._game.snapshot().steps_left is None:
+            self.starts.append(StartState.pack(area, self._emulator.save_state()))
+            self._kept[area] += 1
+            self._due = STEPS_APART
+
+
+def film_playthrough(
+    cartridge: Cartridge, until: str, seed: int
+) -> tuple[list[Observation], list[StartState]]:
+    """The `walkthrough` planner's play up to a milestone, and states along the way."""
+    settings = Settings(planner="walkthrough", executor="astar", clock="pause", seed=seed)
+    with closing(Emulator(cartridge.image)) as emulator:
+        filmed = FilmedGame(cartridge.adapter.make_game(cartridge.image, emulator, seed), emulator)
+
+        def make_game(image: bytes, machine: Machine, seed: int) -> ResumableGame:
+            return cast(ResumableGame, filmed)
+
+        staged = replace(cartridge, adapter=replace(cartridge.adapter, make_game=make_game))
+        agent = assemble_agent(settings, staged, emulator, lambda _: None, lambda: False)
+        with closing(agent.planner_runner) as planner_runner:
+            while emulator.frame < MOST_FRAMES and not planner_runner.stuck:
+                planner_runner.step(agent.tree, emulator.frame)
+                for press in agent.tree.tick():
+                    emulator.run(press, render=True)
+                if until in agent.game.snapshot().milestones:
+                    break
+    return filmed.moments, filmed.starts

@@ -1,0 +1,62 @@
+"""The walkers of the transfer test, and whether each reaches its goals."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ...bridge.controls import Direction
+from ...envs.navigation.screen_goal import Sights
+from ...executor.navigation.walkers import screen_logits
+from ...executor.training.policy_file import Weights
+from ...world_model.walks import OFFSETS, Ground, Numbers, Walks, WalkTask
+from .real_ground import RealGround
+
+Chooser = Callable[[Sights], Numbers]
+
+
+def policy_chooser(weights: Weights, rng: Generator) -> Chooser:
+    def choose(sight: Sights) -> Numbers:
+        logits = screen_logits(weights, sight)
+        return (logits + rng.gumbel(size=logits.shape)).argmax(1)
+
+    return choose
+
+
+def blind_chooser(wavering: float, rng: Generator) -> Chooser:
+    """Any press that heads for the goal; or, for that share of them, any at all."""
+
+    def choose(sight: Sights) -> Numbers:
+        nearer = (sight["goal"] @ OFFSETS.T > 0) & (rng.random((len(sight["goal"]), 1)) >= wavering)
+        return (nearer + rng.random(nearer.shape)).argmax(1)
+
+    return choose
+
+
+def arrivals(ground: Ground, tasks: Sequence[WalkTask], choose: Chooser, slots: int) -> NDArray[np.bool_]:
+    walks, arrived = Walks(ground, slots), np.zeros(len(tasks), bool)
+    for first in range(0, len(tasks), slots):
+        going = np.arange(len(tasks[first : first + slots]))
+        for slot in going.tolist():
+            walks.begin(slot, tasks[first + slot])
+        while len(going):
+            results = walks.step(going, choose(walks.see(going)))
+            arrived[first + going] = results.arrived
+            going = going[~(results.terminated | results.truncated)]
+    return arrived
+
+
+def astar_arrivals(real: RealGround, tasks: Sequence[WalkTask], rng: Generator) -> NDArray[np.bool_]:
+    def arrives(task: WalkTask) -> bool:
+        aimed = False
+
+        def choose(_: Sights) -> Numbers:
+            nonlocal aimed
+            aimed = aimed or bool(real.sites[0].aim(task.seed))
+            way = real.sites[0].astar()
+            return np.array([rng.integers(len(Direction)) if way is None else way])  # someone bars the way
+
+        return arrivals(real, [task], choose, 1).item()
+
+    return np.array([arrives(task) for task in tasks])

@@ -1,0 +1,55 @@
+"""A language model picks from the menu."""
+
+from base64 import b64encode
+from collections.abc import Awaitable, Mapping
+
+from ..base import Briefing, Decision, Situation
+from ..journal_planner import JournalPlanner
+from ..memory.intention import Intention
+from ..options.listing import menu, seeded_rng
+from ..options.option import Option
+from .backends.base import TEMPERATURE, Request
+from .choices import Choice
+from .client import Client
+from .pool import ModelPool
+from .prompting.prompt import Prompter
+
+WARMING, WARMEST = 0.25, 1.0  # temperature: each setback makes the same answer again less likely
+
+
+class LLMMenuPlanner(JournalPlanner):
+    """A planner that asks a model. As an advisor, it always asks for thoughts before the choice."""
+
+    def __init__(
+        self,
+        briefing: Briefing,
+        models: ModelPool,
+        client: Client,
+        prompter: Prompter,
+        advising: bool = False,
+    ) -> None:
+        super().__init__(briefing)
+        self._models, self._client, self._prompter, self._advising = models, client, prompter, advising
+
+    def decide(self, situation: Situation) -> Decision | Awaitable[Decision] | None:
+        options, tracker = menu(self.briefing, situation), self._models.tracker
+        if len(options) < 2:
+            only = next(iter(options.values()), None)
+            return only and Decision(only.subgoal, "There is nothing else to do.", "forced", 1)
+        ponder = self._advising or situation.ladder.ponders
+        prompt = self._prompter.write(self.briefing, situation, options, ponder)
+        if not tracker.cap_reached:
+            tracker.usage.lookups.update(passage.source for passage in prompt.passages)
+        seed = seeded_rng(self.briefing, situation, "advisor" if self._advising else "model").getrandbits(30)
+        image = b64encode(situation.screen).decode() if situation.screen else None
+        temperature = min(TEMPERATURE + WARMING * situation.ladder.setbacks, WARMEST)
+        request = Request(prompt.messages, prompt.schema, seed, image, temperature)
+        return self._ask(request, options, situation.journal.intention)
+
+    async def _ask(self, request: Request, options: Mapping[str, Option], held: Intention | None) -> Decision:
+        def validate(reply: Choice) -> str | None:
+            unexplained = held and held.dropped_by(options[reply.choice].subgoal) and not reply.reason
+            return "it dropped its intention without a reason" if unexplained else None
+
+        reply = await self._models.choose(self._client, request, validate)
+        return Decision(options[reply.choice].subgoal, reply.reason, options=len(options), note=reply.note)

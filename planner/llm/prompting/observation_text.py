@@ -1,0 +1,170 @@
+"""The situation in words, line by line, each with how much it would be missed."""
+
+import json
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ....bridge.creatures import Creature, Status
+from ....bridge.facts import beaten
+from ....bridge.outcomes import Cause, Conversation
+from ....bridge.subgoals import TalkTo
+from ...base import Briefing, Situation
+from ...memory.guide import GuidePassage
+from ...memory.intention import is_venture
+from ...memory.journal import LastTry, topic
+from ...memory.leads import open_leads
+from ...options.option import Option, OptionKind
+from ...wording import area_name, describe
+from .recipes import applicable
+
+HEARD, LEADS, NOTES = 8, 8, 3
+ERRANDS = 3  # leads about key items that are shown whatever the budget
+NEAR = 30  # steps, up to which the distance is not worth its words
+QUOTE = 240  # characters
+DETAIL = 100  # characters; any words in it are also among those heard
+ESSENTIAL = 100  # a line that is worth this much is shown whatever the budget
+
+
+class Line(NamedTuple):
+    field: str
+    text: str
+    worth: float
+
+
+def fixed_fields(briefing: Briefing, situation: Situation, menu: Mapping[str, Option]) -> dict[str, str]:
+    """What every prompt shows in full."""
+    snapshot, intention = situation.snapshot, situation.journal.intention
+    return {
+        "goal": briefing.goal,
+        "place": area_name(snapshot.position.area, briefing.atlas),
+        "milestones": snapshot.milestones[-1] if snapshot.milestones else "nothing yet",
+        "party": "; ".join(map(_creature, snapshot.party)) or "nobody yet",
+        "bag": ", ".join(item if n == 1 else f"{item} x{n}" for item, n in snapshot.bag.items()) or "empty",
+        "money": str(snapshot.money),
+        "intention": f"{intention.label} ({intention.left} turns left for it)" if intention else "",
+        "remarks": "\n".join(f"The {one.source} says: {one.text}" for one in situation.journal.fresh_remarks),
+        "story": "\n".join(f"- {label}: {option.note}" for label, option in _story(menu).items()),
+        "options": "\n".join(f"- {label} ({tags})" for label, tags in menu_tags(situation, menu).items()),
+    }
+
+
+def menu_tags(situation: Situation, menu: Mapping[str, Option]) -> dict[str, str]:
+    """By label, the words in brackets after each option."""
+    story = _story(menu)
+    return {label: _known(option, situation, label in story) for label, option in menu.items()}
+
+
+def _story(menu: Mapping[str, Option]) -> dict[str, Option]:
+    """The backbone does not know of everything that stands in a way, so then any deed may be the one."""
+    awaited = {label: option for label, option in menu.items() if option.awaited}
+    return awaited or {label: option for label, option in menu.items() if option.deed}
+
+
+def lines(
+    briefing: Briefing, situation: Situation, recipes: Mapping[str, str], passages: Sequence[GuidePassage]
+) -> Iterator[Line]:
+    """In the order in which they are shown. Within a field, worth halves with each step from the best."""
+    snapshot, journal, atlas = situation.snapshot, situation.journal, briefing.atlas
+
+    def graded(field: str, best_first: Sequence[str], worth: float) -> list[Line]:
+        return [Line(field, text, worth / 2**rank) for rank, text in enumerate(best_first)]
+
+    def speech(said: Conversation) -> str:
+        return f"- {said.speaker} in {area_name(said.area, atlas)}: {_quoted(said.text)}"
+
+    leads = open_leads(journal, snapshot, briefing)[:LEADS]
+    others = [said for said in reversed(journal.heard.values()) if all(said is not one.said for one in leads)]
+    steps = [f"- {describe(one.subgoal, atlas, snapshot.party)}{_result(one)}" for one in _steps(situation)]
+    notes = [note for note in reversed(journal.notes) if note.area == snapshot.position.area]
+    # One errand may hang on another, so the words of each are needed to make sense of it.
+    worth = ESSENTIAL * 2 ** max(0, min(ERRANDS, sum(lead.errand for lead in leads)) - 1)
+    if briefing.backbone.deeds:
+        worth = ESSENTIAL / 2  # the deeds say the same in fewer words
+    yield from graded("leads", [f"{speech(lead.said)} ({lead.status})" for lead in leads], worth)
+    yield from reversed(graded("history", steps[::-1], ESSENTIAL))
+    yield from reversed(graded("heard", [speech(said) for said in others[:HEARD]], 60))
+    yield from graded(
+        "recipes", [recipes[n] for n in applicable(briefing, situation) if recipes[n]], ESSENTIAL
+    )
+    yield from graded(
+        "guide", [f"- {json.dumps(one.text, ensure_ascii=False)}" for one in passages], ESSENTIAL
+    )
+    yield from graded("notes", [f"- {_quoted(note.text)}" for note in notes[:NOTES]], 40)
+    for member in snapshot.party[:1]:
+        moves = [(briefing.rulebook.moves[known.name], known.pp) for known in member.moves]
+        attacks = [
+            f"{move.name} ({move.type}, power {move.power}, {pp} PP)" for move, pp in moves if move.power
+        ]
+        yield Line("moves", ", ".join(attacks), 10)
+
+
+def _steps(situation: Situation) -> list[LastTry]:
+    """Each once, and no venture that worked and changed nothing: a small model repeats what it reads."""
+    latest, idle = {topic(one.subgoal): one for one in situation.journal.recent}, situation.ladder.tries
+    telling = (
+        one for name, one in latest.items() if one.failed or not (idle[name] and is_venture(one.subgoal))
+    )
+    return sorted(telling, key=lambda one: one.turn)
+
+
+def _quoted(text: str) -> str:
+    """On one line. A long speech keeps its end, where the request usually is."""
+    text = " ".join(text.split())
+    if len(text) > QUOTE:
+        text = f"{text[: QUOTE // 3]} ... {text[-2 * QUOTE // 3 :]}"
+    return json.dumps(text, ensure_ascii=False)
+
+
+def vitals(member: Creature) -> str:
+    status = "" if member.status is Status.NONE else f", {member.status}"
+    return f"level {member.level}, HP {member.hp}/{member.max_hp}{status}"
+
+
+def _creature(member: Creature) -> str:
+    spent = ", low on PP" if any(move.pp * 4 < move.max_pp for move in member.moves) else ""
+    spent = spent if any(move.pp for move in member.moves) else ", out of PP"
+    return f"{member.species} {vitals(member)}{spent}"
+
+
+def _result(attempt: LastTry) -> str:
+    if attempt.cause is None:
+        return ""
+    if not attempt.failed:
+        return f": done, got {', '.join(attempt.got)}" if attempt.got else ": done"
+    detail = f" ({textwrap.shorten(attempt.detail, DETAIL, placeholder=' ...')})" if attempt.detail else ""
+    return f": failed, {attempt.cause}{detail}"
+
+
+def _is_beaten(option: Option, situation: Situation) -> bool:
+    return isinstance(option.subgoal, TalkTo) and beaten(option.subgoal.thing) in situation.snapshot.facts
+
+
+def _setback(last: LastTry, chapter: int) -> list[str]:
+    """What befell the party on the way says nothing against upkeep."""
+    if last.cause is Cause.STALE:
+        return []
+    if last.cause is Cause.WORN_OUT:
+        return ["broken off to rest"] if is_venture(last.subgoal) else []
+    if last.cause is Cause.LOST_BATTLE:
+        return [f"lost a battle there at level {last.level}"] if is_venture(last.subgoal) else []
+    since = ", but the story has moved since" if last.chapter < chapter else ""
+    return [f"last try failed: {last.cause}{since}"]
+
+
+def _known(option: Option, situation: Situation, described: bool) -> str:
+    note = "opens a way" if option.awaited else "a deed" if described else option.note.rstrip(".")
+    journal, parts = situation.journal, [note] if note else []
+    last = journal.last(option.subgoal)
+    if last and last.failed and not _is_beaten(option, situation):
+        parts += _setback(last, journal.chapter)
+    elif (
+        isinstance(option.subgoal, TalkTo)
+        and option.kind is not OptionKind.DEED
+        and not _is_beaten(option, situation)
+    ):
+        unchanged = last and last.chapter == journal.chapter
+        parts.append("already done" if unchanged else "done earlier" if last else "not tried yet")
+    if (tries := situation.ladder.tries[topic(option.subgoal)]) > 1:
+        parts.append(f"tried {tries} times for nothing")
+    return "; ".join([*parts, f"{option.steps} steps"] if option.steps > NEAR else parts) or "close by"

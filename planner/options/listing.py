@@ -1,0 +1,77 @@
+"""The list of what can be done now. It comes from the briefing and the journal, never from the route."""
+
+import random
+from collections import Counter
+
+from ..base import Briefing, Situation
+from ..memory.journal import topic
+from ..wording import describe
+from .option import Option, OptionKind
+from .party import party_options
+from .world import answer_options, area_options, deed_options, recalled_options, thing_options
+
+# How many of each kind a menu has room for.
+ROOM = {
+    OptionKind.DEED: 6,
+    OptionKind.NEARBY: 5,
+    OptionKind.ELSEWHERE: 2,
+    OptionKind.EXPLORE: 4,
+    OptionKind.RETURN: 2,
+}
+ROOM_FOR_OTHERS = 2
+
+
+def list_options(briefing: Briefing, situation: Situation) -> list[Option]:
+    """Every option, nearest first. A deed stands in for the plain option that does the same."""
+    deeds = list(deed_options(briefing, situation))
+    covered = {topic(option.subgoal) for option in deeds}
+    recalled = {topic(option.subgoal): option for option in recalled_options(briefing, situation)}
+    deeds += [option for name, option in recalled.items() if name not in covered]
+    covered |= recalled.keys()
+    others = [
+        option
+        for source in (thing_options, answer_options, area_options, party_options)
+        for option in source(briefing, situation)
+        if topic(option.subgoal) not in covered
+    ]
+    return sorted(deeds + others, key=lambda option: (option.steps, topic(option.subgoal), option.note))
+
+
+def seeded_rng(briefing: Briefing, situation: Situation, purpose: str) -> random.Random:
+    """Luck that depends on the seed and the turn alone, so that there is no state to save."""
+    return random.Random(f"{purpose} {briefing.seed} {situation.journal.turn}")
+
+
+def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
+    """The options that a model or the random planner chooses from, shuffled, by distinct labels.
+
+    Where a kind has too many, leads are shown first, then those tried longest ago and then the nearest,
+    so that each comes up in time. Those that read alike take turns in the same way.
+    Nothing is left out for being a bad idea. What was tried since the game last changed stands at the end.
+    """
+    journal, now = situation.journal, situation.snapshot
+
+    def tried_at(option: Option) -> int:
+        last = journal.last(option.subgoal)
+        return -2 if option.lead else -1 if last is None else last.turn
+
+    shown: list[tuple[str, Option]] = []
+    counts, worded = Counter[OptionKind](), set[tuple[str, str]]()
+    for option in sorted(list_options(briefing, situation), key=tried_at):
+        label = describe(option.subgoal, briefing.atlas, now.party, now.position.area)
+        if (
+            counts[option.kind] < ROOM.get(option.kind, ROOM_FOR_OTHERS)
+            and (label, option.note) not in worded
+        ):
+            counts[option.kind] += 1
+            worded.add((label, option.note))
+            shown.append((label, option))
+    seeded_rng(briefing, situation, "order").shuffle(shown)
+    shown.sort(key=lambda entry: situation.ladder.tries[topic(entry[1].subgoal)] > 0)
+
+    labelled: dict[str, Option] = {}
+    namesakes = Counter[str]()
+    for label, option in shown:
+        namesakes[label] += 1
+        labelled[label if namesakes[label] == 1 else f"{label} #{namesakes[label]}"] = option
+    return labelled

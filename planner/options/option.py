@@ -1,0 +1,34 @@
+"""An option: something that can be done now, with what is known of it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ...bridge.story import Deed
+from ...bridge.subgoals import Subgoal
+
+
+class OptionKind(StrEnum):
+    DEED = "deed"  # from the backbone
+    RECALLED = "recalled"  # it moved the story in an earlier run
+    NEARBY = "nearby"  # someone or something in this area
+    ELSEWHERE = "elsewhere"  # someone or something in an area visited before
+    EXPLORE = "explore"  # an area not visited yet
+    RETURN = "return"  # a neighbouring area visited before
+    HEAL = "heal"
+    BUY = "buy"
+    TRAIN = "train"
+    CATCH = "catch"
+    TEACH = "teach"
+    USE = "use"
+    ARRANGE = "arrange"  # the party's order, and room in the party or the bag
+
+
+@dataclass(frozen=True)
+class Option:
+    kind: OptionKind
+    subgoal: Subgoal
+    steps: int
+    note: str = ""  # what is known of it: never advice
+    deed: Deed | None = None
+    awaited: bool = False  # another deed, or a way, depends on this deed
+    lead: bool = False  # something that was heard points to it

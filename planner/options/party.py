@@ -1,0 +1,162 @@
+"""Options that look after the party and the bag."""
+
+from collections.abc import Iterator, Set
+
+from ...bridge.creatures import ItemRole, Move, Rulebook
+from ...bridge.facts import knows
+from ...bridge.geography import Area, ThingKind
+from ...bridge.mechanics.party_health import strongest
+from ...bridge.mechanics.remedies import carried, free_places, worth_holding
+from ...bridge.snapshot import Snapshot
+from ...bridge.subgoals import Buy, Catch, Deposit, Discard, Heal, Lead, Sell, Subgoal, Train, Use, rested
+from ..base import Briefing, Situation
+from .option import Option, OptionKind
+
+LEVELS_AT_A_TIME = 2
+ENCOUNTER = 60  # steps that it is worth to meet one wild creature
+PRESERVE_LUCK = 0.1  # of catching one there, where it cannot be weakened and may run
+STOCK = 5  # of an item that is bought
+_PURPOSES = {ItemRole.HEAL: "restores HP", ItemRole.CAPTURE: "catches wild creatures"}
+_IMPROVEMENTS = {ItemRole.GROW: "makes it stronger for good", ItemRole.EVOLVE: "makes it evolve"}
+
+_Idea = tuple[OptionKind, Subgoal, str]
+
+
+def unlearned_abilities(snapshot: Snapshot, rulebook: Rulebook) -> list[Move]:
+    """Moves with an ability that an item in the bag teaches and nobody in the party has."""
+    moves = [
+        rulebook.moves[item.teaches] for item in carried(snapshot.bag, rulebook, *ItemRole) if item.teaches
+    ]
+    return [move for move in moves if move.ability and knows(move.ability) not in snapshot.facts]
+
+
+def learners(move: Move, snapshot: Snapshot, rulebook: Rulebook) -> list[int]:
+    return [
+        place
+        for place, member in enumerate(snapshot.party)
+        if move.name in rulebook.species[member.species].teachable
+        and all(known.name != move.name for known in member.moves)
+    ]
+
+
+def party_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    if not situation.snapshot.party:
+        return
+    for source in (_care, _purchases, _catches, _lessons, _arrangements):
+        for kind, subgoal, note in source(briefing, situation):
+            if (steps := situation.reach.to_subgoal(subgoal)) is not None:
+                yield Option(kind, subgoal, steps, note)
+
+
+def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    snapshot, rulebook = situation.snapshot, briefing.rulebook
+    if not all(map(rested, snapshot.party)):
+        yield OptionKind.HEAL, Heal(), "free; restores HP and PP"
+    yield (
+        OptionKind.TRAIN,
+        Train(level=snapshot.party[0].level + LEVELS_AT_A_TIME),
+        "by fighting wild creatures",
+    )
+    place = strongest(snapshot)
+    fighter = snapshot.party[place]
+    for item in carried(snapshot.bag, rulebook, *ItemRole):
+        use = Use(item=item.name, member=place)
+        if item.role is ItemRole.HEAL and 0 < fighter.hp < fighter.max_hp:
+            yield OptionKind.USE, use, f"restores up to {item.amount} HP"
+        elif item.role is ItemRole.CURE and fighter.status in item.cures:
+            yield OptionKind.USE, use, f"it is {fighter.status}"
+        elif item.role is ItemRole.REVIVE and not fighter.hp:
+            yield OptionKind.USE, use, "it has fainted"
+        elif item.role is ItemRole.GROW or item.name in rulebook.species[fighter.species].evolves_with:
+            yield OptionKind.USE, use, _IMPROVEMENTS.get(item.role, "")
+        elif worth_holding(fighter, item, rulebook):
+            yield OptionKind.USE, use, "helps in battle while it is held"
+
+
+def _known_areas(briefing: Briefing, situation: Situation) -> Set[str]:
+    """Those whose shops and wildlife the planner knows: all with a backbone, or else those it has seen."""
+    areas = briefing.atlas.areas.keys()
+    return areas if briefing.backbone.deeds else situation.journal.areas_seen & areas
+
+
+def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    """Of each healing or capturing item, from the nearest known shop."""
+    atlas, snapshot = briefing.atlas, situation.snapshot
+    shops = sorted(
+        (steps, thing.id)
+        for area in _known_areas(briefing, situation)
+        for thing in atlas.areas[area].things
+        if thing.kind is ThingKind.SHOP and (steps := situation.reach.to_thing(thing.id)) is not None
+    )
+    sellers = {name: shop for _, shop in reversed(shops) for name in atlas.things[shop].stock}
+    for name, shop in sellers.items():
+        item, held = briefing.rulebook.items[name], snapshot.bag.get(name, 0)
+        fits = held or not item.bulky or free_places(snapshot.bag, briefing.rulebook) > 0
+        if item.role not in _PURPOSES or not fits:
+            continue
+        # Half of the money is kept for what the story may ask.
+        affordable = max(snapshot.money // 2 // max(item.price, 1), snapshot.money >= item.price)
+        if (count := min(STOCK, held + affordable)) > held:
+            note = f"{_PURPOSES[item.role]}; {count - held} for {(count - held) * item.price}"
+            yield OptionKind.BUY, Buy(item=name, count=count, thing=shop), note
+
+
+def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    snapshot, rulebook, areas = situation.snapshot, briefing.rulebook, briefing.atlas.areas
+    if not carried(snapshot.bag, rulebook, ItemRole.CAPTURE) or snapshot.places_taken >= rulebook.party_size:
+        return
+    grounds = sorted(
+        (steps, area)
+        for area in _known_areas(briefing, situation)
+        if areas[area].wild and (steps := situation.reach.to_grass(area)) is not None
+    )
+    wildlife = [(area, sorted({one.species for one in areas[area].wild})) for _, area in grounds]
+    for move in unlearned_abilities(snapshot, rulebook):
+        if learners(move, snapshot, rulebook):
+            continue
+        hunts = [
+            (_effort(areas[area], steps, able), area, able)
+            for (steps, area), (_, species) in zip(grounds, wildlife, strict=True)
+            if (able := tuple(one for one in species if move.name in rulebook.species[one].teachable))
+        ]
+        for _, area, able in sorted(hunts)[:1]:
+            yield OptionKind.CATCH, Catch(species=able, area=area), f"it can learn {move.name}"
+    owned = {member.species for member in snapshot.party}
+    for area, species in wildlife[:1]:
+        if new := tuple(one for one in species if one not in owned):
+            yield OptionKind.CATCH, Catch(species=new, area=area), "it joins the party"
+
+
+def _effort(area: Area, steps: int, species: tuple[str, ...]) -> float:
+    share = sum(one.chance for one in area.wild if one.species in species)
+    return steps + ENCOUNTER / (share * (PRESERVE_LUCK if area.preserve else 1))
+
+
+def _lessons(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    snapshot, rulebook = situation.snapshot, briefing.rulebook
+    wanted = unlearned_abilities(snapshot, rulebook)
+    for item in carried(snapshot.bag, rulebook, *ItemRole):
+        move = rulebook.moves[item.teaches] if item.teaches else None
+        for place in learners(move, snapshot, rulebook) if move else ():
+            if move and move in wanted:
+                note = f"teaches {move.name}, with which you can {move.ability} outside battle"
+                yield OptionKind.TEACH, Use(item=item.name, member=place), note
+            elif move and move.power and place == strongest(snapshot):
+                note = f"teaches {move.name}, a {move.type} attack of power {move.power}"
+                yield OptionKind.TEACH, Use(item=item.name, member=place), note
+
+
+def _arrangements(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    snapshot, rulebook = situation.snapshot, briefing.rulebook
+    if place := strongest(snapshot):
+        yield OptionKind.ARRANGE, Lead(member=place), "it has the highest level"
+    if snapshot.places_taken >= rulebook.party_size:
+        for place, member in enumerate(snapshot.party):
+            able = any(rulebook.moves[known.name].ability for known in member.moves)
+            if place != strongest(snapshot) and not able:
+                yield OptionKind.ARRANGE, Deposit(member=place), "the party is full"
+    if free_places(snapshot.bag, rulebook) <= 1:
+        for item in carried(snapshot.bag, rulebook, *ItemRole):
+            if item.bulky and not item.permanent and item.role is not ItemRole.KEY:
+                yield OptionKind.ARRANGE, Discard(item=item.name), "the bag is nearly full"
+                yield OptionKind.ARRANGE, Sell(item=item.name), "the bag is nearly full"

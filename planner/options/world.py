@@ -1,0 +1,105 @@
+"""Options out in the world: the backbone's deeds, things to walk up to, and places to go."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from ...bridge.facts import beaten, holds
+from ...bridge.geography import Atlas, Thing, ThingKind
+from ...bridge.subgoals import GoTo, PickUp, Subgoal, TalkTo
+from ..base import Briefing, Situation
+from ..memory.leads import area_leads, thing_leads
+from ..runtime.prediction import objection
+from .option import Option, OptionKind
+
+# Hidden items are not on the screen; healers, shops, storage and boulders have subgoals of their own.
+_APPROACHABLE = {
+    ThingKind.PERSON,
+    ThingKind.TRAINER,
+    ThingKind.CREATURE,
+    ThingKind.ITEM,
+    ThingKind.SIGN,
+    ThingKind.DEVICE,
+    ThingKind.SHOP,  # a clerk may have more to say than prices
+}
+
+
+def neighbours(areas: Iterable[str], atlas: Atlas) -> set[str]:
+    return {link.target.area for area in areas if area in atlas.areas for link in atlas.areas[area].links}
+
+
+def deed_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    for deed in briefing.backbone.deeds:
+        if holds(deed.needs, situation.snapshot.facts) and not objection(deed.subgoal, situation, briefing):
+            steps = situation.reach.to_subgoal(deed.subgoal) or 0
+            awaited = not briefing.awaited.isdisjoint((*deed.subgoal.until, *deed.gives))
+            yield Option(OptionKind.DEED, deed.subgoal, steps, deed.about, deed, awaited)
+
+
+def recalled_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    """What moved the story in an earlier run, from the point that this run has reached."""
+    seen = situation.journal.facts_seen.keys()
+    for finding in situation.journal.recalled:
+        due = seen >= set(finding.after) and not seen >= set(finding.gave)
+        if due and not objection(finding.subgoal, situation, briefing):
+            steps = situation.reach.to_subgoal(finding.subgoal) or 0
+            yield Option(
+                OptionKind.RECALLED,
+                finding.subgoal,
+                steps,
+                "It moved the story in an earlier run.",
+                lead=True,
+            )
+
+
+def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    """All in this area. In other visited ones, what was not tried since the story last moved."""
+    journal, snapshot, atlas = situation.journal, situation.snapshot, briefing.atlas
+    # Names that happen to match would only crowd out the deeds, which say who matters.
+    leads = {} if briefing.backbone.deeds else thing_leads(journal, snapshot, atlas)
+    for area in sorted((journal.areas_seen | {snapshot.position.area}) & atlas.areas.keys()):
+        here = area == snapshot.position.area
+        for thing in atlas.areas[area].things:
+            if thing.kind not in _APPROACHABLE or (steps := situation.reach.to_thing(thing.id)) is None:
+                continue
+            subgoal, lead = _approach(thing), leads.get(thing.id, "")
+            if not (here or lead) and (last := journal.last(subgoal)):
+                settled = thing.kind is ThingKind.SIGN or last.chapter == journal.chapter
+                unbeaten = thing.kind is ThingKind.TRAINER and beaten(thing.id) not in snapshot.facts
+                if settled and not last.failed and not unbeaten:
+                    continue
+            note = lead or ("already beaten" if beaten(thing.id) in snapshot.facts else "")
+            yield Option(
+                OptionKind.NEARBY if here else OptionKind.ELSEWHERE, subgoal, steps, note, lead=bool(lead)
+            )
+
+
+def answer_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    """The answers that were not given, to a question that someone in this area asked."""
+    for thing in briefing.atlas.areas[situation.snapshot.position.area].things:
+        said = situation.journal.heard.get(thing.id)
+        if said is None or thing.kind not in _APPROACHABLE:
+            continue
+        for answer in said.other_answers:
+            subgoal, steps = TalkTo(thing=thing.id, answers=(answer,)), situation.reach.to_thing(thing.id)
+            if steps is not None and situation.journal.last(subgoal) is None:
+                note = f"you said {said.answer} to {json.dumps(said.question, ensure_ascii=False)}"
+                yield Option(OptionKind.NEARBY, subgoal, steps, note)
+
+
+def _approach(thing: Thing) -> Subgoal:
+    return PickUp(thing=thing.id) if thing.kind is ThingKind.ITEM else TalkTo(thing=thing.id)
+
+
+def area_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    """This area's neighbours, and unvisited areas that border on a visited one or were spoken of."""
+    atlas, here = briefing.atlas, situation.snapshot.position.area
+    seen = situation.journal.areas_seen | {here}
+    leads = area_leads(situation.journal, atlas)
+    for area in sorted((neighbours([here], atlas) | (neighbours(seen, atlas) - seen) | set(leads)) - {here}):
+        if (steps := situation.reach.to_area(area)) is None:
+            continue
+        if area in seen:
+            yield Option(OptionKind.RETURN, GoTo(area=area), steps, "visited before")
+        else:
+            note = f"not visited yet; {leads[area]}" if area in leads else "not visited yet"
+            yield Option(OptionKind.EXPLORE, GoTo(area=area), steps, note, lead=area in leads)

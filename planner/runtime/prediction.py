@@ -1,0 +1,77 @@
+"""What it takes to plan ahead of need: a subgoal's likely result, and tests for news and for stale plans."""
+
+import hashlib
+from dataclasses import replace
+
+from ...bridge.facts import gone, has, holds
+from ...bridge.mechanics.grinding import refreshed
+from ...bridge.mechanics.party_health import party_health
+from ...bridge.snapshot import Snapshot
+from ...bridge.subgoals import Buy, Discard, GoTo, Heal, PickUp, Sell, Subgoal, TalkTo, Train, Use, rested
+from ..base import Briefing, Situation
+from ..memory.journal import Journal, story_facts
+
+TIRED = 0.5  # vigour below which the party's state is news
+
+
+def predict_state(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> Snapshot | None:
+    """The game once the subgoal has worked. None where that is sure to be news, as a stranger's words are."""
+    now = situation.snapshot
+    terms = [*subgoal.until]
+    terms += [fact for deed in briefing.backbone.deeds if deed.subgoal == subgoal for fact in deed.gives]
+    match subgoal:
+        case Heal():
+            now = replace(now, party=tuple(map(refreshed, now.party)))
+        case Train(level=level) if now.party:
+            now = replace(now, party=(replace(now.party[0], level=level), *now.party[1:]))
+        case Buy(item=item, count=count) if item in briefing.rulebook.items:
+            cost = (count - now.bag.get(item, 0)) * briefing.rulebook.items[item].price
+            now = replace(now, bag={**now.bag, item: count}, money=max(0, now.money - cost))
+            terms.append(has(item))
+        case PickUp(thing=thing):
+            terms.append(gone(thing))
+        case TalkTo(thing=thing) if thing in situation.journal.heard:
+            pass
+        case GoTo():
+            pass
+        case _ if not subgoal.until:
+            return None
+    position = situation.reach.arrival(subgoal)
+    if position is None:
+        return None
+    facts = (now.facts - {term[1:] for term in terms if term[0] == "!"}) | {t for t in terms if t[0] != "!"}
+    bag = {item: now.bag.get(item, 1) for item in briefing.rulebook.items if has(item) in facts}
+    if position.area != now.position.area:
+        now = replace(now, actors={}, altered={})
+    return replace(now, position=position, facts=facts, bag=bag)
+
+
+def state_digest(subgoal: Subgoal, snapshot: Snapshot, journal: Journal, briefing: Briefing) -> str:
+    """A digest of what a plan rests on. There is news when the real one differs from the forecast's."""
+    heard = journal.heard.get(subgoal.thing) if isinstance(subgoal, TalkTo) and not subgoal.until else None
+    parts = (
+        sorted(story_facts(snapshot)),
+        snapshot.position.area,
+        len(snapshot.party),
+        party_health(snapshot, briefing.rulebook) < TIRED,
+        heard.text if heard else None,
+    )
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def objection(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> str | None:
+    """Why a plan that was made for another moment makes no sense at this one."""
+    now = situation.snapshot
+    if subgoal.until and holds(subgoal.until, now.facts):
+        return "it has already happened"
+    match subgoal:
+        case Use(item=item) | Sell(item=item) | Discard(item=item) if item not in now.bag:
+            return f"there is no {item} in the bag"
+        case Buy(item=item, count=count) if item in briefing.rulebook.items:
+            if (count - now.bag.get(item, 0)) * briefing.rulebook.items[item].price > now.money:
+                return "there is not enough money"
+        case Heal() if all(map(rested, now.party)):
+            return "the party is already rested"
+        case Train(level=level) if now.party and now.party[0].level >= level:
+            return "the level is already reached"
+    return "there is no way there now" if situation.reach.to_subgoal(subgoal) is None else None

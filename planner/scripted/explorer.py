@@ -1,0 +1,110 @@
+"""The planner of rules: no model and no route. To the scout's ways it adds what a long game calls for."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...bridge.creatures import ItemRole
+from ...bridge.facts import beaten
+from ...bridge.mechanics.grinding import grounds, opponents
+from ...bridge.mechanics.party_health import strongest
+from ...bridge.outcomes import Cause
+from ...bridge.subgoals import Buy, TalkTo, Use
+from ..base import Situation
+from ..memory.journal import LastTry
+from ..options.option import Option, OptionKind
+from .scout import Scout, worth_retrying
+from .upkeep.explorer import Pick
+from .upkeep.teaching import worth_teaching
+
+
+class Provisions(NamedTuple):
+    potions: int
+    share: float  # of the fighter's HP, that each must restore
+    walk: int  # the most steps to a shop
+    reason: str
+
+
+REMATCH = Provisions(5, 0.4, 120, "Potions may turn the rematch.")
+GAUNTLET = Provisions(12, 0.7, 400, "There is no healer between the battles ahead.")
+
+
+class Explorer(Scout):
+    """A gauntlet is a row of battles that one loss undoes. It shows as a done deed that is open again."""
+
+    def _upkeep(self, options: Sequence[Option], situation: Situation) -> Pick | None:
+        return super()._upkeep(options, situation) or self._lesson(options, situation)
+
+    def _lesson(self, options: Sequence[Option], situation: Situation) -> Pick | None:
+        snapshot, rulebook = situation.snapshot, self.briefing.rulebook
+        for option in options:
+            use = option.subgoal
+            if option.kind is OptionKind.TEACH and isinstance(use, Use) and use.member == strongest(snapshot):
+                move = rulebook.moves[rulebook.items[use.item].teaches or ""]
+                untried = situation.journal.last(use) is None
+                if untried and worth_teaching(snapshot.party[strongest(snapshot)], move, rulebook):
+                    return Pick(option, f"{move.name} is better than a move that it has.")
+        return None
+
+    def _cost(self, option: Option, situation: Situation) -> int:
+        if _undone_by(option, situation):
+            return option.steps + self._detour(option, situation)
+        return super()._cost(option, situation)
+
+    def _prepare(self, venture: Option, options: Sequence[Option], situation: Situation) -> Pick | None:
+        if loss := _undone_by(venture, situation):
+            return self._rematch(loss, options, situation) or self._provision(situation, GAUNTLET)
+        last = situation.journal.last(venture.subgoal)
+        pick = super()._prepare(venture, options, situation)
+        return pick or (
+            self._provision(situation, REMATCH) if last and last.cause is Cause.LOST_BATTLE else None
+        )
+
+    def _rematch(self, last: LastTry, options: Sequence[Option], situation: Situation) -> Pick | None:
+        pick = super()._rematch(last, options, situation)
+        if pick and pick.option.kind is OptionKind.TRAIN:
+            return self._sparring(situation) or pick
+        return pick
+
+    def _sparring(self, situation: Situation) -> Pick | None:
+        """A trainer who was passed by and pays better than the wild. Only a backbone tells their parties."""
+        now, atlas, rulebook = situation.snapshot, self.briefing.atlas, self.briefing.rulebook
+        if not self.briefing.backbone.deeds:
+            return None
+        wild = max(grounds(now, atlas, rulebook, situation.reach), default=(0.0, ""))[0]
+        for pay, trainer in sorted(opponents(now, atlas, rulebook, situation.reach), reverse=True):
+            challenge = TalkTo(thing=trainer, until=(beaten(trainer),))
+            passed = atlas.things[trainer].position.area in situation.journal.areas_seen
+            if pay > wild and passed and situation.journal.last(challenge) is None:
+                option = Option(OptionKind.ELSEWHERE, challenge, situation.reach.to_thing(trainer) or 0)
+                return Pick(option, "A trainer teaches more than wild creatures do.")
+        return None
+
+    def _provision(self, situation: Situation, wanted: Provisions) -> Pick | None:
+        """A loss costs money, so it is better spent: on the cheapest potion that mends most of a fighter."""
+        snapshot, rulebook = situation.snapshot, self.briefing.rulebook
+        enough = wanted.share * snapshot.party[strongest(snapshot)].max_hp
+        potions = [
+            one for one in rulebook.items.values() if one.role is ItemRole.HEAL and one.amount >= enough
+        ]
+        missing = wanted.potions - sum(snapshot.bag.get(item.name, 0) for item in potions)
+        for item in sorted(potions, key=lambda item: item.price):
+            if (count := min(missing, snapshot.money // max(item.price, 1))) < 1:
+                continue
+            purchase = Buy(item=item.name, count=snapshot.bag.get(item.name, 0) + count)
+            steps = situation.reach.to_subgoal(purchase)
+            option = Option(OptionKind.BUY, purchase, steps or 0)
+            if steps is not None and steps <= wanted.walk and worth_retrying(option, situation):
+                return Pick(option, wanted.reason)
+        return None
+
+
+def _undone_by(option: Option, situation: Situation) -> LastTry | None:
+    """The latest loss since this deed was done, if it was."""
+    journal = situation.journal
+    last = journal.last(option.subgoal)
+    if not option.deed or last is None or last.cause is not Cause.DONE or last.subgoal != option.subgoal:
+        return None
+    losses = [
+        one for one in journal.attempts.values() if one.cause is Cause.LOST_BATTLE and one.turn > last.turn
+    ]
+    return max(losses, key=lambda loss: loss.turn, default=None)

@@ -1,0 +1,191 @@
+"""The core of the explorer: upkeep first, and then the nearest thing that may move the story on."""
+
+import random
+from collections.abc import Sequence
+from itertools import chain
+
+from ...bridge.facts import beaten
+from ...bridge.geography import ThingKind
+from ...bridge.mechanics.party_health import party_health
+from ...bridge.outcomes import Cause
+from ...bridge.subgoals import PickUp, TalkTo, Train
+from ..base import Decision, Situation
+from ..journal_planner import JournalPlanner
+from ..memory.journal import LastTry, best_level
+from ..options.listing import list_options
+from ..options.option import Option, OptionKind
+from .upkeep.explorer import RULES, Pick
+from .upkeep.nuzlocke import Precautions
+
+# An option costs its steps plus these, which are also in steps.
+SIDE_DEED = 400  # nothing in the backbone or the atlas waits on it
+OFF_BACKBONE = 100_000  # with a backbone, wandering is for when no deed is left
+UNPROMPTED = 60  # nothing that was heard points to it
+SIGN = 40
+RECALLED = -1000  # it moved the story in an earlier run
+ASKING_AGAIN = 600  # it was tried before the story last moved
+LEVEL = 250  # for each level to gain before trying again
+FAILURE = 1500  # for each failure in a row since the story last moved
+EXHAUSTED = 1_000_000  # it was done, and nothing has changed since
+
+HANDY = 12  # steps within which an item is picked up in passing
+RETRY_AFTER = 10  # subgoals, for upkeep that failed
+SET_ASIDE = 3  # subgoals, for each failure of a venture
+PRESS_ON_AFTER = 3  # times that one subgoal was handed back
+
+
+class Scout(JournalPlanner):
+    def decide(self, situation: Situation) -> Decision | None:
+        options = list_options(self.briefing, situation)
+        pick = self._press_on(options, situation) or self._upkeep(options, situation)
+        pick = pick or self._advance(options, situation)
+        if pick and situation.snapshot.limits and situation.snapshot.party:
+            pick = self._precaution(pick, situation) or pick
+        return pick and Decision(pick.option.subgoal, pick.reason, options=len(options))
+
+    def _precaution(self, pick: Pick, situation: Situation) -> Pick | None:
+        """What Nuzlocke rules call for before a venture."""
+        if pick.option.kind in (OptionKind.HEAL, OptionKind.ARRANGE, OptionKind.USE, OptionKind.TEACH):
+            return None
+        care = Precautions(self.briefing, situation, pick.option.subgoal)
+        drills = care.train(care.level_needed(), "The fights ahead could kill it.")
+        for subgoal, why in chain(care.recover(), care.supply(), care.recruit(), drills):
+            steps = situation.reach.to_subgoal(subgoal)
+            if steps is not None and worth_retrying(
+                option := Option(OptionKind.ARRANGE, subgoal, steps), situation
+            ):
+                return Pick(option, why)
+        return None
+
+    def _press_on(self, options: Sequence[Option], situation: Situation) -> Pick | None:
+        """A walk to the healer may itself be handed back, and so may a way that is too long for one rest."""
+        journal = situation.journal
+        if not journal.recent or (last := journal.recent[-1]).cause is not Cause.WORN_OUT:
+            return None
+        rests = sum(one.cause is Cause.WORN_OUT and one.subgoal == last.subgoal for one in journal.recent)
+        if rests < PRESS_ON_AFTER or isinstance(last.subgoal, Train):
+            return None
+        same = (option for option in options if option.subgoal == last.subgoal)
+        return next((Pick(option, "Resting has not got the party there.") for option in same), None)
+
+    def _upkeep(self, options: Sequence[Option], situation: Situation) -> Pick | None:
+        usable = [
+            one for one in options if one.kind is not OptionKind.DEED and worth_retrying(one, situation)
+        ]
+        picks = (rule(usable, self.briefing, situation) for rule in RULES)
+        return next((pick for pick in picks if pick), None)
+
+    def _advance(self, options: Sequence[Option], situation: Situation) -> Pick | None:
+        ways = (
+            OptionKind.DEED,
+            OptionKind.RECALLED,
+            OptionKind.NEARBY,
+            OptionKind.ELSEWHERE,
+            OptionKind.EXPLORE,
+            OptionKind.RETURN,
+        )
+        ventures = [option for option in self._one_of_each(options, situation) if option.kind in ways]
+        if not ventures:
+            return None
+        venture = min(ventures, key=lambda option: self._cost(option, situation))
+        return self._prepare(venture, options, situation) or Pick(venture, _reason(venture, situation))
+
+    def _one_of_each(self, options: Sequence[Option], situation: Situation) -> list[Option]:
+        """Of deeds that lead to the same facts, such as the choice of a starter, the seed picks one."""
+
+        def rank(option: Option) -> tuple[int, float]:
+            last = situation.journal.last(option.subgoal)
+            luck = random.Random(f"{self.briefing.seed} {option.note}").random()
+            return last.failures if last else 0, luck
+
+        deeds = sorted((option for option in options if option.deed), key=rank, reverse=True)
+        chosen = {option.subgoal.until: option for option in deeds}
+        return [option for option in options if not option.deed or chosen[option.subgoal.until] is option]
+
+    def _cost(self, option: Option, situation: Situation) -> int:
+        journal = situation.journal
+        last = journal.last(option.subgoal)
+        if option.kind is OptionKind.RETURN:
+            return EXHAUSTED + (last.turn if last else 0)
+        cost = option.steps + self._detour(option, situation)
+        if last is None or last.cause in (Cause.WORN_OUT, Cause.STALE):
+            return cost
+        if self._outfought(option, last, situation):
+            return cost + LEVEL * max(0, _level_to_retry(last) - best_level(situation.snapshot))
+        if last.chapter < journal.chapter:
+            return cost + (0 if option.lead or option.deed else ASKING_AGAIN)
+        if option.deed or last.failed:
+            # Without feedback, a deed that is still open is known to have failed all the same.
+            failures = last.failures or last.tries
+            # The executor may have been at fault, so it is set aside for a while and never for good.
+            set_aside = failures > 2 and journal.turn - last.turn < SET_ASIDE * failures
+            return cost + FAILURE * failures + OFF_BACKBONE * set_aside
+        return EXHAUSTED + last.turn
+
+    def _detour(self, option: Option, situation: Situation) -> int:
+        if option.deed:
+            return 0 if option.awaited else SIDE_DEED
+        if option.kind is OptionKind.RECALLED and not self.briefing.backbone.deeds:
+            return RECALLED
+        if isinstance(option.subgoal, PickUp) and option.steps <= HANDY:
+            return -HANDY
+        cost = (OFF_BACKBONE if self.briefing.backbone.deeds else 0) + (0 if option.lead else UNPROMPTED)
+        if isinstance(option.subgoal, TalkTo):
+            thing = self.briefing.atlas.things[option.subgoal.thing]
+            cost += ASKING_AGAIN * bool(option.subgoal.answers)
+            cost += SIGN * (thing.kind is ThingKind.SIGN)
+            cost += ASKING_AGAIN * (beaten(thing.id) in situation.snapshot.facts)
+        return cost
+
+    def _outfought(self, option: Option, last: LastTry, situation: Situation) -> bool:
+        """Where no cause is told, a trainer who is still unbeaten is taken to have won."""
+        if not last.unexplained or not situation.snapshot.party:
+            return last.cause is Cause.LOST_BATTLE
+        thing = self.briefing.atlas.things.get(getattr(option.subgoal, "thing", ""))
+        if thing and thing.kind is ThingKind.TRAINER:
+            return beaten(thing.id) not in situation.snapshot.facts
+        return option.deed is not None and last.tries > 1
+
+    def _prepare(self, venture: Option, options: Sequence[Option], situation: Situation) -> Pick | None:
+        last = situation.journal.last(venture.subgoal)
+        if last is None or not self._outfought(venture, last, situation):
+            return None
+        return self._rematch(last, options, situation)
+
+    def _rematch(self, last: LastTry, options: Sequence[Option], situation: Situation) -> Pick | None:
+        """Before going back to where a battle was lost: train, and then rest."""
+        ready = {option.kind: option for option in options if worth_retrying(option, situation)}
+        level = _level_to_retry(last)
+        if best_level(situation.snapshot) < level and (drill := ready.get(OptionKind.TRAIN)):
+            drill = Option(OptionKind.TRAIN, Train(level=level), drill.steps)
+            return Pick(drill, f"Level {last.level} was not enough last time.")
+        if party_health(situation.snapshot, self.briefing.rulebook) < 0.9 and (
+            rest := ready.get(OptionKind.HEAL)
+        ):
+            return Pick(rest, "A rematch needs a rested party.")
+        return None
+
+
+def _level_to_retry(loss: LastTry) -> int:
+    """Two levels more, or up to five where the foe was that far ahead."""
+    return loss.level + min(5, max(2, (loss.foe_level or 0) - loss.level))
+
+
+def worth_retrying(option: Option, situation: Situation) -> bool:
+    """False for a while after upkeep that failed, so that a rule cannot hold the run in a loop."""
+    journal = situation.journal
+    last = journal.last(option.subgoal)
+    if last is None:
+        return True
+    if last.cause is None:  # the planner is not told, and the option is still open
+        return journal.turn - last.turn > 1
+    mishap = last.cause in (Cause.LOST_BATTLE, Cause.WORN_OUT, Cause.STALE) and last.failures <= 2
+    return not last.failed or mishap or journal.turn - last.turn > RETRY_AFTER * max(last.failures, 1)
+
+
+def _reason(venture: Option, situation: Situation) -> str:
+    if venture.note and (venture.deed or venture.lead):
+        return venture.note
+    if situation.journal.last(venture.subgoal) is None:
+        return "It is the nearest thing not tried yet."
+    return "Nothing new is near, so it is worth another try."

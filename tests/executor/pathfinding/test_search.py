@@ -1,0 +1,87 @@
+"""Route and boulder search against plain breadth-first search, on random grids."""
+
+import random
+from collections import deque
+
+import numpy as np
+import pytest
+from drawn_world import area, atlas
+from tallgrass.bridge.controls import Direction
+from tallgrass.bridge.geography import Position, Tile
+from tallgrass.bridge.snapshot import Mode, Snapshot
+from tallgrass.executor.pathfinding.boulders import find_pushes, make_floor
+from tallgrass.executor.pathfinding.router import Router
+
+
+def drawing(luck, size, glyphs):
+    return " ".join("".join(luck.choice(glyphs) for _ in range(size)) for _ in range(size))
+
+
+def ahead(cell, direction, steps=1):
+    return cell[0] + steps * direction.offset[0], cell[1] + steps * direction.offset[1]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_survey_reaches_what_walking_reaches(seed):
+    luck = random.Random(seed)
+    place = area("a", drawing(luck, 9, "......##v"))
+    place.tiles[0, 0] = Tile.FLOOR
+    place.fences[:] = [[luck.choice([0] * 12 + [1, 2, 4, 8]) for _ in range(9)] for _ in range(9)]
+    tiles = {(x, y): tile for (y, x), tile in np.ndenumerate(place.tiles)}
+    reached, queue = {(0, 0)}, deque([(0, 0)])
+    while queue:
+        here = queue.popleft()
+        for way in Direction:
+            hop = way is Direction.DOWN and tiles.get(ahead(here, way)) == Tile.LEDGE_DOWN
+            end = ahead(here, way, 1 + hop)
+            if (
+                not place.fences[here[1], here[0]] >> way & 1
+                and tiles.get(end) == Tile.FLOOR
+                and end not in reached
+            ):
+                reached.add(end)
+                queue.append(end)
+    reach = Router(atlas(place)).survey(Snapshot(Mode.FREE, Position("a", 0, 0)))
+    assert {cell for cell in tiles if reach.to_position(Position("a", *cell)) is not None} == reached
+
+
+def fewest_pushes(floor, player, boulder, plate):
+    seen, queue = set(), deque([(player, boulder, 0)])
+    while queue:
+        player, boulder, pushes = queue.popleft()
+        if boulder == plate:
+            return pushes
+        if (player, boulder) in seen:
+            continue
+        seen.add((player, boulder))
+        for way in Direction:
+            if ahead(player, way) == boulder:
+                if ahead(boulder, way) in floor:
+                    queue.append((player, ahead(boulder, way), pushes + 1))
+            elif ahead(player, way) in floor:
+                queue.appendleft((ahead(player, way), boulder, pushes))
+    return None
+
+
+def test_boulder_search_finds_the_fewest_pushes():
+    solved = 0
+    for seed in range(150):
+        luck = random.Random(seed)
+        place = area("a", drawing(luck, 7, ".....#"))
+        ground = place.tiles == Tile.FLOOR
+        floor = [(int(x), int(y)) for y, x in np.argwhere(ground)]
+        player, boulder, plate = luck.sample(floor, 3)
+        pushes = find_pushes(make_floor(ground, place.fences), player, {"rock": boulder}, "rock", plate)
+        assert (pushes and len(pushes)) == fewest_pushes(floor, player, boulder, plate)
+        for stand, way in pushes or ():
+            assert ahead(stand, way) == boulder
+            boulder = ahead(boulder, way)
+        solved += boulder == plate
+    assert 20 < solved < 140
+
+
+def test_another_boulder_is_moved_aside():
+    narrow = area("a", "###.## ...... ...... ###.##")
+    floor = make_floor(narrow.tiles == Tile.FLOOR, narrow.fences)
+    pushes = find_pushes(floor, (0, 2), {"rock": (1, 2), "other": (3, 2)}, "rock", (5, 2))
+    assert [way for _, way in pushes].count(Direction.RIGHT) == 4 and len(pushes) == 5

@@ -1,0 +1,128 @@
+"""Whole studies, through the command."""
+
+import json
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+from support.run_checks import TALLGRASS, assert_bare_pyboy_agrees, contents_of, tallgrass, wait_until
+from tallgrass.bridge.io.errors import BadInput
+from tallgrass.cli.main import app
+from tallgrass.experiments.api import Settings, play
+from tallgrass.experiments.study import folder
+from tallgrass.experiments.study.design import Study
+from tallgrass.experiments.study.jobs import plan_jobs
+from tallgrass.experiments.study.materials import code_digest, read_files
+from tallgrass.experiments.study.running import run_study
+from tallgrass.experiments.study.worker import play_parcel
+from typer.testing import CliRunner
+
+MARKUP = "=<img src=x>$^{$"
+BASE = {"until": "starter", "max_frames": 2000}
+SHORT = "[base]\nuntil = 'starter'\nmax_frames = 2000\n"
+
+
+def test_a_study_runs_to_a_report_in_which_crashes_are_rows_and_names_are_text(bench, browser):
+    (bench.path / MARKUP).mkdir()
+    (bench.path / MARKUP / "system.txt").write_text("Win.")
+    vary = f"planner = ['explorer', 'explorer', 'mine:Raises', 'mine:Dies']\nprompts = ['{MARKUP}']"
+    file = bench.study(f"title = '</title>{MARKUP}'\nseeds = [0, 1]\n{SHORT}[vary]\n{vary}")
+    done = tallgrass("study", file, "--out", bench.out, "--workers", 2, "--json", env=bench.env)
+    assert done.returncode == 0, done.stderr
+    assert [arm["crashed"] for arm in json.loads(done.stdout)["arms"]] == [0, 0, 2, 2, 0]
+
+    rows = bench.rows()
+    assert [(row["seed"], row["planner"], row["outcome"], row["cause"]) for row in rows[3:8:2]] == [
+        ("1", "explorer", "reached", ""),
+        ("1", "mine:Raises", "failed", "ValueError: =1+1 <img src=x>"),
+        ("1", "mine:Dies", "failed", "Its process exited with status 7."),
+    ]
+    assert rows[-1]["prompts"] == f"'{MARKUP}"
+    assert_bare_pyboy_agrees(bench.out / "runs" / rows[0]["run"])
+    assert len(list(bench.out.glob("figures/*"))) == 6
+
+    page, alone = browser.new_page(), (bench.out / "report.html").rename(bench.path / "alone.html")
+    page.goto(alone.as_uri())
+    assert page.inner_text("h1") == f"</title>{MARKUP}"
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
+    verdicts = page.locator("#verdicts tr").all_inner_texts()
+    assert "No difference" in verdicts[2] and "cannot tell" in verdicts[3] and MARKUP in verdicts[5]
+    assert "exited with status 7" in page.inner_text("body")
+
+
+def test_a_killed_study_repeats_no_finished_run_and_refuses_other_settings(bench, monkeypatch):
+    file = bench.study(f"seeds = [0, 1, 2]\n{SHORT}planner = 'mine:Gated'")
+    command = ["study", str(file), "--out", str(bench.out), "--workers", "1"]
+    process = subprocess.Popen([*TALLGRASS, *command], env=bench.env)
+    try:
+        wait_until(lambda: len(bench.started()) == 2, process)
+    finally:
+        process.kill()
+        process.wait()
+    first = contents_of(bench.out / "runs/00-base-seed0")
+
+    monkeypatch.syspath_prepend(bench.path)
+    refused = CliRunner().invoke(app, [*command, "--set", "max_frames=3000"]).exception
+    assert isinstance(refused, BadInput) and "base.max_frames was 2000" in str(refused)
+    listed = CliRunner().invoke(app, [*command, "--dry-run"]).stdout.splitlines()
+    assert ["finished" in line for line in listed] == [True, False, False]
+
+    bench.gate.touch()
+    assert tallgrass(*command, env=bench.env).returncode == 0
+    assert [seed for seed, *_ in bench.started()] == ["0", "1", "1", "2"]
+    assert contents_of(bench.out / "runs/00-base-seed0") == first
+    assert [row["outcome"] for row in bench.rows()] == ["reached"] * 3
+
+
+def test_a_changed_file_or_version_is_not_mixed_in(bench, monkeypatch):
+    (notes := bench.path / "notes").mkdir()
+    (notes / "hint.txt").write_text("Go south.")
+    study, stop = Study("", [0], {"knowledge": "guide", "guide": "notes"}, home=bench.path), threading.Event()
+    stop.set()
+    assert run_study(study, bench.out, stop=stop).finished == 0
+    with monkeypatch.context() as patch, pytest.raises(BadInput, match="another version"):
+        patch.setattr(folder, "code_digest", lambda: "newer")
+        run_study(study, bench.out, stop=stop)
+    (notes / "hint.txt").write_text("Go north.")
+    with pytest.raises(BadInput, match="a file that it names"):
+        run_study(study, bench.out, stop=stop)
+
+
+def test_runs_that_another_study_has_played_are_copied(bench, no_report):
+    run_study(Study("", [0], BASE), bench.path / "first")
+    wider = Study("", [0], BASE | {"latency": 100}, {"latency": ["measured"]})
+    result = run_study(wider, bench.out, reuse=[bench.path / "first"])
+    assert (result.reused, result.played) == (1, 1)
+    assert [row["idle_frames"] == "0" for row in bench.rows()] == [False, True]
+
+
+def test_a_study_starts_where_other_runs_won_a_milestone(bench, no_report):
+    earlier = play(Settings(seed=3, until="badge-1"), bench.path / "run-3")
+    assert earlier.frames > 7200  # so the start is cut from a keyframe
+
+    def study(seed=3, **base):
+        return Study("", [seed], {"state": "run-{seed}@badge-1", "max_frames": 600} | base, home=bench.path)
+
+    run_study(study(), bench.out)
+    [row] = bench.rows()
+    assert int(row["badge-1"]) < 300 and row["outcome"] == "budget"
+    assert_bare_pyboy_agrees(bench.out / "runs" / row["run"])
+    for wrong, why in (
+        (study(4, state="run-3@badge-1"), "another cartridge or world"),
+        (study(4, state=f"out/runs/{row['run']}/start.state"), "another game or world"),
+        (study(state="run-3@badge-2"), "did not reach"),
+        (study(until="starter"), "already won"),
+    ):
+        with pytest.raises(BadInput, match=why):
+            plan_jobs(wrong)
+
+
+def test_a_parcel_needs_none_of_the_studys_files(tmp_path):
+    at_home = play(Settings(**BASE, seed=5), tmp_path / "run")
+    settings = Settings(**BASE, seed=5, cartridge=Path("/nowhere/world.gb"))
+    files = play_parcel(settings, code_digest(), cartridge=read_files(tmp_path / "run/cartridge.gb"))
+    assert json.loads(files["summary.json"])["wram_sha256"] == at_home.wram_sha256
+    assert json.loads(files["run.json"])["settings"]["cartridge"] == "/nowhere/world.gb"
+    with pytest.raises(BadInput, match="another version"):
+        play_parcel(settings, "older")

@@ -1,0 +1,56 @@
+"""Batches for training, and the losses on them. A generator fixes a batch and all of its noise."""
+
+import numpy as np
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from ...bridge.io.errors import BadInput
+from ...envs.frames import HEIGHT, WIDTH
+from ..models.denoiser import SIGMA_MAX, SIGMA_MIN, Given
+from ..models.model import WorldModel
+from .dataset import Dataset, Rows
+
+LOG_SIGMA_MEAN, LOG_SIGMA_DEVIATION = 1.0, 1.5
+BLURRED, MOST_BLUR = 0.4, 0.15  # the share of contexts with noise on them, and its largest deviation
+FORGETFUL = 0.15  # the share of contexts that are cut down to one still
+NOISE_SHEETS = 256
+
+
+class BatchSampler:
+    def __init__(self, dataset: Dataset, model: WorldModel) -> None:
+        self._dataset, self._model = dataset, model
+        self._rows = dataset.transitions(held_out=False)
+        if not len(self._rows):
+            raise BadInput(f"{dataset.folder} has nothing to train on. Collect more worlds or steps.")
+        # A kind's share goes with the root of its count, so that doors and text are not drowned in steps.
+        kinds = dataset.kinds[self._rows]
+        self._bounds = np.cumsum(np.bincount(kinds)[kinds] ** -0.5)
+        # Fresh noise for every past still would take longer than the head itself.
+        self._sheets = model.tensor(
+            np.random.default_rng(0).standard_normal((NOISE_SHEETS, HEIGHT, WIDTH), np.float32)
+        )
+
+    def denoiser_loss(self, size: int, rng: Generator) -> Tensor:
+        model, (rows, given, kinds) = self._model, self._draw(size, rng)
+        sigma = rng.lognormal(LOG_SIGMA_MEAN, LOG_SIGMA_DEVIATION, size).clip(SIGMA_MIN / 2, SIGMA_MAX)
+        noise = model.tensor(rng.standard_normal((size, HEIGHT, WIDTH), np.float32))
+        clean = model.pixels(self._dataset.stills(rows))
+        return model.denoiser.loss(clean, model.tensor(sigma.astype(np.float32)), noise, given, kinds)
+
+    def head_loss(self, size: int, rng: Generator) -> Tensor:
+        _, given, kinds = self._draw(size, rng)
+        return functional.cross_entropy(self._model.head(given), kinds)
+
+    def _draw(self, size: int, rng: Generator) -> tuple[Rows, Given, Tensor]:
+        dataset, model = self._dataset, self._model
+        rows = self._rows[self._bounds.searchsorted(rng.random(size) * self._bounds[-1])]
+        given = model.given(
+            dataset.context(rows).forgetting(rng.random(size) < FORGETFUL), dataset.buttons[rows]
+        )
+        blur = model.tensor(
+            (rng.uniform(0, MOST_BLUR, size) * (rng.random(size) < BLURRED)).astype(np.float32)
+        )
+        sheets = self._sheets[model.tensor(rng.integers(NOISE_SHEETS, size=given.stills.shape[:2]))]
+        given.stills.addcmul_(sheets, blur[:, None, None, None])
+        return rows, given._replace(blur=blur), model.tensor(dataset.kinds[rows])

@@ -1,0 +1,55 @@
+"""The model left to itself under recorded presses."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ...envs.frames import WHITE, Stills
+from ..data.dataset import Dataset, FrameContext, Rows
+from ..models.model import EULER_STEPS, WorldModel
+
+
+class Rollout(NamedTuple):
+    """Indexed [start, step]."""
+
+    rows: Rows
+    before: Stills  # the last still that the model was given, which is real after a correction
+    dreamt: Stills
+    kinds: NDArray[np.int64]  # as the head said
+    real: Stills
+    last_real: Stills  # the last real still that the model was given
+
+
+def roll_out(
+    model: WorldModel,
+    dataset: Dataset,
+    starts: Rows,
+    length: int,
+    rng: Generator,
+    interval: int | None = None,
+    euler_steps: int = EULER_STEPS,
+    one_still: bool = False,
+) -> Rollout:
+    """After every `interval` steps, the model's past is replaced by the real one."""
+    rows, steps = starts[:, None] + np.arange(length), []
+    context = real = dataset.context(starts)
+    for step, now in enumerate(rows.T):
+        if step and interval and step % interval == 0:
+            context = real = dataset.context(now)
+        given: FrameContext = context.forgetting() if one_still else context
+        stills, kinds = model.predict(given, dataset.buttons[now], rng, euler_steps)
+        steps.append((context.stills[:, -1], stills, kinds, dataset.stills(now), real.stills[:, -1]))
+        context = context.then(dataset.buttons[now], stills)
+    return Rollout(rows, *(np.stack(column, 1) for column in zip(*steps, strict=True)))
+
+
+def lasting(dataset: Dataset, rows: Rows, length: int) -> Rows:
+    """Those from which the clip goes on for this many presses."""
+    return rows[dataset.clip_end[rows] - rows >= length]
+
+
+def squared_error(first: Stills, second: Stills) -> NDArray[np.float32]:
+    """The mean over each still, with black 0 and white 1."""
+    return np.square((first.astype(np.float32) - second) / WHITE).mean((-2, -1))

@@ -1,0 +1,87 @@
+"""The world model: the head says what happens, and the denoiser draws it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from ...envs.frames import HEIGHT, WHITE, WIDTH, Stills
+from ..data.dataset import FrameContext
+from ..data.kinds import OutcomeKind
+from .denoiser import Denoiser, Given
+from .head import OutcomeHead
+from .presets import Shape
+
+EULER_STEPS = 3
+BATCH = 32  # larger ones leave a processor's cache
+_BY_CHANCE = [OutcomeKind.READING, OutcomeKind.FIGHTING, OutcomeKind.CLOSED]
+# Training shows ambushes several times too often, and luck decides them more than the screen does.
+_AMBUSHES, _AMBUSH_DISCOUNT = [OutcomeKind.STOPPED, OutcomeKind.BATTLE], 2.0
+
+
+class Prediction(NamedTuple):
+    stills: Stills
+    kinds: NDArray[np.int64]
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+class WorldModel(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape, self.head, self.denoiser = shape, OutcomeHead(shape.head), Denoiser(shape)
+        self.to(memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
+
+    @property
+    def device(self) -> torch.device:
+        return self.denoiser.place.device
+
+    @property
+    def size(self) -> int:
+        return sum(parameter.numel() for parameter in self.parameters())
+
+    def tensor(self, array: NDArray[np.generic]) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def pixels(self, stills: Stills) -> Tensor:
+        return self.tensor(stills).float().mul_(2 / WHITE).sub_(1)
+
+    def given(self, context: FrameContext, buttons: NDArray[np.int64]) -> Given:
+        pressed = self.tensor(np.column_stack([context.buttons, buttons]))
+        return Given(self.pixels(context.stills), pressed, torch.zeros(len(buttons), device=self.device))
+
+    @torch.inference_mode()
+    def predict(
+        self,
+        context: FrameContext,
+        buttons: NDArray[np.int64],
+        rng: Generator,
+        euler_steps: int = EULER_STEPS,
+        never: Sequence[OutcomeKind] = (),
+    ) -> Prediction:
+        stills, kinds = [], []
+        for start in range(0, len(buttons), BATCH):
+            part = slice(start, start + BATCH)
+            given = self.given(FrameContext(context.stills[part], context.buttons[part]), buttons[part])
+            logits = self.head(given).cpu().numpy()
+            logits[:, _AMBUSHES] -= _AMBUSH_DISCOUNT
+            logits[:, list(never)] = -np.inf
+            kinds.append(kind := _choose(logits, rng))
+            noise = self.tensor(rng.standard_normal((len(kind), HEIGHT, WIDTH), np.float32))
+            drawn = self.denoiser.sample(noise, given, self.tensor(kind), euler_steps)
+            # Rounding to the game's own levels keeps faint errors from adding up.
+            stills.append(((drawn + 1) * (WHITE / 2)).round().byte().cpu().numpy())
+        return Prediction(np.concatenate(stills), np.concatenate(kinds))
+
+
+def _choose(logits: NDArray[np.float32], rng: Generator) -> NDArray[np.int64]:
+    """The likeliest kind. Whether a text or a battle ends is drawn, or it might never."""
+    likeliest = logits.argmax(1)
+    drawn = (logits[:, _BY_CHANCE] + rng.gumbel(size=(len(logits), len(_BY_CHANCE)))).argmax(1)
+    return np.where(np.isin(likeliest, _BY_CHANCE), np.array(_BY_CHANCE)[drawn], likeliest)
