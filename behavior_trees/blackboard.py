@@ -1,26 +1,63 @@
-"""What every node of the tree shares. py-trees' blackboard is global to the process, so it is not used."""
+"""The blackboard: what all nodes share. py-trees' own is global to the process, so it is not used."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..bridge.controls import Direction, Routine
 from ..bridge.events import Recorder
 from ..bridge.game import Game, Machine
 from ..bridge.layers import Tactics
-from ..bridge.nuzlocke.game import NuzlockeGame
 from ..bridge.outcomes import Cause
-from ..bridge.snapshot import Snapshot
+from ..bridge.snapshot import BattleAction, Snapshot
 from ..bridge.subgoals import Evidence
 from ..executor.battle.battlers import Battler
 from ..executor.navigation.walkers import Walker
 from ..executor.pathfinding.router import Router
-from .state import Attempt, TreeState
+from .state import Attempt, Stride, TreeState
 
-PAUSE, MOST_DOUBTS = 20, 4  # frames for a scene that may not be over, and how often to grant them
+if TYPE_CHECKING:
+    from ..executor.pathfinding.segments import PathSegment, SegmentWindow
+    from .navigation.routing import Destination, Route
+    from .rules import Rules
+    from .skills.base import Skill
+
+
+class Failure(NamedTuple):
+    """Why a subgoal cannot go on."""
+
+    cause: Cause
+    detail: str
+    may_pass: bool = False  # a game can hand back control for a moment in the middle of a scene
+
+
+@dataclass
+class SkillRun:
+    """A skill that a leaf has started. The runner plays its routine and fills in the result."""
+
+    skill: "Skill"
+    before: Snapshot
+    is_over: bool = False
+    refused: bool = False  # by the game, or the routine gave up, or the watchdog ended it
+
+
+@dataclass
+class Round:
+    """What nodes pass to each other during one pass through the tree. None of it is saved."""
+
+    runs: list[SkillRun] = field(default_factory=list)
+    failure: Failure | None = None
+    battle_action: BattleAction | None = None
+    destination: "Destination | None" = None
+    route: "Route | None" = None
+    missed_step: Stride | None = None
+    supply: "Skill | None" = None
+    segment: "PathSegment | None" = None
+    window: "SegmentWindow | None" = None
 
 
 @dataclass
 class Blackboard:
+    """The game, the executor's parts, and the tree's state. Every node's function is given it."""
+
     game: Game
     machine: Machine
     router: Router
@@ -28,49 +65,37 @@ class Blackboard:
     fallback: Walker | None
     battler: Battler
     record: Recorder
+    rules: "Rules"
     tactics: Tactics | None = None
-    memory: TreeState = field(default_factory=TreeState)
-    routine: Routine[object] | None = None  # what this tick decided to do
-
-    @property
-    def bound(self) -> NuzlockeGame | None:
-        """The game, if it is played by Nuzlocke rules."""
-        return self.game if isinstance(self.game, NuzlockeGame) else None
-
-    @property
-    def owned(self) -> int:
-        """How many creatures the player has, living or dead."""
-        now = (self.bound.unmasked if self.bound else self.game).snapshot()
-        return len(now.party) + len(now.stored)
+    state: TreeState = field(default_factory=TreeState)
+    round: Round = field(default_factory=Round)
+    _snapshot: Snapshot | None = None
 
     @property
     def now(self) -> Snapshot:
-        return self.game.snapshot()
+        """What the game shows at this frame."""
+        if self._snapshot is None:
+            self._snapshot = self.game.snapshot()
+        return self._snapshot
+
+    def refresh(self) -> None:
+        """Makes `now` read the game again. The runner calls it after every press."""
+        self._snapshot = None
 
     @property
     def attempt(self) -> Attempt:
-        assert self.memory.attempt is not None
-        return self.memory.attempt
+        """The subgoal in hand, with its progress. Only for nodes that run while there is one."""
+        assert self.state.attempt is not None
+        return self.state.attempt
 
     @property
     def evidence(self) -> Evidence:
         attempt = self.attempt
         return Evidence(attempt.start, self.now, frozenset(attempt.spoke_with), attempt.vouched)
 
-    def fail(self, cause: Cause, detail: str = "") -> Routine[None]:
-        """The subgoal ends at the next tick on which the player is free, unless it has succeeded by then."""
-        if self.attempt.failure is None:
-            self.attempt.failure = cause, detail
-        return self.game.idle(1)
-
-    def doubt(self, cause: Cause, detail: str) -> Routine[None]:
-        """Fails, after a few pauses: a game can hand back control for a moment in the middle of a scene."""
-        self.attempt.doubts += 1
-        return self.game.idle(PAUSE) if self.attempt.doubts <= MOST_DOUBTS else self.fail(cause, detail)
-
-    def address(self, thing: str, direction: Direction, answers: Iterable[str] = ()) -> Routine[None]:
-        self.memory.addressed, self.memory.answers = thing, list(answers)
-        return self.game.interact(direction)
+    def fail(self, cause: Cause, detail: str = "", may_pass: bool = False) -> None:
+        """Fails the calling `Action`, and with it the subgoal. If it `may_pass`, the tree pauses first."""
+        self.round.failure = Failure(cause, detail, may_pass)
 
     def last_words(self) -> str:
         heard = self.attempt.conversations

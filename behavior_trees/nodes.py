@@ -1,32 +1,129 @@
-"""The two kinds of leaf. Neither keeps anything between ticks, so any tick may pre-empt any subtree."""
+"""The kinds of node that the tree is built from.
 
-from collections.abc import Callable
+The tree is played in *rounds*. A round starts at the root with no memory, so dialogue and battles pre-empt
+a subgoal. Within a round the composites have memory: a leaf is RUNNING while its skill's routine presses, and
+the next tick takes its SUCCESS or FAILURE on through the sequences and selectors above it.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
+from py_trees.composites import Selector, Sequence
+from py_trees.decorators import Decorator
 
-from ..bridge.controls import Routine
-from .blackboard import Blackboard
+from .blackboard import Blackboard, SkillRun
+from .skills.base import Skill, Wait
+
+Test: TypeAlias = Callable[[Blackboard], object]  # its truth value counts
+
+
+def sequence(name: str, *children: Behaviour) -> Sequence:
+    """Each child in turn, for as long as they succeed."""
+    return Sequence(name, True, list(children))
+
+
+def selector(name: str, *children: Behaviour) -> Selector:
+    """Each child in turn, until one does not fail."""
+    return Selector(name, True, list(children))
 
 
 class Condition(Behaviour):
-    def __init__(self, name: str, context: Blackboard, test: Callable[[Blackboard], bool]) -> None:
+    """A leaf that succeeds if its test holds."""
+
+    def __init__(self, blackboard: Blackboard, name: str, test: Test) -> None:
         super().__init__(name)
-        self._context, self._test = context, test
+        self._blackboard, self._test = blackboard, test
 
     def update(self) -> Status:
-        return Status.SUCCESS if self._test(self._context) else Status.FAILURE
+        return Status.SUCCESS if self._test(self._blackboard) else Status.FAILURE
 
 
 class Action(Behaviour):
-    """RUNNING when it has a routine for this tick, and FAILURE when it has nothing to do."""
+    """A leaf that works on the blackboard and presses nothing. It fails if it calls `Blackboard.fail`."""
 
-    def __init__(
-        self, name: str, context: Blackboard, choose: Callable[[Blackboard], Routine[object] | None]
-    ) -> None:
+    def __init__(self, blackboard: Blackboard, name: str, act: Callable[[Blackboard], None]) -> None:
         super().__init__(name)
-        self._context, self._choose = context, choose
+        self._blackboard, self._act = blackboard, act
 
     def update(self) -> Status:
-        self._context.routine = self._choose(self._context)
-        return Status.FAILURE if self._context.routine is None else Status.RUNNING
+        self._act(self._blackboard)
+        return Status.FAILURE if self._blackboard.round.failure else Status.SUCCESS
+
+
+class SkillNode(Behaviour):
+    """A leaf that presses buttons. `goal` gives its skill, or None to fail at once.
+
+    It is RUNNING while the skill's routine plays. Then it succeeds if the skill's test holds.
+    """
+
+    def __init__(self, blackboard: Blackboard, name: str, goal: Callable[[Blackboard], Skill | None]) -> None:
+        super().__init__(name)
+        self._blackboard, self._goal = blackboard, goal
+        self._run: SkillRun | None = None
+
+    def initialise(self) -> None:
+        blackboard = self._blackboard
+        skill = self._goal(blackboard)
+        self._run = skill and SkillRun(skill, blackboard.now)
+        if self._run:
+            blackboard.round.runs.append(self._run)
+
+    def update(self) -> Status:
+        run = self._run
+        if run is None or run.refused:
+            return Status.FAILURE
+        if not run.is_over:
+            return Status.RUNNING
+        if run.skill.achieved(run.before, self._blackboard.now):
+            return Status.SUCCESS
+        return Status.RUNNING if run.skill.spans_rounds else Status.FAILURE
+
+
+def wait(blackboard: Blackboard, frames: int) -> SkillNode:
+    skill = Wait(frames)
+    return SkillNode(blackboard, f"wait {frames} frame{'s' * (frames != 1)}", lambda _: skill)
+
+
+class Guard(Decorator):
+    """A decorator that decides, as a round reaches it, whether its child runs at all."""
+
+    def __init__(self, blackboard: Blackboard, name: str, child: Behaviour) -> None:
+        super().__init__(name, child)
+        self.blackboard = blackboard
+
+    def status_instead(self) -> Status | None:
+        """The status to return without running the child, or None to run it."""
+        raise NotImplementedError
+
+    def tick(self) -> Iterator[Behaviour]:
+        if self.status is not Status.RUNNING and (status := self.status_instead()):
+            self.status = status
+            yield self
+        else:
+            yield from super().tick()
+
+    def update(self) -> Status:
+        return self.decorated.status
+
+
+class While(Guard):
+    """A loop that runs its child once a round while its test holds, and succeeds once it does not.
+
+    It is RUNNING if the child used a skill, which ends the round. It fails if the child called `fail`.
+    """
+
+    def __init__(self, blackboard: Blackboard, name: str, test: Test, child: Behaviour) -> None:
+        super().__init__(blackboard, f"while {name}", child)
+        self._test, self._runs_before = test, 0
+
+    def status_instead(self) -> Status | None:
+        self._runs_before = len(self.blackboard.round.runs)
+        return None if self._test(self.blackboard) else Status.SUCCESS
+
+    def update(self) -> Status:
+        this_round = self.blackboard.round
+        if self.decorated.status is Status.FAILURE and this_round.failure:
+            return Status.FAILURE
+        return Status.RUNNING if len(this_round.runs) > self._runs_before else Status.SUCCESS

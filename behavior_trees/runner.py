@@ -1,80 +1,37 @@
-"""The tree, and the `bridge.layers.Performer` around it."""
+"""The tree's runner, which is the `SubgoalExecutor` that the planner's side and the main loop see."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
-from py_trees.behaviour import Behaviour
-from py_trees.composites import Selector, Sequence
+from py_trees.common import Status
 
 from ..bridge.controls import Routine
 from ..bridge.events import Recorder
 from ..bridge.game import Game, Machine
 from ..bridge.geography import Position
 from ..bridge.layers import Tactics
-from ..bridge.nuzlocke.game import NuzlockeGame
 from ..bridge.outcomes import Cause, Outcome
 from ..bridge.snapshot import Mode
 from ..bridge.story import vouches
-from ..bridge.subgoals import GoTo, Subgoal
+from ..bridge.subgoals import CustomSubgoal, GoTo, Subgoal
+from ..bridge.validation import check_preconditions
 from ..executor.battle.battlers import Battler
 from ..executor.navigation.walkers import Walker
 from ..executor.pathfinding.router import Router
-from . import duties, errands, hunting, reflexes
-from .blackboard import Blackboard
-from .masks import NuzlockeBattler, rule_violation
-from .nodes import Action, Condition
-from .observe import notice
+from .blackboard import Blackboard, Round
+from .extensions import Extension
+from .observe import observe
+from .rules import Rules
 from .state import Attempt, TreeState
-from .termination import conclude, objection
+from .tree import build_tree
+from .watchdog import play_skill
 
-Step: TypeAlias = Callable[[Blackboard], Routine[object] | None]
-
-IDLE = 4  # frames
-
-_REFLEXES: tuple[Step, ...] = (
-    reflexes.read_on,
-    reflexes.fight,
-    reflexes.learn_move,
-    reflexes.answer,
-    errands.deal,
-    reflexes.close_menu,
-    reflexes.start_game,
-)
-_NO_REFLEXES: tuple[Step, ...] = (errands.deal, reflexes.start_game, reflexes.press_blindly)
-_SUBTREES: dict[tuple[str, ...], tuple[Step, ...]] = {
-    ("talk_to", "pick_up", "heal", "buy", "sell"): (errands.see_no_effect, errands.go_there, errands.talk),
-    ("go_to",): (errands.see_no_effect, errands.go_there),
-    ("train", "catch"): (errands.see_no_effect, hunting.go_hunting, hunting.pace),
-    ("use",): (errands.see_no_effect, errands.go_there, errands.use),
-    ("lead", "discard", "deposit", "withdraw"): (errands.see_no_effect, errands.go_there, errands.arrange),
-}
-
-
-def idle(context: Blackboard) -> Routine[None]:
-    return context.game.idle(IDLE)
-
-
-def build_tree(context: Blackboard, with_reflexes: bool = True) -> Behaviour:
-    """No node has memory: the first, from the top, that has something to do gets the tick."""
-
-    def acts(*steps: Step) -> list[Behaviour]:
-        return [Action(step.__name__.replace("_", " "), context, step) for step in steps]
-
-    def subtree(kinds: tuple[str, ...], steps: tuple[Step, ...]) -> Behaviour:
-        name = ", ".join(kinds)
-        check = Condition(f"is it {name}?", context, lambda context: context.attempt.subgoal.kind in kinds)
-        return Sequence(name, False, [check, Selector("carry it out", False, acts(*steps))])
-
-    opening = acts(conclude, duties.bury) if context.bound else acts(conclude)
-    pursuit = Selector("pursue it", False, [*opening, *(subtree(*entry) for entry in _SUBTREES.items())])
-    in_hand = Condition("is there a subgoal?", context, lambda context: context.memory.attempt is not None)
-    first = acts(*(_REFLEXES if with_reflexes else _NO_REFLEXES))
-    first += acts(duties.keep_order, duties.stave_off_poison) if context.bound else []
-    return Selector("play", False, [*first, Sequence("subgoal", False, [in_hand, pursuit]), *acts(idle)])
+MOST_SKILLS = 16  # in one round; an added composite without memory could otherwise keep it going for ever
 
 
 class TreeRunner:
+    """Takes subgoals, ticks the tree, and yields the presses of the skills that its leaves start."""
+
     def __init__(
         self,
         game: Game,
@@ -85,84 +42,109 @@ class TreeRunner:
         battler: Battler,
         record: Recorder,
         with_reflexes: bool = True,
+        rules: Rules | None = None,
+        extension: Extension | None = None,
     ) -> None:
-        battler = NuzlockeBattler(battler, game) if isinstance(game, NuzlockeGame) else battler
-        self._context = Blackboard(game, machine, router, walker, fallback, battler, record)
-        self.root = build_tree(self._context, with_reflexes)
+        rules = rules or Rules()
+        self._extension = rules.extension + (extension or Extension())
+        self.blackboard = Blackboard(
+            game, machine, router, walker, fallback, rules.restrict(battler), record, rules
+        )
+        self.root = build_tree(self.blackboard, self._extension, with_reflexes)
 
     @property
     def steps(self) -> dict[str, int]:
-        return dict(self._context.memory.steps)
+        """Steps on the map, by who chose them."""
+        return dict(self.blackboard.state.steps)
 
     @property
     def subgoal(self) -> Subgoal | None:
-        attempt = self._context.memory.attempt
+        attempt = self.blackboard.state.attempt
         return attempt and attempt.subgoal
 
     @property
     def ready(self) -> bool:
-        context = self._context
-        idle = context.memory.attempt is None and context.game.mode() is Mode.FREE
-        return idle and not (context.bound and context.bound.misplaced())
+        blackboard = self.blackboard
+        idle = blackboard.state.attempt is None and blackboard.game.mode() is Mode.FREE
+        return idle and not blackboard.rules.delay_subgoals()
+
+    @property
+    def stuck(self) -> str | None:
+        """The watchdog's reason why the run cannot go on."""
+        return self.blackboard.state.stuck
 
     @property
     def stepping_from(self) -> Position | None:
         """Where the step that is under way began."""
-        attempt = self._context.memory.attempt
+        attempt = self.blackboard.state.attempt
         stride = attempt and attempt.journey.stride
         return stride and stride.start
 
     def set_tactics(self, tactics: Tactics | None) -> None:
-        """Against trainers, they choose the move whenever the battler attacks."""
-        self._context.tactics = tactics
+        """Against trainers, the tactics choose the move whenever the battler attacks."""
+        self.blackboard.tactics = tactics
 
     def drop(self, why: str) -> None:
         """The subgoal in hand ends as stale when the player is next free, unless it has succeeded by then."""
-        attempt = self._context.memory.attempt
+        attempt = self.blackboard.state.attempt
         if attempt is not None and attempt.failure is None:
             attempt.failure = Cause.STALE, why
 
     def assign(self, subgoal: Subgoal) -> None:
-        context = self._context
-        notice(context)  # what was said before belongs to no subgoal
-        now = context.now
-        attempt = Attempt(subgoal=subgoal, began=context.machine.frame, start=replace(now, altered={}))
+        blackboard, game = self.blackboard, self.blackboard.game
+        blackboard.refresh()
+        observe(blackboard)  # what was said before belongs to no subgoal
+        now = blackboard.now
+        attempt = Attempt(subgoal=subgoal, began=blackboard.machine.frame, start=replace(now, altered={}))
         if subgoal.until:
-            entries = (*context.game.story.backbone.deeds, *context.game.story.route)
-            attempt.unvouched = not vouches(entries, subgoal, context.game.atlas, now.facts)
-        if why := objection(subgoal, context.game, now):
+            entries = (*game.story.backbone.deeds, *game.story.route)
+            attempt.unvouched = not vouches(entries, subgoal, game.atlas, now.facts)
+        if why := self._refusal(subgoal):
             attempt.failure = Cause.INVALID, why
-        elif context.bound and (why := rule_violation(subgoal, context.bound)):
-            attempt.failure = Cause.INVALID, why
-            context.bound.overrule("subgoal", why)
-        context.memory.attempt = attempt
-        context.memory.answers = list(subgoal.answers) if isinstance(subgoal, GoTo) else []
+        blackboard.state.attempt = attempt
+        blackboard.state.answers = list(subgoal.answers) if isinstance(subgoal, GoTo) else []
 
     def take_outcome(self) -> Outcome | None:
-        memory = self._context.memory
-        outcome = memory.outcome
+        state = self.blackboard.state
+        outcome = state.outcome
         if outcome is not None:
-            memory.outcome = None
+            state.outcome = None
         return outcome
 
     def tick(self) -> Routine[object]:
-        """Run every press that it yields, then tick again."""
-        context = self._context
-        notice(context)
+        """One round. Run every press that it yields, then call it again. Save only between rounds."""
+        blackboard = self.blackboard
+        blackboard.refresh()
+        blackboard.round = Round()
+        observe(blackboard)
+        self.root.stop(Status.INVALID)
         self.root.tick_once()
-        assert context.routine is not None
-        return context.routine
-
-    def _parts(self) -> dict[str, Any]:
-        context = self._context
-        parts = {"router": context.router, "walker": context.walker, "battler": context.battler}
-        return parts | ({"fallback": context.fallback} if context.fallback else {})
+        return self._play_round()
 
     def state(self) -> dict[str, Any]:
         parts = {name: part.state() for name, part in self._parts().items()}
-        return {"memory": self._context.memory.model_dump(mode="json"), **parts}
+        return {"memory": self.blackboard.state.model_dump(mode="json"), **parts}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._context.memory = TreeState.model_validate(state["memory"])
+        self.blackboard.state = TreeState.model_validate(state["memory"])
         for name, part in self._parts().items():
             part.restore(state[name])
+
+    def _play_round(self) -> Routine[None]:
+        runs = self.blackboard.round.runs
+        while runs and not runs[-1].is_over and len(runs) <= MOST_SKILLS:
+            yield from play_skill(self.blackboard, runs[-1])
+            self.root.tick_once()
+
+    def _refusal(self, subgoal: Subgoal) -> str | None:
+        blackboard, game = self.blackboard, self.blackboard.game
+        known = tuple(kind.subgoal for kind in self._extension.kinds)
+        if isinstance(subgoal, CustomSubgoal) and not isinstance(subgoal, known):
+            return f"The tree has no subtree for {subgoal.kind!r}. Name its module with --extend."
+        unmet = check_preconditions(subgoal, blackboard.now, game.atlas, game.rulebook)
+        return unmet.detail if unmet else blackboard.rules.refuse(subgoal)
+
+    def _parts(self) -> dict[str, Any]:
+        blackboard = self.blackboard
+        parts = {"router": blackboard.router, "walker": blackboard.walker, "battler": blackboard.battler}
+        return parts | ({"fallback": blackboard.fallback} if blackboard.fallback else {})

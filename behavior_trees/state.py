@@ -1,8 +1,8 @@
-"""All that the tree remembers between ticks. It is plain data, so a checkpoint can hold it."""
+"""The tree's state: all that it keeps between rounds. Checkpoints store it under these field names."""
 
 from typing import Annotated
 
-from pydantic import BaseModel, PlainSerializer
+from pydantic import BaseModel, JsonValue, PlainSerializer
 
 from ..bridge.controls import Direction
 from ..bridge.creatures import Creature
@@ -21,19 +21,23 @@ class Stride(BaseModel):
 
 
 class Journey(BaseModel):
+    """The progress of travel within one subgoal."""
+
     stride: Stride | None = None
     bumps: int = 0
     waited: int = 0  # frames, for someone to move
     spoken_to: bool = False  # since the last step that went as planned
     nearest: float | None = None  # the lowest cost so far, on the way to `heading`
     heading: str = ""
-    fruitless: int = 0  # tries since `nearest` last fell
-    lever: int | None = None
+    fruitless: int = 0  # rounds since `nearest` last fell
+    lever: int | None = None  # the one to work first, by its place in the atlas
     solved_for: list[str] | None = None  # the area and the facts for which `lever` was chosen
     refused: list[str] = []  # supplies that the game would not have, each with its area
 
 
 class Attempt(BaseModel):
+    """The subgoal in hand, and its progress."""
+
     subgoal: Subgoal
     began: int
     start: Snapshot
@@ -47,7 +51,7 @@ class Attempt(BaseModel):
     ground: str | None = None  # the area chosen to train in
     pacing: bool = False  # the player has reached that ground
     idle_laps: int = 0  # in a row, on which the player did not move
-    shunned: list[str] = []
+    shunned: list[str] = []  # areas where the player may not fight
     flights: int = 0  # battles fled in a row
     failure: tuple[Cause, str] | None = None
     foe_level: int | None = None
@@ -71,7 +75,7 @@ class Lineup(BaseModel):
 class BattleState(BaseModel):
     """A battle in progress."""
 
-    owned: int
+    owned: int  # creatures at its start, to tell a catch
     wild: bool = True
     foes: list[str] = []
     foe_level: int | None = None
@@ -82,11 +86,17 @@ class BattleState(BaseModel):
 
 
 class TreeState(BaseModel):
+    """All that the tree keeps between rounds."""
+
     attempt: Attempt | None = None
     outcome: Outcome | None = None
-    bout: BattleState | None = None
+    bout: BattleState | None = None  # the battle in progress
     addressed: str | None = None  # the thing that A was last pressed on, until the player is free again
     answers: list[str] = []
     asked: list[str] = []  # the questions of this conversation
     first_answer: tuple[str, str, tuple[str, ...]] | None = None  # its question, the answer, and the others
     steps: dict[str, int] = {"policy": 0, "fallback": 0, "puzzle": 0}
+    stalled_frames: dict[str, int] = {}  # the watchdog's count for each skill, since the last progress
+    stalls: int = 0  # skills that the watchdog has ended since then
+    stuck: str | None = None
+    custom: dict[str, JsonValue] = {}  # for added nodes to keep what must outlast a checkpoint

@@ -67,6 +67,15 @@ class WalkerReplaced(Event):
     waypoint: tuple[int, int]
 
 
+class SkillStalled(Event):
+    """The watchdog ended a skill that made no progress for its budget."""
+
+    event: Literal["skill_stalled"] = "skill_stalled"
+    skill: str
+    frames: int
+    screen: str  # what the screen showed, in words
+
+
 class ModelCall(Event):
     """One attempt, whole, whether it worked or not."""
 

@@ -69,6 +69,10 @@ class Game(Protocol):
         """What was shown outside battle since the last call, each line once, joined by spaces."""
         ...
 
+    def screen_text(self) -> str:
+        """The words on the screen now, on one line, for a diagnosis. It changes nothing."""
+        ...
+
     def begin(self) -> Routine[None]:
         """In Mode.TITLE: start a new game, or continue a saved one. The seed picks the luck."""
         ...

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from .facts import Ability, Condition, Facts, beaten, gone
 from .geography import Atlas, Cell
-from .subgoals import PickUp, Subgoal, TalkTo, Use
+from .subgoals import KnownSubgoal, PickUp, Subgoal, TalkTo, Use
 
 
 class _Entry(BaseModel):
@@ -18,7 +18,7 @@ class Deed(_Entry):
 
     id: str
     about: str  # who, and what comes of it; never advice
-    subgoal: Subgoal
+    subgoal: KnownSubgoal
     needs: Condition = ()
     gives: tuple[str, ...] = ()  # facts that come with it, beside `subgoal.until`
 
@@ -43,7 +43,7 @@ class RouteStep(_Entry):
     The other fields say what to arrange first, so they too are skipped once it is done.
     """
 
-    subgoal: Subgoal
+    subgoal: KnownSubgoal
     level: int = 0  # train the party's first to this level
     stock: dict[str, int] = {}  # carry up to this many of each, as money allows
     abilities: tuple[Ability, ...] = ()  # have a party member learn these, catching one if need be

@@ -2,9 +2,18 @@
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    SerializeAsAny,
+    Tag,
+    field_validator,
+)
 
 from .creatures import Creature, Status
 from .facts import Condition, gone, holds
@@ -197,7 +206,55 @@ class Withdraw(_Subgoal):
         return len(evidence.now.party) > len(evidence.start.party)
 
 
+class CustomSubgoal(_Subgoal):
+    """The base class for a user's own kind of subgoal. A subclass gives `kind` a default, and has a test.
+
+    Its fields `thing`, `area`, `item` and `member`, if it has them, are checked like those of any subgoal.
+    A process that has not imported the subclass reads a stored one as this class, with its fields kept.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        if not isinstance(kind := cls.model_fields["kind"].default, str) or kind in BUILT_IN_KINDS:
+            raise TypeError(f'{cls.__name__} needs a kind of its own, as in `kind: str = "explore"`')
+        _CUSTOM_KINDS[kind] = cls
+
+    @classmethod
+    def kind_name(cls) -> str:
+        return cls.model_fields["kind"].default
+
+    def describe(self) -> str:
+        """Its label in logs and on a menu."""
+        fields = self.model_dump(exclude={"kind", "budget", "answers", "until"})
+        return " ".join([self.kind.replace("_", " ").capitalize(), *map(str, fields.values())])
+
+
+BuiltInSubgoal: TypeAlias = (
+    GoTo | TalkTo | PickUp | Heal | Buy | Sell | Discard | Train | Catch | Use | Lead | Deposit | Withdraw
+)
+BUILT_IN_KINDS = frozenset(one.model_fields["kind"].default for one in get_args(BuiltInSubgoal))
+_CUSTOM_KINDS: dict[str, type[CustomSubgoal]] = {}
+
+
+def _family(subgoal: Any) -> str:
+    kind = subgoal.get("kind") if isinstance(subgoal, dict) else getattr(subgoal, "kind", None)
+    return "custom" if isinstance(kind, str) and kind not in BUILT_IN_KINDS else "built-in"
+
+
+def _as_subclass(subgoal: Any) -> Any:
+    known = _CUSTOM_KINDS.get(subgoal["kind"]) if isinstance(subgoal, dict) else None
+    return known.model_validate(subgoal) if known else subgoal
+
+
+# For what a person writes, where an unknown kind is a mistake.
+KnownSubgoal: TypeAlias = Annotated[BuiltInSubgoal, Field(discriminator="kind")]
 Subgoal: TypeAlias = Annotated[
-    GoTo | TalkTo | PickUp | Heal | Buy | Sell | Discard | Train | Catch | Use | Lead | Deposit | Withdraw,
-    Field(discriminator="kind"),
+    Annotated[KnownSubgoal, Tag("built-in")]
+    | Annotated[SerializeAsAny[CustomSubgoal], BeforeValidator(_as_subclass), Tag("custom")],
+    Discriminator(_family),
 ]

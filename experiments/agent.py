@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any, cast
 
+from ..behavior_trees.nuzlocke.rules import NuzlockeRules
 from ..behavior_trees.runner import TreeRunner
 from ..bridge.events import Recorder
 from ..bridge.game import Game
@@ -67,9 +68,12 @@ def assemble_agent(
     router = TracedRouter(game.atlas, gates)
     fallback = None if settings.no_fallback else AStarWalker()
     battler = make_battler(settings.battle, game.rulebook, settings.seed, careful=bound is not None)
+    rules = bound and NuzlockeRules(bound)
     faulty = settings.lose_plans or settings.fail_subgoals or settings.drop_presses
     make_pilot = partial(FaultyTreeRunner, settings) if faulty else TreeRunner
-    tree = make_pilot(game, machine, router, walker, fallback, battler, record, not settings.no_reflexes)
+    tree = make_pilot(
+        game, machine, router, walker, fallback, battler, record, not settings.no_reflexes, rules
+    )
     options = {option.name: getattr(settings, option.name) for option in fields(PlannerOptions)}
     machine.always_renders = settings.screenshots or isinstance(walker, ScreenWalker)
     planner_runner = make_planner_runner(

@@ -103,19 +103,19 @@ class FaultyTreeRunner(TreeRunner):
 
     def assign(self, subgoal: Subgoal) -> None:
         if self._last not in (None, subgoal) and self._strikes("lost plan", self._settings.lose_plans):
-            self._context.record(FaultInjected(kind="lost plan"))
+            self.blackboard.record(FaultInjected(kind="lost plan"))
         else:
             self._last = subgoal
         self._pad_dead = self._strikes("failed subgoal", self._settings.fail_subgoals)
         if self._pad_dead:
-            self._context.record(FaultInjected(kind="failed subgoal"))
+            self.blackboard.record(FaultInjected(kind="failed subgoal"))
         assert self._last is not None
         super().assign(self._last)
 
     def tick(self) -> Routine[object]:
         for press in super().tick():
             # Text and battles still work on a dead pad, or the subgoal could never end.
-            dead = self._pad_dead and self.subgoal is not None and self._context.game.mode() is Mode.FREE
+            dead = self._pad_dead and self.subgoal is not None and self.blackboard.game.mode() is Mode.FREE
             dropped = press.buttons and (dead or self._strikes("press", self._settings.drop_presses))
             yield wait(press.frames) if dropped else press
 
@@ -129,5 +129,5 @@ class FaultyTreeRunner(TreeRunner):
         self._pad_dead = state["faults"]["pad_dead"]
 
     def _strikes(self, fault: str, rate: float) -> bool:
-        moment = f"{fault} {self._settings.seed} {self._context.machine.frame}"
+        moment = f"{fault} {self._settings.seed} {self.blackboard.machine.frame}"
         return rate > 0 and random.Random(moment).random() < rate

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 from ..bridge.controls import BUTTONS
 from ..bridge.events import Event
-from ..bridge.subgoals import Subgoal
+from ..bridge.subgoals import KnownSubgoal, Subgoal
 
 MAX_WORDS_LENGTH = 500  # characters
 MAX_STEP = 3600  # frames
@@ -46,7 +46,7 @@ class Tell(_Order):
 
 class SubgoalOrder(_Order):
     order: Literal["command"] = "command"
-    subgoal: Annotated[Subgoal, AfterValidator(_judged_as_usual)]
+    subgoal: Annotated[KnownSubgoal, AfterValidator(_judged_as_usual)]
 
 
 class ModeOrder(_Order):

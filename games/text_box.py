@@ -8,6 +8,7 @@ from ..bridge.game import Memory, Speech
 from ..bridge.snapshot import Question
 
 WIDTH, BOX_ROW, BOX_CORNER = 20, 12, 0x79
+HEIGHT = 18  # tiles
 
 
 class Transcript:
@@ -25,6 +26,10 @@ class Transcript:
     def text_at(self, x: int, y: int, width: int) -> str:
         start = self._tile_map + y * WIDTH + x
         return self._decode(self._memory[start : start + width])
+
+    def screen_text(self) -> str:
+        rows = (self.text_at(0, y, WIDTH) for y in range(HEIGHT))
+        return " ".join(" ".join(rows).split())
 
     def _box(self) -> list[int]:
         start = self._tile_map + (BOX_ROW + 2) * WIDTH + 1

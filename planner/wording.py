@@ -7,6 +7,7 @@ from ..bridge.geography import Atlas, ThingKind
 from ..bridge.subgoals import (
     Buy,
     Catch,
+    CustomSubgoal,
     Deposit,
     Discard,
     GoTo,
@@ -90,3 +91,5 @@ def describe(subgoal: Subgoal, atlas: Atlas, party: Sequence[Creature] = (), her
             return f"Put {member(place)} in storage"
         case Withdraw(index=index):
             return f"Take creature {index + 1} out of storage"
+        case CustomSubgoal():
+            return subgoal.describe()

@@ -75,6 +75,9 @@ class DrawnGame:
             pushing=self.pushing,
         )
 
+    def screen_text(self):
+        return self.pages[0] if self.pages else ""
+
     def take_speech(self):
         speech = Speech(self.speaker, " ".join(self.said)) if self.said else None
         self.said, self.speaker = [], None

@@ -9,7 +9,19 @@ from ...bridge.controls import Direction
 from ...bridge.facts import gone
 from ...bridge.geography import Area, Atlas, Position, Thing, ThingKind, Tile
 from ...bridge.snapshot import Limits, Snapshot
-from ...bridge.subgoals import Buy, Catch, Deposit, Heal, PickUp, Sell, Subgoal, TalkTo, Use, Withdraw
+from ...bridge.subgoals import (
+    Buy,
+    Catch,
+    CustomSubgoal,
+    Deposit,
+    Heal,
+    PickUp,
+    Sell,
+    Subgoal,
+    TalkTo,
+    Use,
+    Withdraw,
+)
 from .graph import STANDABLE
 
 InteractionTiles: TypeAlias = dict[
@@ -65,6 +77,8 @@ def serving(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
     things = atlas.things
     match subgoal:
         case TalkTo(thing=name) | PickUp(thing=name) | Use(thing=str(name)) | Heal(thing=str(name)):
+            return [things[name]] if name in things else []
+        case CustomSubgoal() if name := getattr(subgoal, "thing", None):
             return [things[name]] if name in things else []
         case Buy(item=item, thing=name):
             return [thing for thing in things.values() if item in thing.stock and name in (None, thing.id)]

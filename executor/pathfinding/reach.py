@@ -6,7 +6,7 @@ import numpy as np
 
 from ...bridge.geography import Atlas, Position, Tile
 from ...bridge.snapshot import Snapshot
-from ...bridge.subgoals import Catch, GoTo, Subgoal, Train
+from ...bridge.subgoals import Catch, CustomSubgoal, GoTo, Subgoal, Train
 from .graph import Graph, Weights
 from .interaction_tiles import beside, habitats, serving
 
@@ -63,6 +63,8 @@ class Survey:
             case Train(area=area):
                 areas = self._atlas.areas if area is None else [area]
                 return self._nearest(self._entry(one, grass=True) for one in areas)
+            case CustomSubgoal() if area := getattr(subgoal, "area", None):
+                return self._entry(area)
             case Catch():
                 homes = habitats(self._atlas, subgoal, self._snapshot.limits)
                 return self._nearest(self._entry(one.id, grass=True) for one in homes)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from ...behavior_trees.reflexes import MOST_LOGGED, in_words
+from ...behavior_trees.reflexes.battle import MOST_LOGGED, action_in_words
 from ...bridge.io.errors import BadInput
 from ..run.folder import RunFolder
 from .viewing import ObservedBattle
@@ -28,7 +28,10 @@ def paired_choices(
     for place, bout in enumerate(bouts):
         # A battle is logged once it is over, and a run can end before that.
         if logged[place] or bout is not bouts[-1]:
-            yield logged[place], [in_words(turn.action, turn.asked) for turn in bout.turns[:MOST_LOGGED]]
+            yield (
+                logged[place],
+                [action_in_words(turn.action, turn.asked) for turn in bout.turns[:MOST_LOGGED]],
+            )
 
 
 def count_matches(folder: RunFolder, bouts: Sequence[ObservedBattle]) -> tuple[int, int]:

@@ -192,8 +192,8 @@ class Playthrough:
                 continue
             if not (watch and watch.manual):
                 planner_runner.step(tree, frame)
-            if planner_runner.stuck:
-                self._error = planner_runner.stuck
+            if stuck := planner_runner.stuck or tree.stuck:
+                self._error = stuck
                 return "stuck"
             if stopping():
                 return "stopped"  # a wait for the planner may have been cut short

@@ -55,6 +55,9 @@ class CrystalGame:
     def take_speech(self) -> Speech | None:
         return self._reader.transcript.take()
 
+    def screen_text(self) -> str:
+        return self._reader.transcript.screen_text()
+
     def begin(self) -> Routine[None]:
         return begin(self._machine, self._ram, self._pad, self._seed)
 

@@ -61,6 +61,9 @@ class MeadowGame:
         speakers = (self._cartridge.areas[area].things[who].id for area, who, _ in heard if who != NONE)
         return Speech(next(speakers, None), " ".join(text for _, _, text in heard))
 
+    def screen_text(self) -> str:
+        return self._pad.message() if self._pad.prompt in (Prompt.TEXT, Prompt.QUESTION) else ""
+
     def begin(self) -> Routine[None]:
         yield from self._pad.settle()
         yield wait(random.Random(self._seed).randint(1, LONGEST_TITLE_WAIT))

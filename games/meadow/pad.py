@@ -34,9 +34,11 @@ class Pad:
             return
         self.last_message = self.peek("message_count")
         if not self.peek("battle"):
-            start = STATE_ADDRESS + State.message.offset
-            text = bytes(self._memory[start : start + MESSAGE_SIZE]).partition(b"\0")[0]
-            self.heard.append((self.peek("here"), self.peek("speaker"), text.decode()))
+            self.heard.append((self.peek("here"), self.peek("speaker"), self.message()))
+
+    def message(self) -> str:
+        start = STATE_ADDRESS + State.message.offset
+        return bytes(self._memory[start : start + MESSAGE_SIZE]).partition(b"\0")[0].decode()
 
     def settle(self) -> Routine[None]:
         for _ in range(PATIENCE):

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from ...bridge.facts import beaten, holds
 from ...bridge.geography import Atlas, Thing, ThingKind
 from ...bridge.subgoals import GoTo, PickUp, Subgoal, TalkTo
+from ...bridge.validation import check_preconditions
 from ..base import Briefing, Situation
 from ..memory.leads import area_leads, thing_leads
-from ..runtime.prediction import objection
 from .option import Option, OptionKind
 
 # Hidden items are not on the screen; healers, shops, storage and boulders have subgoals of their own.
@@ -27,9 +27,15 @@ def neighbours(areas: Iterable[str], atlas: Atlas) -> set[str]:
     return {link.target.area for area in areas if area in atlas.areas for link in atlas.areas[area].links}
 
 
+def _is_open(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> bool:
+    return not check_preconditions(
+        subgoal, situation.snapshot, briefing.atlas, briefing.rulebook, situation.reach
+    )
+
+
 def deed_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
     for deed in briefing.backbone.deeds:
-        if holds(deed.needs, situation.snapshot.facts) and not objection(deed.subgoal, situation, briefing):
+        if holds(deed.needs, situation.snapshot.facts) and _is_open(deed.subgoal, situation, briefing):
             steps = situation.reach.to_subgoal(deed.subgoal) or 0
             awaited = not briefing.awaited.isdisjoint((*deed.subgoal.until, *deed.gives))
             yield Option(OptionKind.DEED, deed.subgoal, steps, deed.about, deed, awaited)
@@ -40,7 +46,7 @@ def recalled_options(briefing: Briefing, situation: Situation) -> Iterator[Optio
     seen = situation.journal.facts_seen.keys()
     for finding in situation.journal.recalled:
         due = seen >= set(finding.after) and not seen >= set(finding.gave)
-        if due and not objection(finding.subgoal, situation, briefing):
+        if due and _is_open(finding.subgoal, situation, briefing):
             steps = situation.reach.to_subgoal(finding.subgoal) or 0
             yield Option(
                 OptionKind.RECALLED,

@@ -3,11 +3,11 @@
 import hashlib
 from dataclasses import replace
 
-from ...bridge.facts import gone, has, holds
+from ...bridge.facts import gone, has
 from ...bridge.mechanics.grinding import refreshed
 from ...bridge.mechanics.party_health import party_health
 from ...bridge.snapshot import Snapshot
-from ...bridge.subgoals import Buy, Discard, GoTo, Heal, PickUp, Sell, Subgoal, TalkTo, Train, Use, rested
+from ...bridge.subgoals import Buy, GoTo, Heal, PickUp, Subgoal, TalkTo, Train
 from ..base import Briefing, Situation
 from ..memory.journal import Journal, story_facts
 
@@ -57,21 +57,3 @@ def state_digest(subgoal: Subgoal, snapshot: Snapshot, journal: Journal, briefin
         heard.text if heard else None,
     )
     return hashlib.sha256(repr(parts).encode()).hexdigest()
-
-
-def objection(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> str | None:
-    """Why a plan that was made for another moment makes no sense at this one."""
-    now = situation.snapshot
-    if subgoal.until and holds(subgoal.until, now.facts):
-        return "it has already happened"
-    match subgoal:
-        case Use(item=item) | Sell(item=item) | Discard(item=item) if item not in now.bag:
-            return f"there is no {item} in the bag"
-        case Buy(item=item, count=count) if item in briefing.rulebook.items:
-            if (count - now.bag.get(item, 0)) * briefing.rulebook.items[item].price > now.money:
-                return "there is not enough money"
-        case Heal() if all(map(rested, now.party)):
-            return "the party is already rested"
-        case Train(level=level) if now.party and now.party[0].level >= level:
-            return "the level is already reached"
-    return "there is no way there now" if situation.reach.to_subgoal(subgoal) is None else None

@@ -15,6 +15,7 @@ from ...bridge.mailbox import Mailbox
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.snapshot import Mode, Snapshot
 from ...bridge.subgoals import Subgoal
+from ...bridge.validation import check_preconditions
 from ..base import Briefing, Decision, NoDecision, Planner, Situation
 from ..llm.battle_planner import LLMBattlePlanner
 from ..llm.pool import ModelPool
@@ -24,7 +25,7 @@ from ..memory.journal import Journal
 from ..memory.leads import open_leads
 from ..wording import describe
 from .features import PlannerFeatures
-from .prediction import objection, predict_state, state_digest
+from .prediction import predict_state, state_digest
 from .standstill import Standstill
 from .state import PendingRequest, Reply, RunnerState
 
@@ -251,8 +252,14 @@ class PlannerRunner:
         if decision is None:
             self.stuck = "Neither the planner nor the fallback has anything left to try."
             return
-        if request.ahead and (why := objection(decision.subgoal, situation, self._briefing)):
-            self._conclude(Outcome(subgoal=decision.subgoal, cause=Cause.STALE, detail=why))
+        atlas, rulebook = self._briefing.atlas, self._briefing.rulebook
+        unmet = request.ahead and check_preconditions(
+            decision.subgoal, situation.snapshot, atlas, rulebook, situation.reach
+        )
+        if (
+            unmet and unmet.cause is Cause.STALE
+        ):  # an invalid one is the planner's fault, which the tree reports
+            self._conclude(Outcome(subgoal=decision.subgoal, cause=Cause.STALE, detail=unmet.detail))
             self._supply(tree, situation.frame)
             return
         if request.advice:

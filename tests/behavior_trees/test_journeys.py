@@ -195,7 +195,8 @@ def test_dialogue_pre_empts_a_subgoal_which_then_goes_on():
     while run.tree.subgoal:
         run.tick()
         ticks.append(run.tree.root.tip().name)
-    assert ticks == ["go there", "read on", "read on", "go there", "conclude"]
+    walk = "reach the tile by the policy"
+    assert ticks == [walk, "read on", "read on", walk, "hand back"]
     assert run.tree.take_outcome().succeeded
 
 

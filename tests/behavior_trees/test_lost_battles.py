@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from drawn_world import DrawnGame, area, atlas, thing
-from flat_rules import FlatRules, creature
+from support.flat_rules import FlatRules, creature
 from support.rig import Rig
 from tallgrass.bridge.controls import wait
 from tallgrass.bridge.feedback import Feedback, told

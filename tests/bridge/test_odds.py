@@ -1,7 +1,7 @@
 """The chance to win, in battles whose result is known. The party's damage has a bonus of a tenth."""
 
 import pytest
-from flat_rules import FlatRules, creature
+from support.flat_rules import FlatRules, creature
 from tallgrass.bridge.creatures import KnownMove
 from tallgrass.bridge.mechanics.odds import is_hopeless, win_chance
 

@@ -4,6 +4,7 @@ from statistics import mean
 
 import gymnasium
 import pytest
+from tallgrass.behavior_trees.nuzlocke.rules import NuzlockeRules
 from tallgrass.behavior_trees.runner import TreeRunner
 from tallgrass.bridge.controls import BUTTONS
 from tallgrass.bridge.creatures import ItemRole, Status
@@ -127,7 +128,8 @@ def play_by_buttons(env, battler, bound, enough=99):
     game, machine, ignore = env.stage.game, env.stage.emulator, lambda event: None
     game = NuzlockeGame(game, machine, parse_clauses("none"), ignore) if bound else game
     router = Router(game.atlas, game.story.backbone.gates)
-    tree = TreeRunner(game, machine, router, AStarWalker(), None, battler(game.rulebook), ignore)
+    rules = NuzlockeRules(game) if bound else None
+    tree = TreeRunner(game, machine, router, AStarWalker(), None, battler(game.rulebook), ignore, rules=rules)
     total = 0.0
     with closing(
         make_planner_runner(game, router, ignore, planner="walkthrough", latency=0)

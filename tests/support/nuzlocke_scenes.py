@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from support.rig import Rig
+from tallgrass.behavior_trees.nuzlocke.rules import NuzlockeRules
 from tallgrass.behavior_trees.runner import TreeRunner
 from tallgrass.bridge.nuzlocke.clauses import parse_clauses
 from tallgrass.bridge.nuzlocke.game import NuzlockeGame
@@ -48,7 +49,10 @@ class Scene:
         if bound:
             rig.game = NuzlockeGame(rig.game, machine, parse_clauses(clauses), record)
         self.battler = Headstrong(rig.game.rulebook, *first)
-        rig.tree = TreeRunner(rig.game, machine, rig.router, AStarWalker(), None, self.battler, record)
+        rules = NuzlockeRules(rig.game) if bound else None
+        rig.tree = TreeRunner(
+            rig.game, machine, rig.router, AStarWalker(), None, self.battler, record, rules=rules
+        )
 
     def audit(self, clauses=None):
         if not self._file.closed:

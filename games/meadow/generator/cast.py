@@ -6,7 +6,7 @@ from ....bridge.controls import Direction
 from ....bridge.facts import Condition, gone, has
 from ....bridge.geography import Cell
 from ....bridge.story import Deed, Gate, RouteStep
-from ....bridge.subgoals import PickUp, Subgoal, TalkTo
+from ....bridge.subgoals import KnownSubgoal, PickUp, TalkTo
 from ..layout import CHAMPION_FLAG, MILESTONE_FLAGS, Kind, settled
 from . import tables
 from .art import Look, Terrain
@@ -38,8 +38,8 @@ class Cast:
         return self.species[species].name.decode()
 
     def deed(
-        self, id: str, about: str, subgoal: Subgoal, needs: Condition = (), gives: Condition = ()
-    ) -> Subgoal:
+        self, id: str, about: str, subgoal: KnownSubgoal, needs: Condition = (), gives: Condition = ()
+    ) -> KnownSubgoal:
         self.deeds.append(Deed(id=id, about=about, subgoal=subgoal, needs=needs, gives=gives))
         return subgoal
 
@@ -77,7 +77,7 @@ class Cast:
                 return
         raise Crowded(plot.name)
 
-    def parcel(self, plot: Plot, item: str) -> Subgoal:
+    def parcel(self, plot: Plot, item: str) -> KnownSubgoal:
         number, flag = self.items.index(item), self.new_flag()
         figure = plot.add(plot.find_room(Direction.DOWN), "Parcel", Kind.ITEM, Look.PARCEL)
         figure.script, figure.goods, figure.gone_flag = set_flag(flag) + give(number), (number,), flag

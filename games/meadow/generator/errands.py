@@ -10,7 +10,7 @@ from ....bridge.controls import Direction
 from ....bridge.facts import Ability, Condition, can, gone, has, knows
 from ....bridge.geography import Cell
 from ....bridge.story import RouteStep
-from ....bridge.subgoals import Subgoal, TalkTo, Use
+from ....bridge.subgoals import KnownSubgoal, TalkTo, Use
 from ..layout import Kind, asked, settled
 from .art import Look, Terrain
 from .cast import Cast
@@ -52,7 +52,7 @@ class Errands:
         self._step(cast.deed("learn:cut", about, learn, (has(SCROLL),), (knows(Ability.CUT),)))
         return f"A bramble chokes {port.plot.name}. {teacher} has a {SCROLL} for that."
 
-    def _step(self, subgoal: Subgoal) -> None:
+    def _step(self, subgoal: KnownSubgoal) -> None:
         self.cast.route.append(RouteStep(subgoal=subgoal))
 
     def _want(

@@ -2,7 +2,7 @@
 
 import pytest
 from support.run_checks import events_of
-from tallgrass.behavior_trees import hunting
+from tallgrass.behavior_trees.skills.field import ReachTile
 from tallgrass.bridge.controls import hold, wait
 from tallgrass.bridge.subgoals import Train
 from tallgrass.executor.battle.rule_battler import RuleBattler
@@ -79,17 +79,18 @@ def test_presses_are_dropped_at_their_rate(tmp_path, monkeypatch):
 
 
 def test_a_hunter_that_cannot_move_is_handed_back(tmp_path, monkeypatch):
-    decide, pace = Explorer.decide, hunting.walk
+    decide, pace = Explorer.decide, ReachTile.routine
     monkeypatch.setattr(
         Explorer,
         "decide",
         lambda self, now: Decision(Train(level=40), "") if now.snapshot.party else decide(self, now),
     )
 
-    def walk_on_the_spot(*leg):
-        monkeypatch.setattr(MeadowGame, "step", lambda self, direction: self.idle(4))
-        return pace(*leg)
+    def walk_on_the_spot(skill, blackboard):
+        if skill.segment.pacing:
+            monkeypatch.setattr(MeadowGame, "step", lambda self, direction: self.idle(4))
+        return pace(skill, blackboard)
 
-    monkeypatch.setattr(hunting, "walk", walk_on_the_spot)
+    monkeypatch.setattr(ReachTile, "routine", walk_on_the_spot)
     run(tmp_path)
     assert charge_failures(events_of(tmp_path))[0].cause == "stalled"

@@ -1,0 +1,89 @@
+"""The battle reflex: the battler chooses an action, and a skill enters it."""
+
+from ...bridge.snapshot import Aim, BattleAction, Fight, Flee, Snapshot, Switch, UseItem
+from ...bridge.subgoals import Catch, TalkTo, Train, Use
+from ..blackboard import Blackboard
+from ..nodes import Action, SkillNode, While, selector, sequence, wait
+from ..skills.battle import TakeTurn
+
+MOST_LOGGED = 200  # actions of one battle
+THINKING = 4  # frames between looks for a model's tactic
+
+
+def battle_branch(blackboard: Blackboard) -> While:
+    def leaf(name: str, kind: type[BattleAction]) -> SkillNode:
+        def goal(board: Blackboard) -> TakeTurn | None:
+            action = board.round.battle_action
+            return TakeTurn(action) if isinstance(action, kind) else None
+
+        return SkillNode(blackboard, name, goal)
+
+    actions = leaf("attack", Fight), leaf("switch", Switch), leaf("use an item", UseItem), leaf("flee", Flee)
+    turn = sequence(
+        "take a turn",
+        Action(blackboard, "ask the battler", _choose_action),
+        While(
+            blackboard,
+            "a model is choosing the attack",
+            lambda board: board.round.battle_action is None,
+            wait(blackboard, THINKING),
+        ),
+        Action(blackboard, "note the turn", _note_turn),
+        selector("enter the action", *actions),
+    )
+    return While(blackboard, "the battle menu is open", lambda board: board.now.battle, turn)
+
+
+def action_in_words(action: BattleAction, now: Snapshot) -> str:
+    """As a `battle` event lists it."""
+    match action:
+        case Fight(move):
+            moves = now.battle.mine.moves if now.battle else ()
+            return moves[move].name if move < len(moves) and moves[move].pp else "struggle"
+        case Switch(member):
+            return f"send {now.party[member].species}"
+        case UseItem(item):
+            return f"use {item}"
+        case Flee():
+            return "flee"
+
+
+def _aim(blackboard: Blackboard) -> Aim:
+    """What the subgoal in hand wants of a wild battle."""
+    attempt = blackboard.state.attempt
+    stopped = bool(attempt and attempt.journey.spoken_to)
+    match attempt and attempt.subgoal:
+        case Catch(species=species):
+            return Aim(catch=species)
+        case Train():
+            return Aim(fight=True, fussy=True)
+        case TalkTo() | Use():
+            # A creature that was sought out, or that bars the way, only yields to a fight.
+            return Aim(fight=blackboard.state.addressed is not None or stopped)
+        case _:
+            return Aim(fight=stopped)
+
+
+def _choose_action(blackboard: Blackboard) -> None:
+    now = blackboard.now
+    assert now.battle is not None
+    action = blackboard.battler.choose(now, _aim(blackboard))
+    if blackboard.tactics and isinstance(action, Fight) and not now.battle.wild:
+        action = blackboard.tactics.attack(now.battle, action, blackboard.machine.frame)
+    blackboard.round.battle_action = action
+
+
+def _note_turn(blackboard: Blackboard) -> None:
+    now, action = blackboard.now, blackboard.round.battle_action
+    log, attempt = blackboard.state.bout, blackboard.state.attempt
+    assert now.battle is not None and action is not None
+    if log is not None:
+        foe = f"{now.battle.foe.species} {now.battle.foe.level}"
+        if log.foes[-1:] != [foe]:
+            log.foes.append(foe)
+        log.wild, log.foe_level, log.fleeing = now.battle.wild, now.battle.foe.level, action == Flee()
+        if len(log.actions) < MOST_LOGGED:
+            log.actions.append(action_in_words(action, now))
+    if attempt and attempt.ground == now.position.area and not now.battle.can_fight:
+        attempt.shunned.append(now.position.area)
+        attempt.ground = None

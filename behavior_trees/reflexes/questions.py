@@ -1,0 +1,51 @@
+"""How the tree answers the game's questions, and which move it gives up for a new one."""
+
+from ...bridge.events import Answered
+from ...bridge.mechanics.matchups import Coach
+from ...bridge.snapshot import Question
+from ...bridge.subgoals import TalkTo, Use
+from ..blackboard import Blackboard
+from ..skills.dialogue import ChooseEntry, ForgetMove
+
+
+def choose_move_to_forget(blackboard: Blackboard) -> ForgetMove:
+    """The one whose loss costs least. A move that the subgoal teaches is learned even at a small loss."""
+    now, rules, attempt = blackboard.now, blackboard.game.rulebook, blackboard.state.attempt
+    assert now.lesson is not None
+    place, gain = Coach(rules).best_trade(now.party[now.lesson.member], now.lesson.move)
+    subgoal = attempt and attempt.subgoal
+    ordered = isinstance(subgoal, Use) and rules.items[subgoal.item].teaches == now.lesson.move
+    return ForgetMove(place if gain > 0 or (ordered and gain > -1) else None)
+
+
+def choose_answer(blackboard: Blackboard) -> ChooseEntry:
+    """It also records the answer."""
+    question, state = blackboard.now.question, blackboard.state
+    assert question is not None
+    entry = _fitting_entry(blackboard, question)
+    given = question.choices[entry]
+    if not state.asked and not blackboard.game.in_battle():
+        state.first_answer = question.text, given, tuple(one for one in question.choices if one != given)
+    state.asked.append(question.text)
+    blackboard.record(Answered(question=question.whole or question.text, choice=given))
+    return ChooseEntry(entry)
+
+
+def _fitting_entry(blackboard: Blackboard, question: Question) -> int:
+    """The one that the subgoal gives or names. Else the first, unless it wastes money or leads nowhere."""
+    state, choices = blackboard.state, [choice.casefold() for choice in question.choices]
+    subgoal = state.attempt and state.attempt.subgoal
+    if state.answers and state.answers[0].casefold() in choices:
+        return choices.index(state.answers.pop(0).casefold())
+    if question.binding:
+        return len(choices) - 1
+    if not blackboard.game.in_battle() and (times := state.asked.count(question.text)) >= 2:
+        # The first choice only brings the question back, so the others are tried, from the last.
+        return max(len(choices) + 1 - times, min(1, len(choices) - 1))
+    if (item := (getattr(subgoal, "item", None) or "").casefold()) in choices:
+        return choices.index(item)
+    # A toll on the way is paid, and so is the price of a deed. An offer made in a chat is not.
+    chatting = (
+        isinstance(subgoal, TalkTo) and state.addressed == subgoal.thing and not blackboard.attempt.vouched
+    )
+    return len(choices) - 1 if question.price and chatting else 0

@@ -1,0 +1,21 @@
+"""The skill of the battle menu."""
+
+from dataclasses import dataclass
+
+from ...bridge.controls import Routine
+from ...bridge.snapshot import BattleAction, Snapshot
+from ..blackboard import Blackboard
+from .base import Skill
+
+
+@dataclass(frozen=True)
+class TakeTurn(Skill):
+    """Enter a battle action: attack, switch, use an item or flee."""
+
+    action: BattleAction
+
+    def routine(self, blackboard: Blackboard) -> Routine[None]:
+        return blackboard.game.act(self.action)
+
+    def achieved(self, before: Snapshot, after: Snapshot) -> bool:
+        return after.battle != before.battle

@@ -1,0 +1,116 @@
+"""Skills on the map: walking, pushing, and pressing A on things."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ...bridge.controls import Direction, Routine
+from ...bridge.events import WalkerReplaced
+from ...bridge.geography import ledge
+from ...bridge.snapshot import Mode, Snapshot
+from ...executor.pathfinding.interaction_tiles import tile_at
+from ...executor.pathfinding.segments import PathSegment, SegmentWindow
+from ..blackboard import Blackboard
+from ..state import Stride
+from .base import Skill
+
+SPARE_STEPS = 8  # a walker gives up after twice the route's steps and these
+
+
+@dataclass(frozen=True)
+class ReachTile(Skill):
+    """Walk to a segment's last tile, with each step chosen by the policy or by its fallback, A*.
+
+    It fails if the walker runs out of steps. Anything unforeseen leaves it RUNNING, for a new route.
+    """
+
+    segment: PathSegment
+    window: SegmentWindow
+    walker: Literal["policy", "fallback"]
+    spans_rounds = True
+
+    def routine(self, blackboard: Blackboard) -> Routine[bool]:
+        segment, now = self.segment, blackboard.now
+        walker = blackboard.walker if self.walker == "policy" else blackboard.fallback
+        assert walker is not None
+        if self.walker == "fallback":
+            area, cell = segment.start.area, now.position.cell
+            blackboard.record(WalkerReplaced(area=area, cell=cell, waypoint=segment.waypoint))
+        for _ in range(2 * len(segment.cells) + SPARE_STEPS):
+            actors = now.actors
+            if (direction := walker.choose(self.window.view(now))) is None:
+                return False
+            if segment.slides and now.position.ahead(direction).cell == segment.waypoint:
+                blackboard.state.steps["puzzle"] += 1
+            yield from _step(blackboard, direction, self.walker)
+            now, stride = blackboard.now, blackboard.attempt.journey.stride
+            if now.mode is not Mode.FREE or stride is None or not confirm_step(blackboard, stride):
+                return True
+            in_the_way = now.actors is not actors and not set(now.actors.values()).isdisjoint(segment.cells)
+            if now.position.cell == segment.waypoint or in_the_way:
+                return True
+        return False
+
+    def achieved(self, before: Snapshot, after: Snapshot) -> bool:
+        return after.position.cell == self.segment.waypoint or after.position.area != before.position.area
+
+
+@dataclass(frozen=True)
+class TakeStep(Skill):
+    """One step that the tree chose itself. It counts as the fallback's."""
+
+    direction: Direction
+
+    def routine(self, blackboard: Blackboard) -> Routine[None]:
+        return _step(blackboard, self.direction, "fallback")
+
+    def achieved(self, before: Snapshot, after: Snapshot) -> bool:
+        return after.position != before.position
+
+
+@dataclass(frozen=True)
+class PushBoulder(Skill):
+    """Walk into the boulder in this direction."""
+
+    direction: Direction
+
+    def routine(self, blackboard: Blackboard) -> Routine[None]:
+        blackboard.state.steps["puzzle"] += 1
+        return blackboard.game.step(self.direction)
+
+    def achieved(self, before: Snapshot, after: Snapshot) -> bool:
+        return before.position.ahead(self.direction).cell not in after.actors.values()
+
+
+@dataclass(frozen=True)
+class UseThing(Skill):
+    """Face the person or thing in this direction and press A. `answers` are for the questions that follow."""
+
+    thing: str
+    direction: Direction
+    answers: tuple[str, ...] = ()
+
+    def routine(self, blackboard: Blackboard) -> Routine[None]:
+        blackboard.state.addressed, blackboard.state.answers = self.thing, list(self.answers)
+        return blackboard.game.interact(self.direction)
+
+    def achieved(self, before: Snapshot, after: Snapshot) -> bool:
+        return after.mode is not Mode.FREE or after.facts != before.facts
+
+
+def _step(blackboard: Blackboard, direction: Direction, chooser: str) -> Routine[None]:
+    now = blackboard.now
+    stride = Stride(start=now.position, direction=direction, limited=now.steps_left is not None)
+    blackboard.attempt.journey.stride = stride
+    blackboard.state.steps[chooser] += 1
+    yield from blackboard.game.step(direction)
+
+
+def confirm_step(blackboard: Blackboard, stride: Stride) -> bool:
+    """Whether the step ended where it should have. If so, the journey's counts of trouble start again."""
+    ahead = stride.start.ahead(stride.direction)
+    hopped = tile_at(blackboard.game.atlas.areas[ahead.area], ahead) == ledge(stride.direction)
+    if blackboard.now.position != (ahead.ahead(stride.direction) if hopped else ahead):
+        return False
+    journey = blackboard.attempt.journey
+    journey.stride, journey.bumps, journey.waited, journey.spoken_to = None, 0, 0, False
+    return True

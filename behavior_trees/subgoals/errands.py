@@ -1,0 +1,89 @@
+"""Errands: the kinds of subgoal that go somewhere, or stay put, and then use one skill."""
+
+from py_trees.behaviour import Behaviour
+
+from ...bridge.geography import Position, Thing
+from ...bridge.mechanics.remedies import emptiest_attack
+from ...bridge.outcomes import Cause
+from ...bridge.subgoals import Buy, Deposit, Discard, GoTo, Heal, Lead, PickUp, Sell, TalkTo, Use, Withdraw
+from ...executor.pathfinding.interaction_tiles import InteractionTiles, beside, serving
+from ..blackboard import Blackboard
+from ..navigation.routing import Destination
+from ..navigation.travel import travel
+from ..nodes import SkillNode, selector, sequence
+from ..skills.base import Skill
+from ..skills.field import UseThing
+from ..skills.menus import PutInStorage, SwapMembers, TakeFromStorage, TossItem, UseBagItem
+
+
+def errand_subtree(blackboard: Blackboard) -> Behaviour:
+    return sequence(
+        "go there and do it",
+        travel(blackboard, _destination),
+        selector(
+            "do it",
+            SkillNode(blackboard, "use the thing", _use_thing),
+            SkillNode(blackboard, "use the item", _use_item),
+            SkillNode(blackboard, "arrange the party or the bag", _arrange),
+        ),
+    )
+
+
+def _things(blackboard: Blackboard) -> list[Thing] | None:
+    """Those at any one of which the subgoal is carried out. None if it needs no thing."""
+    subgoal = blackboard.attempt.subgoal
+    if isinstance(subgoal, Discard) and blackboard.game.rulebook.items[subgoal.item].permanent:
+        subgoal = Deposit(member=0)  # what cannot be thrown away is stored
+    return serving(blackboard.game.atlas, subgoal)
+
+
+def _tiles(blackboard: Blackboard) -> InteractionTiles:
+    return beside(blackboard.game.atlas, _things(blackboard) or (), blackboard.now)
+
+
+def _destination(blackboard: Blackboard) -> Destination | None:
+    subgoal = blackboard.attempt.subgoal
+    if isinstance(subgoal, GoTo):
+        return Destination(
+            subgoal.area, [Position(subgoal.area, *subgoal.cell)] if subgoal.cell else subgoal.area
+        )
+    if (things := _things(blackboard)) is None:
+        return None
+    if not (tiles := beside(blackboard.game.atlas, things, blackboard.now)):
+        cause = Cause.NO_EFFECT if blackboard.attempt.tries else Cause.NO_ROUTE
+        blackboard.fail(cause, "It is not there.", may_pass=True)
+    return Destination(subgoal.kind, tiles)
+
+
+def _use_thing(blackboard: Blackboard) -> Skill | None:
+    subgoal = blackboard.attempt.subgoal
+    if not isinstance(subgoal, TalkTo | PickUp | Heal | Buy | Sell):
+        return None
+    direction, thing = _tiles(blackboard)[blackboard.now.position]
+    return UseThing(thing, direction, subgoal.answers)
+
+
+def _use_item(blackboard: Blackboard) -> Skill | None:
+    subgoal, party = blackboard.attempt.subgoal, blackboard.now.party
+    if not isinstance(subgoal, Use):
+        return None
+    blackboard.state.addressed = subgoal.thing
+    move = (
+        None if subgoal.member is None else emptiest_attack(party[subgoal.member], blackboard.game.rulebook)
+    )
+    return UseBagItem(subgoal.item, subgoal.member, move)
+
+
+def _arrange(blackboard: Blackboard) -> Skill | None:
+    match subgoal := blackboard.attempt.subgoal:
+        case Lead(member=member):
+            return SwapMembers(0, member)
+        case Discard(item=item) if _things(blackboard) is None:
+            return TossItem(item)
+        case Discard() | Deposit() | Withdraw():
+            direction, _ = _tiles(blackboard)[blackboard.now.position]
+            if isinstance(subgoal, Withdraw):
+                return TakeFromStorage(direction, subgoal.index)
+            return PutInStorage(direction, subgoal.item if isinstance(subgoal, Discard) else subgoal.member)
+        case _:
+            return None

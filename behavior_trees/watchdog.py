@@ -1,0 +1,54 @@
+"""The watchdog: it plays each skill's routine, and ends one that makes no progress for its budget."""
+
+import re
+from contextlib import closing
+
+from ..bridge.controls import Routine
+from ..bridge.events import SkillStalled
+from ..bridge.outcomes import Cause
+from ..bridge.snapshot import Mode, Snapshot
+from .blackboard import Blackboard, SkillRun
+
+
+def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
+    """The routine's presses. A skill that is repeated without progress has one budget in all."""
+    budget, frames, result = run.skill.budget, 0, None
+    with closing(run.skill.routine(blackboard)) as routine:
+        while budget is None or frames <= budget:
+            try:
+                press = next(routine)
+            except StopIteration as end:
+                result = end.value
+                break
+            yield press
+            blackboard.refresh()
+            frames += press.frames or 1
+    blackboard.refresh()
+    run.is_over, run.refused = True, result is False
+    state, name = blackboard.state, type(run.skill).__name__
+    if _progress(run.before) != _progress(blackboard.now):
+        state.stalled_frames, state.stalls = {}, 0
+    elif budget is not None:
+        frames = state.stalled_frames[name] = state.stalled_frames.get(name, 0) + frames
+    if budget is not None and frames > budget:
+        run.refused = True
+        _report(blackboard, name, frames)
+
+
+def _progress(now: Snapshot) -> tuple[object, ...]:
+    """What must change. The screen alone does not count, since menus and text can go round in circles."""
+    return now.position, now.party, now.facts, now.bag, now.money
+
+
+def _report(blackboard: Blackboard, name: str, frames: int) -> None:
+    """The subgoal fails. It can only end while the player is free, so otherwise the run is stuck."""
+    state, now = blackboard.state, blackboard.now
+    skill, text = " ".join(re.findall("[A-Z]?[^A-Z]*", name)).strip().lower(), blackboard.game.screen_text()
+    screen = f"{now.mode} in {now.position.area} at {now.position.cell}" + (f": {text}" if text else "")
+    detail = f"The skill '{skill}' got nowhere in {frames:,} frames. The screen showed {screen}"
+    blackboard.record(SkillStalled(skill=skill, frames=frames, screen=screen))
+    state.stalled_frames, state.stalls = {}, state.stalls + 1
+    if state.attempt and state.attempt.failure is None:
+        state.attempt.failure = Cause.STALLED, detail
+    if now.mode is not Mode.FREE or state.stalls > 1:
+        state.stuck = detail
