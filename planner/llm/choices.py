@@ -107,13 +107,13 @@ def _last_choice(text: str) -> dict[str, Any]:
     """What a model writes while it thinks is a draft, not its answer. A tag inside JSON is only words."""
     decoder, found, end, is_thinking = json.JSONDecoder(strict=False), {}, 0, False
     skipped, searched = max(len(text) - SEARCHED, 0), text[-SEARCHED:]
-    for mark in re.finditer(r'\{\s*"|</?think(?:ing)?>', text):
+    for mark in re.finditer(r'\{\s*"|</?(?:think|thinking|thought)>|\[/?THINK\]', text):
         start = mark.start() - skipped
         if 0 <= start < end:
             continue
-        if mark[0].startswith("</"):  # the opening tag may have been in the chat template
+        if mark[0].startswith(("</", "[/")):  # the opening tag may have been in the chat template
             found, is_thinking = {}, False
-        elif mark[0].startswith("<"):
+        elif mark[0].startswith(("<", "[")):
             is_thinking = True
         elif start >= 0 and not is_thinking:
             try:

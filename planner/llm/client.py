@@ -14,7 +14,10 @@ from .usage import UsageTracker
 
 ATTEMPTS = 3  # at a usable reply
 PATIENCE = 600.0  # seconds without an answer, after which a fault counts as lasting
-CHECK_PATIENCE, CHECK_RETRY_AFTER = 4.0, 60.0  # the same before a run; the second if the server names a wait
+CHECK_PATIENCE, CHECK_RETRY_AFTER = (
+    4.0,
+    60.0,
+)  # the same before a run; the second if the server is busy or loading
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 15.0  # seconds between tries, doubling
 MAX_REPLY_CHARACTERS = 1 << 20
 
@@ -97,9 +100,8 @@ class LLMClient:
         try:
             return await asyncio.wait_for(self._backend.generate(request), self._timeout)
         except TimeoutError:
-            raise ServerError(
-                f"no reply within {self._timeout:g} seconds (--planner-timeout)", True
-            ) from None
+            advice = "raise --planner-timeout, or lower --reply-tokens"
+            raise ServerError(f"no reply within {self._timeout:g} seconds ({advice})", True) from None
 
     def _patience(self, error: ServerError) -> float:
         return 0.0 if self._is_down else PATIENCE
@@ -112,6 +114,9 @@ class LLMClient:
             self._is_down = error.transient
             if error.transient and error.retry_after:
                 cause += f" It asks for a wait of {error.retry_after:,.0f} s."
+            if error.status in (401, 403) and not self.config.key:
+                variable = self.config.key_variable
+                cause += f" No key was sent: set {variable or '`key_variable` in the model file'}."
             tried = f" It was tried for {waited:,.0f} s." if call_id in self._outage.waits else ""
             raise ServerError(f"{self.label}: {cause}{tried}") from None
         self._outage.waits[call_id] = message = f"Waiting for {self.label}: {cause}"
@@ -164,4 +169,4 @@ class LLMClient:
 
 class _CheckClient(LLMClient):
     def _patience(self, error: ServerError) -> float:
-        return CHECK_RETRY_AFTER if error.retry_after else CHECK_PATIENCE
+        return CHECK_RETRY_AFTER if error.retry_after or error.status == 503 else CHECK_PATIENCE

@@ -15,6 +15,7 @@ from ...bridge.io.user_text import read_user_text
 
 MODEL_FILE, REPLAY = "model:", "replay:"
 MAX_FILE_BYTES = 1 << 16
+MISTAKES_SHOWN = 8
 
 Provider: TypeAlias = Literal["ollama", "openai", "anthropic"]
 ThinkingLevel: TypeAlias = Literal["auto", "off", "on", "low", "medium", "high"]
@@ -71,6 +72,11 @@ class ModelConfig(BaseModel):
         return os.environ.get(self.key_variable or "", "").strip()
 
     @property
+    def has_usual_address(self) -> bool:
+        """Whether it is at the address that its provider's variable gives."""
+        return self.address == _usual_address(self.provider)
+
+    @property
     def host(self) -> str:
         return urlsplit(self.address if "://" in self.address else f"//{self.address}").hostname or ""
 
@@ -111,19 +117,26 @@ def load_config(spec: str, **overrides: Any) -> ModelConfig:
     source = f"`address` in {path}" if config.address else variable
     # The usual key goes only to the usual address: a file that names another server names its key too.
     if not config.address:
-        address = os.environ.get(variable, "").strip() or _DEFAULT_ADDRESSES.get(config.provider, "")
-        if config.provider == "ollama":
-            address = re.sub(r"[^/]*@", "", address, count=1)  # its client ignores a password
+        address = _usual_address(config.provider)
         changes |= {"address": address, "key_variable": named_key or f"{config.provider.upper()}_API_KEY"}
     config = config.model_copy(update=changes)
     _check_address(config, source)
     if not (config.key.isascii() and config.key.isprintable()):
         raise BadInput(f"{config.key_variable} has characters that no key has.")
     if named_key and not config.key:
-        raise BadInput(f"The variable that `key_variable` in {path} names is not set. Put the key in it.")
+        raise BadInput(
+            f"The environment variable that `key_variable` in {path} names is not set. The file gives the "
+            "variable's name, such as OPENAI_API_KEY, and never the key itself."
+        )
     if not config.key and config.address == _DEFAULT_ADDRESSES["anthropic"]:
         raise BadInput(f"Set {config.key_variable or f'`key_variable` in {path}'}: Anthropic needs a key.")
     return config
+
+
+def _usual_address(provider: Provider) -> str:
+    address = os.environ.get(ADDRESS_VARIABLES[provider], "").strip() or _DEFAULT_ADDRESSES.get(provider, "")
+    # Ollama's client ignores a password.
+    return re.sub(r"[^/]*@", "", address, count=1) if provider == "ollama" else address
 
 
 def read_model_file(path: Path) -> ModelConfig:
@@ -155,15 +168,23 @@ def _parse_model_file(path: Path) -> ModelConfig:
     try:
         return ModelConfig.model_validate(tomllib.loads(read_user_text(path, MAX_FILE_BYTES)), strict=True)
     except ValidationError as error:
-        first = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
-        key = ".".join(map(str, first["loc"]))
-        if first["type"] == "extra_forbidden":
-            known = ", ".join((Prices if len(first["loc"]) > 1 else ModelConfig).model_fields)
-            raise BadInput(f"{path} has the unknown key {key}. The keys are: {known}.") from None
-        reason = "it is missing" if first["type"] == "missing" else first["msg"].replace("Input", "it")
-        raise BadInput(f"{path} has no valid {key}: {reason}.") from None
+        mistakes = sorted(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
+        raise BadInput(f"{path} has " + " It has ".join(map(_in_words, mistakes[:MISTAKES_SHOWN]))) from None
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not TOML: {error}.") from None
+
+
+def _in_words(mistake: Mapping[str, Any]) -> str:
+    *table, name = mistake["loc"]
+    key = ".".join(map(str, mistake["loc"]))
+    if mistake["type"] != "extra_forbidden":
+        reason = "it is missing" if mistake["type"] == "missing" else mistake["msg"].replace("Input", "it")
+        return f"no valid {key}: {reason}."
+    if table and name in ModelConfig.model_fields:
+        return f"{name} in the wrong place. Move it above [prices]."
+    return (
+        f"the unknown key {key}. The keys are: {', '.join((Prices if table else ModelConfig).model_fields)}."
+    )
 
 
 def _check_address(config: ModelConfig, source: str) -> None:

@@ -8,9 +8,16 @@ class ModelError(Exception):
 class ServerError(ModelError):
     """No completion came back. A `transient` one is worth another try, after any `retry_after` seconds."""
 
-    def __init__(self, message: str, transient: bool = False, retry_after: float | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        transient: bool = False,
+        retry_after: float | None = None,
+        status: int | None = None,
+    ) -> None:
         super().__init__(message)
         self.transient, self.retry_after = transient, retry_after
+        self.status = status  # HTTP's, if the server answered
 
 
 class BadReply(ModelError):

@@ -405,12 +405,11 @@ class AnthropicServer(Server):
         thoughts = {"type": "thinking", "thinking": completion.thinking, "signature": "c2ln"}
         blocks = [thoughts] * bool(completion.thinking)
         blocks += [{"type": "text", "text": completion.text}] * bool(completion.text)
-        # The protocol requires usage, so a gateway that has none sends zeros.
-        counts = (PROMPT_TOKENS, REPLY_TOKENS) if self.reports_usage else (0, 0)
-        usage = dict(zip(("input_tokens", "output_tokens"), counts, strict=True))
+        counts = {"input_tokens": PROMPT_TOKENS, "output_tokens": REPLY_TOKENS}
+        usage = {"usage": counts} if self.reports_usage else {}
         head = {"id": "msg_1", "type": "message", "role": "assistant", "model": self.model}
         ending = {"stop_reason": "max_tokens" if completion.cut_off else "end_turn", "stop_sequence": None}
-        return {**head, "content": blocks, **ending, "usage": usage}
+        return {**head, "content": blocks, **ending, **usage}
 
     def error_body(self, refusal):
         kind = refusal.kind or ("api_error" if refusal.status >= 500 else "invalid_request_error")

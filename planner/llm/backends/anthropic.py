@@ -5,6 +5,7 @@ from typing import Any
 
 import httpx2
 from anthropic import AsyncAnthropic
+from anthropic.types.beta import BetaMessage, BetaUsage
 from pydantic_ai.models import Model
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.output import OutputObjectDefinition
@@ -27,7 +28,7 @@ class AnthropicBackend(SDKBackend):
 
     def connect(self, http: httpx2.AsyncClient, refused: Set[str]) -> Model:
         config = self.config
-        client = AsyncAnthropic(
+        client = _Client(
             base_url=config.address,
             api_key=config.key or NO_KEY,
             http_client=http,
@@ -58,3 +59,13 @@ class AnthropicBackend(SDKBackend):
         if self.config.reply_tokens is None:
             fields["max_tokens"] = ("max_tokens",)
         return fields
+
+
+class _Client(AsyncAnthropic):
+    """Takes replies without the usage that some gateways leave out."""
+
+    async def post(self, *arguments: Any, **options: Any) -> Any:
+        reply = await super().post(*arguments, **options)
+        if isinstance(reply, BetaMessage) and not reply.usage:
+            reply.usage = BetaUsage(input_tokens=0, output_tokens=0)
+        return reply

@@ -18,6 +18,10 @@ TEMPERATURE = 0.3
 CUT_OFF = "the reply was cut off"
 MAX_ERROR_CHARACTERS = 500
 SHORTEST_SECRET = 8  # local servers are given keys such as "x", and hiding those would garble replies
+_KEY_HEADERS = ("authorization", "x-api-key")
+_PLAIN_HEADER = re.compile(
+    "host|connection|user-agent|(accept|content|x-stainless).*|anthropic-(version|beta)"
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Backend(Protocol):
 def http_error(status: int, words: str, retry_after: float | None = None, spent: bool = False) -> ServerError:
     """The error for an HTTP status. A `spent` balance may come as a 429, and waiting does not mend it."""
     transient = not spent and (status in (408, 409, 429) or status >= 500)
-    return ServerError(f"the server answered {status}: {words}", transient, retry_after)
+    return ServerError(f"the server answered {status}: {words}", transient, retry_after, status)
 
 
 def connection_options(config: ModelConfig) -> dict[str, Any]:
@@ -68,10 +72,14 @@ def connection_options(config: ModelConfig) -> dict[str, Any]:
 
 
 def set_key_headers(headers: Any, config: ModelConfig) -> None:
-    """Takes out any key that an SDK found by itself, unless the model has a key."""
-    if not config.key:
-        for name in ("authorization", "x-api-key"):
-            headers.pop(name, None)
+    """Sends the model's own key or none. Other headers from the environment go only to the usual address."""
+    for name in set(headers):
+        if name in _KEY_HEADERS or not (config.has_usual_address or _PLAIN_HEADER.fullmatch(name)):
+            del headers[name]
+    if config.key and config.provider == "anthropic":
+        headers["x-api-key"] = config.key
+    elif config.key:
+        headers["authorization"] = f"Bearer {config.key}"
 
 
 def without_key(text: str, key: str) -> str:

@@ -33,7 +33,6 @@ class OllamaBackend:
         try:
             async with ollama.AsyncClient(
                 config.address,
-                headers={"authorization": f"Bearer {config.key}"} if config.key else None,
                 event_hooks={"request": [on_request], "response": [on_response]},
                 **connection_options(config),
             ) as client:

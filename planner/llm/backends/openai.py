@@ -74,16 +74,19 @@ class OpenAIBackend(SDKBackend):
         names = ["max_tokens", "seed"]
         names += ["max_completion_tokens"] * (self.config.reply_tokens is None)
         names += ["temperature"] * (self.config.temperature is None)
-        names += _THINKING_FIELDS * refused.isdisjoint(_THINKING_FIELDS)  # one of the two must stay
+        if refused.isdisjoint(_THINKING_FIELDS):  # one of the two must stay, and only the effort has levels
+            names += _THINKING_FIELDS if self.config.thinking in ("on", "off") else ["chat_template_kwargs"]
         fields = {name: (name,) for name in names if name not in self.config.extra}
         # The default limit may not fit in a short context. Without a limit, the reply gets what is left.
         too_long = ("maximum context length",) if self.config.reply_tokens is None else ()
         limits = {name: (name, *too_long) for name in _LIMIT_FIELDS if name in fields}
+        if self.config.reply_tokens is not None and "max_tokens" in limits:
+            limits["max_tokens"] = ("max_completion_tokens",)  # a user's limit is renamed only on request
         return {**fields, **limits, "response_format": ("response_format", "schema")}
 
 
 class _ChatModel(OpenAIChatModel):
-    """Takes replies without the ids and totals that some compatible servers leave out."""
+    """Takes replies without the ids, messages and totals that some compatible servers leave out."""
 
     def validate_completion(self, response: ChatCompletion) -> LenientChatCompletion:
         body = response.model_dump(warnings=False)
@@ -94,6 +97,7 @@ class _ChatModel(OpenAIChatModel):
         }
         for choice in body["choices"] or ():
             choice["index"] = choice.get("index") or 0
+            choice["message"] = choice.get("message") or {"role": "assistant"}  # a filter withheld it
         counts = [(body["usage"] or {}).get(name) for name in ("prompt_tokens", "completion_tokens")]
         if all(isinstance(count, int) for count in counts):
             body["usage"]["total_tokens"] = body["usage"].get("total_tokens") or sum(filter(None, counts))

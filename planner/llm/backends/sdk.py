@@ -22,6 +22,8 @@ REPLY_TOKENS, HIGH_REPLY_TOKENS = 16_384, 32_768
 NO_KEY = "none"  # the SDKs want one; its header is taken out again
 SDK_TIMEOUT = 7200.0  # seconds; the caller's own limit comes first
 _CONTENT = ("model", "messages", "system", "seed", "stream", "response_format")
+# llama.cpp's words for a reply that it cannot parse. The same seed would only bring the same again.
+_UNPARSED = re.compile("output that does not match the expected|Failed to parse input at pos")
 
 
 class SDKBackend:
@@ -66,6 +68,8 @@ class SDKBackend:
                 break
             except exceptions.ModelHTTPError as error:
                 words = _words(error.body)
+                if error.status_code == httpx2.codes.INTERNAL_SERVER_ERROR and _UNPARSED.search(words):
+                    return Completion("", f"the server could not read the reply: {words}")
                 named = (
                     field
                     for field, names in self.optional_fields(refused).items()
@@ -84,14 +88,16 @@ class SDKBackend:
         self._refused = refused
         if self.config.temperature is not None and "temperature" not in sent:
             raise ServerError("it takes no temperature, or none while it thinks. Leave the temperature unset")
+        if self.config.thinking == "off" and (response.thinking or "").strip():
+            raise ServerError("it thinks although thinking is off. Use --thinking low, or leave it unset")
         return self._completion(response, sent)
 
     def _server_error(self, error: exceptions.ModelHTTPError, words: str) -> ServerError:
         # Gemini names its wait, and a quota that lasts all day, in the details of the body.
         body = json.dumps(error.body, default=str)
         delay = re.search(r'"retryDelay": "(\d+(?:\.\d+)?)s"', body)
-        daily = re.search(r'"quotaId": "[^"]*PerDay', body) is not None
-        spent = daily or isinstance(error, exceptions.ModelQuotaExceededError)
+        used_up = re.search(r'"quotaId": "[^"]*PerDay|spend_limit_exceeded', body) is not None
+        spent = used_up or isinstance(error, exceptions.ModelQuotaExceededError)
         if error.status_code == httpx2.codes.NOT_FOUND and self.config.name not in words:
             words = f"{words.rstrip().rstrip('.')}. {self.address_advice}"
         return http_error(error.status_code, words, float(delay[1]) if delay else error.retry_after, spent)
@@ -122,8 +128,11 @@ class SDKBackend:
         refusal = (response.provider_details or {}).get("refusal", "no reason was given")
         errors = {"length": CUT_OFF, "content_filter": f"the model refused: {refusal}"}
         settings = {name: value for name, value in sent.items() if name not in _CONTENT}
-        if effort := settings.pop("output_config", {}).get("effort"):  # the rest of it is the schema
+        output = settings.pop("output_config", {})
+        if effort := output.get("effort"):
             settings["effort"] = effort
+        if "response_format" not in sent and "format" not in output:
+            settings["schema"] = False
         return Completion(
             response.text or "",
             errors.get(response.finish_reason or ""),

@@ -60,7 +60,18 @@ def test_a_models_words_come_back_as_one_short_line_that_can_be_logged(reason, n
 
 
 @seeded
-@given(prose, st.sampled_from(["<think>DRAFT", "<think>DRAFT</think>", "DRAFT</think>"]))
+@given(
+    prose,
+    st.sampled_from(
+        [
+            "<think>DRAFT",
+            "<think>DRAFT</think>",
+            "DRAFT</think>",
+            "[THINK]DRAFT[/THINK]",
+            "<thought>DRAFT</thought>",
+        ]
+    ),
+)
 def test_a_draft_is_never_taken_for_the_answer(after, thinking):
     with pytest.raises(BadReply):
         parse_choice(thinking.replace("DRAFT", DRAFT) + after, SCHEMA)

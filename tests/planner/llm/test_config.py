@@ -57,6 +57,8 @@ def test_options_override_the_file(serve, saved):
     [
         ("", "no valid provider: it is missing"),
         (HEAD + "temprature = 1", "unknown key temprature. The keys are: .*temperature"),
+        (HEAD + "[prices]\nprompt = 1\nreply = 1\ntemperature = 1", r"temperature .* above \[prices\]"),
+        ('provider = "OpenAI"\nmodel = "x"', "unknown key model.*no valid provider.*no valid name"),
         (HEAD + "[prices]\ninput = 1", "unknown key prices.input. The keys are: prompt, reply"),
         (HEAD + 'temperature = "0.5"', "no valid temperature"),
         (HEAD + "temperature = nan", "no valid temperature"),

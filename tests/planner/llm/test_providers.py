@@ -20,7 +20,7 @@ from tallgrass.bridge.events import ModelCall
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.planner.llm.backends.base import connection_options
 from tallgrass.planner.llm.config import ModelConfig
-from tallgrass.planner.llm.errors import BadReply
+from tallgrass.planner.llm.errors import BadReply, ServerError
 from tallgrass.planner.llm.pool import ModelOptions
 from tallgrass.planner.registry import check_planner
 
@@ -213,3 +213,83 @@ def test_a_loopback_server_is_not_reached_through_a_proxy(serve, monkeypatch, ki
 def test_only_another_machine_is_left_to_the_proxy(address, proxied):
     config = ModelConfig(provider="ollama", name=MODEL, address=address)
     assert connection_options(config)["trust_env"] is proxied
+
+
+def test_a_level_of_thinking_is_refused_and_not_dropped(serve):
+    server = serve(OpenAIServer)
+    server.always = Refusal(400, "Unknown parameter: reasoning_effort")
+    with pytest.raises(BadInput, match="reasoning_effort"):
+        check_planner(server.spec, ModelOptions(thinking="high"))
+    assert all(request["reasoning_effort"] == "high" for request in server.requests)
+
+
+def test_a_model_that_thinks_although_told_not_to_is_refused(serve):
+    server = serve(GeminiServer, thinks=True)  # the stand-in ignores the effort
+    with pytest.raises(BadInput, match="thinks although thinking is off"):
+        check_planner(server.spec, ModelOptions(thinking="off"))
+
+
+def test_a_users_reply_limit_is_not_moved_to_a_field_that_may_be_ignored(serve):
+    server = serve(OpenAIServer)
+    server.faults = [Refusal(400, "max_tokens is out of range")]
+    with pytest.raises(BadInput, match="out of range"):
+        check_planner(server.spec, ModelOptions(reply_tokens=20_000))
+
+
+def test_a_reply_that_the_server_cannot_parse_is_asked_again_with_another_seed(serve):
+    server = serve(OpenAIServer)
+    server.faults = [
+        Refusal(500, "The model produced output that does not match the expected peg-native format")
+    ]
+    first, second = calls(server)
+    assert "could not read the reply" in first.error and second.error is None and second.seed != first.seed
+
+
+def test_a_reply_that_a_filter_withheld_is_a_bad_reply(serve):
+    class Filtering(OpenAIServer):
+        def body(self, completion, request):
+            return super().body(completion, request) | {"choices": [{"finish_reason": "content_filter"}]}
+
+    with pytest.raises(BadReply, match="the model refused"):
+        calls(serve(Filtering))
+
+
+def test_a_call_without_a_schema_says_so(serve):
+    server = serve(OpenAIServer)
+    assert "schema" not in calls(server)[0].settings
+    server.faults = [Refusal(400, "response_format is not supported")]
+    assert calls(server)[0].settings["schema"] is False
+
+
+def test_a_spent_limit_of_a_key_is_not_waited_for(serve):
+    server = serve(OpenAIServer)
+    server.always = Refusal(429, "The key's limit is used up.", "api_key_spend_limit_exceeded")
+    with pytest.raises(ServerError, match="used up"):
+        calls(server)
+    assert len(server.requests) == 1
+
+
+def test_the_check_waits_for_a_server_that_is_loading_its_model(serve):
+    server = serve(OpenAIServer)
+    server.faults = [Refusal(503, "Loading model")] * 6
+    assert "answered" in check_planner(server.spec)
+
+
+@pytest.mark.parametrize("kind", [OpenAIServer, AnthropicServer])
+def test_headers_from_the_environment_stay_away_from_a_files_address(serve, monkeypatch, tmp_path, kind):
+    seen = []
+
+    class Watching(kind):
+        def objection(self, request, headers):
+            seen.append(headers["x-gateway-key"])
+
+    monkeypatch.setenv(f"{kind.provider.upper()}_CUSTOM_HEADERS", "x-gateway-key: secret")
+    other, usual = serve(Watching, key="a key of its own"), serve(Watching)
+    file = tmp_path / "other.toml"
+    file.write_text(f'provider = "{kind.provider}"\nname = "{other.model}"\naddress = "{other.address}"')
+    with pytest.raises(BadInput, match="No key was sent: set `key_variable`"):
+        check_planner(f"model:{file}")
+    other.key = None
+    check_planner(f"model:{file}")
+    check_planner(usual.spec)
+    assert seen == [None, "secret"]
