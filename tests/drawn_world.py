@@ -76,7 +76,7 @@ class DrawnGame:
         )
 
     def screen_text(self):
-        return self.pages[0] if self.pages else ""
+        return str(self.pages[0]) if self.pages else ""
 
     def take_speech(self):
         speech = Speech(self.speaker, " ".join(self.said)) if self.said else None

@@ -7,13 +7,20 @@ from tallgrass.executor.pathfinding.router import Router
 
 
 class Rig:
-    def __init__(self, game, machine, gates=(), walker="learned", fallback=True):
+    def __init__(self, game, machine, gates=(), walker="learned", fallback=True, extension=None):
         self.game, self.machine, self.events = game, machine, []
         self.router = Router(game.atlas, gates)
         battler = make_battler("rules", game.rulebook, 0)
         spare = AStarWalker() if fallback else None
         self.tree = TreeRunner(
-            game, machine, self.router, make_walker(walker, 0), spare, battler, self.events.append
+            game,
+            machine,
+            self.router,
+            make_walker(walker, 0),
+            spare,
+            battler,
+            self.events.append,
+            extension=extension,
         )
         self.after_press = lambda: None
 
