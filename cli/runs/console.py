@@ -1,0 +1,63 @@
+"""`tallgrass console`, and the links that it and `play --watch` print."""
+
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from ...bridge.io.errors import BadInput
+from ..options import MovedCartridge, Port, PublicUrl
+from ..terminal import stdout_reserved, stop_on_interrupt
+
+if TYPE_CHECKING:
+    from ...console.access import Links
+    from ...console.live_run import LiveRun
+
+
+def console(
+    runs: Annotated[Path, Argument(metavar="RUNS", help="A folder of runs, or one run.")] = Path("runs"),
+    port: Port = 0,
+    public_url: PublicUrl = None,
+    cartridge: MovedCartridge = None,
+) -> None:
+    """Look at runs in a browser, whether they are going or finished. Ctrl-C ends it."""
+    from ...console.routes import make_app
+    from ...console.server import listen, make_server
+    from ...console.run_index import RunIndex
+
+    shelf = RunIndex(runs, cartridge)
+    listener, links = listen(port, public_url)
+    server = make_server(make_app(shelf, links))
+    # uvicorn raises the signal again once it has shut down.
+    with listener, stop_on_interrupt():
+        print(describe_links(links), flush=True)
+        with stdout_reserved():
+            server.run([listener])
+
+
+def open_live_run(
+    watch: bool, port: int, public_url: str | None, speed: str
+) -> "AbstractContextManager[LiveRun | None]":
+    """The console of a run that is about to be played, if one is wanted."""
+    if not watch:
+        if port or public_url is not None or speed != "1":
+            raise BadInput("--port, --public-url and --speed need --watch.")
+        return nullcontext()
+    from ...console.live_run import LiveRun
+    from ...experiments.orders import MAX_SPEED, MIN_SPEED, Speed
+
+    try:
+        times = Speed.model_validate({"times": None if speed == "max" else speed}).times
+    except ValueError:
+        raise BadInput(f"--speed cannot be {speed!r}: give max, or {MIN_SPEED} to {MAX_SPEED}.") from None
+    return LiveRun(_announce, port, public_url, times)
+
+
+def _announce(links: "Links") -> None:
+    print(describe_links(links), file=sys.stderr, flush=True)
+
+
+def describe_links(links: "Links") -> str:
+    return f"Control link:   {links.control}\nRead-only link: {links.view}"

@@ -1,0 +1,152 @@
+"""`tallgrass play` and `tallgrass resume`, and the summary that closes them."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...experiments.run.records import Summary, planner_share
+from ...experiments.settings import Fallback, Settings
+from .audit import headline
+from .console import open_live_run
+from ..options import FALLBACK_HELP, Json, MovedCartridge, Port, PublicUrl, RunArgument, Speed, Watched
+from ..progress import ProgressDisplay
+from ..terminal import game_time, print_json, print_rows, stdout_reserved, stop_on_interrupt
+
+HEADLINES = {
+    "reached": "reached its goal",
+    "budget": "spent its budget",
+    "stuck": "is stuck",
+    "lost": "is lost: the whole party is dead",
+    "stopped": "was stopped",
+    "failed": "failed",
+}
+
+
+def play(
+    settings: Settings,
+    out: Path | None,
+    as_json: bool,
+    *,
+    watch: Watched = False,
+    port: Port = 0,
+    public_url: PublicUrl = None,
+    speed: Speed = "1",
+) -> None:
+    """Play one game, into a new folder under runs/ unless --out names one."""
+    with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
+        from ...experiments.run import launch
+
+        with open_live_run(watch, port, public_url, speed) as live_run:
+            summary = launch.play(settings, out, stop=stop, on_progress=display.update, viewer=live_run)
+    assert display.folder is not None
+    _conclude(summary, display.folder, as_json)
+
+
+def resume(
+    run: RunArgument,
+    cartridge: MovedCartridge = None,
+    until: Annotated[str | None, typer.Option(metavar="GOAL", help="A new goal.")] = None,
+    max_frames: Annotated[
+        int | None, typer.Option(metavar="N", help="A new budget, counted from the run's start.")
+    ] = None,
+    max_calls: Annotated[int | None, typer.Option(metavar="N", help="A new cap on model calls.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="A new cap on tokens.")] = None,
+    planner_fallback: Annotated[Fallback | None, typer.Option(help=FALLBACK_HELP)] = None,
+    planner_timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="A new limit for one model call.")
+    ] = None,
+    reply_tokens: Annotated[int | None, typer.Option(metavar="N", help="A new limit for one reply.")] = None,
+    as_json: Json = False,
+    watch: Watched = False,
+    port: Port = 0,
+    public_url: PublicUrl = None,
+    speed: Speed = "1",
+) -> None:
+    """Go on with a stopped or killed run, from its last checkpoint."""
+    with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
+        from ...experiments.run import launch
+
+        with open_live_run(watch, port, public_url, speed) as live_run:
+            summary = launch.resume(
+                run,
+                cartridge=cartridge,
+                until=until,
+                max_frames=max_frames,
+                max_calls=max_calls,
+                max_tokens=max_tokens,
+                planner_fallback=planner_fallback,
+                planner_timeout=planner_timeout,
+                reply_tokens=reply_tokens,
+                stop=stop,
+                on_progress=display.update,
+                viewer=live_run,
+            )
+    _conclude(summary, run, as_json)
+
+
+def _conclude(summary: Summary, folder: Path, as_json: bool) -> None:
+    if as_json:
+        print_json({**summary.model_dump(), "folder": str(folder)})
+    else:
+        print(f"{summary.game}: the run {HEADLINES[summary.outcome]}.")
+        print_rows(_rows(summary, folder))
+    raise typer.Exit(0 if summary.outcome == "reached" else 1)
+
+
+def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
+    if summary.error:
+        yield "cause", summary.error
+    yield "game time", f"{game_time(summary.frames)} ({summary.frames:,} frames)"
+    yield "wall time", f"{summary.wall_seconds:,.1f} s, of which {summary.setup_seconds:.1f} s to start"
+    won = ", ".join(f"{name} {game_time(frame)}" for name, frame in summary.milestones.items())
+    yield "milestones", won or "none"
+    if tally := summary.nuzlocke:
+        yield "nuzlocke", headline(tally)
+        yield "overruled", _tally(summary.overruled)
+    yield "decisions", _tally(summary.decisions) + _planners_share(summary)
+    if summary.model_calls or summary.planner_wait_frames:
+        yield "planner", f"{summary.model_calls:,} model calls; waited {summary.planner_wait_frames:,} frames"
+    if summary.model_calls:
+        mean = summary.model_seconds / summary.model_calls
+        known = {part: count for part, count in summary.model_tokens.items() if count is not None}
+        cost = "unknown" if summary.model_cost is None else f"${summary.model_cost:,.4f}"
+        yield "model", f"{mean:.2f} s a call; tokens: {_tally(known) if known else 'unknown'}; cost: {cost}"
+    if summary.attacks:
+        yield "attacks", _tally(summary.attacks)
+    if summary.lookups:
+        yield "look-ups", _tally(summary.lookups)
+    if summary.rungs:
+        yield "ladder", _tally(summary.rungs)
+    share = "" if summary.policy_share is None else f"; the policy's share is {summary.policy_share:.1%}"
+    yield "steps", _tally(summary.steps) + share
+    if summary.on_time_share is not None:
+        yield "on time", f"{summary.on_time_share:.2%} of frames"
+    if summary.interventions:
+        yield "ASSISTED" if summary.assisted else "operator", _tally(summary.interventions)
+    yield "folder", str(folder)
+    resume_command = f"tallgrass resume {shlex.quote(str(folder))}"
+    if summary.outcome == "failed":
+        yield "traceback", f"in the last line of {folder / 'events.jsonl'}"
+    if summary.stopped_by == "reply":
+        yield (
+            "to go on",
+            f"{resume_command}; with --planner-fallback explorer, the explorer decides in its place",
+        )
+    elif summary.outcome in ("stopped", "failed"):
+        yield "to go on", resume_command
+    elif summary.outcome == "budget" and not summary.error:
+        yield "to go on", f"{resume_command} --max-frames {2 * summary.frames}"
+    elif summary.outcome == "budget":
+        yield "to go on", f"{resume_command}, with a higher --max-calls or --max-tokens"
+
+
+def _planners_share(summary: Summary) -> str:
+    share = planner_share(summary.decisions)
+    return "" if share is None else f"; the planner made {share:.1%} of those with a choice"
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items() if count) or "none"
