@@ -14,7 +14,7 @@ from .learning.evaluate import evaluate
 from .learning.imitate import compare_learning, imitate
 from .learning.train import train
 from .learning.world_model import world_model
-from .options import with_settings
+from .options import GroupedCommand
 from .quiz import quiz
 from .runs.audit import audit
 from .runs.bench import bench
@@ -35,14 +35,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-app.command()(with_settings(play))
-app.command()(resume)
+app.command(cls=GroupedCommand)(play)
+app.command(cls=GroupedCommand)(resume)
 app.command()(replay)
 app.command()(audit)
 app.command()(console)
-app.command()(with_settings(bench))
-app.command()(doctor)
-app.command()(quiz)
+app.command(cls=GroupedCommand)(bench)
+app.command(cls=GroupedCommand)(doctor)
+app.command(cls=GroupedCommand)(quiz)
 app.command()(knowledge)
 app.command()(train)
 app.command()(record)
@@ -71,6 +71,7 @@ def _common(
 
 
 def main() -> None:
+    """Runs the command, and turns an expected error into one line and an exit status."""
     try:
         app(prog_name="tallgrass")
     except BadInput as error:

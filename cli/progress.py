@@ -17,6 +17,8 @@ PLAIN_LINE_SECONDS = 15
 
 
 class ProgressDisplay:
+    """Shows a run's milestones and current subgoal. Give its `update` to the run as `on_progress`."""
+
     def __init__(self, console: Console | None = None) -> None:
         self._console = console or Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._latest: Progress | None = None
@@ -36,7 +38,7 @@ class ProgressDisplay:
         self._live.stop()
 
     def update(self, progress: "Progress") -> None:
-        """Called from the main loop, so it draws only when there is news."""
+        """Takes the latest progress. It runs in the main loop, so it only prints what is new."""
         known, self._latest = self._latest, progress
         if known is None:
             self.folder, self._first_frame, self._began = progress.folder, progress.frame, time.monotonic()

@@ -10,32 +10,18 @@ from rich.progress import Progress
 
 from ..bridge.io.errors import BadInput
 from ..experiments.settings import Settings
-from .options import (
-    DEFAULT,
-    Json,
-    Planner,
-    PlannerTimeout,
-    Prompts,
-    PromptTokens,
-    ReplyTokens,
-    Temperature,
-    Thinking,
-)
+from .options import Json, with_settings
 from .terminal import print_json, print_rows, printable, stdout_reserved
 
 if TYPE_CHECKING:
     from ..experiments.evaluation.quiz import QuizResult
 
 
+@with_settings(
+    "planner", "planner_timeout", "temperature", "thinking", "reply_tokens", "prompts", "prompt_tokens"
+)
 def quiz(
-    context: typer.Context,
-    planner: Planner = DEFAULT.planner,
-    planner_timeout: PlannerTimeout = DEFAULT.planner_timeout,
-    temperature: Temperature = None,
-    thinking: Thinking = None,
-    reply_tokens: ReplyTokens = None,
-    prompts: Prompts = None,
-    prompt_tokens: PromptTokens = DEFAULT.prompt_tokens,
+    settings: Settings,
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Ask only N questions.")] = None,
     questions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Questions from --make, not the bundled ones.")
@@ -50,8 +36,7 @@ def quiz(
     as_json: Json = False,
 ) -> None:
     """Score a planner on decisions frozen from the bundled game."""
-    given = {name: value for name, value in context.params.items() if name in Settings.model_fields}
-    settings = Settings.parse(**given)
+    settings = Settings.parse(**settings.model_dump() | {"seed": seed})
     if make:
         with stdout_reserved():
             count = _make(make, range(seed, seed + worlds))
@@ -60,13 +45,11 @@ def quiz(
     with stdout_reserved(), Progress(console=Console(stderr=True), transient=True) as progress:
         from ..experiments.evaluation.quiz import take_quiz
         from ..experiments.evaluation.quiz_questions import BUNDLED, read_questions
-        from ..planner.registry import PlannerOptions
 
-        options = PlannerOptions(**{name: getattr(settings, name) for name in given})
         task = progress.add_task("questions")
         result = take_quiz(
             read_questions(questions or BUNDLED),
-            options,
+            settings,
             limit,
             lambda done, total: progress.update(task, completed=done, total=total),
         )

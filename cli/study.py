@@ -1,4 +1,4 @@
-"""`tallgrass study`."""
+"""`tallgrass study`: run an ablation over seeds, and write its report."""
 
 import re
 import shlex

@@ -11,10 +11,12 @@ from ..bridge.controls import FRAMES_PER_SECOND
 
 
 def printable(text: str) -> str:
+    """The text, with a space in place of each control character."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def game_time(frames: int) -> str:
+    """Frames as H:MM:SS on a real Game Boy."""
     minutes, seconds = divmod(int(frames / FRAMES_PER_SECOND), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
@@ -30,14 +32,14 @@ def print_json(result: object) -> None:
 
 @contextmanager
 def stdout_reserved() -> Iterator[None]:
-    """PyBoy logs to stdout, which is for results."""
+    """Sends stdout to stderr meanwhile, since PyBoy logs to stdout and that is for results."""
     with redirect_stdout(sys.stderr):
         yield
 
 
 @contextmanager
 def stop_on_interrupt() -> Iterator[threading.Event]:
-    """Ctrl-C or SIGTERM sets the event. The process is not interrupted, so it can save."""
+    """Gives an event that Ctrl-C or SIGTERM sets. The process is not interrupted, so it can save."""
     stop = threading.Event()
 
     def ask_to_stop(*_: object) -> None:

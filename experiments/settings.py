@@ -1,81 +1,92 @@
-"""Everything that decides a playthrough. The names are the options of `tallgrass play`."""
+"""`Settings`: all the options of a run. The command line and study files derive theirs from its fields.
+
+The planner's options are inherited from `planner/config.py`. To add an option, add a field there or here.
+"""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import Field, field_validator
 
-from ..bridge.io.errors import BadInput
+from ..bridge.io.user_code import MODULE_NAME, names_class
 from ..bridge.nuzlocke.clauses import USUAL_CLAUSES, parse_clauses, spell_clauses
 from ..bridge.snapshot import MILESTONES
-from ..planner.llm.config import REPLAY, ReplyTokens, Temperature, Thinking, model_file
+from ..planner.config import Help, HelpGroup, PlannerOptions
+from ..planner.llm.config import REPLAY, model_file
 
 DEFAULT_MAX_FRAMES = 21_600_000  # about 100 hours of game time
-MAX_LATENCY = 216_000  # about an hour
 FLAT = "flat:"  # before the spec of a baseline that presses each button itself
+WALKERS = ("learned", "astar", "random")
 BATTLERS = ("rules", "learned", "model", "random")
+CLAUSES_HELP = "none, or any of first-ball, duplicates, level-cap and no-items, with commas."
 
-Knowledge = Literal["backbone", "none", "guide"]
-Fallback = Literal["none", "explorer"]
-Feedback = Literal["full", "status", "none"]
-Clock = Literal["fast", "realtime", "pause"]
-Rate = Annotated[float, Field(ge=0, le=1)]
-Rules = Literal["normal", "nuzlocke"]
+FaultRate = Annotated[float, Field(ge=0, le=1)]
+RulesName = Literal["normal", "nuzlocke"]
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class Settings(PlannerOptions):
+    """Everything that decides a run. The fields are the options of `tallgrass play`, with underscores."""
 
-    cartridge: Path | None = None  # None for the bundled game
-    symbols: Path | None = None  # a hack's symbol file
-    planner: str = "explorer"
-    planner_timeout: Annotated[float, Field(gt=0, le=3600)] = 120.0  # the first call loads the model
-    planner_fallback: Fallback = "none"
-    temperature: Temperature | None = None  # these three: None for the model file's, or what suits the model
-    thinking: Thinking | None = None
-    reply_tokens: ReplyTokens | None = None
-    knowledge: Knowledge = "backbone"
-    guide: Path | None = None
-    memory: Path | None = None
-    advisor: str | None = None
-    advisor_calls: Annotated[int, Field(ge=0)] = 20
-    prompts: Path | None = None
-    prompt_tokens: Annotated[int, Field(ge=100, le=16_000)] = 600
-    screenshots: bool = False
-    max_calls: Annotated[int, Field(gt=0)] | None = None
-    max_tokens: Annotated[int, Field(gt=0)] | None = None
-    executor: str = "learned"
-    no_fallback: bool = False
-    battle: str = "rules"
-    no_reflexes: bool = False
-    feedback: Feedback = "full"
-    no_journal: bool = False
-    no_intentions: bool = False
-    no_ladder: bool = False
-    clock: Clock = "fast"
-    latency: int | Literal["measured"] = "measured"
-    rules: Rules = "normal"
-    clauses: str = USUAL_CLAUSES
-    until: str = "champion"
-    seed: Annotated[int, Field(ge=0, lt=1 << 32)] = 0
-    max_frames: Annotated[int, Field(gt=0)] = DEFAULT_MAX_FRAMES
-    state: Path | None = None
-    wrong_plans: Rate = 0.0
-    hopeless_plans: Rate = 0.0
-    lose_plans: Rate = 0.0
-    fail_subgoals: Rate = 0.0
-    drop_presses: Rate = 0.0
-
-    @classmethod
-    def parse(cls, **options: Any) -> Self:
-        """Like the constructor, but a mistake is a BadInput that names the option."""
-        try:
-            return cls(**options)
-        except ValidationError as error:
-            first = error.errors()[0]
-            option = str(first["loc"][0]).replace("_", "-")
-            reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-            raise BadInput(f"--{option} cannot be {first['input']!r}: {reason}.") from None
+    cartridge: Annotated[
+        Path | None,
+        Help(HelpGroup.GAME, "Your cartridge image, or a zip of it. Without it, the bundled game.", "CARTRIDGE"),
+    ] = None
+    symbols: Annotated[
+        Path | None,
+        Help(HelpGroup.GAME, "A ROM hack's symbol file. By default, the .sym beside its image.", "FILE"),
+    ] = None
+    state: Annotated[
+        Path | None, Help(HelpGroup.GAME, "Start from a PyBoy state or a battery save.", "FILE")
+    ] = None
+    until: Annotated[
+        str, Help(HelpGroup.GAME, "Where the run ends: starter, badge-1 to badge-8, or champion.", "GOAL")
+    ] = "champion"
+    max_frames: Annotated[
+        int,
+        Field(gt=0),
+        Help(HelpGroup.GAME, "End the run after N frames in all. An hour of game time is about 215000.", "N"),
+    ] = DEFAULT_MAX_FRAMES
+    rules: Annotated[
+        RulesName,
+        Help(HelpGroup.GAME, "Under nuzlocke, one catch is allowed in each area, and who faints is dead."),
+    ] = "normal"
+    clauses: Annotated[
+        str, Help(HelpGroup.GAME, f"Further rules for --rules nuzlocke: {CLAUSES_HELP}", "LIST")
+    ] = USUAL_CLAUSES
+    extend: Annotated[
+        tuple[str, ...],
+        Help(HelpGroup.TREE, "A module with your own tree nodes or kinds of subgoal. May be repeated.", "MODULE"),
+    ] = ()
+    no_reflexes: Annotated[
+        bool, Help(HelpGroup.TREE, "Answer text, battles, questions and menus with random presses.")
+    ] = False
+    executor: Annotated[
+        str,
+        Help(
+            HelpGroup.EXECUTOR,
+            "Who chooses each step: learned (the shipped policy), astar, random, a policy file or your own "
+            "MODULE:CLASS.",
+            "SPEC",
+        ),
+    ] = "learned"
+    no_fallback: Annotated[
+        bool, Help(HelpGroup.EXECUTOR, "A* does not take over when the --executor misses a waypoint.")
+    ] = False
+    wrong_plans: Annotated[
+        FaultRate, Help(HelpGroup.FAULTS, "The planner's choice is swapped for another on its menu.", "RATE")
+    ] = 0.0
+    hopeless_plans: Annotated[
+        FaultRate, Help(HelpGroup.FAULTS, "The planner's choice is swapped for a hopeless fight.", "RATE")
+    ] = 0.0
+    lose_plans: Annotated[
+        FaultRate, Help(HelpGroup.FAULTS, "The tree gets its last subgoal again, not the new one.", "RATE")
+    ] = 0.0
+    fail_subgoals: Annotated[
+        FaultRate, Help(HelpGroup.FAULTS, "The player cannot move for the whole of a subgoal.", "RATE")
+    ] = 0.0
+    drop_presses: Annotated[
+        FaultRate, Help(HelpGroup.FAULTS, "A button press never reaches the game.", "RATE")
+    ] = 0.0
 
     @field_validator("cartridge", "symbols", "state", "guide", "memory", "prompts")
     @classmethod
@@ -95,19 +106,25 @@ class Settings(BaseModel):
     @field_validator("executor")
     @classmethod
     def _absolute_policy(cls, spec: str) -> str:
-        return spec if spec in ("learned", "astar", "random") else str(Path(spec).expanduser().absolute())
+        return spec if spec in WALKERS or names_class(spec) else str(Path(spec).expanduser().absolute())
 
     @field_validator("battle")
     @classmethod
     def _absolute_battle_policy(cls, spec: str) -> str:
-        return spec if spec in BATTLERS else str(Path(spec).expanduser().absolute())
+        return spec if spec in BATTLERS or names_class(spec) else str(Path(spec).expanduser().absolute())
 
-    @field_validator("latency", mode="before")
+    @field_validator("extend", mode="before")
     @classmethod
-    def _frames_or_measured(cls, latency: object) -> object:
-        if latency == "measured" or (str(latency).isdecimal() and int(str(latency)) <= MAX_LATENCY):
-            return latency
-        raise ValueError(f"it should be 'measured' or a number of frames up to {MAX_LATENCY}")
+    def _module_names(cls, given: object) -> tuple[str, ...]:
+        """A study's `--set` can only give text, so `a,b` and `none` stand for lists."""
+        entries = given if isinstance(given, list | tuple) else [given]
+        if not all(isinstance(entry, str) for entry in entries):
+            raise ValueError("it should be a list of module names")
+        names = [name.strip() for entry in entries for name in str(entry).split(",")]
+        names = [name for name in names if name not in ("", "none")]
+        if not all(MODULE_NAME.fullmatch(name) and not name.endswith(".py") for name in names):
+            raise ValueError("it should name a module as `import` does: my_nodes, for my_nodes.py on PYTHONPATH")
+        return tuple(dict.fromkeys(names))
 
     @field_validator("clauses")
     @classmethod

@@ -1,23 +1,22 @@
-"""From the options of a run to a director with its planners."""
+"""Makes planners from their specs, and the `PlannerRunner` of a run from its options."""
 
 import inspect
-import pkgutil
 from collections.abc import Callable
-from dataclasses import dataclass
-from enum import StrEnum
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ..bridge.events import Recorder
 from ..bridge.feedback import Feedback
 from ..bridge.game import Game
 from ..bridge.io.errors import BadInput
+from ..bridge.io.user_code import CLASS_SPEC, load_class
 from ..bridge.layers import Surveyor
 from ..bridge.mailbox import Clock, Mailbox
 from .base import Briefing, Knowledge, Planner
+from .config import ModelOptions, PlannerOptions
 from .llm.battle_planner import LLMBattlePlanner
+from .llm.config import REPLAY, is_served
 from .llm.menu_planner import LLMMenuPlanner
-from .llm.pool import ModelOptions, ModelPool
+from .llm.pool import ModelPool
 from .llm.prompting.prompt import Prompter
 from .llm.prompting.templates import Templates
 from .memory.guide import Guide
@@ -31,32 +30,9 @@ from .scripted.scout import Scout
 BUILT_IN = ("explorer", "walkthrough", "random", "hints")
 _METHODS = ("decide", "observe", "state", "restore")
 
-Choice = TypeVar("Choice", bound=StrEnum)
-
-
-@dataclass(frozen=True)
-class PlannerOptions(ModelOptions):
-    """Named as the options of `tallgrass play`."""
-
-    planner: str = "explorer"
-    knowledge: str = Knowledge.BACKBONE
-    guide: Path | None = None
-    memory: Path | None = None
-    advisor: str | None = None
-    advisor_calls: int = 20
-    prompts: Path | None = None
-    battle: str = "rules"
-    feedback: str = Feedback.FULL
-    no_journal: bool = False
-    no_intentions: bool = False
-    no_ladder: bool = False
-    clock: str = Clock.FAST
-    latency: int | str | None = None  # frames, or "measured" or None
-    seed: int = 0
-
 
 class PlannerFactory:
-    """Makes any planner but `walkthrough`, the only one that is given the route."""
+    """Makes planners from their specs. It is never given the route, so it cannot make `walkthrough`."""
 
     def __init__(self, options: PlannerOptions) -> None:
         self.models, self._options = ModelPool(options), options
@@ -76,7 +52,7 @@ class PlannerFactory:
         return _planner_class(spec)(briefing)
 
     def battle_planner(self, briefing: Briefing, mailbox: Mailbox[Any], record: Recorder) -> LLMBattlePlanner:
-        """With the planner's model, or else the advisor's."""
+        """The chooser of attacks for `--battle model`. It uses the planner's model, or else the advisor's."""
         for spec in (self._options.planner, self._options.advisor):
             if spec and (client := self.models.client(spec)):
                 return LLMBattlePlanner(
@@ -89,19 +65,18 @@ def make_planner_runner(
     game: Game,
     surveyor: Surveyor,
     record: Recorder,
+    options: PlannerOptions,
     *,
     notes: str = "",
     interrupted: Callable[[], bool] = lambda: False,
     screen: Callable[[], bytes] | None = None,
     tamper: PlanFault | None = None,
-    **given: Any,
 ) -> PlannerRunner:
-    """`given` are fields of PlannerOptions, and `notes` is the guide that comes with the game.
+    """The planner's layer for one run. Raises BadInput for options that cannot go together.
 
-    Once `interrupted` is true, `attend` stops waiting for a model.
+    `notes` is the guide that comes with the game. Once `interrupted` is true, no model is waited for.
     """
-    options = PlannerOptions(**given)
-    knowledge = _one_of(Knowledge, options.knowledge)
+    knowledge = Knowledge(options.knowledge)
     if options.guide and knowledge is not Knowledge.GUIDE:
         raise BadInput("--guide needs --knowledge guide.")
     if options.no_ladder and options.advisor:
@@ -114,15 +89,15 @@ def make_planner_runner(
         from .scripted.walkthrough import WalkthroughPlanner
 
         planner: Planner = WalkthroughPlanner(briefing, game.story.route)
-        fallback = Scout(briefing)  # lessons and stock are the walkthrough's own business
+        fallback = Scout(briefing)  # the walkthrough does its own teaching and shopping
     else:
         planner, fallback = factory.create(options.planner, briefing), Explorer(briefing)
     advisor = factory.create(options.advisor, briefing, advising=True) if options.advisor else None
     models = factory.models
     falls_back = models.may_fall_back or not isinstance(planner, LLMMenuPlanner)
     timing = (
-        _one_of(Clock, options.clock),
-        _frames(options.latency),
+        Clock(options.clock),
+        None if options.latency == "measured" else options.latency,
         interrupted,
         lambda: models.outage.seconds,
     )
@@ -138,7 +113,7 @@ def make_planner_runner(
         mailbox=Mailbox(*timing),
         models=models,
         aids=PlannerFeatures(
-            feedback=_one_of(Feedback, options.feedback),
+            feedback=Feedback(options.feedback),
             journal=not options.no_journal,
             intentions=not options.no_intentions,
             ladder=not options.no_ladder,
@@ -160,40 +135,20 @@ def check_planner(spec: str, options: ModelOptions | None = None) -> str:
     return f"{spec} can be loaded"
 
 
+def is_planner_class(spec: str) -> bool:
+    """Whether the spec is a user's `MODULE:CLASS`. A model's spec can have the same form."""
+    return bool(CLASS_SPEC.fullmatch(spec)) and not (is_served(spec) or spec.startswith(REPLAY))
+
+
 def _planner_class(spec: str) -> Any:
     if ":" not in spec:
         raise BadInput(
             f"There is no planner {spec!r}. Use {', '.join(BUILT_IN)}, "
             "ollama:MODEL, openai:MODEL, anthropic:MODEL, model:FILE.toml, replay:RUN or MODULE:CLASS."
         )
-    try:
-        found = pkgutil.resolve_name(spec)
-    except Exception as error:  # importing runs the user's code, which may raise anything
-        raise BadInput(
-            f"The planner {spec} cannot be loaded ({type(error).__name__}: {error}). "
-            "Its module must be installed or on PYTHONPATH."
-        ) from error
-    if not inspect.isclass(found) or not all(callable(getattr(found, name, None)) for name in _METHODS):
-        raise BadInput(f"The planner {spec} must be a class with the methods {', '.join(_METHODS)}.")
+    found = load_class(spec, "planner", _METHODS)
     try:
         inspect.signature(found).bind("briefing")
     except TypeError:
         raise BadInput(f"The planner {spec} must take one argument, the briefing.") from None
     return found
-
-
-def _one_of(choices: type[Choice], value: str) -> Choice:
-    try:
-        return choices(value)
-    except ValueError:
-        raise BadInput(
-            f"--{choices.__name__.lower()} is one of {', '.join(choices)}, not {value!r}."
-        ) from None
-
-
-def _frames(latency: int | str | None) -> int | None:
-    if latency is None or latency == "measured":
-        return None
-    if not str(latency).isdecimal():
-        raise BadInput(f"--latency is `measured` or a number of frames, not {latency!r}.")
-    return int(latency)

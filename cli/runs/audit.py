@@ -1,4 +1,4 @@
-"""`tallgrass audit`."""
+"""`tallgrass audit`: check an input log against Nuzlocke rules."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ...bridge.ledger import Tally
-from ..options import CLAUSES_HELP, Json
+from ...experiments.settings import CLAUSES_HELP
+from ..options import Json
 from ..terminal import game_time, print_json, print_rows, stdout_reserved
 
 
@@ -56,6 +57,7 @@ def audit(
 
 
 def headline(tally: Tally) -> str:
+    """A Nuzlocke run's counts, in one line."""
     if tally.began is None:
         return "the rules never came into force"
     caught = sum(one.caught for one in tally.encounters)

@@ -1,16 +1,17 @@
-"""`tallgrass bench`."""
+"""`tallgrass bench`: measure the speed of the agent and of the environments."""
 
 from dataclasses import asdict
-from pathlib import Path
 
 import typer
 
 from ...experiments.settings import Settings
+from ..options import Json, Out, with_settings
 from ..progress import ProgressDisplay
 from ..terminal import print_json, print_rows, stdout_reserved, stop_on_interrupt
 
 
-def bench(settings: Settings, out: Path | None, as_json: bool) -> None:
+@with_settings()
+def bench(settings: Settings, out: Out = None, as_json: Json = False) -> None:
     """Time a run beside bare PyBoy on the same presses, and the environments. Only --out keeps it."""
     with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
         from ...experiments.evaluation.bench import bench as measure
@@ -35,6 +36,6 @@ def bench(settings: Settings, out: Path | None, as_json: bool) -> None:
             }.items()
         )
         for name, speed in result.environments.items():
-            yardstick = "Navigate-v0's" if name == "NavigateGrid-v0" else "bare PyBoy's"
-            print(f"  {name:<17}{speed.steps_per_second:,.0f} steps/s, {speed.ratio:.2f} times {yardstick}")
+            baseline = "Navigate-v0's" if name == "NavigateGrid-v0" else "bare PyBoy's"
+            print(f"  {name:<17}{speed.steps_per_second:,.0f} steps/s, {speed.ratio:.2f} times {baseline}")
     raise typer.Exit(0 if result.reproduces and result.outcome in ("reached", "budget") else 1)

@@ -27,9 +27,9 @@ def console(
     from ...console.server import listen, make_server
     from ...console.run_index import RunIndex
 
-    shelf = RunIndex(runs, cartridge)
+    index = RunIndex(runs, cartridge)
     listener, links = listen(port, public_url)
-    server = make_server(make_app(shelf, links))
+    server = make_server(make_app(index, links))
     # uvicorn raises the signal again once it has shut down.
     with listener, stop_on_interrupt():
         print(describe_links(links), flush=True)

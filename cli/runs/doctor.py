@@ -1,38 +1,27 @@
-"""`tallgrass doctor`."""
+"""`tallgrass doctor`: check what a run needs, without playing."""
 
 from dataclasses import asdict
 
-from typer import Context, Exit
+from typer import Exit
 
 from ...experiments.settings import Settings
-from ..options import DEFAULT, Advisor, CartridgeArgument, Executor, Json, Planner, PlannerTimeout, ReplyTokens, Screenshots, State, Symbols, Temperature, Thinking
+from ..options import Json, with_settings
 from ..terminal import print_json, printable, stdout_reserved
 
 
-def doctor(
-    context: Context,
-    cartridge: CartridgeArgument = None,
-    symbols: Symbols = None,
-    planner: Planner = DEFAULT.planner,
-    planner_timeout: PlannerTimeout = DEFAULT.planner_timeout,
-    temperature: Temperature = None,
-    thinking: Thinking = None,
-    reply_tokens: ReplyTokens = None,
-    screenshots: Screenshots = False,
-    advisor: Advisor = None,
-    executor: Executor = DEFAULT.executor,
-    state: State = None,
-    as_json: Json = False,
-) -> None:
-    """Check a cartridge, policy, server and model without playing, and say what mends each fault.
+@with_settings(
+    *("cartridge", "symbols", "state", "planner", "advisor", "executor", "battle", "extend"),
+    *("planner_timeout", "temperature", "thinking", "reply_tokens", "screenshots"),
+)
+def doctor(settings: Settings, as_json: Json = False) -> None:
+    """Check a cartridge, policies, models and your own code without playing, and say how to fix each fault.
 
     A model is called once, as a run would call it.
     """
-    from ...experiments.doctor import examine
+    from ...experiments.doctor import run_checks
 
     with stdout_reserved():
-        options = {name: value for name, value in context.params.items() if name in Settings.model_fields}
-        findings = examine(Settings.parse(**options))
+        findings = run_checks(settings)
     healthy = all(finding.ok for finding in findings)
     if as_json:
         print_json({"ok": healthy, "checks": [asdict(finding) for finding in findings]})

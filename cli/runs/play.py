@@ -3,15 +3,15 @@
 import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ...experiments.run.records import Summary, planner_share
-from ...experiments.settings import Fallback, Settings
+from ...experiments.settings import Settings
 from .audit import headline
 from .console import open_live_run
-from ..options import FALLBACK_HELP, Json, MovedCartridge, Port, PublicUrl, RunArgument, Speed, Watched
+from ..options import Json, MovedCartridge, Out, Port, PublicUrl, RunArgument, Speed, Watched, with_changes, with_settings
 from ..progress import ProgressDisplay
 from ..terminal import game_time, print_json, print_rows, stdout_reserved, stop_on_interrupt
 
@@ -25,11 +25,11 @@ HEADLINES = {
 }
 
 
+@with_settings()
 def play(
     settings: Settings,
-    out: Path | None,
-    as_json: bool,
-    *,
+    out: Out = None,
+    as_json: Json = False,
     watch: Watched = False,
     port: Port = 0,
     public_url: PublicUrl = None,
@@ -45,27 +45,23 @@ def play(
     _conclude(summary, display.folder, as_json)
 
 
+@with_changes(
+    "until", "max_frames", "max_calls", "max_tokens", "planner_fallback", "planner_timeout", "reply_tokens"
+)
 def resume(
+    changes: dict[str, Any],
     run: RunArgument,
     cartridge: MovedCartridge = None,
-    until: Annotated[str | None, typer.Option(metavar="GOAL", help="A new goal.")] = None,
-    max_frames: Annotated[
-        int | None, typer.Option(metavar="N", help="A new budget, counted from the run's start.")
-    ] = None,
-    max_calls: Annotated[int | None, typer.Option(metavar="N", help="A new cap on model calls.")] = None,
-    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="A new cap on tokens.")] = None,
-    planner_fallback: Annotated[Fallback | None, typer.Option(help=FALLBACK_HELP)] = None,
-    planner_timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="A new limit for one model call.")
-    ] = None,
-    reply_tokens: Annotated[int | None, typer.Option(metavar="N", help="A new limit for one reply.")] = None,
+    allow_changed_code: Annotated[
+        bool, typer.Option("--allow-changed-code", help="Go on although your own modules have changed.")
+    ] = False,
     as_json: Json = False,
     watch: Watched = False,
     port: Port = 0,
     public_url: PublicUrl = None,
     speed: Speed = "1",
 ) -> None:
-    """Go on with a stopped or killed run, from its last checkpoint."""
+    """Go on with a stopped or killed run, from its last checkpoint. An option replaces the run's own."""
     with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
         from ...experiments.run import launch
 
@@ -73,16 +69,11 @@ def resume(
             summary = launch.resume(
                 run,
                 cartridge=cartridge,
-                until=until,
-                max_frames=max_frames,
-                max_calls=max_calls,
-                max_tokens=max_tokens,
-                planner_fallback=planner_fallback,
-                planner_timeout=planner_timeout,
-                reply_tokens=reply_tokens,
+                allow_changed_code=allow_changed_code,
                 stop=stop,
                 on_progress=display.update,
                 viewer=live_run,
+                **changes,
             )
     _conclude(summary, run, as_json)
 

@@ -1,4 +1,4 @@
-"""`tallgrass record`."""
+"""`tallgrass record`: keep a person's play as a run folder."""
 
 import sys
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Context, Exit, Option
 
 from ...bridge.io.errors import BadInput
-from ...experiments.settings import Rules, Settings
+from ...experiments.settings import RulesName, Settings
 from ..options import DEFAULT, CartridgeArgument, Json, State, Symbols
 from ..progress import ProgressDisplay
 from ..terminal import game_time, print_json, print_rows, printable, stdout_reserved, stop_on_interrupt
@@ -31,7 +31,7 @@ def record(
     symbols: Symbols = None,
     state: State = None,
     seed: Annotated[int, Option(metavar="N", help="Picks the bundled game's world.")] = DEFAULT.seed,
-    rules: Annotated[Rules, Option(help="The rules that the player means to keep.")] = DEFAULT.rules,
+    rules: Annotated[RulesName, Option(help="The rules that the player means to keep.")] = DEFAULT.rules,
     until: Annotated[str, Option(metavar="GOAL", help="What counts as reached.")] = DEFAULT.until,
     max_frames: Annotated[int, Option(metavar="N", help="The longest it may be.")] = DEFAULT.max_frames,
     scale: Annotated[int, Option(metavar="N", min=1, max=16, help="Times 160x144 pixels.")] = 4,

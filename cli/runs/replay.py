@@ -1,4 +1,4 @@
-"""`tallgrass replay`."""
+"""`tallgrass replay`: check that a run reproduces, and make a video of it."""
 
 from dataclasses import asdict
 from pathlib import Path

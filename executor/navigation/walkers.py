@@ -1,5 +1,6 @@
-"""Whatever picks the next step towards a waypoint. Nothing here imports torch."""
+"""Walkers: navigation policies, which choose each step towards a waypoint. Nothing here imports torch."""
 
+import operator
 import random
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,6 +16,7 @@ from PIL.Image import Image
 from ...bridge.controls import Direction
 from ...bridge.geography import Tile
 from ...bridge.io.errors import BadInput
+from ...bridge.io.user_code import UserPolicy, names_class
 from ...envs.frames import still_of
 from ...envs.navigation.grid_rules import cell_at, index_of, landings, possible_moves
 from ...envs.navigation.observation import allowed_actions
@@ -26,7 +28,7 @@ from .inference import action_logits
 from .weights import load_weights
 
 SHIPPED_POLICY = Path(__file__).with_name("policy.safetensors")
-SCREEN_PART = np.s_[..., 8:64, 12:68]  # of a still: three cells to each side of the player
+SCREEN_PART = np.s_[..., 8:64, 12:68]  # of a frame: three cells to each side of the player
 _SCREEN_LAYERS = {
     "fine": (16, 1, 8, 8),
     "coarse": (24, 16, 4, 4),
@@ -45,6 +47,8 @@ SCREEN_FORM = PolicyForm(
 
 
 class Walker(Protocol):
+    """A navigation policy. The tree sets a nearby waypoint, and asks it for each step there."""
+
     def choose(self, view: View) -> Direction | None:
         """The next step, or None if it has no move to offer."""
         ...
@@ -57,7 +61,7 @@ class Walker(Protocol):
 
 
 class Memoryless:
-    """For walkers whose choice depends on the view alone."""
+    """A base class for policies that have no state to save."""
 
     def state(self) -> dict[str, Any]:
         return {}
@@ -67,7 +71,7 @@ class Memoryless:
 
 
 class AStarWalker(Memoryless):
-    """Takes a cheapest way inside the window."""
+    """Takes a cheapest path inside the window, where grass costs more than floor."""
 
     def choose(self, view: View) -> Direction | None:
         moves = cheapest_moves(view)
@@ -75,7 +79,7 @@ class AStarWalker(Memoryless):
 
 
 class PlainAStarWalker(AStarWalker):
-    """Takes a shortest way, through grass or not. A yardstick."""
+    """A baseline that takes a shortest path, through grass or not."""
 
     def choose(self, view: View) -> Direction | None:
         mown = np.where(view.tiles == Tile.GRASS, np.uint8(Tile.FLOOR), view.tiles)
@@ -83,7 +87,7 @@ class PlainAStarWalker(AStarWalker):
 
 
 class GreedyWalker(Memoryless):
-    """Takes the possible move that ends nearest to the waypoint, as the crow flies. A yardstick."""
+    """A baseline that takes the possible move that ends nearest to the waypoint in a straight line."""
 
     def choose(self, view: View) -> Direction | None:
         ends = landings(view)[:, index_of(view.player)].tolist()
@@ -134,9 +138,9 @@ class RandomWalker:
 
 
 class ScreenWalker:
-    """Draws each step from a policy that sees the screen and the way to the waypoint. Nothing is masked."""
+    """Samples each step from a policy that sees the screen and the waypoint's offset, with no action mask."""
 
-    # A bump starts a new leg, so the tree would never find that this walker has stalled.
+    # A bump starts a new path segment, so the tree would never find that this walker has stalled.
     PATIENCE = 24  # presses without reaching a waypoint, after which it offers no move
 
     def __init__(self, weights: Weights, seed: int) -> None:
@@ -152,8 +156,8 @@ class ScreenWalker:
         goal = view.waypoint[0] - view.player[0], view.waypoint[1] - view.player[1]
         logits = screen_logits(self._weights, sights(still_of(self.screen())[None], np.array([goal])))[0]
         self._draws += 1
-        luck = np.random.default_rng([self._seed, self._draws]).gumbel(size=len(Direction))
-        direction = Direction(int((logits + luck).argmax()))
+        noise = np.random.default_rng([self._seed, self._draws]).gumbel(size=len(Direction))
+        direction = Direction(int((logits + noise).argmax()))
         self._tries = 0 if direction.offset == goal else self._tries + 1
         return direction
 
@@ -164,8 +168,24 @@ class ScreenWalker:
         self._seed, self._draws, self._tries = state["seed"], state["draws"], state["tries"]
 
 
+class UserWalker(UserPolicy):
+    """A user's `MODULE:CLASS` as a walker, with each of its choices checked."""
+
+    def __init__(self, spec: str, seed: int) -> None:
+        super().__init__(spec, "walker", ("view",), seed=seed)
+
+    def choose(self, view: View) -> Direction | None:
+        choice = self.instance.choose(view)
+        try:
+            return None if choice is None else Direction(operator.index(choice))
+        except (TypeError, ValueError):
+            raise ValueError(
+                f"{self.label} returned {choice!r:.80}. It must return a Direction, its number (0 to 3) or None."
+            ) from None
+
+
 def screen_logits(weights: Weights, sight: Sights) -> NDArray[np.float32]:
-    """Indexed [walk, direction]."""
+    """The screen policy's forward pass, in NumPy. The logits are indexed [batch, direction]."""
 
     def layer(name: str, inputs: NDArray[Any]) -> NDArray[np.float32]:
         weight = weights[f"{name}.weight"]
@@ -183,16 +203,18 @@ def screen_logits(weights: Weights, sight: Sights) -> NDArray[np.float32]:
 
 def policy_file(spec: str) -> Path | None:
     """The weights that an `--executor` value stands for, if any."""
-    if spec in ("astar", "random"):
+    if spec in ("astar", "random") or names_class(spec):
         return None
     path = SHIPPED_POLICY if spec == "learned" else Path(spec).expanduser()
     if not path.is_file():
-        raise BadInput(f"There is no policy file at {path}. Give learned, astar, random or a policy file.")
+        raise BadInput(f"There is no policy file at {path}. " "Give learned, astar, random, a policy file or MODULE:CLASS.")
     return path
 
 
 def make_walker(spec: str, seed: int) -> Walker:
-    """`spec` is learned, astar, random, or the path of a policy file."""
+    """The walker for an `--executor` value: learned, astar, random, a policy file or MODULE:CLASS."""
+    if names_class(spec):
+        return UserWalker(spec, seed)
     path = policy_file(spec)
     if path is None:
         return AStarWalker() if spec == "astar" else RandomWalker(seed)

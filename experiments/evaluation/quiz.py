@@ -16,7 +16,8 @@ from ...planner.llm.config import ModelConfig, is_served
 from ...planner.llm.errors import BadReply
 from ...planner.memory.journal import topic
 from ...planner.options.listing import menu
-from ...planner.registry import PlannerFactory, PlannerOptions
+from ...planner.config import PlannerOptions
+from ...planner.registry import PlannerFactory
 from .intervals import rate
 from .quiz_questions import Kind, QuizQuestion
 

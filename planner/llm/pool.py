@@ -3,7 +3,6 @@
 import io
 from base64 import b64encode
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image
@@ -11,10 +10,11 @@ from PIL import Image
 from ...bridge.io.errors import BadInput
 from ...bridge.mailbox import wait_for
 from ..base import NoDecision
+from ..config import ModelOptions
 from .backends.base import Backend, Request
 from .choices import Choice, Validator, ask_for_choice, reply_schema
 from .client import ATTEMPTS, Client, LLMClient, Outage
-from .config import REPLAY, ModelConfig, ThinkingLevel, is_served, load_config
+from .config import REPLAY, ModelConfig, is_served
 from .errors import BadReply, ModelError, ServerError
 from .replay import ReplayClient
 from .usage import UsageTracker
@@ -33,25 +33,6 @@ _CHECK_MESSAGES = (
         + "\nWhat should you do next?",
     },
 )
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModelOptions:
-    """The options of `play` that apply to every model of a run."""
-
-    planner_timeout: float = 120.0  # seconds: the first call also loads the model
-    planner_fallback: str = "none"
-    temperature: float | None = None
-    thinking: ThinkingLevel | None = None
-    reply_tokens: int | None = None
-    prompt_tokens: int = 600
-    screenshots: bool = False
-    max_calls: int | None = None
-    max_tokens: int | None = None
-
-    def config(self, spec: str) -> ModelConfig:
-        sampling = {name: getattr(self, name) for name in ("temperature", "thinking", "reply_tokens")}
-        return load_config(spec, **sampling)
 
 
 class ModelPool:

@@ -7,7 +7,8 @@ import pytest
 from tallgrass.bridge.controls import BUTTONS, hold, wait
 from tallgrass.bridge.events import Answered
 from tallgrass.experiments.run import playthrough
-from tallgrass.planner.llm.pool import ModelOptions, ModelPool
+from tallgrass.planner.config import ModelOptions
+from tallgrass.planner.llm.pool import ModelPool
 
 
 class Masher:

@@ -23,6 +23,7 @@ from tallgrass.executor.battle.careful_battler import CarefulBattler
 from tallgrass.executor.battle.rule_battler import RuleBattler
 from tallgrass.executor.navigation.walkers import AStarWalker
 from tallgrass.executor.pathfinding.router import Router
+from tallgrass.planner.config import PlannerOptions
 from tallgrass.planner.registry import make_planner_runner
 
 
@@ -132,7 +133,7 @@ def play_by_buttons(env, battler, bound, enough=99):
     tree = TreeRunner(game, machine, router, AStarWalker(), None, battler(game.rulebook), ignore, rules=rules)
     total = 0.0
     with closing(
-        make_planner_runner(game, router, ignore, planner="walkthrough", latency=0)
+        make_planner_runner(game, router, ignore, PlannerOptions(planner="walkthrough", latency=0))
     ) as planner_runner:
         while True:
             planner_runner.step(tree, machine.frame)

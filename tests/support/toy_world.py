@@ -16,6 +16,7 @@ from tallgrass.bridge.story import Backbone, Deed
 from tallgrass.bridge.subgoals import Buy, Catch, GoTo, Heal, TalkTo, Train, Use
 from tallgrass.planner.base import Briefing, Situation
 from tallgrass.planner.memory.journal import Journal
+from tallgrass.planner.config import PlannerOptions
 from tallgrass.planner.registry import make_planner_runner
 
 ROW = ("home", "town", "road", "city", "peak")
@@ -136,11 +137,12 @@ class World:
         self.subgoal, self.outcome, self.ends_at = None, None, 0
         self.mishaps = []  # each replaces what the next subgoal does
 
-    def direct(self, **options):
+    def direct(self, interrupted=lambda: False, screen=None, tamper=None, **options):
         def record(event):
             self.events.append((self.frame, event))
 
-        return make_planner_runner(self, self, record, notes=NOTES, **options)
+        parts = {"notes": NOTES, "interrupted": interrupted, "screen": screen, "tamper": tamper}
+        return make_planner_runner(self, self, record, PlannerOptions.parse(**options), **parts)
 
     def play(self, planner_runner, frames=100_000):
         end = self.frame + frames

@@ -17,7 +17,7 @@ from tallgrass.planner.base import Decision, NoDecision
 from tallgrass.planner.journal_planner import JournalPlanner
 from tallgrass.planner.memory.journal import topic
 from tallgrass.planner.options.listing import menu
-from tallgrass.planner.registry import PlannerOptions
+from tallgrass.planner.config import PlannerOptions
 from typer.testing import CliRunner
 
 
@@ -89,8 +89,3 @@ def test_another_file_is_refused(tmp_path, content):
 def test_questions_from_a_world_that_has_changed_are_refused(few):
     with pytest.raises(BadInput, match="no longer generates"):
         few[0].model_copy(update={"world_id": "0"}).posed(0)
-
-
-def test_a_quiz_s_planner_has_the_defaults_of_a_run_s():
-    quiz, run = asdict(PlannerOptions(latency="measured")), Settings().model_dump()
-    assert quiz == {name: run[name] for name in quiz}
