@@ -1,8 +1,9 @@
 """Subgoals: typed data with a frame budget and a success test. Only the game can satisfy one."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeAlias, get_args
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias, get_args
 
 from pydantic import (
     BaseModel,
@@ -11,7 +12,9 @@ from pydantic import (
     Discriminator,
     Field,
     SerializeAsAny,
+    SerializerFunctionWrapHandler,
     Tag,
+    field_serializer,
     field_validator,
 )
 
@@ -37,6 +40,8 @@ class Evidence:
 class _Subgoal(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+    _not_in_key: ClassVar[tuple[str, ...]] = ()  # fields that `key` leaves out
+
     budget: int = Field(default=30 * MINUTE, gt=0)
     # For the questions that the subgoal's own conversation asks, in order. Past them the answer is yes.
     answers: tuple[str, ...] = ()
@@ -50,6 +55,18 @@ class _Subgoal(BaseModel):
             if not _TERM.fullmatch(term):
                 raise ValueError(f'a term is a fact, or "!" and a fact; {term!r} is neither')
         return until
+
+    @property
+    def key(self) -> str:
+        """A name that two subgoals share if they try the same thing, whatever their amounts and tests.
+
+        The journal and the ladder count tries by it. It is stored, so its spelling must not change.
+        """
+        fields = self._identity()
+        return " ".join([vars(self)["kind"], *(f"{name}={value}" for name, value in fields.items())])
+
+    def _identity(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"budget", "until", *self._not_in_key}, exclude_defaults=True)
 
     def achieved(self, evidence: Evidence) -> bool:
         return holds(self.until, evidence.now.facts) and (evidence.vouched or self.carried_out(evidence))
@@ -98,6 +115,8 @@ def rested(creature: Creature) -> bool:
 class Heal(_Subgoal):
     """Have the party restored by this healer, or by the nearest."""
 
+    _not_in_key = ("thing", "answers")
+
     kind: Literal["heal"] = "heal"
     thing: str | None = None
 
@@ -107,6 +126,8 @@ class Heal(_Subgoal):
 
 class Buy(_Subgoal):
     """Come to hold `count` of the item, from this shop or the nearest that has it."""
+
+    _not_in_key = ("count",)
 
     kind: Literal["buy"] = "buy"
     item: str
@@ -137,6 +158,8 @@ class Discard(_Parting):
 class Train(_Subgoal):
     """Fight wild creatures, in this area or where it pays best, until the party's first has the level."""
 
+    _not_in_key = ("level",)
+
     kind: Literal["train"] = "train"
     level: int = Field(gt=1)
     area: str | None = None
@@ -148,6 +171,8 @@ class Train(_Subgoal):
 
 class Catch(_Subgoal):
     """Catch one creature of any of these species."""
+
+    _not_in_key = ("area",)
 
     kind: Literal["catch"] = "catch"
     species: tuple[str, ...] = Field(min_length=1)
@@ -216,13 +241,31 @@ class CustomSubgoal(_Subgoal):
     model_config = ConfigDict(extra="allow")
 
     kind: str
+    upkeep: bool = False  # true if it looks after the party or the bag: see `is_upkeep`
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         super().__pydantic_init_subclass__(**options)
         if not isinstance(kind := cls.model_fields["kind"].default, str) or kind in BUILT_IN_KINDS:
             raise TypeError(f'{cls.__name__} needs a kind of its own, as in `kind: str = "explore"`')
+        if "key" in cls.model_fields:
+            raise TypeError(f"{cls.__name__} cannot have a field named key, since every subgoal has a `key`")
         _CUSTOM_KINDS[kind] = cls
+
+    @field_serializer("*", mode="wrap", when_used="json")
+    def _sorted_sets(self, value: Any, serialize: SerializerFunctionWrapHandler) -> Any:
+        # The order of a set differs between processes, and `key` must not.
+        return sorted(serialize(value), key=repr) if isinstance(value, Set) else serialize(value)
+
+    def __hash__(self) -> int:
+        return hash(self.key)  # pydantic's own fails on a field that is a list
+
+    def _own_fields(self) -> dict[str, Any]:
+        """As they are stored, defaults included, so they read the same without the subclass."""
+        return self.model_dump(mode="json", exclude=set(CustomSubgoal.model_fields))
+
+    def _identity(self) -> dict[str, Any]:
+        return ({"answers": self.answers} if self.answers else {}) | dict(sorted(self._own_fields().items()))
 
     @classmethod
     def kind_name(cls) -> str:
@@ -230,8 +273,7 @@ class CustomSubgoal(_Subgoal):
 
     def describe(self) -> str:
         """Its label in logs and on a menu."""
-        fields = self.model_dump(exclude={"kind", "budget", "answers", "until"})
-        return " ".join([self.kind.replace("_", " ").capitalize(), *map(str, fields.values())])
+        return " ".join([self.kind.replace("_", " ").capitalize(), *map(str, self._own_fields().values())])
 
 
 BuiltInSubgoal: TypeAlias = (
@@ -258,3 +300,15 @@ Subgoal: TypeAlias = Annotated[
     | Annotated[SerializeAsAny[CustomSubgoal], BeforeValidator(_as_subclass), Tag("custom")],
     Discriminator(_family),
 ]
+
+
+def is_upkeep(subgoal: Subgoal) -> bool:
+    """Whether it only looks after the party or the bag. Any other subgoal tries to move the story on.
+
+    Upkeep never becomes the intention, and is not expected to bring a new fact.
+    """
+    if subgoal.until:
+        return False
+    if isinstance(subgoal, CustomSubgoal):
+        return subgoal.upkeep
+    return not isinstance(subgoal, GoTo | TalkTo | PickUp)

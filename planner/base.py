@@ -2,65 +2,18 @@
 
 from collections.abc import Awaitable
 from dataclasses import dataclass, field
-from enum import StrEnum
-from functools import cached_property
 from typing import Any, Protocol
 
-from ..bridge.creatures import Rulebook
 from ..bridge.events import Chooser
-from ..bridge.facts import has
-from ..bridge.game import Game
-from ..bridge.geography import Atlas
 from ..bridge.layers import Reach
 from ..bridge.outcomes import Outcome
 from ..bridge.snapshot import Snapshot
-from ..bridge.story import Backbone
 from ..bridge.subgoals import Subgoal
-from .memory.guide import Guide
+from .knowledge import Briefing, Knowledge
 from .memory.journal import Journal
 from .runtime.ladder import Ladder
 
-
-class Knowledge(StrEnum):
-    BACKBONE = "backbone"
-    NONE = "none"  # geography, and what this run saw and heard
-    GUIDE = "guide"  # the backbone, and look-ups in notes on the game
-
-
-@dataclass(frozen=True)
-class Briefing:
-    """What is fixed for a run. It never holds the reference route."""
-
-    atlas: Atlas
-    rulebook: Rulebook
-    goal: str
-    backbone: Backbone = field(default_factory=Backbone)  # empty with Knowledge.NONE
-    seed: int = 0
-    guide: Guide | None = None  # only with Knowledge.GUIDE
-
-    @classmethod
-    def of(
-        cls, game: Game, knowledge: Knowledge = Knowledge.BACKBONE, seed: int = 0, guide: Guide | None = None
-    ) -> "Briefing":
-        backbone = Backbone() if knowledge is Knowledge.NONE else game.story.backbone
-        return cls(game.atlas, game.rulebook, game.story.goal, backbone, seed, guide)
-
-    @cached_property
-    def awaited(self) -> frozenset[str]:
-        """The facts on which some deed or some way depends."""
-        backbone, atlas, rulebook = self.backbone, self.atlas, self.rulebook
-        conditions = [entry.needs for entry in (*backbone.deeds, *backbone.gates, *atlas.levers)]
-        for area in atlas.areas.values():
-            conditions += [link.needs for link in area.links]
-            conditions += [
-                (*door.open_when, *(door.opener.needs if door.opener else ())) for door in area.doors
-            ]
-        teachers = [
-            has(item.name)
-            for item in rulebook.items.values()
-            if item.teaches and rulebook.moves[item.teaches].ability
-        ]
-        return frozenset(term for condition in (*conditions, teachers) for term in condition)
+__all__ = ["Briefing", "Decision", "Knowledge", "NoDecision", "Planner", "Situation"]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from pydantic import BaseModel
 from ...planner.base import Decision, NoDecision
 from ...planner.llm.config import ModelConfig, is_served
 from ...planner.llm.errors import BadReply
-from ...planner.memory.journal import topic
 from ...planner.options.listing import menu
 from ...planner.registry import PlannerFactory, PlannerOptions
 from .intervals import rate
@@ -94,8 +93,8 @@ def _ask(question: QuizQuestion, factory: PlannerFactory, spec: str, seed: int) 
     except (NoDecision, BadReply):
         decision = None
     seconds = time.perf_counter() - started
-    offered = [topic(option.subgoal) in question.right for option in menu(briefing, situation).values()]
-    right = decision is not None and topic(decision.subgoal) in question.right
+    offered = [option.subgoal.key in question.right for option in menu(briefing, situation).values()]
+    right = decision is not None and decision.subgoal.key in question.right
     return _Answer(
         question.kind, right, decision is not None, statistics.fmean(offered), len(offered), seconds
     )

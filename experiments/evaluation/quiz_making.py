@@ -18,7 +18,6 @@ from ...envs.emulator.machine import Emulator
 from ...games.cartridge import load_cartridge
 from ...planner.base import Knowledge
 from ...planner.memory.graph import world_id
-from ...planner.memory.journal import topic
 from ...planner.memory.leads import mentions
 from ...planner.options.listing import menu
 from ...planner.options.world import deed_options
@@ -53,7 +52,7 @@ def make_questions(world: int) -> list[QuizQuestion]:
 def _is_fair(question: QuizQuestion) -> bool:
     """A right answer is on the menu, and most of the menu is wrong."""
     options = menu(*question.posed(0)).values()
-    return 0 < sum(topic(option.subgoal) in question.right for option in options) <= len(options) / 3
+    return 0 < sum(option.subgoal.key in question.right for option in options) <= len(options) / 3
 
 
 def _play(world: int) -> list[QuizQuestion]:
@@ -103,9 +102,9 @@ class _Moment:
 
     def clue(self) -> QuizQuestion | None:
         """Words that were heard point to a deed, and the way to it is on the menu."""
-        offered = {topic(option.subgoal) for option in menu(*self._blank.posed(0)).values()}
+        offered = {option.subgoal.key for option in menu(*self._blank.posed(0)).values()}
         clued = [way for deed in self._open if self._is_clued(deed) for way in self._ways_to(deed)]
-        if offered.isdisjoint(map(topic, clued)):
+        if offered.isdisjoint(one.key for one in clued):
             return None
         others = [way for deed in self._open for way in self._ways_to(deed)]
         return self._question("clue", [*others, *self._informants()])
@@ -154,7 +153,7 @@ class _Moment:
     def _question(
         self, kind: Kind, right: list[Subgoal], knowledge: Knowledge = Knowledge.NONE, **changes: object
     ) -> QuizQuestion:
-        topics = tuple(sorted(set(map(topic, right))))
+        topics = tuple(sorted({one.key for one in right}))
         return self._blank.model_copy(
             update={"kind": kind, "knowledge": knowledge, "right": topics, **changes}
         )

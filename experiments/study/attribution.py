@@ -10,9 +10,7 @@ from typing import Any, TypeAlias
 from ...bridge.events import SubgoalChosen
 from ...bridge.facts import holds
 from ...bridge.outcomes import Cause, Layer, Outcome
-from ...bridge.subgoals import Buy, GoTo, Heal, PickUp, Subgoal, TalkTo, Train
-from ...planner.memory.intention import is_venture
-from ...planner.memory.journal import topic
+from ...bridge.subgoals import Buy, GoTo, Heal, PickUp, Subgoal, TalkTo, Train, is_upkeep
 
 MISDELIVERED, FRUITLESS, ONLY_WORDS = "misdelivered", "fruitless", "only words"
 NO_RESPONSE, WORKED_ON_RETRY, DETOUR = "no response", "worked on retry", "detour"
@@ -90,7 +88,7 @@ class _Judge:
 
     def _standing(self, subgoal: Subgoal) -> tuple[int, int]:
         """It differs once anything that the subgoal may depend on has changed. Upkeep depends on battles."""
-        return len(self._facts), 0 if is_venture(self._as_judged(subgoal)) else self.battles
+        return len(self._facts), 0 if not is_upkeep(self._as_judged(subgoal)) else self.battles
 
     def hear(self, outcome: Outcome, frame: int) -> None:
         chosen, self.chosen, subgoal = self.chosen, None, outcome.subgoal
@@ -98,7 +96,7 @@ class _Judge:
         if outcome.unvouched:
             self._unvouched.add(subgoal)
         if meant != subgoal:
-            finding = Layer.HAND_OFF, MISDELIVERED, f"The tree worked on something else: {topic(subgoal)}."
+            finding = Layer.HAND_OFF, MISDELIVERED, f"The tree worked on something else: {subgoal.key}."
         else:
             finding = self._waste(outcome) if outcome.succeeded else self._fault(outcome)
         if finding is None:
@@ -107,12 +105,12 @@ class _Judge:
         self._facts.update(outcome.gained)
         self._words.update(said.text for said in outcome.conversations)
         if outcome.succeeded and isinstance(subgoal, GoTo):
-            self._places.add(topic(subgoal))
-        self._places.update(topic(GoTo(area=said.area)) for said in outcome.conversations)
+            self._places.add(subgoal.key)
+        self._places.update(GoTo(area=said.area).key for said in outcome.conversations)
         if finding is not None:
             layer, cause, detail = finding
             failure = Failure(
-                frame, outcome.frames, layer, cause, chosen.label if chosen else topic(meant), detail
+                frame, outcome.frames, layer, cause, chosen.label if chosen else meant.key, detail
             )
             self.failures.append(failure)
             if cause not in (FRUITLESS, ONLY_WORDS, DETOUR):
@@ -143,10 +141,10 @@ class _Judge:
     def _waste(self, outcome: Outcome) -> Finding | None:
         """A subgoal that worked is a failure of planning all the same if the game is no further for it."""
         subgoal = self._as_judged(outcome.subgoal)
-        new_place = isinstance(subgoal, GoTo) and topic(subgoal) not in self._places
+        new_place = isinstance(subgoal, GoTo) and subgoal.key not in self._places
         if not outcome.frames:
             cause, detail = FRUITLESS, "It already held."
-        elif subgoal.until or not is_venture(subgoal) or new_place or set(outcome.gained) - self._facts:
+        elif subgoal.until or is_upkeep(subgoal) or new_place or set(outcome.gained) - self._facts:
             return None
         elif all(said.text in self._words for said in outcome.conversations):
             cause, detail = FRUITLESS, "It worked, and brought nothing new."
@@ -165,8 +163,8 @@ class _Judge:
         return not holds(until, frozenset(self._facts)) if until else unmended.deeds == self._deeds
 
     def _mend(self, subgoal: Subgoal) -> None:
-        name, standing = topic(subgoal), self._standing(subgoal)
-        for unmended in (one for one in self._unmended if topic(one.subgoal) == name):
+        name, standing = subgoal.key, self._standing(subgoal)
+        for unmended in (one for one in self._unmended if one.subgoal.key == name):
             failure = unmended.failure
             failure.recovered = True
             if failure.cause in _REFUSALS and unmended.standing == standing and unmended.subgoal == subgoal:

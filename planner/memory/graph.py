@@ -13,7 +13,7 @@ from ...bridge.geography import Atlas
 from ...bridge.io.errors import BadInput
 from ..base import Briefing
 from ..wording import area_name, describe
-from .journal import NOTES, Journal, Note, StoryStep, topic
+from .journal import NOTES, Journal, Note, StoryStep
 
 FILE_NAME = "knowledge.sqlite"  # in a run's folder
 APPLICATION_ID = 0x54475253  # "TGRS"
@@ -65,9 +65,7 @@ def known_edges(briefing: Briefing, journal: Journal) -> list[Triple]:
 def remember(path: Path, briefing: Briefing, journal: Journal) -> None:
     """Only ever adds, so doing it twice changes nothing."""
     world, edges = world_id(briefing.atlas), known_edges(briefing, journal)
-    findings = [
-        (world, f"{topic(one.subgoal)} {one.gave}", one.model_dump_json()) for one in journal.findings
-    ]
+    findings = [(world, f"{one.subgoal.key} {one.gave}", one.model_dump_json()) for one in journal.findings]
     with _opened(path, "rwc") as graph:
         graph.executescript(_SCHEMA)
         with graph:

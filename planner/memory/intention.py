@@ -5,14 +5,9 @@ from pydantic import BaseModel, ConfigDict
 from ...bridge.events import IntentionChanged
 from ...bridge.facts import Facts, holds
 from ...bridge.outcomes import Outcome
-from ...bridge.subgoals import GoTo, PickUp, Subgoal, TalkTo
+from ...bridge.subgoals import Subgoal, is_upkeep
 
 BUDGET = 8  # subgoals, upkeep included
-
-
-def is_venture(subgoal: Subgoal) -> bool:
-    """As opposed to upkeep, which serves whatever the intention is."""
-    return isinstance(subgoal, GoTo | TalkTo | PickUp) or bool(subgoal.until)
 
 
 class Intention(BaseModel):
@@ -25,7 +20,7 @@ class Intention(BaseModel):
     unvouched: bool = False  # as far as the planner may know, `until` alone does not show it done
 
     def dropped_by(self, subgoal: Subgoal) -> bool:
-        return is_venture(subgoal) and subgoal != self.subgoal
+        return not is_upkeep(subgoal) and subgoal != self.subgoal
 
     def came_about(self, facts: Facts) -> bool:
         """Some other subgoal may bring about what this one was for."""
@@ -40,7 +35,7 @@ class Intention(BaseModel):
 
 def commit(held: Intention | None, proposed: Intention) -> tuple[Intention | None, list[IntentionChanged]]:
     """The intention once `proposed.subgoal` is chosen. The reason for the choice is that for any change."""
-    if not is_venture(proposed.subgoal) or (held and held.subgoal == proposed.subgoal):
+    if is_upkeep(proposed.subgoal) or (held and held.subgoal == proposed.subgoal):
         return held, []
     dropped = [IntentionChanged(change="dropped", label=held.label, reason=proposed.reason)] if held else []
     return proposed, [*dropped, IntentionChanged(change="made", label=proposed.label, reason=proposed.reason)]

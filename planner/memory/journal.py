@@ -7,8 +7,8 @@ from ...bridge.facts import has
 from ...bridge.mechanics.party_health import strongest
 from ...bridge.outcomes import Cause, Conversation, Outcome
 from ...bridge.snapshot import Snapshot
-from ...bridge.subgoals import Buy, Catch, Heal, Subgoal, Train
-from .intention import Intention, is_venture
+from ...bridge.subgoals import Subgoal, is_upkeep
+from .intention import Intention
 
 RECENT = 8
 NOTES = 50
@@ -17,15 +17,6 @@ REMARK_TURNS = 20  # subgoals for which a remark is shown
 
 # Facts that come with any walk, and so do not show that the story has moved.
 _INCIDENTAL = ("beaten:", "visited:", "gone:")
-
-
-def topic(subgoal: Subgoal) -> str:
-    """The same for two subgoals that are the same thing to try, whatever their amounts and tests."""
-    if isinstance(subgoal, Heal):
-        return subgoal.kind
-    amounts = {Train: {"level"}, Buy: {"count"}, Catch: {"area"}}.get(type(subgoal), set())
-    fields = subgoal.model_dump(exclude={"budget", "until", *amounts}, exclude_defaults=True)
-    return " ".join([subgoal.kind, *(f"{name}={value}" for name, value in fields.items())])
 
 
 def story_facts(snapshot: Snapshot) -> frozenset[str]:
@@ -97,7 +88,7 @@ class Journal(BaseModel):
     notes: tuple[Note, ...] = ()
 
     def last(self, subgoal: Subgoal) -> LastTry | None:
-        return self.attempts.get(topic(subgoal))
+        return self.attempts.get(subgoal.key)
 
     def told(self, remark: Remarked) -> "Journal":
         """The operator's last few remarks stand side by side. Anyone else's replaces their earlier one."""
@@ -159,7 +150,7 @@ class Journal(BaseModel):
         return seen.model_copy(
             update={
                 "turn": self.turn + 1,
-                "attempts": {**self.attempts, topic(subgoal): attempt},
+                "attempts": {**self.attempts, subgoal.key: attempt},
                 "recent": (*self.recent, attempt)[-RECENT:],
                 "heard": heard,
                 "heard_at": heard_at,
@@ -169,7 +160,7 @@ class Journal(BaseModel):
         )
 
     def _findings_after(self, outcome: Outcome | None) -> tuple[StoryStep, ...]:
-        if outcome is None or not is_venture(outcome.subgoal):
+        if outcome is None or is_upkeep(outcome.subgoal):
             return self.findings
         gave = tuple(
             fact

@@ -1,8 +1,18 @@
 """Options: the candidate subgoals of a situation. Start at `listing.py`, which lists them and makes the menu.
 
-`world.py` and `party.py` are the sources, and `wording.py` gives each option its label.
+`world.py` and `party.py` are the built-in sources, and `custom.py` takes a user's own.
 """
 
+from .custom import OptionSource, option_source, option_sources_of
 from .listing import list_options, menu
+from .option import Option, OptionKind
 
-__all__ = ["list_options", "menu"]
+__all__ = [
+    "Option",
+    "OptionKind",
+    "OptionSource",
+    "list_options",
+    "menu",
+    "option_source",
+    "option_sources_of",
+]

@@ -4,7 +4,6 @@ import random
 from collections import Counter
 
 from ..base import Briefing, Situation
-from ..memory.journal import topic
 from ..wording import describe
 from .option import Option, OptionKind
 from .party import party_options
@@ -17,24 +16,33 @@ ROOM = {
     OptionKind.ELSEWHERE: 2,
     OptionKind.EXPLORE: 4,
     OptionKind.RETURN: 2,
+    OptionKind.CUSTOM: 4,
 }
 ROOM_FOR_OTHERS = 2
 
 
 def list_options(briefing: Briefing, situation: Situation) -> list[Option]:
-    """Every option, nearest first. A deed stands in for the plain option that does the same."""
-    deeds = list(deed_options(briefing, situation))
-    covered = {topic(option.subgoal) for option in deeds}
-    recalled = {topic(option.subgoal): option for option in recalled_options(briefing, situation)}
-    deeds += [option for name, option in recalled.items() if name not in covered]
-    covered |= recalled.keys()
-    others = [
+    """Every option, nearest first.
+
+    Where several try the same thing, a deed is listed, or else a recalled step, or else a user's option.
+    """
+    custom = {
+        option.subgoal.key: option
+        for source in briefing.option_sources
+        for option in source(briefing, situation)
+    }
+    recalled = {option.subgoal.key: option for option in recalled_options(briefing, situation, custom)}
+    options = list(deed_options(briefing, situation))
+    covered = {option.subgoal.key for option in options}
+    options += [option for key, option in (custom | recalled).items() if key not in covered]
+    covered.update(custom, recalled)
+    options += [
         option
         for source in (thing_options, answer_options, area_options, party_options)
         for option in source(briefing, situation)
-        if topic(option.subgoal) not in covered
+        if option.subgoal.key not in covered
     ]
-    return sorted(deeds + others, key=lambda option: (option.steps, topic(option.subgoal), option.note))
+    return sorted(options, key=lambda option: (option.steps, option.subgoal.key, option.note))
 
 
 def seeded_rng(briefing: Briefing, situation: Situation, purpose: str) -> random.Random:
@@ -67,7 +75,7 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
             worded.add((label, option.note))
             shown.append((label, option))
     seeded_rng(briefing, situation, "order").shuffle(shown)
-    shown.sort(key=lambda entry: situation.ladder.tries[topic(entry[1].subgoal)] > 0)
+    shown.sort(key=lambda entry: situation.ladder.tries[entry[1].subgoal.key] > 0)
 
     labelled: dict[str, Option] = {}
     namesakes = Counter[str]()

@@ -21,6 +21,7 @@ class OptionKind(StrEnum):
     TEACH = "teach"
     USE = "use"
     ARRANGE = "arrange"  # the party's order, and room in the party or the bag
+    CUSTOM = "custom"  # from a user's `option_source`
 
 
 @dataclass(frozen=True)

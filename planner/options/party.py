@@ -1,6 +1,6 @@
 """Options that look after the party and the bag."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 
 from ...bridge.creatures import ItemRole, Move, Rulebook
 from ...bridge.facts import knows
@@ -73,18 +73,12 @@ def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
             yield OptionKind.USE, use, "helps in battle while it is held"
 
 
-def _known_areas(briefing: Briefing, situation: Situation) -> Set[str]:
-    """Those whose shops and wildlife the planner knows: all with a backbone, or else those it has seen."""
-    areas = briefing.atlas.areas.keys()
-    return areas if briefing.backbone.deeds else situation.journal.areas_seen & areas
-
-
 def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     """Of each healing or capturing item, from the nearest known shop."""
     atlas, snapshot = briefing.atlas, situation.snapshot
     shops = sorted(
         (steps, thing.id)
-        for area in _known_areas(briefing, situation)
+        for area in briefing.known_areas(situation.journal.areas_seen)
         for thing in atlas.areas[area].things
         if thing.kind is ThingKind.SHOP and (steps := situation.reach.to_thing(thing.id)) is not None
     )
@@ -107,7 +101,7 @@ def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
         return
     grounds = sorted(
         (steps, area)
-        for area in _known_areas(briefing, situation)
+        for area in briefing.known_areas(situation.journal.areas_seen)
         if areas[area].wild and (steps := situation.reach.to_grass(area)) is not None
     )
     wildlife = [(area, sorted({one.species for one in areas[area].wild})) for _, area in grounds]

@@ -1,11 +1,11 @@
 """Options out in the world: the backbone's deeds, things to walk up to, and places to go."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from ...bridge.facts import beaten, holds
 from ...bridge.geography import Atlas, Thing, ThingKind
-from ...bridge.subgoals import GoTo, PickUp, Subgoal, TalkTo
+from ...bridge.subgoals import CustomSubgoal, GoTo, PickUp, Subgoal, TalkTo
 from ...bridge.validation import check_preconditions
 from ..base import Briefing, Situation
 from ..memory.leads import area_leads, thing_leads
@@ -41,27 +41,31 @@ def deed_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
             yield Option(OptionKind.DEED, deed.subgoal, steps, deed.about, deed, awaited)
 
 
-def recalled_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
-    """What moved the story in an earlier run, from the point that this run has reached."""
-    seen = situation.journal.facts_seen.keys()
-    for finding in situation.journal.recalled:
-        due = seen >= set(finding.after) and not seen >= set(finding.gave)
-        if due and _is_open(finding.subgoal, situation, briefing):
-            steps = situation.reach.to_subgoal(finding.subgoal) or 0
-            yield Option(
-                OptionKind.RECALLED,
-                finding.subgoal,
-                steps,
-                "It moved the story in an earlier run.",
-                lead=True,
-            )
+def recalled_options(
+    briefing: Briefing, situation: Situation, custom: Mapping[str, Option]
+) -> Iterator[Option]:
+    """The steps that moved the story in an earlier run, from the point that this run has reached.
+
+    `custom` holds the user's options by key. A step of a user's own kind must be among them, since this
+    run may lack the extension that carries it out.
+    """
+    seen, note = situation.journal.facts_seen.keys(), "It moved the story in an earlier run."
+    for step in situation.journal.recalled:
+        if not seen >= set(step.after) or seen >= set(step.gave):
+            continue
+        if isinstance(step.subgoal, CustomSubgoal):
+            if option := custom.get(step.subgoal.key):
+                yield Option(OptionKind.RECALLED, option.subgoal, option.steps, note, lead=True)
+        elif _is_open(step.subgoal, situation, briefing):
+            steps = situation.reach.to_subgoal(step.subgoal) or 0
+            yield Option(OptionKind.RECALLED, step.subgoal, steps, note, lead=True)
 
 
 def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
     """All in this area. In other visited ones, what was not tried since the story last moved."""
     journal, snapshot, atlas = situation.journal, situation.snapshot, briefing.atlas
     # Names that happen to match would only crowd out the deeds, which say who matters.
-    leads = {} if briefing.backbone.deeds else thing_leads(journal, snapshot, atlas)
+    leads = {} if briefing.knows_story else thing_leads(journal, snapshot, atlas)
     for area in sorted((journal.areas_seen | {snapshot.position.area}) & atlas.areas.keys()):
         here = area == snapshot.position.area
         for thing in atlas.areas[area].things:

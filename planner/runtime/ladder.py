@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict
 from ...bridge.events import Rung, RungReached
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.subgoals import Subgoal
-from ..memory.journal import topic
 
 # The setback at which each rung is reached. A setback is a failure, or a repeat that changed nothing.
 RUNGS: dict[int, Rung] = {1: "remember", 3: "loop", 5: "nudge", 7: "think", 10: "advisor", 20: "operator"}
@@ -52,7 +51,7 @@ class Ladder(BaseModel):
         cause = report.cause if report else None
         if cause is Cause.STALE:
             return self, None
-        tried = {"tries": self.tries + Counter([topic(subgoal)]), "labels": self.labels + Counter([label])}
+        tried = {"tries": self.tries + Counter([subgoal.key]), "labels": self.labels + Counter([label])}
         ladder = self.model_copy(update=tried)
         if cause in _EXECUTOR_FAULTS:
             fault = f"{label} ({cause})"
@@ -60,7 +59,7 @@ class Ladder(BaseModel):
             # No advice mends a walker, so from here on this failure climbs no rung.
             if ladder.faults[fault] >= SAME_FAULTS:
                 return ladder._reach("executor" if ladder.faults[fault] == SAME_FAULTS else None)
-        if cause in (None, Cause.DONE, Cause.WORN_OUT) and topic(subgoal) not in self.tries:
+        if cause in (None, Cause.DONE, Cause.WORN_OUT) and subgoal.key not in self.tries:
             return ladder, None
         rung = RUNGS.get(self.setbacks + 1)
         ladder = ladder.model_copy(update={"setbacks": self.setbacks + 1})

@@ -68,7 +68,7 @@ class Explorer(Scout):
     def _sparring(self, situation: Situation) -> Pick | None:
         """A trainer who was passed by and pays better than the wild. Only a backbone tells their parties."""
         now, atlas, rulebook = situation.snapshot, self.briefing.atlas, self.briefing.rulebook
-        if not self.briefing.backbone.deeds:
+        if not self.briefing.knows_trainer_parties:
             return None
         wild = max(grounds(now, atlas, rulebook, situation.reach), default=(0.0, ""))[0]
         for pay, trainer in sorted(opponents(now, atlas, rulebook, situation.reach), reverse=True):

@@ -83,6 +83,7 @@ class Scout(JournalPlanner):
             OptionKind.ELSEWHERE,
             OptionKind.EXPLORE,
             OptionKind.RETURN,
+            OptionKind.CUSTOM,
         )
         ventures = [option for option in self._one_of_each(options, situation) if option.kind in ways]
         if not ventures:
@@ -125,11 +126,13 @@ class Scout(JournalPlanner):
     def _detour(self, option: Option, situation: Situation) -> int:
         if option.deed:
             return 0 if option.awaited else SIDE_DEED
-        if option.kind is OptionKind.RECALLED and not self.briefing.backbone.deeds:
+        if option.kind is OptionKind.CUSTOM:
+            return 0  # with OFF_BACKBONE, most runs would end before it was tried
+        if option.kind is OptionKind.RECALLED and not self.briefing.knows_story:
             return RECALLED
         if isinstance(option.subgoal, PickUp) and option.steps <= HANDY:
             return -HANDY
-        cost = (OFF_BACKBONE if self.briefing.backbone.deeds else 0) + (0 if option.lead else UNPROMPTED)
+        cost = (OFF_BACKBONE if self.briefing.knows_story else 0) + (0 if option.lead else UNPROMPTED)
         if isinstance(option.subgoal, TalkTo):
             thing = self.briefing.atlas.things[option.subgoal.thing]
             cost += ASKING_AGAIN * bool(option.subgoal.answers)

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from ....bridge.creatures import Creature, Status
 from ....bridge.facts import beaten
 from ....bridge.outcomes import Cause, Conversation
-from ....bridge.subgoals import TalkTo
+from ....bridge.subgoals import CustomSubgoal, TalkTo, is_upkeep
 from ...base import Briefing, Situation
 from ...memory.guide import GuidePassage
-from ...memory.intention import is_venture
-from ...memory.journal import LastTry, topic
+from ...memory.journal import LastTry
 from ...memory.leads import open_leads
 from ...options.option import Option, OptionKind
 from ...wording import area_name, describe
@@ -79,7 +78,7 @@ def lines(
     notes = [note for note in reversed(journal.notes) if note.area == snapshot.position.area]
     # One errand may hang on another, so the words of each are needed to make sense of it.
     worth = ESSENTIAL * 2 ** max(0, min(ERRANDS, sum(lead.errand for lead in leads)) - 1)
-    if briefing.backbone.deeds:
+    if briefing.knows_story:
         worth = ESSENTIAL / 2  # the deeds say the same in fewer words
     yield from graded("leads", [f"{speech(lead.said)} ({lead.status})" for lead in leads], worth)
     yield from reversed(graded("history", steps[::-1], ESSENTIAL))
@@ -101,9 +100,9 @@ def lines(
 
 def _steps(situation: Situation) -> list[LastTry]:
     """Each once, and no venture that worked and changed nothing: a small model repeats what it reads."""
-    latest, idle = {topic(one.subgoal): one for one in situation.journal.recent}, situation.ladder.tries
+    latest, idle = {one.subgoal.key: one for one in situation.journal.recent}, situation.ladder.tries
     telling = (
-        one for name, one in latest.items() if one.failed or not (idle[name] and is_venture(one.subgoal))
+        one for name, one in latest.items() if one.failed or not (idle[name] and not is_upkeep(one.subgoal))
     )
     return sorted(telling, key=lambda one: one.turn)
 
@@ -145,9 +144,9 @@ def _setback(last: LastTry, chapter: int) -> list[str]:
     if last.cause is Cause.STALE:
         return []
     if last.cause is Cause.WORN_OUT:
-        return ["broken off to rest"] if is_venture(last.subgoal) else []
+        return ["broken off to rest"] if not is_upkeep(last.subgoal) else []
     if last.cause is Cause.LOST_BATTLE:
-        return [f"lost a battle there at level {last.level}"] if is_venture(last.subgoal) else []
+        return [f"lost a battle there at level {last.level}"] if not is_upkeep(last.subgoal) else []
     since = ", but the story has moved since" if last.chapter < chapter else ""
     return [f"last try failed: {last.cause}{since}"]
 
@@ -159,12 +158,12 @@ def _known(option: Option, situation: Situation, described: bool) -> str:
     if last and last.failed and not _is_beaten(option, situation):
         parts += _setback(last, journal.chapter)
     elif (
-        isinstance(option.subgoal, TalkTo)
+        (isinstance(option.subgoal, TalkTo | CustomSubgoal) or option.kind is OptionKind.CUSTOM)
         and option.kind is not OptionKind.DEED
         and not _is_beaten(option, situation)
     ):
         unchanged = last and last.chapter == journal.chapter
         parts.append("already done" if unchanged else "done earlier" if last else "not tried yet")
-    if (tries := situation.ladder.tries[topic(option.subgoal)]) > 1:
+    if (tries := situation.ladder.tries[option.subgoal.key]) > 1:
         parts.append(f"tried {tries} times for nothing")
     return "; ".join([*parts, f"{option.steps} steps"] if option.steps > NEAR else parts) or "close by"

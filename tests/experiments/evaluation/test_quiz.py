@@ -15,7 +15,6 @@ from tallgrass.experiments.evaluation.quiz_questions import BUNDLED, read_questi
 from tallgrass.experiments.settings import Settings
 from tallgrass.planner.base import Decision, NoDecision
 from tallgrass.planner.journal_planner import JournalPlanner
-from tallgrass.planner.memory.journal import topic
 from tallgrass.planner.options.listing import menu
 from tallgrass.planner.registry import PlannerOptions
 from typer.testing import CliRunner
@@ -35,7 +34,7 @@ def test_the_bundled_questions_fit_todays_worlds_and_each_can_be_answered(questi
     assert len(questions) >= 200
     assert min(Counter(question.kind for question in questions).values()) >= 40
     for question in questions[::4]:
-        right = [topic(option.subgoal) in question.right for option in menu(*question.posed(0)).values()]
+        right = [option.subgoal.key in question.right for option in menu(*question.posed(0)).values()]
         assert 0 < sum(right) <= len(right) / 3
 
 

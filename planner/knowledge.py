@@ -1,0 +1,112 @@
+"""What a planner may know of the game. This is the only module that filters by `--knowledge`.
+
+The backbone is the game's quest graph, and a deed is one quest in it. Other modules ask the `Briefing`
+what is known, and never look at the level.
+"""
+
+from collections.abc import Iterable, Set
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..bridge.creatures import Rulebook
+from ..bridge.facts import has
+from ..bridge.game import Game
+from ..bridge.geography import Atlas
+from ..bridge.io.errors import BadInput
+from ..bridge.story import Backbone, Gate
+from .memory.guide import Guide
+
+if TYPE_CHECKING:
+    from .options.custom import OptionSource
+
+
+class Knowledge(StrEnum):
+    """The levels of `--knowledge`: how much a planner is given before it plays."""
+
+    BACKBONE = "backbone"  # the map, the quest graph, and all shops, wildlife and trainers' parties
+    NONE = "none"  # the map, and what this run saw and heard
+    GUIDE = "guide"  # as BACKBONE, with look-ups in notes on the game
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """All that a planner is given at the start of a run. It never holds the reference route."""
+
+    atlas: Atlas
+    rulebook: Rulebook
+    goal: str
+    backbone: Backbone = field(default_factory=Backbone)  # empty with Knowledge.NONE
+    seed: int = 0
+    guide: Guide | None = None  # only with Knowledge.GUIDE
+    option_sources: tuple["OptionSource", ...] = ()  # the user's own, which `list_options` calls
+
+    @classmethod
+    def of(
+        cls,
+        game: Game,
+        knowledge: Knowledge = Knowledge.BACKBONE,
+        seed: int = 0,
+        guide: Guide | None = None,
+        option_sources: Iterable["OptionSource"] = (),
+    ) -> "Briefing":
+        """The briefing for this game at this level of knowledge."""
+        story = game.story
+        full = cls(game.atlas, game.rulebook, story.goal, story.backbone, seed, guide, tuple(option_sources))
+        return full.limited_to(knowledge)
+
+    def limited_to(self, knowledge: Knowledge) -> "Briefing":
+        """A copy without what this level of knowledge withholds."""
+        return replace(
+            self,
+            backbone=Backbone() if knowledge == Knowledge.NONE else self.backbone,
+            guide=self.guide if knowledge == Knowledge.GUIDE else None,
+        )
+
+    @property
+    def knows_story(self) -> bool:
+        """Whether deeds say what moves the story. Without them a planner goes by what it hears."""
+        return bool(self.backbone.deeds)
+
+    @property
+    def knows_trainer_parties(self) -> bool:
+        """Whether a planner may choose whom to train on by the parties in the atlas."""
+        return self.knows_story
+
+    def known_areas(self, visited: Set[str]) -> Set[str]:
+        """The areas whose shops and wildlife are known: all with a backbone, or else the visited ones."""
+        areas = self.atlas.areas.keys()
+        return areas if self.knows_story else visited & areas
+
+    @cached_property
+    def awaited(self) -> frozenset[str]:
+        """The facts that some deed, gate, door or link needs."""
+        backbone, atlas, rulebook = self.backbone, self.atlas, self.rulebook
+        conditions = [entry.needs for entry in (*backbone.deeds, *backbone.gates, *atlas.levers)]
+        for area in atlas.areas.values():
+            conditions += [link.needs for link in area.links]
+            conditions += [
+                (*door.open_when, *(door.opener.needs if door.opener else ())) for door in area.doors
+            ]
+        teachers = [
+            has(item.name)
+            for item in rulebook.items.values()
+            if item.teaches and rulebook.moves[item.teaches].ability
+        ]
+        return frozenset(term for condition in (*conditions, teachers) for term in condition)
+
+
+def known_gates(game: Game, knowledge: str) -> tuple[Gate, ...]:
+    """The gates that pathfinding may plan around. Its distances reach the planner, so they are knowledge."""
+    return Briefing.of(game, Knowledge(knowledge)).backbone.gates
+
+
+def load_guide(knowledge: Knowledge, notes: str, folder: Path | None) -> Guide | None:
+    """The guide made of the game's notes and the user's `--guide` folder, if this level has one."""
+    if knowledge == Knowledge.GUIDE:
+        return Guide(notes, folder)
+    if folder:
+        raise BadInput("--guide needs --knowledge guide.")
+    return None
