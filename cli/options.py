@@ -24,7 +24,9 @@ def _parameter_info(name: str, grouped: bool = False) -> Any:
     if name == "cartridge":
         return Argument(metavar=shown.metavar, help=shown.text)
     flag = f"--{name.replace('_', '-')}"
-    return Option(flag, metavar=shown.metavar, help=shown.text, rich_help_panel=shown.group if grouped else None)
+    return Option(
+        flag, metavar=shown.metavar, help=shown.text, rich_help_panel=shown.group if grouped else None
+    )
 
 
 CartridgeArgument = Annotated[Path | None, _parameter_info("cartridge")]
@@ -37,10 +39,12 @@ MovedCartridge = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object, alone on stdout.")]
 Watched = Annotated[
-    bool, Option("--watch", help="Serve the console for this run, and print its links.", rich_help_panel=CONSOLE)
+    bool,
+    Option("--watch", help="Serve the console for this run, and print its links.", rich_help_panel=CONSOLE),
 ]
 Port = Annotated[
-    int, Option(metavar="N", help="The console's port on loopback; 0 takes a free one.", rich_help_panel=CONSOLE)
+    int,
+    Option(metavar="N", help="The console's port on loopback; 0 takes a free one.", rich_help_panel=CONSOLE),
 ]
 PublicUrl = Annotated[
     str | None,
@@ -64,7 +68,9 @@ class GroupedCommand(TyperCommand):
     """A command whose `--help` lists the options under the headings of their layers."""
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        groups: dict[str, list[Any]] = {name: [] for name in ("Arguments", *HelpGroup, CONSOLE, "Other options")}
+        groups: dict[str, list[Any]] = {
+            name: [] for name in ("Arguments", *HelpGroup, CONSOLE, "Other options")
+        }
         for parameter in self.get_params(ctx):
             usual = "Arguments" if parameter.param_type_name == "argument" else "Other options"
             if row := parameter.get_help_record(ctx):

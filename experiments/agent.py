@@ -1,7 +1,8 @@
-"""The layers, put together for one playthrough."""
+"""The agent: the planner, the tree and the executor, put together from a run's settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
 
@@ -18,15 +19,18 @@ from ..executor.navigation.walkers import AStarWalker, ScreenWalker, make_walker
 from ..games.adapters import ResumableGame
 from ..games.cartridge import Cartridge
 from ..games.notes import notes_on
-from ..planner.registry import PlannerOptions, make_planner_runner
+from ..planner.registry import make_planner_runner
 from ..planner.runtime.runner import PlannerRunner
 from .faults import FaultyTreeRunner, planner_faults
 from .settings import Settings
 from .trail import TracedRouter
+from .user_modules import load_additions
 
 
 @dataclass(frozen=True)
 class Agent:
+    """The layers of one run, and their state for a checkpoint."""
+
     game: ResumableGame
     tree: TreeRunner
     planner_runner: PlannerRunner
@@ -34,6 +38,7 @@ class Agent:
     bound: NuzlockeGame | None = None  # what the layers see of the game under Nuzlocke rules
 
     def state(self) -> dict[str, Any]:
+        # The keys are those of stored checkpoints.
         state = {
             "game": self.game.state(),
             "pilot": self.tree.state(),
@@ -56,7 +61,8 @@ def assemble_agent(
     record: Recorder,
     interrupted: Callable[[], bool],
 ) -> Agent:
-    """Raises BadInput for a planner, server, model or policy that cannot be used."""
+    """Makes the agent. Raises BadInput for a planner, policy or extension that cannot be used."""
+    additions = load_additions(settings.extend)
     adapted = cartridge.adapter.make_game(cartridge.image, machine, settings.seed)
     walker = make_walker(settings.executor, settings.seed)
     if isinstance(walker, ScreenWalker):
@@ -70,21 +76,36 @@ def assemble_agent(
     battler = make_battler(settings.battle, game.rulebook, settings.seed, careful=bound is not None)
     rules = bound and NuzlockeRules(bound)
     faulty = settings.lose_plans or settings.fail_subgoals or settings.drop_presses
-    make_pilot = partial(FaultyTreeRunner, settings) if faulty else TreeRunner
-    tree = make_pilot(
-        game, machine, router, walker, fallback, battler, record, not settings.no_reflexes, rules
+    make_tree = partial(FaultyTreeRunner, settings) if faulty else TreeRunner
+    tree = make_tree(
+        game,
+        machine,
+        router,
+        walker,
+        fallback,
+        battler,
+        record,
+        not settings.no_reflexes,
+        rules,
+        additions.tree,
     )
-    options = {option.name: getattr(settings, option.name) for option in fields(PlannerOptions)}
     machine.always_renders = settings.screenshots or isinstance(walker, ScreenWalker)
     planner_runner = make_planner_runner(
         game,
         router,
         record,
+        settings,
         notes=notes_on(game),
         interrupted=interrupted,
         screen=machine.screen_png,
         tamper=planner_faults(settings, record),
-        **options,
+        option_sources=additions.option_sources,
     )
     tree.set_tactics(planner_runner.battle_planner)
     return Agent(adapted, tree, planner_runner, router, bound)
+
+
+def check_agent(settings: Settings, cartridge: Cartridge) -> None:
+    """Makes the agent and plays nothing. Raises BadInput as a run would."""
+    with closing(Emulator(cartridge.image)) as emulator:
+        assemble_agent(settings, cartridge, emulator, lambda _: None, lambda: False).planner_runner.close()

@@ -5,46 +5,58 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib.metadata import requires, version
+from pathlib import Path
 
 from ..bridge.io.errors import BadInput
+from ..bridge.io.user_code import names_class
 from ..envs.emulator.machine import Emulator
 from ..envs.emulator.start_states import prepare_start_state
+from ..executor.battle.battlers import battle_policy_file
 from ..executor.navigation.walkers import make_walker, policy_file
 from ..games.cartridge import Cartridge, load_cartridge
 from ..planner.registry import check_planner
-from .models import model_options
+from .agent import check_agent
 from .settings import Settings
+from .user_modules import load_additions
 
 
 @dataclass(frozen=True)
 class CheckResult:
+    """What one check found. If it is not `ok`, the `detail` says how to fix it."""
+
     part: str
     ok: bool
     detail: str
 
 
-def examine(settings: Settings) -> list[CheckResult]:
+def run_checks(settings: Settings) -> list[CheckResult]:
+    """Checks each part of a run. Those that need the game are left out if the cartridge cannot be used."""
+
     @cache
     def cartridge() -> Cartridge:
         return load_cartridge(settings.cartridge, settings.seed, settings.symbols)
 
-    loaded = _finding("cartridge", lambda: _check_cartridge(cartridge(), settings.seed))
-    findings = [_finding("emulator", _check_emulator), loaded]
+    loaded = _result_of("cartridge", lambda: _check_cartridge(cartridge(), settings.seed))
+    results = [_result_of("emulator", _check_emulator), loaded]
     if (state := settings.state) and loaded.ok:
 
         def check_state() -> str:
             prepare_start_state(state, cartridge())
             return f"{state} belongs to {cartridge().adapter.name}"
 
-        findings.append(_finding("state", check_state))
-    findings.append(_finding("executor", lambda: _check_executor(settings.executor)))
+        results.append(_result_of("state", check_state))
+    results.append(_result_of("executor", lambda: _check_executor(settings.executor)))
+    if settings.battle != "rules" and loaded.ok:
+        results.append(_result_of("battle", lambda: _check_battler(settings.battle, cartridge())))
+    if settings.extend and loaded.ok:
+        results.append(_result_of("extend", lambda: _check_extensions(settings.extend, cartridge())))
     for part, spec in (("planner", settings.planner), ("advisor", settings.advisor)):
         if spec:
-            findings.append(_finding(part, partial(check_planner, spec, model_options(settings))))
-    return findings
+            results.append(_result_of(part, partial(check_planner, spec, settings)))
+    return results
 
 
-def _finding(part: str, check: Callable[[], str]) -> CheckResult:
+def _result_of(part: str, check: Callable[[], str]) -> CheckResult:
     try:
         return CheckResult(part, True, check())
     except BadInput as error:
@@ -67,4 +79,24 @@ def _check_cartridge(cartridge: Cartridge, seed: int) -> str:
 
 def _check_executor(spec: str) -> str:
     make_walker(spec, 0)
-    return f"{path} loads" if (path := policy_file(spec)) else f"{spec} needs no policy"
+    return _usable(spec, policy_file(spec))
+
+
+def _check_battler(spec: str, cartridge: Cartridge) -> str:
+    if spec == "model":
+        return "the planner's or the advisor's model picks attacks"
+    check_agent(Settings(battle=spec), cartridge)
+    return _usable(spec, battle_policy_file(spec))
+
+
+def _usable(spec: str, policy: Path | None) -> str:
+    return f"{policy or spec} loads" if policy or names_class(spec) else f"{spec} needs no policy"
+
+
+def _check_extensions(modules: tuple[str, ...], cartridge: Cartridge) -> str:
+    check_agent(Settings(extend=modules), cartridge)
+    added = load_additions(modules)
+    return (
+        f"{', '.join(modules)}: branches {len(added.tree.branches)}, "
+        f"kinds of subgoal {len(added.tree.kinds)}, option sources {len(added.option_sources)}"
+    )

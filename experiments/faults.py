@@ -1,6 +1,6 @@
 """Faults injected into one layer at a set rate. Each breaks the layer; none sets an outcome's cause.
 
-The luck depends on the seed and the frame or turn alone, so a run with faults repeats and resumes exactly.
+The random draws depend on the seed and the frame or turn alone, so a faulty run repeats and resumes exactly.
 """
 
 import random
@@ -25,7 +25,7 @@ _LAST_SUBGOAL: TypeAdapter[Subgoal | None] = TypeAdapter(Subgoal | None)
 
 
 class FaultInjected(Event):
-    """For whoever reads the log. Dropped presses are too many to record."""
+    """The event that logs an injected fault. Dropped presses are too many to log."""
 
     event: Literal["fault"] = "fault"
     kind: Literal["wrong plan", "hopeless plan", "lost plan", "failed subgoal"]
@@ -33,25 +33,25 @@ class FaultInjected(Event):
 
 @dataclass(frozen=True)
 class WrongPlans:
-    """The planner's choice is swapped for any other on the menu."""
+    """A fault that swaps the planner's choice for any other on the menu."""
 
     rate: float
     record: Recorder
 
     def __call__(self, decision: Decision, situation: Situation, briefing: Briefing) -> Decision:
-        luck = seeded_rng(briefing, situation, f"wrong plan at {situation.frame}")
-        if luck.random() >= self.rate:
+        rng = seeded_rng(briefing, situation, f"wrong plan at {situation.frame}")
+        if rng.random() >= self.rate:
             return decision
         options = [option.subgoal for option in menu(briefing, situation).values()]
         if not (others := [subgoal for subgoal in options if subgoal != decision.subgoal]):
             return decision
         self.record(FaultInjected(kind="wrong plan"))
-        return Decision(luck.choice(others), "An injected fault.", decision.chosen_by, decision.options)
+        return Decision(rng.choice(others), "An injected fault.", decision.chosen_by, decision.options)
 
 
 @dataclass(frozen=True)
 class HopelessPlans:
-    """The planner's choice is swapped for a fight with a far stronger trainer, if one is within reach.
+    """A fault that swaps the planner's choice for a fight with a far stronger trainer, if one is in reach.
 
     Strength is the sum of squared levels, each scaled by the share of HP left. It shares nothing with
     `bridge.odds`, which it is there to test.
@@ -62,8 +62,8 @@ class HopelessPlans:
 
     def __call__(self, decision: Decision, situation: Situation, briefing: Briefing) -> Decision:
         now = situation.snapshot
-        luck = seeded_rng(briefing, situation, f"hopeless plan at {situation.frame}")
-        if luck.random() >= self.rate or not now.party:
+        rng = seeded_rng(briefing, situation, f"hopeless plan at {situation.frame}")
+        if rng.random() >= self.rate or not now.party:
             return decision
         trainers = [
             (sum(one.level**2 for one in thing.party), thing.id)
@@ -93,7 +93,7 @@ def planner_faults(settings: Settings, record: Recorder) -> PlanFault | None:
 
 
 class FaultyTreeRunner(TreeRunner):
-    """A pilot behind a bad line: plans may not reach it, and its presses may not reach the console."""
+    """A `TreeRunner` with faults: a subgoal may not reach it, and its presses may not reach the game."""
 
     def __init__(self, settings: Settings, *parts: Any, **switches: Any) -> None:
         super().__init__(*parts, **switches)
@@ -102,11 +102,11 @@ class FaultyTreeRunner(TreeRunner):
         self._pad_dead = False  # until the subgoal in hand ends
 
     def assign(self, subgoal: Subgoal) -> None:
-        if self._last not in (None, subgoal) and self._strikes("lost plan", self._settings.lose_plans):
+        if self._last not in (None, subgoal) and self._occurs("lost plan", self._settings.lose_plans):
             self.blackboard.record(FaultInjected(kind="lost plan"))
         else:
             self._last = subgoal
-        self._pad_dead = self._strikes("failed subgoal", self._settings.fail_subgoals)
+        self._pad_dead = self._occurs("failed subgoal", self._settings.fail_subgoals)
         if self._pad_dead:
             self.blackboard.record(FaultInjected(kind="failed subgoal"))
         assert self._last is not None
@@ -114,9 +114,9 @@ class FaultyTreeRunner(TreeRunner):
 
     def tick(self) -> Routine[object]:
         for press in super().tick():
-            # Text and battles still work on a dead pad, or the subgoal could never end.
+            # Presses in text and battles still get through, or the subgoal could never end.
             dead = self._pad_dead and self.subgoal is not None and self.blackboard.game.mode() is Mode.FREE
-            dropped = press.buttons and (dead or self._strikes("press", self._settings.drop_presses))
+            dropped = press.buttons and (dead or self._occurs("press", self._settings.drop_presses))
             yield wait(press.frames) if dropped else press
 
     def state(self) -> dict[str, Any]:
@@ -128,6 +128,6 @@ class FaultyTreeRunner(TreeRunner):
         self._last = _LAST_SUBGOAL.validate_python(state["faults"]["last"])
         self._pad_dead = state["faults"]["pad_dead"]
 
-    def _strikes(self, fault: str, rate: float) -> bool:
+    def _occurs(self, fault: str, rate: float) -> bool:
         moment = f"{fault} {self._settings.seed} {self.blackboard.machine.frame}"
         return rate > 0 and random.Random(moment).random() < rate

@@ -29,7 +29,9 @@ class Settings(PlannerOptions):
 
     cartridge: Annotated[
         Path | None,
-        Help(HelpGroup.GAME, "Your cartridge image, or a zip of it. Without it, the bundled game.", "CARTRIDGE"),
+        Help(
+            HelpGroup.GAME, "Your cartridge image, or a zip of it. Without it, the bundled game.", "CARTRIDGE"
+        ),
     ] = None
     symbols: Annotated[
         Path | None,
@@ -55,7 +57,11 @@ class Settings(PlannerOptions):
     ] = USUAL_CLAUSES
     extend: Annotated[
         tuple[str, ...],
-        Help(HelpGroup.TREE, "A module with your own tree nodes or kinds of subgoal. May be repeated.", "MODULE"),
+        Help(
+            HelpGroup.TREE,
+            "A module with your own tree nodes or kinds of subgoal. May be repeated.",
+            "MODULE",
+        ),
     ] = ()
     no_reflexes: Annotated[
         bool, Help(HelpGroup.TREE, "Answer text, battles, questions and menus with random presses.")
@@ -123,7 +129,7 @@ class Settings(PlannerOptions):
         names = [name.strip() for entry in entries for name in str(entry).split(",")]
         names = [name for name in names if name not in ("", "none")]
         if not all(MODULE_NAME.fullmatch(name) and not name.endswith(".py") for name in names):
-            raise ValueError("it should name a module as `import` does: my_nodes, for my_nodes.py on PYTHONPATH")
+            raise ValueError("it should be a module's name, such as my_nodes for my_nodes.py on PYTHONPATH")
         return tuple(dict.fromkeys(names))
 
     @field_validator("clauses")

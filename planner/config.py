@@ -68,7 +68,9 @@ class ModelOptions(BaseModel):
     prompt_tokens: Annotated[
         int,
         Field(ge=100, le=16_000),
-        Help(HelpGroup.MODELS, "The size of a prompt in tokens: 600 suits small models, 2000 large ones.", "N"),
+        Help(
+            HelpGroup.MODELS, "The size of a prompt in tokens: 600 suits small models, 2000 large ones.", "N"
+        ),
     ] = 600
     screenshots: Annotated[bool, Help(HelpGroup.MODELS, "Show the screen to a model with vision.")] = False
     max_calls: Annotated[
@@ -102,10 +104,10 @@ class PlannerOptions(ModelOptions):
         str,
         Help(
             HelpGroup.PLANNER,
-            "Who chooses subgoals. Scripted: explorer (rules), walkthrough (knows the route), random or hints "
-            "(follows the menu's tags). A model: ollama:MODEL (at OLLAMA_HOST), openai:MODEL (at "
-            "OPENAI_BASE_URL), anthropic:MODEL or model:FILE.toml. Also replay:RUN (a run's recorded replies) "
-            "and your own MODULE:CLASS.",
+            "Who chooses subgoals. Scripted: explorer (rules), walkthrough (knows the route), random or "
+            "hints (follows the menu's tags). A model: ollama:MODEL (at OLLAMA_HOST), openai:MODEL (at "
+            "OPENAI_BASE_URL), anthropic:MODEL or model:FILE.toml. Also replay:RUN (a run's recorded "
+            "replies) and your own MODULE:CLASS.",
             "SPEC",
         ),
     ] = "explorer"
@@ -153,8 +155,8 @@ class PlannerOptions(ModelOptions):
         str,
         Help(
             HelpGroup.EXECUTOR,
-            "Who chooses battle actions: rules, learned (the shipped policy), model (the planner's model picks "
-            "attacks), random, a policy file or your own MODULE:CLASS.",
+            "Who chooses battle actions: rules, learned (the shipped policy), model (the planner's model "
+            "picks attacks), random, a policy file or your own MODULE:CLASS.",
             "SPEC",
         ),
     ] = "rules"
@@ -162,8 +164,8 @@ class PlannerOptions(ModelOptions):
         Literal["fast", "realtime", "pause"],
         Help(
             HelpGroup.TIMING,
-            "fast: full speed, and the planner's thinking time is charged in frames. realtime: 59.73 frames a "
-            "second. pause: the game waits while the planner thinks.",
+            "fast: full speed, and the planner's thinking time is charged in frames. realtime: 59.73 frames "
+            "a second. pause: the game waits while the planner thinks.",
         ),
     ] = "fast"
     latency: Annotated[

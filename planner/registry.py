@@ -1,7 +1,7 @@
 """Makes planners from their specs, and the `PlannerRunner` of a run from its options."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from ..bridge.events import Recorder
@@ -11,7 +11,8 @@ from ..bridge.io.errors import BadInput
 from ..bridge.io.user_code import CLASS_SPEC, load_class
 from ..bridge.layers import Surveyor
 from ..bridge.mailbox import Clock, Mailbox
-from .base import Briefing, Knowledge, Planner
+from ..bridge.subgoals import BuiltInSubgoal, CustomSubgoal
+from .base import Briefing, Decision, Knowledge, Planner, Situation
 from .config import ModelOptions, PlannerOptions
 from .llm.battle_planner import LLMBattlePlanner
 from .llm.config import REPLAY, is_served
@@ -20,6 +21,7 @@ from .llm.pool import ModelPool
 from .llm.prompting.prompt import Prompter
 from .llm.prompting.templates import Templates
 from .memory.guide import Guide
+from .options import OptionSource
 from .runtime.features import PlanFault, PlannerFeatures
 from .runtime.runner import PlannerRunner, Planners
 from .scripted.explorer import Explorer
@@ -29,6 +31,35 @@ from .scripted.scout import Scout
 
 BUILT_IN = ("explorer", "walkthrough", "random", "hints")
 _METHODS = ("decide", "observe", "state", "restore")
+_SUBGOALS = BuiltInSubgoal | CustomSubgoal
+
+
+class UserPlanner:
+    """A user's `MODULE:CLASS` as a planner, with each of its decisions checked."""
+
+    def __init__(self, spec: str, briefing: Briefing) -> None:
+        self._spec, self._planner = spec, _planner_class(spec)(briefing)
+        self.observe = self._planner.observe
+        self.state, self.restore = self._planner.state, self._planner.restore
+
+    @property
+    def plans_ahead(self) -> bool:
+        return getattr(self._planner, "plans_ahead", False)
+
+    def decide(self, situation: Situation) -> Decision | Awaitable[Decision | None] | None:
+        answer = self._planner.decide(situation)
+        return self._checked_later(answer) if inspect.isawaitable(answer) else self._checked(answer)
+
+    async def _checked_later(self, answer: Awaitable[object]) -> Decision | None:
+        return self._checked(await answer)
+
+    def _checked(self, answer: object) -> Decision | None:
+        if answer is None or (isinstance(answer, Decision) and isinstance(answer.subgoal, _SUBGOALS)):
+            return answer
+        raise TypeError(
+            f"The planner {self._spec} returned {answer!r:.80}. "
+            "It must return Decision(subgoal, reason) or None."
+        )
 
 
 class PlannerFactory:
@@ -49,7 +80,7 @@ class PlannerFactory:
             raise BadInput("walkthrough knows the route, so it can only be the --planner of a playthrough.")
         if client := self.models.client(spec):
             return LLMMenuPlanner(briefing, self.models, client, self._prompter, advising)
-        return _planner_class(spec)(briefing)
+        return UserPlanner(spec, briefing)
 
     def battle_planner(self, briefing: Briefing, mailbox: Mailbox[Any], record: Recorder) -> LLMBattlePlanner:
         """The chooser of attacks for `--battle model`. It uses the planner's model, or else the advisor's."""
@@ -71,6 +102,7 @@ def make_planner_runner(
     interrupted: Callable[[], bool] = lambda: False,
     screen: Callable[[], bytes] | None = None,
     tamper: PlanFault | None = None,
+    option_sources: tuple[OptionSource, ...] = (),
 ) -> PlannerRunner:
     """The planner's layer for one run. Raises BadInput for options that cannot go together.
 
@@ -84,7 +116,8 @@ def make_planner_runner(
     if options.no_journal and options.memory:
         raise BadInput("A memory is read through the journal, so --memory cannot go with --no-journal.")
     guide = Guide(notes, options.guide) if knowledge is Knowledge.GUIDE else None
-    briefing, factory = Briefing.of(game, knowledge, options.seed, guide), PlannerFactory(options)
+    briefing = Briefing.of(game, knowledge, options.seed, guide, option_sources=option_sources)
+    factory = PlannerFactory(options)
     if options.planner == "walkthrough":
         from .scripted.walkthrough import WalkthroughPlanner
 

@@ -1,4 +1,4 @@
-"""Loading a user's own modules and classes, as `MODULE` and `MODULE:CLASS` name them, and finding their files."""
+"""Loading the user's own `MODULE` or `MODULE:CLASS`, and finding its source files."""
 
 import ast
 import inspect
@@ -23,7 +23,11 @@ _INSTALL_FOLDERS = ("site-packages", "dist-packages")
 def names_class(spec: str, folder: Path = Path()) -> bool:
     """Whether a value that could also be a path is `MODULE:CLASS`. A file of that name in `folder` wins."""
     has_suffix = "." in spec.partition(":")[2]
-    return bool(CLASS_SPEC.fullmatch(spec)) and not has_suffix and not (len(spec) < 256 and (folder / spec).is_file())
+    return (
+        bool(CLASS_SPEC.fullmatch(spec))
+        and not has_suffix
+        and not (len(spec) < 256 and (folder / spec).is_file())
+    )
 
 
 def load_module(name: str, role: str) -> ModuleType:
@@ -36,16 +40,17 @@ def load_module(name: str, role: str) -> ModuleType:
         raise BadInput(f"The {role} cannot be loaded ({in_brief(error)}).{advice}") from error
 
 
-def load_class(spec: str, role: str, methods: Sequence[str]) -> type[Any]:
-    """The class that `MODULE:CLASS` names, which must have these methods. `role` is a word such as "walker"."""
+def load_class(spec: str, role: str, methods: Sequence[str] = ()) -> type[Any]:
+    """The class that `MODULE:CLASS` names, which must have these methods. `role` is for errors."""
     load_module(spec.partition(":")[0], f"{role} {spec}")
     try:
         found = pkgutil.resolve_name(spec)
     except (AttributeError, ValueError) as error:
         raise BadInput(f"The {role} {spec} cannot be loaded ({type(error).__name__}: {error}).") from None
-    if not inspect.isclass(found) or not all(_has_method(found, name) for name in methods):
-        listed = f"the method{'s' * (len(methods) > 1)} {', '.join(methods)}"
-        raise BadInput(f"The {role} {spec} must be a class with {listed}.")
+    if not inspect.isclass(found):
+        raise BadInput(f"The {role} {spec} must be a class, and is of type {type(found).__name__}.")
+    if missing := [name for name in methods if not _has_method(found, name)]:
+        raise BadInput(f"The {role} {spec} must be a class with {', '.join(methods)}. It lacks {missing[0]}.")
     return found
 
 
@@ -78,7 +83,9 @@ class UserPolicy:
         try:
             signature.bind(**given)
         except TypeError as error:
-            raise BadInput(f"{self.label} can only be given {' and '.join(offered)}, by name: {error}.") from None
+            raise BadInput(
+                f"{self.label} can only be given {' and '.join(offered)}, by name: {error}."
+            ) from None
         try:
             self.instance = found(**given)
         except (Exception, SystemExit) as error:
@@ -93,7 +100,9 @@ class UserPolicy:
         try:
             return json.loads(json.dumps(self.instance.state())) if self._has_state else {}
         except Exception as error:
-            raise BadInput(f"{self.label} must return JSON values from state() ({in_brief(error)}).") from error
+            raise BadInput(
+                f"{self.label} must return JSON values from state() ({in_brief(error)})."
+            ) from error
 
     def restore(self, state: dict[str, Any]) -> None:
         if self._has_state:
@@ -103,8 +112,8 @@ class UserPolicy:
 def source_files(module: ModuleType) -> dict[str, Path]:
     """By module name, the module's file and those of the user's other modules that it imports, at any depth.
 
-    These are the modules under the same entry of `sys.path`; where packages are installed, only those of the
-    same package. A module that has no file, such as a notebook, has none.
+    These are the modules under the same entry of `sys.path`, or in site-packages those of the same package.
+    A module that has no file, such as a notebook, has none.
     """
     file = getattr(module, "__file__", None)
     if not (file and Path(file).is_file()):

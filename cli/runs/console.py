@@ -24,8 +24,8 @@ def console(
 ) -> None:
     """Look at runs in a browser, whether they are going or finished. Ctrl-C ends it."""
     from ...console.routes import make_app
-    from ...console.server import listen, make_server
     from ...console.run_index import RunIndex
+    from ...console.server import listen, make_server
 
     index = RunIndex(runs, cartridge)
     listener, links = listen(port, public_url)

@@ -9,11 +9,22 @@ import typer
 
 from ...experiments.run.records import Summary, planner_share
 from ...experiments.settings import Settings
-from .audit import headline
-from .console import open_live_run
-from ..options import Json, MovedCartridge, Out, Port, PublicUrl, RunArgument, Speed, Watched, with_changes, with_settings
+from ..options import (
+    Json,
+    MovedCartridge,
+    Out,
+    Port,
+    PublicUrl,
+    RunArgument,
+    Speed,
+    Watched,
+    with_changes,
+    with_settings,
+)
 from ..progress import ProgressDisplay
 from ..terminal import game_time, print_json, print_rows, stdout_reserved, stop_on_interrupt
+from .audit import headline
+from .console import open_live_run
 
 HEADLINES = {
     "reached": "reached its goal",

@@ -34,7 +34,7 @@ class Battler(Protocol):
 
 
 class RandomBattler:
-    """A baseline that uses a random move, but none that makes its user faint, and sends out a random member."""
+    """A baseline that picks moves and members at random, but no move that makes its user faint."""
 
     def __init__(self, rulebook: Rulebook, seed: int) -> None:
         self._rules, self._seed, self._draws = rulebook, seed, 0
@@ -84,7 +84,9 @@ def _action_fault(action: object, now: Snapshot) -> str | None:
         case _ if now.mode is Mode.REPLACE:
             return "After a creature has fainted (Mode.REPLACE), it must return a Switch."
         case Fight(move):
-            return None if _is_among(move, moves or [0, 1, 2, 3]) else f"The moves that can be used are {moves}."
+            return (
+                None if _is_among(move, moves or [0, 1, 2, 3]) else f"The moves that can be used are {moves}."
+            )
         case UseItem(_, member) if member is not None and not _is_among(member, list(range(len(now.party)))):
             return "The party has no such member."
         case UseItem(item):  # where creatures cannot be fought, the game hands out what is thrown

@@ -180,7 +180,8 @@ class UserWalker(UserPolicy):
             return None if choice is None else Direction(operator.index(choice))
         except (TypeError, ValueError):
             raise ValueError(
-                f"{self.label} returned {choice!r:.80}. It must return a Direction, its number (0 to 3) or None."
+                f"{self.label} returned {choice!r:.80}. "
+                "It must return a Direction, its number (0 to 3) or None."
             ) from None
 
 
@@ -207,7 +208,9 @@ def policy_file(spec: str) -> Path | None:
         return None
     path = SHIPPED_POLICY if spec == "learned" else Path(spec).expanduser()
     if not path.is_file():
-        raise BadInput(f"There is no policy file at {path}. " "Give learned, astar, random, a policy file or MODULE:CLASS.")
+        raise BadInput(
+            f"There is no policy file at {path}. Give learned, astar, random, a policy file or MODULE:CLASS."
+        )
     return path
 
 

@@ -12,10 +12,10 @@ from typing import Literal, NamedTuple, get_args
 from pydantic import BaseModel
 
 from ...planner.base import Decision, NoDecision
+from ...planner.config import PlannerOptions
 from ...planner.llm.config import ModelConfig, is_served
 from ...planner.llm.errors import BadReply
 from ...planner.options.listing import menu
-from ...planner.config import PlannerOptions
 from ...planner.registry import PlannerFactory
 from .intervals import rate
 from .quiz_questions import Kind, QuizQuestion

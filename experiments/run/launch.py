@@ -24,6 +24,7 @@ from .provenance import (
     require_same_emulator,
     require_same_models,
     require_same_policies,
+    with_current_code,
 )
 from .records import Summary
 
@@ -84,6 +85,7 @@ def resume(
     planner_fallback: str | None = None,
     planner_timeout: float | None = None,
     reply_tokens: int | None = None,
+    allow_changed_code: bool = False,
     stop: threading.Event | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     viewer: Viewer | None = None,
@@ -113,6 +115,9 @@ def resume(
             folder.require_logs(saved[0])
             if saved[0].frame > settings.max_frames:
                 raise BadInput(f"--max-frames counts from the run's start, and it is at {saved[0].frame}.")
+        # A failed run can often go on only once a bug in the user's code is fixed.
+        may_change = allow_changed_code or (summary is not None and summary.outcome == "failed")
+        manifest = with_current_code(manifest, saved[0].frame if saved else 0, may_change)
         start_state = _start_state(folder, settings, loaded)
         stops = Counter(manifest.model_stops)
         stops.update([summary.stopped_by] if summary and summary.stopped_by else [])

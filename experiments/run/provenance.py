@@ -12,8 +12,9 @@ from ...executor.navigation.walkers import policy_file
 from ...games.cartridge import Cartridge, load_cartridge
 from ..models import model_configs
 from ..settings import Settings
+from ..user_modules import user_sources
 from .folder import RunFolder
-from .records import Manifest
+from .records import CodeChange, Manifest
 
 LIBRARIES = (
     *("tallgrass", "pyboy", "numpy", "py-trees", "scipy", "stable-baselines3", "torch"),
@@ -23,12 +24,14 @@ _MODEL_IDENTITY = ("provider", "name", "temperature", "thinking", "extra")
 
 
 def describe_run(settings: Settings, cartridge: Cartridge) -> Manifest:
+    """The run.json of a new run."""
     return Manifest(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         game=cartridge.adapter.name,
         settings=settings,
         cartridge_sha1=cartridge.sha1,
         policy_sha256=_policy_hashes(settings),
+        code_sha256=_code_hashes(settings),
         libraries={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
         models=model_configs(settings),
     )
@@ -48,12 +51,14 @@ def find_cartridge(folder: RunFolder, manifest: Manifest, moved_to: Path | None)
 
 
 def require_same_emulator(manifest: Manifest) -> None:
+    """Raises BadInput unless the run's version of PyBoy is installed."""
     used, installed = manifest.libraries.get("pyboy"), version("pyboy")
     if used != installed:
         raise BadInput(f"The run was played on PyBoy {used}, and would not repeat on PyBoy {installed}.")
 
 
 def require_same_policies(manifest: Manifest) -> None:
+    """Raises BadInput if a policy file has changed since the run began."""
     for option, digest in _policy_hashes(manifest.settings).items():
         if digest != manifest.policy_sha256.get(option):
             raise BadInput(
@@ -63,7 +68,7 @@ def require_same_policies(manifest: Manifest) -> None:
 
 
 def require_same_models(manifest: Manifest, settings: Settings) -> None:
-    """A server may move and a key may change, but one run is one model's."""
+    """Raises BadInput if a model or its sampling has changed. Its address and key may change."""
     for option, now in model_configs(settings).items():
         then = manifest.models.get(option, now)
         for key in _MODEL_IDENTITY:
@@ -72,6 +77,30 @@ def require_same_models(manifest: Manifest, settings: Settings) -> None:
                     f"The {key} in --{option} {getattr(settings, option)} was {getattr(then, key)!r} when "
                     "the run began. Put it back, or start a new run."
                 )
+
+
+def with_current_code(manifest: Manifest, frame: int, may_change: bool) -> Manifest:
+    """The manifest for a run that resumes at this frame, with each change to the user's code noted.
+
+    Unless the code `may_change`, a change raises BadInput. An older run has no hashes to compare with.
+    """
+    if (before := manifest.code_sha256) is None:
+        return manifest
+    now = _code_hashes(manifest.settings)
+    changed = sorted(name for name in before.keys() | now.keys() if before.get(name) != now.get(name))
+    if changed and not may_change:
+        raise BadInput(
+            f"The source of {', '.join(changed)} has changed since this run was last played. Put it back, "
+            "or resume with --allow-changed-code, which notes the change in run.json."
+        )
+    changes = (CodeChange(frame=frame, module=name, sha256_before=before.get(name)) for name in changed)
+    return manifest.model_copy(
+        update={"code_sha256": now, "code_changes": (*manifest.code_changes, *changes)}
+    )
+
+
+def _code_hashes(settings: Settings) -> dict[str, str]:
+    return {module: _sha256(path) for module, path in user_sources(settings).items()}
 
 
 def _policy_hashes(settings: Settings) -> dict[str, str]:

@@ -13,17 +13,19 @@ from ...planner.llm.usage import Usage
 from ..settings import Settings
 
 RunOutcome = Literal["reached", "budget", "stuck", "lost", "stopped", "failed"]
-ModelStop = Literal["server", "reply"]  # a lasting fault of the one, or the other stayed unusable
+ModelStop = Literal["server", "reply"]  # the server kept failing, or the replies stayed unusable
 
 
 class Record(BaseModel):
+    """The base class of JSON documents that carry their format's version."""
+
     model_config = ConfigDict(frozen=True)
 
     format_version: Literal[1] = 1
 
 
 class Recording(BaseModel):
-    """Where the presses came from, if not from the agent."""
+    """The source of a run's presses, when a person played or a log was imported."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -32,8 +34,18 @@ class Recording(BaseModel):
     sound: bool = False  # it only repeats with sound emulated, as it was recorded
 
 
+class CodeChange(BaseModel):
+    """A user's module that was different when the run was resumed. Its later hash is in `code_sha256`."""
+
+    model_config = ConfigDict(frozen=True)
+
+    frame: int  # from which the changed code played
+    module: str
+    sha256_before: str | None  # None for a module that was new
+
+
 class Manifest(Record):
-    """run.json. It also holds the versions of the logs, which have no room for their own."""
+    """run.json: what a run was made with. It also holds the logs' versions, which they have no room for."""
 
     inputs_version: Literal[1] = 1
     events_version: Literal[1] = 1
@@ -43,6 +55,8 @@ class Manifest(Record):
     settings: Settings
     cartridge_sha1: str
     policy_sha256: dict[str, str]  # by the option that chose the policy
+    code_sha256: dict[str, str] | None = None  # of the user's source files, by module; None in older runs
+    code_changes: tuple[CodeChange, ...] = ()
     libraries: dict[str, str]
     recording: Recording | None = None
     models: dict[str, ModelConfig] = {}  # by the option that chose the model
@@ -51,7 +65,7 @@ class Manifest(Record):
 
 
 class Summary(Record):
-    """summary.json. It describes the game at the last row of inputs.csv."""
+    """summary.json: a run's result. It describes the game at the last row of inputs.csv."""
 
     game: str
     outcome: RunOutcome
@@ -59,7 +73,7 @@ class Summary(Record):
     stopped_by: ModelStop | None = None
     frames: int
     wall_seconds: float
-    setup_seconds: float  # the part of `wall_seconds` before the first frame of each sitting
+    setup_seconds: float  # the part of `wall_seconds` before the first frame of each play or resume
     planner_wait_frames: int
     model_calls: int
     model_tokens: dict[str, int | None] = {}  # of prompts, and of replies; None if a server did not say
@@ -87,6 +101,7 @@ def planner_share(decisions: Mapping[str, int]) -> float | None:
 
 
 def model_stop(error: ModelError) -> ModelStop:
+    """A summary's `stopped_by`, for the error that stopped the run."""
     return "server" if isinstance(error, ServerError) else "reply"
 
 
@@ -102,7 +117,7 @@ def usage_fields(usage: Usage) -> dict[str, Any]:
 
 
 class Checkpoint(Record):
-    """All that a run needs to go on, beside the emulator's state. The defaults are a run's start."""
+    """All that a run needs to resume, beside the emulator's state. The defaults are a run's start."""
 
     frame: int = 0
     held: tuple[str, ...] = ()
@@ -119,10 +134,14 @@ class Checkpoint(Record):
 
 
 class RunResumed(Event):
+    """The event that marks where a run went on from a checkpoint."""
+
     event: Literal["resumed"] = "resumed"
 
 
 class RunEnded(Event):
+    """The event that marks where a run ended or was stopped."""
+
     event: Literal["ended"] = "ended"
     outcome: RunOutcome
     traceback: str | None = None

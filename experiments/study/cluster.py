@@ -14,9 +14,9 @@ from ..run.folder import RunFolder
 from ..settings import Settings
 from .folder import StudyFolder, files_of, is_finished, read_model_stop, write_crash
 from .jobs import Job
-from .materials import code_digest, named_files, read_files
+from .materials import named_files, read_files
 from .model_specs import Environment, worker_environment
-from .worker import check_parcel, play_parcel
+from .worker import check_parcel, code_identity, play_parcel
 
 RETRIES = 3  # of a run whose node or process died
 CONNECT_SECONDS, POLL_SECONDS = 5, 0.5
@@ -39,7 +39,9 @@ def check_on_node(address: str, stop: threading.Event, settings: Settings) -> No
     path = named_files(settings.model_dump()).get("planner")
     with _joined(address) as ray:
         files = {"planner": read_files(path)} if path else {}
-        result = ray.remote(max_retries=RETRIES)(check_parcel).remote(settings, code_digest(), **files)
+        result = ray.remote(max_retries=RETRIES)(check_parcel).remote(
+            settings, code_identity(settings), **files
+        )
         while not stop.is_set():
             if ray.wait([result], timeout=POLL_SECONDS)[0]:
                 try:
@@ -68,7 +70,7 @@ def play_on_ray(
             begun = ray.put(files_of(run)) if RunFolder(run).manifest.exists() else None
             # As an argument, since Ray writes a runtime environment to its logs.
             environment = worker_environment(job.settings, on_cluster=True)
-            args = (halt, job.settings, code_digest(), environment, begun)
+            args = (halt, job.settings, code_identity(job.settings), environment, begun)
             running[task.options(name=job.name).remote(*args, **files)] = job
         while running and not stop.is_set():
             for result in ray.wait(list(running), timeout=POLL_SECONDS)[0]:

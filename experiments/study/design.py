@@ -1,4 +1,4 @@
-"""A study file, and the arms that it stands for."""
+"""A study's design: its file, and the arms (the sets of options to compare) that the file stands for."""
 
 import difflib
 import itertools
@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_origin
 
 from pydantic import ValidationError
 
@@ -23,22 +23,29 @@ BUDGETS = ("max_frames", "max_calls", "max_tokens")
 _KEYS = ("format_version", "title", "seeds", "design", "base", "vary")
 _OPTIONS = tuple(name for name in Settings.model_fields if name != "seed")
 
-Value: TypeAlias = str | int | float | bool
+Scalar: TypeAlias = str | int | float | bool
+Value: TypeAlias = Scalar | Sequence[str]
 
 
 @dataclass(frozen=True)
 class Arm:
+    """One condition of a study: a set of options, which is played once with each seed."""
+
     label: str
     options: Mapping[str, Value]  # as the file has them
     repeat: int = 0  # how many earlier arms have the same options
 
     def value(self, key: str) -> str:
+        """An option's value in this arm, as a table shows it."""
         return in_words(self.options.get(key, Settings.model_fields[key].default))
 
 
 @dataclass(frozen=True)
 class Study:
-    """Making one checks it. Paths among the options count from `home`."""
+    """An experiment: `base` options, and values to `vary`, over seeds.
+
+    Making one checks it. Paths among the options count from `home`.
+    """
 
     title: str
     seeds: Sequence[int]
@@ -71,42 +78,45 @@ class Study:
 
     @property
     def arms(self) -> list[Arm]:
-        """The base comes first. In a grid that lacks the base's own values, the first cell stands for it."""
+        """The arms, base first. In a grid without the base's values, the first cell stands for it."""
         if self.design == "grid":
             cells = itertools.product(*self.vary.values())
             changes = [dict(zip(self.vary, cell, strict=True)) for cell in cells]
-            changes.insert(0, changes.pop(next((at for at, one in enumerate(changes) if self._same(one)), 0)))
+            changes.insert(
+                0, changes.pop(next((at for at, one in enumerate(changes) if self._is_base(one)), 0))
+            )
         else:
-            changes = [{}, *(change for key in self.vary for change in self._departures(key))]
+            changes = [{}, *(change for key in self.vary for change in self._variations(key))]
         arms, seen = list[Arm](), Counter[str]()
         for change in changes:
             label = ", ".join(f"{key}={in_words(value)}" for key, value in change.items())
-            if not label or (self.design != "grid" and self._same(change)):
+            if not label or (self.design != "grid" and self._is_base(change)):
                 label = "base"
             repeat, seen[label] = seen[label], seen[label] + 1
             arms.append(Arm(f"{label} #{repeat + 1}" if repeat else label, {**self.base, **change}, repeat))
         return arms
 
-    def _departures(self, key: str) -> list[dict[str, Value]]:
-        """The first mention of the base's value is the base. A second is a twin, which is played again."""
+    def _variations(self, key: str) -> list[dict[str, Value]]:
+        """The changes that vary one option. The base's own value is left out once; a repeat is an arm."""
         changes = [{key: value} for value in self.vary[key]]
         if own := next(filter(self._same, changes), None):
             changes.remove(own)
         return changes
 
-    def _same(self, change: Mapping[str, Value]) -> bool:
+    def _is_base(self, change: Mapping[str, Value]) -> bool:
         base = Settings.model_validate(self.base)
         return all(_checked(key, key, value) == getattr(base, key) for key, value in change.items())
 
 
 def ready_made() -> list[str]:
+    """The names of the shipped studies."""
     return sorted(path.stem for path in READY_MADE.glob("*.toml"))
 
 
 def load_study(
     path: Path, *, seeds: Sequence[int] | None = None, base: Mapping[str, Value] | None = None
 ) -> Study:
-    """`path` may also be the name of a ready-made study. `seeds` and `base` override the file's."""
+    """Reads a study file, or a ready-made study by name. `seeds` and `base` override the file's."""
     path = Path(path)
     if not path.is_file():
         if str(path) not in ready_made():
@@ -128,6 +138,9 @@ def load_study(
 
 
 def in_words(value: object) -> str:
+    """An option's value, as labels and tables show it."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value)) or "none"
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -160,7 +173,8 @@ def _require_known(prefix: str, keys: Iterable[str], known: Sequence[str]) -> No
 
 def _checked(where: str, key: str, value: object) -> object:
     """The value as a run would have it."""
-    if not isinstance(value, Value) or "\0" in str(value):
+    is_list = isinstance(value, list | tuple) and get_origin(Settings.model_fields[key].annotation) is tuple
+    if not (is_list or isinstance(value, Scalar)) or "\0" in str(value):
         raise BadInput(f"{where} cannot be {value!r}: it should be one word, number or path.")
     is_switch = Settings.model_fields[key].annotation is bool
     if isinstance(value, bool) and not is_switch:
@@ -173,9 +187,9 @@ def _checked(where: str, key: str, value: object) -> object:
 
 
 def _allowed(key: str) -> str:
-    """Pydantic takes true for the number 1, so it is asked about a value that fits nothing."""
+    """What the option accepts. Pydantic takes true for 1, so it is asked about a value that fits nothing."""
     try:
-        Settings.model_validate({key: []})
+        Settings.model_validate({key: {}})
     except ValidationError as error:
         return _reason(error)
     return "it is no switch"

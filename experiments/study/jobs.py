@@ -1,30 +1,29 @@
 """From a study to its runs. Whatever a run would refuse is refused here, before any has started."""
 
-import inspect
 import json
-import pkgutil
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ...bridge.io.errors import BadInput
-from ...envs.emulator.machine import Emulator
+from ...bridge.io.user_code import load_class, names_class
 from ...envs.emulator.start_states import prepare_start_state
 from ...executor.battle.battlers import battle_policy_file
 from ...executor.navigation.walkers import make_walker
 from ...games.cartridge import Cartridge, load_cartridge
-from ...planner.llm.config import MODEL_FILE, PROVIDERS, REPLAY, is_served
-from ...planner.registry import BUILT_IN, check_planner
-from ..agent import assemble_agent
+from ...planner.llm.config import MODEL_FILE, PROVIDERS, is_served
+from ...planner.registry import check_planner
+from ..agent import check_agent
 from ..baselines.flat import parse_flat
 from ..models import check_models, model_configs, model_options, served_specs
 from ..settings import FLAT, Settings
 from ..start_states import require_milestone
+from ..user_modules import class_sources, class_specs, extension_sources
 from .design import Arm, Study
 from .materials import (
     PLANNERS,
@@ -39,33 +38,41 @@ from .materials import (
 from .model_specs import declared_config, is_left_to_nodes, model_identity
 from .starts import Start, find_start
 
-_MODEL_OPTIONS = ("planner_fallback", "temperature", "thinking", "reply_tokens")
-# A recipe has these only where they count, so that studies from before they existed keep their recipes.
-_LATER_OPTIONS = (*_MODEL_OPTIONS, "hopeless_plans")
+# Every recipe has these. Any other option is in it only when it is not at its default, so that a new option
+# leaves the recipes of stored studies as they are.
+_FIRST_OPTIONS = (
+    *("cartridge", "symbols", "state", "until", "seed", "max_frames", "rules", "clauses", "clock", "latency"),
+    *("planner", "knowledge", "guide", "memory", "advisor", "advisor_calls", "feedback"),
+    *("no_journal", "no_intentions", "no_ladder", "no_reflexes", "executor", "no_fallback", "battle"),
+    *("planner_timeout", "prompts", "prompt_tokens", "screenshots", "max_calls", "max_tokens"),
+    *("wrong_plans", "lose_plans", "fail_subgoals", "drop_presses"),
+)
+_MODEL_OPTIONS = ("planner_fallback", "temperature", "thinking", "reply_tokens")  # idle without a model
 
 
 @dataclass(frozen=True)
 class Job:
-    """One run. Two with the same `recipe` and code are the same run, in whichever study."""
+    """One run of a study. Two with the same `recipe` and code are the same run, in whichever study."""
 
     name: str  # of its folder
     arm: Arm
     settings: Settings
     start: Start | None
-    recipe: str  # a digest of its options, with the content of files in place of their paths
+    recipe: str  # a digest of its options, with the content of files and modules in place of their names
 
     @property
     def key(self) -> str:
+        """What `--reuse` matches runs by."""
         return f"{code_digest()}/{self.recipe}"
 
 
 def plan_jobs(study: Study) -> list[Job]:
-    """Seed by seed, so that every arm has had its turn before any has a second. No server is asked."""
+    """The study's runs, checked without asking a server. Every arm has a run before any has a second."""
     checker, arms = _Checker(study), study.arms
     jobs = [checker.job(number, arm, seed) for seed in study.seeds for number, arm in enumerate(arms)]
     for job in jobs[: len(arms)]:
         if not served_specs(job.settings):
-            _rehearse(job, checker.cartridge(job.settings))
+            _check_arm(job, checker.cartridge(job.settings))
     return jobs
 
 
@@ -77,7 +84,7 @@ def check_servers(
 ) -> None:
     """Makes one call for each model and its settings. `check_on_node` is for servers that only nodes know."""
     calls: dict[object, tuple[str, Settings]] = {}
-    rehearsed = set[str]()
+    checked = set[str]()
     for job in jobs:
         specs = served_specs(job.settings)
         for key, spec in specs.items():
@@ -87,9 +94,9 @@ def check_servers(
                 with _blaming(study, key):
                     model_configs(alone)  # a missing address or key is found before any call is paid for
         elsewhere = check_on_node and any(map(is_left_to_nodes, specs.values()))
-        if specs and not elsewhere and job.arm.label not in rehearsed:
-            rehearsed.add(job.arm.label)
-            _rehearse(job, load_cartridge(job.settings.cartridge, 0, job.settings.symbols))
+        if specs and not elsewhere and job.arm.label not in checked:
+            checked.add(job.arm.label)
+            _check_arm(job, load_cartridge(job.settings.cartridge, 0, job.settings.symbols))
     for key, alone in calls.values():
         if interrupted():
             return
@@ -100,23 +107,21 @@ def check_servers(
                 check_models(alone, interrupted)
 
 
-def _rehearse(job: Job, cartridge: Cartridge) -> None:
-    """Only the agent itself knows which options cannot go together."""
+def _check_arm(job: Job, cartridge: Cartridge) -> None:
+    """Makes the arm's agent, since only that finds options which cannot go together."""
     if job.settings.planner.startswith(FLAT):
         return
-    with closing(Emulator(cartridge.image)) as emulator:
-        try:
-            assemble_agent(
-                job.settings, cartridge, emulator, lambda _: None, lambda: False
-            ).planner_runner.close()
-        except BadInput as error:
-            raise BadInput(f"The arm {job.arm.label} cannot be played: {error}") from None
-        except Exception:  # a user's planner that raises will do so in its runs, whose rows then say why
-            return
+    try:
+        check_agent(job.settings, cartridge)
+    except BadInput as error:
+        raise BadInput(f"The arm {job.arm.label} cannot be played: {error}") from None
+    except Exception:  # a user's planner that raises will do so in its runs, whose rows then say why
+        return
 
 
 @contextmanager
 def _blaming(study: Study, key: str) -> Iterator[None]:
+    """Puts the key of the study file before the message of a BadInput."""
     try:
         yield
     except BadInput as error:
@@ -124,17 +129,18 @@ def _blaming(study: Study, key: str) -> Iterator[None]:
 
 
 class _Checker:
-    """Looks at each distinct file and value once."""
+    """Checks options and makes jobs of them. It looks at each distinct file and value once."""
 
     def __init__(self, study: Study) -> None:
         self._study = study
         self._load, self._start = cache(load_cartridge), cache(find_start)
         self._check_value, self._check_state = cache(_check_value), cache(prepare_start_state)
         self._digest = cache(lambda path: digest(read_files(path).items()))
+        self._class_digest, self._extension_digest = cache(_class_digest), cache(_extension_digest)
         self._identity, self._namesakes = cache(model_identity), cache(self._find_namesakes)
 
     def cartridge(self, settings: Settings) -> Cartridge:
-        """Only a start state depends on which of the bundled game's worlds it is."""
+        """The cartridge to check against. The bundled game's world only matters for a start state."""
         world = settings.seed if settings.state and not settings.cartridge else 0
         with _blaming(self._study, "cartridge"):
             return self._load(settings.cartridge, world, settings.symbols)
@@ -154,7 +160,11 @@ class _Checker:
         for key in (*PLANNERS, *POLICIES):
             with _blaming(self._study, key):
                 if (value := getattr(settings, key)) is not None:
-                    recipe[key] = self._check_value(key, value) or recipe[key]
+                    self._check_value(key, value)
+        recipe |= {key: self._class_digest(key, spec) for key, spec in class_specs(settings)}
+        if settings.extend:
+            with _blaming(self._study, "extend"):
+                recipe["extend"] = [*settings.extend, self._extension_digest(settings.extend)]
         with _blaming(self._study, "until"):
             require_milestone(cartridge, settings.until)
         with _blaming(self._study, "state"):
@@ -181,7 +191,7 @@ class _Checker:
     def _files(self, arm: Arm, seed: int) -> dict[str, Path]:
         return {
             key: self._study.home / Path(str(path).replace("{seed}", str(seed))).expanduser()
-            for key, path in named_files(arm.options).items()
+            for key, path in named_files(arm.options, self._study.home).items()
         }
 
     def _find_namesakes(self, key: str, seed: int) -> dict[str, set[Path]]:
@@ -196,21 +206,32 @@ class _Checker:
 
 def _recipe_options(settings: Settings) -> dict[str, Any]:
     has_model = served_specs(settings) or any(path_prefix(key, getattr(settings, key)) for key in PLANNERS)
-    unused = {key for key in _LATER_OPTIONS if getattr(settings, key) == Settings.model_fields[key].default}
+    later = Settings.model_fields.keys() - _FIRST_OPTIONS
+    unused = {key for key in later if getattr(settings, key) == Settings.model_fields[key].default}
     return settings.model_dump(mode="json", exclude=unused if has_model else unused | {*_MODEL_OPTIONS})
 
 
-def _check_value(key: str, spec: str) -> str | None:
-    """For a user's own planner, gives a digest of its source."""
+def _check_value(key: str, spec: str) -> None:
+    """Raises BadInput for a planner, walker or battler that cannot be loaded."""
     if key == "executor":
         make_walker(spec, 0)
+    elif key == "battle" and names_class(spec):
+        load_class(spec, "battler")  # making one needs the game, so `_check_arm` does that
     elif key == "battle":
         battle_policy_file(spec)
     elif key == "planner" and spec.startswith(FLAT):
         parse_flat(spec)
     elif not is_served(spec) or spec.removesuffix(":") in PROVIDERS:
         check_planner(spec)
-        if spec not in BUILT_IN and not spec.startswith(REPLAY):
-            source = Path(inspect.getfile(pkgutil.resolve_name(spec)))
-            return digest([(spec, source.read_bytes())])
-    return None
+
+
+def _class_digest(key: str, spec: str) -> str:
+    """A digest of a user's `MODULE:CLASS`. The class's own file comes first, under the spec."""
+    sources = class_sources(key, spec)
+    own = sources.pop(load_class(spec, key).__module__, None)
+    others = [(name, path.read_bytes()) for name, path in sorted(sources.items())]
+    return digest([(spec, own.read_bytes() if own else b""), *others])
+
+
+def _extension_digest(modules: Sequence[str]) -> str:
+    return digest((name, path.read_bytes()) for name, path in extension_sources(modules).items())

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.user_code import names_class
 from ...planner.llm.config import MODEL_FILE, REPLAY, model_file
-from ..settings import FLAT, Settings
+from ..settings import BATTLERS, FLAT, WALKERS, Settings
 
 PATHS = [name for name, option in Settings.model_fields.items() if option.annotation == Path | None]
-POLICIES = ("executor", "battle")
+POLICIES = {"executor": WALKERS, "battle": BATTLERS}  # each option, with its values that are no file
 PLANNERS = ("planner", "advisor")
 MAX_FILES, MAX_BYTES = 5000, 256 << 20  # of one option
 
@@ -22,15 +23,15 @@ _PLAYING = ("bridge", "games", "planner", "envs", "executor", "behavior_trees", 
 _CODE = (".py", ".toml", ".txt", ".bin", ".safetensors")
 
 
-def named_files(options: Mapping[str, Any]) -> dict[str, Path]:
-    """By option, the file or folder that it names."""
+def named_files(options: Mapping[str, Any], home: Path = Path()) -> dict[str, Path]:
+    """By option, the file or folder that it names. A file in `home` is never taken for a MODULE:CLASS."""
     found = {}
     for key, value in options.items():
         if prefix := path_prefix(key, value):
             found[key] = Path(value.removeprefix(prefix))
-        elif key in POLICIES and Path(getattr(Settings.parse(**{key: value}), key)).is_absolute():
-            found[key] = Path(value)  # the name of a built-in policy is left as it is
-        elif key in PATHS and value is not None:
+        elif (key in POLICIES and value not in POLICIES[key] and not names_class(str(value), home)) or (
+            key in PATHS and value is not None
+        ):
             found[key] = Path(value)
     return found
 
@@ -66,6 +67,7 @@ def read_files(path: Path) -> dict[str, bytes]:
 
 
 def write_files(path: Path, files: Mapping[str, bytes]) -> None:
+    """Writes what `read_files` gave."""
     if "" not in files:
         path.mkdir(parents=True)
     for name, content in files.items():
@@ -74,6 +76,7 @@ def write_files(path: Path, files: Mapping[str, bytes]) -> None:
 
 
 def digest(files: Iterable[tuple[str, bytes]]) -> str:
+    """One SHA-256 of these names and contents, in order."""
     total = hashlib.sha256()
     for name, content in files:
         total.update(f"{name!a} {len(content)} ".encode() + content)
@@ -82,7 +85,7 @@ def digest(files: Iterable[tuple[str, bytes]]) -> str:
 
 @cache
 def code_digest() -> str:
-    """Of all that decides a run, shipped policies and prompts included. The report's code is no part."""
+    """A digest of the package's code that plays, with its policies and prompts, and without `study/`."""
     files = [("pyboy", version("pyboy").encode())]
     for layer in _PLAYING:
         folder = Path(import_module(f"...{layer}", __package__).__path__[0])

@@ -13,13 +13,14 @@ from ..models import check_models, model_configs
 from ..run.folder import RunFolder
 from ..run.launch import play, resume
 from ..settings import FLAT, Settings
+from ..user_modules import user_sources
 from .folder import files_of, write_crash
-from .materials import code_digest, named_files, pointing_at, write_files
+from .materials import code_digest, digest, named_files, pointing_at, write_files
 from .model_specs import Environment, using_environment
 
 
 def play_job(settings: Settings, run: Path, stop: threading.Event) -> None:
-    """Goes on from a checkpoint if there is one. Unless `stop` or its model stops it, the run is finished."""
+    """Plays or resumes a run into its folder. It ends finished, unless `stop` or its model stops it."""
     try:
         if settings.planner.startswith(FLAT):
             shutil.rmtree(run, ignore_errors=True)
@@ -33,6 +34,12 @@ def play_job(settings: Settings, run: Path, stop: threading.Event) -> None:
         write_crash(run, str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}")
 
 
+def code_identity(settings: Settings) -> str:
+    """What two machines must agree on to play the same run: the package's code, and the user's if any."""
+    sources = [(name, path.read_bytes()) for name, path in user_sources(settings).items()]
+    return f"{code_digest()}/{digest(sources)}" if sources else code_digest()
+
+
 def play_parcel(
     settings: Settings,
     code: str,
@@ -41,9 +48,10 @@ def play_parcel(
     stop: threading.Event | None = None,
     **materials: Mapping[str, bytes],
 ) -> dict[str, bytes]:
-    """For a machine that cannot see the study's files: they come by option, and the run's files go back.
+    """Plays a run on a machine that cannot see the study's files, and returns the run's files.
 
-    `begun` is the folder of a run that was stopped.
+    `materials` are the study's files, by option. `code` is the sender's `code_identity`, and `begun` is the
+    folder of a run that was stopped.
     """
     with _unpacked(settings, code, materials) as (here, scratch), using_environment(environment or {}):
         model_configs(here)  # a node that lacks an address or a key is no crash of the run
@@ -67,8 +75,10 @@ def _unpacked(
     settings: Settings, code: str, materials: Mapping[str, Mapping[str, bytes]]
 ) -> Iterator[tuple[Settings, Path]]:
     """The settings for this machine, and the temporary folder that holds their files."""
-    if code != code_digest():
+    if code.partition("/")[0] != code_digest():
         raise BadInput("It has another version of Tallgrass or PyBoy.")
+    if code != code_identity(settings):
+        raise BadInput(f"It has another version of your own code ({', '.join(user_sources(settings))}).")
     options = settings.model_dump()
     at_home = named_files(options)
     with tempfile.TemporaryDirectory(prefix="tallgrass-") as scratch:
@@ -80,13 +90,13 @@ def _unpacked(
 
 
 def _replace_settings(folder: RunFolder, settings: Settings) -> None:
-    """The same run has its files at other paths on each machine."""
+    """Rewrites the settings in run.json, since a run's files have other paths on each machine."""
     with folder.locked():
         folder.write(folder.manifest, folder.read_manifest().model_copy(update={"settings": settings}))
 
 
 def _with_own_memory(settings: Settings, run: Path) -> Settings:
-    """Runs that wrote to one graph would depend on their order."""
+    """Gives the run a copy of `--memory`, since runs that shared one would depend on their order."""
     if settings.memory is None:
         return settings
     run.parent.mkdir(parents=True, exist_ok=True)

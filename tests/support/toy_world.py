@@ -15,8 +15,8 @@ from tallgrass.bridge.snapshot import Mode, Snapshot
 from tallgrass.bridge.story import Backbone, Deed
 from tallgrass.bridge.subgoals import Buy, Catch, GoTo, Heal, TalkTo, Train, Use
 from tallgrass.planner.base import Briefing, Situation
-from tallgrass.planner.memory.journal import Journal
 from tallgrass.planner.config import PlannerOptions
+from tallgrass.planner.memory.journal import Journal
 from tallgrass.planner.registry import make_planner_runner
 
 ROW = ("home", "town", "road", "city", "peak")

@@ -2,7 +2,6 @@ import json
 import lzma
 import sys
 from collections import Counter
-from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
@@ -12,11 +11,10 @@ from tallgrass.cli.main import app
 from tallgrass.experiments.evaluation import quiz_making
 from tallgrass.experiments.evaluation.quiz import take_quiz
 from tallgrass.experiments.evaluation.quiz_questions import BUNDLED, read_questions, write_questions
-from tallgrass.experiments.settings import Settings
 from tallgrass.planner.base import Decision, NoDecision
+from tallgrass.planner.config import PlannerOptions
 from tallgrass.planner.journal_planner import JournalPlanner
 from tallgrass.planner.options.listing import menu
-from tallgrass.planner.config import PlannerOptions
 from typer.testing import CliRunner
 
 

@@ -18,10 +18,10 @@ from support.servers import (
 from support.toy_world import play
 from tallgrass.bridge.events import ModelCall
 from tallgrass.bridge.io.errors import BadInput
+from tallgrass.planner.config import ModelOptions
 from tallgrass.planner.llm.backends.base import connection_options
 from tallgrass.planner.llm.config import ModelConfig
 from tallgrass.planner.llm.errors import BadReply
-from tallgrass.planner.config import ModelOptions
 from tallgrass.planner.registry import check_planner
 
 pytestmark = pytest.mark.filterwarnings("ignore:Model .* is deprecated")
