@@ -10,6 +10,7 @@ class TinyWalker:
     """An MLP from the waypoint's offset to a score for each direction. A* takes over where it is lost."""
 
     def __init__(self, seed: int) -> None:
+        torch.set_num_threads(1)  # more only slow a small network down
         torch.manual_seed(seed)  # so that a resumed run gets the same network
         self.network = torch.nn.Sequential(torch.nn.Linear(2, 16), torch.nn.ReLU(), torch.nn.Linear(16, 4))
         # You would load your weights here. This one learns, in a moment, to head for the waypoint.

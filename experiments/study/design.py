@@ -99,7 +99,7 @@ class Study:
     def _variations(self, key: str) -> list[dict[str, Value]]:
         """The changes that vary one option. The base's own value is left out once; a repeat is an arm."""
         changes = [{key: value} for value in self.vary[key]]
-        if own := next(filter(self._same, changes), None):
+        if own := next(filter(self._is_base, changes), None):
             changes.remove(own)
         return changes
 
