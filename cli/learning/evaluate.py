@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
+from ...bridge.io.user_code import names_class
 from ..options import CartridgeArgument, Json
 from ..terminal import stdout_reserved
 
@@ -18,7 +19,10 @@ if TYPE_CHECKING:
 
 evaluate = typer.Typer(help="Score a policy beside the classical one, on the emulator.", no_args_is_help=True)
 
-Policy = Annotated[str, typer.Option(metavar="FILE", help="A policy file; learned is the shipped one.")]
+Policy = Annotated[
+    str,
+    typer.Option(metavar="SPEC", help="A policy file or your own MODULE:CLASS; learned is the shipped one."),
+]
 Episodes = Annotated[
     int, typer.Option(metavar="N", min=1, max=100_000, help="Each policy plays the same ones.")
 ]
@@ -86,7 +90,9 @@ def battle(
     Console().print(table)
 
 
-def _file(policy: str, shipped: Path) -> Path:
+def _file(policy: str, shipped: Path) -> Path | str:
+    if names_class(policy):
+        return policy
     return shipped if policy == "learned" else Path(policy).expanduser()
 
 

@@ -7,11 +7,15 @@ from ...envs.battle.environment import BattleEnv
 from ...envs.battle.scenarios import Scenario
 from ..training.policy_file import Weights
 from ..training.scores import Episode
+from .battlers import UserBattler
 from .policy_battler import PolicyBattler
 from .rule_battler import RuleBattler
 
 
-def _chooser(weights: Weights | None, scenario: Scenario) -> Callable[[Snapshot], BattleAction]:
+def _chooser(weights: Weights | str | None, scenario: Scenario) -> Callable[[Snapshot], BattleAction]:
+    if isinstance(weights, str):  # a user's MODULE:CLASS
+        own = UserBattler(weights, scenario.rules, 0)
+        return lambda snapshot: own.choose(snapshot, scenario.aim)
     if weights is None:
         rules = RuleBattler(scenario.rules)
         return lambda snapshot: rules.choose(snapshot, scenario.aim)
@@ -19,7 +23,9 @@ def _chooser(weights: Weights | None, scenario: Scenario) -> Callable[[Snapshot]
     return lambda snapshot: policy.pursue(snapshot, scenario.goal)
 
 
-def fight(weights: Weights | None, env: BattleEnv, seed: int, scenario: Scenario | None = None) -> Episode:
+def fight(
+    weights: Weights | str | None, env: BattleEnv, seed: int, scenario: Scenario | None = None
+) -> Episode:
     """Without weights, the rules fight. Without a scenario, the seed draws one."""
     env.reset(seed=seed, options={"scenario": scenario})
     choose, turns = _chooser(weights, env.scenario), 0

@@ -54,14 +54,14 @@ def catching_episodes(episodes: int) -> int:
 
 def evaluate_battler(
     cartridge: Path | None,
-    policy: Path,
+    policy: Path | str,  # a policy file, or a user's MODULE:CLASS
     episodes: int,
     seed: int,
     split: Split,
     on_episode: Callable[[], None] = lambda: None,
     calibration: int = 150,
 ) -> BattleEvaluation:
-    weights, trainers = FORM.load(policy), set()
+    weights, trainers = policy if isinstance(policy, str) else FORM.load(policy), set()
     with closing(make_battle(cartridge, seed, split)) as env:
         assert isinstance(env.arena, CartridgeArena)
         game = env.arena.stage.game

@@ -10,7 +10,14 @@ from pydantic import BaseModel
 from ...envs.navigation.navigate_env import NavigateEnv
 from ...envs.navigation.observation import WAIT
 from ...envs.start_state_cache import Split
-from ...executor.navigation.walkers import AStarWalker, GreedyWalker, PlainAStarWalker, PolicyWalker, Walker
+from ...executor.navigation.walkers import (
+    AStarWalker,
+    GreedyWalker,
+    PlainAStarWalker,
+    PolicyWalker,
+    UserWalker,
+    Walker,
+)
 from ...executor.navigation.weights import load_weights
 from ..environments import make_navigate
 from .intervals import Estimate, Rate, rate, ratio
@@ -44,7 +51,7 @@ class WalkEvaluation(BaseModel):
 
 def evaluate_walker(
     cartridge: Path | None,
-    policy: Path,
+    policy: Path | str,  # a policy file, or a user's MODULE:CLASS
     episodes: int,
     seed: int,
     split: Split,
@@ -52,7 +59,9 @@ def evaluate_walker(
     until: str = "champion",
 ) -> WalkEvaluation:
     walkers: dict[str, Walker] = {
-        "learned": PolicyWalker(load_weights(policy)),
+        "learned": UserWalker(policy, seed)
+        if isinstance(policy, str)
+        else PolicyWalker(load_weights(policy)),
         "classical": AStarWalker(),
         "plain": PlainAStarWalker(),
         "greedy": GreedyWalker(),

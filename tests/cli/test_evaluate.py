@@ -45,6 +45,15 @@ def test_battle_reports_bands_and_catching():
     assert "catching" in evaluate("battle", "--episodes", 1)
 
 
+def test_a_class_is_scored_in_place_of_a_policy_file():
+    walker = "tallgrass.executor.navigation.walkers:GreedyWalker"
+    walked = json.loads(evaluate("navigate", "--episodes", 4, "--policy", walker, "--json"))
+    assert walked["greedy"]["learned_steps_ratio"]["value"] == 1
+    battler = "tallgrass.executor.battle.rule_battler:RuleBattler"
+    fought = json.loads(evaluate("battle", "--episodes", 2, "--policy", battler, "--json"))
+    assert fought["learned"] == fought["classical"]
+
+
 @pytest.mark.parametrize(
     ("policy", "cause"), [(SHIPPED_POLICY, "not a usable battle"), ("absent", "cannot be read")]
 )
