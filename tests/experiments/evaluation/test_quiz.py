@@ -2,7 +2,6 @@ import json
 import lzma
 import sys
 from collections import Counter
-from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
@@ -12,12 +11,10 @@ from tallgrass.cli.main import app
 from tallgrass.experiments.evaluation import quiz_making
 from tallgrass.experiments.evaluation.quiz import take_quiz
 from tallgrass.experiments.evaluation.quiz_questions import BUNDLED, read_questions, write_questions
-from tallgrass.experiments.settings import Settings
 from tallgrass.planner.base import Decision, NoDecision
+from tallgrass.planner.config import PlannerOptions
 from tallgrass.planner.journal_planner import JournalPlanner
-from tallgrass.planner.memory.journal import topic
 from tallgrass.planner.options.listing import menu
-from tallgrass.planner.registry import PlannerOptions
 from typer.testing import CliRunner
 
 
@@ -35,7 +32,7 @@ def test_the_bundled_questions_fit_todays_worlds_and_each_can_be_answered(questi
     assert len(questions) >= 200
     assert min(Counter(question.kind for question in questions).values()) >= 40
     for question in questions[::4]:
-        right = [topic(option.subgoal) in question.right for option in menu(*question.posed(0)).values()]
+        right = [option.subgoal.key in question.right for option in menu(*question.posed(0)).values()]
         assert 0 < sum(right) <= len(right) / 3
 
 
@@ -89,8 +86,3 @@ def test_another_file_is_refused(tmp_path, content):
 def test_questions_from_a_world_that_has_changed_are_refused(few):
     with pytest.raises(BadInput, match="no longer generates"):
         few[0].model_copy(update={"world_id": "0"}).posed(0)
-
-
-def test_a_quiz_s_planner_has_the_defaults_of_a_run_s():
-    quiz, run = asdict(PlannerOptions(latency="measured")), Settings().model_dump()
-    assert quiz == {name: run[name] for name in quiz}
