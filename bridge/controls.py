@@ -9,6 +9,8 @@ FRAMES_PER_SECOND = 59.7275
 
 
 class Direction(IntEnum):
+    """A direction on the pad, and on the map."""
+
     UP = 0
     DOWN = 1
     LEFT = 2

@@ -1,4 +1,4 @@
-"""Creatures, moves and items by role. Each is known by the name that the cartridge gives it."""
+"""Creatures, moves and items, for any game. Each has the name that the cartridge gives it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ MOST_MOVES = 4
 
 
 class Status(StrEnum):
+    """A creature's status ailment."""
+
     NONE = "none"
     ASLEEP = "asleep"
     POISONED = "poisoned"
@@ -20,6 +22,8 @@ class Status(StrEnum):
 
 
 class Stats(NamedTuple):
+    """A creature's stats, other than HP."""
+
     attack: int
     defense: int
     speed: int
@@ -49,6 +53,8 @@ class Effect(StrEnum):
 
 @dataclass(frozen=True)
 class Move:
+    """A move's entry in the game's tables."""
+
     name: str
     type: str
     power: int  # 0 for a move that does no damage
@@ -61,6 +67,8 @@ class Move:
 
 @dataclass(frozen=True)
 class Species:
+    """A species' entry in the game's tables."""
+
     name: str
     types: tuple[str, ...]
     base_hp: int
@@ -71,6 +79,8 @@ class Species:
 
 
 class ItemRole(StrEnum):
+    """What an item is for."""
+
     HEAL = "heal"  # `amount` HP, and whatever it `cures`
     CURE = "cure"
     REVIVE = "revive"
@@ -89,6 +99,8 @@ class ItemRole(StrEnum):
 
 @dataclass(frozen=True)
 class Item:
+    """An item's entry in the game's tables."""
+
     name: str
     role: ItemRole
     price: int = 0
@@ -102,6 +114,8 @@ class Item:
 
 
 class KnownMove(NamedTuple):
+    """A move that a creature has, with the uses (PP) that are left."""
+
     name: str
     pp: int
     max_pp: int
@@ -130,7 +144,7 @@ class Creature:
 
 
 def average_creature(kind: Species, level: int, learns: Iterable[tuple[int, Move]]) -> Creature:
-    """With middling genes, no training, and the last moves that it learned. `learns` is by level."""
+    """A creature with middling genes, no training, and its last learned moves. `learns` is by level."""
     known = dict.fromkeys(move for since, move in learns if since <= level)
     moves = tuple(KnownMove(move.name, move.pp, move.pp) for move in known)[-MOST_MOVES:]
     hp, *stats = ((base + 8) * level // 50 + 5 for base in (kind.base_hp, *kind.base))
@@ -164,7 +178,7 @@ class Rulebook(Protocol):
         ...
 
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
-        """For a move without damage, `hit_chance` is the chance that its effect takes hold."""
+        """What the move would do. For one without damage, `hit_chance` is the chance of its effect."""
         ...
 
     def catch_chance(self, target: Creature, ball: str) -> float: ...

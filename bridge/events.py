@@ -13,10 +13,14 @@ Rung: TypeAlias = Literal["remember", "loop", "nudge", "think", "advisor", "oper
 
 
 class Event(BaseModel):
+    """The base class of the entries of events.jsonl. A subclass's field `event` names its type there."""
+
     model_config = ConfigDict(frozen=True)
 
 
 class SubgoalChosen(Event):
+    """A subgoal was handed to the tree."""
+
     event: Literal["subgoal"] = "subgoal"
     subgoal: Subgoal
     label: str  # the subgoal in plain words
@@ -27,23 +31,31 @@ class SubgoalChosen(Event):
 
 
 class SubgoalEnded(Event):
+    """A subgoal ended. `layer` is the one at fault, if it failed."""
+
     event: Literal["outcome"] = "outcome"
     outcome: Outcome
     layer: Layer | None
 
 
 class Dialogue(Event):
+    """A conversation ended."""
+
     event: Literal["dialogue"] = "dialogue"
     conversation: Conversation
 
 
 class Answered(Event):
+    """The tree answered a question on screen."""
+
     event: Literal["answer"] = "answer"
     question: str
     choice: str
 
 
 class BattleEnded(Event):
+    """A battle ended."""
+
     event: Literal["battle"] = "battle"
     wild: bool
     foes: tuple[str, ...]
@@ -52,6 +64,8 @@ class BattleEnded(Event):
 
 
 class TacticChosen(Event):
+    """A model chose how to attack, with `--battle model`."""
+
     event: Literal["tactic"] = "tactic"
     label: str  # empty where the model gave no usable answer, and the rules attack
     reason: str
@@ -77,7 +91,7 @@ class SkillStalled(Event):
 
 
 class ModelCall(Event):
-    """One attempt, whole, whether it worked or not."""
+    """One request to a model and its reply, in full, whether it worked or not."""
 
     event: Literal["model_call"] = "model_call"
     model: str
@@ -114,6 +128,8 @@ class Remarked(Event):
 
 
 class IntentionChanged(Event):
+    """The planner's intention was made or ended. "spent" means that it ran out of tries."""
+
     event: Literal["intention"] = "intention"
     change: Literal["made", "achieved", "dropped", "spent"]
     label: str
@@ -121,12 +137,16 @@ class IntentionChanged(Event):
 
 
 class RungReached(Event):
+    """The ladder escalated by one step."""
+
     event: Literal["rung"] = "rung"
     rung: Rung
     detail: str
 
 
 class MilestoneReached(Event):
+    """The player got the starter, a badge or the title."""
+
     event: Literal["milestone"] = "milestone"
     name: str
 

@@ -56,6 +56,7 @@ def aside(boulder: str) -> str:
 
 
 def beaten(trainer: str) -> str:
+    """The trainer has been defeated."""
     return f"beaten:{trainer}"
 
 

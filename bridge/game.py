@@ -1,4 +1,4 @@
-"""What an adapter offers: all that the other layers know of a game."""
+"""The interface of a game adapter: all that the other layers know of a game."""
 
 from typing import Any, NamedTuple, Protocol
 
@@ -11,12 +11,14 @@ from .story import Story
 
 
 class Memory(Protocol):
-    """An address gives a byte and a slice a list of them. There is no way to write."""
+    """The console's memory, read-only. An address gives a byte, and a slice a list of them."""
 
     def __getitem__(self, address: Any, /) -> Any: ...
 
 
 class Registers(Protocol):
+    """The CPU's stack pointer and program counter."""
+
     @property
     def SP(self) -> int: ...
     @property
@@ -35,15 +37,18 @@ class Machine(Protocol):
 
 
 class Speech(NamedTuple):
+    """Text that the game showed outside battle."""
+
     thing: str | None  # who spoke, where the game shows it
     text: str
 
 
 class Game(Protocol):
-    """Every routine presses buttons for at least one frame, looks after each press, and is bounded.
+    """A game adapter: it reads the game's state from memory, and offers routines that press buttons.
 
-    It returns as soon as its job is done or the game asks for something that it was not told, so it
-    may end in any mode. Those that return a bool say whether the game accepted.
+    Every routine presses buttons for at least one frame, looks after each press, and is bounded. It returns
+    as soon as its job is done or the game asks for something that it was not told, so it may end in any mode.
+    Those that return a bool say whether the game accepted.
     """
 
     @property
@@ -56,13 +61,13 @@ class Game(Protocol):
     def story(self) -> Story: ...
 
     def mode(self) -> Mode:
-        """Cheap enough to ask after every press."""
+        """What the game is waiting for. It is cheap enough to ask after every press."""
         ...
 
     def in_battle(self) -> bool: ...
 
     def snapshot(self) -> Snapshot:
-        """Safe in any mode. Parts that have not changed are the same objects as last time."""
+        """The game's state, in any mode. Parts that have not changed are the same objects as last time."""
         ...
 
     def take_speech(self) -> Speech | None:

@@ -1,4 +1,4 @@
-"""A game's world by role, as read from its cartridge. What changes in it depends on facts alone."""
+"""A game's static map, as read from its cartridge. What changes in it depends on facts alone."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ Grid: TypeAlias = NDArray[np.uint8]  # indexed [y, x]
 
 
 class Tile(IntEnum):
-    """One step of ground. A ledge is entered only in its direction, and lands on the tile beyond."""
+    """The ground in one cell. A ledge is entered only in its direction, and lands on the tile beyond."""
 
     WALL = 0
     FLOOR = 1
@@ -37,6 +37,8 @@ def ledge(direction: Direction) -> Tile:
 
 
 class Position(NamedTuple):
+    """A cell in an area."""
+
     area: str
     x: int
     y: int
@@ -51,6 +53,8 @@ class Position(NamedTuple):
 
 
 class ThingKind(StrEnum):
+    """What a `Thing` is."""
+
     PERSON = "person"
     TRAINER = "trainer"
     HEALER = "healer"
@@ -65,6 +69,8 @@ class ThingKind(StrEnum):
 
 
 class Specimen(NamedTuple):
+    """A creature in a trainer's party, as far as the atlas knows it."""
+
     species: str
     level: int
 
@@ -87,7 +93,7 @@ class Thing:
 
 @dataclass(frozen=True)
 class Operation:
-    """Press A on a thing and give these answers, after which the game shows `result`."""
+    """An interaction that opens a way: press A on a thing and answer, after which `result` holds."""
 
     thing: str
     result: Condition
@@ -96,6 +102,8 @@ class Operation:
 
 
 class LinkKind(StrEnum):
+    """How a `Link` moves the player."""
+
     EDGE = "edge"  # walking off the side of an area
     WARP = "warp"  # doors, stairs, holes, pads and lifts
     SLIDE = "slide"  # forced movement: spinners, currents and ice
@@ -103,7 +111,10 @@ class LinkKind(StrEnum):
 
 @dataclass(frozen=True)
 class Link:
-    """Takes whoever steps on `cell` to `target`; with `push`, whoever stands there and walks that way."""
+    """A one-way connection, such as a door or the edge of a map.
+
+    It takes whoever steps on `cell` to `target`; with `push`, whoever stands there and walks that way.
+    """
 
     cell: Cell
     target: Position
@@ -139,6 +150,8 @@ class Lever:
 
 @dataclass(frozen=True)
 class Encounter:
+    """An entry in an area's table of wild creatures."""
+
     species: str
     level: int
     chance: float
@@ -146,6 +159,8 @@ class Encounter:
 
 @dataclass(frozen=True, eq=False)
 class Area:
+    """One map of the game, such as a town, a road or a floor of a building."""
+
     id: str
     name: str
     tiles: Grid
@@ -164,6 +179,8 @@ class Area:
 
 @dataclass(frozen=True, eq=False)
 class Atlas:
+    """The whole world: every area by id, and the levers that change ways in it."""
+
     areas: Mapping[str, Area]
     levers: tuple[Lever, ...] = ()
 

@@ -1,4 +1,4 @@
-"""What the planner and the fast layers need of each other, since neither may import the other."""
+"""The protocols between the planner and the fast layers, since neither may import the other."""
 
 from typing import Protocol
 
@@ -9,7 +9,7 @@ from .subgoals import Subgoal
 
 
 class Reach(Protocol):
-    """How far things are from one snapshot, in steps. None where no way is known.
+    """Walking distances from the player's position in one snapshot, in steps. None where no way is known.
 
     It never changes once made, so a planner may keep it and ask from any thread.
     """
@@ -17,12 +17,15 @@ class Reach(Protocol):
     def to_area(self, area: str) -> int | None: ...
     def to_position(self, position: Position) -> int | None: ...
     def to_thing(self, thing: str) -> int | None:
-        """Also None for a thing that is gone."""
+        """The steps to where the player can face the thing. Also None for one that is gone."""
         ...
 
-    def to_grass(self, area: str) -> int | None: ...
+    def to_grass(self, area: str) -> int | None:
+        """The steps to ground in this area on which wild creatures attack."""
+        ...
+
     def to_subgoal(self, subgoal: Subgoal) -> int | None:
-        """To where the subgoal is carried out: 0 if that is anywhere."""
+        """The steps to where the subgoal is carried out: 0 if that is anywhere."""
         ...
 
     def arrival(self, subgoal: Subgoal) -> Position | None:
@@ -31,8 +34,10 @@ class Reach(Protocol):
 
 
 class Surveyor(Protocol):
+    """The pathfinder, as the planner's side sees it."""
+
     def survey(self, snapshot: Snapshot) -> Reach:
-        """One search of the whole world, a few milliseconds. The snapshot may be a predicted one."""
+        """The distances from this snapshot, which may be a predicted one. It takes a few milliseconds."""
         ...
 
 
@@ -41,18 +46,18 @@ class SubgoalExecutor(Protocol):
 
     @property
     def subgoal(self) -> Subgoal | None:
-        """The one in hand."""
+        """The subgoal that is running, if any."""
         ...
 
     @property
     def ready(self) -> bool:
-        """No subgoal is in hand, and the player is free to start one."""
+        """Whether no subgoal is running, and the player is free to start one."""
         ...
 
     def assign(self, subgoal: Subgoal) -> None: ...
 
     def take_outcome(self) -> Outcome | None:
-        """Of the subgoal that just ended, once. A subgoal only ends while the player is free."""
+        """The outcome of the subgoal that just ended, once. One only ends while the player is free."""
         ...
 
 
@@ -60,5 +65,5 @@ class Tactics(Protocol):
     """A slow chooser of attacks, as the tree sees it."""
 
     def attack(self, battle: Battle, usual: Fight, frame: int) -> Fight | None:
-        """In place of the battler's `usual` attack. None until the choice has landed."""
+        """The attack to use in place of the battler's `usual` one. None until the choice has arrived."""
         ...

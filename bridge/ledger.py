@@ -1,4 +1,4 @@
-"""What Nuzlocke rules have made of a game so far. It is plain data, so a checkpoint can hold it."""
+"""The Nuzlocke referee's state and events. They are plain data, so a checkpoint can hold them."""
 
 from enum import StrEnum
 from typing import Literal
@@ -11,6 +11,8 @@ from .nuzlocke.roster import Roster
 
 
 class Offence(StrEnum):
+    """A way to break the rules."""
+
     DEAD_FOUGHT = "dead creature fought"
     DEAD_REVIVED = "dead creature revived"
     DEAD_WORKED = "dead creature's ability used"
@@ -22,16 +24,20 @@ class Offence(StrEnum):
 
 
 class LedgerEntry(Event):
+    """The base class of the referee's events."""
+
     frame: int
     area: str
 
 
 class RulesBegan(LedgerEntry):
+    """The rules came into force."""
+
     event: Literal["rules_began"] = "rules_began"
 
 
 class Encountered(LedgerEntry):
-    """An area's first encounter, which is over."""
+    """An area's first encounter ended."""
 
     event: Literal["encounter"] = "encounter"
     species: str
@@ -40,6 +46,8 @@ class Encountered(LedgerEntry):
 
 
 class Died(LedgerEntry):
+    """A creature fainted while the rules were in force."""
+
     event: Literal["death"] = "death"
     species: str
     level: int
@@ -47,16 +55,22 @@ class Died(LedgerEntry):
 
 
 class Wiped(LedgerEntry):
+    """The last living member of the party died, which loses the run."""
+
     event: Literal["wipe"] = "wipe"
 
 
 class Breached(LedgerEntry):
+    """A rule was broken."""
+
     event: Literal["breach"] = "breach"
     offence: Offence
     detail: str
 
 
 class Tally(BaseModel):
+    """The result of a Nuzlocke run so far, as its summary and an audit report it."""
+
     began: int | None = None  # frames; None where the rules never came into force
     wiped: int | None = None
     encounters: list[Encountered] = []
@@ -64,8 +78,8 @@ class Tally(BaseModel):
     breaches: list[Breached] = []
 
 
-class Meeting(BaseModel):
-    """A battle, from its first choice until the player is free or in the next."""
+class BattleRecord(BaseModel):
+    """What the referee tracks of a battle, from its first choice until the player is free or in the next."""
 
     area: str
     foe: str = ""
@@ -79,8 +93,8 @@ class Meeting(BaseModel):
     over: bool = False
 
 
-class Footing(BaseModel):
-    """Where the player last stood free, as far as that shows the use of an ability."""
+class AbilitySigns(BaseModel):
+    """The state when the player last stood free. A change in it shows that an ability was used."""
 
     position: Position
     afloat: bool
@@ -90,14 +104,16 @@ class Footing(BaseModel):
 
 
 class Ledger(BaseModel):
+    """The referee's whole state. Its fields are the keys of a checkpoint."""
+
     tally: Tally = Tally()
     roster: Roster = Roster()
     spent: list[str] = []  # areas whose first encounter has been
     owned: list[str] = []  # every species so far
     bag: dict[str, int] = {}
     revives: int = 0  # in the bag when the party was last looked at
-    meeting: Meeting | None = None
-    footing: Footing | None = None
+    meeting: BattleRecord | None = None
+    footing: AbilitySigns | None = None
     fell_at: Position | None = None  # where the player stood free after a wipe
     closed: bool = False  # the game is won, or was played on after a wipe
     at_title: bool = True

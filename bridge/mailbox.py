@@ -1,4 +1,4 @@
-"""The mailbox between the two speeds: a plan asked for at frame f lands at f + latency."""
+"""The mailbox between the planner and the game loop: a plan asked for at frame f lands at f + latency."""
 
 import asyncio
 import inspect
@@ -19,18 +19,22 @@ _POLL_SECONDS = 0.1
 
 
 class Clock(StrEnum):
+    """The modes of `--clock`: how the planner's thinking time maps to game time."""
+
     FAST = "fast"  # unpaced: wait for the reply, then let the game play through its latency
     REALTIME = "realtime"  # the game goes on while the planner thinks
     PAUSE = "pause"  # the game waits, so there is no latency
 
 
 class Mailbox(Generic[Plan]):
-    """Holds one request at a time. Only the game's thread may call it.
+    """Runs a request for a plan on another thread, and delivers the plan once its latency has passed.
+
+    It holds one request at a time, and only the game's thread may call it.
 
     `latency` is in frames. With None, a plan that is awaited takes as long as it really took, and any other
     lands at once. With a number, the frame on which a plan lands never depends on the wall clock: in real
-    time, the game waits for a reply that is later than that. `interrupted` ends any such wait. `paused`
-    gives the seconds so far that are nobody's latency, such as a server's outages.
+    time, the game waits for a reply that is later than that. `interrupted` ends any such wait. `paused` gives
+    the seconds so far that are nobody's latency, such as a server's outages.
     """
 
     def __init__(
@@ -59,11 +63,11 @@ class Mailbox(Generic[Plan]):
         return self._reply is not None and self._reply.done() and self._reply.exception() is not None
 
     def delays(self, awaited: bool) -> bool:
-        """Whether such a plan lands later than it is asked for."""
+        """Whether a plan, awaited or not, lands later than it is asked for."""
         return awaited if self._latency is None else self._latency > 0
 
     def post(self, frame: int, plan: Plan | Awaitable[Plan]) -> None:
-        """Replaces any request that is under way."""
+        """Starts a request at this frame, in place of any that is under way."""
         due = frame + (self._latency or 0)
         if not inspect.isawaitable(plan):
             self.hold(due, plan)
@@ -135,7 +139,7 @@ class Mailbox(Generic[Plan]):
 
 
 def wait_for(plan: Awaitable[Plan], interrupted: Callable[[], bool]) -> Plan | None:
-    """Its result, or None if the wait was interrupted. The caller's thread may run an event loop."""
+    """Blocks for the result, or returns None if interrupted. The caller's thread may run an event loop."""
     with closing(Mailbox[Plan](Clock.PAUSE, interrupted=interrupted)) as mailbox:
         mailbox.post(0, plan)
         return mailbox.collect(0)

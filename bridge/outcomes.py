@@ -1,4 +1,4 @@
-"""How a subgoal ended, why, and which layer answers for it."""
+"""How a subgoal ended, and why. `attribution.py` says which layer is at fault."""
 
 from enum import StrEnum
 
@@ -8,12 +8,16 @@ from .subgoals import Subgoal
 
 
 class Layer(StrEnum):
+    """A part of the agent that a failure can be charged to."""
+
     PLANNER = "planner"
     HAND_OFF = "hand-off"
     EXECUTOR = "executor"
 
 
 class Cause(StrEnum):
+    """Why a subgoal ended."""
+
     DONE = "done"
     NO_ROUTE = "no route"
     BLOCKED = "blocked"  # by someone or something that would not move
@@ -25,20 +29,6 @@ class Cause(StrEnum):
     OUT_OF_BUDGET = "out of budget"
     STALE = "stale"  # it no longer made sense when it arrived
     INVALID = "invalid"  # it names what does not exist, or what the player does not have
-
-
-CHARGED_TO = {
-    Cause.NO_ROUTE: Layer.PLANNER,
-    Cause.TURNED_BACK: Layer.PLANNER,
-    Cause.NO_EFFECT: Layer.PLANNER,
-    Cause.INVALID: Layer.PLANNER,
-    Cause.STALE: Layer.HAND_OFF,
-    Cause.BLOCKED: Layer.EXECUTOR,
-    Cause.LOST_BATTLE: Layer.EXECUTOR,
-    Cause.WORN_OUT: Layer.EXECUTOR,
-    Cause.STALLED: Layer.EXECUTOR,
-    Cause.OUT_OF_BUDGET: Layer.EXECUTOR,
-}
 
 
 class Conversation(BaseModel):
@@ -56,6 +46,8 @@ class Conversation(BaseModel):
 
 
 class Outcome(BaseModel):
+    """The tree's report on a subgoal that has ended."""
+
     model_config = ConfigDict(frozen=True)
 
     subgoal: Subgoal
@@ -72,7 +64,3 @@ class Outcome(BaseModel):
     @property
     def succeeded(self) -> bool:
         return self.cause is Cause.DONE
-
-    @property
-    def layer(self) -> Layer | None:
-        return Layer.PLANNER if self.hopeless else CHARGED_TO.get(self.cause)

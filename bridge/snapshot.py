@@ -1,4 +1,4 @@
-"""What a game's memory shows at one frame, by role."""
+"""A game's state at one frame, in terms that hold for every game, and the actions of a battle."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -30,6 +30,8 @@ class Mode(StrEnum):
 
 @dataclass(frozen=True)
 class Question:
+    """A choice that the game shows."""
+
     text: str
     choices: tuple[str, ...]  # a yes-or-no question has ("YES", "NO")
     whole: str = ""  # the conversation up to here, where `text` is only its last page
@@ -39,12 +41,16 @@ class Question:
 
 @dataclass(frozen=True)
 class Lesson:
+    """A new move that a party member can learn only by forgetting another."""
+
     member: int
     move: str
 
 
 @dataclass(frozen=True)
 class Battle:
+    """The state of a battle, when the game asks for an action."""
+
     wild: bool
     member: int  # the place in the party of `mine`
     mine: Creature
@@ -66,16 +72,22 @@ class Aim(NamedTuple):
 
 @dataclass(frozen=True)
 class Fight:
+    """The battle action of using a move."""
+
     move: int  # its place among the creature's moves; any, when none has PP left
 
 
 @dataclass(frozen=True)
 class Switch:
+    """The battle action of sending out another party member."""
+
     member: int
 
 
 @dataclass(frozen=True)
 class UseItem:
+    """The battle action of using an item, or throwing a ball."""
+
     item: str
     member: int | None = None
     move: int | None = None
@@ -83,7 +95,7 @@ class UseItem:
 
 @dataclass(frozen=True)
 class Flee:
-    pass
+    """The battle action of running away."""
 
 
 BattleAction: TypeAlias = Fight | Switch | UseItem | Flee
@@ -91,7 +103,7 @@ BattleAction: TypeAlias = Fight | Switch | UseItem | Flee
 
 @dataclass(frozen=True)
 class Limits:
-    """What Nuzlocke rules leave open."""
+    """The limits that Nuzlocke rules set at this moment."""
 
     in_force: bool
     spent: tuple[str, ...] = ()  # areas whose first encounter has been
@@ -103,7 +115,10 @@ class Limits:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Outside Mode.FREE, `position` and `actors` are the last that could be trusted."""
+    """The symbolic observation: what the game's memory shows at one frame.
+
+    Outside Mode.FREE, `position` and `actors` are the last that could be trusted.
+    """
 
     mode: Mode
     position: Position

@@ -14,7 +14,7 @@ class _Entry(BaseModel):
 
 
 class Deed(_Entry):
-    """Something that can be made to happen. `subgoal.until` holds the facts that show it done."""
+    """A quest: something that can be made to happen. `subgoal.until` holds the facts that show it done."""
 
     id: str
     about: str  # who, and what comes of it; never advice
@@ -33,6 +33,8 @@ class Gate(_Entry):
 
 
 class Backbone(_Entry):
+    """The quest graph: deeds and gates with what each needs, in no order."""
+
     deeds: tuple[Deed, ...] = ()
     gates: tuple[Gate, ...] = ()
 
@@ -54,6 +56,8 @@ class RouteStep(_Entry):
 
 
 class Story(_Entry):
+    """A game's goal, backbone and reference route, as its adapter declares them."""
+
     goal: str  # what winning is, in a sentence that gives nothing away
     backbone: Backbone
     route: tuple[RouteStep, ...]

@@ -69,6 +69,7 @@ class _Subgoal(BaseModel):
         return self.model_dump(exclude={"budget", "until", *self._not_in_key}, exclude_defaults=True)
 
     def achieved(self, evidence: Evidence) -> bool:
+        """The success test: `until` holds, and the action took place unless `until` is vouched for."""
         return holds(self.until, evidence.now.facts) and (evidence.vouched or self.carried_out(evidence))
 
     def carried_out(self, evidence: Evidence) -> bool:
@@ -77,6 +78,8 @@ class _Subgoal(BaseModel):
 
 
 class GoTo(_Subgoal):
+    """Walk into an area, or to one cell of it."""
+
     kind: Literal["go_to"] = "go_to"
     area: str
     cell: Cell | None = None
@@ -97,6 +100,8 @@ class TalkTo(_Subgoal):
 
 
 class PickUp(_Subgoal):
+    """Take an item that lies in the world."""
+
     kind: Literal["pick_up"] = "pick_up"
     thing: str
 
@@ -105,6 +110,7 @@ class PickUp(_Subgoal):
 
 
 def rested(creature: Creature) -> bool:
+    """Whether a healer could do nothing for the creature."""
     return (
         creature.hp == creature.max_hp
         and creature.status is Status.NONE
@@ -146,6 +152,8 @@ class _Parting(_Subgoal):
 
 
 class Sell(_Parting):
+    """Sell all of an item at the nearest shop."""
+
     kind: Literal["sell"] = "sell"
 
 
@@ -216,6 +224,8 @@ class Lead(_Subgoal):
 
 
 class Deposit(_Subgoal):
+    """Put a party member in storage."""
+
     kind: Literal["deposit"] = "deposit"
     member: int = Field(ge=0)
 
@@ -224,6 +234,8 @@ class Deposit(_Subgoal):
 
 
 class Withdraw(_Subgoal):
+    """Take a creature out of storage."""
+
     kind: Literal["withdraw"] = "withdraw"
     index: int = Field(ge=0)  # in Snapshot.stored
 

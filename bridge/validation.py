@@ -21,10 +21,11 @@ class Unmet(NamedTuple):
 def check_preconditions(
     subgoal: Subgoal, now: Snapshot, atlas: Atlas, rulebook: Rulebook, reach: Reach | None = None
 ) -> Unmet | None:
-    """A subgoal is invalid if it names what does not exist, or what the player lacks.
+    """The first precondition of the subgoal that does not hold, or None.
 
-    With `reach`, it is first checked for being stale: needless, unaffordable or out of reach at this moment.
-    The tree leaves that out, and lets the game show it.
+    A subgoal is invalid if it names what does not exist, or what the player lacks. With `reach`, it is first
+    checked for being stale: needless, unaffordable or out of reach at this moment. The tree leaves that out,
+    and lets the game show it.
     """
     if reach is not None and (why := _why_stale(subgoal, now, rulebook, reach)):
         return Unmet(Cause.STALE, why)

@@ -1,4 +1,4 @@
-"""What a planner is given, and what it gives back."""
+"""The interface of a planner: what it is given, and what it gives back."""
 
 from collections.abc import Awaitable
 from dataclasses import dataclass, field
@@ -18,7 +18,10 @@ __all__ = ["Briefing", "Decision", "Knowledge", "NoDecision", "Planner", "Situat
 
 @dataclass(frozen=True)
 class Situation:
-    """One moment at which to decide. Asked ahead of need, all of it is as if the last subgoal had worked."""
+    """A planner's observation: the game and the run's memory at one decision.
+
+    When a planner is asked ahead of need, all of it is predicted, as if the running subgoal had worked.
+    """
 
     frame: int
     snapshot: Snapshot
@@ -30,6 +33,8 @@ class Situation:
 
 @dataclass(frozen=True)
 class Decision:
+    """A planner's action: the next subgoal, and why it was chosen."""
+
     subgoal: Subgoal
     reason: str
     chosen_by: Chooser = "planner"
@@ -42,13 +47,14 @@ class NoDecision(Exception):
 
 
 class Planner(Protocol):
-    """A planner with a true `plans_ahead` attribute is also asked about predicted situations.
+    """A high-level policy, which chooses the next subgoal.
 
-    Any other is asked only when the player is free and has nothing to do.
+    It is asked when the player is free and has nothing to do. One with a true `plans_ahead` attribute is also
+    asked about predicted situations, which hides its latency.
     """
 
     def decide(self, situation: Situation) -> Decision | Awaitable[Decision | None] | None:
-        """None hands the decision to the fallback.
+        """The next subgoal, or None to hand the decision to the fallback.
 
         A slow planner returns an awaitable. That runs on another thread while the game goes on, and may be
         cancelled, so it should touch nothing that `observe` changes.
@@ -56,7 +62,7 @@ class Planner(Protocol):
         ...
 
     def observe(self, outcome: Outcome) -> None:
-        """Of every subgoal, whoever chose it, as far as `--feedback` allows."""
+        """Takes the outcome of every subgoal, whoever chose it, as far as `--feedback` allows."""
         ...
 
     def state(self) -> dict[str, Any]:

@@ -7,7 +7,10 @@ from .base import Briefing
 
 
 class JournalPlanner:
-    """The director keeps and saves the journal, so a subclass only has to write `decide`."""
+    """A planner with no state of its own, so that a subclass only has to write `decide`.
+
+    Its memory is `situation.journal`, which the `PlannerRunner` updates and saves.
+    """
 
     plans_ahead = True
 
@@ -15,10 +18,10 @@ class JournalPlanner:
         self.briefing = briefing
 
     def observe(self, outcome: Outcome) -> None:
-        """The next situation's journal has it."""
+        """Does nothing: the next situation's journal has the outcome."""
 
     def state(self) -> dict[str, Any]:
         return {}
 
     def restore(self, state: dict[str, Any]) -> None:
-        """There is nothing of its own to bring back."""
+        """Does nothing: there is no state to restore."""

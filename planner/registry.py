@@ -134,10 +134,10 @@ def make_planner_runner(
         surveyor,
         record,
         briefing=briefing,
-        staff=Planners(planner, fallback, advisor, options.advisor_calls, battle_planner, falls_back),
+        planners=Planners(planner, fallback, advisor, options.advisor_calls, battle_planner, falls_back),
         mailbox=Mailbox(*timing),
         models=models,
-        aids=PlannerFeatures(
+        features=PlannerFeatures(
             feedback=_one_of(Feedback, options.feedback),
             journal=not options.no_journal,
             intentions=not options.no_intentions,

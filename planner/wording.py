@@ -39,6 +39,7 @@ def area_name(area: str, atlas: Atlas) -> str:
 
 
 def thing_name(thing: str, atlas: Atlas, here: str | None = None) -> str:
+    """The thing's name, with its area unless that is `here`."""
     found = atlas.things.get(thing)
     if found and found.position.area == here:
         return found.name
@@ -46,9 +47,10 @@ def thing_name(thing: str, atlas: Atlas, here: str | None = None) -> str:
 
 
 def describe(subgoal: Subgoal, atlas: Atlas, party: Sequence[Creature] = (), here: str | None = None) -> str:
-    """An order such as "Talk to Mayor in Town Hall". An id that the atlas lacks is shown as it is.
+    """The subgoal's label, such as "Talk to Mayor in Town Hall".
 
-    With the area that is `here`, it is brief: a menu's words are most of a prompt.
+    Given `here`, the player's area, it is shorter, since the menu is most of a prompt. An id that the atlas
+    lacks is shown as it is.
     """
 
     def member(place: int) -> str:

@@ -1,0 +1,6 @@
+"""Heuristics on battles and the party, shared by planners, battlers and the tree. Start at `matchups.py`.
+
+`matchups.py` has mean damage and turns, `risk.py` the probability of fainting, and `odds.py` that of winning
+a whole battle. `party_health.py` says when to rest, `remedies.py` which item to use, and `grinding.py` where
+to train.
+"""

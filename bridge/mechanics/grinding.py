@@ -1,4 +1,4 @@
-"""Where fighting pays best, in experience for each frame spent."""
+"""Grinding: where fighting gives the most experience for each frame spent."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -10,7 +10,7 @@ from ..geography import Atlas, ThingKind
 from ..layers import Reach
 from ..snapshot import Snapshot
 from .matchups import experience, fewest_turns, toll
-from .risk import wild_peril
+from .risk import wild_faint_probability
 
 # Rough costs, in frames.
 STEP, BATTLE, FOE, TURN, REST = 14, 450, 300, 300, 3000
@@ -20,25 +20,29 @@ FARTHEST = 700  # steps
 SAFE_GROUND = 0.002  # the chance to faint in one wild battle
 
 
-class Prospect(NamedTuple):
-    pay: float
+class ExperienceSource(NamedTuple):
+    """An area or a trainer to train on."""
+
+    pay: float  # experience for each frame
     where: str  # an area, or a trainer
 
 
 def refreshed(creature: Creature) -> Creature:
+    """The creature as a healer would leave it."""
     moves = tuple(move._replace(pp=move.max_pp) for move in creature.moves)
     return replace(creature, hp=creature.max_hp, status=Status.NONE, moves=moves)
 
 
 def _frames(mine: Creature, foe: Creature, rules: Rulebook) -> float:
-    """With the share of a walk to a healer that the fight uses up. Steep, once a loss is on the cards."""
+    """The frames that a fight costs, with its share of a walk to a healer. Steep once a loss is likely."""
     share, turns = toll(mine, [foe], rules) / mine.max_hp, fewest_turns(mine, foe, rules)
     return FOE + TURN * turns + REST * (share + 8 * max(0.0, share - 0.35) + turns / 40)
 
 
 def grounds(
     snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach, shunned: Collection[str] = ()
-) -> Iterator[Prospect]:
+) -> Iterator[ExperienceSource]:
+    """The areas in reach where the party's first can fight wild creatures, except the `shunned` ones."""
     mine, fights = refreshed(snapshot.party[0]), {}
     for area in atlas.areas.values():
         if area.preserve or area.id in shunned or not area.encounter_rate:
@@ -52,22 +56,22 @@ def grounds(
                 fights[key] = experience(foe, rules), _frames(mine, foe, rules)
             gain += one.chance * fights[key][0]
             frames += one.chance * fights[key][1]
-        yield Prospect(gain / frames, area.id)
+        yield ExperienceSource(gain / frames, area.id)
 
 
 def safe_grounds(
     snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach, shunned: Collection[str] = ()
-) -> list[Prospect]:
-    """Those on which the party's first is all but sure to win a fight, or failing that the safest."""
+) -> list[ExperienceSource]:
+    """The training areas where the party's first is all but sure to win, or failing that the safest."""
     mine = refreshed(snapshot.party[0])
     found = grounds(snapshot, atlas, rules, reach, shunned)
-    dangers = {one: wild_peril(mine, atlas.areas[one.where], rules) for one in found}
+    dangers = {one: wild_faint_probability(mine, atlas.areas[one.where], rules) for one in found}
     least = min(dangers.values(), default=0.0)
     return [one for one, danger in dangers.items() if danger <= max(least, SAFE_GROUND)]
 
 
-def opponents(snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach) -> Iterator[Prospect]:
-    """Trainers who have not been beaten, and should be without a rest."""
+def opponents(snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach) -> Iterator[ExperienceSource]:
+    """The unbeaten trainers in reach whom the party's first should beat with half of its HP left."""
     mine = refreshed(snapshot.party[0])
     for thing in atlas.things.values():
         if thing.kind is not ThingKind.TRAINER or not thing.party:
@@ -79,4 +83,6 @@ def opponents(snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach) -
         foes = [rules.typical(*one) for one in thing.party]
         if toll(mine, foes, rules) < 0.5 * mine.max_hp:
             frames = BATTLE + 2 * STEP * steps + sum(_frames(mine, foe, rules) for foe in foes)
-            yield Prospect(TRAINER_BONUS * sum(experience(foe, rules) for foe in foes) / frames, thing.id)
+            yield ExperienceSource(
+                TRAINER_BONUS * sum(experience(foe, rules) for foe in foes) / frames, thing.id
+            )

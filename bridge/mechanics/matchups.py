@@ -15,7 +15,7 @@ _DRAWBACKS = {Effect.RECOIL: 0.3, Effect.RAMPAGE: 0.4, Effect.TRAP: 0.3}
 
 
 def mean_damage(attacker: Creature, defender: Creature, move: str, rules: Rulebook) -> float:
-    """For each turn spent on the move, misses and critical hits included."""
+    """The mean damage for each turn spent on the move, misses and critical hits included."""
     low, high, hit_chance, critical_chance, critical_high = rules.damage(attacker, defender, move)
     if not high:
         return 0.0
@@ -25,7 +25,7 @@ def mean_damage(attacker: Creature, defender: Creature, move: str, rules: Rulebo
 
 
 def turns_to_win(attacker: Creature, defender: Creature, move: str, rules: Rulebook) -> float:
-    """Using this move alone. A move that would knock out its own user never wins."""
+    """The expected turns to win with this move alone. HOPELESS if it cannot, or knocks out its user."""
     effect = rules.moves[move].effect
     low, high, hit_chance, critical_chance, critical_high = rules.damage(attacker, defender, move)
     if not high or not hit_chance or effect is Effect.SACRIFICE:
@@ -43,6 +43,7 @@ def turns_to_win(attacker: Creature, defender: Creature, move: str, rules: Ruleb
 
 
 def usable(creature: Creature) -> list[tuple[int, str]]:
+    """The place and name of each move that has PP and is not disabled."""
     return [(place, move.name) for place, move in enumerate(creature.moves) if move.pp and not move.disabled]
 
 
@@ -70,7 +71,7 @@ def worst_harm(foe: Creature, mine: Creature, rules: Rulebook) -> int:
 
 
 def toll(mine: Creature, foes: Iterable[Creature], rules: Rulebook) -> float:
-    """The HP that it should cost to beat them all."""
+    """The HP that it should cost to beat all of these foes."""
     return sum(
         (fewest_turns(mine, foe, rules) - (mine.stats.speed > foe.stats.speed)) * usual_harm(foe, mine, rules)
         for foe in foes
@@ -78,7 +79,7 @@ def toll(mine: Creature, foes: Iterable[Creature], rules: Rulebook) -> float:
 
 
 def experience(foe: Creature, rules: Rulebook) -> float:
-    """In proportion to what beating it gives."""
+    """A number in proportion to the experience that beating the foe gives."""
     return rules.species[foe.species].base_experience * foe.level
 
 
@@ -89,22 +90,24 @@ class Coach:
         self._rules = rules
         self._mixes = Counter(species.types for species in rules.species.values())
 
-    def _blows(self, pupil: Creature, moves: Iterable[str]) -> dict[str, list[float]]:
-        """As shares of a target's HP. The targets are the pupil's equals, and differ only in their types."""
+    def _blows(self, learner: Creature, moves: Iterable[str]) -> dict[str, list[float]]:
+        """Each move's damage to each target, as a share of its HP. Targets differ only in their types."""
         rules = self._rules
-        even = Stats(*[sum(pupil.stats) // len(pupil.stats)] * len(pupil.stats))
-        targets = [replace(pupil, types=types, stats=even, hp=pupil.max_hp) for types in self._mixes]
+        even = Stats(*[sum(learner.stats) // len(learner.stats)] * len(learner.stats))
+        targets = [replace(learner, types=types, stats=even, hp=learner.max_hp) for types in self._mixes]
 
         def worth(move: str) -> float:
             rule = rules.moves[move]
             if rule.effect is Effect.SACRIFICE or rule.accuracy < 0.5:
                 return 0.0
             return (
-                min(1.0, 0.35 + 0.045 * rule.pp) * (0.7 if rule.effect in _DRAWBACKS else 1.0) / pupil.max_hp
+                min(1.0, 0.35 + 0.045 * rule.pp)
+                * (0.7 if rule.effect in _DRAWBACKS else 1.0)
+                / learner.max_hp
             )
 
         return {
-            move: [worth(move) * mean_damage(pupil, one, move, rules) for one in targets] for move in moves
+            move: [worth(move) * mean_damage(learner, one, move, rules) for one in targets] for move in moves
         }
 
     def _turns(self, blows: Sequence[list[float]]) -> float:
@@ -115,10 +118,10 @@ class Coach:
             total += count / (0.03 + sum(map(mul, ranked, (1.0, 0.15, 0.05, 0.02))))
         return total
 
-    def best_trade(self, pupil: Creature, move: str) -> tuple[int | None, float]:
+    def best_trade(self, learner: Creature, move: str) -> tuple[int | None, float]:
         """The place to give up for the move, None if one is free, and the share by which the set gains."""
-        known = [one.name for one in pupil.moves]
-        blows = self._blows(pupil, [*known, move])
+        known = [one.name for one in learner.moves]
+        blows = self._blows(learner, [*known, move])
         before = self._turns([blows[one] for one in known])
         if len(known) < 4:
             return None, before / self._turns(list(blows.values())) - 1

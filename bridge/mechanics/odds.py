@@ -150,4 +150,5 @@ def win_chance(
 def is_hopeless(
     party: Sequence[Creature], bag: Mapping[str, int], foes: Sequence[Creature], rules: Rulebook
 ) -> bool:
+    """Whether the party all but cannot beat these foes, even by the optimistic estimate."""
     return win_chance(party, bag, foes, rules) < MIN_WIN_CHANCE

@@ -1,9 +1,9 @@
-"""How fit the party is, judged in one way by the planners and by the tree."""
+"""How healthy the party is, measured in one way for the planners and the tree."""
 
 from ..creatures import Creature, Effect, Rulebook, Status
 from ..snapshot import Snapshot
 
-WORN_OUT = 0.3  # below this vigour a subgoal is handed back, so that the planner can rest the party
+WORN_OUT = 0.3  # below this `party_health` the tree ends a subgoal, so that the planner can heal
 TIRED = 0.7  # the same under Nuzlocke rules
 
 

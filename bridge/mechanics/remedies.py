@@ -1,4 +1,4 @@
-"""Which item in the bag mends what."""
+"""What is in the bag, and which item to use for what."""
 
 from collections.abc import Mapping
 
@@ -6,15 +6,17 @@ from ..creatures import Creature, Item, ItemRole, Rulebook
 
 
 def carried(bag: Mapping[str, int], rules: Rulebook, *roles: ItemRole) -> list[Item]:
+    """The items in the bag that have one of these roles."""
     return [item for name, count in bag.items() if count and (item := rules.items[name]).role in roles]
 
 
 def free_places(bag: Mapping[str, int], rules: Rulebook) -> int:
+    """How many more kinds of item the bag has room for."""
     return rules.bag_size - sum(rules.items[name].bulky for name in bag)
 
 
 def worth_holding(creature: Creature, item: Item, rules: Rulebook) -> bool:
-    """What favours the creature's own type is best, and any other help is better than none."""
+    """Whether the item beats what the creature holds. One that favours its own type is best."""
 
     def merit(one: Item | None) -> int:
         if one is None or one.role is not ItemRole.HOLD:
@@ -25,7 +27,7 @@ def worth_holding(creature: Creature, item: Item, rules: Rulebook) -> bool:
 
 
 def potion_for(creature: Creature, bag: Mapping[str, int], rules: Rulebook) -> Item | None:
-    """The cheapest that mends most of the harm, or failing that the strongest."""
+    """The cheapest potion that restores most of the missing HP, or failing that the strongest."""
     missing, potions = creature.max_hp - creature.hp, carried(bag, rules, ItemRole.HEAL)
     if not missing or not potions:
         return None
@@ -36,6 +38,7 @@ def potion_for(creature: Creature, bag: Mapping[str, int], rules: Rulebook) -> I
 
 
 def cure_for(creature: Creature, bag: Mapping[str, int], rules: Rulebook) -> Item | None:
+    """The cheapest item that cures the creature's status. One that also heals is preferred below half HP."""
     cures = [
         item for item in carried(bag, rules, ItemRole.CURE, ItemRole.HEAL) if creature.status in item.cures
     ]

@@ -1,4 +1,4 @@
-"""The chance that a creature faints, from the whole spread of damage: rolls, misses and critical hits."""
+"""The probability that a creature faints, over all damage rolls, misses and critical hits."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from ..geography import Area, Thing
 from .matchups import turns_to_win, usable
 
 # The chance of each amount of damage that is survived. What is missing from 1 is the chance to faint.
-Spread: TypeAlias = NDArray[np.float64]
+DamageDistribution: TypeAlias = NDArray[np.float64]
 
 LONGEST_DUEL = 20  # turns; one that is not won by then counts as lost
 NEGLIGIBLE = 1e-5
@@ -24,15 +24,18 @@ TAUGHT_POWER = 4  # for each level: the strongest move that a leader is taken to
 _TWO_TURNS = (Effect.CHARGE, Effect.RECHARGE)
 
 
-def _unharmed(hp: int) -> Spread:
+def _unharmed(hp: int) -> DamageDistribution:
     return np.eye(1, hp)[0]
 
 
-def _then(first: Spread, second: Spread) -> Spread:
+def _then(first: DamageDistribution, second: DamageDistribution) -> DamageDistribution:
+    """The distribution of the sum of two independent amounts of damage."""
     return np.convolve(first, second)[: len(first)]
 
 
-def _blow(attacker: Creature, defender: Creature, move: str, rules: Rulebook, times: int = 1) -> Spread:
+def _blow(
+    attacker: Creature, defender: Creature, move: str, rules: Rulebook, times: int = 1
+) -> DamageDistribution:
     low, high, hit_chance, critical_chance, critical_high = rules.damage(attacker, defender, move)
     hit_chance *= PARALYSED_SHARE if attacker.status is Status.PARALYSED else 1.0
     spread = _unharmed(defender.hp) * (1 - hit_chance * bool(high))
@@ -54,8 +57,10 @@ def hardest_turn(foe: Creature, mine: Creature, rules: Rulebook) -> int:
     return hardest + _wasting(mine)
 
 
-def _foe_turns(foe: Creature, mine: Creature, rules: Rulebook) -> tuple[Spread, Spread]:
-    """A whole turn, and the one on which the foe falls. It picks its worst for us half of the time."""
+def _foe_turns(
+    foe: Creature, mine: Creature, rules: Rulebook
+) -> tuple[DamageDistribution, DamageDistribution]:
+    """The damage in a whole turn, and in the foe's last. It picks its best move half of the time."""
     outpaced, calm = mine.stats.speed > foe.stats.speed, _unharmed(mine.hp)
     turns = []
     for move in foe.moves:
@@ -70,8 +75,8 @@ def _foe_turns(foe: Creature, mine: Creature, rules: Rulebook) -> tuple[Spread, 
 
 
 def _after_duel(
-    harm: Spread, mine: Creature, foe: Creature, rules: Rulebook, move: str | None, idle: int
-) -> Spread:
+    harm: DamageDistribution, mine: Creature, foe: Creature, rules: Rulebook, move: str | None, idle: int
+) -> DamageDistribution:
     moves = [move] if move else [name for _, name in usable(mine)]
     move = min(moves, key=lambda name: turns_to_win(mine, foe, name, rules), default=None)
     effect = move and rules.moves[move].effect
@@ -97,7 +102,10 @@ def _after_duel(
 def peril(
     mine: Creature, foes: Iterable[Creature], rules: Rulebook, move: str | None = None, idle: int = 0
 ) -> float:
-    """Of fighting them all without an item, with this move or the best, after `idle` turns of not acting."""
+    """The probability of fainting against these foes, one after another, without items.
+
+    The creature uses `move`, or its best, after `idle` turns of not acting.
+    """
     if not mine.hp:
         return 1.0
     harm = _unharmed(mine.hp)
@@ -107,7 +115,7 @@ def peril(
 
 
 def flight_peril(mine: Creature, foe: Creature, rules: Rulebook) -> float:
-    """Of trying to run until that works."""
+    """The probability of fainting while trying to run until that works."""
     if mine.stats.speed >= foe.stats.speed:
         return 0.0
     turn, harm, away = _foe_turns(foe, mine, rules)[0], _unharmed(mine.hp), 0.0
@@ -117,13 +125,13 @@ def flight_peril(mine: Creature, foe: Creature, rules: Rulebook) -> float:
     return max(0.0, 1 - away)
 
 
-def wild_peril(mine: Creature, area: Area, rules: Rulebook) -> float:
-    """Of one fight with whatever the area's grass holds."""
+def wild_faint_probability(mine: Creature, area: Area, rules: Rulebook) -> float:
+    """The probability of fainting in one fight with a wild creature of this area."""
     return sum(one.chance * peril(mine, [rules.typical(one.species, one.level)], rules) for one in area.wild)
 
 
 def expected_team(trainer: Thing, rules: Rulebook, leader: bool) -> list[Creature]:
-    """A leader's last creature is taken to have been taught a strong attack of its own type."""
+    """The trainer's likely team. A leader's last creature is given a strong attack of its own type."""
     *others, last = (rules.typical(*one) for one in trainer.party)
     lessons = [rules.moves[name] for name in sorted(rules.species[last.species].teachable) if leader]
     fitting = [

@@ -9,6 +9,8 @@ from ..io.errors import BadInput
 
 
 class Clause(StrEnum):
+    """An optional rule, as `--clauses` names it."""
+
     FIRST_BALL = "first-ball"  # nothing counts until the first ball, or at the latest the first badge
     DUPLICATES = "duplicates"  # a species that was ever owned does not use up an area, unless it is caught
     LEVEL_CAP = "level-cap"  # no creature may start a leader's battle above the leader's highest level
@@ -28,7 +30,7 @@ def parse_clauses(text: str) -> frozenset[Clause]:
 
 
 def clauses_of(rules: str, clauses: str) -> frozenset[Clause] | None:
-    """None under normal rules."""
+    """The clauses that `--rules` and `--clauses` ask for, or None under normal rules."""
     chosen = parse_clauses(clauses)
     if rules not in ("normal", "nuzlocke"):
         raise BadInput(f"The rules cannot be {rules!r}. Give normal or nuzlocke.")
@@ -38,9 +40,11 @@ def clauses_of(rules: str, clauses: str) -> frozenset[Clause] | None:
 
 
 def allowed_in_battle(bag: Mapping[str, int], rules: Rulebook, clauses: frozenset[Clause]) -> dict[str, int]:
+    """The part of the bag that may be used in battle."""
     roles = {ItemRole.CAPTURE} if Clause.NO_ITEMS in clauses else set(ItemRole) - {ItemRole.REVIVE}
     return {name: count for name, count in bag.items() if rules.items[name].role in roles}
 
 
 def spell_clauses(clauses: frozenset[Clause]) -> str:
+    """The clauses as a value of `--clauses`."""
     return ",".join(clause for clause in Clause if clause in clauses) or "none"

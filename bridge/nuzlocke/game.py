@@ -1,4 +1,4 @@
-"""A game as Nuzlocke rules leave it. Planners and battlers see only this, so the rules bind them all."""
+"""A game masked by Nuzlocke rules. Planners and battlers see only this, so the rules bind them all."""
 
 from collections import Counter
 from dataclasses import replace
@@ -19,13 +19,15 @@ Mask = Literal["subgoal", "battle", "order", "burial"]
 
 
 class Overruled(Event):
+    """The event of a mask replacing or refusing what a layer chose."""
+
     event: Literal["overruled"] = "overruled"
     mask: Mask
     detail: str
 
 
 class Rank(IntEnum):
-    """The party is kept in this order, since a game sends out the first that can stand."""
+    """A party member's standing. The party is kept in this order, since a game sends out its first."""
 
     FIT = 0
     BENCHED = 1  # above the level cap
@@ -33,7 +35,10 @@ class Rank(IntEnum):
 
 
 class NuzlockeGame:
-    """A `Game`. The dead are left out of a snapshot while the player is free, and elsewhere have no HP."""
+    """A wrapper of a `Game` whose snapshots hide what the rules forbid.
+
+    The dead are left out of a snapshot while the player is free, and elsewhere have no HP.
+    """
 
     def __init__(self, game: Game, machine: Machine, clauses: frozenset[Clause], record: Recorder) -> None:
         self.unmasked, self._machine, self._record = game, machine, record
@@ -50,6 +55,7 @@ class NuzlockeGame:
         return self.referee.lost
 
     def overrule(self, mask: Mask, detail: str) -> None:
+        """Counts and records that a mask went against a layer's choice."""
         self.overruled[mask] += 1
         self._record(Overruled(mask=mask, detail=detail))
 
@@ -58,7 +64,7 @@ class NuzlockeGame:
         if self._last is None or self._last[0] != frame:
             now = self.unmasked.snapshot()
             self.referee.look(now, frame)
-            self._last = frame, self._bind(now)
+            self._last = frame, self._masked(now)
         return self._last[1]
 
     def ranks(self, now: Snapshot) -> list[Rank]:
@@ -80,7 +86,7 @@ class NuzlockeGame:
         living = [at for at, one in enumerate(self.referee.ledger.roster.in_storage()) if not one.dead]
         return self.unmasked.withdraw(direction, living[index])
 
-    def _bind(self, now: Snapshot) -> Snapshot:
+    def _masked(self, now: Snapshot) -> Snapshot:
         referee, ledger = self.referee, self.referee.ledger
         meeting, ranks, battle, bag = ledger.meeting, self.ranks(now), now.battle, now.bag
         barred = {place for place, rank in enumerate(ranks) if rank is Rank.DEAD}

@@ -1,4 +1,4 @@
-"""Nuzlocke rules, as an umpire who reads snapshots and knows nothing of who presses the buttons."""
+"""The judge of Nuzlocke rules. It reads snapshots, and knows nothing of who presses the buttons."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,7 +8,17 @@ from ..events import Recorder
 from ..facts import Ability, beaten
 from ..game import Game
 from ..geography import Thing, Tile
-from ..ledger import Breached, Died, Encountered, Footing, Ledger, Meeting, Offence, RulesBegan, Wiped
+from ..ledger import (
+    AbilitySigns,
+    BattleRecord,
+    Breached,
+    Died,
+    Encountered,
+    Ledger,
+    Offence,
+    RulesBegan,
+    Wiped,
+)
 from ..mechanics.remedies import carried
 from ..snapshot import Battle, Mode, Snapshot
 from .clauses import Clause
@@ -20,7 +30,10 @@ def highest_level(trainer: Thing) -> int:
 
 
 class NuzlockeReferee:
-    """It must look at least once whenever the game waits for a choice or a press."""
+    """Tracks encounters, deaths and breaches of the rules, for a live run or a replayed log.
+
+    `look` must be called at least once whenever the game waits for a choice or a press.
+    """
 
     def __init__(self, game: Game, clauses: frozenset[Clause], record: Recorder = lambda _: None) -> None:
         self.clauses, self.ledger = clauses, Ledger()
@@ -38,20 +51,21 @@ class NuzlockeReferee:
         return self.ledger.tally.began is not None
 
     def level_cap(self, now: Snapshot) -> int | None:
-        """That of the weakest leader who is still to be beaten."""
+        """The highest level of the weakest unbeaten leader. None without that clause."""
         if Clause.LEVEL_CAP not in self.clauses:
             return None
         ahead = (highest_level(one) for one in self.leaders if beaten(one.id) not in now.facts)
         return min(ahead, default=None)
 
     def lost_abilities(self, now: Snapshot) -> set[Ability]:
-        """Those that only the dead of the party have."""
+        """The abilities that only dead members of the party have."""
         known: dict[bool, set[Ability | None]] = {True: set(), False: set()}
         for member, creature in zip(self.ledger.roster.in_party(), now.party, strict=False):
             known[member.dead].update(self._game.rulebook.moves[move.name].ability for move in creature.moves)
         return set(filter(None, known[True] - known[False]))
 
     def look(self, now: Snapshot, frame: int) -> None:
+        """Updates the ledger from one snapshot, and records what has happened since the last."""
         ledger, fighting = self.ledger, self._game.in_battle()
         self._where = {"frame": frame, "area": now.position.area}
         ledger.closed = ledger.closed or "champion" in now.milestones
@@ -77,7 +91,7 @@ class NuzlockeReferee:
                 self._check_bag(now.bag)
 
     def finish(self) -> None:
-        """Enters a first encounter that is still open."""
+        """Closes the current battle's record, and logs it if it was a first encounter."""
         meeting, self.ledger.meeting = self.ledger.meeting, None
         if meeting and (meeting.standing == "first" or (meeting.standing == "duplicate" and meeting.caught)):
             met = meeting.model_dump(include={"area", "species", "level", "caught"})
@@ -127,7 +141,7 @@ class NuzlockeReferee:
     def _revives(self, bag: Mapping[str, int]) -> int:
         return sum(bag[item.name] for item in carried(bag, self._game.rulebook, ItemRole.REVIVE))
 
-    def _catch(self, meeting: Meeting) -> None:
+    def _catch(self, meeting: BattleRecord) -> None:
         meeting.caught = True
         if meeting.standing == "later":
             self._breach(Offence.SECOND_CATCH, f"{meeting.species} was not the first one met here.")
@@ -150,9 +164,9 @@ class NuzlockeReferee:
             ledger.tally.wiped = self._where["frame"]
             self._record(Wiped(**self._where))
 
-    def _meet(self, now: Snapshot, battle: Battle) -> Meeting:
+    def _meet(self, now: Snapshot, battle: Battle) -> BattleRecord:
         ledger, area, foe = self.ledger, now.position.area, battle.foe
-        meeting = Meeting(area=area, species=foe.species, level=foe.level, standing=None)
+        meeting = BattleRecord(area=area, species=foe.species, level=foe.level, standing=None)
         if battle.catchable and area in ledger.spent:
             meeting.standing = "later"
         elif battle.catchable and Clause.DUPLICATES in self.clauses and foe.species in ledger.owned:
@@ -197,7 +211,7 @@ class NuzlockeReferee:
         here, was = now.position, self.ledger.footing
         tiles = self._game.atlas.areas[here.area].tiles
         afloat = bool((tiles[here.y : here.y + 1, here.x : here.x + 1] == Tile.WATER).any())
-        self.ledger.footing = Footing(
+        self.ledger.footing = AbilitySigns(
             position=here,
             afloat=afloat,
             cleared=len(now.altered),

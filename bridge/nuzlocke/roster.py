@@ -1,4 +1,4 @@
-"""Who is who among the player's creatures, through swaps, storage, growth and evolution."""
+"""Tracks each creature's identity through swaps, storage, growth and evolution."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -19,6 +19,7 @@ class Member(BaseModel):
     dead: bool = False
 
     def may_be(self, creature: Creature, in_sight: bool) -> bool:
+        """Whether this could be that creature. `in_sight` says that the last snapshot had this member."""
         if self.mark != creature.mark:
             return False
         if self.mark or self.is_unchanged(creature):
@@ -30,7 +31,7 @@ class Member(BaseModel):
 
 
 class Roster(BaseModel):
-    """`party` and `stored` are places in `members`, which keeps everyone who was ever seen."""
+    """Every creature that the player has had. `party` and `stored` are indices into `members`."""
 
     members: list[Member] = []
     party: list[int] = []
@@ -46,7 +47,7 @@ class Roster(BaseModel):
         """Finds each creature's member, and returns the newcomers. It changes no member."""
         creatures, in_sight = (*party, *stored), {*self.party, *self.stored}
 
-        def doubt(number: int, place: int) -> tuple[bool, ...]:
+        def mismatch(number: int, place: int) -> tuple[bool, ...]:
             member, creature, carried = self.members[number], creatures[place], place < len(party)
             stayed = self.party[place : place + 1] == [number] if carried else number in self.stored
             return (
@@ -58,7 +59,7 @@ class Roster(BaseModel):
             )
 
         pairs = sorted(
-            (doubt(number, place), number, place)
+            (mismatch(number, place), number, place)
             for number, member in enumerate(self.members)
             for place, creature in enumerate(creatures)
             if member.may_be(creature, number in in_sight)

@@ -14,7 +14,10 @@ def _talents(species: str, rules: Rulebook) -> set[Ability]:
 
 
 def wanted_species(met: Iterable[str], now: Snapshot, rules: Rulebook) -> list[str]:
-    """Any new one while the team is short, and then those that can learn an ability that no reserve can."""
+    """The species among those met that are worth catching.
+
+    Any new one is while the team is short, and after that one that can learn an ability that no reserve can.
+    """
     assert now.limits is not None
     new = [species for species in met if species not in now.limits.duplicates]
     living = sorted((one for one in (*now.party, *now.stored) if one.hp), key=lambda one: -one.level)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...bridge.attribution import Failure, charge_failures
 from ...bridge.io.errors import BadInput
 from ...bridge.outcomes import Cause, Layer
 from ...bridge.snapshot import MILESTONES
@@ -19,7 +20,6 @@ from ..replay.seeker import last_logged_frame
 from ..run.folder import RunFolder
 from ..run.records import Summary
 from ..settings import FLAT
-from .attribution import Failure, charge_failures
 from .design import Arm
 from .folder import read_crash
 from .jobs import Job

@@ -1,4 +1,4 @@
-"""`--battle model`: for each foe of a trainer, a model picks how to attack. It is `bridge.layers.Tactics`."""
+"""`--battle model`: a language model picks how to attack each of a trainer's creatures."""
 
 import random
 from collections import Counter
@@ -23,26 +23,35 @@ CHOOSERS = ("model", "fallback", "forced")
 
 
 class Tactic(NamedTuple):
+    """One entry of the battle menu: a move, and what the prompt says of it."""
+
     move: int
     once: bool  # it prepares the attack, so the model is asked again afterwards
     note: str
 
 
-class _Order(BaseModel):
+class _TacticReply(BaseModel):
+    """The model's choice of a tactic."""
+
     label: str = ""  # empty where the model gave no usable answer
     reason: str = ""
 
 
-class _Duel(BaseModel):
-    """One creature against one foe, with the same tactics on offer."""
+class _DuelState(BaseModel):
+    """What is kept while one creature fights one foe."""
 
     key: str = ""
-    order: _Order | None = None
+    order: _TacticReply | None = None
     openers: list[int] = []  # moves that were used to prepare
     foe_hp: int = 0
 
 
 class LLMBattlePlanner:
+    """Chooses attacks by asking a model. It implements `bridge.layers.Tactics`.
+
+    The choice stands until either creature changes, or the move is no longer on offer.
+    """
+
     def __init__(
         self,
         briefing: Briefing,
@@ -54,11 +63,12 @@ class LLMBattlePlanner:
     ) -> None:
         self._briefing, self._models, self._client, self._templates = briefing, models, client, templates
         self._mailbox, self._record = mailbox, record
-        self._duel, self._posted = _Duel(), False
+        self._duel, self._posted = _DuelState(), False
         self._attacks = Counter[str]()
 
     @property
     def attacks(self) -> dict[str, int]:
+        """How many attacks were chosen by the model, by the fallback, and without a choice."""
         return {chooser: self._attacks[chooser] for chooser in CHOOSERS}
 
     @property
@@ -84,7 +94,7 @@ class LLMBattlePlanner:
         return Fight(tactic.move)
 
     def state(self) -> dict[str, Any]:
-        """A request that is under way is made again after a restart, unless its reply is in."""
+        """Its state as JSON. A request that is under way is made again after a restart."""
         held = self._mailbox.held()
         return {
             "duel": self._duel.model_dump(),
@@ -93,22 +103,23 @@ class LLMBattlePlanner:
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._duel, self._attacks = _Duel.model_validate(state["duel"]), Counter(state["attacks"])
+        self._duel, self._attacks = _DuelState.model_validate(state["duel"]), Counter(state["attacks"])
         if not self._models.may_fall_back and self._duel.order and not self._duel.order.label:
             self._duel.order = None  # it was saved with a fallback, and there is none now
         if (held := state["held"]) and (held[1]["label"] or self._models.may_fall_back):
-            self._mailbox.hold(held[0], _Order.model_validate(held[1]))
+            self._mailbox.hold(held[0], _TacticReply.model_validate(held[1]))
             self._posted = True
 
     def close(self) -> None:
         self._mailbox.close()
 
-    def _meet(self, battle: Battle) -> _Duel:
+    def _meet(self, battle: Battle) -> _DuelState:
+        """The state of the duel with this foe, which is new if either creature has changed."""
         foe = battle.foe
         key = f"{battle.member} {foe.species} {foe.level} {len(battle.reserves)}"
         # The next trainer may have the very same creature, which shows in its health.
         if key != self._duel.key or foe.hp > self._duel.foe_hp:
-            self._duel = _Duel(key=key)
+            self._duel = _DuelState(key=key)
         self._duel.foe_hp = foe.hp
         return self._duel
 
@@ -129,7 +140,7 @@ class LLMBattlePlanner:
                 )
         return tactics
 
-    def _order(self, battle: Battle, tactics: dict[str, Tactic], frame: int) -> _Order | None:
+    def _order(self, battle: Battle, tactics: dict[str, Tactic], frame: int) -> _TacticReply | None:
         if not self._posted:
             self._posted = True
             self._mailbox.post(frame, self._ask(self._request(battle, tactics)))
@@ -141,8 +152,8 @@ class LLMBattlePlanner:
         return order
 
     def _request(self, battle: Battle, tactics: dict[str, Tactic]) -> Request:
-        luck = random.Random(f"tactic {self._briefing.seed} {self._attacks.total()}")
-        labels = luck.sample(list(tactics), len(tactics))
+        rng = random.Random(f"tactic {self._briefing.seed} {self._attacks.total()}")
+        labels = rng.sample(list(tactics), len(tactics))
         fields = {
             "mine": _fighter(battle.mine),
             "foe": _fighter(battle.foe),
@@ -150,14 +161,14 @@ class LLMBattlePlanner:
             "options": "\n".join(f"- {label} ({tactics[label].note})" for label in labels),
         }
         messages = [{"role": "user", "content": self._templates.fill("battle.txt", fields)}]
-        return Request(messages, reply_schema(labels), luck.getrandbits(30))
+        return Request(messages, reply_schema(labels), rng.getrandbits(30))
 
-    async def _ask(self, request: Request) -> _Order:
+    async def _ask(self, request: Request) -> _TacticReply:
         try:
             reply = await self._models.choose(self._client, request)
-        except NoDecision as excuse:
-            return _Order(reason=f"The model did not decide: {excuse}.")
-        return _Order(label=reply.choice, reason=reply.reason)
+        except NoDecision as error:
+            return _TacticReply(reason=f"The model did not decide: {error}.")
+        return _TacticReply(label=reply.choice, reason=reply.reason)
 
 
 def _fighter(one: Creature) -> str:

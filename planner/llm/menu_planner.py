@@ -1,4 +1,4 @@
-"""A language model picks from the menu."""
+"""The planner that asks a language model to pick from the menu."""
 
 from base64 import b64encode
 from collections.abc import Awaitable, Mapping
@@ -18,7 +18,11 @@ WARMING, WARMEST = 0.25, 1.0  # temperature: each setback makes the same answer 
 
 
 class LLMMenuPlanner(JournalPlanner):
-    """A planner that asks a model. As an advisor, it always asks for thoughts before the choice."""
+    """A planner that writes the situation and the menu as a prompt, and takes the model's choice.
+
+    The model writes its thoughts before the choice once the ladder calls for that, and always when
+    `advising`. A menu of one option needs no call.
+    """
 
     def __init__(
         self,
@@ -36,8 +40,8 @@ class LLMMenuPlanner(JournalPlanner):
         if len(options) < 2:
             only = next(iter(options.values()), None)
             return only and Decision(only.subgoal, "There is nothing else to do.", "forced", 1)
-        ponder = self._advising or situation.ladder.ponders
-        prompt = self._prompter.write(self.briefing, situation, options, ponder)
+        think = self._advising or situation.ladder.calls_for_thought
+        prompt = self._prompter.write(self.briefing, situation, options, think)
         if not tracker.cap_reached:
             tracker.usage.lookups.update(passage.source for passage in prompt.passages)
         seed = seeded_rng(self.briefing, situation, "advisor" if self._advising else "model").getrandbits(30)

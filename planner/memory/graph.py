@@ -1,4 +1,4 @@
-"""The knowledge graph: a SQLite file of what is known of each world, and who says so."""
+"""The knowledge graph: a SQLite file of what is known of each world, with the source of each entry."""
 
 import hashlib
 import sqlite3
@@ -41,6 +41,8 @@ COMMIT;
 
 
 class Triple(NamedTuple):
+    """One edge of the graph, with the world that it holds in and its source."""
+
     world: str
     subject: str
     relation: str
@@ -49,12 +51,13 @@ class Triple(NamedTuple):
 
 
 def world_id(atlas: Atlas) -> str:
-    """The same for every run of one cartridge, so that what holds in one world is not recalled in another."""
+    """A hash of the world's layout, so that what holds in one world is not recalled in another."""
     places = sorted((thing.id, thing.name, *thing.position) for thing in atlas.things.values())
     return hashlib.sha256(repr(places).encode()).hexdigest()[:12]
 
 
 def known_edges(briefing: Briefing, journal: Journal) -> list[Triple]:
+    """All that this run knows, from the backbone and the journal."""
     world = world_id(briefing.atlas)
     return [
         Triple._make((world, *edge))
@@ -63,7 +66,7 @@ def known_edges(briefing: Briefing, journal: Journal) -> list[Triple]:
 
 
 def remember(path: Path, briefing: Briefing, journal: Journal) -> None:
-    """Only ever adds, so doing it twice changes nothing."""
+    """Writes what this run knows to the file. It only adds, so doing it twice changes nothing."""
     world, edges = world_id(briefing.atlas), known_edges(briefing, journal)
     findings = [(world, f"{one.subgoal.key} {one.gave}", one.model_dump_json()) for one in journal.findings]
     with _opened(path, "rwc") as graph:
@@ -74,7 +77,7 @@ def remember(path: Path, briefing: Briefing, journal: Journal) -> None:
 
 
 def recall(path: Path, briefing: Briefing) -> Journal:
-    """A first journal, with what earlier runs found and noted. The backbone is never read back."""
+    """The journal to start a run with: what earlier runs found and noted. The backbone is never read back."""
     if not path.parent.is_dir():
         raise BadInput(f"There is no folder {path.parent} to keep {path.name} in.")
     if not path.exists() or (path.is_file() and not path.stat().st_size):
@@ -95,7 +98,7 @@ def recall(path: Path, briefing: Briefing) -> Journal:
 
 
 def read_edges(path: Path, about: str = "", source: Source | None = None) -> list[Triple]:
-    """In the order in which they were learned."""
+    """The file's edges that match, in the order in which they were learned."""
     if not path.is_file():
         raise BadInput(f"There is no knowledge graph {path}.")
     with _opened(path, "ro") as graph:
@@ -104,7 +107,7 @@ def read_edges(path: Path, about: str = "", source: Source | None = None) -> lis
 
 
 def matching(edges: list[Triple], about: str, source: Source | None) -> list[Triple]:
-    """`about` is plain text to look for, in any case."""
+    """The edges from this source, if one is given, that contain the text `about`, in any case."""
     return [
         edge
         for edge in edges

@@ -17,12 +17,14 @@ QUERY_WORDS = 60
 
 
 class GuidePassage(NamedTuple):
+    """A paragraph of the guide, or a piece of a long one."""
+
     text: str
     source: Literal["bundled", "user"]
 
 
 class Guide:
-    """Each paragraph is a passage. `folder` holds .txt and .md files, at any depth."""
+    """A full-text index of the notes, for retrieval. `folder` holds .txt and .md files, at any depth."""
 
     def __init__(self, bundled: str = "", folder: Path | None = None) -> None:
         texts = [("bundled", bundled), *(("user", text) for text in (_read_all(folder) if folder else ()))]
@@ -41,7 +43,7 @@ class Guide:
         )
 
     def look_up(self, about: str, count: int) -> list[GuidePassage]:
-        """The best matches for any of the words. Each is quoted, so that none is query syntax."""
+        """The passages that best match any of the words. Each word is quoted, so none is query syntax."""
         words = list(dict.fromkeys(re.findall(r"\w{3,}", about.casefold())))[:QUERY_WORDS]
         if not words:
             return []

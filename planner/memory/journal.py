@@ -1,4 +1,4 @@
-"""What this run tried, saw and heard. It records what happened, never what it means."""
+"""The journal: a run's episodic memory. It records what was tried, seen and heard, never what it means."""
 
 from pydantic import BaseModel, ConfigDict
 
@@ -20,6 +20,7 @@ _INCIDENTAL = ("beaten:", "visited:", "gone:")
 
 
 def story_facts(snapshot: Snapshot) -> frozenset[str]:
+    """The facts that show how far the story has come."""
     return frozenset(fact for fact in snapshot.facts if not fact.startswith(_INCIDENTAL))
 
 
@@ -28,7 +29,7 @@ def best_level(snapshot: Snapshot) -> int:
 
 
 class LastTry(BaseModel):
-    """The latest try at one topic."""
+    """The latest try at the subgoals that share one `key`."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -50,7 +51,7 @@ class LastTry(BaseModel):
 
 
 class StoryStep(BaseModel):
-    """A venture during which story facts held for the first time."""
+    """A subgoal during which story facts held for the first time."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -69,7 +70,10 @@ class Note(BaseModel):
 
 
 class Journal(BaseModel):
-    """Never changed in place, so a planner may keep one or read it from any thread."""
+    """What this run has tried, seen and heard. A turn is one subgoal.
+
+    It is immutable, so a planner may keep one or read it from any thread. Updates return a new one.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -77,7 +81,7 @@ class Journal(BaseModel):
     chapter: int = 0  # rises whenever a story fact holds for the first time
     facts_seen: dict[str, int] = {}  # with the chapter that each began
     areas_seen: frozenset[str] = frozenset()
-    attempts: dict[str, LastTry] = {}  # by topic
+    attempts: dict[str, LastTry] = {}  # by `Subgoal.key`
     recent: tuple[LastTry, ...] = ()
     heard: dict[str, Conversation] = {}  # the latest words of each speaker, oldest first
     heard_at: dict[str, int] = {}  # the turn on which each speaker last said something new
@@ -88,10 +92,11 @@ class Journal(BaseModel):
     notes: tuple[Note, ...] = ()
 
     def last(self, subgoal: Subgoal) -> LastTry | None:
+        """The latest try at this subgoal, or at another with its key."""
         return self.attempts.get(subgoal.key)
 
     def told(self, remark: Remarked) -> "Journal":
-        """The operator's last few remarks stand side by side. Anyone else's replaces their earlier one."""
+        """Adds a remark. The operator's last few are kept; anyone else's replaces their earlier one."""
         own = [one for one in self.remarks if one[1].source == remark.source]
         others = [one for one in self.remarks if one not in own]
         kept = own[1 - REMARKS :] if remark.source == "operator" else []
@@ -103,6 +108,7 @@ class Journal(BaseModel):
         )
 
     def noting(self, area: str, text: str) -> "Journal":
+        """Adds a model's note on an area."""
         return self.model_copy(update={"notes": (*self.notes, Note(area=area, text=text))[-NOTES:]})
 
     @property
@@ -110,20 +116,22 @@ class Journal(BaseModel):
         return [remark for turn, remark in self.remarks if self.turn - turn < REMARK_TURNS]
 
     def passing(self, area: str) -> "Journal":
+        """Marks the area as visited."""
         if area in self.areas_seen:
             return self
         return self.model_copy(update={"areas_seen": self.areas_seen | {area}})
 
     def seeing(self, snapshot: Snapshot) -> "Journal":
+        """Adds the snapshot's area and its new story facts."""
         new = dict.fromkeys(sorted(story_facts(snapshot).difference(self.facts_seen)), self.chapter + 1)
         return self.passing(snapshot.position.area).model_copy(
             update={"chapter": self.chapter + bool(new), "facts_seen": self.facts_seen | new}
         )
 
     def after(self, subgoal: Subgoal, outcome: Outcome | None, snapshot: Snapshot) -> "Journal":
-        """With one more subgoal behind it. `outcome` is None where the planner is not told."""
+        """Adds a subgoal that has ended. `outcome` is None where the planner is not told."""
         seen, before = self.seeing(snapshot), self.last(subgoal)
-        # Being handed back to rest, or arriving late, says nothing against a subgoal.
+        # A tired party, or a plan that came late, says nothing against a subgoal.
         blameless = outcome is not None and outcome.cause in (Cause.WORN_OUT, Cause.STALE)
         failures = before.failures if before else 0
         if not blameless:

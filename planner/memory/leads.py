@@ -1,4 +1,4 @@
-"""What the words heard in this run point to, going by the names in them."""
+"""Leads: clues in what was heard, found by matching the names of areas, people and key items."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ from .journal import Journal
 
 
 class OpenLead(NamedTuple):
-    """Words that point to something not done yet."""
+    """A speech that points to something not done yet."""
 
     said: Conversation
     status: str
@@ -77,7 +77,10 @@ def thing_leads(journal: Journal, snapshot: Snapshot, atlas: Atlas) -> dict[str,
 
 
 def open_leads(journal: Journal, snapshot: Snapshot, briefing: Briefing) -> list[OpenLead]:
-    """Those about key items first, and then the latest. The game opens and closes them, never a planner."""
+    """The leads still to follow: those about key items first, and then the latest.
+
+    The game opens and closes them, never a planner.
+    """
     atlas = briefing.atlas
     keys = [item.name for item in briefing.rulebook.items.values() if item.role is ItemRole.KEY]
     things, errands, others = thing_leads(journal, snapshot, atlas), [], []

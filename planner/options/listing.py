@@ -1,4 +1,7 @@
-"""The list of what can be done now. It comes from the briefing and the journal, never from the route."""
+"""Lists the options of a situation, and cuts the list down to a menu.
+
+Options come from the briefing and the journal, never from the reference route.
+"""
 
 import random
 from collections import Counter
@@ -46,16 +49,16 @@ def list_options(briefing: Briefing, situation: Situation) -> list[Option]:
 
 
 def seeded_rng(briefing: Briefing, situation: Situation, purpose: str) -> random.Random:
-    """Luck that depends on the seed and the turn alone, so that there is no state to save."""
+    """A random generator that depends only on the seed, the turn and the purpose, so it needs no saving."""
     return random.Random(f"{purpose} {briefing.seed} {situation.journal.turn}")
 
 
 def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
-    """The options that a model or the random planner chooses from, shuffled, by distinct labels.
+    """The short list that a model or a baseline chooses from: shuffled options, by distinct labels.
 
-    Where a kind has too many, leads are shown first, then those tried longest ago and then the nearest,
-    so that each comes up in time. Those that read alike take turns in the same way.
-    Nothing is left out for being a bad idea. What was tried since the game last changed stands at the end.
+    Where a kind has too many, leads are shown first, then those tried longest ago and then the nearest, so
+    that each comes up in time. Those that read alike take turns in the same way. Nothing is left out for
+    being a bad idea. What was tried since the game last changed stands at the end.
     """
     journal, now = situation.journal, situation.snapshot
 

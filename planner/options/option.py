@@ -1,4 +1,4 @@
-"""An option: something that can be done now, with what is known of it."""
+"""The type of an option, and its kinds."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,6 +8,8 @@ from ...bridge.subgoals import Subgoal
 
 
 class OptionKind(StrEnum):
+    """Where an option comes from. The menu has room for a few of each kind."""
+
     DEED = "deed"  # from the backbone
     RECALLED = "recalled"  # it moved the story in an earlier run
     NEARBY = "nearby"  # someone or something in this area
@@ -26,9 +28,11 @@ class OptionKind(StrEnum):
 
 @dataclass(frozen=True)
 class Option:
+    """A candidate subgoal: something that can be done now, with what is known of it."""
+
     kind: OptionKind
     subgoal: Subgoal
-    steps: int
+    steps: int  # of the walk to where it is carried out
     note: str = ""  # what is known of it: never advice
     deed: Deed | None = None
     awaited: bool = False  # another deed, or a way, depends on this deed

@@ -13,7 +13,7 @@ from ..base import Briefing, Situation
 from .option import Option, OptionKind
 
 LEVELS_AT_A_TIME = 2
-ENCOUNTER = 60  # steps that it is worth to meet one wild creature
+ENCOUNTER = 60  # the cost, in steps, of meeting one wild creature
 PRESERVE_LUCK = 0.1  # of catching one there, where it cannot be weakened and may run
 STOCK = 5  # of an item that is bought
 _PURPOSES = {ItemRole.HEAL: "restores HP", ItemRole.CAPTURE: "catches wild creatures"}
@@ -31,6 +31,7 @@ def unlearned_abilities(snapshot: Snapshot, rulebook: Rulebook) -> list[Move]:
 
 
 def learners(move: Move, snapshot: Snapshot, rulebook: Rulebook) -> list[int]:
+    """The places of the party members that can learn the move and do not know it."""
     return [
         place
         for place, member in enumerate(snapshot.party)
@@ -40,6 +41,7 @@ def learners(move: Move, snapshot: Snapshot, rulebook: Rulebook) -> list[int]:
 
 
 def party_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    """Healing, training, buying, catching, teaching and rearranging, where there is a way to do it."""
     if not situation.snapshot.party:
         return
     for source in (_care, _purchases, _catches, _lessons, _arrangements):
@@ -74,7 +76,7 @@ def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
 
 
 def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
-    """Of each healing or capturing item, from the nearest known shop."""
+    """One purchase for each healing or capturing item, from the nearest known shop."""
     atlas, snapshot = briefing.atlas, situation.snapshot
     shops = sorted(
         (steps, thing.id)
@@ -122,6 +124,7 @@ def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
 
 
 def _effort(area: Area, steps: int, species: tuple[str, ...]) -> float:
+    """The expected cost, in steps, of catching one of these species in this area."""
     share = sum(one.chance for one in area.wild if one.species in species)
     return steps + ENCOUNTER / (share * (PRESERVE_LUCK if area.preserve else 1))
 

@@ -34,6 +34,7 @@ def _is_open(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> bool
 
 
 def deed_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
+    """The backbone's deeds whose conditions hold, that are not done, and that can be reached."""
     for deed in briefing.backbone.deeds:
         if holds(deed.needs, situation.snapshot.facts) and _is_open(deed.subgoal, situation, briefing):
             steps = situation.reach.to_subgoal(deed.subgoal) or 0
@@ -62,7 +63,11 @@ def recalled_options(
 
 
 def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
-    """All in this area. In other visited ones, what was not tried since the story last moved."""
+    """Things to talk to or pick up: all in this area, and some in other visited areas.
+
+    Those elsewhere are listed if they were not tried since the story last moved, if the last try failed, or
+    if a lead points to them.
+    """
     journal, snapshot, atlas = situation.journal, situation.snapshot, briefing.atlas
     # Names that happen to match would only crowd out the deeds, which say who matters.
     leads = {} if briefing.knows_story else thing_leads(journal, snapshot, atlas)

@@ -1,4 +1,4 @@
-"""What the director adds to a planner. An ablation takes each away on its own."""
+"""The features that the runner adds to any planner."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,15 +14,20 @@ PlanFault: TypeAlias = Callable[[Decision, Situation, Briefing], Decision]
 
 @dataclass(frozen=True)
 class PlannerFeatures:
+    """Which features are on. Each can be switched off alone, for an ablation."""
+
     feedback: Feedback = Feedback.FULL
     journal: bool = True
     intentions: bool = True
     ladder: bool = True
     screen: Callable[[], bytes] | None = None  # a PNG of it, for a model with vision
-    tamper: PlanFault | None = None  # a study's way to spoil plans
+    tamper: PlanFault | None = None  # fault injection: it may replace a decision with a wrong one
 
-    def remembered(self, journal: Journal, snapshot: Snapshot) -> Journal:
-        """With the journal off, only what the other aids keep in it, and what shows right now."""
+    def visible_journal(self, journal: Journal, snapshot: Snapshot) -> Journal:
+        """The journal as the planner sees it.
+
+        With the journal off, it has only the remarks, the intention and what the game shows right now.
+        """
         if self.journal:
             return journal
         return Journal(turn=journal.turn, remarks=journal.remarks, intention=journal.intention).seeing(

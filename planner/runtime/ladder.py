@@ -1,4 +1,4 @@
-"""The ladder: ever stronger help for a planner that gets nowhere. Any real change in the game resets it."""
+"""The ladder: escalation, in steps called rungs, for a planner that makes no progress."""
 
 from collections import Counter
 
@@ -17,19 +17,23 @@ _EXECUTOR_FAULTS = (Cause.BLOCKED, Cause.STALLED, Cause.OUT_OF_BUDGET)
 
 
 class Ladder(BaseModel):
-    """One spell without progress. It knows only what the planner is told."""
+    """The state of escalation since the last progress. Any new fact, area or level resets it.
+
+    The planner sees it, so it holds only what `--feedback` lets through.
+    """
 
     model_config = ConfigDict(frozen=True)
 
     setbacks: int = 0
     rung: Rung | None = None
-    tries: Counter[str] = Counter()  # by topic
+    tries: Counter[str] = Counter()  # by `Subgoal.key`
     labels: Counter[str] = Counter()  # the same tries, in plain words
     faults: Counter[str] = Counter()  # the executor's, in plain words
     help: str | None = None  # the open request to the operator
 
     @property
-    def ponders(self) -> bool:
+    def calls_for_thought(self) -> bool:
+        """Whether a model should write its thoughts before its choice."""
         return self.setbacks >= THINK_FROM
 
     @property
@@ -38,7 +42,7 @@ class Ladder(BaseModel):
 
     @property
     def findings(self) -> str:
-        """What has gone wrong in this spell, in a sentence or two."""
+        """What has gone wrong since the last progress, in a sentence or two."""
         repeats = [f"{label} ({count} times)" for label, count in self.labels.most_common(3) if count > 1]
         words = f"Nothing came of: {'; '.join(repeats or list(self.labels)[-3:])}."
         broken = [fault for fault, count in self.faults.most_common(1) if count >= SAME_FAULTS]
@@ -47,7 +51,7 @@ class Ladder(BaseModel):
     def after(
         self, subgoal: Subgoal, label: str, report: Outcome | None, has_advisor: bool
     ) -> tuple["Ladder", RungReached | None]:
-        """With one more subgoal that brought no progress, and the rung that it reaches, if any."""
+        """The ladder after one more subgoal without progress, and the rung that it reaches, if any."""
         cause = report.cause if report else None
         if cause is Cause.STALE:
             return self, None
@@ -56,7 +60,7 @@ class Ladder(BaseModel):
         if cause in _EXECUTOR_FAULTS:
             fault = f"{label} ({cause})"
             ladder = ladder.model_copy(update={"faults": self.faults + Counter([fault])})
-            # No advice mends a walker, so from here on this failure climbs no rung.
+            # Advice cannot help the executor, so from here on this failure is no setback.
             if ladder.faults[fault] >= SAME_FAULTS:
                 return ladder._reach("executor" if ladder.faults[fault] == SAME_FAULTS else None)
         if cause in (None, Cause.DONE, Cause.WORN_OUT) and subgoal.key not in self.tries:

@@ -1,4 +1,4 @@
-"""What it takes to plan ahead of need: a subgoal's likely result, and tests for news and for stale plans."""
+"""Planning ahead: predicts the state after a subgoal, and tells whether the prediction held."""
 
 import hashlib
 from dataclasses import replace
@@ -11,11 +11,14 @@ from ...bridge.subgoals import Buy, GoTo, Heal, PickUp, Subgoal, TalkTo, Train
 from ..base import Briefing, Situation
 from ..memory.journal import Journal, story_facts
 
-TIRED = 0.5  # vigour below which the party's state is news
+TIRED = 0.5  # `party_health` below which a plan made for a healthy party is withdrawn
 
 
 def predict_state(subgoal: Subgoal, situation: Situation, briefing: Briefing) -> Snapshot | None:
-    """The game once the subgoal has worked. None where that is sure to be news, as a stranger's words are."""
+    """The snapshot to expect once the subgoal has worked.
+
+    None where the result cannot be predicted, as with a first conversation.
+    """
     now = situation.snapshot
     terms = [*subgoal.until]
     terms += [fact for deed in briefing.backbone.deeds if deed.subgoal == subgoal for fact in deed.gives]
@@ -47,7 +50,10 @@ def predict_state(subgoal: Subgoal, situation: Situation, briefing: Briefing) ->
 
 
 def state_digest(subgoal: Subgoal, snapshot: Snapshot, journal: Journal, briefing: Briefing) -> str:
-    """A digest of what a plan rests on. There is news when the real one differs from the forecast's."""
+    """A hash of the parts of the state that a plan depends on.
+
+    A plan that was made ahead is kept only if the real state has the digest of the predicted one.
+    """
     heard = journal.heard.get(subgoal.thing) if isinstance(subgoal, TalkTo) and not subgoal.until else None
     parts = (
         sorted(story_facts(snapshot)),

@@ -1,4 +1,4 @@
-"""The director: it asks the planner, carries plans to the tree, and carries outcomes back."""
+"""The planner's loop: it asks for a subgoal, hands it to the tree, and brings the outcome back."""
 
 import inspect
 from collections.abc import Awaitable, Iterable
@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ...bridge.attribution import charged_layer
 from ...bridge.events import Chooser, Event, Recorder, Remarked, SubgoalChosen, SubgoalEnded
 from ...bridge.feedback import told
 from ...bridge.game import Game
@@ -14,6 +15,7 @@ from ...bridge.layers import SubgoalExecutor, Surveyor
 from ...bridge.mailbox import Mailbox
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.snapshot import Mode, Snapshot
+from ...bridge.story import vouches
 from ...bridge.subgoals import Subgoal
 from ...bridge.validation import check_preconditions
 from ..base import Briefing, Decision, NoDecision, Planner, Situation
@@ -23,21 +25,22 @@ from ..llm.usage import Usage
 from ..memory.graph import FILE_NAME, recall, remember
 from ..memory.journal import Journal
 from ..memory.leads import open_leads
+from ..scripted.walkthrough import WalkthroughPlanner
 from ..wording import describe
 from .features import PlannerFeatures
 from .prediction import predict_state, state_digest
-from .standstill import Standstill
 from .state import PendingRequest, Reply, RunnerState
+from .stuck_detector import StuckDetector
 
 CHOOSERS: tuple[Chooser, ...] = ("planner", "fallback", "advisor", "operator", "forced")
-LOOK_EVERY = 120  # frames between notes of the area that the player is passing through
+AREA_CHECK_EVERY = 120  # frames between checks of which area the player is in
 MAX_REMARK = 500  # characters
 LEADS_SHOWN = 8
 
 
 @dataclass(frozen=True)
 class Planners:
-    """Who may be asked for a decision."""
+    """The planners of a run: the main one, and those that stand in for it."""
 
     planner: Planner
     fallback: Planner
@@ -48,7 +51,10 @@ class Planners:
 
 
 class PlannerRunner:
-    """Only the game's thread may call it. `memory` is a knowledge graph that outlives the run."""
+    """Connects the planners to the behaviour tree, and keeps the journal, the intention and the ladder.
+
+    Only the game's thread may call it. `memory` is the file of a knowledge graph that outlives the run.
+    """
 
     def __init__(
         self,
@@ -57,16 +63,16 @@ class PlannerRunner:
         record: Recorder,
         *,
         briefing: Briefing,
-        staff: Planners,
+        planners: Planners,
         mailbox: Mailbox[Reply],
         models: ModelPool,
-        aids: PlannerFeatures,
+        features: PlannerFeatures,
         memory: Path | None = None,
     ) -> None:
         self._game, self._surveyor, self._record = game, surveyor, record
-        self._briefing, self._staff, self._memory = briefing, staff, memory
-        self._mailbox, self.models, self._aids = mailbox, models, aids
-        self._books = RunnerState(journal=recall(memory, briefing) if memory else Journal())
+        self._briefing, self._planners, self._memory = briefing, planners, memory
+        self._mailbox, self.models, self._features = mailbox, models, features
+        self._state = RunnerState(journal=recall(memory, briefing) if memory else Journal())
         self._slow = False  # the planner has been seen to answer with an awaitable
         self._seen: Snapshot | None = None  # at the last decision
         self._leads: list[str] | None = None  # of that moment, once someone has asked
@@ -74,23 +80,23 @@ class PlannerRunner:
 
     @property
     def decisions(self) -> dict[str, int]:
-        return {chooser: self._books.decisions[chooser] for chooser in CHOOSERS}
+        return {chooser: self._state.decisions[chooser] for chooser in CHOOSERS}
 
     @property
     def rungs(self) -> dict[str, int]:
-        return {str(rung): count for rung, count in self._books.rungs.items()}
+        return {str(rung): count for rung, count in self._state.rungs.items()}
 
     @property
     def battle_planner(self) -> LLMBattlePlanner | None:
-        return self._staff.battle_planner
+        return self._planners.battle_planner
 
     @property
     def wait_frames(self) -> int:
-        return self._books.wait_frames
+        return self._state.wait_frames
 
     @property
     def journal(self) -> Journal:
-        return self._books.journal
+        return self._state.journal
 
     @property
     def usage(self) -> Usage:
@@ -102,59 +108,62 @@ class PlannerRunner:
 
     @property
     def request_failed(self) -> bool:
-        """A plan or tactic that is not due yet has failed. `state` cannot hold it."""
+        """Whether a request that is not due yet has failed. `state` cannot save such a request."""
         return self._mailbox.failed or (
             self.battle_planner is not None and self.battle_planner.request_failed
         )
 
     def step(self, tree: SubgoalExecutor, frame: int) -> None:
-        """Call it before every tick of the tree. Raises ModelError or CapReached when a plan cannot come."""
-        books = self._books
-        if books.waiting_since is not None:
-            books.wait_frames += frame - books.waiting_since
-            books.waiting_since = None
+        """Takes the tree's outcome, if it has one, and gives it a subgoal if it is idle.
+
+        Call it before every tick of the tree. Raises ModelError or CapReached when a plan cannot come.
+        """
+        state = self._state
+        if state.waiting_since is not None:
+            state.wait_frames += frame - state.waiting_since
+            state.waiting_since = None
         if (outcome := tree.take_outcome()) is not None:
-            self._conclude(outcome)
+            self._finish_subgoal(outcome)
         if tree.ready and not self.stuck:
-            self._supply(tree, frame)
-        elif frame >= books.next_look and self._game.mode() is Mode.FREE:
-            books.next_look = frame + LOOK_EVERY
-            books.journal = books.journal.passing(self._game.snapshot().position.area)
+            self._supply_subgoal(tree, frame)
+        elif frame >= state.next_look and self._game.mode() is Mode.FREE:
+            state.next_look = frame + AREA_CHECK_EVERY
+            state.journal = state.journal.passing(self._game.snapshot().position.area)
         self._record_all(self.models.tracker.drain())
 
     def nudge(self, text: str) -> None:
-        """The operator's words, for the next prompts. A plan that was asked for without them is withdrawn."""
+        """Adds the operator's words to the prompts. A plan asked for without them is withdrawn."""
         if not 0 < len(text := " ".join(text.split())) <= MAX_REMARK:
             raise BadInput(f"A nudge has 1 to {MAX_REMARK} characters.")
-        self._record(self._books.remark(Remarked(source="operator", text=text)))
+        self._record(self._state.remark(Remarked(source="operator", text=text)))
         self._withdraw()
 
     def answer_help(self, text: str) -> None:
         """A nudge that closes the request for help, and gives the planner time to act on it."""
         self.nudge(text)
-        books = self._books
-        books.ladder = books.ladder.model_copy(update={"help": None, "setbacks": 0, "rung": None})
-        books.standstill = Standstill(progress=books.standstill.progress)
+        state = self._state
+        state.ladder = state.ladder.model_copy(update={"help": None, "setbacks": 0, "rung": None})
+        state.standstill = StuckDetector(progress=state.standstill.progress)
 
     def command(self, subgoal: Subgoal) -> None:
-        """It runs next, in place of any plan or earlier command that has not started."""
-        self._books.command = subgoal
+        """Runs the operator's subgoal next, in place of any plan or earlier command that has not started."""
+        self._state.command = subgoal
         self._withdraw()
 
     def status(self) -> dict[str, Any]:
         """JSON for a display. It reads nothing from the game, and has no effect on the run."""
-        books = self._books
+        state = self._state
         if self._leads is None and self._seen is not None:
-            leads = open_leads(books.journal, self._seen, self._briefing)
+            leads = open_leads(state.journal, self._seen, self._briefing)
             self._leads = [lead.summary for lead in leads[:LEADS_SHOWN]]
         return {
-            "intention": books.journal.intention and books.journal.intention.label,
-            "reason": books.reason,
+            "intention": state.journal.intention and state.journal.intention.label,
+            "reason": state.reason,
             "thinking": self._mailbox.busy,
             "waiting": self.models.outage.message,
-            "rung": books.ladder.rung,
+            "rung": state.ladder.rung,
             "leads": self._leads or [],
-            "help": books.ladder.help,
+            "help": state.ladder.help,
             "calls": self.usage.calls,
             "tokens": self.usage.tokens,
         }
@@ -162,31 +171,32 @@ class PlannerRunner:
     def write_knowledge(self, folder: Path) -> None:
         """Adds what this run knows to the graph in its folder, and to the memory if there is one."""
         for file in filter(None, (folder / FILE_NAME, self._memory)):
-            remember(file, self._briefing, self._books.journal)
+            remember(file, self._briefing, self._state.journal)
 
     def state(self) -> dict[str, Any]:
-        held, staff = self._mailbox.held(), self._staff
+        # Released checkpoints fix the keys: "books" is the runner's state, "tactician" the battle planner's.
+        held, planners = self._mailbox.held(), self._planners
         return {
-            "books": self._books.model_dump(mode="json"),
+            "books": self._state.model_dump(mode="json"),
             "usage": self.usage.model_dump(mode="json"),
-            "held": held and [held[0], held[1].model_dump(mode="json")],
+            "held": held and [held[0], held[1].model_dump(mode="json", by_alias=True)],
             "slow": self._slow,
-            "planner": staff.planner.state(),
-            "fallback": staff.fallback.state(),
-            "advisor": staff.advisor and staff.advisor.state(),
-            "tactician": staff.battle_planner and staff.battle_planner.state(),
+            "planner": planners.planner.state(),
+            "fallback": planners.fallback.state(),
+            "advisor": planners.advisor and planners.advisor.state(),
+            "tactician": planners.battle_planner and planners.battle_planner.state(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._books, self._slow = RunnerState.model_validate(state["books"]), state["slow"]
+        self._state, self._slow = RunnerState.model_validate(state["books"]), state["slow"]
         self.models.tracker.usage = Usage.model_validate(state.get("usage", {}))
-        self._staff.planner.restore(state["planner"])
-        self._staff.fallback.restore(state["fallback"])
-        if self._staff.advisor:
-            self._staff.advisor.restore(state["advisor"])
+        self._planners.planner.restore(state["planner"])
+        self._planners.fallback.restore(state["fallback"])
+        if self._planners.advisor:
+            self._planners.advisor.restore(state["advisor"])
         if self.battle_planner:
             self.battle_planner.restore(state["tactician"])
-        if state["held"] and (state["held"][1]["decision"] or self._staff.falls_back):
+        if state["held"] and (state["held"][1]["decision"] or self._planners.falls_back):
             self._mailbox.hold(state["held"][0], Reply.model_validate(state["held"][1]))
         else:
             self._withdraw()  # a reply that was still on its way is asked for again
@@ -197,106 +207,123 @@ class PlannerRunner:
             self.battle_planner.close()
         self._record_all(self.models.tracker.drain())
 
-    def _conclude(self, outcome: Outcome) -> None:
-        books, staff, snapshot = self._books, self._staff, self._game.snapshot()
-        self._record(SubgoalEnded(outcome=outcome, layer=outcome.layer))
-        report = told(outcome, self._aids.feedback)
+    def _finish_subgoal(self, outcome: Outcome) -> None:
+        """Tells the planners the outcome, and withdraws a plan made ahead if the prediction failed."""
+        state, planners, snapshot = self._state, self._planners, self._game.snapshot()
+        self._record(SubgoalEnded(outcome=outcome, layer=charged_layer(outcome)))
+        report = told(outcome, self._features.feedback)
         label = describe(outcome.subgoal, self._briefing.atlas, snapshot.party)
-        has_advisor = staff.advisor is not None and books.advice_asked < staff.advisor_calls
-        events = books.ended(outcome, report, label, snapshot, has_advisor, self._aids.ladder)
+        has_advisor = planners.advisor is not None and state.advice_asked < planners.advisor_calls
+        events = state.ended(outcome, report, label, snapshot, has_advisor, self._features.ladder)
         self._record_all(events)
-        for planner in (staff.planner, staff.fallback, staff.advisor):
+        for planner in (planners.planner, planners.fallback, planners.advisor):
             if planner is not None and report is not None:
                 planner.observe(report)
-        self.stuck = books.diagnosis
-        if books.request is not None:
-            found = state_digest(outcome.subgoal, snapshot, books.journal, self._briefing)
-            news = books.advice_due or any(isinstance(event, Remarked) for event in events)
-            if (report is None or report.succeeded) and found == books.request.expects and not news:
-                books.request.expects = None
+        self.stuck = state.diagnosis
+        if state.request is not None:
+            found = state_digest(outcome.subgoal, snapshot, state.journal, self._briefing)
+            news = state.advice_due or any(isinstance(event, Remarked) for event in events)
+            if (report is None or report.succeeded) and found == state.request.expects and not news:
+                state.request.expects = None
             else:
                 self._withdraw()
 
-    def _supply(self, tree: SubgoalExecutor, frame: int) -> None:
+    def _supply_subgoal(self, tree: SubgoalExecutor, frame: int) -> None:
         """Give the idle tree a subgoal, or start counting the frames that it waits for one."""
-        books, situation = self._books, None
-        if (command := books.command) is not None:
-            books.command = None
+        state, situation = self._state, None
+        if (command := state.command) is not None:
+            state.command = None
             order = Decision(command, "The operator said so.", "operator")
-            self._assign(tree, order, self._look(frame), frame)
+            self._assign(tree, order, self._observe(frame), frame)
             return
         # An expectation that is still open here is about a subgoal that a restart dropped.
-        if books.request is None or books.request.expects is not None:
-            situation = self._look(frame)
-            books.request = PendingRequest(asked_at=frame, ahead=False, advice=books.advice_due)
-            books.advice_asked, books.advice_due = books.advice_asked + books.advice_due, False
-            self._ask(situation, books.request)
-        request, reply = books.request, self._mailbox.collect(frame)
+        if state.request is None or state.request.expects is not None:
+            situation = self._observe(frame)
+            state.request = PendingRequest(asked_at=frame, ahead=False, advice=state.advice_due)
+            state.advice_asked, state.advice_due = state.advice_asked + state.advice_due, False
+            self._ask(situation, state.request)
+        request, reply = state.request, self._mailbox.collect(frame)
         self._record_all(self.models.tracker.drain())
         if reply is None:
-            books.waiting_since = frame
+            state.waiting_since = frame
             return
-        books.request = None
+        state.request = None
         if reply.decision is None and request.advice:
-            self._supply(tree, frame)  # the planner has its turn after all
+            self._supply_subgoal(tree, frame)  # the planner has its turn after all
         else:
-            self._deliver(tree, reply, request, situation or self._look(frame))
+            self._deliver(tree, reply, request, situation or self._observe(frame))
 
     def _deliver(
         self, tree: SubgoalExecutor, reply: Reply, request: PendingRequest, situation: Situation
     ) -> None:
-        if reply.decision is None and not self._staff.falls_back:
+        """Starts the reply's subgoal, or the fallback's, and asks ahead for the one after it."""
+        if reply.decision is None and not self._planners.falls_back:
             self.stuck = "The menu has no option left for the model to choose."
             return
-        decision = reply.decision or self._fall_back(situation, reply.excuse)
+        decision = reply.decision or self._fall_back(situation, reply.error)
         if decision is None:
             self.stuck = "Neither the planner nor the fallback has anything left to try."
             return
-        atlas, rulebook = self._briefing.atlas, self._briefing.rulebook
-        unmet = request.ahead and check_preconditions(
-            decision.subgoal, situation.snapshot, atlas, rulebook, situation.reach
-        )
-        if (
-            unmet and unmet.cause is Cause.STALE
-        ):  # an invalid one is the planner's fault, which the tree reports
-            self._conclude(Outcome(subgoal=decision.subgoal, cause=Cause.STALE, detail=unmet.detail))
-            self._supply(tree, situation.frame)
+        if request.ahead and (why := self._why_stale(decision.subgoal, situation)):
+            self._finish_subgoal(Outcome(subgoal=decision.subgoal, cause=Cause.STALE, detail=why))
+            self._supply_subgoal(tree, situation.frame)
             return
         if request.advice:
             decision = replace(decision, chosen_by="advisor")
-        if self._aids.tamper:
-            decision = self._aids.tamper(decision, situation, self._briefing)
+        if self._features.tamper:
+            decision = self._features.tamper(decision, situation, self._briefing)
         self._assign(tree, decision, situation, request.asked_at)
-        # A forecast has no screen to show.
-        foresees = getattr(self._staff.planner, "plans_ahead", False) and not self._aids.screen
-        if foresees and self._mailbox.delays(self._slow):
-            self._ask_ahead(decision.subgoal, replace(situation, journal=self._books.journal))
+        # A predicted situation has no screen to show.
+        plans_ahead = getattr(self._planners.planner, "plans_ahead", False) and not self._features.screen
+        if plans_ahead and self._mailbox.delays(self._slow):
+            self._ask_ahead(decision.subgoal, replace(situation, journal=self._state.journal))
 
     def _assign(self, tree: SubgoalExecutor, decision: Decision, situation: Situation, asked_at: int) -> None:
         label = describe(decision.subgoal, self._briefing.atlas, situation.snapshot.party)
         self._record(SubgoalChosen(**vars(decision), label=label, asked_at=asked_at))
         area = situation.snapshot.position.area
-        self._record_all(self._books.chose(decision, label, area, self._aids.intentions))
+        unvouched = self._is_unvouched(decision.subgoal, situation.snapshot)
+        self._record_all(self._state.chose(decision, label, area, self._features.intentions, unvouched))
         tree.assign(decision.subgoal)
 
-    def _look(self, frame: int) -> Situation:
+    def _is_unvouched(self, subgoal: Subgoal, snapshot: Snapshot) -> bool:
+        """Whether the subgoal has an `until` that does not show it done, as far as the planner may know.
+
+        The tree judges by the whole story. That verdict would leak the backbone, since the planner sees
+        when its intention ends.
+        """
+        if not subgoal.until:
+            return False
+        route = self._game.story.route if isinstance(self._planners.planner, WalkthroughPlanner) else ()
+        known = (*self._briefing.backbone.deeds, *route)
+        return not vouches(known, subgoal, self._briefing.atlas, snapshot.facts)
+
+    def _why_stale(self, subgoal: Subgoal, situation: Situation) -> str | None:
+        """Why a plan that was made ahead no longer makes sense. The tree reports an invalid one."""
+        if self._is_unvouched(subgoal, situation.snapshot):
+            subgoal = subgoal.model_copy(update={"until": ()})  # that it holds does not make this needless
+        atlas, rulebook = self._briefing.atlas, self._briefing.rulebook
+        unmet = check_preconditions(subgoal, situation.snapshot, atlas, rulebook, situation.reach)
+        return unmet.detail if unmet and unmet.cause is Cause.STALE else None
+
+    def _observe(self, frame: int) -> Situation:
         self._seen, self._leads = self._game.snapshot(), None
-        self._books.journal = self._books.journal.seeing(self._seen)
-        return self._situation(frame, self._seen, self._books.journal)
+        self._state.journal = self._state.journal.seeing(self._seen)
+        return self._situation(frame, self._seen, self._state.journal)
 
     def _situation(self, frame: int, snapshot: Snapshot, journal: Journal) -> Situation:
-        aids, reach = self._aids, self._surveyor.survey(snapshot)
-        screen = aids.screen() if aids.screen else None
+        features, reach = self._features, self._surveyor.survey(snapshot)
+        screen = features.screen() if features.screen else None
         return Situation(
-            frame, snapshot, reach, aids.remembered(journal, snapshot), self._books.ladder, screen
+            frame, snapshot, reach, features.visible_journal(journal, snapshot), self._state.ladder, screen
         )
 
     def _ask(self, situation: Situation, request: PendingRequest) -> None:
-        planner = (request.advice and self._staff.advisor) or self._staff.planner
+        planner = (request.advice and self._planners.advisor) or self._planners.planner
         try:
             answer = planner.decide(situation)
-        except NoDecision as excuse:
-            self._mailbox.post(situation.frame, Reply(decision=None, excuse=str(excuse)))
+        except NoDecision as error:
+            self._mailbox.post(situation.frame, Reply(decision=None, error=str(error)))
             return
         if inspect.isawaitable(answer):
             self._slow = self._slow or not request.advice
@@ -305,22 +332,23 @@ class PlannerRunner:
             self._mailbox.post(situation.frame, Reply(decision=answer))
 
     def _ask_ahead(self, subgoal: Subgoal, situation: Situation) -> None:
-        if (foreseen := predict_state(subgoal, situation, self._briefing)) is not None:
-            success = told(Outcome(subgoal=subgoal, cause=Cause.DONE), self._aids.feedback)
-            journal = situation.journal.after(subgoal, success, foreseen)
-            expects = state_digest(subgoal, foreseen, journal, self._briefing)
-            self._books.request = PendingRequest(asked_at=situation.frame, ahead=True, expects=expects)
-            self._ask(self._situation(situation.frame, foreseen, journal), self._books.request)
+        """Asks for the next plan now, about the situation that is predicted after this subgoal."""
+        if (predicted := predict_state(subgoal, situation, self._briefing)) is not None:
+            success = told(Outcome(subgoal=subgoal, cause=Cause.DONE), self._features.feedback)
+            journal = situation.journal.after(subgoal, success, predicted)
+            expects = state_digest(subgoal, predicted, journal, self._briefing)
+            self._state.request = PendingRequest(asked_at=situation.frame, ahead=True, expects=expects)
+            self._ask(self._situation(situation.frame, predicted, journal), self._state.request)
 
     def _withdraw(self) -> None:
         self._mailbox.cancel()
-        self._books.request = None
+        self._state.request = None
 
-    def _fall_back(self, situation: Situation, excuse: str) -> Decision | None:
-        decision = self._staff.fallback.decide(situation)
+    def _fall_back(self, situation: Situation, error: str) -> Decision | None:
+        decision = self._planners.fallback.decide(situation)
         if not isinstance(decision, Decision):
             return None
-        reason = f"{decision.reason} (The planner did not decide: {excuse}.)"
+        reason = f"{decision.reason} (The planner did not decide: {error}.)"
         return Decision(decision.subgoal, reason, "fallback", decision.options)
 
     def _record_all(self, events: Iterable[Event]) -> None:
@@ -331,5 +359,5 @@ class PlannerRunner:
 async def _awaited(answer: Awaitable[Decision | None]) -> Reply:
     try:
         return Reply(decision=await answer)
-    except NoDecision as excuse:
-        return Reply(decision=None, excuse=str(excuse))
+    except NoDecision as error:
+        return Reply(decision=None, error=str(error))

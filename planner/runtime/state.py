@@ -1,9 +1,9 @@
-"""All that the director remembers between frames, and how choices and outcomes change it."""
+"""What the `PlannerRunner` keeps between frames, and how decisions and outcomes change it."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from ...bridge.events import Chooser, Event, IntentionChanged, Remarked, Rung, RungReached
 from ...bridge.outcomes import Outcome
@@ -13,44 +13,60 @@ from ..base import Decision
 from ..memory.intention import Intention, commit
 from ..memory.journal import Journal
 from .ladder import Ladder
-from .standstill import Standstill
+from .stuck_detector import StuckDetector
 
 # It names nothing, since a small model takes any name for a hint. The menu marks the repeats.
 NUDGE = "Repeating changes nothing. Choose what opens a way or is not tried yet."
 
 
 class Reply(BaseModel):
+    """A planner's answer to one request."""
+
     decision: Decision | None
-    excuse: str = "it had nothing to propose"
+    # Why there is no decision. Checkpoints store it as "excuse".
+    error: str = Field(
+        default="it had nothing to propose",
+        validation_alias=AliasChoices("error", "excuse"),
+        serialization_alias="excuse",
+    )
 
 
 class PendingRequest(BaseModel):
+    """A request for a plan whose reply has not been used yet."""
+
     asked_at: int
-    ahead: bool  # it is about a forecast
-    expects: str | None = None  # the forecast's gist, until the subgoal in hand has borne it out
+    ahead: bool  # it is about a predicted situation
+    expects: str | None = None  # the predicted `state_digest`, until the running subgoal confirms it
     advice: bool = False  # it went to the advisor
 
 
 class RunnerState(BaseModel):
+    """The state of a `PlannerRunner`. Its fields are the keys of a checkpoint."""
+
     journal: Journal = Journal()
-    standstill: Standstill = Standstill()
+    standstill: StuckDetector = StuckDetector()
     ladder: Ladder = Ladder()
     request: PendingRequest | None = None
     command: Subgoal | None = None
     advice_due: bool = False
     advice_asked: int = 0
-    reason: str = ""  # for the subgoal in hand
+    reason: str = ""  # for the running subgoal
     decisions: Counter[Chooser] = Counter()
     rungs: Counter[Rung] = Counter()
     wait_frames: int = 0
     waiting_since: int | None = None
     next_look: int = 0
 
-    def chose(self, decision: Decision, label: str, area: str, intends: bool) -> list[Event]:
+    def chose(
+        self, decision: Decision, label: str, area: str, use_intentions: bool, unvouched: bool
+    ) -> list[Event]:
+        """Takes in a decision, and returns the events to record. For `unvouched`, see `Intention`."""
         self.decisions[decision.chosen_by] += 1
         self.reason, events = decision.reason, list[Event]()
-        if intends and decision.chosen_by != "operator":
-            proposed = Intention(subgoal=decision.subgoal, label=label, reason=decision.reason)
+        if use_intentions and decision.chosen_by != "operator":
+            proposed = Intention(
+                subgoal=decision.subgoal, label=label, reason=decision.reason, unvouched=unvouched
+            )
             intention, changes = commit(self.journal.intention, proposed)
             self.journal = self.journal.model_copy(update={"intention": intention})
             events += changes
@@ -71,9 +87,9 @@ class RunnerState(BaseModel):
         label: str,
         snapshot: Snapshot,
         has_advisor: bool,
-        climbs: bool,
+        use_ladder: bool,
     ) -> list[Event]:
-        """`report` is what the planner is told of the outcome."""
+        """Takes in an outcome, and returns the events to record. `report` is what the planner is told."""
         held, events = self.journal.intention, list[Event]()
         self.journal = self.journal.after(outcome.subgoal, report, snapshot)
         if held and self.journal.intention is None:
@@ -82,7 +98,7 @@ class RunnerState(BaseModel):
             )
             events.append(IntentionChanged(change="achieved" if achieved else "spent", label=held.label))
         self.standstill = self.standstill.after(outcome, snapshot, self.journal)
-        if climbs and self.standstill.subgoals:
+        if use_ladder and self.standstill.subgoals:
             events += self._climb(outcome.subgoal, label, report, has_advisor)
         else:
             self.ladder, self.advice_due = Ladder(), False
@@ -92,6 +108,7 @@ class RunnerState(BaseModel):
 
     @property
     def diagnosis(self) -> str | None:
+        """Why the run is stuck, or None if it is not."""
         why = self.standstill.diagnosis
         return f"{why} {self.ladder.findings}" if why and self.ladder.labels else why
 

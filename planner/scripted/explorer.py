@@ -1,4 +1,4 @@
-"""The planner of rules: no model and no route. To the scout's ways it adds what a long game calls for."""
+"""The default planner, `explorer`: rules over the list of options, with no model and no route."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,6 +18,8 @@ from .upkeep.teaching import worth_teaching
 
 
 class Provisions(NamedTuple):
+    """How many healing items to buy before hard battles, and of what strength."""
+
     potions: int
     share: float  # of the fighter's HP, that each must restore
     walk: int  # the most steps to a shop
@@ -29,7 +31,11 @@ GAUNTLET = Provisions(12, 0.7, 400, "There is no healer between the battles ahea
 
 
 class Explorer(Scout):
-    """A gauntlet is a row of battles that one loss undoes. It shows as a done deed that is open again."""
+    """The default planner. To its base class it adds teaching moves, training on trainers and buying potions.
+
+    It also prepares for a gauntlet: a row of battles that one loss undoes, which shows as a done deed that is
+    open again.
+    """
 
     def _upkeep(self, options: Sequence[Option], situation: Situation) -> Pick | None:
         return super()._upkeep(options, situation) or self._lesson(options, situation)
@@ -50,11 +56,11 @@ class Explorer(Scout):
             return option.steps + self._detour(option, situation)
         return super()._cost(option, situation)
 
-    def _prepare(self, venture: Option, options: Sequence[Option], situation: Situation) -> Pick | None:
-        if loss := _undone_by(venture, situation):
+    def _prepare(self, target: Option, options: Sequence[Option], situation: Situation) -> Pick | None:
+        if loss := _undone_by(target, situation):
             return self._rematch(loss, options, situation) or self._provision(situation, GAUNTLET)
-        last = situation.journal.last(venture.subgoal)
-        pick = super()._prepare(venture, options, situation)
+        last = situation.journal.last(target.subgoal)
+        pick = super()._prepare(target, options, situation)
         return pick or (
             self._provision(situation, REMATCH) if last and last.cause is Cause.LOST_BATTLE else None
         )
@@ -62,11 +68,11 @@ class Explorer(Scout):
     def _rematch(self, last: LastTry, options: Sequence[Option], situation: Situation) -> Pick | None:
         pick = super()._rematch(last, options, situation)
         if pick and pick.option.kind is OptionKind.TRAIN:
-            return self._sparring(situation) or pick
+            return self._trainer_to_practise_on(situation) or pick
         return pick
 
-    def _sparring(self, situation: Situation) -> Pick | None:
-        """A trainer who was passed by and pays better than the wild. Only a backbone tells their parties."""
+    def _trainer_to_practise_on(self, situation: Situation) -> Pick | None:
+        """A trainer who was passed by, and gives experience faster than wild creatures do."""
         now, atlas, rulebook = situation.snapshot, self.briefing.atlas, self.briefing.rulebook
         if not self.briefing.knows_trainer_parties:
             return None
@@ -80,7 +86,7 @@ class Explorer(Scout):
         return None
 
     def _provision(self, situation: Situation, wanted: Provisions) -> Pick | None:
-        """A loss costs money, so it is better spent: on the cheapest potion that mends most of a fighter."""
+        """Buys the cheapest potion that restores enough. A loss costs money, so it is better spent."""
         snapshot, rulebook = situation.snapshot, self.briefing.rulebook
         enough = wanted.share * snapshot.party[strongest(snapshot)].max_hp
         potions = [

@@ -1,4 +1,4 @@
-"""The control for a model: how far the menu's tags lead a planner that reads nothing else."""
+"""The `hints` baseline: how far the menu's tags lead a planner that reads nothing else."""
 
 import re
 
@@ -29,6 +29,6 @@ class HintsPlanner(JournalPlanner):
 
 
 def rank(tags: str) -> tuple[bool, int]:
-    """Lower is better. What the menu discourages comes after all else."""
+    """A sort key for an option's tags. Lower is better, and what the menu discourages comes last."""
     places = (place for place, pattern in enumerate(PROMISING) if re.search(pattern, tags))
     return bool(re.search(DISCOURAGING, tags)), next(places, len(PROMISING))

@@ -1,4 +1,4 @@
-"""The baseline for a model: the same menu, and no thought."""
+"""The `random` baseline: what the menu achieves alone."""
 
 from ..base import Decision, Situation
 from ..journal_planner import JournalPlanner
@@ -6,6 +6,8 @@ from ..options.listing import menu, seeded_rng
 
 
 class RandomPlanner(JournalPlanner):
+    """A planner that picks uniformly from the menu that a model would see."""
+
     def decide(self, situation: Situation) -> Decision | None:
         options = list(menu(self.briefing, situation).values())
         if not options:

@@ -30,11 +30,16 @@ EXHAUSTED = 1_000_000  # it was done, and nothing has changed since
 
 HANDY = 12  # steps within which an item is picked up in passing
 RETRY_AFTER = 10  # subgoals, for upkeep that failed
-SET_ASIDE = 3  # subgoals, for each failure of a venture
-PRESS_ON_AFTER = 3  # times that one subgoal was handed back
+SET_ASIDE = 3  # subgoals, for each failure of a subgoal that is not upkeep
+PRESS_ON_AFTER = 3  # times that one subgoal ended as `worn out`
 
 
 class Scout(JournalPlanner):
+    """A greedy planner: it does upkeep if any is due, and otherwise takes the option with the lowest cost.
+
+    `Explorer` extends it. On its own it is the fallback of `walkthrough`.
+    """
+
     def decide(self, situation: Situation) -> Decision | None:
         options = list_options(self.briefing, situation)
         pick = self._press_on(options, situation) or self._upkeep(options, situation)
@@ -44,7 +49,7 @@ class Scout(JournalPlanner):
         return pick and Decision(pick.option.subgoal, pick.reason, options=len(options))
 
     def _precaution(self, pick: Pick, situation: Situation) -> Pick | None:
-        """What Nuzlocke rules call for before a venture."""
+        """The upkeep that Nuzlocke rules call for before this pick, if any."""
         if pick.option.kind in (OptionKind.HEAL, OptionKind.ARRANGE, OptionKind.USE, OptionKind.TEACH):
             return None
         care = Precautions(self.briefing, situation, pick.option.subgoal)
@@ -58,7 +63,10 @@ class Scout(JournalPlanner):
         return None
 
     def _press_on(self, options: Sequence[Option], situation: Situation) -> Pick | None:
-        """A walk to the healer may itself be handed back, and so may a way that is too long for one rest."""
+        """The last subgoal again, if it keeps ending as `worn out`.
+
+        The walk to a healer can itself wear the party out, and so can a way that is too long for one rest.
+        """
         journal = situation.journal
         if not journal.recent or (last := journal.recent[-1]).cause is not Cause.WORN_OUT:
             return None
@@ -76,6 +84,7 @@ class Scout(JournalPlanner):
         return next((pick for pick in picks if pick), None)
 
     def _advance(self, options: Sequence[Option], situation: Situation) -> Pick | None:
+        """The cheapest option that may move the story on, or the preparation that it needs."""
         ways = (
             OptionKind.DEED,
             OptionKind.RECALLED,
@@ -85,25 +94,26 @@ class Scout(JournalPlanner):
             OptionKind.RETURN,
             OptionKind.CUSTOM,
         )
-        ventures = [option for option in self._one_of_each(options, situation) if option.kind in ways]
-        if not ventures:
+        targets = [option for option in self._one_of_each(options, situation) if option.kind in ways]
+        if not targets:
             return None
-        venture = min(ventures, key=lambda option: self._cost(option, situation))
-        return self._prepare(venture, options, situation) or Pick(venture, _reason(venture, situation))
+        target = min(targets, key=lambda option: self._cost(option, situation))
+        return self._prepare(target, options, situation) or Pick(target, _reason(target, situation))
 
     def _one_of_each(self, options: Sequence[Option], situation: Situation) -> list[Option]:
         """Of deeds that lead to the same facts, such as the choice of a starter, the seed picks one."""
 
         def rank(option: Option) -> tuple[int, float]:
             last = situation.journal.last(option.subgoal)
-            luck = random.Random(f"{self.briefing.seed} {option.note}").random()
-            return last.failures if last else 0, luck
+            tie_break = random.Random(f"{self.briefing.seed} {option.note}").random()
+            return last.failures if last else 0, tie_break
 
         deeds = sorted((option for option in options if option.deed), key=rank, reverse=True)
         chosen = {option.subgoal.until: option for option in deeds}
         return [option for option in options if not option.deed or chosen[option.subgoal.until] is option]
 
     def _cost(self, option: Option, situation: Situation) -> int:
+        """The option's steps, plus penalties for its kind and for how earlier tries went."""
         journal = situation.journal
         last = journal.last(option.subgoal)
         if option.kind is OptionKind.RETURN:
@@ -111,7 +121,7 @@ class Scout(JournalPlanner):
         cost = option.steps + self._detour(option, situation)
         if last is None or last.cause in (Cause.WORN_OUT, Cause.STALE):
             return cost
-        if self._outfought(option, last, situation):
+        if self._lost_battle(option, last, situation):
             return cost + LEVEL * max(0, _level_to_retry(last) - best_level(situation.snapshot))
         if last.chapter < journal.chapter:
             return cost + (0 if option.lead or option.deed else ASKING_AGAIN)
@@ -124,6 +134,7 @@ class Scout(JournalPlanner):
         return EXHAUSTED + last.turn
 
     def _detour(self, option: Option, situation: Situation) -> int:
+        """The penalty for the kind of option, in steps."""
         if option.deed:
             return 0 if option.awaited else SIDE_DEED
         if option.kind is OptionKind.CUSTOM:
@@ -140,8 +151,8 @@ class Scout(JournalPlanner):
             cost += ASKING_AGAIN * (beaten(thing.id) in situation.snapshot.facts)
         return cost
 
-    def _outfought(self, option: Option, last: LastTry, situation: Situation) -> bool:
-        """Where no cause is told, a trainer who is still unbeaten is taken to have won."""
+    def _lost_battle(self, option: Option, last: LastTry, situation: Situation) -> bool:
+        """Whether the last try lost a battle. Without feedback, an unbeaten trainer is taken to have won."""
         if not last.unexplained or not situation.snapshot.party:
             return last.cause is Cause.LOST_BATTLE
         thing = self.briefing.atlas.things.get(getattr(option.subgoal, "thing", ""))
@@ -149,14 +160,14 @@ class Scout(JournalPlanner):
             return beaten(thing.id) not in situation.snapshot.facts
         return option.deed is not None and last.tries > 1
 
-    def _prepare(self, venture: Option, options: Sequence[Option], situation: Situation) -> Pick | None:
-        last = situation.journal.last(venture.subgoal)
-        if last is None or not self._outfought(venture, last, situation):
+    def _prepare(self, target: Option, options: Sequence[Option], situation: Situation) -> Pick | None:
+        last = situation.journal.last(target.subgoal)
+        if last is None or not self._lost_battle(target, last, situation):
             return None
         return self._rematch(last, options, situation)
 
     def _rematch(self, last: LastTry, options: Sequence[Option], situation: Situation) -> Pick | None:
-        """Before going back to where a battle was lost: train, and then rest."""
+        """The preparation for going back to where a battle was lost: train, and then rest."""
         ready = {option.kind: option for option in options if worth_retrying(option, situation)}
         level = _level_to_retry(last)
         if best_level(situation.snapshot) < level and (drill := ready.get(OptionKind.TRAIN)):
@@ -186,9 +197,9 @@ def worth_retrying(option: Option, situation: Situation) -> bool:
     return not last.failed or mishap or journal.turn - last.turn > RETRY_AFTER * max(last.failures, 1)
 
 
-def _reason(venture: Option, situation: Situation) -> str:
-    if venture.note and (venture.deed or venture.lead):
-        return venture.note
-    if situation.journal.last(venture.subgoal) is None:
+def _reason(target: Option, situation: Situation) -> str:
+    if target.note and (target.deed or target.lead):
+        return target.note
+    if situation.journal.last(target.subgoal) is None:
         return "It is the nearest thing not tried yet."
     return "Nothing new is near, so it is worth another try."

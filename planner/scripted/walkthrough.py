@@ -1,4 +1,4 @@
-"""The scripted planner: it follows the game's reference route, so it shows what the executor can do."""
+"""The `walkthrough` planner: it follows the game's reference route, so it shows what the executor can do."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +19,9 @@ UNSEEN_MARGIN = 4  # the most levels that Nuzlocke rules add to a step whose fig
 _NOT_ITS_FAULT = (Cause.DONE, Cause.WORN_OUT, Cause.LOST_BATTLE)
 
 
-class Notes(BaseModel):
+class WalkthroughState(BaseModel):
+    """What the walkthrough keeps between decisions. Its fields are the keys of a checkpoint."""
+
     step: int = -1  # the one in hand
     skipped: list[int] = []
     failures: Counter[str] = Counter()  # by subgoal, during this step
@@ -34,17 +36,19 @@ def _key(subgoal: Subgoal) -> str:
 
 
 class WalkthroughPlanner:
+    """An oracle planner: it takes the route's next step, after the preparation that the step names."""
+
     def __init__(self, briefing: Briefing, route: Sequence[RouteStep]) -> None:
-        self._briefing, self._route, self._notes = briefing, route, Notes()
+        self._briefing, self._route, self._state = briefing, route, WalkthroughState()
 
     def _step_in_hand(self, situation: Situation) -> int | None:
-        """The game alone says where the story stands, so a run can start from any save."""
-        facts, notes = situation.snapshot.facts, self._notes
+        """The first step that is not done. Only the game's facts say so, so any save can be the start."""
+        facts, state = situation.snapshot.facts, self._state
         done = [holds(step.subgoal.until, facts) for step in self._route]
         # An errand that the game can do without is not worth going back for.
         passed = max((n for n, step in enumerate(self._route) if done[n] and not step.optional), default=-1)
         for number, step in enumerate(self._route):
-            if done[number] or number in notes.skipped:
+            if done[number] or number in state.skipped:
                 continue
             if step.optional and (number < passed or situation.reach.to_subgoal(step.subgoal) is None):
                 continue
@@ -52,17 +56,17 @@ class WalkthroughPlanner:
         return None
 
     def decide(self, situation: Situation) -> Decision:
-        notes, party = self._notes, situation.snapshot.party
+        state, party = self._state, situation.snapshot.party
         if (number := self._step_in_hand(situation)) is None:
             raise NoDecision("the route is at its end")
-        if number != notes.step:
-            notes.step, notes.failures, notes.prepared = number, Counter(), []
-        notes.lead_level = max((member.level for member in party), default=0)
+        if number != state.step:
+            state.step, state.failures, state.prepared = number, Counter(), []
+        state.lead_level = max((member.level for member in party), default=0)
         step = self._route[number]
 
         def allowed(subgoal: Subgoal) -> bool:
             return (
-                notes.failures[_key(subgoal)] < MOST_FAILURES
+                state.failures[_key(subgoal)] < MOST_FAILURES
                 and situation.reach.to_subgoal(subgoal) is not None
             )
 
@@ -72,20 +76,20 @@ class WalkthroughPlanner:
             step = step.model_copy(update={"abilities": tuple(earlier)})
         if party:
             preparation = Preparation(
-                self._briefing, situation, [step, *self._route[number + 1 :]], allowed, notes.prepared
+                self._briefing, situation, [step, *self._route[number + 1 :]], allowed, state.prepared
             )
-            level = self._safe_level(number) if situation.snapshot.limits else max(step.level, notes.level)
-            if decision := preparation.next(level, notes.worn_out):
+            level = self._safe_level(number) if situation.snapshot.limits else max(step.level, state.level)
+            if decision := preparation.next(level, state.worn_out):
                 return decision
-        if notes.failures[_key(step.subgoal)] >= MOST_FAILURES:
-            notes.failures[_key(step.subgoal)] = (
+        if state.failures[_key(step.subgoal)] >= MOST_FAILURES:
+            state.failures[_key(step.subgoal)] = (
                 MOST_FAILURES - 1
             )  # it gets another try after the fallback's turn
             raise NoDecision(f"step {number + 1} of the route keeps failing")
         return Decision(step.subgoal, f"It is step {number + 1} of the reference route.")
 
     def _safe_level(self, number: int) -> int:
-        """The fighter may be a newcomer, so earlier steps count too."""
+        """This step's level under Nuzlocke rules. The fighter may be new, so earlier steps count too."""
 
         def level(step: RouteStep) -> int:
             thing = self._briefing.atlas.things.get(vars(step.subgoal).get("thing") or "")
@@ -94,24 +98,24 @@ class WalkthroughPlanner:
         return max(map(level, self._route[: number + 1]))
 
     def observe(self, outcome: Outcome) -> None:
-        notes = self._notes
-        notes.worn_out = outcome.cause is Cause.WORN_OUT
+        state = self._state
+        state.worn_out = outcome.cause is Cause.WORN_OUT
         if outcome.cause not in _NOT_ITS_FAULT:
-            notes.failures[_key(outcome.subgoal)] += MOST_FAILURES if outcome.cause is Cause.NO_ROUTE else 1
-        on_route = notes.step >= 0 and outcome.subgoal == self._route[notes.step].subgoal
+            state.failures[_key(outcome.subgoal)] += MOST_FAILURES if outcome.cause is Cause.NO_ROUTE else 1
+        on_route = state.step >= 0 and outcome.subgoal == self._route[state.step].subgoal
         if outcome.cause is Cause.LOST_BATTLE:
-            notes.prepared = []
+            state.prepared = []
             if outcome.foe_level and not isinstance(outcome.subgoal, Train | Catch):
-                notes.level = min(100, notes.lead_level + LEVELS_PER_LOSS)
+                state.level = min(100, state.lead_level + LEVELS_PER_LOSS)
         if (
             on_route
-            and self._route[notes.step].optional
+            and self._route[state.step].optional
             and outcome.cause not in (Cause.DONE, Cause.WORN_OUT)
         ):
-            notes.skipped.append(notes.step)
+            state.skipped.append(state.step)
 
     def state(self) -> dict[str, Any]:
-        return self._notes.model_dump(mode="json")
+        return self._state.model_dump(mode="json")
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._notes = Notes.model_validate(state)
+        self._state = WalkthroughState.model_validate(state)

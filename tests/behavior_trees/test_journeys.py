@@ -5,6 +5,7 @@ import json
 import pytest
 from drawn_world import DOWN, RIGHT, DrawnGame, area, atlas, thing
 from support.rig import Rig
+from tallgrass.bridge.attribution import charged_layer
 from tallgrass.bridge.facts import Ability, can, gone, visited
 from tallgrass.bridge.geography import Door, Lever, Link, LinkKind, Operation, Position, ThingKind
 from tallgrass.bridge.outcomes import Cause, Layer
@@ -37,7 +38,7 @@ def test_a_ledge_is_one_way():
     run = rig(atlas(area("a", ". v .")))
     run.succeed(to(0, 2))
     outcome = run.do(to(0, 0))
-    assert (outcome.cause, outcome.layer) == (Cause.NO_ROUTE, Layer.PLANNER)
+    assert (outcome.cause, charged_layer(outcome)) == (Cause.NO_ROUTE, Layer.PLANNER)
 
 
 def test_the_policy_walks_off_the_edge_of_an_area():
@@ -229,7 +230,11 @@ def test_a_stalled_walker_is_replaced_and_each_step_is_counted():
 def test_without_a_fallback_a_stall_is_charged_to_the_executor():
     run = rig(atlas(area("a", " ".join(["." * 400] * 15))), walker="random", fallback=False)
     outcome = run.do(to(399, 7, budget=10**7), frames=10**7)
-    assert (outcome.cause, outcome.layer, run.tree.steps["fallback"]) == (Cause.STALLED, Layer.EXECUTOR, 0)
+    assert (outcome.cause, charged_layer(outcome), run.tree.steps["fallback"]) == (
+        Cause.STALLED,
+        Layer.EXECUTOR,
+        0,
+    )
 
 
 def test_a_new_tree_goes_on_from_the_state_of_another():

@@ -7,6 +7,7 @@ import pytest
 from drawn_world import DrawnGame, area, atlas, thing
 from support.flat_rules import FlatRules, creature
 from support.rig import Rig
+from tallgrass.bridge.attribution import charged_layer
 from tallgrass.bridge.controls import wait
 from tallgrass.bridge.feedback import Feedback, told
 from tallgrass.bridge.outcomes import Cause, Layer, Outcome
@@ -66,28 +67,28 @@ def lose(*party, **battle):
 
 
 def test_a_hopeless_battle_is_the_planners_and_a_winnable_one_the_executors():
-    assert lose(WEAK).layer is Layer.PLANNER
-    assert lose(STRONG).layer is Layer.EXECUTOR
+    assert charged_layer(lose(WEAK)) is Layer.PLANNER
+    assert charged_layer(lose(STRONG)) is Layer.EXECUTOR
 
 
 def test_the_foes_that_never_came_out_count():
-    assert lose(STRONG, reserves=(FOE,)).layer is Layer.PLANNER
+    assert charged_layer(lose(STRONG, reserves=(FOE,))) is Layer.PLANNER
 
 
 def test_a_party_that_was_sent_hurt_is_the_planners_and_one_worn_down_on_the_way_the_executors():
     hurt = replace(STRONG, hp=5)
-    assert lose(hurt).layer is Layer.PLANNER
-    assert lose(STRONG, hurt).layer is Layer.EXECUTOR
+    assert charged_layer(lose(hurt)) is Layer.PLANNER
+    assert charged_layer(lose(STRONG, hurt)) is Layer.EXECUTOR
 
 
 def test_a_party_that_grew_strong_enough_on_the_way_is_the_executors():
-    assert lose(WEAK, STRONG).layer is Layer.EXECUTOR
+    assert charged_layer(lose(WEAK, STRONG)) is Layer.EXECUTOR
 
 
 def test_medicine_that_would_have_won_makes_it_the_executors():
     hurt, foe = replace(STRONG, hp=5), creature("TAP", speed=99)
-    assert lose(hurt, foe=foe).layer is Layer.PLANNER
-    assert lose(hurt, foe=foe, bag=["POTION"]).layer is Layer.EXECUTOR
+    assert charged_layer(lose(hurt, foe=foe)) is Layer.PLANNER
+    assert charged_layer(lose(hurt, foe=foe, bag=["POTION"])) is Layer.EXECUTOR
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ def test_medicine_that_would_have_won_makes_it_the_executors():
     ],
 )
 def test_a_wild_battle_is_the_executors_if_flight_or_a_catch_could_have_ended_it(battle, layer):
-    assert lose(WEAK, wild=True, **battle).layer is layer
+    assert charged_layer(lose(WEAK, wild=True, **battle)) is layer
 
 
 @pytest.mark.parametrize("feedback", Feedback)
@@ -111,7 +112,7 @@ def test_the_planner_is_not_told_that_it_was_hopeless(feedback):
 
 def test_an_outcome_that_was_stored_without_the_verdict_stays_the_executors():
     stored = lose(WEAK).model_dump(mode="json", exclude={"hopeless", "unvouched"})
-    assert Outcome.model_validate(stored).layer is Layer.EXECUTOR
+    assert charged_layer(Outcome.model_validate(stored)) is Layer.EXECUTOR
 
 
 @pytest.mark.parametrize(("old", "layer"), [(False, Layer.PLANNER), (True, Layer.EXECUTOR)])
@@ -128,4 +129,4 @@ def test_a_checkpoint_from_the_middle_of_a_battle_loads_with_or_without_the_line
     after.tree.restore(state)
     while (outcome := after.tree.take_outcome()) is None:
         after.tick()
-    assert (outcome.cause, outcome.layer) == (Cause.LOST_BATTLE, layer)
+    assert (outcome.cause, charged_layer(outcome)) == (Cause.LOST_BATTLE, layer)

@@ -1,4 +1,4 @@
-"""Peril, and the battler that goes by it, on a rulebook in which a move's damage is its power."""
+"""The faint probability, and the battler that uses it, on a rulebook in which damage equals power."""
 
 import random
 from dataclasses import replace
@@ -47,7 +47,7 @@ def choices(mine, foe, others=(), bag=(), wild=False, aim=Aim(fight=True, fussy=
 
 
 @pytest.mark.parametrize("speed", [40, 60])
-def test_peril_agrees_with_duels_that_are_played_out(speed):
+def test_the_faint_probability_agrees_with_duels_that_are_played_out(speed):
     luck, mine = random.Random(0), creature("WILD", speed=speed, defense=60)
     foes = [creature(hp=100), creature(hp=50)]
 

@@ -1,4 +1,4 @@
-"""The situation in words, line by line, each with how much it would be missed."""
+"""The observation as text: the fields of a prompt, and lines with a priority for when space is short."""
 
 import json
 import textwrap
@@ -22,17 +22,19 @@ ERRANDS = 3  # leads about key items that are shown whatever the budget
 NEAR = 30  # steps, up to which the distance is not worth its words
 QUOTE = 240  # characters
 DETAIL = 100  # characters; any words in it are also among those heard
-ESSENTIAL = 100  # a line that is worth this much is shown whatever the budget
+ESSENTIAL = 100  # a line with this priority is shown whatever the budget
 
 
-class Line(NamedTuple):
+class PromptLine(NamedTuple):
+    """A line for one field of the template. Those with the lowest priority are dropped first."""
+
     field: str
     text: str
-    worth: float
+    priority: float
 
 
 def fixed_fields(briefing: Briefing, situation: Situation, menu: Mapping[str, Option]) -> dict[str, str]:
-    """What every prompt shows in full."""
+    """The template's fields that every prompt shows in full."""
     snapshot, intention = situation.snapshot, situation.journal.intention
     return {
         "goal": briefing.goal,
@@ -55,19 +57,22 @@ def menu_tags(situation: Situation, menu: Mapping[str, Option]) -> dict[str, str
 
 
 def _story(menu: Mapping[str, Option]) -> dict[str, Option]:
-    """The backbone does not know of everything that stands in a way, so then any deed may be the one."""
+    """The deeds to describe: those that open a way, or else all, since the backbone may lack an obstacle."""
     awaited = {label: option for label, option in menu.items() if option.awaited}
     return awaited or {label: option for label, option in menu.items() if option.deed}
 
 
-def lines(
+def optional_lines(
     briefing: Briefing, situation: Situation, recipes: Mapping[str, str], passages: Sequence[GuidePassage]
-) -> Iterator[Line]:
-    """In the order in which they are shown. Within a field, worth halves with each step from the best."""
+) -> Iterator[PromptLine]:
+    """The lines that compete for the token budget, in the order in which they are shown.
+
+    Within a field, the priority halves with each step from the best line.
+    """
     snapshot, journal, atlas = situation.snapshot, situation.journal, briefing.atlas
 
-    def graded(field: str, best_first: Sequence[str], worth: float) -> list[Line]:
-        return [Line(field, text, worth / 2**rank) for rank, text in enumerate(best_first)]
+    def graded(field: str, best_first: Sequence[str], priority: float) -> list[PromptLine]:
+        return [PromptLine(field, text, priority / 2**rank) for rank, text in enumerate(best_first)]
 
     def speech(said: Conversation) -> str:
         return f"- {said.speaker} in {area_name(said.area, atlas)}: {_quoted(said.text)}"
@@ -77,10 +82,10 @@ def lines(
     steps = [f"- {describe(one.subgoal, atlas, snapshot.party)}{_result(one)}" for one in _steps(situation)]
     notes = [note for note in reversed(journal.notes) if note.area == snapshot.position.area]
     # One errand may hang on another, so the words of each are needed to make sense of it.
-    worth = ESSENTIAL * 2 ** max(0, min(ERRANDS, sum(lead.errand for lead in leads)) - 1)
+    priority = ESSENTIAL * 2 ** max(0, min(ERRANDS, sum(lead.errand for lead in leads)) - 1)
     if briefing.knows_story:
-        worth = ESSENTIAL / 2  # the deeds say the same in fewer words
-    yield from graded("leads", [f"{speech(lead.said)} ({lead.status})" for lead in leads], worth)
+        priority = ESSENTIAL / 2  # the deeds say the same in fewer words
+    yield from graded("leads", [f"{speech(lead.said)} ({lead.status})" for lead in leads], priority)
     yield from reversed(graded("history", steps[::-1], ESSENTIAL))
     yield from reversed(graded("heard", [speech(said) for said in others[:HEARD]], 60))
     yield from graded(
@@ -95,20 +100,18 @@ def lines(
         attacks = [
             f"{move.name} ({move.type}, power {move.power}, {pp} PP)" for move, pp in moves if move.power
         ]
-        yield Line("moves", ", ".join(attacks), 10)
+        yield PromptLine("moves", ", ".join(attacks), 10)
 
 
 def _steps(situation: Situation) -> list[LastTry]:
-    """Each once, and no venture that worked and changed nothing: a small model repeats what it reads."""
+    """The recent tries, each once, less fruitless successes: a small model repeats what it reads."""
     latest, idle = {one.subgoal.key: one for one in situation.journal.recent}, situation.ladder.tries
-    telling = (
-        one for name, one in latest.items() if one.failed or not (idle[name] and not is_upkeep(one.subgoal))
-    )
+    telling = (one for name, one in latest.items() if one.failed or not idle[name] or is_upkeep(one.subgoal))
     return sorted(telling, key=lambda one: one.turn)
 
 
 def _quoted(text: str) -> str:
-    """On one line. A long speech keeps its end, where the request usually is."""
+    """The text in quotes, on one line. A long speech keeps its end, where the request usually is."""
     text = " ".join(text.split())
     if len(text) > QUOTE:
         text = f"{text[: QUOTE // 3]} ... {text[-2 * QUOTE // 3 :]}"
@@ -116,6 +119,7 @@ def _quoted(text: str) -> str:
 
 
 def vitals(member: Creature) -> str:
+    """A creature's level, HP and status, in words."""
     status = "" if member.status is Status.NONE else f", {member.status}"
     return f"level {member.level}, HP {member.hp}/{member.max_hp}{status}"
 
@@ -140,18 +144,19 @@ def _is_beaten(option: Option, situation: Situation) -> bool:
 
 
 def _setback(last: LastTry, chapter: int) -> list[str]:
-    """What befell the party on the way says nothing against upkeep."""
+    """The tag for a failed try. Upkeep gets none for what befell the party on the way."""
     if last.cause is Cause.STALE:
         return []
     if last.cause is Cause.WORN_OUT:
-        return ["broken off to rest"] if not is_upkeep(last.subgoal) else []
+        return [] if is_upkeep(last.subgoal) else ["broken off to rest"]
     if last.cause is Cause.LOST_BATTLE:
-        return [f"lost a battle there at level {last.level}"] if not is_upkeep(last.subgoal) else []
+        return [] if is_upkeep(last.subgoal) else [f"lost a battle there at level {last.level}"]
     since = ", but the story has moved since" if last.chapter < chapter else ""
     return [f"last try failed: {last.cause}{since}"]
 
 
 def _known(option: Option, situation: Situation, described: bool) -> str:
+    """An option's tags: its note, how earlier tries went, and its distance."""
     note = "opens a way" if option.awaited else "a deed" if described else option.note.rstrip(".")
     journal, parts = situation.journal, [note] if note else []
     last = journal.last(option.subgoal)

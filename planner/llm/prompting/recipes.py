@@ -1,4 +1,4 @@
-"""When each recipe applies. Their words are in prompts/recipes.toml."""
+"""Recipes: short how-tos that a prompt shows while they apply. Their words are in prompts/recipes.toml."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ _AFTER: dict[Cause | None, str] = {
 
 
 def applicable(briefing: Briefing, situation: Situation) -> Iterator[str]:
-    """The most pressing first."""
+    """The names of the recipes that apply, the most pressing first."""
     snapshot, rulebook = situation.snapshot, briefing.rulebook
     if party_health(snapshot, rulebook) < TIRED:
         yield "no_healer" if situation.reach.to_subgoal(Heal()) is None else "weak_party"

@@ -16,6 +16,8 @@ _RECIPES = "recipes.toml"
 
 
 class Templates:
+    """The prompt templates and the recipes. A file in `folder` replaces the bundled one of its name."""
+
     def __init__(self, folder: Path | None = None) -> None:
         own = {name: folder / name for name in (*_TEXTS, _RECIPES) if folder and (folder / name).is_file()}
         if folder and not own:
@@ -39,7 +41,7 @@ class Templates:
             self.recipes |= _read_recipes(own[_RECIPES], self.recipes)
 
     def fill(self, name: str, fields: Mapping[str, str]) -> str:
-        """A paragraph whose fields are all empty is left out, with its heading."""
+        """The template with its fields filled in. A paragraph whose fields are all empty is left out."""
         return "\n\n".join(
             paragraph.safe_substitute(fields)
             for paragraph in self._paragraphs[name]

@@ -1,4 +1,7 @@
-"""The explorer's rules for keeping the party fit, stocked and able. Each picks an option or passes."""
+"""The explorer's upkeep: rules that keep the party healthy, stocked and able to use field moves.
+
+Each rule picks one of the listed options, or returns None. The first of `RULES` to pick wins.
+"""
 
 from collections.abc import Callable, Sequence
 from math import inf
@@ -15,13 +18,15 @@ from ...options.party import learners, unlearned_abilities
 from ...options.world import deed_options
 from .teaching import STRONG_MOVE
 
-# Below each vigour, the most steps that it is worth walking to a healer.
+# Below each `party_health`, the most steps that it is worth walking to a healer.
 HEALER_WALKS = ((0.5, 150), (0.8, 40))
 SHOP_WALK = 45
 FEW = 2  # healing items
 
 
 class Pick(NamedTuple):
+    """An option that a rule chose, and why."""
+
     option: Option
     reason: str
 
@@ -35,27 +40,28 @@ def lead_with_strongest(options: Sequence[Option], briefing: Briefing, situation
 
 
 def recover(options: Sequence[Option], briefing: Briefing, situation: Situation) -> Pick | None:
-    fitness = party_health(situation.snapshot, briefing.rulebook)
+    """Goes to a healer, from further away the weaker the party is, or else uses medicine."""
+    health = party_health(situation.snapshot, briefing.rulebook)
     recent = situation.journal.recent
     if recent and recent[-1].cause is Cause.WORN_OUT:
-        fitness = min(fitness, WORN_OUT / 2)
+        health = min(health, WORN_OUT / 2)
     healer = next((option for option in options if option.kind is OptionKind.HEAL), None)
-    if healer and any(fitness < below and healer.steps <= walk for below, walk in HEALER_WALKS):
+    if healer and any(health < below and healer.steps <= walk for below, walk in HEALER_WALKS):
         return Pick(healer, "The party is worn, and a healer is near.")
-    for option in options if fitness < 0.5 else ():
+    for option in options if health < 0.5 else ():
         if option.kind is OptionKind.USE and isinstance(option.subgoal, Use):
             fighter = situation.snapshot.party[strongest(situation.snapshot)]
             role = briefing.rulebook.items[option.subgoal.item].role
             hurt = role is ItemRole.HEAL and fighter.hp < fighter.max_hp / 2
             if hurt or role in (ItemRole.CURE, ItemRole.REVIVE):
                 return Pick(option, "The party is weak, and no healer is near.")
-    if healer and fitness < WORN_OUT:
+    if healer and health < WORN_OUT:
         return Pick(healer, "The party is too weak to go on.")
     return None
 
 
 def gain_abilities(options: Sequence[Option], briefing: Briefing, situation: Situation) -> Pick | None:
-    """Teach a move that opens ways; failing that make room for a pupil, catch one, or buy the means."""
+    """Teaches a field move. If nobody can learn it, makes room, buys balls or catches one that can."""
     snapshot, rulebook = situation.snapshot, briefing.rulebook
     for move in unlearned_abilities(snapshot, rulebook):
         reason = f"Nobody in the party knows {move.name}."
@@ -77,7 +83,7 @@ def gain_abilities(options: Sequence[Option], briefing: Briefing, situation: Sit
             match option.subgoal:
                 case Catch(species=species, area=area):
                     able = all(move.name in rulebook.species[one].teachable for one in species)
-                    # A hunt in a preserve is mostly luck, and any deed may bring a pupil.
+                    # A hunt in a preserve is mostly luck, and any deed may bring one that can learn it.
                     long_shot = area is not None and briefing.atlas.areas[area].preserve
                     if able and not (long_shot and any(deed_options(briefing, situation))):
                         return Pick(option, reason)
@@ -91,7 +97,7 @@ def gain_abilities(options: Sequence[Option], briefing: Briefing, situation: Sit
 
 
 def make_room(options: Sequence[Option], briefing: Briefing, situation: Situation) -> Pick | None:
-    """The cheapest goes. What has no price cannot be bought again, so it goes last."""
+    """Discards the cheapest item. What has no price cannot be bought again, so it goes last."""
     bag, items = situation.snapshot.bag, briefing.rulebook.items
     junk = [
         (items[name].role in (ItemRole.HEAL, ItemRole.CAPTURE), items[name].price * bag[name] or inf, option)
@@ -102,6 +108,7 @@ def make_room(options: Sequence[Option], briefing: Briefing, situation: Situatio
 
 
 def restock(options: Sequence[Option], briefing: Briefing, situation: Situation) -> Pick | None:
+    """Buys healing items when few are left and a shop is near."""
     snapshot, items = situation.snapshot, briefing.rulebook.items
     if not snapshot.party or free_places(snapshot.bag, briefing.rulebook) <= 2:
         return None
@@ -123,6 +130,7 @@ def restock(options: Sequence[Option], briefing: Briefing, situation: Situation)
 
 
 def grow(options: Sequence[Option], briefing: Briefing, situation: Situation) -> Pick | None:
+    """Uses an item that strengthens or evolves the fighter, or gives it one to hold."""
     for option in options:
         if option.kind is OptionKind.USE and isinstance(option.subgoal, Use):
             item = briefing.rulebook.items[option.subgoal.item]

@@ -1,4 +1,4 @@
-"""What a planner sees to first under Nuzlocke rules: health, supplies, and levels for the fights ahead."""
+"""Upkeep under Nuzlocke rules: health, supplies, and levels for the fights ahead."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,8 +17,8 @@ from ....bridge.subgoals import Buy, Catch, Heal, Subgoal, Train, Use, rested
 from ...base import Briefing, Situation
 from .packing import Proposals
 
-BEARABLE = 0.01  # the chance to faint against one trainer, if no item were used
-WITH_POTIONS = 0.06
+ACCEPTABLE_RISK = 0.01  # the chance to faint against one trainer, if no item were used
+RISK_WITH_POTIONS = 0.06
 MOST_LEAD = 11  # levels over a trainer's highest, past which training is not the answer
 OUTCLASSED = 1.5  # levels, as a ratio, at which a trainer is sought out in an area that was never seen
 BELOW_CAP = 2  # levels left free for what is gained on the way to a leader
@@ -27,7 +27,7 @@ BALLS, POTIONS, CURES = 5, 4, 2
 
 
 class Precautions:
-    """`goal` is what the planner means to do next."""
+    """Proposes the subgoals that make it safe to go for `goal`, the planner's next subgoal."""
 
     def __init__(self, briefing: Briefing, situation: Situation, goal: Subgoal) -> None:
         assert situation.snapshot.limits is not None
@@ -38,6 +38,7 @@ class Precautions:
         self._fighter = self._now.party[self._place]
 
     def recover(self) -> Proposals:
+        """Healing and cures, where poison or the next fight could kill."""
         now, fighter = self._now, self._fighter
         steps = self._reach.to_subgoal(Heal())
         steps = FAR + 1 if steps is None else steps
@@ -66,7 +67,7 @@ class Precautions:
             yield Use(item=item.name, member=self._place), why
 
     def supply(self) -> Proposals:
-        """The first ball is fetched from afar, so that the rules begin as soon as they can."""
+        """Purchases of balls, cures and potions. The first ball is worth a long walk: it starts the rules."""
         items, full = self._rules.items.values(), self._fighter.max_hp
         balls = [item for item in items if item.role is ItemRole.CAPTURE]
         if not self._limits.in_force:
@@ -79,7 +80,7 @@ class Precautions:
             yield from self._top_up(balls, BALLS, NEXT_DOOR, "A first encounter does not come again.")
 
     def recruit(self) -> Proposals:
-        """For a party that has all grown past the cap."""
+        """A catch, for a party that has all grown past the level cap."""
         cap = self._limits.level_cap
         if cap and self._fighter.level > cap and carried(self._now.bag, self._rules, ItemRole.CAPTURE):
             wild = (one for area in self._atlas.areas.values() for one in area.wild)
@@ -87,11 +88,11 @@ class Precautions:
                 yield Catch(species=species), f"Only a creature of level {cap} or less may face the leader."
 
     def level_needed(self, least: int = 0) -> int:
-        """One more than the fighter has while a trainer ahead could kill it, within the cap."""
+        """The level to train to, within the cap: one more while a trainer ahead could kill the fighter."""
         fighter, cap = refreshed(self._fighter), self._limits.level_cap
         if any(
             fighter.level < highest_level(trainer) + MOST_LEAD
-            and self._peril(fighter, trainer) > self._bearable
+            and self._faint_probability(fighter, trainer) > self._acceptable_risk
             for trainer in self._ahead
         ):
             least = max(least, fighter.level + 1)
@@ -105,7 +106,10 @@ class Precautions:
 
     @cached_property
     def grounds(self) -> list[tuple[float, str]]:
-        """The best first. The way to one that was never seen may hold a fight that is not in the atlas."""
+        """Safe areas to train in, the best first.
+
+        Visited ones are preferred, since the way to another may hold a fight that is not in the atlas.
+        """
         unseen = self._atlas.areas.keys() - self._seen
         found = safe_grounds(self._now, self._atlas, self._rules, self._reach, unseen)
         return sorted(found or safe_grounds(self._now, self._atlas, self._rules, self._reach), reverse=True)
@@ -116,7 +120,7 @@ class Precautions:
         if not known or trainer in self._limits.leaders:
             return False
         tired = replace(self._fighter, hp=min(self._fighter.hp, int(TIRED * self._fighter.max_hp)))
-        return self._peril(tired, thing) < BEARABLE
+        return self._faint_probability(tired, thing) < ACCEPTABLE_RISK
 
     @cached_property
     def _ahead(self) -> list[Thing]:
@@ -140,25 +144,29 @@ class Precautions:
                 yield thing
 
     @cached_property
-    def _bearable(self) -> float:
+    def _acceptable_risk(self) -> float:
         potions = carried(self._now.bag, self._rules, ItemRole.HEAL)
         mends = sum(min(item.amount, self._fighter.max_hp) * self._now.bag[item.name] for item in potions)
-        return WITH_POTIONS if self._limits.battle_items and mends >= self._fighter.max_hp else BEARABLE
+        return (
+            RISK_WITH_POTIONS
+            if self._limits.battle_items and mends >= self._fighter.max_hp
+            else ACCEPTABLE_RISK
+        )
 
-    def _peril(self, fighter: Creature, trainer: Thing) -> float:
+    def _faint_probability(self, fighter: Creature, trainer: Thing) -> float:
         team = expected_team(trainer, self._rules, trainer.id in self._limits.leaders)
         return peril(fighter, team, self._rules)
 
     def _rest_would_help(self) -> bool:
         fighter, fresh = self._fighter, refreshed(self._fighter)
         return any(
-            (danger := self._peril(fighter, trainer)) > self._bearable
-            and danger > self._peril(fresh, trainer) + BEARABLE
+            (danger := self._faint_probability(fighter, trainer)) > self._acceptable_risk
+            and danger > self._faint_probability(fresh, trainer) + ACCEPTABLE_RISK
             for trainer in self._ahead
         )
 
     def _top_up(self, kinds: list[Item], wanted: int, walk: int, why: str) -> Proposals:
-        """Once half is gone, with the cheapest kind in reach and at most half of the money."""
+        """A purchase once half of the stock is gone: the cheapest kind, for at most half of the money."""
         now = self._now
         held = sum(now.bag.get(item.name, 0) for item in kinds)
         for item in sorted(kinds, key=lambda item: item.price) if 2 * held <= wanted else ():

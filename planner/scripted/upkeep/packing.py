@@ -27,11 +27,14 @@ _USEFULNESS = {
 
 
 class Packing:
+    """Proposes subgoals that free places in the bag. `ahead` is the rest of the route."""
+
     def __init__(self, rules: Rulebook, situation: Situation, ahead: Sequence[RouteStep]) -> None:
         self._rules, self._reach, self._now = rules, situation.reach, situation.snapshot
         self._ahead, self._step, self._lead = ahead, ahead[0], situation.snapshot.party[0]
 
     def uncalled_for(self) -> list[Item]:
+        """The items in the bag that no step ahead names."""
         named = {
             name for step in self._ahead for name in (*step.stock, *step.keep, vars(step.subgoal).get("item"))
         }
@@ -55,10 +58,12 @@ class Packing:
                 yield item
 
     def valuables(self) -> list[Item]:
+        """Spare items that are good only for their price."""
         goods = (ItemRole.OTHER, ItemRole.TEACH)
         return [item for item in self.spares() if item.role in goods and item.price >= WORTH_SELLING]
 
     def cash_in(self) -> Proposals:
+        """Sales of valuables, if the player is at a shop."""
         for item in self.valuables():
             if self._reach.to_subgoal(Sell(item=item.name)) == 0:
                 yield Sell(item=item.name), "It is of no use, and a shop is right here."

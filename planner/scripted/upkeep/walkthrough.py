@@ -1,4 +1,4 @@
-"""What the walkthrough arranges before a step of the route: health, room, moves, levels and stock."""
+"""The walkthrough's upkeep before a step of the route: health, room, moves, levels and stock."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -29,13 +29,19 @@ from .nuzlocke import Precautions
 from .packing import Packing, Proposals
 from .teaching import STRONG_MOVE, worth_teaching
 
-HEALER_WALKS = ((WORN_OUT + 0.05, 700), (0.5, 150), (0.75, 45))  # below each vigour, the steps worth walking
+HEALER_WALKS = ((WORN_OUT + 0.05, 700), (0.5, 150), (0.75, 45))  # health, and steps to a healer
 SHOP_WALK = 260
 BALLS = 8
 MOST_EXTRA_LEVELS = 5  # above what a step names, for a creature that its trainer has the better of
 
 
 class Preparation:
+    """Proposes the upkeep that the route's next step needs.
+
+    `ahead` is the rest of the route, from that step on. `allowed` filters the proposals. It adds to
+    `arranged` whatever should not be proposed again for this step.
+    """
+
     def __init__(
         self,
         briefing: Briefing,
@@ -53,6 +59,7 @@ class Preparation:
         self._care = Precautions(briefing, situation, self._step.subgoal) if self._now.limits else None
 
     def next(self, level: int, worn_out: bool) -> Decision | None:
+        """The most pressing upkeep, or None if the party is ready. `level` is the one to train to."""
         care = self._care
         proposals = chain(
             self._order(),
@@ -100,12 +107,12 @@ class Preparation:
             yield Use(item=item.name, member=0), why
 
     def _recover(self, worn_out: bool) -> Proposals:
-        fitness, steps = party_health(self._now, self._rules), self._reach.to_subgoal(Heal())
-        if steps is not None and any(fitness < below and steps <= walk for below, walk in HEALER_WALKS[1:]):
+        health, steps = party_health(self._now, self._rules), self._reach.to_subgoal(Heal())
+        if steps is not None and any(health < below and steps <= walk for below, walk in HEALER_WALKS[1:]):
             yield Heal(), "The party is worn, and a healer is near."
-        if fitness < 0.5 or self._lead.status is Status.POISONED:
+        if health < 0.5 or self._lead.status is Status.POISONED:
             yield from self._first_aid(0.5)
-        if steps is not None and (worn_out or fitness < HEALER_WALKS[0][0]) and steps <= HEALER_WALKS[0][1]:
+        if steps is not None and (worn_out or health < HEALER_WALKS[0][0]) and steps <= HEALER_WALKS[0][1]:
             yield Heal(), "The party is too weak to go on."
 
     def _improve(self) -> Proposals:
@@ -122,6 +129,7 @@ class Preparation:
                 yield Use(item=item.name, member=0), f"{item.name} does no good in the bag."
 
     def _gain(self, ability: Ability) -> Proposals:
+        """Ways to get the ability: teach a member, or withdraw or catch one that can learn it."""
         now, rules = self._now, self._rules
         if knows(ability) in now.facts:
             return
@@ -130,10 +138,10 @@ class Preparation:
             if move.ability is not ability:
                 continue
             why = f"The way on needs {move.name}."
-            pupils = [
+            learners = [
                 n for n, one in enumerate(now.party) if move.name in rules.species[one.species].teachable
             ]
-            for member in pupils[::-1]:
+            for member in learners[::-1]:
                 if member or move.power >= STRONG_MOVE:
                     yield Use(item=item.name, member=member), why
             for index, one in enumerate(now.stored if self._care else ()):
@@ -144,7 +152,7 @@ class Preparation:
             able = tuple(sorted(name for name in wild if move.name in rules.species[name].teachable))
             if able and self._allowed(Catch(species=able)):
                 yield from self._catch(able, why)
-            for member in pupils:
+            for member in learners:
                 yield Use(item=item.name, member=member), why
 
     def _make_place(self, why: str) -> Proposals:
@@ -185,7 +193,7 @@ class Preparation:
                 yield TalkTo(thing=trainer, until=(f"beaten:{trainer}",)), why
 
     def _is_outmatched(self) -> bool:
-        """By the trainer of the step in hand, even with the potions in the bag."""
+        """Whether the step's trainer should win, even against the potions in the bag."""
         lead, thing = (
             refreshed(self._lead),
             self._atlas.things.get(vars(self._step.subgoal).get("thing") or ""),

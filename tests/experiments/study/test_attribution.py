@@ -5,11 +5,11 @@ from itertools import chain
 
 import pytest
 from support.run_checks import events_of, story_of
+from tallgrass.bridge.attribution import charge_failures
 from tallgrass.bridge.events import SubgoalChosen
 from tallgrass.bridge.outcomes import Conversation, Outcome
 from tallgrass.bridge.subgoals import Buy, GoTo, Heal, TalkTo, Train, Use
 from tallgrass.experiments.api import Settings, play, resume
-from tallgrass.experiments.study.attribution import charge_failures
 
 DEED, CHAT = TalkTo(thing="boss", until=("won",)), TalkTo(thing="cook")
 QUESTION = {"event": "answer", "question": "Ready?"}

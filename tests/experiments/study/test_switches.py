@@ -3,13 +3,13 @@
 import pytest
 from support.run_checks import events_of
 from tallgrass.behavior_trees.skills.field import ReachTile
+from tallgrass.bridge.attribution import charge_failures
 from tallgrass.bridge.controls import hold, wait
 from tallgrass.bridge.subgoals import Train
 from tallgrass.executor.battle.rule_battler import RuleBattler
 from tallgrass.executor.navigation.walkers import AStarWalker, PolicyWalker
 from tallgrass.experiments import faults
 from tallgrass.experiments.api import Settings, play
-from tallgrass.experiments.study.attribution import charge_failures
 from tallgrass.games.meadow import MeadowGame
 from tallgrass.planner.base import Decision
 from tallgrass.planner.scripted.explorer import Explorer

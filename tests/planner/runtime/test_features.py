@@ -1,4 +1,4 @@
-"""Each aid to the planner, once switched off, leaves no trace in what the model is sent."""
+"""Each feature of the planner, once switched off, leaves no trace in what the model is sent."""
 
 from base64 import b64decode, b64encode
 from dataclasses import replace
@@ -60,7 +60,7 @@ def test_without_the_ladder_no_rung_is_reached_and_a_hopeless_run_still_ends(ser
 
 
 @pytest.mark.parametrize("options", [{"no_ladder": True, "advisor": "explorer"}, {"no_journal": True}])
-def test_a_part_that_needs_an_aid_is_refused_without_it(options, tmp_path):
+def test_a_part_that_needs_a_feature_is_refused_without_it(options, tmp_path):
     with pytest.raises(BadInput, match="cannot go with"):
         World().direct(memory=tmp_path / "memory", **options)
 

@@ -5,14 +5,16 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from support.toy_world import World
+from support.toy_world import World, snapshot
+from tallgrass.bridge.attribution import charged_layer
+from tallgrass.bridge.events import IntentionChanged
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.outcomes import Cause, Layer, Outcome
 from tallgrass.bridge.subgoals import Buy, GoTo, TalkTo
 from tallgrass.planner.base import Decision, NoDecision
 from tallgrass.planner.journal_planner import JournalPlanner
 from tallgrass.planner.registry import check_planner
-from tallgrass.planner.runtime.standstill import MAX_FAILURES
+from tallgrass.planner.runtime.stuck_detector import MAX_FAILURES
 
 TOWN, ROAD, HOME = (GoTo(area=area) for area in ("town", "road", "home"))
 
@@ -105,7 +107,7 @@ def test_a_stale_plan_is_refused_with_the_reason(scripted):
     world.mishaps = [robbed]
     world.play(world.direct(planner="mine:Scripted", latency=40), 200)
     stale = world.outcomes[1]
-    assert (stale.cause, stale.layer, stale.detail) == (
+    assert (stale.cause, charged_layer(stale), stale.detail) == (
         Cause.STALE,
         Layer.HAND_OFF,
         "there is not enough money",
@@ -163,7 +165,7 @@ def test_endless_failure_ends_as_stuck(scripted):
 
 @pytest.mark.parametrize("planner", ["explorer", "random"])
 @pytest.mark.parametrize("cut", [20, 90, 150, 470, 1010])
-def test_a_restored_director_goes_on_as_an_unbroken_one(planner, cut):
+def test_a_restored_runner_goes_on_as_an_unbroken_one(planner, cut):
     options = {"planner": planner, "latency": 130, "knowledge": "none", "seed": 4}
     whole = World()
     planner_runner = whole.direct(**options)
@@ -207,3 +209,47 @@ def test_a_command_runs_next_and_replaces_the_plan_made_ahead(scripted):
         (TOWN, "planner"),
     ]
     assert planner_runner.decisions["operator"] == 1
+
+
+def no_route(subgoal):
+    return Outcome(subgoal=subgoal, cause=Cause.NO_ROUTE)
+
+
+@pytest.mark.parametrize("latency", [0, 40])
+@pytest.mark.parametrize("knowledge", ["backbone", "none"])
+def test_a_made_up_until_that_holds_neither_achieves_an_intention_nor_makes_a_plan_stale(
+    scripted, knowledge, latency
+):
+    far = TalkTo(thing="city/finder", until=("!made-up",))
+    scripted.script = lambda situation: far if situation.journal.turn else TOWN
+    world = World()
+    world.mishaps = [world.perform, no_route]
+    planner_runner = world.direct(planner="mine:Scripted", knowledge=knowledge, latency=latency)
+    world.play(planner_runner, 270)
+    assert [outcome.cause for outcome in world.outcomes] == [Cause.DONE, Cause.NO_ROUTE]
+    assert [one.change for one in world.logged(IntentionChanged)] == ["made", "achieved", "made"]
+    assert planner_runner.journal.intention.subgoal == far
+
+
+@pytest.mark.parametrize(("knowledge", "changes"), [("backbone", ["made", "achieved"]), ("none", ["made"])])
+def test_a_deeds_facts_achieve_an_intention_only_for_a_planner_that_knows_the_deed(
+    scripted, knowledge, changes
+):
+    scripted.script = lambda _: TalkTo(thing="home/elder", until=("starter",))
+    world = World(snapshot(facts=frozenset({"starter"})))
+    world.mishaps = [blocked]
+    world.play(world.direct(planner="mine:Scripted", knowledge=knowledge), 150)
+    assert [one.change for one in world.logged(IntentionChanged)][:2] == changes
+
+
+def test_why_a_planner_did_not_decide_is_kept_under_its_released_key(scripted):
+    def undecided(situation):
+        raise NoDecision("it is shy")
+
+    scripted.script, world = undecided, World()
+    world.play(first := world.direct(planner="mine:Scripted", latency=40), 10)
+    assert first.state()["held"][1] == {"decision": None, "excuse": "it is shy"}
+    second = world.direct(planner="mine:Scripted", latency=40)
+    second.restore(first.state())
+    world.play(second, 40)
+    assert "it is shy" in world.chosen[0][1].reason

@@ -11,8 +11,8 @@ MAX_FAILURES = 60
 MAX_SUBGOALS = 1000
 
 
-class Standstill(BaseModel):
-    """Counts the subgoals since the last new fact, area or level."""
+class StuckDetector(BaseModel):
+    """Detects a stuck run, by counting the subgoals since the last new fact, area or level."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -21,13 +21,13 @@ class Standstill(BaseModel):
     failures: int = 0  # in a row
     last_failure: str = ""
 
-    def after(self, outcome: Outcome, snapshot: Snapshot, journal: Journal) -> "Standstill":
+    def after(self, outcome: Outcome, snapshot: Snapshot, journal: Journal) -> "StuckDetector":
         levels = sum(member.level for member in snapshot.party)
         now = (journal.chapter, len(snapshot.facts), len(journal.areas_seen), levels)
         progress = tuple(map(max, now, self.progress or now))
         if progress != self.progress:
-            return Standstill(progress=progress)
-        return Standstill(
+            return StuckDetector(progress=progress)
+        return StuckDetector(
             progress=progress,
             subgoals=self.subgoals + 1,
             failures=0 if outcome.succeeded else self.failures + 1,
@@ -36,6 +36,7 @@ class Standstill(BaseModel):
 
     @property
     def diagnosis(self) -> str | None:
+        """Why the run should end, or None while it may go on."""
         if self.failures >= MAX_FAILURES:
             return (
                 f"{self.failures} subgoals in a row failed and changed nothing (last: {self.last_failure})."
