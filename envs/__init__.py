@@ -1,8 +1,21 @@
-"""The emulator, observations and Gymnasium environments."""
+"""The emulator and the Gymnasium environments. Importing this package registers their ids.
+
+    id               runs on      class
+    NavigateGrid-v0  NumPy        navigation/grid_env.py
+    Navigate-v0      emulator     navigation/navigate_env.py
+    BattleSim-v0     simulator    battle/environment.py
+    Battle-v0        emulator     battle/environment.py
+    Play-v0          emulator     play.py
+    WorldModel-v0    world model  experiments/world_model/
+
+Start at `play.py`, the simplest. `emulator/` wraps PyBoy. `session.py` is the emulator as an environment uses
+it, and `start_state_cache.py` holds the states that episodes start from. `frames.py` makes pixel
+observations, and `wrappers.py` lets the Nuzlocke referee watch raw presses.
+"""
 
 import gymnasium
 
-_FACTORIES = "tallgrass.experiments.environments"  # they span layers
+_FACTORIES = "tallgrass.experiments.environments"  # they need route search and a battler, from higher layers
 
 gymnasium.register(
     "NavigateGrid-v0",

@@ -1,4 +1,8 @@
-"""Small grey pictures of a game that has come to rest, as the world model and the screen policy see it."""
+"""Pixel observations for the world model and the screen-only walker.
+
+A frame here is the screen at 80x72 in 16 greys, taken once the game waits for input. The docs and the stored
+formats call it a *still*, to tell it from the emulator's frames, which measure time.
+"""
 
 from typing import Any, TypeAlias
 
@@ -11,10 +15,10 @@ from ..bridge.game import Game
 from ..bridge.snapshot import Mode
 
 HEIGHT, WIDTH = 72, 80
-CELL = 8  # pixels by which one step scrolls a still
+CELL = 8  # pixels by which one step scrolls a frame
 WHITE = 15  # a pixel has four bits
-GLANCE = 3  # frames between looks
-LONGEST_SCENE = 400  # glances
+POLL_FRAMES = 3  # emulator frames between checks of the game's mode
+MAX_POLLS = 400
 
 Stills: TypeAlias = NDArray[np.uint8]  # [..., HEIGHT, WIDTH], from 0 to WHITE
 
@@ -22,26 +26,30 @@ _LEVELS = np.round(np.arange(256) * WHITE / 255).astype(np.uint8)
 
 
 def still_of(screen: Image) -> Stills:
+    """Downsamples a screen to one frame."""
     return _LEVELS[np.asarray(screen.convert("L").reduce(2))]
 
 
 def as_bytes(stills: Stills) -> NDArray[np.uint8]:
-    """From 0 to 255."""
+    """Rescales frames from 0-15 to 0-255."""
     return stills * np.uint8(255 // WHITE)
 
 
 def settle(game: Game) -> Routine[None]:
-    """Until the game has waited at two looks running: it can seem free just before a scene begins."""
+    """Idles until the game waits for input.
+
+    It must be seen waiting twice in a row, because it can seem free just before a cutscene begins.
+    """
     waiting = False
-    for _ in range(LONGEST_SCENE):
-        yield from game.idle(GLANCE)
+    for _ in range(MAX_POLLS):
+        yield from game.idle(POLL_FRAMES)
         waited, waiting = waiting, game.mode() is not Mode.BUSY
         if waited and waiting:
             return
 
 
 class SettlingGame:
-    """A `Game` whose steps end with the screen at rest."""
+    """A wrapper of a `Game` whose `step` returns only once the screen has stopped moving."""
 
     def __init__(self, game: Game) -> None:
         self._game = game

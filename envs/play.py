@@ -1,4 +1,4 @@
-"""Play-v0: the screen and the buttons, for people who bring their own algorithm."""
+"""Play-v0: the whole game from pixels and buttons, for people who bring their own algorithm."""
 
 from typing import Any, TypeAlias
 
@@ -22,29 +22,31 @@ Screen: TypeAlias = NDArray[np.uint8]
 
 
 class PlayEnv(gymnasium.Env[Screen, np.int64]):
-    """An episode is a playthrough, from the player's first step.
+    """Play-v0. An episode is a playthrough, from the player's first step.
 
     Observation
-        The screen, in RGB.
+        The screen: 144x160 RGB.
     Actions
         A, B, Select, Start, right, left, up, down, nothing: held for 8 frames, then released for 16.
     Reward
         1 for each milestone, the first time that it is reached.
     End
         Terminated at the milestone `until`. Truncated after `max_steps`.
+    Arguments
+        Those of `experiments.environments.make_play`.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2.5}  # noqa: RUF012
 
     def __init__(
         self,
-        stage: EmulatorSession,
+        session: EmulatorSession,
         start: StartState,
         until: str,
         max_steps: int,
         render_mode: str | None = None,
     ) -> None:
-        self.stage, self._start, self._until, self._max_steps = stage, start, until, max_steps
+        self.session, self._start, self._until, self._max_steps = session, start, until, max_steps
         self.render_mode = render_mode
         self.observation_space = gymnasium.spaces.Box(0, 255, SCREEN, np.uint8)
         self.action_space = gymnasium.spaces.Discrete(len(_HOLDS))
@@ -53,41 +55,48 @@ class PlayEnv(gymnasium.Env[Screen, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Screen, dict[str, Any]]:
         super().reset(seed=seed)
-        self.stage.load(self._start)
-        self.stage.shuffle_luck(self.np_random)
+        self.session.load(self._start)
+        self.session.randomize(self.np_random)
         for _ in range(2):  # PyBoy's first picture after a load has traces of the last before it
-            self.stage.emulator.run(wait(1), render=True)
-        self._reached, self._steps = self.stage.game.snapshot().milestones, 0
-        return self.stage.picture(), {"milestones": self._reached}
+            self.session.emulator.run(wait(1), render=True)
+        self._reached, self._steps = self.session.game.snapshot().milestones, 0
+        return self.session.rgb_array(), {"milestones": self._reached}
 
     def step(self, action: np.int64 | int) -> tuple[Screen, float, bool, bool, dict[str, Any]]:
-        stage = self.stage
+        session = self.session
         self._run(_HOLDS[action])
         self._run(_RELEASE, render=True)
-        new = tuple(name for name in stage.game.snapshot().milestones if name not in self._reached)
+        new = tuple(name for name in session.game.snapshot().milestones if name not in self._reached)
         self._reached += new
         self._steps += 1
         done = self._until in self._reached
         info = {"milestones": self._reached, "is_success": done}
-        return stage.picture(), float(len(new)), done, not done and self._steps >= self._max_steps, info
+        return session.rgb_array(), float(len(new)), done, not done and self._steps >= self._max_steps, info
 
     def _run(self, press: Press, render: bool = False) -> None:
-        self.stage.emulator.run(press, render)
+        self.session.emulator.run(press, render)
 
     def render(self) -> Any:
-        return self.stage.picture() if self.render_mode else None
+        return self.session.rgb_array() if self.render_mode else None
 
     def close(self) -> None:
-        self.stage.emulator.close()
+        self.session.emulator.close()
 
 
 class NuzlockePlayEnv(PlayEnv):
-    """As `PlayEnv`, with the umpire watching. Bare buttons cannot be masked, so a breach is a forfeit.
+    """Play-v0 under Nuzlocke rules. Raw buttons cannot be masked, so breaking a rule forfeits the episode.
 
+    Observation
+        As in `PlayEnv`. `info` also has `deaths`, `wiped` and `breach`.
+    Actions
+        As in `PlayEnv`.
     Reward
-        Each death costs 0.1. A wipe or a breach costs 1, and all who are left in the party die with it.
+        As in `PlayEnv`, less 0.1 for each death. A wipe or a breach costs 1, and all who are left in the
+        party count as deaths.
     End
-        Also terminated by a wipe or a breach.
+        As in `PlayEnv`, and also terminated by a wipe or a breach.
+    Arguments
+        Those of `experiments.environments.make_play`, with `rules="nuzlocke"`.
     """
 
     def __init__(self, clauses: frozenset[Clause], *parts: Any) -> None:
@@ -97,17 +106,15 @@ class NuzlockePlayEnv(PlayEnv):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Screen, dict[str, Any]]:
-        start, stage = super().reset(seed=seed), self.stage
-        self._scrutiny, self._deaths = (
-            NuzlockeWrapper(stage.emulator, stage.game, NuzlockeReferee(stage.game, self._clauses)),
-            0,
-        )
+        start, session = super().reset(seed=seed), self.session
+        referee = NuzlockeReferee(session.game, self._clauses)
+        self._refereed, self._deaths = NuzlockeWrapper(session.emulator, session.game, referee), 0
         return start
 
     def step(self, action: np.int64 | int) -> tuple[Screen, float, bool, bool, dict[str, Any]]:
         screen, reward, done, truncated, info = super().step(action)
-        self._scrutiny.look()
-        referee, before = self._scrutiny.referee, self._deaths
+        self._refereed.look()
+        referee, before = self._refereed.referee, self._deaths
         tally, party = referee.ledger.tally, referee.ledger.roster.in_party()
         lost = referee.lost or bool(tally.breaches)
         self._deaths = len(tally.deaths) + lost * sum(not member.dead for member in party)
@@ -122,4 +129,4 @@ class NuzlockePlayEnv(PlayEnv):
         return screen, reward, done or lost, truncated and not lost, info
 
     def _run(self, press: Press, render: bool = False) -> None:
-        self._scrutiny.run(press, render)
+        self._refereed.run(press, render)

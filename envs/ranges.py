@@ -1,4 +1,4 @@
-"""A check for settings that are a pair: the least and the most."""
+"""`ORDERED`, a pydantic validator for settings that are a (minimum, maximum) pair."""
 
 from pydantic import AfterValidator
 

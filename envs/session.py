@@ -1,4 +1,4 @@
-"""A game on the emulator that an environment can put into any start state."""
+"""The emulator as an environment uses it: loaded from start states, and driven by routines."""
 
 from collections.abc import Callable
 
@@ -12,11 +12,13 @@ from ..games.cartridge import Cartridge
 from .emulator.machine import Emulator
 from .start_state_cache import StartState
 
-LONGEST_WAIT = 64  # frames; a game's luck runs on while the player stands still
-LONGEST_SCENE = 60_000  # frames
+MAX_IDLE_FRAMES = 64  # a game's random number generator advances while the player stands still
+MAX_CUTSCENE_FRAMES = 60_000
 
 
 class EmulatorSession:
+    """An emulator, the `Game` that reads it, and the `Stagehand` that writes situations into its memory."""
+
     def __init__(self, cartridge: Cartridge, rendering: bool = False) -> None:
         self.emulator, self._rendering = Emulator(cartridge.image), rendering
         self.game = cartridge.adapter.make_game(cartridge.image, self.emulator, 0)
@@ -24,22 +26,28 @@ class EmulatorSession:
         self._fresh = self.game.state()
 
     def load(self, state: StartState) -> None:
-        # The counter goes on, since an adapter may keep what it read at a frame.
+        """Resets the emulator and the game adapter to a start state, with no button held."""
+        # The frame counter is not reset, since an adapter may cache what it read by frame.
         self.emulator.load_state(state.unpack(), self.emulator.frame + 1)
         self.game.restore(self._fresh)
         self.emulator.release_all()
 
-    def shuffle_luck(self, rng: Generator) -> None:
-        self.perform(self.game.idle(int(rng.integers(1, LONGEST_WAIT + 1))))
+    def randomize(self, rng: Generator) -> None:
+        """Idles for a random number of frames, so that episodes from one state play out differently."""
+        self.perform(self.game.idle(int(rng.integers(1, MAX_IDLE_FRAMES + 1))))
 
     def perform(self, routine: Routine[object]) -> None:
+        """Runs all of a routine's presses."""
         run, rendering = self.emulator.run, self._rendering
         for press in routine:
             run(press, rendering)
 
     def read_on(self, until: Callable[[Mode], bool]) -> bool:
-        """Reads, agrees and closes menus. False if the game never came to that."""
-        game, deadline = self.game, self.emulator.frame + LONGEST_SCENE
+        """Advances text, takes each question's first answer and closes menus, until the mode is as wanted.
+
+        Returns False if that does not happen within `MAX_CUTSCENE_FRAMES`.
+        """
+        game, deadline = self.game, self.emulator.frame + MAX_CUTSCENE_FRAMES
         while not until(mode := game.mode()):
             if self.emulator.frame > deadline:
                 return False
@@ -51,5 +59,5 @@ class EmulatorSession:
                 self.perform(game.dismiss() if mode in (Mode.MENU, Mode.SHOP) else game.advance())
         return True
 
-    def picture(self) -> NDArray[np.uint8]:
+    def rgb_array(self) -> NDArray[np.uint8]:
         return np.array(self.emulator.screen())

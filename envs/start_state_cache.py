@@ -1,4 +1,7 @@
-"""The start states that a playthrough left behind, and their file."""
+"""Emulator states that episodes start from, their train/test split, and the zip file that caches them.
+
+`experiments/start_states.py` collects them from a playthrough.
+"""
 
 import io
 import zipfile
@@ -11,19 +14,19 @@ from typing import Literal, TypeAlias
 from pydantic import BaseModel, ValidationError
 
 INDEX = "index.json"
-TEST_SHARE = 3  # one in so many
+TEST_SHARE = 3  # one name in three is held out
 
 Split: TypeAlias = Literal["train", "test", "all"]
 
 
 def in_split(name: str, split: Split) -> bool:
-    """For an area or a trainer. It depends on the name alone, so no harvest or seed moves it."""
+    """Whether an area or a trainer is in a split. It depends on the name alone, so no seed changes it."""
     return split == "all" or (split == "test") == (zlib.crc32(name.encode()) % TEST_SHARE == 0)
 
 
 @dataclass(frozen=True)
 class StartState:
-    """The player is free to walk."""
+    """A compressed emulator state in which the player is free to walk, and the area that it is in."""
 
     area: str
     packed: bytes  # PyBoy's state is ten times the size
@@ -43,6 +46,7 @@ class _Index(BaseModel):
 
 
 def encode_harvest(states: list[StartState]) -> bytes:
+    """The contents of a cache file."""
     index, file = _Index(pyboy=version("pyboy"), areas=[state.area for state in states]), io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(INDEX, index.model_dump_json())
@@ -52,7 +56,7 @@ def encode_harvest(states: list[StartState]) -> bytes:
 
 
 def read_harvest(path: Path) -> list[StartState] | None:
-    """None if the file is missing, damaged or of another version: it is only a cache."""
+    """The states in a cache file. None if it is missing, damaged or of another version."""
     try:
         with zipfile.ZipFile(path) as archive:
             index = _Index.model_validate_json(archive.read(INDEX))

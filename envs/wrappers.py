@@ -1,4 +1,4 @@
-"""Runs presses under the eye of the Nuzlocke umpire, whoever chose them."""
+"""Lets the Nuzlocke referee watch presses that do not come from the behaviour tree."""
 
 from ..bridge.controls import Press
 from ..bridge.game import Game
@@ -6,17 +6,22 @@ from ..bridge.nuzlocke.referee import NuzlockeReferee
 from ..bridge.snapshot import Mode
 from .emulator.machine import Emulator
 
-# Frames between glances. A battle's menu may take a button that was held before it opened.
+# Frames between checks of the mode. A battle's menu may take a button that was held before it opened.
 IN_BATTLE, ELSEWHERE = 2, 16
 
 
 class NuzlockeWrapper:
+    """Runs presses on an emulator, and shows the referee every moment at which a rule could be broken.
+
+    It wraps the emulator, and is no `gymnasium.Wrapper`. Play-v0 and the auditor use it.
+    """
+
     def __init__(self, emulator: Emulator, game: Game, referee: NuzlockeReferee) -> None:
         self._emulator, self._game, self.referee = emulator, game, referee
         self._mode, self._fighting = Mode.BUSY, False
 
     def run(self, press: Press, render: bool = False) -> None:
-        """The umpire looks before each new press, and whenever the game waits for something else."""
+        """Runs one press. The referee looks before a new button goes down, and when the mode changes."""
         emulator, game = self._emulator, self._game
         end = emulator.frame + press.frames
         if press.buttons - emulator.held and game.mode() is not Mode.BUSY:
@@ -30,4 +35,5 @@ class NuzlockeWrapper:
                 self.look()
 
     def look(self) -> None:
+        """Shows the referee the game as it is now."""
         self.referee.look(self._game.snapshot(), self._emulator.frame)

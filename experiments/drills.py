@@ -1,4 +1,4 @@
-"""Turning what failed in runs into tasks for a drill stage, by replaying their buttons."""
+"""Drills: training tasks rebuilt from the failed walks and lost battles of earlier runs."""
 
 import json
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ _KINDS = {"battle": BattleEnded, "outcome": SubgoalEnded, "walker_fallback": Wal
 
 
 def find_drills(curriculum: Curriculum[Any], base: Path) -> dict[int, list[GridTask | Scenario]]:
-    """For each drill stage, by its place. Runs are named from the folder `base`."""
+    """The tasks of each drill stage, by the stage's index. Paths of runs are relative to `base`."""
     drills = {}
     for index, stage in enumerate(curriculum.stages):
         if isinstance(stage, DrillStage):
@@ -80,7 +80,7 @@ def _tasks(folder: RunFolder, policy: str) -> Iterator[GridTask | Scenario]:
                 frames = min(left, frame - emulator.frame)
                 emulator.run(held._replace(frames=frames))
                 left -= frames
-                # The agent presses at every choice, so a look after each press finds the first.
+                # Each choice takes a press, so checking after each press finds a battle's first.
                 if policy == "battle" and not (fighting := fighting and game.in_battle()):
                     fighting = game.mode() is Mode.COMMAND
                     opening = game.snapshot() if fighting else opening
@@ -91,6 +91,7 @@ def _tasks(folder: RunFolder, policy: str) -> Iterator[GridTask | Scenario]:
 
 
 def _rematch(game: Game, opening: Snapshot) -> Scenario:
+    """A scenario with the party, bag and foes that a battle began with."""
     battle = opening.battle
     assert battle is not None
     trainer = None if battle.wild else "trainer"
@@ -98,7 +99,7 @@ def _rematch(game: Game, opening: Snapshot) -> Scenario:
 
 
 def _beyond(area: Area, waypoint: Position) -> Position:
-    """Where stepping on it ends: a waypoint can be a door, or lie just off the map."""
+    """Where stepping on a waypoint ends: it can be a door, or lie just off the map."""
     for link in area.links:
         if link.cell == (waypoint if link.push is None else waypoint.ahead(link.push, -1)).cell:
             return link.target
@@ -106,7 +107,7 @@ def _beyond(area: Area, waypoint: Position) -> Position:
 
 
 def _walk(router: Router, now: Snapshot, event: Event) -> GridTask | None:
-    """The leg that lay ahead when the walker gave up."""
+    """The segment that lay ahead when the walker gave up, as a task."""
     match event:
         case WalkerReplaced(area=area, waypoint=cell):
             goal = [_beyond(router.atlas.areas[area], Position(area, *cell))]
@@ -117,10 +118,10 @@ def _walk(router: Router, now: Snapshot, event: Event) -> GridTask | None:
             goal = beside(router.atlas, serving(router.atlas, event.outcome.subgoal) or (), now)
     course, here = router.course(router.circumstances(now), goal), router.atlas.areas[now.position.area]
     if now.mode is not Mode.FREE or not (
-        leg := cut_segment(router.graph, here, now, course.edges(now.position), course.passage)
+        segment := cut_segment(router.graph, here, now, course.edges(now.position), course.passage)
     ):
         return None
-    crowded = SegmentWindow(router.graph, here, now, leg, course.passage).view(now)
+    crowded = SegmentWindow(router.graph, here, now, segment, course.passage).view(now)
     for view in (crowded, replace(crowded, people=np.zeros_like(crowded.people))):
         if np.isfinite(cheapest := costs_from_player(view)[index_of(view.waypoint)]):
             return GridTask(view, (), int(cheapest))

@@ -1,4 +1,12 @@
-"""The factories behind the Gymnasium ids that need an emulator. Their arguments are `gym.make`'s."""
+"""The factories behind the Gymnasium ids that need an emulator. `gymnasium.make` passes its arguments on.
+
+Arguments that they share
+    cartridge: the path of a ROM. None for the bundled game, whose seed is then `world`.
+    symbols: the symbol file of a ROM hack.
+    sha1: if given, a ROM with any other hash is refused.
+    split: `train`, `test` or `all`, of the areas and trainers.
+    rules, clauses: `normal` or `nuzlocke`, and the Nuzlocke clauses as for `--clauses`.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -8,7 +16,7 @@ from ..bridge.nuzlocke.clauses import USUAL_CLAUSES, clauses_of
 from ..envs.battle.cartridge_arena import CartridgeArena
 from ..envs.battle.environment import BattleEnv
 from ..envs.battle.nuzlocke import NuzlockeBattleEnv
-from ..envs.battle.scenarios import BattleSettings, GameRoster, Scenarios
+from ..envs.battle.scenarios import BattleSettings, GameOpponents, Scenarios
 from ..envs.navigation.navigate_env import NavigateEnv
 from ..envs.play import NuzlockePlayEnv, PlayEnv
 from ..envs.session import EmulatorSession
@@ -19,7 +27,7 @@ from ..executor.pathfinding.router import Router
 from ..games.cartridge import Cartridge, load_cartridge
 from .start_states import require_milestone, start_states
 
-OPENING = "starter"  # a harvest this far takes seconds
+OPENING = "starter"  # collecting start states up to this milestone takes seconds
 
 
 def make_navigate(
@@ -33,12 +41,17 @@ def make_navigate(
     symbols: str | Path | None = None,
     sha1: str | None = None,
 ) -> NavigateEnv:
+    """Navigate-v0 (see `NavigateEnv`).
+
+    `distance` is the least and the most steps to a goal. Episodes start from states of a playthrough up to
+    the milestone `until`, which is played once and cached.
+    """
     loaded = load_world(cartridge, world, split, symbols, sha1)
     states = [state for state in start_states(loaded, until) if in_split(state.area, split)]
-    stage = EmulatorSession(loaded, render_mode == "rgb_array")
-    game = stage.game
+    session = EmulatorSession(loaded, render_mode == "rgb_array")
+    game = session.game
     guide = RouteGuide(Router(game.atlas, game.story.backbone.gates), distance)
-    return NavigateEnv(stage, states, guide, RuleBattler(game.rulebook), render_mode)
+    return NavigateEnv(session, states, guide, RuleBattler(game.rulebook), render_mode)
 
 
 def make_battle(
@@ -53,16 +66,17 @@ def make_battle(
     sha1: str | None = None,
     **settings: Any,
 ) -> BattleEnv:
-    binding = clauses_of(rules, clauses)
+    """Battle-v0 (see `BattleEnv`). `settings` are the fields of `BattleSettings`."""
+    parsed_clauses = clauses_of(rules, clauses)
     loaded, chosen = load_world(cartridge, world, split, symbols, sha1), BattleSettings(**settings)
-    stage = EmulatorSession(loaded, render_mode == "rgb_array")
-    areas = stage.game.atlas.areas
+    session = EmulatorSession(loaded, render_mode == "rgb_array")
+    areas = session.game.atlas.areas
     outside = [state for state in start_states(loaded, OPENING) if areas[state.area].encounter_rate]
-    draw = Scenarios(GameRoster(stage.game, split), chosen)
-    arena = CartridgeArena(stage, outside[-1])
-    if binding is None:
+    draw = Scenarios(GameOpponents(session.game, split), chosen)
+    arena = CartridgeArena(session, outside[-1])
+    if parsed_clauses is None:
         return BattleEnv(arena, draw, render_mode)
-    return NuzlockeBattleEnv(arena, draw, binding, render_mode)
+    return NuzlockeBattleEnv(arena, draw, parsed_clauses, render_mode)
 
 
 def make_play(
@@ -77,10 +91,11 @@ def make_play(
     symbols: str | Path | None = None,
     sha1: str | None = None,
 ) -> PlayEnv:
-    binding, loaded = clauses_of(rules, clauses), load_world(cartridge, world, "all", symbols, sha1)
+    """Play-v0 (see `PlayEnv`). An episode ends at the milestone `until`, or after `max_steps` actions."""
+    parsed_clauses, loaded = clauses_of(rules, clauses), load_world(cartridge, world, "all", symbols, sha1)
     require_milestone(loaded, until)
     parts = EmulatorSession(loaded), start_states(loaded, OPENING)[0], until, max_steps, render_mode
-    return PlayEnv(*parts) if binding is None else NuzlockePlayEnv(binding, *parts)
+    return PlayEnv(*parts) if parsed_clauses is None else NuzlockePlayEnv(parsed_clauses, *parts)
 
 
 def load_world(
@@ -90,7 +105,7 @@ def load_world(
     symbols: str | Path | None = None,
     sha1: str | None = None,
 ) -> Cartridge:
-    """The cartridge that an environment's arguments name. With `sha1`, any other image is refused."""
+    """Loads the cartridge that an environment's arguments name, and checks `split` and `sha1`."""
     if split not in ("train", "test", "all"):
         raise BadInput(f"The split cannot be {split!r}. Give train, test or all.")
     path, listing = (Path(file).expanduser() if file else None for file in (cartridge, symbols))

@@ -1,4 +1,4 @@
-"""`tallgrass dataset`."""
+"""`tallgrass dataset`: making Minari datasets of runs."""
 
 import sys
 from pathlib import Path
@@ -17,14 +17,18 @@ if TYPE_CHECKING:
 
 
 def dataset(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders, or folders of them.")],
-    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")] = Path("runs/dataset"),
-    test_share: Annotated[float, Option(metavar="SHARE", help="Of the runs, held out whole.")] = 0.2,
-    seed: Annotated[int, Option(metavar="N", help="Picks the runs that are held out.")] = 0,
+    runs: Annotated[
+        list[Path], Argument(metavar="RUN...", help="Run folders, or folders that contain them.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder to write.")] = Path(
+        "runs/dataset"
+    ),
+    test_share: Annotated[float, Option(metavar="SHARE", help="The share of runs for the test split.")] = 0.2,
+    seed: Annotated[int, Option(metavar="N", help="Seeds the choice of test runs.")] = 0,
     cartridge: MovedCartridge = None,
     as_json: Json = False,
 ) -> None:
-    """Replay runs into Minari datasets of battles and walks. The same command goes on after a stop."""
+    """Turn runs into Minari datasets of battles and walks. Run it again to resume after a stop."""
     if not 0 <= test_share < 1:
         raise BadInput(f"--test-share cannot be {test_share}: it should be at least 0 and less than 1.")
     with stdout_reserved(), Progress(console=Console(stderr=True), transient=True) as bars:

@@ -1,4 +1,4 @@
-"""`tallgrass evaluate`."""
+"""`tallgrass evaluate`: scoring a walking or battle policy."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,19 +16,27 @@ from ..terminal import stdout_reserved
 if TYPE_CHECKING:
     from ...experiments.evaluation.intervals import Estimate, Rate
 
-evaluate = typer.Typer(help="Score a policy beside the classical one, on the emulator.", no_args_is_help=True)
+evaluate = typer.Typer(help="Score a policy against baselines, on the emulator.", no_args_is_help=True)
 
-Policy = Annotated[str, typer.Option(metavar="FILE", help="A policy file; learned is the shipped one.")]
+Policy = Annotated[
+    str, typer.Option(metavar="FILE", help="The policy file to score, or learned for the shipped one.")
+]
 Episodes = Annotated[
-    int, typer.Option(metavar="N", min=1, max=100_000, help="Each policy plays the same ones.")
+    int,
+    typer.Option(
+        metavar="N", min=1, max=100_000, help="How many episodes. The policy and the baselines play the same."
+    ),
 ]
 Seed = Annotated[
     int,
     typer.Option(
-        metavar="N", min=0, max=(1 << 32) - 1, help="Picks the episodes and the bundled game's world."
+        metavar="N", min=0, max=(1 << 32) - 1, help="Seeds the episodes and the bundled game's world."
     ),
 ]
-Split = Annotated[Literal["train", "test", "all"], typer.Option(help="Which areas and trainers.")]
+Split = Annotated[
+    Literal["train", "test", "all"],
+    typer.Option(help="Which areas and trainers to use: test is the held-out third."),
+]
 
 
 @evaluate.command()
@@ -40,7 +48,7 @@ def navigate(
     split: Split = "all",
     as_json: Json = False,
 ) -> None:
-    """Walk to goals on the game's maps, beside A*, A* that ignores grass, and heading straight there."""
+    """Score a walking policy against A*, A* that ignores grass, and a greedy walker, on the same goals."""
     with _counting(episodes) as count:
         from ...executor.navigation.walkers import SHIPPED_POLICY
         from ...experiments.evaluation.walks import evaluate_walker
@@ -67,7 +75,7 @@ def battle(
     split: Split = "test",
     as_json: Json = False,
 ) -> None:
-    """Fight trainers at levels where the rules win about half of the time, and catch wild creatures."""
+    """Score a battle policy against the rule-based battler, on close trainer battles and on catching."""
     with stdout_reserved():
         from ...executor.battle.battlers import SHIPPED_POLICY
         from ...experiments.evaluation.battles import catching_episodes, evaluate_battler
@@ -92,11 +100,12 @@ def _file(policy: str, shipped: Path) -> Path:
 
 @contextmanager
 def _counting(total: int) -> Iterator[Callable[[], None]]:
+    """A progress bar. It yields a function to call after each episode."""
     bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True))
     task = bar.add_task("episodes", total=total)
 
     def count() -> None:
-        bar.start()  # not before, so that a refusal stands alone
+        bar.start()  # not before, so that an error about the input is printed alone
         bar.advance(task)
 
     with stdout_reserved():

@@ -1,4 +1,4 @@
-"""`tallgrass imitate`, and `tallgrass compare-learning`."""
+"""`tallgrass imitate` and `tallgrass compare-learning`: learning from datasets."""
 
 import json
 import math
@@ -18,32 +18,42 @@ Dataset = Annotated[Path, Argument(metavar="DATASET", help="A folder that `tallg
 
 def imitate(
     dataset: Dataset,
-    policy: Annotated[Literal["battle", "navigate"], Option(help="Which policy to learn.")] = "battle",
+    policy: Annotated[Literal["battle", "navigate"], Option(help="Which policy to train.")] = "battle",
     method: Annotated[
         Literal["cloning", "cql"],
-        Option(help="Copy the player, or conservative Q-learning from the rewards."),
+        Option(help="Behaviour cloning, or conservative Q-learning from the rewards."),
     ] = "cloning",
-    rounds: Annotated[int, Option(metavar="N", min=1, help="Of 50 updates each.")] = 20,
+    rounds: Annotated[
+        int, Option(metavar="N", min=1, help="How long to train. A round is 50 gradient updates.")
+    ] = 20,
     learning_rate: Annotated[
-        float | None, Option(metavar="RATE", show_default="0.001 for battle, 0.02 for navigate")
+        float | None,
+        Option(
+            metavar="RATE",
+            help="The optimiser's step size.",
+            show_default="0.001 for battle, 0.02 for navigate",
+        ),
     ] = None,
-    conservatism: Annotated[float, Option(metavar="WEIGHT", help="CQL's alpha.")] = 1.0,
+    conservatism: Annotated[
+        float, Option(metavar="WEIGHT", help="CQL's alpha: the penalty on actions outside the data.")
+    ] = 1.0,
     player: Annotated[
-        str | None, Option(metavar="WHO", help="Only episodes by person, agent, imported or this name.")
+        str | None,
+        Option(metavar="WHO", help="Use only one player's episodes: person, agent, imported, or a name."),
     ] = None,
     start: Annotated[
-        Path | None, Option("--from", metavar="FILE", help="A policy file to go on from.")
+        Path | None, Option("--from", metavar="FILE", help="Start from this policy file's weights.")
     ] = None,
-    seed: Annotated[int, Option(metavar="N", min=0, help="Picks the first weights and the batches.")] = 0,
+    seed: Annotated[int, Option(metavar="N", min=0, help="Seeds the initial weights and the batches.")] = 0,
     out: Annotated[
         Path | None,
         Option(
-            metavar="DIR", help="The folder to write or go on with.", show_default="runs/METHOD-POLICY-SEED"
+            metavar="DIR", help="The folder to write, or to resume.", show_default="runs/METHOD-POLICY-SEED"
         ),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Learn a policy from a dataset. The same command, or one with more rounds, goes on after a stop."""
+    """Train a policy on a dataset. Run it again to resume after a stop, or to add rounds."""
     if learning_rate is not None and not 0 < learning_rate <= 1:
         raise BadInput(f"--learning-rate cannot be {learning_rate}: it should be above 0 and at most 1.")
     if not 0 <= conservatism < math.inf:
@@ -55,7 +65,7 @@ def imitate(
         # After the dataset is checked: this imports torch, which takes seconds.
         from ...executor.training import offline_trainer
 
-        lesson = offline_trainer.OfflineConfig(
+        config = offline_trainer.OfflineConfig(
             policy=policy, method=method, seed=seed, conservatism=conservatism, learning_rate=learning_rate
         )
         folder = out or Path("runs", f"{method}-{policy}-{seed}")
@@ -63,7 +73,7 @@ def imitate(
         with Progress(*columns, console=Console(stderr=True), transient=True) as bars:
             task = bars.add_task(method, total=rounds)
             report = offline_trainer.imitate(
-                lesson, splits, players, rounds, folder, start, lambda done: bars.update(task, completed=done)
+                config, splits, players, rounds, folder, start, lambda done: bars.update(task, completed=done)
             )
     if as_json:
         print(report.model_dump_json())
@@ -85,13 +95,24 @@ def imitate(
 
 def compare_learning(
     datasets: Annotated[
-        list[Path], Argument(metavar="DATASET...", help="Each is one kind of demonstration.")
+        list[Path],
+        Argument(
+            metavar="DATASET...", help="Folders that `tallgrass dataset` wrote. Each is tried by itself."
+        ),
     ],
-    seconds: Annotated[int, Option(metavar="N", min=1, help="Of processor time, for an arm and seed.")] = 20,
-    seeds: Annotated[int, Option(metavar="N", min=1, help="How many, from 0.")] = 3,
-    battles: Annotated[int, Option(metavar="N", min=1, help="In each exam.")] = 300,
-    cartridge: Annotated[Path | None, Option(metavar="FILE", help="Examine on its trainers too.")] = None,
-    out: Annotated[Path, Option(metavar="DIR", help="The folder to write or go on with.")] = Path(
+    seconds: Annotated[
+        int, Option(metavar="N", min=1, help="CPU seconds of training for each method and seed.")
+    ] = 20,
+    seeds: Annotated[
+        int, Option(metavar="N", min=1, help="How many seeds to train with, counting from 0.")
+    ] = 3,
+    battles: Annotated[
+        int, Option(metavar="N", min=1, help="How many held-out battles to score on, for each game.")
+    ] = 300,
+    cartridge: Annotated[
+        Path | None, Option(metavar="FILE", help="Also score on this game's held-out trainers.")
+    ] = None,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write, or to resume.")] = Path(
         "runs/compare-learning"
     ),
     as_json: Json = False,
@@ -100,9 +121,9 @@ def compare_learning(
     with stdout_reserved():
         from ...experiments.demonstrations.comparison import ComparisonConfig, compare, tabulate
 
-        terms = ComparisonConfig(datasets=datasets, cartridge=cartridge, seconds=seconds, battles=battles)
+        config = ComparisonConfig(datasets=datasets, cartridge=cartridge, seconds=seconds, battles=battles)
         messages = Console(stderr=True, markup=False, highlight=False)
-        trials = compare(terms, range(seeds), out, lambda trial: messages.print(printable(trial.label)))
+        trials = compare(config, range(seeds), out, lambda trial: messages.print(printable(trial.label)))
     if as_json:
         print(json.dumps({"trials": [trial.model_dump() for trial in trials]}))
     else:

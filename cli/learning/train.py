@@ -1,4 +1,4 @@
-"""`tallgrass train`."""
+"""`tallgrass train`: training a policy through a curriculum."""
 
 import os
 from pathlib import Path
@@ -18,27 +18,32 @@ if TYPE_CHECKING:
 
 
 def train(
-    curriculum: Annotated[Path, typer.Argument(metavar="CURRICULUM.toml", help="The stages and the exam.")],
+    curriculum: Annotated[
+        Path,
+        typer.Argument(metavar="CURRICULUM.toml", help="The training stages and the held-out evaluation."),
+    ],
     out: Annotated[
         Path | None,
-        typer.Option(help="The folder to write or go on with.", show_default="runs/train-POLICY-NAME-SEED"),
+        typer.Option(help="The folder to write, or to resume.", show_default="runs/train-POLICY-NAME-SEED"),
     ] = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="Replaces the curriculum's seed.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="Use this seed instead of the curriculum's.")
+    ] = None,
     start: Annotated[
-        Path | None, typer.Option("--from", metavar="FILE", help="A policy file to go on from.")
+        Path | None, typer.Option("--from", metavar="FILE", help="Start from this policy file's weights.")
     ] = None,
     workers: Annotated[
         int | None,
         typer.Option(
             min=1,
             max=256,
-            help="Processes that play; no result depends on it.",
+            help="How many processes run environments. Results do not depend on it.",
             show_default="cores, up to 8",
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as one JSON object.")] = False,
 ) -> None:
-    """Train an executor policy. The same command goes on with training that was stopped."""
+    """Train a walking or battle policy through a curriculum. Run it again to resume after a stop."""
     from ...executor.training.curriculum import load_curriculum
 
     plan = load_curriculum(curriculum)

@@ -1,4 +1,4 @@
-"""`tallgrass world-model`."""
+"""`tallgrass world-model`: collecting data for a diffusion model of the screen, training it and using it."""
 
 import re
 import time
@@ -21,19 +21,23 @@ from ..terminal import print_json, print_rows, printable, stdout_reserved, stop_
 from .world_model_tables import print_evaluation, print_transfer
 
 world_model = typer.Typer(
-    help="A diffusion model of the screen: make one, play in it, and test it.", no_args_is_help=True
+    help="Train, play in and evaluate a diffusion model of the screen.", no_args_is_help=True
 )
 
 HOME = Path("runs/world-model")
 DATA, MOST_PRESSES = HOME / "data", 1000
 Model = Annotated[
-    Path | None, Option(metavar="FILE", help="A model from train.", show_default="the bundled game's")
+    Path | None,
+    Option(
+        metavar="FILE", help="A model file that `world-model train` wrote.", show_default="the bundled game's"
+    ),
 ]
 EulerSteps = Annotated[
-    int, Option(metavar="N", min=1, max=3, help="Of the sampler: fewer are faster and blurrier.")
+    int,
+    Option(metavar="N", min=1, max=3, help="Denoising steps for each frame. Fewer are faster and blurrier."),
 ]
-Out = Annotated[Path, Option(metavar="DIR", help="The folder to write, or to go on with.")]
-Seed = Annotated[int, Option(metavar="N", min=0, max=(1 << 32) - 1, help="Fixes all that is drawn by lot.")]
+Out = Annotated[Path, Option(metavar="DIR", help="The folder to write, or to resume.")]
+Seed = Annotated[int, Option(metavar="N", min=0, max=(1 << 32) - 1, help="The random seed.")]
 
 
 @world_model.command()
@@ -41,10 +45,19 @@ def collect(
     cartridge: CartridgeArgument = None,
     out: Out = DATA,
     worlds: Annotated[
-        int, Option(metavar="N", min=0, max=1000, help="Of the bundled game, to train on.")
+        int,
+        Option(
+            metavar="N", min=0, max=1000, help="How many worlds of the bundled game to record for training."
+        ),
     ] = 16,
     held_out: Annotated[
-        int, Option(metavar="N", min=1, max=1000, help="Worlds to test on. A cartridge holds out maps.")
+        int,
+        Option(
+            metavar="N",
+            min=1,
+            max=1000,
+            help="How many worlds to record for testing. A cartridge holds out maps instead.",
+        ),
     ] = 4,
     steps: Annotated[
         int | None,
@@ -52,15 +65,17 @@ def collect(
             metavar="N",
             min=0,
             max=10_000_000,
-            help="Presses of noisy play in each world.",
+            help="How many presses of noisy play to record in each world.",
             show_default="6000; 60000 on a cartridge",
         ),
     ] = None,
-    until: Annotated[str, Option(metavar="GOAL", help="Where each playthrough ends.")] = "champion",
+    until: Annotated[
+        str, Option(metavar="GOAL", help="The milestone at which each playthrough ends.")
+    ] = "champion",
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Film playthroughs and noisy play. The same command goes on with a collection that was stopped."""
+    """Record screens and presses from playthroughs and noisy play. Run it again to resume after a stop."""
     with _showing("parts") as show:
         from ...experiments.world_model import collecting
 
@@ -77,16 +92,21 @@ def collect(
 
 @world_model.command()
 def train(
-    data: Annotated[Path, Argument(metavar="DATA", help="A folder from collect.")] = DATA,
+    data: Annotated[Path, Argument(metavar="DATA", help="A folder that `world-model collect` wrote.")] = DATA,
     out: Out = HOME / "model",
-    preset: Annotated[PresetName, Option(help="small suits a processor; full needs a GPU.")] = "small",
+    preset: Annotated[
+        PresetName, Option(help="The model's size: small suits a CPU, and full needs a GPU.")
+    ] = "small",
     steps: Annotated[
-        int | None, Option(metavar="N", min=1, max=100_000_000, help="In all.", show_default="the preset's")
+        int | None,
+        Option(
+            metavar="N", min=1, max=100_000_000, help="Total training steps.", show_default="the preset's"
+        ),
     ] = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Train a model. The same command goes on with training that was stopped."""
+    """Train a world model on collected data. Run it again to resume after a stop."""
     chosen = PRESETS[preset].model_copy(update={"steps": steps} if steps else {})
     with stop_on_interrupt() as stop, _showing("steps") as show:
         from ...world_model.data.dataset import Dataset
@@ -110,20 +130,23 @@ def play(
     cartridge: CartridgeArgument = None,
     model: Model = None,
     correct_every: Annotated[
-        str, Option(metavar="N|never", help="Presses after which the model is given four real stills.")
+        str, Option(metavar="N|never", help="Reset the model's context to the real frames every N presses.")
     ] = "10",
     presses: Annotated[
-        str | None, Option(metavar="BUTTONS", help="No window: press these, as in up,up,left,a.")
+        str | None,
+        Option(metavar="BUTTONS", help="Press these buttons and open no window, as in up,up,left,a."),
     ] = None,
-    video: Annotated[Path | None, Option(metavar="FILE.gif", help="Film the --presses.")] = None,
+    video: Annotated[Path | None, Option(metavar="FILE.gif", help="Write a GIF of the --presses.")] = None,
     state: State = None,
     euler_steps: EulerSteps = 3,
-    scale: Annotated[int, Option(metavar="N", min=1, max=8, help="The window's size.")] = 3,
+    scale: Annotated[
+        int, Option(metavar="N", min=1, max=8, help="How many times to enlarge the window.")
+    ] = 3,
     seed: Annotated[
-        int, Option(metavar="N", min=0, max=(1 << 32) - 1, help="Picks the bundled game's world.")
+        int, Option(metavar="N", min=0, max=(1 << 32) - 1, help="The seed of the bundled game's world.")
     ] = 0,
 ) -> None:
-    """Play in the model by keyboard, beside the emulator under the same presses."""
+    """Play inside the model by keyboard, side by side with the emulator under the same presses."""
     if not re.fullmatch("never|[1-9][0-9]{0,8}", correct_every):
         raise BadInput(
             f"--correct-every cannot be {correct_every!r}. Give a number of presses from 1, or never."
@@ -150,15 +173,21 @@ def evaluate(
     cartridge: CartridgeArgument = None,
     model: Model = None,
     data: Annotated[
-        Path | None, Option(metavar="DIR", help="A folder from collect.", show_default="collects its own")
+        Path | None,
+        Option(
+            metavar="DIR", help="A folder that `world-model collect` wrote.", show_default="collects its own"
+        ),
     ] = None,
-    out: Annotated[Path, Option(metavar="DIR", help="For the report and film strips.")] = HOME / "evaluation",
-    samples: Annotated[int, Option(metavar="N", min=1, max=500, help="For each kind and horizon.")] = 32,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for the report and sample rollouts.")] = HOME
+    / "evaluation",
+    samples: Annotated[
+        int, Option(metavar="N", min=1, max=500, help="How many samples for each kind of event and horizon.")
+    ] = 32,
     euler_steps: EulerSteps = 3,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Measure how long a model stays true on held-out worlds or maps, beside copying the last still."""
+    """Measure a model's prediction error by horizon on held-out data, against repeating the last frame."""
     with _showing("stages") as show:
         from ...experiments.world_model.evaluating import evaluate_model
 
@@ -174,21 +203,31 @@ def evaluate(
 def transfer(
     cartridge: CartridgeArgument = None,
     model: Model = None,
-    data: Annotated[Path, Option(metavar="DIR", help="A folder from collect, for its start states.")] = DATA,
+    data: Annotated[
+        Path, Option(metavar="DIR", help="A folder that `world-model collect` wrote, for its start states.")
+    ] = DATA,
     out: Out = HOME / "transfer",
     presses: Annotated[
         int | None,
         Option(
-            metavar="N", min=1, max=100_000_000, help="To train each walker.", show_default="as the model had"
+            metavar="N",
+            min=1,
+            max=100_000_000,
+            help="How many presses to train each walker for.",
+            show_default="as many as the model trained on",
         ),
     ] = None,
-    episodes: Annotated[int, Option(metavar="N", min=1, max=100_000, help="Held-out goals.")] = 300,
-    seeds: Annotated[int, Option(metavar="N", min=1, max=100, help="How many, from --seed on.")] = 3,
+    episodes: Annotated[
+        int, Option(metavar="N", min=1, max=100_000, help="How many held-out goals to score on.")
+    ] = 300,
+    seeds: Annotated[
+        int, Option(metavar="N", min=1, max=100, help="How many seeds, counting from --seed.")
+    ] = 3,
     euler_steps: EulerSteps = 1,
-    seed: Annotated[int, Option(metavar="N", min=0, max=1 << 31, help="The first.")] = 0,
+    seed: Annotated[int, Option(metavar="N", min=0, max=1 << 31, help="The first seed.")] = 0,
     as_json: Json = False,
 ) -> None:
-    """Train screen-only walkers in the model and on the emulator, and score them on both."""
+    """Train screen-only walkers inside the model and on the emulator, and score each in both."""
     with _showing("presses") as show:
         from ...experiments.world_model.transfer import run_transfer
 
@@ -212,7 +251,7 @@ def _buttons(presses: str) -> list[Button]:
 
 @contextmanager
 def _showing(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and a line now and then elsewhere."""
+    """Yields a progress callback, which draws a bar on a terminal and prints occasional lines elsewhere."""
     console = Console(stderr=True)
     bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True)
     task, due = bar.add_task(unit), time.monotonic() + PLAIN_LINE_SECONDS
@@ -221,7 +260,7 @@ def _showing(unit: str) -> Iterator[Callable[[int, int], None]]:
         nonlocal due
         bar.update(task, completed=done, total=total)
         if console.is_terminal:
-            bar.start()  # not before, so that a refusal stands alone
+            bar.start()  # not before, so that an error about the input is printed alone
         elif time.monotonic() > due:
             due = time.monotonic() + PLAIN_LINE_SECONDS
             console.print(f"{done:,} of {total:,} {unit}")

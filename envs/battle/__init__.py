@@ -1,1 +1,9 @@
-"""Battle-v0 and BattleSim-v0: one environment, over the emulator or over a simulator of roles."""
+"""The battle environments: Battle-v0 on the emulator, and BattleSim-v0 on a simulator.
+
+Start at `environment.py`. One class serves both, over an `Arena`: `cartridge_arena.py` or `simulator.py`.
+`scenarios.py` samples episodes, `actions.py` and `observation.py` are the spaces, and `nuzlocke.py` is the
+variant in which a faint is a death. `invented.py` generates games to train on.
+
+The observation's features come from `damage_cache.py` and `forecast.py`. The simulator's parts are
+`fighter.py` and `move_resolver.py`.
+"""

@@ -1,4 +1,7 @@
-"""A battle's choices by role, so that the same number means the same in every game."""
+"""The battle action space: four moves, six switches, then items and fleeing.
+
+An item's action names its role (heal, cure, throw), so the same number means the same in every game.
+"""
 
 from enum import IntEnum
 from typing import TypeAlias
@@ -7,14 +10,14 @@ from ...bridge.creatures import MOST_MOVES, ItemRole, Rulebook, Status
 from ...bridge.mechanics.matchups import usable
 from ...bridge.mechanics.remedies import carried, cure_for, emptiest_attack, potion_for
 from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
-from .scenarios import MOST_MEMBERS, Goal
+from .scenarios import MAX_MEMBERS, Goal
 
-FIRST_SWITCH, FIRST_OTHER = MOST_MOVES, MOST_MOVES + MOST_MEMBERS
-MOST_BOOST = 3.5  # times a stat; a game refuses to go much higher
+FIRST_SWITCH, FIRST_OTHER = MOST_MOVES, MOST_MOVES + MAX_MEMBERS
+MAX_BOOST = 3.5  # times a stat; a game refuses to go much higher
 
 
 class Other(IntEnum):
-    """The actions after the moves and the switches."""
+    """The numbers of the actions that are neither moves nor switches."""
 
     HEAL = FIRST_OTHER
     HEAL_RESERVE = FIRST_OTHER + 1
@@ -41,7 +44,7 @@ Choices: TypeAlias = dict[int, BattleAction]
 
 
 def choices(snapshot: Snapshot, goal: Goal, rules: Rulebook) -> Choices:
-    """What each action stands for now. Those left out are masked: the game would refuse or waste them."""
+    """The legal actions now, by number. Those left out are masked: the game would refuse or waste them."""
     battle = snapshot.battle
     assert battle is not None
     found: Choices = {}
@@ -83,7 +86,7 @@ def _medicines(snapshot: Snapshot, rules: Rulebook) -> Choices:
             found[Other.RESTORE_PP] = UseItem(item.name, battle.member, move)
         elif item.stat:
             for action, stat in BOOSTED.items():
-                room = getattr(mine.stats, stat) < MOST_BOOST * getattr(mine.unboosted or mine.stats, stat)
+                room = getattr(mine.stats, stat) < MAX_BOOST * getattr(mine.unboosted or mine.stats, stat)
                 if room and stat.startswith(item.stat):
                     found[action] = UseItem(item.name)
     return found

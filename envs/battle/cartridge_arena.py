@@ -12,43 +12,44 @@ from .scenarios import Result, Scenario
 
 
 class CartridgeArena:
-    """An `Arena`."""
+    """Battle-v0's `Arena`: the game's own battle engine, started from one emulator state."""
 
     snapshot: Snapshot
     result: Result | None
 
-    def __init__(self, stage: EmulatorSession, state: StartState) -> None:
-        self.stage, self._state = stage, state
+    def __init__(self, session: EmulatorSession, state: StartState) -> None:
+        self.session, self._state = session, state
 
     def start(self, scenario: Scenario, rng: Generator) -> None:
-        stage, foe = self.stage, scenario.foes[0]
-        stage.load(self._state)
-        stage.hand.equip(scenario.party, scenario.bag)
-        stage.shuffle_luck(rng)
-        self._owned = _owned(stage.game.snapshot())
-        stage.perform(stage.hand.start_battle(scenario.trainer or Specimen(foe.species, foe.level)))
-        self._go_on(fleeing=False)
+        session, foe = self.session, scenario.foes[0]
+        session.load(self._state)
+        session.hand.equip(scenario.party, scenario.bag)
+        session.randomize(rng)
+        self._owned = _owned(session.game.snapshot())
+        session.perform(session.hand.start_battle(scenario.trainer or Specimen(foe.species, foe.level)))
+        self._advance(fleeing=False)
 
     def act(self, action: BattleAction) -> None:
-        self.stage.perform(self.stage.game.act(action))
-        self._go_on(fleeing=isinstance(action, Flee))
+        self.session.perform(self.session.game.act(action))
+        self._advance(fleeing=isinstance(action, Flee))
 
-    def picture(self) -> NDArray[np.uint8]:
-        return self.stage.picture()
+    def rgb_array(self) -> NDArray[np.uint8]:
+        return self.session.rgb_array()
 
     def close(self) -> None:
-        self.stage.emulator.close()
+        self.session.emulator.close()
 
-    def _go_on(self, fleeing: bool) -> None:
-        game = self.stage.game
+    def _advance(self, fleeing: bool) -> None:
+        """Advances the text to the next choice or the battle's end, and updates `snapshot` and `result`."""
+        game = self.session.game
 
         def is_settled(mode: Mode) -> bool:
             if mode in (Mode.COMMAND, Mode.REPLACE) or not game.in_battle():
                 return True
-            # A loss is followed by words, and only then by the healing that would hide it.
+            # A loss must be seen during its text, before the game heals the party.
             return not any(member.hp for member in game.snapshot().party)
 
-        if not self.stage.read_on(is_settled):
+        if not self.session.read_on(is_settled):
             raise RuntimeError("the battle asked for no choice, and did not end")
         now = self.snapshot = game.snapshot()
         if now.battle:

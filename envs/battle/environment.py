@@ -1,4 +1,4 @@
-"""The Gymnasium side of a battle."""
+"""Battle-v0 and BattleSim-v0: the Gymnasium interface and the reward, over any `Arena`."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
@@ -18,10 +18,10 @@ from .simulator import Simulator
 MOST_TURNS = 200
 TURN_COST, ITEM_COST = 0.003, 0.01
 LOSS = -1.0
-# For each creature's worth of HP that the party loses, and that a winning foe has left. It tells a near
-# thing from a rout, which says far more about a choice than the result does.
-HARM_COST = 0.25
-# What else an ending is worth. The goal is met where that is 1.
+# Reward shaping, for each creature's worth of HP that the party loses, and that a winning foe has left.
+# The margin of a win or loss says far more about a choice than the result alone does.
+DAMAGE_COST = 0.25
+# The terminal reward of each result but a loss; 0 if it is not listed. The goal is met where it is 1.
 REWARDS: dict[Goal, dict[Result, float]] = {
     "win": {"won": 1.0},
     "catch": {"caught": 1.0},
@@ -34,7 +34,10 @@ Step = tuple[Observation, float, bool, bool, dict[str, Any]]
 
 
 class Arena(Protocol):
-    """Where a battle is fought. After `start` and `act` it waits for a choice, or has a result."""
+    """A battle engine: the emulator, the simulator, or a recording.
+
+    After `start` and after each `act`, either `snapshot` waits for a choice or `result` is set.
+    """
 
     @property
     def snapshot(self) -> Snapshot: ...
@@ -43,27 +46,31 @@ class Arena(Protocol):
 
     def start(self, scenario: Scenario, rng: Generator) -> None: ...
     def act(self, action: BattleAction) -> None: ...
-    def picture(self) -> NDArray[np.uint8] | None: ...
+    def rgb_array(self) -> NDArray[np.uint8] | None: ...
     def close(self) -> None: ...
 
 
 class BattleEnv(gymnasium.Env[Observation, np.int64]):
-    """An episode is one battle, for one goal: win, catch, flee or survive.
+    """Battle-v0, given a `CartridgeArena`. An episode is one battle, for a goal: win, catch, flee or survive.
 
     Observation
-        Shares and chances by role: the scene with the goal, then a row for each action.
+        A vector of features that name no species, move or type: the state of the battle with the goal, then a
+        row for each action. See `observation.py`.
     Actions
-        Four moves, six switches, and those of `Other`. `action_masks` gives the ones on offer;
-        any other costs a turn's reward and does nothing.
+        Four moves, six switches, and those of `OtherAction`. `action_masks` gives the legal ones; any other
+        costs a turn's reward and does nothing.
     Reward
-        At the end, by `REWARDS`, or -1 for a loss. Turns, items and harm cost a little.
+        At the end, 1 for meeting the goal (see `REWARDS`) or -1 for a loss. A turn costs 0.003, an item 0.01,
+        and a creature's worth of HP 0.25. Under `survive`, a faint costs 0.5.
     End
         Terminated with the battle. Truncated after 200 actions.
+    Arguments
+        Those of `experiments.environments.make_battle`.
     """
 
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 1}  # noqa: RUF012
     rewards: Mapping[Goal, Mapping[Result, float]] = REWARDS
-    mortal_goals: tuple[Goal, ...] = ("survive",)  # under which a faint costs
+    faint_cost_goals: tuple[Goal, ...] = ("survive",)  # the goals under which a faint is penalised
     scenario: Scenario
     choices: Choices
 
@@ -77,7 +84,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """`options={"scenario": Scenario}` fights that battle instead of a drawn one."""
+        """`options={"scenario": Scenario}` fights that battle instead of a sampled one."""
         super().reset(seed=seed)
         self.scenario = self._prepare((options or {}).get("scenario") or self._draw(self.np_random))
         self.arena.start(self.scenario, self.np_random)
@@ -89,7 +96,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
         return self.play(self.choices.get(int(action)))
 
     def play(self, action: BattleAction | None) -> Step:
-        """`step`, for a battler that names its own items."""
+        """Like `step`, but takes a `BattleAction`, so that a rule-based battler can use any item."""
         arena, goal, before = self.arena, self.scenario.goal, self.arena.snapshot
         if action is not None:
             arena.act(action)
@@ -100,9 +107,11 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
         harm, self._lowest = sum(self._lowest) - sum(lowest), lowest
         if result == "lost" and before.battle:
             harm += sum(foe.hp / foe.max_hp for foe in (before.battle.foe, *before.battle.reserves))
-        faints = sum(was.hp > now.hp == 0 for was, now in pairs) if goal in self.mortal_goals else 0
+        faints = sum(was.hp > now.hp == 0 for was, now in pairs) if goal in self.faint_cost_goals else 0
         self._faints += faints
-        reward = -TURN_COST - ITEM_COST * isinstance(action, UseItem) - HARM_COST * harm - FAINT_COST * faints
+        reward = (
+            -TURN_COST - ITEM_COST * isinstance(action, UseItem) - DAMAGE_COST * harm - FAINT_COST * faints
+        )
         worth = 0.0 if result is None else LOSS if result == "lost" else self.rewards[goal].get(result, 0.0)
         info = {"cost": 1, "result": result, "is_success": worth == 1 and not self._faints}
         return self._observe(), reward + worth, bool(result), not result and self._turns >= MOST_TURNS, info
@@ -114,7 +123,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
 
     def render(self) -> Any:
         if self.render_mode != "ansi":
-            return self.arena.picture() if self.render_mode else None
+            return self.arena.rgb_array() if self.render_mode else None
         if (battle := self.arena.snapshot.battle) is None:
             return str(self.arena.result)
         sides = {"foe": battle.foe, "mine": battle.mine}.items()
@@ -126,6 +135,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
         self.arena.close()
 
     def _prepare(self, scenario: Scenario) -> Scenario:
+        """A hook for a subclass to change each scenario before it is played."""
         return scenario
 
     def _observe(self) -> Observation:
@@ -138,10 +148,11 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
 
 
 class BattleSimEnv(BattleEnv):
-    """BattleSim-v0: the simulator on invented games, or on whatever `draw` gives.
+    """BattleSim-v0: battles in the simulator. Observation, actions, reward and end are `BattleEnv`'s.
 
     Arguments
-        The fields of `BattleSettings`.
+        The fields of `BattleSettings`, for battles in generated games; or `draw`, a function from a generator
+        to each episode's `Scenario`.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012

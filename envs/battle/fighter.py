@@ -1,8 +1,8 @@
-"""A creature in the simulator: what can change in a battle, and the `Creature` that shows it."""
+"""A creature's mutable state in the simulator."""
 
 from ...bridge.creatures import Creature, KnownMove, Stats, Status
 
-MOST_STAGES = 6
+MAX_STAGES = 6
 
 
 def _scale(stage: int) -> float:
@@ -10,6 +10,8 @@ def _scale(stage: int) -> float:
 
 
 class Fighter:
+    """A creature during a simulated battle: its HP, status, PP and stat stages."""
+
     def __init__(self, creature: Creature) -> None:
         self._start = self._shown = creature
         self.hp, self.max_hp, self.status = creature.hp, creature.max_hp, creature.status
@@ -21,13 +23,14 @@ class Fighter:
         self._key: object = None
 
     def withdraw(self) -> None:
+        """Clears what does not outlast a switch."""
         self.confusion, self.locked, self._stages = 0, None, {}
 
     def shift(self, stat: str, stages: int) -> None:
-        """A field of `Stats`, `special` for two of them, `aim` or `evasion`."""
+        """Changes a stat stage: a field of `Stats`, `special` (both specials), `aim` or `evasion`."""
         for name in ("special_attack", "special_defense") if stat == "special" else (stat,):
             stage = self._stages.get(name, 0) + stages
-            self._stages = self._stages | {name: max(-MOST_STAGES, min(MOST_STAGES, stage))}
+            self._stages = self._stages | {name: max(-MAX_STAGES, min(MAX_STAGES, stage))}
 
     def change_hp(self, amount: int) -> None:
         self.hp = max(0, min(self.max_hp, self.hp + amount))
@@ -44,6 +47,7 @@ class Fighter:
 
     @property
     def creature(self) -> Creature:
+        """An immutable copy of the present state, cached until that changes."""
         if (key := (self.hp, self.status, self.moves, self._stages)) != self._key:
             start, stages, stats = self._start, self._stages, self._stats()
             self._key = key

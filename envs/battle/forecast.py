@@ -1,31 +1,32 @@
-"""The rest of a battle without its luck: each member trades mean blows until it falls."""
+"""A deterministic rollout of the rest of a battle with expected damage, as a feature of the observation."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-MOST_TURNS = 20.0
+MAX_TURNS = 20.0
 
 
 class Trade(NamedTuple):
-    """A member against one foe, at the HP that the foe has now."""
+    """The expected exchange of damage between a member and a foe, at the HP that the foe has now."""
 
     turns: float  # to win
-    harm: float  # a turn's, as a share of the member's full HP
+    harm: float  # damage taken in a turn, as a share of the member's full HP
     faster: bool
 
     def lasts(self, health: float) -> float:
-        """How many turns the member should get before it falls."""
+        """How many turns the member is expected to get before it faints, from this share of its HP."""
         if health <= 0:
             return 0.0
-        return min(MOST_TURNS, max(0.0, health / self.harm + (0.5 if self.faster else -0.4)))
+        return min(MAX_TURNS, max(0.0, health / self.harm + (0.5 if self.faster else -0.4)))
 
 
 def forecast(
     health: Sequence[float], foes: Sequence[float], trades: Sequence[Sequence[Trade]], member: int
 ) -> float:
-    """The party's HP after a win or, below zero, the foes' after a loss, in creatures' worth.
+    """The battle's expected margin, in creatures' worth of HP: the party's left, or minus the foes' left.
 
-    `member` fights first. `trades` has a row for each foe, with an entry for each member.
+    `health` and `foes` are shares of full HP. `trades` has a row for each foe, with an entry for each member.
+    `member` fights first, and each member fights until it faints.
     """
     standing = {place: share for place, share in enumerate(health) if share > 0}
     for number, row in enumerate(trades):

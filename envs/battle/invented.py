@@ -1,4 +1,4 @@
-"""Invented games in the manner of Game Boy RPGs, to train on. No table here comes from a game."""
+"""Procedurally generated battle systems to train on. No table here comes from a real game."""
 
 from functools import lru_cache
 from random import Random
@@ -19,7 +19,7 @@ from ...bridge.creatures import (
 from ...bridge.geography import Specimen
 from .scenarios import Opponent
 
-WORLDS, TYPES, SPECIES, ATTACKS, TRICKS = 48, 12, 60, 90, 40
+WORLDS, TYPES, SPECIES, ATTACKS, STATUS_MOVES = 48, 12, 60, 90, 40
 PLAIN = "type 0"  # the commonest, and strong against nothing
 _AILMENTS = frozenset(Status) - {Status.NONE}
 _ATTACK_EFFECTS = {
@@ -34,7 +34,13 @@ _ATTACK_EFFECTS = {
     Effect.DRAIN: 3,
     Effect.SACRIFICE: 2,
 }
-_TRICK_EFFECTS = {Effect.OTHER: 72, Effect.SLEEP: 10, Effect.PARALYSE: 6, Effect.POISON: 6, Effect.RESTORE: 5}
+_STATUS_EFFECTS = {
+    Effect.OTHER: 72,
+    Effect.SLEEP: 10,
+    Effect.PARALYSE: 6,
+    Effect.POISON: 6,
+    Effect.RESTORE: 5,
+}
 _POWERS = {
     Effect.FIRST: (30, 50),
     Effect.CHARGE: (80, 140),
@@ -64,68 +70,70 @@ _ITEMS = (
 
 
 class InventedRulebook:
-    """A `Rulebook`. The seed picks the type chart, the moves, the species and how luck works."""
+    """A generated `Rulebook`. The seed picks the type chart, moves, species and critical-hit rules."""
 
     party_size = 6
     bag_size = 20
 
     def __init__(self, seed: int) -> None:
-        luck = Random(f"invented/{seed}")
+        random = Random(f"invented/{seed}")
         self._types = types = [f"type {number}" for number in range(TYPES)]
         self._chart = {
-            (attack, defence): luck.choices((0, 0.5, 1, 2), (3, 16, 65, 18 * (attack != PLAIN)))[0]
+            (attack, defence): random.choices((0, 0.5, 1, 2), (3, 16, 65, 18 * (attack != PLAIN)))[0]
             for attack in types
             for defence in types
         }
-        self._special = {kind for kind in types[1:] if luck.random() < 0.55}
-        self._critical_boost, self._quick_criticals = luck.uniform(1.5, 2), luck.random() < 0.7
+        self._special = {kind for kind in types[1:] if random.random() < 0.55}
+        self._critical_boost, self._quick_criticals = random.uniform(1.5, 2), random.random() < 0.7
         self._spread: dict[str, float] = {}  # the lowest roll, over the highest
-        self._keen: set[str] = set()  # moves that are nearly always critical
-        moves = [self._attack(luck, f"attack {number}") for number in range(ATTACKS)]
-        moves += [self._trick(luck, f"trick {number}") for number in range(TRICKS)]
+        self._high_critical: set[str] = set()  # moves that are nearly always critical
+        moves = [self._attack(random, f"attack {number}") for number in range(ATTACKS)]
+        moves += [self._status_move(random, f"trick {number}") for number in range(STATUS_MOVES)]
         self.moves, self.items = {move.name: move for move in moves}, {item.name: item for item in _ITEMS}
-        self._lessons: dict[str, list[tuple[int, Move]]] = {}
-        self._tameness: dict[str, float] = {}
-        self.species = {name: self._species(luck, name) for name in map("species {}".format, range(SPECIES))}
+        self._learnsets: dict[str, list[tuple[int, Move]]] = {}
+        self._catch_rates: dict[str, float] = {}
+        self.species = {
+            name: self._species(random, name) for name in map("species {}".format, range(SPECIES))
+        }
 
-    def _attack(self, luck: Random, name: str) -> Move:
-        effect = luck.choices(list(_ATTACK_EFFECTS), list(_ATTACK_EFFECTS.values()))[0]
-        kind = PLAIN if luck.random() < 0.35 else luck.choice(self._types)
-        power = luck.randint(*_POWERS.get(effect, (20, 120)))
-        self._spread[name] = 0.35 if luck.random() < 0.1 else 0.85
-        if luck.random() < 0.05:
-            self._keen.add(name)
-        accuracy = luck.choices((0.996, 0.95, 0.85, 0.7), (6, 2, 2, 1))[0]
+    def _attack(self, random: Random, name: str) -> Move:
+        effect = random.choices(list(_ATTACK_EFFECTS), list(_ATTACK_EFFECTS.values()))[0]
+        kind = PLAIN if random.random() < 0.35 else random.choice(self._types)
+        power = random.randint(*_POWERS.get(effect, (20, 120)))
+        self._spread[name] = 0.35 if random.random() < 0.1 else 0.85
+        if random.random() < 0.05:
+            self._high_critical.add(name)
+        accuracy = random.choices((0.996, 0.95, 0.85, 0.7), (6, 2, 2, 1))[0]
         return Move(name, kind, power, accuracy, max(5, 40 - power // 3), kind in self._special, effect)
 
-    def _trick(self, luck: Random, name: str) -> Move:
-        effect = luck.choices(list(_TRICK_EFFECTS), list(_TRICK_EFFECTS.values()))[0]
-        accuracy = luck.choice((0.55, 0.6, 0.75, 0.75, 0.996) if effect is Effect.SLEEP else (0.75, 0.996))
-        return Move(name, PLAIN, 0, accuracy, luck.choice((15, 20, 30)), effect=effect)
+    def _status_move(self, random: Random, name: str) -> Move:
+        effect = random.choices(list(_STATUS_EFFECTS), list(_STATUS_EFFECTS.values()))[0]
+        accuracy = random.choice((0.55, 0.6, 0.75, 0.75, 0.996) if effect is Effect.SLEEP else (0.75, 0.996))
+        return Move(name, PLAIN, 0, accuracy, random.choice((15, 20, 30)), effect=effect)
 
-    def _species(self, luck: Random, name: str) -> Species:
-        types = tuple(luck.sample(self._types, luck.choice((1, 1, 2))))
-        grade = luck.uniform(42, 98)
-        hp, attack, defense, speed, special = (int(grade * luck.uniform(0.55, 1.45)) for _ in range(5))
+    def _species(self, random: Random, name: str) -> Species:
+        types = tuple(random.sample(self._types, random.choice((1, 1, 2))))
+        grade = random.uniform(42, 98)
+        hp, attack, defense, speed, special = (int(grade * random.uniform(0.55, 1.45)) for _ in range(5))
         attacks = [move for move in self.moves.values() if move.power]
-        tricks = [move for move in self.moves.values() if not move.power]
-        natural, lessons = [move for move in attacks if move.type in (PLAIN, *types)], []
+        status_moves = [move for move in self.moves.values() if not move.power]
+        natural, learnset = [move for move in attacks if move.type in (PLAIN, *types)], []
         own = [move for move in natural if move.type in types]
-        for level in (1, 1, *sorted(luck.sample(range(1, 55), luck.randint(2, 7)))):
-            if lessons and luck.random() < 0.45:
-                lessons.append((level, luck.choice(tricks)))
+        for level in (1, 1, *sorted(random.sample(range(1, 55), random.randint(2, 7)))):
+            if learnset and random.random() < 0.45:
+                learnset.append((level, random.choice(status_moves)))
             else:
-                choices = luck.choices((own or natural, natural, attacks), (4, 4, 1))[0]
-                offered = luck.sample(choices, min(3, len(choices)))
-                lessons.append((level, min(offered, key=lambda move: abs(move.power - 35 - 1.5 * level))))
-        self._lessons[name], self._tameness[name] = lessons, luck.choice((0.18, 0.3, 0.5, 0.75, 1.0))
-        teachable = frozenset(move.name for move in luck.sample(attacks, 15))
+                choices = random.choices((own or natural, natural, attacks), (4, 4, 1))[0]
+                offered = random.sample(choices, min(3, len(choices)))
+                learnset.append((level, min(offered, key=lambda move: abs(move.power - 35 - 1.5 * level))))
+        self._learnsets[name], self._catch_rates[name] = learnset, random.choice((0.18, 0.3, 0.5, 0.75, 1.0))
+        teachable = frozenset(move.name for move in random.sample(attacks, 15))
         return Species(
             name, types, hp, Stats(attack, defense, speed, special, special), int(grade), teachable
         )
 
     def typical(self, species: str, level: int) -> Creature:
-        return average_creature(self.species[species], level, self._lessons[species])
+        return average_creature(self.species[species], level, self._learnsets[species])
 
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
         rule = self.moves[move]
@@ -142,7 +150,7 @@ class InventedRulebook:
         odds = mine.special_attack / theirs.special_defense if rule.special else mine.attack / theirs.defense
         high = max(1, int(((0.4 * attacker.level + 2) * rule.power * odds / 50 + 2) * factor))
         critical = self.species[attacker.species].base.speed / 512 if self._quick_criticals else 1 / 16
-        critical = 0.95 if move in self._keen else critical
+        critical = 0.95 if move in self._high_critical else critical
         low = max(1, int(high * self._spread[move]))
         return Damage(low, high, chance, critical, int(high * self._critical_boost))
 
@@ -150,7 +158,7 @@ class InventedRulebook:
         bonus = {Status.NONE: 0.0, Status.ASLEEP: 0.12, Status.FROZEN: 0.12}.get(target.status, 0.06)
         weakness = min(1.0, target.max_hp / 3 / target.hp)
         return min(
-            1.0, bonus + self._tameness[target.species] * weakness * (0.7 + 0.3 * self.items[ball].amount)
+            1.0, bonus + self._catch_rates[target.species] * weakness * (0.7 + 0.3 * self.items[ball].amount)
         )
 
 
@@ -158,19 +166,21 @@ _world = lru_cache(maxsize=2 * WORLDS)(InventedRulebook)
 
 
 class InventedRoster:
-    """A `Roster`. Held-out worlds share no species, move or type chart with the others."""
+    """An `OpponentPool` over generated games. Held-out ones have their own species, moves and type chart."""
 
     top_level = 70
 
     def __init__(self, held_out: bool = False) -> None:
         self._first = WORLDS * held_out
 
-    def pick(self, luck: Random, wild: bool) -> tuple[Rulebook, Opponent]:
-        rules, level = _world(self._first + luck.randrange(WORLDS)), luck.triangular(4, 62, 24)
+    def pick(self, random: Random, wild: bool) -> tuple[Rulebook, Opponent]:
+        rules, level = _world(self._first + random.randrange(WORLDS)), random.triangular(4, 62, 24)
         species = list(rules.species)
-        if luck.random() < 0.6:  # most trainers keep to a type
-            favourite = rules.species[luck.choice(species)].types[0]
+        if random.random() < 0.6:  # most trainers keep to a type
+            favourite = rules.species[random.choice(species)].types[0]
             species = [name for name in species if favourite in rules.species[name].types]
-        size = 1 if wild else luck.choices(range(1, 7), (3, 6, 6, 3, 2, 1))[0]
-        party = tuple(Specimen(luck.choice(species), round(level + luck.uniform(-1, 2))) for _ in range(size))
+        size = 1 if wild else random.choices(range(1, 7), (3, 6, 6, 3, 2, 1))[0]
+        party = tuple(
+            Specimen(random.choice(species), round(level + random.uniform(-1, 2))) for _ in range(size)
+        )
         return rules, Opponent(None if wild else "trainer", party)

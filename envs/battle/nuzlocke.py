@@ -16,19 +16,24 @@ _REWARDS: Mapping[Goal, Mapping[Result, float]] = {**REWARDS, "survive": {"won":
 
 
 class NuzlockeBattleEnv(BattleEnv):
-    """As `BattleEnv`, but a faint is a death.
+    """Battle-v0 under Nuzlocke rules, where a faint is a death.
 
+    Observation
+        As in `BattleEnv`. `info` also has `deaths` and `overruled`.
     Actions
-        Nothing revives. Under `no-items` only balls are on offer. A masked action is overruled by the first
-        on offer, so that no turn passes without the foe's move. `info["overruled"]` says when.
+        As in `BattleEnv`, but nothing revives, and under `no-items` balls are the only items. A masked action
+        is replaced by the first legal one, so that no turn passes without the foe's move. `info["overruled"]`
+        says when.
     Reward
-        Each death costs 0.5, under every goal. Fleeing is worth 0.2 under `survive`.
+        As in `BattleEnv`, but each death costs 0.5 under every goal. Fleeing is worth 0.2 under `survive`.
     End
         Terminated with the battle, or after 200 actions as a wipe in which all who are left die.
+    Arguments
+        Those of `experiments.environments.make_battle`, with `rules="nuzlocke"`.
     """
 
     rewards = _REWARDS
-    mortal_goals = tuple(REWARDS)
+    faint_cost_goals = tuple(REWARDS)
 
     def __init__(
         self,
@@ -62,7 +67,7 @@ class NuzlockeBattleEnv(BattleEnv):
                 return action is not None
 
     def _prepare(self, scenario: Scenario) -> Scenario:
-        """What may not be used is left at home, and against a trainer the party is held to the cap."""
+        """Removes forbidden items, and lowers the party to the level cap against a trainer."""
         rules, cap = scenario.rules, max(foe.level for foe in scenario.foes)
 
         def capped(member: Creature) -> Creature:

@@ -1,4 +1,12 @@
-"""A battle as a network takes it: shares, chances and roles. It holds no name, type or raw number."""
+"""The battle observation: a vector of ratios, probabilities and one-hot roles.
+
+It holds no name, type or raw stat, so that one policy plays any game. In order, it has:
+
+    the scene       the goal, the foe, totals of the party and bag, then a copy of the active member's row
+    4 move rows     `_move`: its expected damage, chance to knock out, PP and effect
+    6 member rows   `_member`: its health and matchup with the foe, then the forecast if it fights next
+    11 other rows   for each `OtherAction`: whether it is legal, how many are carried, and two gains
+"""
 
 from dataclasses import replace
 from math import log2, tanh
@@ -12,9 +20,9 @@ from ...bridge.creatures import Creature, Effect, ItemRole, Rulebook, Status
 from ...bridge.mechanics.remedies import carried
 from ...bridge.snapshot import Battle, Mode, Snapshot, UseItem
 from .actions import Choices, Other
+from .damage_cache import DamageCache, MoveDamages
 from .forecast import Trade, forecast
-from .pairings import MoveDamages, Pairings
-from .scenarios import GOALS, MOST_MEMBERS, MOST_MOVES, Goal
+from .scenarios import GOALS, MAX_MEMBERS, MOST_MOVES, Goal
 
 OBSERVATION_VERSION = 2  # raise it with any change here or in actions.py: policy files carry it
 
@@ -23,10 +31,10 @@ _STATUSES = {status: [float(status is other) for other in list(Status)[1:]] for 
 _THREATS = (Effect.SLEEP, Effect.PARALYSE, Effect.TRAP, Effect.SACRIFICE)
 LIMIT = 2.0
 
-# The vector is the scene, and then a row for each action in order.
+# The widths of the vector's parts.
 MOVE, MEMBER, OTHER = 9 + len(Effect), 28, 4
 SCENE = 38 + MEMBER
-ROWS = {"move": (MOST_MOVES, MOVE), "member": (MOST_MEMBERS, MEMBER), "other": (len(Other), OTHER)}
+ROWS = {"move": (MOST_MOVES, MOVE), "member": (MAX_MEMBERS, MEMBER), "other": (len(Other), OTHER)}
 SIZE = SCENE + sum(count * width for count, width in ROWS.values())
 
 Observation: TypeAlias = NDArray[np.float32]
@@ -36,8 +44,8 @@ def observation_space() -> spaces.Space[Any]:
     return spaces.Box(-LIMIT, LIMIT, (SIZE,), np.float32)
 
 
-class _Duel(NamedTuple):
-    """A member against the foe that is out."""
+class _Matchup(NamedTuple):
+    """One party member against the active foe."""
 
     mine: Creature
     attack: MoveDamages
@@ -49,45 +57,52 @@ class _Duel(NamedTuple):
 
 
 class Observer:
+    """Encodes snapshots of battles under one rulebook as observations."""
+
     def __init__(self, rules: Rulebook) -> None:
-        self._rules, self._pairings = rules, Pairings(rules)
+        self._rules, self._damages = rules, DamageCache(rules)
 
     def observe(self, snapshot: Snapshot, goal: Goal, choices: Choices) -> Observation:
         battle = snapshot.battle
         assert battle is not None
-        duels = self._duels(snapshot, battle)
-        active, most_reach = duels[battle.member], max(duel.reach for duel in duels)
-        outlooks = _outlooks(battle, duels, switching_costs=snapshot.mode is not Mode.REPLACE)
+        matchups = self._matchups(snapshot, battle)
+        active, most_reach = matchups[battle.member], max(matchup.reach for matchup in matchups)
+        outlooks = _outlooks(battle, matchups, switching_costs=snapshot.mode is not Mode.REPLACE)
         best = max(outlooks.values(), default=0.0)
         members = [
-            [*_member(duel, battle.foe, duel is active, most_reach), tanh(outlook), outlook - best]
+            [*_member(matchup, battle.foe, matchup is active, most_reach), tanh(outlook), outlook - best]
             if (outlook := outlooks.get(place)) is not None
             else [0.0] * MEMBER
-            for place, duel in enumerate(duels)
+            for place, matchup in enumerate(matchups)
         ]
-        values = [*self._scene(snapshot, battle, goal, duels), tanh(best), best / 3, *members[battle.member]]
+        values = [
+            *self._scene(snapshot, battle, goal, matchups),
+            tanh(best),
+            best / 3,
+            *members[battle.member],
+        ]
         for place in range(MOST_MOVES):
             values += _move(active, battle.foe, place) if place in choices else [0.0] * MOVE
         for row in members:
             values += row
-        values += [0.0] * MEMBER * (MOST_MEMBERS - len(members))
+        values += [0.0] * MEMBER * (MAX_MEMBERS - len(members))
         for action in Other:
             if (choice := choices.get(action)) is None:
                 values += [0.0] * OTHER
             elif isinstance(choice, UseItem):
-                values += (1.0, snapshot.bag[choice.item] / 5, *self._gains(action, choice, battle, duels))
+                values += (1.0, snapshot.bag[choice.item] / 5, *self._gains(action, choice, battle, matchups))
             else:
                 values += (1.0, 0.0, log2(battle.mine.stats.speed / battle.foe.stats.speed), 0.0)
         return np.array(values, np.float32).clip(-LIMIT, LIMIT)
 
-    def _duels(self, snapshot: Snapshot, battle: Battle) -> list[_Duel]:
-        pairings, foe, duels = self._pairings, battle.foe, []
-        pairings.tidy()
-        offence, theirs = pairings.offence, pairings.number(foe)
-        reserves = [(other, pairings.number(other)) for other in battle.reserves]
+    def _matchups(self, snapshot: Snapshot, battle: Battle) -> list[_Matchup]:
+        damages, foe, matchups = self._damages, battle.foe, []
+        damages.trim()
+        offence, theirs = damages.offence, damages.key_of(foe)
+        reserves = [(other, damages.key_of(other)) for other in battle.reserves]
         for place, mine in enumerate(snapshot.party):
             mine = battle.mine if place == battle.member else mine
-            ours = pairings.number(mine)
+            ours = damages.key_of(mine)
             attack, defence = offence(mine, foe, (ours, theirs)), offence(foe, mine, (theirs, ours))
             now = _trade(mine, foe, attack, defence)
             others = [
@@ -98,15 +113,15 @@ class Observer:
             ]
             reach = now.lasts(mine.hp / mine.max_hp) / now.turns
             later = [trade.lasts(1.0) / trade.turns for trade in others]
-            duels.append(_Duel(mine, attack, defence, now.turns, reach, later, [now, *others]))
-        return duels
+            matchups.append(_Matchup(mine, attack, defence, now.turns, reach, later, [now, *others]))
+        return matchups
 
-    def _scene(self, snapshot: Snapshot, battle: Battle, goal: Goal, duels: list[_Duel]) -> list[float]:
-        mine, foe, blows = battle.mine, battle.foe, duels[battle.member].defence.blows
-        health = [duel.mine.hp / duel.mine.max_hp for duel in duels]
+    def _scene(self, snapshot: Snapshot, battle: Battle, goal: Goal, matchups: list[_Matchup]) -> list[float]:
+        mine, foe, per_move = battle.mine, battle.foe, matchups[battle.member].defence.per_move
+        health = [matchup.mine.hp / matchup.mine.max_hp for matchup in matchups]
         potions = carried(snapshot.bag, self._rules, ItemRole.HEAL)
-        effects = [blow.move.effect for blow in blows]
-        later = [sum(duel.later) * share for duel, share in zip(duels, health, strict=True)]
+        effects = [estimate.move.effect for estimate in per_move]
+        later = [sum(matchup.later) * share for matchup, share in zip(matchups, health, strict=True)]
         return [
             *(goal == other for other in GOALS),
             battle.wild,
@@ -118,7 +133,7 @@ class Observer:
             sum(map(bool, health)) / 4,
             sum(health) / 4,
             all(health),
-            _squash(sum(duel.reach for duel in duels)),
+            _squash(sum(matchup.reach for matchup in matchups)),
             _squash(sum(later) / max(1, len(battle.reserves)) ** 2),
             sum(min(item.amount, mine.max_hp) * snapshot.bag[item.name] for item in potions)
             / mine.max_hp
@@ -128,26 +143,31 @@ class Observer:
             log2(mine.aim / foe.evasion),
             log2(foe.aim / mine.evasion),
             *(effect in effects for effect in _THREATS),
-            sum(not blow.mean for blow in blows) / max(1, len(blows)),
-            duels[battle.member].defence.best.move.special,
+            sum(not estimate.mean for estimate in per_move) / max(1, len(per_move)),
+            matchups[battle.member].defence.best.move.special,
         ]
 
-    def _gains(self, action: Other, use: UseItem, battle: Battle, duels: list[_Duel]) -> tuple[float, float]:
-        """Two measures of what the item would be good for."""
-        item, duel = self._rules.items[use.item], duels[battle.member if use.member is None else use.member]
-        mine, ours, theirs = duel.mine, duel.attack.best.move.special, duel.defence.best.move.special
+    def _gains(
+        self, action: Other, use: UseItem, battle: Battle, matchups: list[_Matchup]
+    ) -> tuple[float, float]:
+        """Two features of what using an item would gain. Their meaning depends on the action."""
+        item, matchup = (
+            self._rules.items[use.item],
+            matchups[battle.member if use.member is None else use.member],
+        )
+        mine, ours, theirs = matchup.mine, matchup.attack.best.move.special, matchup.defence.best.move.special
         mended = min(item.amount, mine.max_hp - mine.hp)
         match action:
             case Other.HEAL | Other.CURE:
-                return mended / mine.max_hp, _squash(mended / max(1.0, duel.defence.usual))
+                return mended / mine.max_hp, _squash(mended / max(1.0, matchup.defence.usual))
             case Other.HEAL_RESERVE:
-                return mended / mine.max_hp, _squash(duel.reach + sum(duel.later))
+                return mended / mine.max_hp, _squash(matchup.reach + sum(matchup.later))
             case Other.REVIVE:
-                return _squash(duel.trades[0].lasts(1.0) / duel.turns), _squash(sum(duel.later))
+                return _squash(matchup.trades[0].lasts(1.0) / matchup.turns), _squash(sum(matchup.later))
             case Other.RESTORE_PP:
                 place = use.move or 0
                 return not mine.moves[place].pp, (
-                    duel.attack.blows[place].mean - duel.attack.best.mean
+                    matchup.attack.per_move[place].mean - matchup.attack.best.mean
                 ) / battle.foe.hp
             case Other.BOOST_SPEED:
                 return mine.stats.speed <= battle.foe.stats.speed < 1.5 * mine.stats.speed, 0.0
@@ -161,7 +181,7 @@ class Observer:
 
 
 def _squash(amount: float) -> float:
-    """From 0 to 2, with 1 left where it is."""
+    """Maps [0, inf) to [0, 2), with 1 staying at 1."""
     return 2 * amount / (1 + amount)
 
 
@@ -170,20 +190,24 @@ def _trade(mine: Creature, foe: Creature, attack: MoveDamages, defence: MoveDama
     return Trade(attack.best.turns(foe.hp), harm, mine.stats.speed > foe.stats.speed)
 
 
-def _outlooks(battle: Battle, duels: list[_Duel], switching_costs: bool) -> dict[int, float]:
-    """For each member that stands, how the battle should end if it fights next."""
-    health = [duel.mine.hp / duel.mine.max_hp * (duel.mine.status is not Status.FROZEN) for duel in duels]
+def _outlooks(battle: Battle, matchups: list[_Matchup], switching_costs: bool) -> dict[int, float]:
+    """For each member that has not fainted, the battle's `forecast` if it fights next."""
+    health = [
+        matchup.mine.hp / matchup.mine.max_hp * (matchup.mine.status is not Status.FROZEN)
+        for matchup in matchups
+    ]
     foes = [foe.hp / foe.max_hp for foe in (battle.foe, *battle.reserves)]
-    trades, outlooks = list(zip(*(duel.trades for duel in duels), strict=True)), {}
-    for place, duel in enumerate(duels):
-        if duel.mine.hp:
+    trades, outlooks = list(zip(*(matchup.trades for matchup in matchups), strict=True)), {}
+    for place, matchup in enumerate(matchups):
+        if matchup.mine.hp:
             arriving = health.copy()
-            arriving[place] -= duel.trades[0].harm * (switching_costs and place != battle.member)
+            arriving[place] -= matchup.trades[0].harm * (switching_costs and place != battle.member)
             outlooks[place] = forecast(arriving, foes, trades, place)
     return outlooks
 
 
 def _boosts(creature: Creature) -> list[float]:
+    """The log2 of the factor by which each of four stats has been raised or lowered."""
     if creature.unboosted is None:
         return [0.0] * 4
     return [
@@ -192,10 +216,10 @@ def _boosts(creature: Creature) -> list[float]:
     ]
 
 
-def _member(duel: _Duel, foe: Creature, active: bool, most_reach: float) -> list[float]:
-    mine, attack, defence, turns, reach, later, trades = duel
+def _member(matchup: _Matchup, foe: Creature, active: bool, most_reach: float) -> list[float]:
+    mine, attack, defence, turns, reach, later, trades = matchup
     health, faster = mine.hp / mine.max_hp, mine.stats.speed > foe.stats.speed
-    arriving = mine.hp - defence.usual * (not active)  # a switch costs a blow
+    arriving = mine.hp - defence.usual * (not active)  # a switch gives the foe a free attack
     return [
         1.0,
         active,
@@ -222,17 +246,17 @@ def _member(duel: _Duel, foe: Creature, active: bool, most_reach: float) -> list
     ]
 
 
-def _move(duel: _Duel, foe: Creature, place: int) -> list[float]:
-    blow = duel.attack.blows[place]
+def _move(matchup: _Matchup, foe: Creature, place: int) -> list[float]:
+    estimate = matchup.attack.per_move[place]
     return [
         1.0,
-        blow.mean / foe.hp,
-        blow.mean / foe.max_hp,
-        blow.mean / duel.attack.best.mean if duel.attack.best.mean else 0.0,
-        blow.knockout_chance(foe.hp),
-        1 / blow.turns(foe.hp),
-        blow.damage.hit_chance,
-        blow.damage.high / foe.hp,
-        min(10, duel.mine.moves[place].pp) / 10,
-        *_EFFECTS[blow.move.effect],
+        estimate.mean / foe.hp,
+        estimate.mean / foe.max_hp,
+        estimate.mean / matchup.attack.best.mean if matchup.attack.best.mean else 0.0,
+        estimate.knockout_chance(foe.hp),
+        1 / estimate.turns(foe.hp),
+        estimate.damage.hit_chance,
+        estimate.damage.high / foe.hp,
+        min(10, matchup.mine.moves[place].pp) / 10,
+        *_EFFECTS[estimate.move.effect],
     ]

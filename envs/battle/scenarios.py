@@ -1,4 +1,4 @@
-"""What a battle is fought with, against and for, and how one is drawn."""
+"""Episodes for the battle environments: a party, a bag, an opponent and a goal, and their sampler."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,26 +21,30 @@ Hazard: TypeAlias = Literal["wounds", "ailments", "low pp"]
 Result: TypeAlias = Literal["won", "lost", "fled", "caught"]
 GOALS: tuple[Goal, ...] = get_args(Goal)
 
-MOST_MEMBERS = 6
+MAX_MEMBERS = 6
 _Level = Annotated[float, Field(ge=0.1, le=3)]
-_Size = Annotated[int, Field(ge=1, le=MOST_MEMBERS)]
+_Size = Annotated[int, Field(ge=1, le=MAX_MEMBERS)]
 _MEDICINES = (ItemRole.HEAL, ItemRole.CURE, ItemRole.REVIVE, ItemRole.RESTORE_PP, ItemRole.BOOST)
 _STOCKED = dict(zip(_MEDICINES, (0.9, 0.4, 0.3, 0.2, 0.3), strict=True))  # how often a bag has some
 
 
 class BattleSettings(BaseModel):
+    """The distribution of battle scenarios. `gymnasium.make` and a curriculum stage set these fields."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    goals: tuple[Goal, ...] = Field(default=GOALS, min_length=1)  # name one twice to draw it twice as often
-    levels: Annotated[tuple[_Level, _Level], ORDERED] = (0.6, 1.2)  # the party's, over the foes'
-    party: Annotated[tuple[_Size, _Size], ORDERED] = (1, MOST_MEMBERS)
+    goals: tuple[Goal, ...] = Field(default=GOALS, min_length=1)  # repeat one to sample it more often
+    levels: Annotated[tuple[_Level, _Level], ORDERED] = (0.6, 1.2)  # the party's level over the foes'
+    party: Annotated[tuple[_Size, _Size], ORDERED] = (1, MAX_MEMBERS)
     supplies: float = Field(default=0.5, ge=0, le=1)  # the share of battles with medicine in the bag
     wild: float = Field(default=0.1, ge=0, le=1)  # the share of `win` and `survive` without a trainer
-    hazards: tuple[Hazard, ...] = ()  # each befalls some members beforehand
+    hazards: tuple[Hazard, ...] = ()  # what some members may start the battle with
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """One battle's starting conditions and goal."""
+
     rules: Rulebook
     party: tuple[Creature, ...]
     bag: Mapping[str, int]
@@ -56,21 +60,25 @@ class Scenario:
 
 
 class Opponent(NamedTuple):
+    """A trainer's id and party, or None and one wild creature."""
+
     trainer: str | None
     party: tuple[Specimen, ...]
 
 
 class OpponentPool(Protocol):
-    """Whom a game has to fight."""
+    """A source of opponents, each with the rulebook of its game."""
 
-    def pick(self, luck: Random, wild: bool) -> tuple[Rulebook, Opponent]: ...
+    def pick(self, random: Random, wild: bool) -> tuple[Rulebook, Opponent]: ...
 
     @property
-    def top_level(self) -> int: ...
+    def top_level(self) -> int:
+        """The highest level that a sampled party may have."""
+        ...
 
 
-class GameRoster:
-    """A cartridge's trainers, split by trainer, and its wild creatures, split by area."""
+class GameOpponents:
+    """The `OpponentPool` of one cartridge. Trainers are split by id, and wild creatures by area."""
 
     def __init__(self, game: Game, split: Split) -> None:
         self._rules = game.rulebook
@@ -84,65 +92,65 @@ class GameRoster:
             for one in area.wild
         ]
 
-    def pick(self, luck: Random, wild: bool) -> tuple[Rulebook, Opponent]:
+    def pick(self, random: Random, wild: bool) -> tuple[Rulebook, Opponent]:
         if not (opponents := self.wild if wild else self.trainers):
             raise BadInput(f"This split has no {'wild creature' if wild else 'trainer'}. Give the split all.")
-        return self._rules, luck.choice(opponents)
+        return self._rules, random.choice(opponents)
 
 
 @dataclass(frozen=True)
 class Scenarios:
-    """Call it to draw one."""
+    """Samples scenarios: call it with a NumPy generator. It is an environment's `draw`."""
 
-    roster: OpponentPool
+    opponents: OpponentPool
     settings: BattleSettings
 
     def __call__(self, rng: Generator) -> Scenario:
-        luck, settings = Random(int(rng.integers(1 << 62))), self.settings
-        goal = luck.choice(settings.goals)
-        wild = goal in ("catch", "flee") or luck.random() < settings.wild
-        rules, opponent = self.roster.pick(luck, wild)
+        random, settings = Random(int(rng.integers(1 << 62))), self.settings
+        goal = random.choice(settings.goals)
+        wild = goal in ("catch", "flee") or random.random() < settings.wild
+        rules, opponent = self.opponents.pick(random, wild)
         level = (
-            luck.uniform(*settings.levels) * sum(foe.level for foe in opponent.party) / len(opponent.party)
+            random.uniform(*settings.levels) * sum(foe.level for foe in opponent.party) / len(opponent.party)
         )
         species, party = list(rules.species), []
-        for _ in range(luck.randint(*settings.party)):
-            grown = min(self.roster.top_level, max(2, round(level * luck.uniform(0.85, 1.15))))
-            member = _tutored(luck, rules, rules.typical(luck.choice(species), grown))
-            party.append(_worn(luck, rules, member, settings.hazards))
-        bag = _medicines(luck, rules, party) if luck.random() < settings.supplies else {}
+        for _ in range(random.randint(*settings.party)):
+            grown = min(self.opponents.top_level, max(2, round(level * random.uniform(0.85, 1.15))))
+            member = _with_taught_move(random, rules, rules.typical(random.choice(species), grown))
+            party.append(_with_hazards(random, rules, member, settings.hazards))
+        bag = _medicines(random, rules, party) if random.random() < settings.supplies else {}
         if goal == "catch":
-            bag[luck.choice(_for_sale(rules, ItemRole.CAPTURE))] = luck.randint(2, 8)
+            bag[random.choice(_for_sale(rules, ItemRole.CAPTURE))] = random.randint(2, 8)
         foes = tuple(rules.typical(*foe) for foe in opponent.party)
         return Scenario(rules, tuple(party), bag, foes, opponent.trainer, goal)
 
 
-def _tutored(luck: Random, rules: Rulebook, member: Creature) -> Creature:
-    """Half of a party has been taught an attack that suits its level."""
+def _with_taught_move(random: Random, rules: Rulebook, member: Creature) -> Creature:
+    """Half of the time, teaches the member an attack that suits its level."""
     known = [move.name for move in member.moves]
     teachable = sorted(rules.species[member.species].teachable.difference(known))
-    lessons = [move for move in teachable if 0 < rules.moves[move].power <= 40 + 2 * member.level]
-    if not lessons or luck.random() < 0.5:
+    candidates = [move for move in teachable if 0 < rules.moves[move].power <= 40 + 2 * member.level]
+    if not candidates or random.random() < 0.5:
         return member
-    lesson, moves = rules.moves[luck.choice(lessons)], list(member.moves)
+    taught, moves = rules.moves[random.choice(candidates)], list(member.moves)
     if len(moves) == MOST_MOVES:
         moves.remove(min(moves, key=lambda move: rules.moves[move.name].power))
-    return replace(member, moves=(*moves, KnownMove(lesson.name, lesson.pp, lesson.pp)))
+    return replace(member, moves=(*moves, KnownMove(taught.name, taught.pp, taught.pp)))
 
 
-def _worn(luck: Random, rules: Rulebook, member: Creature, hazards: Sequence[Hazard]) -> Creature:
-    if "wounds" in hazards and luck.random() < 0.2:
-        member = replace(member, hp=luck.randint(1, member.max_hp))
-    if "low pp" in hazards and luck.random() < 0.1:
-        moves = tuple(move._replace(pp=luck.randint(0, min(5, move.pp))) for move in member.moves)
+def _with_hazards(random: Random, rules: Rulebook, member: Creature, hazards: Sequence[Hazard]) -> Creature:
+    if "wounds" in hazards and random.random() < 0.2:
+        member = replace(member, hp=random.randint(1, member.max_hp))
+    if "low pp" in hazards and random.random() < 0.1:
+        moves = tuple(move._replace(pp=random.randint(0, min(5, move.pp))) for move in member.moves)
         member = replace(member, moves=moves)
-    if "ailments" in hazards and luck.random() < 0.08 and (ailments := known_ailments(rules)):
-        member = replace(member, status=luck.choice(ailments))
+    if "ailments" in hazards and random.random() < 0.08 and (ailments := known_ailments(rules)):
+        member = replace(member, status=random.choice(ailments))
     return member
 
 
 def known_ailments(rules: Rulebook) -> list[Status]:
-    """A game that has an ailment has a cure for it."""
+    """The status conditions that a game has, found from the items that cure them."""
     return sorted({status for item in rules.items.values() for status in item.cures})
 
 
@@ -150,13 +158,13 @@ def _for_sale(rules: Rulebook, role: ItemRole) -> list[str]:
     return [item.name for item in rules.items.values() if item.role is role and item.price]
 
 
-def _medicines(luck: Random, rules: Rulebook, party: Sequence[Creature]) -> dict[str, int]:
+def _medicines(random: Random, rules: Rulebook, party: Sequence[Creature]) -> dict[str, int]:
     bag, most_hp = {}, max(member.max_hp for member in party)
     for role, chance in _STOCKED.items():
         names = [item.name for item in rules.items.values() if item.role is role]
         if role is ItemRole.HEAL:  # nobody carries the dearest potions at the start of a game
             names = [name for name in names if min(200, rules.items[name].amount) <= 25 + 2 * most_hp]
-        if names and luck.random() < chance:
-            for name in luck.sample(names, min(len(names), 3 if role is ItemRole.BOOST else 1)):
-                bag[name] = luck.randint(1, 4 if role is ItemRole.HEAL else 2)
+        if names and random.random() < chance:
+            for name in random.sample(names, min(len(names), 3 if role is ItemRole.BOOST else 1)):
+                bag[name] = random.randint(1, 4 if role is ItemRole.HEAL else 2)
     return bag

@@ -1,4 +1,4 @@
-"""checksums.csv: the CRC-32 of work RAM at frames along a run, which shows where a replay leaves it."""
+"""checksums.csv: the CRC-32 of work RAM at frames along a run, which shows where a replay diverges."""
 
 import zlib
 from collections.abc import Iterable, Iterator
@@ -10,11 +10,11 @@ from ...bridge.io.errors import BadInput
 from .csv_logs import read_rows, whole_number
 from .machine import Emulator
 
-CHECKSUM_EVERY = 600  # frames; one costs as much as three of them
+CHECKSUM_EVERY = 600  # frames; a checksum takes as long as three frames
 
 
 class Drift(Exception):
-    """A replay no longer shows what was recorded."""
+    """A replay has diverged from its recording. It was found at `frame`, and last agreed at `last_good`."""
 
     def __init__(
         self, frame: int, last_good: int, cause: str = "its memory is not what was recorded"
@@ -30,7 +30,7 @@ def checksum(emulator: Emulator) -> int:
 
 
 class ChecksumLog:
-    """Goes on from the emulator's frame. What a killed run wrote past that is dropped."""
+    """Writes checksums.csv from the emulator's frame on. Later rows, left by a killed run, are dropped."""
 
     def __init__(self, path: Path, emulator: Emulator) -> None:
         self._path, self._emulator, self._frame = path, emulator, emulator.frame
@@ -48,7 +48,7 @@ class ChecksumLog:
 
 
 def read_checksums(path: Path) -> Iterator[tuple[int, int]]:
-    """None, for a log without the file."""
+    """Each row's frame and checksum. Nothing if the file does not exist."""
     for where, frame, cell in read_rows(path, "crc32") if path.exists() else ():
         if (value := whole_number(cell)) is None:
             raise BadInput(f"{where}: {cell[:40]!r} is not a checksum. Format the column as whole numbers.")
@@ -56,7 +56,7 @@ def read_checksums(path: Path) -> Iterator[tuple[int, int]]:
 
 
 def _whole_rows(path: Path) -> Iterator[tuple[int, int]]:
-    """A run can go on without them, so a damaged row only ends them."""
+    """The rows before the first damaged one. A run can resume without the rest."""
     try:
         yield from read_checksums(path)
     except BadInput:
@@ -66,7 +66,10 @@ def _whole_rows(path: Path) -> Iterator[tuple[int, int]]:
 def checked(
     presses: Iterable[Press], emulator: Emulator, checksums: Iterator[tuple[int, int]]
 ) -> Iterator[Press]:
-    """The presses, cut at each checksum. Run each before asking for the next, which may raise Drift."""
+    """Yields the presses, split at each checksum's frame, and raises `Drift` where a checksum differs.
+
+    The caller must run each press on the emulator before asking for the next.
+    """
     last_good, due = 0, next(checksums, None)
     for buttons, length in presses:
         end = emulator.frame + length

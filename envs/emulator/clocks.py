@@ -1,4 +1,4 @@
-"""Pacing an emulator to a real console's speed. The other two clocks run it unpaced."""
+"""`--clock realtime`: pacing an emulator to a real console's speed. `fast` and `pause` run it unpaced."""
 
 import time
 from collections.abc import Callable
@@ -10,7 +10,10 @@ MAX_CATCH_UP_FRAMES = 60
 
 
 class RealtimeClock:
-    """Gives each frame a slot on a fixed schedule. It is on time if it is done when its slot ends."""
+    """Runs presses one frame at a time on a fixed schedule, and counts the frames on time and late.
+
+    A frame is on time if it is done when its slot in the schedule ends.
+    """
 
     def __init__(
         self,

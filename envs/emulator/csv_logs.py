@@ -1,4 +1,4 @@
-"""Reading a log that has a row for some frames, also after a spreadsheet has saved it its own way."""
+"""The CSV parser of inputs.csv and checksums.csv. It also reads them as a spreadsheet saves them."""
 
 import csv
 import re
@@ -10,21 +10,24 @@ from pathlib import Path
 from ...bridge.io.errors import BadInput
 
 DELIMITERS = ",;\t"
-MOST_TITLE_ROWS, LONGEST_LINE = 20, 4096
+MAX_TITLE_ROWS, MAX_LINE_LENGTH = 20, 4096
 _PLAIN = re.compile(r"(\d{1,19})(?:[.,](?:0{1,2}|0{4,}))?", re.ASCII)
 _GROUPED = re.compile(r"\d{1,3}(?:[,.'’ \xa0\u202f]\d{2,3}){0,5}[,.'’ \xa0\u202f]\d{3}(?:[.,]00?)?", re.ASCII)
 _THOUSANDS_OR_DECIMALS = re.compile(r"\d{1,3}[.,]000")
 
 
 def whole_number(cell: str) -> int | None:
-    """1234, 1234.00 and 1,234 are the same. 1.23E+3 has lost digits, and is refused."""
+    """Parses 1234, 1234.00 or 1,234. None for anything else, such as 1.23E+3, which has lost digits."""
     if plain := _PLAIN.fullmatch(cell):
         return int(plain[1])
     return int(re.sub(r"[.,]00?$|\D", "", cell)) if _GROUPED.fullmatch(cell) else None
 
 
 def read_rows(path: Path, column: str) -> Iterator[tuple[str, int, str]]:
-    """For each row: where it is, in words; its frame; and its cell of the other column. Frames never fall."""
+    """Yields each row's location (for error messages), frame, and cell of `column`.
+
+    Raises BadInput if a frame is no whole number, or is less than the one before.
+    """
     last, seen_whole = 0, False
     for line, written, cell in _cells(path, column):
         where = f"{path}, line {line}"
@@ -42,7 +45,7 @@ def read_rows(path: Path, column: str) -> Iterator[tuple[str, int, str]]:
 def _cells(path: Path, column: str) -> Iterator[tuple[int, str, str]]:
     try:
         with path.open(newline="", encoding="utf-8-sig") as file:
-            lines = iter(partial(file.readline, LONGEST_LINE), "")
+            lines = iter(partial(file.readline, MAX_LINE_LENGTH), "")
             skipped, delimiter, places = _header(path, lines, column)
             rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             for row in rows:
@@ -54,8 +57,8 @@ def _cells(path: Path, column: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _header(path: Path, lines: Iterator[str], column: str) -> tuple[int, str, tuple[int, int]]:
-    """Its line, its delimiter, and the places of the two columns."""
-    for number, line in enumerate(islice(lines, MOST_TITLE_ROWS), 1):
+    """Finds the header: its line number, its delimiter, and the indices of `frame` and `column`."""
+    for number, line in enumerate(islice(lines, MAX_TITLE_ROWS), 1):
         for delimiter in DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             names = [cell.strip().casefold() for cell in cells]

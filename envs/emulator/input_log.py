@@ -12,7 +12,7 @@ HEADER = b"frame,buttons\n"
 
 
 class InputLog:
-    """Appends to an open file. `change` is an emulator's `on_change`."""
+    """Writes inputs.csv to an open file. Pass its `change` as an emulator's `on_change`."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file

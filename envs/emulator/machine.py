@@ -16,7 +16,10 @@ CLOCK_CARTRIDGES = (0x0F, 0x10)  # header byte 0x147
 
 
 class Emulator:
-    """A `Machine`. `on_change` hears of each change in the held buttons, with its frame."""
+    """A headless, deterministic PyBoy. It implements the `Machine` protocol, which game adapters read.
+
+    `on_change` is called with the frame and the held buttons whenever they change.
+    """
 
     def __init__(
         self,
@@ -46,8 +49,9 @@ class Emulator:
         self.always_renders = False  # the last frame of every press
 
     def run(self, press: Press, render: bool = False) -> None:
+        """Holds exactly the press's buttons for its frames. `render` draws the last of those frames."""
         if press.frames == 0:
-            return  # PyBoy would queue the buttons, and its queue is in no state
+            return  # PyBoy would queue the buttons, and its queue is not saved in a state
         if press.buttons != self.held:
             # Releases, then presses, in a fixed order: a replay must raise the same interrupts.
             for button in BUTTONS:
@@ -63,7 +67,7 @@ class Emulator:
         self.frame += press.frames
 
     def release_all(self) -> None:
-        """Run one frame with nothing held, whatever a loaded state was holding."""
+        """Runs one frame with nothing held, whatever a loaded state was holding."""
         self.held = frozenset(BUTTONS)
         self.run(wait(1))
 
@@ -87,7 +91,10 @@ class Emulator:
         return state.getvalue()
 
     def load_state(self, state: bytes, frame: int = 0, held: frozenset[str] = frozenset()) -> None:
-        """Raises ValueError if PyBoy cannot read all of the state. The emulator is then unusable."""
+        """Loads a PyBoy state, and sets the frame counter and held buttons, which a state does not store.
+
+        Raises ValueError if PyBoy cannot read all of the state. The emulator is then unusable.
+        """
         file = io.BytesIO(state)
         try:
             self._pyboy.load_state(file)

@@ -33,21 +33,25 @@ _ENTRY = re.compile(rb'\s*+,?\s*+\[(\d{1,12}),\s*+\[([\d,\s]*)\],\s*+"([^"]*)"\]
 
 
 class MovieFrame(NamedTuple):
+    """One entry of a PyBoy .replay: a frame with input events."""
+
     frame: int
     held: frozenset[str]  # from that frame on
-    picture: int  # the `fingerprint` of the screen before it
+    screen_hash: int  # the `fingerprint` of the screen before it
     loads_state: bool  # which no list of presses can repeat
 
 
 @dataclass(frozen=True)
 class Movie:
+    """A parsed PyBoy .replay: its entries, its cartridge's hash, and any state that it starts from."""
+
     entries: list[MovieFrame]
     cartridge_sha256: bytes
     state: bytes | None
 
 
 def refuse_foreign(path: Path) -> None:
-    """Known by content where the format has a mark, and else by suffix."""
+    """Raises BadInput for another emulator's movie, known by its content or else by its suffix."""
     if not path.is_file():
         return
     suffix = path.suffix.lower()
@@ -67,20 +71,20 @@ def refuse_foreign(path: Path) -> None:
 
 
 def is_replay(path: Path) -> bool:
-    """A zlib stream's first two bytes are a multiple of 31."""
+    """Whether a file is a PyBoy .replay, by its suffix or its zlib header (a multiple of 31)."""
     with path.open("rb") as file:
         start = file.read(2)
     return path.suffix.lower() == ".replay" or (start[:1] == b"x" and int.from_bytes(start) % 31 == 0)
 
 
 def fingerprint(screen: NDArray[np.uint8]) -> int:
-    """Of where the colour changes, so that it is the same under any palette."""
+    """A hash of where a screen's colour changes, which is the same under any palette."""
     pixels = screen.reshape(-1, 3).astype(np.uint32) @ np.array([1 << 16, 1 << 8, 1], np.uint32)
     return zlib.crc32(np.packbits(pixels[1:] != pixels[:-1]).tobytes())
 
 
 def read_replay(path: Path) -> Movie:
-    """It holds a screen for every press, and unpacks to gigabytes, so it is read a piece at a time."""
+    """Parses a PyBoy .replay as a stream: it holds a screen for every press, and unpacks to gigabytes."""
     try:
         return _parse(_unpacked(path))
     except (zlib.error, ValueError, TypeError, RecursionError) as error:

@@ -23,7 +23,7 @@ COUNTER = 8
 
 
 def upgrade_state(state: bytes) -> bytes:
-    """Any other data comes back as it is, for PyBoy to load or refuse."""
+    """Rewrites a state of an old format. Any other data comes back as it is, for PyBoy to load or refuse."""
     if len(state) <= COLOUR_FLAG or (version := state[0]) not in OLD_FORMATS or state[COLOUR_FLAG]:
         return state
     old, new = io.BytesIO(state[1:]), bytearray([min(version, 11)])

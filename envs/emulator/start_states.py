@@ -1,4 +1,4 @@
-"""Turning a user's PyBoy state or battery save into the state that a run counts from."""
+"""`--state`: turning a user's PyBoy state or battery save into the state at a run's frame 0."""
 
 from contextlib import closing
 from pathlib import Path
@@ -14,7 +14,7 @@ BATTERY_SAVE_SIZES = {(512 << doublings) + clock for doublings in range(9) for c
 
 
 def prepare_start_state(path: Path, cartridge: Cartridge) -> bytes:
-    """A state in this PyBoy's format, with no button held."""
+    """Reads a state or battery save, and returns a state in this PyBoy's format with no button held."""
     data = read_limited(path, "state or battery save", MAX_STATE_BYTES)
     convert = _from_battery_save if len(data) in BATTERY_SAVE_SIZES else _from_state
     try:

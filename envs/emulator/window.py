@@ -36,10 +36,15 @@ _PAD_BUTTONS = {
     sdl2.SDL_CONTROLLER_BUTTON_START: "start",
     sdl2.SDL_CONTROLLER_BUTTON_BACK: "select",
 }
-_UNSEEN_DRIVERS = (b"offscreen", b"dummy")  # SDL falls back on these without a word
+_UNSEEN_DRIVERS = (b"offscreen", b"dummy")  # SDL falls back on these silently
 
 
 class PlayWindow:
+    """An SDL window that shows the screen and reads the keyboard and gamepads.
+
+    `closed`, `paused` and `hurrying` (fast-forward) follow the keys, and are updated by `buttons`.
+    """
+
     def __init__(
         self, title: str, scale: int, pixels: tuple[int, int] = (WIDTH, HEIGHT), advice: str = ADVICE
     ) -> None:
@@ -62,7 +67,7 @@ class PlayWindow:
         self.closed = self.paused = self.hurrying = False
 
     def buttons(self) -> frozenset[str]:
-        """Those held now. One that was pressed and let go since the last call counts too."""
+        """Polls for input, and returns the buttons that are held or were tapped since the last call."""
         event, self._tapped = sdl2.SDL_Event(), set()
         while sdl2.SDL_PollEvent(ctypes.byref(event)):
             self._handle(event)

@@ -1,4 +1,4 @@
-"""Exact costs across a window, in steps. Infinite where there is no way."""
+"""Exact shortest-path costs inside a window, in steps. They are infinite where there is no path."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,12 @@ def _graph(view: View) -> csr_array:
 
 
 def costs_from_player(view: View) -> NDArray[np.float64]:
-    """By cell index."""
+    """The cost from the player to each cell, by cell index."""
     return dijkstra(_graph(view), indices=index_of(view.player))
 
 
 def costs_to_waypoint(view: View) -> NDArray[np.float64]:
-    """Indexed [cell index, direction]: the cheapest way from that cell that starts with that move."""
+    """The optimal cost to the waypoint after each first move, indexed [cell index, direction]."""
     ends = landings(view)
     left = dijkstra(_graph(view).T, indices=index_of(view.waypoint))
     return np.where(ends == NOWHERE, np.inf, move_costs(view, ends) + left[ends]).T

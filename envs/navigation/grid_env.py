@@ -17,13 +17,14 @@ from .observation import ACTIONS, WAIT, Observation, allowed_actions, observatio
 from .view import View
 
 REWARD_PER_STEP = -0.1
-STROLL_CHANCE = 0.25  # that a wanderer tries a step while the player takes one
-LEASH = 2  # how many steps a wanderer strays from home
+WANDER_CHANCE = 0.25  # that a wandering person tries a step while the player takes one
+WANDER_RADIUS = 2  # how many steps a wanderer strays from home
 SPARE_STEPS = 200  # for waiting until someone moves out of a doorway
 _GLYPHS = np.array(list('#."^v<>'))  # by Tile
 
 
-def draw_view(view: View) -> str:
+def render_view(view: View) -> str:
+    """A view as text: `@` is the player, `X` the waypoint, `P` a person, `#` a wall and `"` grass."""
     glyphs = np.where(view.people, "P", _GLYPHS[view.tiles])
     glyphs[view.waypoint[::-1]] = "X"
     glyphs[view.player[::-1]] = "@"
@@ -31,18 +32,18 @@ def draw_view(view: View) -> str:
 
 
 class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
-    """An episode is one waypoint, in a window that starts centred on the player and stays put.
+    """NavigateGrid-v0. An episode is a walk to one waypoint, in a fixed window that starts on the player.
 
     Observation
-        `terrain` by role, and the cell indices of `player` and `waypoint`.
+        `terrain`: 11 binary planes of 15x15 (see `terrain_planes`). `player`, `waypoint`: cell indices.
     Actions
         Up, down, left, right, wait. `action_masks` rules out moves that cannot happen.
     Reward
-        -0.1 for each step of cost: floor 1, grass 3, a hop 1 more, a wait or a bump 1.
+        -0.1 times the action's cost: 1 onto floor, 3 onto grass, 1 more over a ledge, 1 to wait or bump.
     End
-        Terminated on the waypoint. Truncated after twice the cheapest cost plus 200 actions.
+        Terminated on the waypoint. Truncated after twice the optimal cost plus 200 actions.
     Arguments
-        The fields of `GridSettings`; or `draw`, which makes each episode's `GridTask`.
+        The fields of `GridSettings`; or `draw`, a function from a generator to each episode's `GridTask`.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012 (Gymnasium's own declaration)
@@ -62,7 +63,7 @@ class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """`options={"task": Task}` plays that task instead of a generated one."""
+        """`options={"task": GridTask}` plays that task instead of a generated one."""
         super().reset(seed=seed)
         task = (options or {}).get("task") or self._draw(self.np_random)
         self.view = task.view
@@ -77,8 +78,8 @@ class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
             cost = int(move_costs(self.view, self._ends)[action, here])
             self.view = replace(self.view, player=cell_at(int(self._ends[action, here])))
         for home in self._wanderers:
-            if self.np_random.random() < STROLL_CHANCE:
-                self._stroll(home)
+            if self.np_random.random() < WANDER_CHANCE:
+                self._wander(home)
         self._actions_left -= 1
         arrived = self.view.player == self.view.waypoint
         out_of_time = not arrived and self._actions_left <= 0
@@ -89,16 +90,16 @@ class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
         return allowed_actions(self._ends)[index_of(self.view.player)]
 
     def render(self) -> Any:
-        return draw_view(self.view) if self.render_mode else None
+        return render_view(self.view) if self.render_mode else None
 
-    def _stroll(self, home: Cell) -> None:
+    def _wander(self, home: Cell) -> None:
         cell = self._wanderers[home]
         move = self.np_random.integers(len(Direction)), index_of(cell)
         end = int(self._ends[move])
         if end == NOWHERE or end != NEXT[move]:  # people do not hop ledges
             return
         x, y = cell_at(end)
-        if (x, y) == self.view.player or abs(x - home[0]) + abs(y - home[1]) > LEASH:
+        if (x, y) == self.view.player or abs(x - home[0]) + abs(y - home[1]) > WANDER_RADIUS:
             return
         people = self.view.people.copy()
         people[cell[::-1]], people[y, x] = 0, 1

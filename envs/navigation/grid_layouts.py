@@ -1,4 +1,4 @@
-"""Generated ground in the manner of Game Boy RPGs. Nothing here comes from a game."""
+"""Procedurally generated maps in the manner of Game Boy RPGs. Nothing here comes from a game."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
@@ -14,6 +14,8 @@ LayoutName: TypeAlias = Literal["town", "route", "cave", "interior", "maze", "sc
 
 
 class Layout(NamedTuple):
+    """A generated map, without people. Its grids are as in `Area`."""
+
     tiles: Grid
     fences: Grid
 
@@ -39,7 +41,7 @@ def route(rng: Generator) -> Layout:
 
 
 def cave(rng: Generator) -> Layout:
-    """Winding rock, with terraces that are fenced but for their stairs. Most are all encounter ground."""
+    """Winding rock, with terraces that are fenced except at their stairs. Most caves are all `GRASS`."""
     layout = _filled(rng, Tile.GRASS if rng.random() < 0.7 else Tile.FLOOR, 20, 30)
     rock = ndimage.gaussian_filter(rng.random(layout.tiles.shape), rng.uniform(0.8, 1.8))
     layout.tiles[rock < np.quantile(rock, rng.uniform(0.2, 0.45))] = Tile.WALL
@@ -81,7 +83,7 @@ def maze(rng: Generator) -> Layout:
 
 
 def scatter(rng: Generator) -> Layout:
-    """Every role beside every other, so that no game's neighbours are new to a policy."""
+    """Noise, which puts every kind of tile beside every other, so that no pairing is new to a policy."""
     shape = rng.integers(15, 22, 2)
     roles = np.array([Tile.WALL, Tile.FLOOR, Tile.GRASS, *map(ledge, Direction)], np.uint8)
     tiles = rng.choice(roles, shape, p=rng.dirichlet([4, 11, 5, 1, 1, 1, 1]))

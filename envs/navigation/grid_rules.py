@@ -1,4 +1,4 @@
-"""How the player moves inside a window. The simulator, A* and the policy's masks all ask here."""
+"""How the player moves inside a window. NavigateGrid-v0, A* and the action masks all use these rules."""
 
 from typing import TypeAlias
 
@@ -17,6 +17,7 @@ MoveTable: TypeAlias = NDArray[np.intp]  # indexed [direction, cell index]
 
 
 def index_of(cell: Cell) -> int:
+    """A cell's index in the flattened window. `cell_at` is the inverse."""
     return cell[1] * WINDOW + cell[0]
 
 
@@ -39,7 +40,7 @@ _IS_LEDGE = np.isin(np.arange(256), _LEDGES)
 
 
 def landings(view: View) -> MoveTable:
-    """Where each move from each cell ends, or NOWHERE if it cannot happen."""
+    """The cell in which each move from each cell ends, or NOWHERE if the move cannot happen."""
     tiles = view.tiles.ravel()
     # The extra last entry is a wall, and is what the index NOWHERE finds.
     free = np.zeros(CELLS + 1, np.uint8)
@@ -52,7 +53,7 @@ def landings(view: View) -> MoveTable:
 
 
 def move_costs(view: View, ends: MoveTable) -> MoveTable:
-    """The cost in steps of each possible move. A hop covers two tiles and lasts two steps."""
+    """The cost in steps of each move of `ends`. A hop over a ledge covers two tiles and lasts two steps."""
     return np.where(view.tiles.ravel()[ends] == Tile.GRASS, GRASS_COST, 1) + (ends == _BEYOND)
 
 

@@ -1,4 +1,4 @@
-"""One leg of a walk on generated ground: a window, its people, and a waypoint that can be reached."""
+"""Episodes for NavigateGrid-v0: a window of a generated map, its people, and a reachable waypoint."""
 
 from dataclasses import replace
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, get_args
@@ -16,46 +16,51 @@ from .grid_rules import IS_GROUND, NEXT, NOWHERE, cell_at, landings
 from .view import WINDOW, View
 
 CENTRE = WINDOW // 2
-LEAVING_SHARE = 0.7  # of routes that go on beyond the window; the others end inside it
-MOST_DRAWS = 2000
+RIM_SHARE = 0.7  # of `go_to` waypoints that are on the window's rim, as on a longer route
+MAX_ATTEMPTS = 2000
 _ON_RIM = (NEXT == NOWHERE).any(axis=0)
 
-Errand: TypeAlias = Literal["go_to", "talk_to", "train"]
+GridSubgoal: TypeAlias = Literal["go_to", "talk_to", "train"]
 Hazard: TypeAlias = Literal["grass", "ledges", "fences", "people"]
 
 
 class GridSettings(BaseModel):
+    """The distribution of NavigateGrid-v0's tasks. A curriculum stage sets these fields."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     layouts: tuple[LayoutName, ...] = Field(default=tuple(LAYOUTS), min_length=1)
-    subgoals: tuple[Errand, ...] = Field(default=("go_to",), min_length=1)
-    distance: Annotated[tuple[PositiveInt, PositiveInt], ORDERED] = (1, 1000)  # the cheapest way's cost
+    subgoals: tuple[GridSubgoal, ...] = Field(default=("go_to",), min_length=1)
+    distance: Annotated[tuple[PositiveInt, PositiveInt], ORDERED] = (1, 1000)  # the optimal path's cost
     hazards: tuple[Hazard, ...] = get_args(Hazard)
     crowd: float = Field(default=0.05, ge=0, le=0.5)  # the largest share of the ground that people stand on
-    wanderers: float = Field(default=0.5, ge=0, le=1)  # the share of those with room to walk who do
+    wanderers: float = Field(default=0.5, ge=0, le=1)  # the share that wander, of people with room to
 
 
 class GridTask(NamedTuple):
+    """One episode of NavigateGrid-v0: its first view, and which of its people wander."""
+
     view: View
     wanderers: tuple[Cell, ...]
-    cheapest: int  # the cost of the best way, were everyone to stand still
+    cheapest: int  # the optimal path's cost, if nobody wanders
 
 
 def draw_task(rng: Generator, settings: GridSettings) -> GridTask:
-    errand = settings.subgoals[rng.integers(len(settings.subgoals))]
-    for _ in range(MOST_DRAWS):
-        view = _draw_window(rng, settings)
+    """Samples a task. Raises BadInput if none of `MAX_ATTEMPTS` windows fits the settings."""
+    subgoal = settings.subgoals[rng.integers(len(settings.subgoals))]
+    for _ in range(MAX_ATTEMPTS):
+        view = _sample_window(rng, settings)
         costs = costs_from_player(view)
-        fitting = (costs >= settings.distance[0]) & (costs <= settings.distance[1]) & _ends_of(errand, view)
+        fitting = (costs >= settings.distance[0]) & (costs <= settings.distance[1]) & _ends_of(subgoal, view)
         if fitting.any():
             break
     else:
         raise BadInput(
-            f"No grid has a waypoint for {errand} at a distance of {list(settings.distance)}. "
+            f"No grid has a waypoint for {subgoal} at a distance of {list(settings.distance)}. "
             "Change distance, subgoals, hazards, crowd or layouts."
         )
     exits = fitting & _ON_RIM
-    leaving = errand == "go_to" and exits.any() and rng.random() < LEAVING_SHARE
+    leaving = subgoal == "go_to" and exits.any() and rng.random() < RIM_SHARE
     candidates = exits if leaving else fitting
     waypoint = int(rng.choice(np.flatnonzero(candidates)))
     has_room = (landings(view) != NOWHERE).sum(axis=0) >= 3
@@ -64,15 +69,15 @@ def draw_task(rng: Generator, settings: GridSettings) -> GridTask:
     return GridTask(replace(view, waypoint=cell_at(waypoint)), wanderers, int(costs[waypoint]))
 
 
-def _ends_of(errand: Errand, view: View) -> Any:
-    """By cell index: where a walk for this kind of subgoal can end."""
-    if errand == "talk_to":
+def _ends_of(subgoal: GridSubgoal, view: View) -> Any:
+    """A mask, by cell index, of where a walk for this kind of subgoal can end."""
+    if subgoal == "talk_to":
         return np.append(view.people.ravel(), 0)[NEXT].any(axis=0)
-    return errand == "go_to" or view.tiles.ravel() == Tile.GRASS
+    return subgoal == "go_to" or view.tiles.ravel() == Tile.GRASS
 
 
-def _draw_window(rng: Generator, settings: GridSettings) -> View:
-    """Centred on a player who stands on the ground. The waypoint is still to be set."""
+def _sample_window(rng: Generator, settings: GridSettings) -> View:
+    """Samples a window with the player on walkable ground at its centre. The waypoint is still to be set."""
     while True:
         layout = LAYOUTS[settings.layouts[rng.integers(len(settings.layouts))]](rng)
         ground = np.argwhere(IS_GROUND[layout.tiles])

@@ -10,22 +10,26 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ...bridge.controls import Direction
-from .grid_env import LEASH, REWARD_PER_STEP, SPARE_STEPS, STROLL_CHANCE, draw_view
+from .grid_env import REWARD_PER_STEP, SPARE_STEPS, WANDER_CHANCE, WANDER_RADIUS, render_view
 from .grid_rules import CELLS, NEXT, NOWHERE, cell_at, index_of, landings, move_costs
 from .grid_tasks import GridSettings, GridTask, draw_task
 from .observation import ACTIONS, WAIT, Observation, observation_space, terrain_planes
 from .view import WINDOW
 
 _Y, _X = np.divmod(np.arange(CELLS), WINDOW)
-_ON_LEASH = abs(_X - _X[:, None]) + abs(_Y - _Y[:, None]) <= LEASH
+_NEAR_HOME = abs(_X - _X[:, None]) + abs(_Y - _Y[:, None]) <= WANDER_RADIUS
 
 Flags = NDArray[np.bool_]
 
 
 class NavigateGridVectorEnv(VectorEnv[Observation, NDArray[np.int64], Any]):
-    """Drawing a task costs a hundred steps, so `reset` draws `pool` of them and episodes pick from those.
+    """NavigateGrid-v0, vectorised in NumPy. Observation, actions, reward and end are `NavigateGridEnv`'s.
 
-    An episode that has ended starts again at the next step, as is Gymnasium's default.
+    An episode that has ended is reset at the next step, as is Gymnasium's default.
+
+    Arguments
+        The fields of `GridSettings`, and `pool`: how many tasks `reset` samples for episodes to pick from.
+        They are reused because sampling one takes as long as a hundred steps.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 4, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
@@ -49,7 +53,7 @@ class NavigateGridVectorEnv(VectorEnv[Observation, NDArray[np.int64], Any]):
         """`options={"tasks": [...]}` is the pool instead, and the first episodes take it in order."""
         super().reset(seed=seed)
         given = (options or {}).get("tasks")
-        self._stock(given or [draw_task(self.np_random, self._settings) for _ in range(self._pool)])
+        self._stack_tasks(given or [draw_task(self.np_random, self._settings) for _ in range(self._pool)])
         self._task = self._rows % len(self._tasks)
         self._now = {name: column[self._task] for name, column in self._start.items()}
         self._ended = np.zeros(self.num_envs, np.bool_)
@@ -58,11 +62,11 @@ class NavigateGridVectorEnv(VectorEnv[Observation, NDArray[np.int64], Any]):
     def step(self, actions: NDArray[np.int64]) -> tuple[Observation, Any, Flags, Flags, dict[str, Any]]:
         now, restarting, actions = self._now, self._ended, np.asarray(actions)
         moves = np.minimum(actions, WAIT - 1)
-        ends = self._landing(self._rows, moves, now["player"])
+        ends = self._destination(self._rows, moves, now["player"])
         moving = (actions != WAIT) & (ends != NOWHERE)
         costs = np.where(moving, self._costs[self._task, moves, now["player"]], 1) * ~restarting
         now["player"] = np.where(moving, ends, now["player"])
-        self._stroll()
+        self._wander()
         now["actions_left"] -= 1
         arrived = (now["player"] == now["waypoint"]) & ~restarting
         out_of_time = ~arrived & (now["actions_left"] <= 0) & ~restarting
@@ -74,7 +78,7 @@ class NavigateGridVectorEnv(VectorEnv[Observation, NDArray[np.int64], Any]):
         return self._observe(), REWARD_PER_STEP * costs, arrived, out_of_time, info
 
     def action_masks(self) -> Flags:
-        ends = self._landing(self._rows[:, None], np.arange(WAIT), self._now["player"][:, None])
+        ends = self._destination(self._rows[:, None], np.arange(WAIT), self._now["player"][:, None])
         return np.column_stack([ends != NOWHERE, np.ones(self.num_envs, np.bool_)])
 
     def render(self) -> Any:
@@ -82,13 +86,14 @@ class NavigateGridVectorEnv(VectorEnv[Observation, NDArray[np.int64], Any]):
             return None
         rows = zip(self._task, self._now["people"][:, :CELLS], self._now["player"].tolist(), strict=True)
         return tuple(
-            draw_view(
+            render_view(
                 replace(self._tasks[task].view, people=people.reshape(WINDOW, -1), player=cell_at(player))
             )
             for task, people, player in rows
         )
 
-    def _stock(self, tasks: list[GridTask]) -> None:
+    def _stack_tasks(self, tasks: list[GridTask]) -> None:
+        """Stacks the tasks' move tables and starting values into arrays, with a row for each task."""
         views = [task.view for task in tasks]
         ends = [landings(replace(view, people=np.zeros_like(view.people))) for view in views]
         self._tasks, self._ends = tasks, np.array(ends, np.int16)
@@ -106,18 +111,18 @@ class NavigateGridVectorEnv(VectorEnv[Observation, NDArray[np.int64], Any]):
             "actions_left": np.array([2 * task.cheapest + SPARE_STEPS for task in tasks]),
         }
 
-    def _landing(self, rows: NDArray[Any], moves: NDArray[Any], cells: NDArray[Any]) -> NDArray[Any]:
+    def _destination(self, rows: NDArray[Any], moves: NDArray[Any], cells: NDArray[Any]) -> NDArray[Any]:
         ends, people = self._ends[self._task[rows], moves, cells], self._now["people"]
         return np.where(people[rows, ends] | people[rows, NEXT[moves, cells]], NOWHERE, ends)
 
-    def _stroll(self) -> None:
+    def _wander(self) -> None:
         now, rng = self._now, self.np_random
         wanderers, people = now["wanderers"], now["people"]
-        rows, slots = np.nonzero((wanderers != NOWHERE) & (rng.random(wanderers.shape) < STROLL_CHANCE))
+        rows, slots = np.nonzero((wanderers != NOWHERE) & (rng.random(wanderers.shape) < WANDER_CHANCE))
         cells, moves = wanderers[rows, slots], rng.integers(len(Direction), size=len(rows))
-        ends = self._landing(rows, moves, cells)
+        ends = self._destination(rows, moves, cells)
         free = (ends != NOWHERE) & (ends == NEXT[moves, cells]) & (ends != now["player"][rows])
-        free &= _ON_LEASH[self._homes[self._task[rows], slots], ends]
+        free &= _NEAR_HOME[self._homes[self._task[rows], slots], ends]
         # Of two who want the same cell, the first gets it.
         going = np.flatnonzero(free)[np.unique((rows * CELLS + ends)[free], return_index=True)[1]]
         rows, ends = rows[going], ends[going]

@@ -14,42 +14,51 @@ from ...bridge.io.errors import BadInput
 from ...bridge.snapshot import Aim, BattleAction, Mode, Snapshot
 from ..session import EmulatorSession
 from ..start_state_cache import StartState
-from .grid_env import REWARD_PER_STEP, draw_view
+from .grid_env import REWARD_PER_STEP, render_view
 from .grid_rules import GRASS_COST, NOWHERE, index_of, landings
 from .observation import ACTIONS, WAIT, Observation, observation_space, observe
 from .view import View
 
-PAUSE = 16  # frames that a wait lasts
+WAIT_FRAMES = 16  # frames that a wait lasts
 SPARE_STEPS = 100
-MOST_DRAWS, MOST_TURNS = 200, 300
+MAX_ATTEMPTS, MOST_TURNS = 200, 300
 
 
 class WaypointSource(Protocol):
-    """Route search, which lives in a higher layer."""
+    """Picks an episode's goal, and the waypoints on the way to it.
+
+    It is implemented in `executor/navigation/`, since route search belongs to that higher layer.
+    """
 
     def choose_goal(self, snapshot: Snapshot, rng: Generator) -> tuple[Position, int] | None:
-        """A place in this area that plain walking reaches, and the steps there."""
+        """Samples a place in this area that plain walking reaches, if any, with the steps to it."""
         ...
 
     def view(self, snapshot: Snapshot, goal: Position) -> View | None:
-        """The window and waypoint that a walker gets now. None if there is no way any more."""
+        """The window and waypoint that a walker gets now. None if the goal can no longer be reached."""
         ...
 
 
-class Escort(Protocol):
-    """A battler, for whatever attacks on the way."""
+class EncounterBattler(Protocol):
+    """The battler that deals with wild encounters during a walk."""
 
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction: ...
 
 
 class NavigateEnv(gymnasium.Env[Observation, np.int64]):
-    """An episode is a walk to one goal, by way of the waypoints that route search sets.
+    """Navigate-v0. An episode is a walk to one goal, through the waypoints that route search sets.
 
-    Observation, actions and reward
-        As in `NavigateGridEnv`. Text is read and wild battles are fought inside `step`.
+    Observation
+        As in `NavigateGridEnv`. The window moves with each new waypoint.
+    Actions
+        As in `NavigateGridEnv`. Text is advanced and wild battles are fought inside `step`.
+    Reward
+        As in `NavigateGridEnv`. If the goal becomes unreachable, each remaining action is charged as grass.
     End
-        Terminated on the goal, or where the way there is lost. Truncated after twice the route's steps
-        plus 100 actions.
+        Terminated on the goal, or when it becomes unreachable. Truncated after twice the route's steps plus
+        100 actions.
+    Arguments
+        Those of `experiments.environments.make_navigate`.
     """
 
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}  # noqa: RUF012
@@ -58,13 +67,13 @@ class NavigateEnv(gymnasium.Env[Observation, np.int64]):
 
     def __init__(
         self,
-        stage: EmulatorSession,
+        session: EmulatorSession,
         states: Sequence[StartState],
-        guide: WaypointSource,
-        escort: Escort,
+        waypoints: WaypointSource,
+        battler: EncounterBattler,
         render_mode: str | None = None,
     ) -> None:
-        self.stage, self._states, self._guide, self._escort = stage, states, guide, escort
+        self.session, self._states, self._waypoints, self._battler = session, states, waypoints, battler
         self.render_mode = render_mode
         self.observation_space = observation_space()
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
@@ -73,29 +82,29 @@ class NavigateEnv(gymnasium.Env[Observation, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        stage, rng = self.stage, self.np_random
-        for _ in range(MOST_DRAWS if self._states else 0):
+        session, rng = self.session, self.np_random
+        for _ in range(MAX_ATTEMPTS if self._states else 0):
             state = self._states[int(rng.integers(len(self._states)))]
-            stage.load(state)
-            stage.hand.calm_trainers(state.area)
-            stage.shuffle_luck(rng)
-            now = self._now = stage.game.snapshot()
-            chosen = now.mode is Mode.FREE and self._guide.choose_goal(now, rng)
-            if chosen and (view := self._guide.view(now, chosen[0])):
+            session.load(state)
+            session.hand.calm_trainers(state.area)
+            session.randomize(rng)
+            now = self._now = session.game.snapshot()
+            chosen = now.mode is Mode.FREE and self._waypoints.choose_goal(now, rng)
+            if chosen and (view := self._waypoints.view(now, chosen[0])):
                 self.view, (self.goal, steps) = view, chosen
                 self._actions_left = 2 * steps + SPARE_STEPS
                 return observe(view), {"area": state.area, "route_steps": steps}
         raise BadInput("No start state has a goal at that distance. Give another distance, split or until.")
 
     def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        stage, game, before = self.stage, self.stage.game, self._now.position
-        began = stage.emulator.frame
-        stage.perform(game.idle(PAUSE) if action == WAIT else game.step(Direction(action)))
-        battles = 0 if game.mode() is Mode.FREE else self._get_free()
+        session, game, before = self.session, self.session.game, self._now.position
+        began = session.emulator.frame
+        session.perform(game.idle(WAIT_FRAMES) if action == WAIT else game.step(Direction(action)))
+        battles = 0 if game.mode() is Mode.FREE else self._handle_interruption()
         if battles and action != WAIT and game.snapshot().position == before and game.mode() is Mode.FREE:
-            # The battle came of the last step or of the turn, so this step is still to be taken.
-            stage.perform(game.step(Direction(action)))
-            battles += 0 if game.mode() is Mode.FREE else self._get_free()
+            # The previous step, or turning on the spot, set off the battle, so take this step now.
+            session.perform(game.step(Direction(action)))
+            battles += 0 if game.mode() is Mode.FREE else self._handle_interruption()
         now = self._now = game.snapshot()
         here, cost, hopped = now.position, 1, False
         if here != before and here.area == before.area:
@@ -103,14 +112,14 @@ class NavigateEnv(gymnasium.Env[Observation, np.int64]):
             grass = game.atlas.areas[here.area].tiles.item(here.y, here.x) == Tile.GRASS
             cost = (GRASS_COST if grass else 1) + hopped
         arrived = here == self.goal
-        view = self._guide.view(now, self.goal) if now.mode is Mode.FREE else None
+        view = self._waypoints.view(now, self.goal) if now.mode is Mode.FREE else None
         self.view = view or self.view
         self._actions_left -= 1
         over = arrived or view is None
         info = {
             "cost": cost,
             "is_success": arrived,
-            "frames": stage.emulator.frame - began,
+            "frames": session.emulator.frame - began,
             "battles": battles,
             "hopped": hopped,
         }
@@ -124,19 +133,21 @@ class NavigateEnv(gymnasium.Env[Observation, np.int64]):
 
     def render(self) -> Any:
         if self.render_mode == "ansi":
-            return draw_view(self.view)
-        return self.stage.picture() if self.render_mode else None
+            return render_view(self.view)
+        return self.session.rgb_array() if self.render_mode else None
 
     def close(self) -> None:
-        self.stage.emulator.close()
+        self.session.emulator.close()
 
-    def _get_free(self) -> int:
-        """Says whether there was a battle."""
-        stage, waiting = self.stage, (Mode.FREE, Mode.COMMAND, Mode.REPLACE)
+    def _handle_interruption(self) -> int:
+        """Plays through text and battles until the player can walk. Returns 1 after a battle, else 0."""
+        session, waiting = self.session, (Mode.FREE, Mode.COMMAND, Mode.REPLACE)
         turns = 0
         while (
-            stage.read_on(waiting.__contains__) and stage.game.mode() is not Mode.FREE and turns < MOST_TURNS
+            session.read_on(waiting.__contains__)
+            and session.game.mode() is not Mode.FREE
+            and turns < MOST_TURNS
         ):
-            stage.perform(stage.game.act(self._escort.choose(stage.game.snapshot(), Aim())))
+            session.perform(session.game.act(self._battler.choose(session.game.snapshot(), Aim())))
             turns += 1
         return min(1, turns)

@@ -1,4 +1,4 @@
-"""A view as a network takes it, and the actions that it may answer with."""
+"""The navigation environments' observation and action spaces: a `View` encoded for a network."""
 
 from typing import Any, TypeAlias
 
@@ -32,7 +32,7 @@ def observation_space() -> spaces.Dict:
 
 
 def terrain_planes(view: View) -> NDArray[np.int8]:
-    """Floor, grass, four ledges, four fences, people. A wall is on none of the tile planes."""
+    """Eleven binary planes: floor, grass, four ledges, four fences, people. A wall is on no tile plane."""
     planes = (view.tiles == _TILES, view.fences & _FENCE_BITS != 0, view.people[None] != 0)
     return np.concatenate(planes).view(np.int8)
 
@@ -46,7 +46,7 @@ def observe(view: View) -> Observation:
 
 
 def allowed_actions(ends: MoveTable) -> NDArray[np.bool_]:
-    """Indexed [cell index, action], from the table of `landings`. Waiting is always allowed."""
+    """Every cell's action mask, indexed [cell index, action]. Waiting is always allowed."""
     allowed = np.ones((CELLS, ACTIONS), np.bool_)
     allowed[:, :WAIT] = ends.T != NOWHERE
     return allowed

@@ -1,4 +1,4 @@
-"""What a screen-only walker is shown: a still, and the way to its goal in cells. Nothing of the ground."""
+"""The observation of a screen-only walker: one frame, and its goal's offset in cells. It gets no map."""
 
 from typing import Any, TypeAlias
 
@@ -22,5 +22,5 @@ def sight_space() -> gymnasium.Space[Any]:
 
 
 def sights(stills: Stills, goals: NDArray[np.int64]) -> Sights:
-    """For a batch. A goal is (x, y) from the player."""
+    """A batch of observations. A goal is an (x, y) offset from the player."""
     return {"still": as_bytes(stills)[:, None], "goal": goals.clip(-FARTHEST, FARTHEST).astype(np.float32)}

@@ -1,4 +1,4 @@
-"""The battler for rules under which a faint is for good: it takes the choice that risks least."""
+"""The rule-based battler for Nuzlocke rules, under which a faint is permanent."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,15 +10,15 @@ from ...bridge.mechanics.risk import flight_peril, hardest_turn, peril
 from ...bridge.snapshot import Aim, Battle, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from .rule_battler import RuleBattler, TurnAnalysis
 
-SAFE = 0.002  # a chance to faint that is not worth a thought
-NEEDED = 0.1  # one that is taken, against a wild creature that was sought out or bars the way
+SAFE = 0.002  # a chance to faint that is ignored
+NEEDED = 0.1  # one that is accepted, against a wild creature that was sought out or bars the way
 WIPE = 3.0  # what losing the run costs, where the strongest creature is worth 1
 SWITCH_GAIN = 0.6  # a switch must cut the risk to this share, so that two members do not take turns
-CATCHING_MARGIN = 2  # hardest turns that a creature must be able to take, to go on throwing
+CATCHING_MARGIN = 2  # worst-case turns that a creature must be able to survive, to go on throwing
 
 
 class CarefulBattler(RuleBattler):
-    """While the fight is safe it plays as `RuleBattler` does."""
+    """A risk-averse `RuleBattler`. Where a faint is possible, it takes the action of least expected loss."""
 
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
         battle, rules = snapshot.battle, self._rules
@@ -48,7 +48,10 @@ class CarefulBattler(RuleBattler):
         return danger > SAFE or self._flee(turn) is not None
 
     def _rescue(self, turn: TurnAnalysis, danger: float) -> BattleAction | None:
-        """Medicine is put off while the creature is sure to get another turn, as the foe may fall first."""
+        """A medicine or a switch that lowers the risk, if there is one.
+
+        Medicine is put off while the creature is sure to get another turn, as the foe may faint first.
+        """
         battle, now = turn.battle, turn.snapshot
         options: list[tuple[float, BattleAction]] = [
             (self._risk(now, battle.member, left), action)
@@ -65,6 +68,7 @@ class CarefulBattler(RuleBattler):
         return min(options, key=lambda option: option[0])[1] if options else None
 
     def _treatments(self, turn: TurnAnalysis) -> Iterator[tuple[float, BattleAction]]:
+        """Each medicine that is due, after the chance to faint that it would leave."""
         battle, bag, rules = turn.battle, turn.snapshot.bag, self._rules
         mine, missing = battle.mine, battle.mine.max_hp - battle.mine.hp
         for item in filter(None, (potion_for(mine, bag, rules), cure_for(mine, bag, rules))):
@@ -77,21 +81,22 @@ class CarefulBattler(RuleBattler):
                 yield peril(treated, [battle.foe], rules, idle=1), UseItem(item.name, battle.member)
 
     def _switches(self, now: Snapshot, battle: Battle, idle: int) -> Iterator[tuple[float, int, int]]:
+        """(risk, -level, index) for each member that could come in and give the foe `idle` free turns."""
         for place, member in enumerate(now.party):
             if member.hp and place != battle.member:
                 danger = peril(member, [battle.foe], self._rules, idle=idle)
                 yield self._risk(now, place, danger), -member.level, place
 
     def _risk(self, now: Snapshot, place: int, danger: float) -> float:
-        """What a faint would cost: the creature, and then the risk to whoever must finish the fight."""
+        """The expected loss from this chance to faint: the creature, and the risk to its replacement."""
         assert now.battle is not None
         top, foes = max(one.level for one in now.party if one.hp), [now.battle.foe]
 
         def worth(member: Creature) -> float:
             return 0.1 + 0.9 * (member.level / top) ** 3
 
-        heirs = (one for at, one in enumerate(now.party) if one.hp and at != place)
-        after = min((peril(one, foes, self._rules) * (worth(one) + WIPE) for one in heirs), default=WIPE)
+        others = (one for at, one in enumerate(now.party) if one.hp and at != place)
+        after = min((peril(one, foes, self._rules) * (worth(one) + WIPE) for one in others), default=WIPE)
         return danger * (worth(now.party[place]) + after)
 
     def _strike(self, turn: TurnAnalysis, danger: float) -> BattleAction:

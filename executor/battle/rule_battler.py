@@ -1,4 +1,4 @@
-"""A battler that follows rules, with the game's own damage formula. The first rule that applies decides."""
+"""`--battle rules`: the rule-based battler, and the baseline for learned ones."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,27 +17,35 @@ from ...bridge.mechanics.remedies import carried, cure_for, emptiest_attack, pot
 from ...bridge.snapshot import Aim, Battle, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from ..navigation.walkers import Memoryless
 
-SURE = 1.15  # turns to win: as good as one blow
+SURE = 1.15  # turns to win: as good as a one-hit knockout
 TEDIOUS = 7  # turns to win, at which another wild creature would pay better
-BOOST, MOST_BOOST = 0.5, 2.4  # of a stat: what an item adds, and where adding stops
-OUTCLASSED = 1.5  # levels, as a ratio
+BOOST, MAX_BOOST = 0.5, 2.4  # of a stat: what an item adds, and where adding stops
+OUTCLASSED = 1.5  # the ratio of levels at which a member counts as much stronger
 
 
 class TurnAnalysis(NamedTuple):
+    """What the rules know about this turn."""
+
     snapshot: Snapshot
     battle: Battle
     aim: Aim
     turns: float  # to beat this foe
-    worst: int
-    usual: float
+    worst: int  # the foe's damage in a turn, at worst
+    usual: float  # and on average
 
     @property
     def finishing(self) -> bool:
+        """Whether the active creature should knock the foe out before the foe moves."""
         mine, foe = self.battle.mine, self.battle.foe
         return self.turns <= SURE and mine.stats.speed > foe.stats.speed and mine.status is Status.NONE
 
 
 class RuleBattler(Memoryless):
+    """A battler with a fixed list of rules, which uses the game's own damage formula.
+
+    The first rule that applies decides: catch, flee, revive, heal, cure, relieve, boost, and else attack.
+    """
+
     def __init__(self, rulebook: Rulebook) -> None:
         self._rules = rulebook
 
@@ -46,7 +54,9 @@ class RuleBattler(Memoryless):
         assert battle is not None
         if snapshot.mode is Mode.REPLACE:
             standing = [place for place, one in enumerate(snapshot.party) if one.hp]
-            return Switch(max(standing, key=lambda place: self._promise(snapshot.party[place], battle.foe)))
+            return Switch(
+                max(standing, key=lambda place: self._matchup_score(snapshot.party[place], battle.foe))
+            )
         turn = self._assess(snapshot, aim)
         for rule in (
             self._catch,
@@ -68,12 +78,13 @@ class RuleBattler(Memoryless):
         harm = worst_harm(foe, mine, rules), usual_harm(foe, mine, rules)
         return TurnAnalysis(snapshot, battle, aim, fewest_turns(mine, foe, rules), *harm)
 
-    def _promise(self, member: Creature, foe: Creature) -> float:
-        """How much of the foe it should take down before it falls."""
+    def _matchup_score(self, member: Creature, foe: Creature) -> float:
+        """How much of the foe this member is expected to defeat before it faints."""
         lasts = member.hp / max(1.0, usual_harm(foe, member, self._rules))
         return min(lasts, HOPELESS) / fewest_turns(member, foe, self._rules)
 
     def _catch(self, turn: TurnAnalysis) -> BattleAction | None:
+        """Weakens a wanted wild creature without knocking it out, and throws a ball."""
         battle, rules = turn.battle, self._rules
         balls = carried(turn.snapshot.bag, rules, ItemRole.CAPTURE)
         if not (battle.catchable and battle.foe.species in turn.aim.catch and balls):
@@ -85,14 +96,14 @@ class RuleBattler(Memoryless):
         ordinary = {ball: chance for ball, chance in chances.items() if 0.1 < chance < 1} or chances
         ball = max(ordinary, key=ordinary.__getitem__)
         if battle.can_fight and chances[ball] < 0.6 and battle.foe.hp > battle.foe.max_hp / 3:
-            blows = [
+            hits = [
                 (rules.damage(battle.mine, battle.foe, move), place, move)
                 for place, move in usable(battle.mine)
             ]
             gentle = [
-                (blow.high, place)
-                for blow, place, move in blows
-                if battle.foe.max_hp / 8 < blow.high and max(blow.high, blow.critical_high) < battle.foe.hp
+                (hit.high, place)
+                for hit, place, move in hits
+                if battle.foe.max_hp / 8 < hit.high and max(hit.high, hit.critical_high) < battle.foe.hp
                 if rules.moves[move].effect in (Effect.NONE, Effect.FIRST, Effect.DRAIN)
             ]
             if gentle:
@@ -100,6 +111,7 @@ class RuleBattler(Memoryless):
         return UseItem(ball)
 
     def _flee(self, turn: TurnAnalysis) -> BattleAction | None:
+        """Runs from a wild creature that is not wanted, or that would take too long or win."""
         battle = turn.battle
         if not (battle.wild and battle.can_flee):
             return None
@@ -118,6 +130,7 @@ class RuleBattler(Memoryless):
         return None if slower and turn.turns <= 2 and battle.mine.hp > 3 * turn.worst else Flee()
 
     def _revive(self, turn: TurnAnalysis) -> BattleAction | None:
+        """When a much stronger member is on the bench: revives it, heals it or sends it in."""
         party, mine = turn.snapshot.party, turn.battle.mine
         best = max(range(len(party)), key=lambda place: party[place].level)
         if party[best].level < OUTCLASSED * mine.level or turn.finishing:
@@ -134,6 +147,7 @@ class RuleBattler(Memoryless):
         return UseItem(max(revives, key=lambda item: item.amount).name, best) if revives else None
 
     def _heal(self, turn: TurnAnalysis) -> BattleAction | None:
+        """Uses a potion if the next attack could be fatal, and it heals more than a usual attack takes."""
         mine = turn.battle.mine
         if any(one.level >= OUTCLASSED * mine.level for one in turn.snapshot.party):
             return None  # potions would only draw out a lost fight
@@ -147,6 +161,7 @@ class RuleBattler(Memoryless):
         return None
 
     def _cure(self, turn: TurnAnalysis) -> BattleAction | None:
+        """Cures sleep and freezing, and paralysis and burns if the battle will be long."""
         battle = turn.battle
         helpless = battle.mine.status in (Status.ASLEEP, Status.FROZEN)
         slowed = battle.mine.status in (Status.PARALYSED, Status.BURNED) and len(battle.reserves) >= 2
@@ -160,7 +175,7 @@ class RuleBattler(Memoryless):
         return None
 
     def _relieve(self, turn: TurnAnalysis) -> BattleAction | None:
-        """For a creature that can do the foe no harm: more PP, or someone else."""
+        """When the active creature cannot hurt the foe: restores PP, or switches."""
         battle, party, rules = turn.battle, turn.snapshot.party, self._rules
         frozen = battle.mine.status is Status.FROZEN
         refilled = replace(battle.mine, moves=tuple(move._replace(pp=1) for move in battle.mine.moves))
@@ -179,9 +194,14 @@ class RuleBattler(Memoryless):
             if place != battle.member and one.hp and one.status is not Status.FROZEN
             if fewest_turns(one, battle.foe, rules) < HOPELESS
         ]
-        return Switch(max(able, key=lambda place: self._promise(party[place], battle.foe))) if able else None
+        return (
+            Switch(max(able, key=lambda place: self._matchup_score(party[place], battle.foe)))
+            if able
+            else None
+        )
 
     def _boost(self, turn: TurnAnalysis) -> BattleAction | None:
+        """Uses a stat-raising item if it saves more HP over the battle than its turn costs."""
         battle, rules = turn.battle, self._rules
         mine, foes = battle.mine, (battle.foe, *battle.reserves)
         boosts = carried(turn.snapshot.bag, rules, ItemRole.BOOST)
@@ -192,7 +212,7 @@ class RuleBattler(Memoryless):
             raised = {
                 field: now + int(BOOST * getattr(plain, field))
                 for field, now in mine.stats._asdict().items()
-                if field.startswith(item.stat or "-") and now < MOST_BOOST * getattr(plain, field)
+                if field.startswith(item.stat or "-") and now < MAX_BOOST * getattr(plain, field)
             }
             boosted = replace(mine, stats=mine.stats._replace(**raised), unboosted=plain)
             gains.append((before - toll(boosted, foes, rules), item.name))
@@ -200,6 +220,7 @@ class RuleBattler(Memoryless):
         return UseItem(item) if gain > turn.usual + 0.1 * mine.max_hp else None
 
     def _attack(self, turn: TurnAnalysis) -> BattleAction:
+        """Puts a dangerous foe to sleep, or else picks the move that wins in the fewest turns."""
         mine, foe, rules = turn.battle.mine, turn.battle.foe, self._rules
         moves = usable(mine)
         if turn.turns > 3 and turn.usual > mine.max_hp / 8:

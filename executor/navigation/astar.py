@@ -1,4 +1,4 @@
-"""The classical way across a window."""
+"""A* inside one window, with the Manhattan distance as its heuristic."""
 
 import heapq
 
@@ -8,7 +8,7 @@ from ...envs.navigation.view import View
 
 
 def cheapest_moves(view: View) -> list[Direction] | None:
-    """The moves of a cheapest way from the player to the waypoint, or None if there is none."""
+    """The moves of a cheapest path from the player to the waypoint, or None if there is none."""
     table = landings(view)
     ends, costs = table.T.tolist(), move_costs(view, table).T.tolist()
     start, goal = index_of(view.player), index_of(view.waypoint)

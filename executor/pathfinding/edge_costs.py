@@ -1,4 +1,4 @@
-"""Which ways are open: from facts, people and what this run has learned, to the graph's weights."""
+"""The graph's edge weights, from the story's facts, where people stand and what the run has learned."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,38 +14,48 @@ from ...bridge.geography import Atlas, Door, Link, LinkKind, Operation, Position
 from ...bridge.story import Gate
 from .graph import Graph, Way, Weights
 
-# In steps.
-OPERATION = 20
-HOPE = 120  # a guess at what it takes to open a way with levers
+# Costs, in steps.
+OPERATION_COST = 20  # opening a door, picking up an item in the way or pressing a switch
+LEVER_COST = 120  # a guess at what it takes to open a way with levers
 
 
 class Circumstances(NamedTuple):
-    """All that the weights depend on."""
+    """Everything that the edge weights depend on. It is hashable, and is the key of the search caches."""
 
     facts: Facts
     moved: frozenset[tuple[str, Position]] = frozenset()  # things that stand elsewhere than in the atlas
     barred: frozenset[Position] = frozenset()  # found to be in the way
-    hopeful: bool = True  # ways that levers could open count as open, at a price
+    hopeful: bool = True  # paths that levers could open count as open, for LEVER_COST
 
 
 @dataclass(frozen=True, eq=False)
 class EdgeCosts:
+    """The graph's weights under one `Circumstances`, and what it takes to pass each closed tile."""
+
     weights: Weights
     shut: NDArray[np.bool_]  # by node: it cannot be stepped on as things stand, people aside
     locks: dict[int, Operation]  # by node: what opens it
-    hopes: dict[int, Condition]  # by node: what levers would have to bring about
-    hoped_slides: dict[tuple[int, int], Condition]  # the same, by a slide's first and last node
+    lever_conditions: dict[int, Condition]  # by node: what levers would have to bring about
+    slide_conditions: dict[tuple[int, int], Condition]  # the same, by a slide's first and last node
 
 
 def fact_of(term: str) -> str:
+    """The fact in a condition's term, without the `!` that negates it."""
     return term.removeprefix("!")
 
 
 def may_use(operation: Operation, facts: Facts) -> bool:
+    """Whether an operation is done already, or can be done now."""
     return holds(operation.result, facts) or holds(operation.needs, facts)
 
 
 class EdgeCostModel:
+    """Computes edge weights from doors, gates, people and abilities.
+
+    `under(circumstances)` returns the `EdgeCosts`, cached. `relevant` is the facts that can change a weight,
+    and `lever_facts` those that levers set.
+    """
+
     def __init__(self, atlas: Atlas, graph: Graph, gates: Sequence[Gate]) -> None:
         self._atlas, self._graph = atlas, graph
         areas = atlas.areas.values()
@@ -109,21 +119,21 @@ class EdgeCostModel:
         graph, facts = self._graph, circumstances.facts
         within_reach = self._within_reach(facts) if circumstances.hopeful else set()
         extra = np.zeros(graph.size)
-        locks, hopes, hoped_slides = {}, {}, {}
+        locks, lever_conditions, slide_conditions = {}, {}, {}
 
         def price(condition: Condition) -> float:
             unmet = {term for term in condition if not holds((term,), facts)}
-            return 0 if not unmet else HOPE if unmet <= within_reach else np.inf
+            return 0 if not unmet else LEVER_COST if unmet <= within_reach else np.inf
 
         for door, nodes in self._doors:
             if holds(door.open_when, facts):
                 continue
             if door.opener and holds(door.opener.needs, facts):
-                extra[nodes] = OPERATION
+                extra[nodes] = OPERATION_COST
                 locks.update(dict.fromkeys(nodes, door.opener))
             else:
                 extra[nodes] = price(door.open_when)
-                hopes.update(dict.fromkeys(nodes, door.open_when))
+                lever_conditions.update(dict.fromkeys(nodes, door.open_when))
         for needs, nodes in self._gates:
             if not holds(needs, facts):
                 extra[nodes] = np.inf
@@ -136,10 +146,10 @@ class EdgeCostModel:
             if absent in facts:
                 continue
             if thing in self._pickups:  # an item in the way is picked up
-                extra[home] += OPERATION
+                extra[home] += OPERATION_COST
                 locks[home] = self._pickups[thing]
             elif thing not in moved and aside(thing) in within_reach:
-                extra[home], hopes[home] = HOPE, (aside(thing),)
+                extra[home], lever_conditions[home] = LEVER_COST, (aside(thing),)
             else:
                 taken.append(moved.get(thing, home))
         extra[taken] = np.inf
@@ -155,11 +165,11 @@ class EdgeCostModel:
         for link, edges in self._guarded:
             usable = holds(link.needs, facts) and (link.prepare is None or may_use(link.prepare, facts))
             if usable:
-                weights[edges] += OPERATION if link.prepare else 0
+                weights[edges] += OPERATION_COST if link.prepare else 0
             elif link.kind is LinkKind.SLIDE and link.push is not None and price(link.needs) < np.inf:
                 # A lever may put something on the ice that stops the slide here.
-                weights[edges] += HOPE
-                hoped_slides[graph.ends_of(edges[0])] = link.needs
+                weights[edges] += LEVER_COST
+                slide_conditions[graph.ends_of(edges[0])] = link.needs
             else:
                 weights[edges] = np.inf
         for node, links in self._bypasses.items():
@@ -169,9 +179,12 @@ class EdgeCostModel:
                 stoppable = running[0].kind is LinkKind.SLIDE and stopped
                 edges = graph.edges_into(node)
                 weights[edges[graph.ways[edges] == Way.STEP]] += price(stopped) if stoppable else np.inf
-                shut[node], hopes[node] = True, tuple(fact_of(term) for link in links for term in link.needs)
+                shut[node], lever_conditions[node] = (
+                    True,
+                    tuple(fact_of(term) for link in links for term in link.needs),
+                )
         for fact, node in self._landings:
             if fact not in facts:
                 edges = graph.edges_into(node)
                 weights[edges[graph.ways[edges] == Way.LANDING]] = np.inf
-        return EdgeCosts(weights, shut, locks, hopes, hoped_slides)
+        return EdgeCosts(weights, shut, locks, lever_conditions, slide_conditions)

@@ -18,22 +18,26 @@ from .ice import slides
 Weights: TypeAlias = NDArray[np.float64]
 
 # Costs are in steps.
-ESCAPE = 26  # from one wild battle
-LAUNCH = 14  # onto water
-CUT = 22
-FLIGHT = 50
+ESCAPE_COST = 26  # from one wild battle
+LAUNCH_COST = 14  # onto water
+CUT_COST = 22
+FLIGHT_COST = 50
 LINK_COSTS = {LinkKind.EDGE: 1, LinkKind.WARP: 4, LinkKind.SLIDE: 8}
 STANDABLE = np.isin(np.arange(256), (Tile.FLOOR, Tile.GRASS, Tile.WATER, Tile.OBSTACLE, Tile.ICE))
 
 
 class Way(IntEnum):
-    STEP = 0  # or a hop
-    LINK = 1
-    TAKE_OFF = 2
+    """How an edge is travelled."""
+
+    STEP = 0  # or a hop over a ledge
+    LINK = 1  # a warp, a slide, or the border with another area
+    TAKE_OFF = 2  # the two halves of a flight
     LANDING = 3
 
 
 class Edge(NamedTuple):
+    """One move of a route, to the node `end`."""
+
     way: Way
     direction: Direction
     link: Link | None
@@ -41,11 +45,18 @@ class Edge(NamedTuple):
 
 
 class Distances(NamedTuple):
+    """The result of Dijkstra's algorithm, by node."""
+
     cost: Weights
     toward: NDArray[np.int32]  # the neighbour that is one edge nearer to where the search began
 
 
 class Graph:
+    """A directed graph with a node for every tile of every area, in compressed sparse row form.
+
+    `costs` are the edges' base costs. `EdgeCostModel` adds to them, and each search takes the result.
+    """
+
     def __init__(self, atlas: Atlas) -> None:
         self._areas = list(atlas.areas.values())
         self._starts = [0, *np.cumsum([area.tiles.size for area in self._areas]).tolist()]
@@ -85,10 +96,12 @@ class Graph:
         return Position(area.id, (node - start) % width, (node - start) // width)
 
     def span(self, area: Area) -> slice:
+        """The nodes of an area."""
         start = self._layout[area.id][0]
         return slice(start, start + area.tiles.size)
 
     def _edges(self, area: Area) -> Iterable[NDArray[np.float64]]:
+        """An area's outgoing edges, as blocks of rows with the columns named in `__init__`."""
         height, width = area.tiles.shape
         first, padded = self._layout[area.id][0], np.pad(area.tiles, 2)
         for door in area.doors:
@@ -97,8 +110,8 @@ class Graph:
         here = padded[2:-2, 2:-2]
         nodes = first + np.arange(area.tiles.size).reshape(height, width)
         entry = np.ones(256)
-        entry[Tile.GRASS] += ESCAPE * area.encounter_rate
-        entry[Tile.OBSTACLE] += CUT
+        entry[Tile.GRASS] += ESCAPE_COST * area.encounter_rate
+        entry[Tile.OBSTACLE] += CUT_COST
         numbered = list(enumerate((*area.links, *slides(area)), len(self.links)))
         self.links += (link for _, link in numbered)
 
@@ -116,7 +129,7 @@ class Graph:
                 & ~np.isin(beyond, (Tile.WATER, Tile.ICE))
             )
             steps = may_leave & STANDABLE[ahead] & (ahead != Tile.ICE)
-            launches = LAUNCH * ((ahead == Tile.WATER) & (here != Tile.WATER))
+            launches = LAUNCH_COST * ((ahead == Tile.WATER) & (here != Tile.WATER))
             starts = np.concatenate([nodes[steps], nodes[hops]])
             ends = np.concatenate([nodes[steps] + dy * width + dx, nodes[hops] + 2 * (dy * width + dx)])
             costs = np.concatenate([(entry[ahead] + launches)[steps], entry[beyond][hops] + 1.5])
@@ -130,7 +143,7 @@ class Graph:
         if area.outdoors:
             starts = nodes[STANDABLE[here]]
             yield np.column_stack(
-                np.broadcast_arrays(starts, self.sky, self.sky, FLIGHT, Way.TAKE_OFF, 0, -1.0)
+                np.broadcast_arrays(starts, self.sky, self.sky, FLIGHT_COST, Way.TAKE_OFF, 0, -1.0)
             )
         if area.landing is not None:
             end = self.node(Position(area.id, *area.landing))
@@ -139,7 +152,7 @@ class Graph:
     def _redirect(
         self, walks: NDArray[np.float64], links: list[tuple[int, Link]], area: Area
     ) -> Iterable[NDArray[np.float64]]:
-        """A step onto a link's cell ends at its target. Whoever arrives there by a warp may stand on it."""
+        """Makes each step onto a link's cell end at its target. A warp may still land on the cell."""
         kept = np.ones(len(walks), bool)
         for number, link in links:
             onto = walks[:, 1] == self.node(Position(area.id, *link.cell))
@@ -164,6 +177,7 @@ class Graph:
         return self._backwards[self._back_rows[node] : self._back_rows[node + 1]]
 
     def edge(self, start: int, end: int, weights: Weights) -> Edge:
+        """The cheapest edge between two neighbouring nodes."""
         first = self._rows.item(start)
         ends = self._ends[first : self._rows.item(start + 1)].tolist()
         best = min((first + place for place, node in enumerate(ends) if node == end), key=weights.item)
@@ -172,9 +186,11 @@ class Graph:
         return Edge(Way(self.ways.item(best)), Direction(self._directions.item(best)), link, end)
 
     def search_from(self, node: int, weights: Weights) -> Distances:
+        """The cost from one node to every node."""
         return self._search((weights, self._ends, self._rows), [node])
 
     def search_to(self, nodes: list[int], weights: Weights) -> Distances:
+        """The cost from every node to the nearest of these."""
         return self._search((weights[self._backwards], self._back_ends, self._back_rows), nodes)
 
     def _search(

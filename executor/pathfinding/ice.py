@@ -15,10 +15,16 @@ def _cells(area: Area, *tiles: Tile) -> set[Cell]:
 
 
 def slides(area: Area) -> Iterator[Link]:
-    """A thing in the path stops a slide while it is there, so each link needs some there and others gone."""
+    """A link for each slide across an area's ice.
+
+    A solid thing in the path stops a slide, so each link's condition says which things are there or gone.
+    """
     if not (ice := _cells(area, Tile.ICE)):
         return
-    firm, ledges = _cells(area, Tile.FLOOR, Tile.GRASS), [_cells(area, ledge(way)) for way in Direction]
+    firm, ledges = (
+        _cells(area, Tile.FLOOR, Tile.GRASS),
+        [_cells(area, ledge(direction)) for direction in Direction],
+    )
     exits = {link.cell: link.target for link in area.links if link.push is None and not link.needs}
     stoppers: dict[Cell, list[str]] = defaultdict(list)
     for thing in area.things:

@@ -24,24 +24,26 @@ from ...bridge.subgoals import (
 )
 from .graph import STANDABLE
 
-InteractionTiles: TypeAlias = dict[
-    Position, tuple[Direction, str]
-]  # which way to face there, and what is faced
+# For each tile to stand on: the direction to face, and the id of the thing that is faced.
+InteractionTiles: TypeAlias = dict[Position, tuple[Direction, str]]
 
 
 def tile_at(area: Area, position: Position) -> int:
+    """The tile at a position. Outside the area it is a wall."""
     height, width = area.tiles.shape
     inside = 0 <= position.x < width and 0 <= position.y < height
     return area.tiles.item(position.y, position.x) if inside else Tile.WALL
 
 
 def whereabouts(thing: Thing, snapshot: Snapshot) -> Position:
+    """Where a thing is now: as the snapshot shows it, or else where the atlas puts it."""
     cell = snapshot.actors.get(thing.id) if thing.position.area == snapshot.position.area else None
     return thing.position if cell is None else Position(thing.position.area, *cell)
 
 
 def beside(atlas: Atlas, things: Iterable[Thing], snapshot: Snapshot) -> InteractionTiles:
-    stands: InteractionTiles = {}
+    """The tiles from which any of these things can be interacted with, also across a counter."""
+    tiles: InteractionTiles = {}
     for thing in things:
         if gone(thing.id) in snapshot.facts:
             continue
@@ -53,12 +55,12 @@ def beside(atlas: Atlas, things: Iterable[Thing], snapshot: Snapshot) -> Interac
             if thing.solid and tile_at(area, stand) == Tile.COUNTER:
                 stand = stand.ahead(direction, -1)
             if STANDABLE[tile_at(area, stand)] and stand.cell not in own:
-                stands[stand] = direction, thing.id
-    return stands
+                tiles[stand] = direction, thing.id
+    return tiles
 
 
 def hunting_ground(area: Area) -> list[Position]:
-    """Grass with more grass beside it, so that there is room to pace."""
+    """The tiles on which to look for wild creatures: grass with more grass beside it, to pace between."""
     grass = np.pad(area.tiles == Tile.GRASS, 1)
     for link in area.links:
         grass[link.cell[1] + 1, link.cell[0] + 1] = False
@@ -67,13 +69,14 @@ def hunting_ground(area: Area) -> list[Position]:
 
 
 def habitats(atlas: Atlas, subgoal: Catch, limits: Limits | None = None) -> list[Area]:
+    """The areas in which a wanted species lives, less those whose encounter the rules count as spent."""
     areas = atlas.areas.values() if subgoal.area is None else filter(None, [atlas.areas.get(subgoal.area)])
     unspent = (area for area in areas if limits is None or area.id not in limits.spent)
     return [area for area in unspent if any(one.species in subgoal.species for one in area.wild)]
 
 
 def serving(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
-    """The things at any one of which the subgoal is carried out. None if it needs no thing."""
+    """The things at any one of which a subgoal can be carried out. None if it needs no thing."""
     things = atlas.things
     match subgoal:
         case TalkTo(thing=name) | PickUp(thing=name) | Use(thing=str(name)) | Heal(thing=str(name)):

@@ -1,4 +1,4 @@
-"""Search over levers: which switch to press or boulder to push first, to open a way."""
+"""Puzzle search: which lever (a switch to press or a boulder to push) to use first, to open a path."""
 
 import heapq
 from collections.abc import Iterable
@@ -11,16 +11,18 @@ from ...bridge.facts import Facts, gone, holds
 from ...bridge.geography import Atlas, Lever, Position, ThingKind, Tile
 from ...bridge.snapshot import Snapshot
 from .boulders import NEARBY, Push, find_pushes, make_floor
-from .edge_costs import OPERATION, Circumstances, EdgeCostModel, fact_of
+from .edge_costs import OPERATION_COST, Circumstances, EdgeCostModel, fact_of
 from .graph import Graph
 from .interaction_tiles import InteractionTiles, beside
 
-MOST_STATES = 150
-PUSH = 6  # steps
+MAX_STATES = 150
+PUSH_COST = 6  # steps
 
 
 class Solution(NamedTuple):
-    first: int | None  # among the atlas's levers; None if the way round needs no lever
+    """A solved lever puzzle. Only its first lever is kept: the search runs again after each one."""
+
+    first: int | None  # an index into the atlas's levers; None if a detour needs no lever
 
 
 def _after(lever: Lever, facts: Facts) -> Facts:
@@ -29,25 +31,28 @@ def _after(lever: Lever, facts: Facts) -> Facts:
 
 
 class LeverSearch:
+    """Uniform-cost search over (position, facts), in which an action is walking to a lever and using it."""
+
     def __init__(self, atlas: Atlas, graph: Graph, passages: EdgeCostModel) -> None:
-        self._atlas, self._graph, self._passages = atlas, graph, passages
+        self._atlas, self._graph, self._cost_model = atlas, graph, passages
 
     def approaches(self, lever: Lever, snapshot: Snapshot) -> InteractionTiles:
-        """Beside the switch, or beside the boulder or one that may have to make way for it."""
-        meant = self._atlas.things[lever.thing or ""]
-        x, y = meant.position.cell
+        """The tiles beside the switch, or beside the boulder or one that may have to make way for it."""
+        target = self._atlas.things[lever.thing or ""]
+        x, y = target.position.cell
         neighbours = [
             thing
-            for thing in self._atlas.areas[meant.position.area].things
-            if thing.kind is meant.kind is ThingKind.BOULDER
+            for thing in self._atlas.areas[target.position.area].things
+            if thing.kind is target.kind is ThingKind.BOULDER
             and max(abs(thing.position.x - x), abs(thing.position.y - y)) <= NEARBY
         ]
-        return beside(self._atlas, neighbours or [meant], snapshot)
+        return beside(self._atlas, neighbours or [target], snapshot)
 
     def pushes(self, lever: Lever, player: Position, circumstances: Circumstances) -> list[Push] | None:
+        """The pushes that bring a boulder lever to its plate, or None if none are found from there."""
         assert lever.plate is not None and lever.thing is not None
         area, moved = self._atlas.areas[lever.plate.area], dict(circumstances.moved)
-        shut = self._passages.under(circumstances).shut[self._graph.span(area)].reshape(area.tiles.shape)
+        shut = self._cost_model.under(circumstances).shut[self._graph.span(area)].reshape(area.tiles.shape)
         ground = np.isin(area.tiles, (Tile.FLOOR, Tile.GRASS)) & ~shut
         for link in area.links:
             ground[link.cell[1], link.cell[0]] &= link.push is not None
@@ -66,7 +71,7 @@ class LeverSearch:
         )
 
     def _bearing_on(self, wanted: Iterable[str]) -> list[int]:
-        """The levers that touch these facts, with all others in the same building or cave."""
+        """The indices of the levers that set these facts, and of all others in the same building or cave."""
         atlas, facts = self._atlas, set(wanted)
         homes = [atlas.things[lever.thing or ""].position.area for lever in atlas.levers]
         touching = [facts & set(map(fact_of, lever.result)) for lever in atlas.levers]
@@ -81,20 +86,24 @@ class LeverSearch:
     def solve(
         self, snapshot: Snapshot, circumstances: Circumstances, goal: list[int], wanted: Iterable[str]
     ) -> Solution | None:
+        """The cheapest way to the `goal` nodes, using levers that bear on the `wanted` facts.
+
+        None if none is found within `MAX_STATES`.
+        """
         graph, numbers, order = self._graph, self._bearing_on(wanted), count()
         start = circumstances._replace(hopeful=False)
-        # Cost, a tie-breaker, where, under what, and the first lever on the way there. Nowhere is the goal.
+        # Cost, tie-breaker, position (None at the goal), circumstances, and the first lever used.
         frontier: list[tuple[float, int, Position | None, Circumstances, int | None]] = []
         frontier.append((0.0, next(order), snapshot.position, start, None))
         seen = set()
-        while frontier and len(seen) < MOST_STATES:
+        while frontier and len(seen) < MAX_STATES:
             spent, _, here, state, first = heapq.heappop(frontier)
             if here is None:
                 return Solution(first)
             if (here, state) in seen:
                 continue
             seen.add((here, state))
-            cost = graph.search_from(graph.node(here), self._passages.under(state).weights).cost
+            cost = graph.search_from(graph.node(here), self._cost_model.under(state).weights).cost
             if (left := cost[goal].min()) < np.inf:
                 heapq.heappush(frontier, (spent + left, next(order), None, state, first))
             for number in numbers:
@@ -104,18 +113,18 @@ class LeverSearch:
                 imagined = Snapshot(
                     snapshot.mode, snapshot.position, facts=state.facts, actors=snapshot.actors
                 )
-                stands = self.approaches(lever, imagined)
-                steps, stand = min(((cost[graph.node(one)], one) for one in stands), default=(np.inf, here))
+                tiles = self.approaches(lever, imagined)
+                steps, stand = min(((cost[graph.node(one)], one) for one in tiles), default=(np.inf, here))
                 if steps == np.inf:
                     continue
                 after = state._replace(facts=_after(lever, state.facts))
                 if lever.plate is not None:
                     if not (pushes := self.pushes(lever, stand, state)):
                         continue
-                    steps, stand = steps + PUSH * len(pushes), Position(stand.area, *pushes[-1].stand)
+                    steps, stand = steps + PUSH_COST * len(pushes), Position(stand.area, *pushes[-1].stand)
                     after = after._replace(
                         moved=frozenset({**dict(state.moved), lever.thing: lever.plate}.items())
                     )
                 chosen = number if first is None else first
-                heapq.heappush(frontier, (spent + steps + OPERATION, next(order), stand, after, chosen))
+                heapq.heappush(frontier, (spent + steps + OPERATION_COST, next(order), stand, after, chosen))
         return None

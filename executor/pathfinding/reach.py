@@ -1,4 +1,4 @@
-"""How far everything is from one snapshot: `bridge.layers.Reach`."""
+"""The distances from the player to areas, things and subgoals, for planners."""
 
 from collections.abc import Iterable
 
@@ -12,6 +12,8 @@ from .interaction_tiles import beside, habitats, serving
 
 
 class Survey:
+    """The `bridge.layers.Reach` of one snapshot, from one search. `Router.survey` makes it."""
+
     def __init__(self, atlas: Atlas, graph: Graph, snapshot: Snapshot, cost: Weights) -> None:
         self._atlas, self._graph, self._snapshot, self._cost = atlas, graph, snapshot, cost
 
@@ -29,6 +31,7 @@ class Survey:
         return min(found)[1] if found else None
 
     def _entry(self, name: str, grass: bool = False) -> Position | None:
+        """The nearest tile of an area, or its nearest grass."""
         if (area := self._atlas.areas.get(name)) is None or (grass and not area.wild):
             return None
         span = self._graph.span(area)
@@ -57,6 +60,7 @@ class Survey:
         return self._steps(self.arrival(subgoal))
 
     def arrival(self, subgoal: Subgoal) -> Position | None:
+        """Where the player would stand to carry out a subgoal. None if that cannot be reached."""
         match subgoal:
             case GoTo(area=area, cell=cell):
                 return self._entry(area) if cell is None else self._nearest([Position(area, *cell)])

@@ -1,4 +1,4 @@
-"""Route search across the whole world, and what the run has learned of it."""
+"""The `Router`: shortest paths across the whole world, and the obstacles that a run has discovered."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -18,7 +18,7 @@ from .reach import Survey
 
 
 class CostToGo:
-    """The cheapest way to a goal from everywhere, so that being moved off the path needs no new search."""
+    """The cost and the next node toward one goal from every tile, so leaving the path needs no new search."""
 
     def __init__(self, graph: Graph, passage: EdgeCosts, distances: Distances) -> None:
         self._graph, self.passage, self._distances = graph, passage, distances
@@ -27,7 +27,7 @@ class CostToGo:
         return self._distances.cost.item(self._graph.node(position))
 
     def nodes(self, position: Position) -> Iterator[int]:
-        """Those after the position, up to the goal."""
+        """The route's nodes after the position, up to the goal."""
         toward = self._distances.toward.item
         node = toward(self._graph.node(position))
         while node >= 0:
@@ -35,10 +35,10 @@ class CostToGo:
             node = toward(node)
 
     def hopes(self, position: Position, nodes: list[int]) -> set[str]:
-        """The facts that levers would have to change, for these nodes to be a way from the position."""
+        """The facts that levers would have to change to open these nodes, as a route from the position."""
         passage = self.passage
-        conditions = [passage.hopes[node] for node in passage.hopes.keys() & nodes]
-        if slides := passage.hoped_slides:
+        conditions = [passage.lever_conditions[node] for node in passage.lever_conditions.keys() & nodes]
+        if slides := passage.slide_conditions:
             conditions += (
                 slides[pair] for pair in slides.keys() & pairwise([self._graph.node(position), *nodes])
             )
@@ -57,24 +57,30 @@ def _story(facts: Facts) -> set[str]:
 
 
 class Router:
-    """`gates` are those known beforehand. Others are learned by being turned back."""
+    """Route search over an atlas, with caches.
+
+    `cost_to_go` plans toward one goal, for the behaviour tree. `survey` measures the distance to everything,
+    for planners. `gates` are the story's barriers that are known beforehand; others are learned when the game
+    turns the player back.
+    """
 
     def __init__(self, atlas: Atlas, gates: Sequence[Gate] = ()) -> None:
         self.atlas = atlas
         self.graph = Graph(atlas)
         self.passages = EdgeCostModel(atlas, self.graph, gates)
         self.levers = LeverSearch(atlas, self.graph, self.passages)
-        self._courses = lru_cache(maxsize=4)(self._search)
-        self._surveys = lru_cache(maxsize=2)(self._measure)
+        self._cached_search = lru_cache(maxsize=4)(self._search)
+        self._cached_measure = lru_cache(maxsize=2)(self._measure)
         self._relevant = lru_cache(maxsize=2)(self.passages.relevant.intersection)
         self._refusals: dict[Position, Facts] = {}  # with the facts that held at the time
         self.obstructions: set[Position] = set()  # in the way for now, such as a person who will not move
 
     def learn_refusal(self, position: Position, facts: Facts) -> None:
-        """The player is turned back here. That is worth testing again once the story has moved on."""
+        """Notes that the game turned the player back here. The tile is avoided until the story moves on."""
         self._refusals[position] = frozenset(_story(facts))
 
     def circumstances(self, snapshot: Snapshot) -> Circumstances:
+        """The inputs of the edge weights, from a snapshot and from what has been learned."""
         area, things = snapshot.position.area, self.atlas.things
         moved = frozenset(
             (name, Position(area, *cell))
@@ -88,8 +94,8 @@ class Router:
         return Circumstances(self._relevant(snapshot.facts), moved, frozenset(refused | self.obstructions))
 
     def course(self, circumstances: Circumstances, goal: Iterable[Position] | str) -> CostToGo:
-        """To any of some positions, or into an area."""
-        return self._courses(circumstances, goal if isinstance(goal, str) else frozenset(goal))
+        """Searches toward a goal: any one of some positions, or an area by its id."""
+        return self._cached_search(circumstances, goal if isinstance(goal, str) else frozenset(goal))
 
     def goal_nodes(self, goal: Iterable[Position] | str) -> list[int]:
         if isinstance(goal, str):
@@ -108,10 +114,12 @@ class Router:
         return self.graph.search_from(self.graph.node(start), self.passages.under(circumstances).weights)
 
     def survey(self, snapshot: Snapshot) -> Survey:
-        cost = self._surveys(self.circumstances(snapshot), snapshot.position).cost
+        """The distances from the player to everything."""
+        cost = self._cached_measure(self.circumstances(snapshot), snapshot.position).cost
         return Survey(self.atlas, self.graph, snapshot, cost)
 
     def state(self) -> dict[str, Any]:
+        """What has been learned, for a checkpoint."""
         return {
             "refusals": [[list(position), sorted(facts)] for position, facts in self._refusals.items()],
             "obstructions": sorted(map(list, self.obstructions)),

@@ -1,4 +1,4 @@
-"""A leg: the stretch of a route inside one window, and the view of it that a walker gets."""
+"""Cutting a route into segments that fit a walker's window, and making the `View` of each."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from .edge_costs import EdgeCosts
 from .graph import STANDABLE, Edge, Graph, Way
 from .interaction_tiles import tile_at
 
-REACH = WINDOW // 2
+RADIUS = WINDOW // 2
 _ON_FOOT, _AFLOAT = np.arange(256, dtype=np.uint8), np.zeros(256, np.uint8)
 _ON_FOOT[[Tile.WATER, Tile.COUNTER, Tile.OBSTACLE, Tile.ICE]] = Tile.WALL
 _AFLOAT[Tile.WATER] = Tile.FLOOR
@@ -21,6 +21,8 @@ _AFLOAT[Tile.WATER] = Tile.FLOOR
 
 @dataclass(frozen=True)
 class PathSegment:
+    """A stretch of plain walking that fits in the window centred on `start`. It ends at the waypoint."""
+
     start: Position
     cells: tuple[Cell, ...]  # the route's, ending at the waypoint; the walker is never shown them
     exit: Direction | None = None  # set where the last step is only right from the cell before it
@@ -32,20 +34,23 @@ class PathSegment:
         return self.cells[-1]
 
     def in_window(self, cell: Cell) -> Cell:
-        return cell[0] - self.start.x + REACH, cell[1] - self.start.y + REACH
+        """Converts a cell of the area to a cell of the window."""
+        return cell[0] - self.start.x + RADIUS, cell[1] - self.start.y + RADIUS
 
     def covers(self, cell: Cell) -> bool:
-        return abs(cell[0] - self.start.x) <= REACH and abs(cell[1] - self.start.y) <= REACH
+        """Whether a cell of the area is inside the window."""
+        return abs(cell[0] - self.start.x) <= RADIUS and abs(cell[1] - self.start.y) <= RADIUS
 
 
 def ground(area: Area, snapshot: Snapshot, position: Position) -> int:
+    """The tile at a position, as play has altered it."""
     return snapshot.altered.get(position.cell, tile_at(area, position))
 
 
 def cut_segment(
     graph: Graph, area: Area, snapshot: Snapshot, edges: Iterable[Edge], passage: EdgeCosts
 ) -> PathSegment | None:
-    """As much of the route as is plain walking inside the window. None if it starts with anything else."""
+    """The longest start of a route that is plain walking inside the window. None if there is none."""
     here = start = snapshot.position
     afloat, cells = ground(area, snapshot, start) == Tile.WATER, []
     for edge in edges:
@@ -58,7 +63,7 @@ def cut_segment(
             there = graph.position(edge.end)
         else:
             there = here.ahead(edge.direction) if link.push is not None else Position(area.id, *link.cell)
-        if max(abs(there.x - start.x), abs(there.y - start.y)) > REACH:
+        if max(abs(there.x - start.x), abs(there.y - start.y)) > RADIUS:
             break
         tile = ground(area, snapshot, there)
         if link is None or link.push is None:
@@ -76,7 +81,7 @@ def cut_segment(
 
 def _crop(grid: Grid, centre: Position) -> Grid:
     window = np.zeros((WINDOW, WINDOW), np.uint8)
-    left, top = centre.x - REACH, centre.y - REACH
+    left, top = centre.x - RADIUS, centre.y - RADIUS
     part = grid[max(0, top) : top + WINDOW, max(0, left) : left + WINDOW]
     y, x = max(0, -top), max(0, -left)
     window[y : y + part.shape[0], x : x + part.shape[1]] = part
@@ -84,59 +89,60 @@ def _crop(grid: Grid, centre: Position) -> Grid:
 
 
 class SegmentWindow:
-    """The ground around a leg, with whatever must not be stepped on drawn as a wall."""
+    """Makes the views of one segment: the tiles around it, with whatever must not be stepped on as a wall."""
 
     def __init__(
-        self, graph: Graph, area: Area, snapshot: Snapshot, leg: PathSegment, passage: EdgeCosts
+        self, graph: Graph, area: Area, snapshot: Snapshot, segment: PathSegment, passage: EdgeCosts
     ) -> None:
-        self._leg = leg
-        start = leg.start
+        self._segment = segment
+        start = segment.start
         roles = _crop(area.tiles, start)
         drawn_shut = [
             cell for door in area.doors for cell in door.cells if not STANDABLE[area.tiles[cell[::-1]]]
         ]
-        for cell in filter(leg.covers, (*snapshot.altered, *drawn_shut)):
-            roles[leg.in_window(cell)[::-1]] = snapshot.altered.get(cell, Tile.FLOOR)
-        tiles = (_AFLOAT if roles[REACH, REACH] == Tile.WATER else _ON_FOOT)[roles]
+        for cell in filter(segment.covers, (*snapshot.altered, *drawn_shut)):
+            roles[segment.in_window(cell)[::-1]] = snapshot.altered.get(cell, Tile.FLOOR)
+        tiles = (_AFLOAT if roles[RADIUS, RADIUS] == Tile.WATER else _ON_FOOT)[roles]
         tiles[_crop(passage.shut[graph.span(area)].reshape(area.tiles.shape).view(np.uint8), start) > 0] = (
             Tile.WALL
         )
-        if roles[REACH, REACH] == Tile.ICE:
-            tiles[REACH, REACH] = Tile.FLOOR
-        if leg.pacing:
+        if roles[RADIUS, RADIUS] == Tile.ICE:
+            tiles[RADIUS, RADIUS] = Tile.FLOOR
+        if segment.pacing:
             tiles[tiles != Tile.GRASS] = Tile.WALL
         fences = _crop(area.fences, start)
 
         def fence(position: Position, direction: Direction) -> None:
-            if leg.covers(position.cell):
-                fences[leg.in_window(position.cell)[::-1]] |= 1 << int(direction)
+            if segment.covers(position.cell):
+                fences[segment.in_window(position.cell)[::-1]] |= 1 << int(direction)
 
-        route = (start.cell, *leg.cells)
+        route = (start.cell, *segment.cells)
         for link in area.links:
-            if link.kind is LinkKind.EDGE or not leg.covers(link.cell):
+            if link.kind is LinkKind.EDGE or not segment.covers(link.cell):
                 continue
             place = Position(area.id, *link.cell)
             if link.push is None:
                 if not link.needs:
-                    tiles[leg.in_window(link.cell)[::-1]] = Tile.WALL
+                    tiles[segment.in_window(link.cell)[::-1]] = Tile.WALL
                 continue
             fence(place, link.push)
-        goal = Position(area.id, *leg.waypoint)
-        if tiles[leg.in_window(goal.cell)[::-1]] != Tile.GRASS:
-            tiles[leg.in_window(goal.cell)[::-1]] = Tile.FLOOR
-        if leg.exit is not None:
+        goal = Position(area.id, *segment.waypoint)
+        if tiles[segment.in_window(goal.cell)[::-1]] != Tile.GRASS:
+            tiles[segment.in_window(goal.cell)[::-1]] = Tile.FLOOR
+        if segment.exit is not None:
             for direction in Direction:
                 fence(goal.ahead(direction, -1), direction)
-            fences[leg.in_window(route[-2])[::-1]] &= ~(1 << int(leg.exit)) & 0xFF
+            fences[segment.in_window(route[-2])[::-1]] &= ~(1 << int(segment.exit)) & 0xFF
         self._tiles, self._fences = tiles, fences
         self._actors: object = None
         self._people = np.zeros_like(tiles)
 
     def view(self, snapshot: Snapshot) -> View:
-        leg = self._leg
+        """The window with the player and the people where they are now."""
+        segment = self._segment
         if snapshot.actors is not self._actors:
             self._actors, self._people = snapshot.actors, np.zeros_like(self._tiles)
-            for cell in filter(leg.covers, snapshot.actors.values()):
-                self._people[leg.in_window(cell)[::-1]] = 1
-        player, waypoint = leg.in_window(snapshot.position.cell), leg.in_window(leg.waypoint)
+            for cell in filter(segment.covers, snapshot.actors.values()):
+                self._people[segment.in_window(cell)[::-1]] = 1
+        player, waypoint = segment.in_window(snapshot.position.cell), segment.in_window(segment.waypoint)
         return View(self._tiles, self._fences, self._people, player, waypoint)

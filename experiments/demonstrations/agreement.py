@@ -9,14 +9,14 @@ from difflib import SequenceMatcher
 from ...behavior_trees.reflexes.battle import MOST_LOGGED, action_in_words
 from ...bridge.io.errors import BadInput
 from ..run.folder import RunFolder
-from .viewing import ObservedBattle
+from .decoding import ObservedBattle
 
 
 def paired_choices(
-    folder: RunFolder, bouts: Sequence[ObservedBattle]
+    folder: RunFolder, battles: Sequence[ObservedBattle]
 ) -> Iterator[tuple[list[str], list[str]]]:
-    """For each battle that either knows of: what was logged, and what was recovered."""
-    starts, logged = [bout.frame for bout in bouts], defaultdict[int, list[str]](list)
+    """For each battle that was logged or decoded: its logged choices and its decoded ones, in words."""
+    starts, logged = [observed.frame for observed in battles], defaultdict[int, list[str]](list)
     try:
         with folder.events.open(encoding="utf-8") as lines:
             for event in map(json.loads, lines):
@@ -25,21 +25,21 @@ def paired_choices(
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise BadInput(f"{folder.events} cannot be read: {error}") from None
     yield logged[-1], []
-    for place, bout in enumerate(bouts):
+    for place, observed in enumerate(battles):
         # A battle is logged once it is over, and a run can end before that.
-        if logged[place] or bout is not bouts[-1]:
+        if logged[place] or observed is not battles[-1]:
             yield (
                 logged[place],
-                [action_in_words(turn.action, turn.asked) for turn in bout.turns[:MOST_LOGGED]],
+                [action_in_words(turn.action, turn.asked) for turn in observed.turns[:MOST_LOGGED]],
             )
 
 
-def count_matches(folder: RunFolder, bouts: Sequence[ObservedBattle]) -> tuple[int, int]:
-    """The choices that match, in order, and all of them. One that is missed or invented counts against."""
+def count_matches(folder: RunFolder, battles: Sequence[ObservedBattle]) -> tuple[int, int]:
+    """Counts the choices that match in order, and all choices. A missed or extra one counts as a mismatch."""
     matched = total = 0
-    for logged, recovered in paired_choices(folder, bouts):
+    for logged, recovered in paired_choices(folder, battles):
         blocks = SequenceMatcher(None, logged, recovered, autojunk=False).get_matching_blocks()
-        # The matcher bridges a gap, but is greedy, and can do worse than no alignment at all.
+        # SequenceMatcher skips over gaps, but it is greedy and can do worse than no alignment at all.
         in_place = sum(ours == theirs for ours, theirs in zip(logged, recovered, strict=False))
         matched += max(in_place, sum(block.size for block in blocks))
         total += max(len(logged), len(recovered))

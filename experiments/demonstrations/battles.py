@@ -10,19 +10,19 @@ from ...envs.battle.actions import Choices
 from ...envs.battle.environment import BattleEnv
 from ...envs.battle.scenarios import Goal, Result, Scenario
 from ...executor.training.demonstrations import Demonstration
-from .viewing import ObservedBattle
+from .decoding import ObservedBattle
 
 
 class _Playback:
-    """An `Arena` in which things go as they went, so the environment itself observes, masks and rewards."""
+    """An `Arena` that plays back a recorded battle, so that `BattleEnv` observes, masks and rewards."""
 
     snapshot: Snapshot
     result: Result | None
 
-    def __init__(self, bout: ObservedBattle) -> None:
-        assert bout.ending is not None
-        moments: list[tuple[Snapshot, Result | None]] = [(turn.asked, None) for turn in bout.turns]
-        moments.append((bout.ending, bout.result))
+    def __init__(self, observed: ObservedBattle) -> None:
+        assert observed.ending is not None
+        moments: list[tuple[Snapshot, Result | None]] = [(turn.asked, None) for turn in observed.turns]
+        moments.append((observed.ending, observed.result))
         self._moments: Iterator[tuple[Snapshot, Result | None]] = iter(moments)
 
     def start(self, scenario: Scenario, rng: Generator) -> None:
@@ -31,16 +31,16 @@ class _Playback:
     def act(self, action: BattleAction) -> None:
         self.snapshot, self.result = next(self._moments)
 
-    def picture(self) -> None:
+    def rgb_array(self) -> None:
         return None
 
     def close(self) -> None:
         pass
 
 
-def goal_in_hindsight(bout: ObservedBattle, rules: Rulebook) -> Goal:
-    """Whoever threw a ball wanted to catch, and whoever last tried to run wanted to flee."""
-    actions, battle = [turn.action for turn in bout.turns], bout.turns[0].asked.battle
+def goal_in_hindsight(observed: ObservedBattle, rules: Rulebook) -> Goal:
+    """Labels a battle's goal: `catch` if a ball was thrown, `flee` if it ended on an escape, else `win`."""
+    actions, battle = [turn.action for turn in observed.turns], observed.turns[0].asked.battle
     if battle is None or not battle.wild:
         return "win"
     if any(isinstance(one, UseItem) and rules.items[one.item].role is ItemRole.CAPTURE for one in actions):
@@ -48,8 +48,11 @@ def goal_in_hindsight(bout: ObservedBattle, rules: Rulebook) -> Goal:
     return "flee" if actions[-1] == Flee() else "win"
 
 
-def number_of(action: BattleAction, turn: Snapshot, offered: Choices, rules: Rulebook) -> int | None:
-    """Actions stand for roles, so any potion is the healing one. None for a choice that is masked."""
+def action_number(action: BattleAction, turn: Snapshot, offered: Choices, rules: Rulebook) -> int | None:
+    """The environment's action for a recorded choice, or None if it is masked.
+
+    Items match by role, so any potion is the action `HEAL`.
+    """
 
     def purposes(one: BattleAction) -> list[object]:
         if not isinstance(one, UseItem):
@@ -65,19 +68,27 @@ def number_of(action: BattleAction, turn: Snapshot, offered: Choices, rules: Rul
     return None
 
 
-def battle_episodes(bout: ObservedBattle, rules: Rulebook) -> Iterator[Demonstration]:
-    """Mostly one. A choice that no action stands for is left out: it truncates one and starts another."""
-    if not bout.turns:
+def battle_episodes(observed: ObservedBattle, rules: Rulebook) -> Iterator[Demonstration]:
+    """The episodes of a recorded battle, usually one.
+
+    A choice that no action stands for is left out: it truncates the episode, and another starts after it.
+    """
+    if not observed.turns:
         return
-    first, goal = bout.turns[0].asked, goal_in_hindsight(bout, rules)
+    first, goal = observed.turns[0].asked, goal_in_hindsight(observed, rules)
     assert first.battle is not None
     foes, trainer = (first.battle.foe, *first.battle.reserves), None if first.battle.wild else "trainer"
     scenario = Scenario(rules, first.party, first.bag, foes, trainer, goal)
-    env = BattleEnv(_Playback(bout), lambda _: scenario)
-    notes = {"frame": bout.frame, "goal": goal, "result": bout.result or "unfinished", "wild": not trainer}
+    env = BattleEnv(_Playback(observed), lambda _: scenario)
+    notes = {
+        "frame": observed.frame,
+        "goal": goal,
+        "result": observed.result or "unfinished",
+        "wild": not trainer,
+    }
     seen, done = [(env.reset()[0], env.action_masks())], list[tuple[int, float, bool]]()
-    for asked, action, forced in bout.turns:
-        number = number_of(action, asked, env.choices, rules)
+    for asked, action, forced in observed.turns:
+        number = action_number(action, asked, env.choices, rules)
         if number is None and forced:  # the move made no difference
             number = min(env.choices)
         observation, reward, *_ = env.play(action)
@@ -89,4 +100,4 @@ def battle_episodes(bout: ObservedBattle, rules: Rulebook) -> Iterator[Demonstra
             done.append((number, reward, forced))
         seen.append((observation, env.action_masks()))
     if done:
-        yield Demonstration.of(seen, done, bout.result is not None, **notes)
+        yield Demonstration.of(seen, done, observed.result is not None, **notes)

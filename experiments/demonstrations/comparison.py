@@ -1,4 +1,4 @@
-"""Four ways to learn a battle policy, on equal processor time, judged on battles that none has seen."""
+"""`tallgrass compare-learning`: PPO, cloning, CQL and cloning+PPO on equal CPU time, on held-out battles."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from ...bridge.io.errors import BadInput
 from ...bridge.snapshot import BattleAction
 from ...envs.battle.environment import BattleSimEnv, Step
-from ...envs.battle.scenarios import BattleSettings, GameRoster, Scenarios
+from ...envs.battle.scenarios import BattleSettings, GameOpponents, Scenarios
 from ...envs.emulator.machine import Emulator
 from ...executor.battle.evaluation import fight
 from ...executor.battle.task import BATTLE
@@ -40,17 +40,21 @@ CLONING_SHARE = 0.25  # of the time of cloning followed by PPO
 PPO = RewardStage(name="ppo", rounds=1, envs=16, steps=64, learning_rate=7e-4, gae_lambda=0.6, entropy=0.008)
 
 
-class Marks(BaseModel):
+class ExamScore(BaseModel):
+    """A policy's score on one set of held-out battles."""
+
     wins: float  # the share of battles
-    deaths: float  # faints in a battle
+    deaths: float  # the mean number of faints in a battle
 
 
 class ComparisonTrial(BaseModel):
+    """The result of one method (`arm`) with one dataset and seed."""
+
     arm: str
     demonstrations: str | None
     seed: int
     seconds: float
-    exams: dict[str, Marks]
+    exams: dict[str, ExamScore]
 
     @property
     def label(self) -> str:
@@ -59,6 +63,8 @@ class ComparisonTrial(BaseModel):
 
 
 class ComparisonConfig(BaseModel):
+    """The options of a comparison. Resuming one needs the same."""
+
     datasets: list[Path]
     cartridge: Path | None = None
     seconds: float
@@ -66,12 +72,16 @@ class ComparisonConfig(BaseModel):
 
 
 class ComparisonResults(BaseModel):
+    """trials.json: the options, and the trials that are done."""
+
     format_version: Literal[1] = 1
     terms: ComparisonConfig
     trials: list[ComparisonTrial] = []
 
 
 class _CountingEnv(BattleSimEnv):
+    """BattleSim-v0 with a count of the party's faints over all episodes."""
+
     deaths = 0
 
     def play(self, action: BattleAction | None) -> Step:
@@ -82,49 +92,57 @@ class _CountingEnv(BattleSimEnv):
         return step
 
 
-def exam_draws(cartridge: Path | None) -> dict[str, list[Draw]]:
-    """The bundled game's trainers in worlds of their own, and a cartridge's held-out ones."""
+def exam_samplers(cartridge: Path | None) -> dict[str, list[Draw]]:
+    """Samplers of held-out battles by game: other worlds of the bundled one, and a cartridge's test split."""
 
     def trainers(loaded: Cartridge, split: Any) -> Draw:
         with closing(Emulator(loaded.image)) as emulator:
-            return Scenarios(GameRoster(loaded.adapter.make_game(loaded.image, emulator, 0), split), BATTLES)
+            return Scenarios(
+                GameOpponents(loaded.adapter.make_game(loaded.image, emulator, 0), split), BATTLES
+            )
 
     worlds = [load_cartridge(None, world) for world in EXAM_WORLDS]
-    draws = {worlds[0].adapter.name: [trainers(world, "all") for world in worlds]}
+    samplers = {worlds[0].adapter.name: [trainers(world, "all") for world in worlds]}
     if cartridge:
         loaded = load_cartridge(cartridge)
-        draws[loaded.adapter.name] = [trainers(loaded, "test")]
-    return draws
+        samplers[loaded.adapter.name] = [trainers(loaded, "test")]
+    return samplers
 
 
-def sit_exams(weights: Weights | None, draws: Mapping[str, list[Draw]], battles: int) -> dict[str, Marks]:
-    marks = {}
-    for name, rosters in draws.items():
-        envs = [_CountingEnv(draw=draw) for draw in rosters]
+def score_policy(
+    weights: Weights | None, samplers: Mapping[str, list[Draw]], battles: int
+) -> dict[str, ExamScore]:
+    """Scores a policy on each game's held-out battles. With no weights, it scores the rule-based battler."""
+    scores = {}
+    for name, game_samplers in samplers.items():
+        envs = [_CountingEnv(draw=draw) for draw in game_samplers]
         wins = mean(
             fight(weights, envs[at % len(envs)], FIRST_EXAM_SEED + at).succeeded for at in range(battles)
         )
-        marks[name] = Marks(wins=wins, deaths=sum(env.deaths for env in envs) / battles)
-    return marks
+        scores[name] = ExamScore(wins=wins, deaths=sum(env.deaths for env in envs) / battles)
+    return scores
 
 
 def compare(
-    terms: ComparisonConfig, seeds: range, out: Path, on_trial: Callable[[ComparisonTrial], None]
+    config: ComparisonConfig, seeds: range, out: Path, on_trial: Callable[[ComparisonTrial], None]
 ) -> list[ComparisonTrial]:
-    """The same call goes on after the trials that are done. `rules` and `untrained` are yardsticks."""
-    datasets = {str(path): read_splits(path, "battle")[0]["train"] for path in terms.datasets}
-    draws, folder, path = exam_draws(terms.cartridge), RunFolder(out), out / "trials.json"
+    """Trains and scores every arm for each seed, skipping the trials that `out` already holds.
+
+    The arms `rules` and `untrained` are baselines.
+    """
+    datasets = {str(path): read_splits(path, "battle")[0]["train"] for path in config.datasets}
+    samplers, folder, path = exam_samplers(config.cartridge), RunFolder(out), out / "trials.json"
     arms: list[tuple[str, str | None]] = [("untrained", None), ("ppo", None)]
     arms += [(arm, name) for name in datasets for arm in ("cloning", "cql", "cloning+ppo")]
     wanted = [("rules", None, 0), *((arm, name, seed) for seed in seeds for arm, name in arms)]
     with folder.locked(), one_thread():
-        results = _earlier_results(path, terms)
+        results = _earlier_results(path, config)
         for arm, name, seed in wanted:
             if any((one.arm, one.demonstrations, one.seed) == (arm, name, seed) for one in results.trials):
                 continue
             data = datasets.get(name or "")
-            weights, spent = (None, 0.0) if arm == "rules" else _train(arm, data, seed, terms.seconds)
-            exams = sit_exams(weights, draws, terms.battles)
+            weights, spent = (None, 0.0) if arm == "rules" else _train(arm, data, seed, config.seconds)
+            exams = score_policy(weights, samplers, config.battles)
             results.trials.append(
                 ComparisonTrial(arm=arm, demonstrations=name, seed=seed, seconds=spent, exams=exams)
             )
@@ -134,7 +152,7 @@ def compare(
 
 
 def tabulate(trials: list[ComparisonTrial]) -> Iterator[str]:
-    """Markdown rows: the mean over seeds, and then each seed."""
+    """The lines of a Markdown table. Each cell has the mean over seeds, and then each seed."""
     exams = list(trials[0].exams)
     heads = [
         "arm",
@@ -144,31 +162,29 @@ def tabulate(trials: list[ComparisonTrial]) -> Iterator[str]:
     yield f"| {' | '.join(heads)} |"
     yield "|---" * len(heads) + "|"
     for arm, name in dict.fromkeys((trial.arm, trial.demonstrations) for trial in trials):
-        cells, seeds = (
-            [arm, name or ""],
-            [one for one in trials if (one.arm, one.demonstrations) == (arm, name)],
-        )
+        cells = [arm, name or ""]
+        seeds = [one for one in trials if (one.arm, one.demonstrations) == (arm, name)]
         for exam in exams:
-            marks = [one.exams[exam] for one in seeds]
+            scores = [one.exams[exam] for one in seeds]
             for values, digits in (
-                ([100 * one.wins for one in marks], 1),
-                ([one.deaths for one in marks], 2),
+                ([100 * one.wins for one in scores], 1),
+                ([one.deaths for one in scores], 2),
             ):
                 each = ", ".join(f"{value:.{digits}f}" for value in values)
                 cells.append(f"{mean(values):.{digits}f} ({each})" if len(values) > 1 else each)
         yield f"| {' | '.join(cells)} |"
 
 
-def _earlier_results(path: Path, terms: ComparisonConfig) -> ComparisonResults:
+def _earlier_results(path: Path, config: ComparisonConfig) -> ComparisonResults:
     try:
         results = (
             ComparisonResults.model_validate_json(path.read_bytes())
             if path.exists()
-            else ComparisonResults(terms=terms)
+            else ComparisonResults(terms=config)
         )
     except ValidationError:
         raise BadInput(f"{path} is damaged, or of another version. Give another --out.") from None
-    if results.terms != terms:
+    if results.terms != config:
         raise BadInput(f"{path} holds a comparison on other terms. Give the same options, or another --out.")
     return results
 

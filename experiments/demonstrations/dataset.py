@@ -1,4 +1,4 @@
-"""From run folders to datasets, split by run."""
+"""`tallgrass dataset`: replays run folders into Minari datasets, with a train/test split by run."""
 
 import hashlib
 import shutil
@@ -20,8 +20,8 @@ from ..run.provenance import find_cartridge
 from ..run.records import Manifest, Summary
 from .agreement import count_matches
 from .battles import battle_episodes
+from .decoding import decode_run
 from .storage import INDEX, KINDS, SPLITS, Source, dataset_id, pack, unpack, write_dataset
-from .viewing import view_run
 from .walks import walk_episodes
 
 PARTS = ".parts"  # each run's episodes, until all are replayed
@@ -29,7 +29,9 @@ OPENING = 10_000  # frames; runs that agree this far are the same game played tw
 
 
 class RunReport(BaseModel):
-    run: str  # from its presses, so the same under any name
+    """What one run contributed to a dataset: an entry of `runs` in dataset.json."""
+
+    run: str  # a hash of its presses, so the same under any name
     folder: str = ""
     split: str = ""
     game: str
@@ -46,7 +48,7 @@ class RunReport(BaseModel):
 
 
 class DatasetReport(BaseModel):
-    """dataset.json. It is written last."""
+    """dataset.json: the datasets and their runs. It is written last, so it marks a complete folder."""
 
     format_version: Literal[1] = 1
     seed: int
@@ -77,7 +79,10 @@ def build_dataset(
     seed: int = 0,
     on_progress: Callable[[int, int], None] = lambda _done, _total: None,
 ) -> DatasetReport:
-    """Progress is in frames. The same call goes on after the runs that were already replayed."""
+    """Replays runs, and writes a dataset into `out` for each policy and split.
+
+    After an interruption, the same call skips the runs that were replayed. Progress is in frames.
+    """
     found = [_open(RunFolder(path), cartridge) for path in _run_folders(paths)]
     firsts: dict[str, _Run] = {}
     runs = [run for run in found if firsts.setdefault(run.id, run) is run]
@@ -120,14 +125,14 @@ def build_dataset(
 
 
 def _run_folders(paths: Sequence[Path]) -> Iterator[Path]:
-    """A folder of runs stands for all of them."""
+    """The run folders among these paths, or directly inside them."""
     for path in paths:
         inside = [] if RunFolder(path).manifest.exists() else sorted(path.glob("*/run.json"))
         yield from [manifest.parent for manifest in inside] or [path]
 
 
 def _open(folder: RunFolder, moved_to: Path | None) -> _Run:
-    """Reads the whole log, so that a mistake in the last run is found before the first is replayed."""
+    """Opens a run and hashes its presses. A bad log is thus found before any run is replayed."""
     manifest, summary = read_ended(folder)
     path = folder.cartridge if folder.cartridge.exists() else moved_to or manifest.settings.cartridge
     cartridge = find_cartridge(folder, manifest, path)
@@ -170,7 +175,7 @@ def _image_kwargs(runs: Sequence[_Run], root: RunFolder) -> dict[str, Any]:
 
 
 def _keep(root: RunFolder, content: bytes, suffix: str) -> str:
-    """The path of a copy beside the datasets, named by its hash. It outlasts the run folders."""
+    """Copies a file beside the datasets, where it outlasts the run folders, and returns its path."""
     path = root.path / f"{hashlib.sha1(content).hexdigest()}.{suffix}"
     root.write(path, content)
     return str(path.absolute())
@@ -184,7 +189,7 @@ def _require_unused(out: Path) -> None:
 
 
 def _split(runs: Sequence[_Run], test_share: float, seed: int) -> dict[str, str]:
-    """By run id. Each split gets a run if there are two, and a run stays with any that it begins like."""
+    """Each run's split, by id. Runs with the same opening stay together; two openings fill both splits."""
     openings = sorted(
         {run.opening for run in runs}, key=lambda one: hashlib.sha256(f"{seed}{one}".encode()).digest()
     )
@@ -193,17 +198,18 @@ def _split(runs: Sequence[_Run], test_share: float, seed: int) -> dict[str, str]
 
 
 def _part(parts: RunFolder, run: _Run, name: str) -> Path:
+    """The temporary file of one run's episodes or report."""
     versions = "-".join(str(kind.observation_version) for kind in KINDS.values())
     return parts.path / f"{run.id}-{versions}.{name}"
 
 
 def _plain(text: object) -> str:
-    """A file's name need not be UTF-8, and HDF5 and JSON take nothing else."""
+    """Text as valid UTF-8, which HDF5 and JSON need and a file's name may not be."""
     return str(text).encode(errors="replace").decode()
 
 
 def who_played(manifest: Manifest, summary: Summary) -> dict[str, str]:
-    """An imported log does not say who pressed the buttons, so it is never taken for a person's."""
+    """The `player` and `name` of a run's episodes. An imported log is never labelled as a person's."""
     if recording := manifest.recording:
         return {"player": "person" if recording.source == "window" else "imported", "name": recording.player}
     settings = manifest.settings
@@ -213,31 +219,33 @@ def who_played(manifest: Manifest, summary: Summary) -> dict[str, str]:
 
 
 def _replay(run: _Run, parts: RunFolder, on_frame: Callable[[int], None]) -> None:
-    viewing = view_run(run.folder, run.cartridge, on_frame)
-    game, turns = viewing.game, [turn for bout in viewing.bouts for turn in bout.turns]
+    decoded = decode_run(run.folder, run.cartridge, on_frame)
+    game, turns = decoded.game, [turn for observed in decoded.battles for turn in observed.turns]
     about = {"run": run.id, "game": run.manifest.game, "rules": run.manifest.settings.rules}
     about |= who_played(run.manifest, run.summary)
     episodes = {
-        "battle": [episode for bout in viewing.bouts for episode in battle_episodes(bout, game.rulebook)],
-        "navigate": list(walk_episodes(viewing.steps, game)),
+        "battle": [
+            episode for observed in decoded.battles for episode in battle_episodes(observed, game.rulebook)
+        ],
+        "navigate": list(walk_episodes(decoded.steps, game)),
     }
     for policy, found in episodes.items():
         parts.write(
             _part(parts, run, policy), pack([replace(one, notes={**about, **one.notes}) for one in found])
         )
     kept = {policy: sum(len(one.actions) for one in found) for policy, found in episodes.items()}
-    comparable = not (run.manifest.recording or viewing.drift) and run.folder.events.exists()
-    matching, logged = count_matches(run.folder, viewing.bouts) if comparable else (0, 0)
+    comparable = not (run.manifest.recording or decoded.drift) and run.folder.events.exists()
+    matching, logged = count_matches(run.folder, decoded.battles) if comparable else (0, 0)
     report = RunReport(
         run=run.id,
         game=about["game"],
         player=about["player"],
         rules=about["rules"],
-        frames=viewing.drift.last_good if viewing.drift else run.summary.frames,
-        drift=viewing.drift and str(viewing.drift),
+        frames=decoded.drift.last_good if decoded.drift else run.summary.frames,
+        drift=decoded.drift and str(decoded.drift),
         episodes={policy: len(found) for policy, found in episodes.items()},
         transitions=kept,
-        left_out={"battle": len(turns) - kept["battle"], "navigate": len(viewing.steps) - kept["navigate"]},
+        left_out={"battle": len(turns) - kept["battle"], "navigate": len(decoded.steps) - kept["navigate"]},
         forced_choices=sum(turn.forced for turn in turns),
         logged_choices=logged,
         matching_choices=matching,

@@ -1,4 +1,4 @@
-"""Making a run folder of a PyBoy .replay or an inputs.csv, as far as it repeats here."""
+"""`tallgrass record --import`: makes a run folder from a PyBoy .replay or an inputs.csv."""
 
 import hashlib
 import threading
@@ -47,7 +47,10 @@ def import_log(
     on_progress: Callable[[Progress], None],
     on_check: Callable[[str], None] = lambda _: None,
 ) -> Summary:
-    """A log that drifts is kept up to the last frame known to agree, and the summary's `error` says so."""
+    """Checks a log against its screens or checksums, unless `unchecked`, and records it as a run.
+
+    A log that diverges is kept up to the last frame known to agree, and the summary's `error` says so.
+    """
     if not path.is_file():
         raise BadInput(f"There is no log file at {path}. Give a PyBoy .replay or an inputs.csv.")
     refuse_foreign(path)
@@ -58,7 +61,7 @@ def import_log(
     require_goal(settings, cartridge)
     folder = RunFolder(out or RUNS / run_name(settings, cartridge))
     folder.require_unused()
-    log = (_read_movie if movie else _read_sheet)(path, cartridge, settings.max_frames)
+    log = (_read_movie if movie else _read_csv)(path, cartridge, settings.max_frames)
     if not any(press.frames for press in log.presses):
         raise BadInput(f"{path} holds no presses.")
     start = read_limited(settings.state, "state", MAX_STATE_BYTES) if settings.state else log.state
@@ -79,7 +82,7 @@ def import_log(
                 return drift
         return None
 
-    # PyBoy emulates sound unless told not to, and that changes some games' luck.
+    # PyBoy emulates sound unless told not to, and that changes some games' random numbers.
     sound, drift = False, trial(False)
     if drift and ((other := trial(True)) is None or other.last_good > drift.last_good):
         sound, drift = True, other
@@ -105,7 +108,7 @@ def import_log(
 
 
 def _switch_on(cartridge: Cartridge, start: bytes | None, sound: bool) -> Emulator:
-    """Unlike `play --state`, this runs no frame of its own, which would put the log out of step."""
+    """An emulator at the log's start. Unlike `play --state` it runs no frame, which would shift the log."""
     if start is not None and len(start) in BATTERY_SAVE_SIZES:
         cartridge.adapter.check_battery_save(start)
         return Emulator(cartridge.image, battery_save=start, sound=sound)
@@ -119,7 +122,7 @@ def _switch_on(cartridge: Cartridge, start: bytes | None, sound: bool) -> Emulat
     return emulator
 
 
-def _read_sheet(path: Path, _: Cartridge, last_frame: int) -> _Log:
+def _read_csv(path: Path, _: Cartridge, last_frame: int) -> _Log:
     beside = RunFolder(path.parent)
     presses, checksums = list(read_presses(path, last_frame)), list(read_checksums(beside.checksums))
 
@@ -151,7 +154,7 @@ def _read_movie(path: Path, cartridge: Cartridge, last_frame: int) -> _Log:
             for _ in range(min(frames, LEAD_IN)):
                 emulator.run(Press(buttons, 1), render=True)
             if entry.frame > LEAD_IN:
-                if fingerprint(np.array(emulator.screen())) != entry.picture:
+                if fingerprint(np.array(emulator.screen())) != entry.screen_hash:
                     raise Drift(entry.frame, last_good, "its screen is not what was recorded")
                 last_good = entry.frame
             if entry.loads_state:

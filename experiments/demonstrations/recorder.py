@@ -24,7 +24,7 @@ from ..settings import Settings
 def begin_run(
     folder: RunFolder, settings: Settings, cartridge: Cartridge, recording: Recording, state: bytes | None
 ) -> Manifest:
-    """The caller holds the folder's lock."""
+    """Writes a recording's manifest and starting files. The caller holds the folder's lock."""
     folder.require_unused()
     described = describe_run(settings.model_copy(update={"planner": "none"}), cartridge)
     manifest = described.model_copy(update={"recording": recording, "policy_sha256": {}})
@@ -34,7 +34,10 @@ def begin_run(
 
 
 class Recorder:
-    """One sitting. It goes on from the folder's checkpoint, if there is one."""
+    """A context manager that runs presses and writes a run's logs, keyframes, checkpoint and summary.
+
+    It resumes from the folder's checkpoint, if there is one.
+    """
 
     def __init__(
         self,
@@ -109,6 +112,7 @@ class Recorder:
         return self._before.wall_seconds + time.perf_counter() - self._began
 
     def _look(self) -> None:
+        """Logs any new milestone, and reports progress."""
         frame = self.emulator.frame
         for name in self._game.snapshot().milestones:
             if name not in self._milestones:

@@ -1,4 +1,4 @@
-"""A person plays in a window, and it becomes a run."""
+"""`tallgrass record`: a person plays in a window, and the presses are recorded as a run."""
 
 import threading
 import time
@@ -20,7 +20,7 @@ from ..run.records import Recording, Summary
 from ..settings import Settings
 from .recorder import Recorder, begin_run
 
-HURRY = 4  # frames in the time of one
+FAST_FORWARD = 4  # the speed-up while Space is held
 CHECKPOINT_SECONDS = 10.0  # each one makes two or three frames late
 
 
@@ -32,7 +32,7 @@ def record(
     stop: threading.Event,
     on_progress: Callable[[Progress], None],
 ) -> Summary:
-    """Bad input is refused before any write."""
+    """Records a new run until the window is closed. Bad input is refused before anything is written."""
     cartridge = load_cartridge(settings.cartridge, settings.seed, settings.symbols)
     require_goal(settings, cartridge)
     folder = RunFolder(out or RUNS / run_name(settings, cartridge))
@@ -41,7 +41,7 @@ def record(
     with closing(PlayWindow(cartridge.adapter.name, scale)) as window, folder.locked():
         manifest = begin_run(folder, settings, cartridge, Recording(source="window", player=player), state)
         with Recorder(folder, manifest, cartridge, on_progress) as recorder:
-            return _sit(recorder, window, settings.max_frames, stop)
+            return _play_in_window(recorder, window, settings.max_frames, stop)
 
 
 def record_on(
@@ -51,7 +51,7 @@ def record_on(
     stop: threading.Event,
     on_progress: Callable[[Progress], None],
 ) -> Summary:
-    """Another sitting, from the last checkpoint."""
+    """Goes on with a recording from its last checkpoint."""
     folder = RunFolder(run)
     manifest = folder.read_manifest()
     if not manifest.recording or manifest.recording.source != "window":
@@ -65,14 +65,16 @@ def record_on(
         folder.locked(),
         Recorder(folder, manifest, cartridge, on_progress) as recorder,
     ):
-        return _sit(recorder, window, manifest.settings.max_frames, stop)
+        return _play_in_window(recorder, window, manifest.settings.max_frames, stop)
 
 
-def _sit(recorder: Recorder, window: PlayWindow, max_frames: int, stop: threading.Event) -> Summary:
+def _play_in_window(
+    recorder: Recorder, window: PlayWindow, max_frames: int, stop: threading.Event
+) -> Summary:
     emulator = recorder.emulator
 
     def run_slot(press: Press) -> None:
-        frames = min(HURRY if window.hurrying else 1, max_frames - emulator.frame)
+        frames = min(FAST_FORWARD if window.hurrying else 1, max_frames - emulator.frame)
         recorder.run(Press(press.buttons, frames), render=True)
         window.show(emulator.screen())
 

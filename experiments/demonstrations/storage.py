@@ -27,6 +27,8 @@ _ARRAYS = ("masks", "actions", "rewards", "forced")
 
 @dataclass(frozen=True)
 class _Kind:
+    """The environment and the spaces of one policy's datasets."""
+
     environment: str
     observation_version: int
     observations: gymnasium.Space[Any]
@@ -127,7 +129,7 @@ def _buffer(episode: Demonstration) -> EpisodeBuffer:
 
 
 def read_dataset(root: Path, policy: str, split: str) -> Iterator[Demonstration]:
-    """Nothing, where the split has no such dataset."""
+    """The episodes of one policy and split. Nothing if there is no such dataset."""
     kind, path = KINDS[policy], root / dataset_id(policy, split) / "data"
     if not path.exists():
         return
@@ -160,7 +162,7 @@ def read_dataset(root: Path, policy: str, split: str) -> Iterator[Demonstration]
 
 
 def pack(episodes: Sequence[Demonstration]) -> bytes:
-    """One run's episodes, to keep until all runs are replayed."""
+    """Serialises one run's episodes as .npz, to keep until all runs are replayed. `unpack` reads them."""
     arrays: dict[str, Any] = {"index": json.dumps([[one.terminated, one.notes] for one in episodes])}
     arrays["lengths"] = [len(one.actions) for one in episodes]
     for name in episodes[0].observations if episodes else ():
@@ -193,7 +195,10 @@ def unpack(path: Path) -> list[Demonstration]:
 def read_splits(
     root: Path, policy: str, player: str | None = None
 ) -> tuple[dict[str, Transitions], list[str]]:
-    """Each split's transitions, and who played those for training. `player` is a kind, or a name."""
+    """Each split's transitions, and the kinds of player in the train split.
+
+    `player` keeps only the episodes with that kind of player, or that name.
+    """
     if not (root / INDEX).is_file():
         raise BadInput(f"There is no dataset in {root}. Give the folder that `tallgrass dataset` wrote.")
     everyone = {split: list(read_dataset(root, policy, split)) for split in SPLITS}

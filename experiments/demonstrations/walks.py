@@ -1,4 +1,4 @@
-"""Steps that were walked, as episodes of the navigation environments. The waypoint is where they led."""
+"""Recorded steps as episodes of the navigation environments, with the waypoint labelled in hindsight."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,12 +9,13 @@ from ...envs.navigation.observation import allowed_actions, observe
 from ...executor.pathfinding.router import Router
 from ...executor.pathfinding.segments import PathSegment, SegmentWindow
 from ...executor.training.demonstrations import Demonstration
-from .viewing import ObservedStep
+from .decoding import ObservedStep
 
 SHORTEST = 2  # steps; a single one to the next tile shows nothing
 
 
 def walk_episodes(steps: Sequence[ObservedStep], game: Game) -> Iterator[Demonstration]:
+    """Cuts a run's steps into episodes that each fit one window. An episode's waypoint is where it ended."""
     router, first = Router(game.atlas, game.story.backbone.gates), 0
     while first < len(steps):
         stretch = _stretch(steps, first)
@@ -28,12 +29,12 @@ def walk_episodes(steps: Sequence[ObservedStep], game: Game) -> Iterator[Demonst
 
 
 def _stretch(steps: Sequence[ObservedStep], first: int) -> Sequence[ObservedStep]:
-    """As far as the walk is unbroken, stays inside one window, and does not cross itself."""
+    """The longest walk from step `first` that is unbroken, stays in one window and does not cross itself."""
     here = steps[first].before.position
-    leg, visited, end = PathSegment(here, ()), {here}, first
+    segment, visited, end = PathSegment(here, ()), {here}, first
     while end < len(steps) and steps[end].before.position == here:
         here = steps[end].after.position
-        if here in visited or not leg.covers(here.cell):
+        if here in visited or not segment.covers(here.cell):
             break
         visited.add(here)
         end += 1
@@ -41,11 +42,11 @@ def _stretch(steps: Sequence[ObservedStep], first: int) -> Sequence[ObservedStep
 
 
 def _episode(stretch: Sequence[ObservedStep], router: Router) -> Demonstration | int:
-    """Or else the place of the first step that cannot happen in the window."""
+    """The walk as an episode, or else the index of its first step that the window's rules do not allow."""
     start = stretch[0].before
-    leg = PathSegment(start.position, tuple(step.after.position.cell for step in stretch))
+    segment = PathSegment(start.position, tuple(step.after.position.cell for step in stretch))
     passage = router.passages.under(router.circumstances(start))
-    window = SegmentWindow(router.graph, router.atlas.areas[start.position.area], start, leg, passage)
+    window = SegmentWindow(router.graph, router.atlas.areas[start.position.area], start, segment, passage)
     seen, done = [], []
     for place, snapshot in enumerate([*(step.before for step in stretch), stretch[-1].after]):
         view = window.view(snapshot)
@@ -53,7 +54,7 @@ def _episode(stretch: Sequence[ObservedStep], router: Router) -> Demonstration |
         seen.append((observe(view), allowed_actions(ends)[here]))
         if place < len(stretch):
             direction = stretch[place].direction
-            if ends[direction, here] != index_of(leg.in_window(leg.cells[place])):
+            if ends[direction, here] != index_of(segment.in_window(segment.cells[place])):
                 return place
             done.append(
                 (int(direction), REWARD_PER_STEP * int(move_costs(view, ends)[direction, here]), False)

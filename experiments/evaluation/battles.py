@@ -1,4 +1,4 @@
-"""A battle policy beside the rules: the same battles on the emulator."""
+"""`tallgrass evaluate battle`: a policy against the rule-based baseline, on the same emulator battles."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from ...bridge.game import Game
 from ...envs.battle.cartridge_arena import CartridgeArena
 from ...envs.battle.environment import BattleSimEnv
-from ...envs.battle.scenarios import BattleSettings, GameRoster, Scenarios
+from ...envs.battle.scenarios import BattleSettings, GameOpponents, Scenarios
 from ...envs.start_state_cache import Split
 from ...executor.battle.architecture import FORM
 from ...executor.battle.evaluation import fight
@@ -25,30 +25,35 @@ PARTY = (2, 6)
 CATCHING = BattleSettings(goals=("catch",), levels=(0.9, 1.5), party=PARTY)
 
 
-class Comparison(BaseModel):
+class PairedRates(BaseModel):
+    """The success rates of the policy (`learned`) and the rules (`classical`) on the same battles."""
+
     episodes: int
     learned: Rate
     classical: Rate
-    difference: Estimate  # learned less classical
+    difference: Estimate  # learned minus classical
 
 
-class Band(Comparison):
+class LevelBand(PairedRates):
+    """The results in one range of the party's level over the foes'."""
+
     levels: tuple[float, float]
 
 
-class BattleEvaluation(Comparison):
-    """Its own figures are for all of the trainer battles."""
+class BattleEvaluation(PairedRates):
+    """The report. The inherited fields cover all trainer battles; `bands` splits them by level."""
 
     format_version: int = 1
     game: str
     seed: int
     split: Split
     trainers: int
-    bands: list[Band]
-    catching: Comparison
+    bands: list[LevelBand]
+    catching: PairedRates
 
 
 def catching_episodes(episodes: int) -> int:
+    """How many catching episodes go with this many trainer battles: a third, rounded up."""
     return -(-episodes // 3)
 
 
@@ -61,16 +66,20 @@ def evaluate_battler(
     on_episode: Callable[[], None] = lambda: None,
     calibration: int = 150,
 ) -> BattleEvaluation:
+    """Plays each scenario with the policy and with the rules, from the same seed.
+
+    `calibration` is the number of simulated battles for each level band, in `contested_bands`.
+    """
     weights, trainers = FORM.load(policy), set()
     with closing(make_battle(cartridge, seed, split)) as env:
         assert isinstance(env.arena, CartridgeArena)
-        game = env.arena.stage.game
-        roster, bands = GameRoster(game, split), contested_bands(game, calibration)
+        game = env.arena.session.game
+        opponents, bands = GameOpponents(game, split), contested_bands(game, calibration)
 
         def contest(settings: BattleSettings, episode: int) -> tuple[bool, bool]:
-            luck = (seed + 1 << 32) + episode
-            scenario = Scenarios(roster, settings)(np.random.default_rng([luck, 1]))
-            learned, classical = (fight(battler, env, luck, scenario) for battler in (weights, None))
+            episode_seed = (seed + 1 << 32) + episode
+            scenario = Scenarios(opponents, settings)(np.random.default_rng([episode_seed, 1]))
+            learned, classical = (fight(battler, env, episode_seed, scenario) for battler in (weights, None))
             trainers.add(scenario.trainer)
             on_episode()
             return learned.succeeded, classical.succeeded
@@ -84,7 +93,7 @@ def evaluate_battler(
         split=split,
         trainers=len(trainers - {None}),
         bands=[
-            Band(**dict(_compare(matches[first :: len(bands)])), levels=levels)
+            LevelBand(**dict(_compare(matches[first :: len(bands)])), levels=levels)
             for first, levels in enumerate(bands[:episodes])
         ],
         catching=_compare(catches),
@@ -92,10 +101,14 @@ def evaluate_battler(
 
 
 def contested_bands(game: Game, battles: int) -> list[tuple[float, float]]:
-    """Chosen by the rules alone, in the simulator, against the training split: no result picks a battle."""
-    roster, rates = GameRoster(game, "train"), {}
+    """The level bands in which the rules win 45-75% of battles, or else the nearest band.
+
+    They are measured with the rules alone, in the simulator and on the train split, so that no result of the
+    evaluation influences which battles it has.
+    """
+    opponents, rates = GameOpponents(game, "train"), {}
     for band in BANDS:
-        env = BattleSimEnv(draw=Scenarios(roster, _matches(band)))
+        env = BattleSimEnv(draw=Scenarios(opponents, _matches(band)))
         rates[band] = success_rate([fight(None, env, seed) for seed in range(battles)])
     contested = [band for band in BANDS if CONTESTED[0] <= rates[band] <= CONTESTED[1]]
     return contested or [min(BANDS, key=lambda band: abs(rates[band] - sum(CONTESTED) / 2))]
@@ -105,9 +118,9 @@ def _matches(levels: tuple[float, float]) -> BattleSettings:
     return BattleSettings(goals=("win",), levels=levels, party=PARTY, wild=0)
 
 
-def _compare(pairs: list[tuple[bool, bool]]) -> Comparison:
+def _compare(pairs: list[tuple[bool, bool]]) -> PairedRates:
     learned, classical = zip(*pairs, strict=True)
-    return Comparison(
+    return PairedRates(
         episodes=len(pairs),
         learned=rate(learned),
         classical=rate(classical),

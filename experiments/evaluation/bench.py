@@ -1,4 +1,4 @@
-"""A run beside bare PyBoy on the same presses."""
+"""`tallgrass bench`: the agent's speed and memory, against bare PyBoy on the same presses."""
 
 import sys
 import tempfile
@@ -22,6 +22,8 @@ from .env_bench import EnvSpeed, bench_environments
 
 @dataclass(frozen=True)
 class Benchmark:
+    """The result of `bench`."""
+
     game: str
     outcome: RunOutcome
     frames: int
@@ -44,7 +46,10 @@ def bench(
     stop: threading.Event | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Benchmark:
-    """Without `out`, the run's folder is deleted afterwards."""
+    """Plays a run, times its presses again on bare PyBoy, and times the environments.
+
+    Without `out`, the run's folder is deleted afterwards.
+    """
     if settings.clock == "realtime":
         raise BadInput("A benchmark runs unpaced. Give --clock fast or pause.")
     peaks: dict[float, int] = {}  # each new peak in memory, and the frame at which it was first seen
@@ -84,7 +89,7 @@ def bench(
 
 
 def _time_bare(folder: RunFolder) -> tuple[float, float, str]:
-    """One PyBoy call for each row of the log. Reading the log is not timed."""
+    """The wall time, CPU time and final memory hash of the log's presses alone. Parsing is not timed."""
     emulator, summary = open_replay(folder)
     presses = list(read_presses(folder.inputs, summary.frames))
     with closing(emulator):

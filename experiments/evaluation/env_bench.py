@@ -1,4 +1,4 @@
-"""The environments' speed: those on the emulator beside bare PyBoy, and the simulator beside Navigate-v0."""
+"""The environments' speed: those on the emulator against bare PyBoy, and the grid against Navigate-v0."""
 
 import time
 from collections.abc import Callable
@@ -17,20 +17,21 @@ from ...envs.navigation.observation import ACTIONS, WAIT
 from ...executor.navigation.walkers import AStarWalker
 from ..environments import OPENING, make_battle, make_navigate, make_play
 
-MOST_FRAMES = 30_000  # for each environment
+MAX_FRAMES = 30_000  # for each environment
 GRID_ENVS, GRID_POOL = 1024, 256
 
 
 @dataclass(frozen=True)
 class EnvSpeed:
-    """In processor time, inside `step` alone."""
+    """One environment's speed, by the CPU time spent inside `step`."""
 
     steps_per_second: float
-    ratio: float  # its speed over bare PyBoy's; for the simulator, over Navigate-v0's
+    ratio: float  # its speed over bare PyBoy's; for NavigateGrid-v0, over Navigate-v0's
 
 
 def bench_environments(cartridge: Path | None, seed: int, frames: int) -> dict[str, EnvSpeed]:
-    rng, walker, frames = np.random.default_rng(seed), AStarWalker(), min(frames, MOST_FRAMES)
+    """Each environment's speed, by its id, over at most `frames` emulator frames."""
+    rng, walker, frames = np.random.default_rng(seed), AStarWalker(), min(frames, MAX_FRAMES)
     with (
         closing(make_navigate(cartridge, seed, "all", until=OPENING)) as walking,
         closing(make_battle(cartridge, seed, "all")) as fighting,
@@ -45,9 +46,11 @@ def bench_environments(cartridge: Path | None, seed: int, frames: int) -> dict[s
             return rng.choice(list(fighting.choices))
 
         speeds = {
-            "Navigate-v0": _measure(walking, walking.stage.emulator, walk, seed, frames),
-            "Battle-v0": _measure(fighting, fighting.arena.stage.emulator, fight, seed, frames),
-            "Play-v0": _measure(playing, playing.stage.emulator, lambda: int(rng.integers(9)), seed, frames),
+            "Navigate-v0": _measure(walking, walking.session.emulator, walk, seed, frames),
+            "Battle-v0": _measure(fighting, fighting.arena.session.emulator, fight, seed, frames),
+            "Play-v0": _measure(
+                playing, playing.session.emulator, lambda: int(rng.integers(9)), seed, frames
+            ),
         }
     pace = _grid_pace(rng, seed, 1 + frames // 100)
     ratio = pace / speeds["Navigate-v0"].steps_per_second
@@ -55,7 +58,7 @@ def bench_environments(cartridge: Path | None, seed: int, frames: int) -> dict[s
 
 
 def _measure(env: Any, emulator: Emulator, choose: Callable[[], int], seed: int, frames: int) -> EnvSpeed:
-    """Each episode is played twice: once to be timed, and once to note the presses for bare PyBoy."""
+    """Times an environment. Each episode is played twice: to be timed, and to note presses for bare PyBoy."""
     steps, seconds, bare_seconds = 0, 0.0, 0.0
     while frames > 0:
         env.reset(seed=seed + steps)
@@ -82,7 +85,7 @@ def _measure(env: Any, emulator: Emulator, choose: Callable[[], int], seed: int,
 
 
 def _presses(env: Any, emulator: Emulator, actions: list[int]) -> list[tuple[Press, bool]]:
-    """Joined into as few calls as the buttons and the rendering allow."""
+    """The presses that these actions cause, merged into as few as the buttons and the rendering allow."""
     presses: list[tuple[Press, bool]] = []
     run = emulator.run
 

@@ -1,4 +1,4 @@
-"""95% intervals for what an evaluation measures."""
+"""95% confidence intervals for success rates and for paired comparisons."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,11 +9,15 @@ from scipy import stats
 
 
 class Rate(BaseModel):
+    """A success rate with its 95% interval."""
+
     success_rate: float
     interval: tuple[float, float]  # Wilson's
 
 
 class Estimate(BaseModel):
+    """A statistic of paired samples with its 95% interval."""
+
     value: float
     interval: tuple[float, float]  # by a bootstrap over pairs of episodes
 
@@ -24,17 +28,19 @@ def rate(successes: Sequence[bool]) -> Rate:
 
 
 def difference(ours: Sequence[float], theirs: Sequence[float]) -> Estimate:
+    """The difference of the means of paired samples."""
     return paired(ours, theirs, lambda first, second, axis: first.mean(axis) - second.mean(axis))
 
 
 def ratio(ours: Sequence[float], theirs: Sequence[float]) -> Estimate | None:
-    """Of the totals."""
+    """The ratio of the totals of paired samples. None if they are empty."""
     return (
         paired(ours, theirs, lambda first, second, axis: first.sum(axis) / second.sum(axis)) if ours else None
     )
 
 
 def paired(ours: Sequence[float], theirs: Sequence[float], statistic: Callable[..., Any]) -> Estimate:
+    """A statistic of paired samples, with a percentile bootstrap interval from a fixed seed."""
     samples = np.array(ours, float), np.array(theirs, float)
     value = low = high = float(statistic(*samples, axis=0))
     if len(ours) > 1:

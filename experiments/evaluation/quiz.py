@@ -1,4 +1,4 @@
-"""Scoring a planner on frozen decisions."""
+"""`tallgrass quiz`: scoring a planner on saved decisions with known right answers, without playing."""
 
 import asyncio
 import inspect
@@ -18,10 +18,12 @@ from ...planner.memory.journal import topic
 from ...planner.options.listing import menu
 from ...planner.registry import PlannerFactory, PlannerOptions
 from .intervals import rate
-from .quiz_questions import Kind, QuizQuestion
+from .quiz_questions import QuestionKind, QuizQuestion
 
 
 class QuizScore(BaseModel):
+    """The accuracy on a set of questions."""
+
     questions: int
     accuracy: float
     interval: tuple[float, float]  # Wilson's, 95%
@@ -29,6 +31,8 @@ class QuizScore(BaseModel):
 
 
 class QuizResult(QuizScore):
+    """The report. The inherited fields cover all questions; `kinds` splits them by kind."""
+
     format_version: Literal[1] = 1
     planner: str
     kinds: dict[str, QuizScore]
@@ -42,7 +46,7 @@ class QuizResult(QuizScore):
 
 
 class _Answer(NamedTuple):
-    kind: Kind
+    kind: QuestionKind
     right: bool
     answered: bool
     chance: float
@@ -56,7 +60,7 @@ def take_quiz(
     limit: int | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> QuizResult:
-    """With a limit, the kinds take turns, and the seed picks the questions.
+    """Asks a planner the questions and scores it. With a `limit`, the seed picks them evenly from each kind.
 
     A lasting fault of a model's server raises ServerError, since it says nothing about the model.
     """
@@ -64,7 +68,7 @@ def take_quiz(
     factory.models.client(options.planner)
     factory.models.check()
     shuffled = random.Random(options.seed).sample(questions, len(questions))
-    by_kind = ([one for one in shuffled if one.kind == kind] for kind in get_args(Kind))
+    by_kind = ([one for one in shuffled if one.kind == kind] for kind in get_args(QuestionKind))
     asked = [one for one in chain.from_iterable(zip_longest(*by_kind)) if one][:limit]
     for number, question in enumerate(asked):
         answers.append(_ask(question, factory, options.planner, options.seed * len(questions) + number))

@@ -1,4 +1,8 @@
-"""Making questions: the explorer plays a world blind, and the world's backbone says what was right."""
+"""Generating quiz questions.
+
+The explorer plays a world with no prior knowledge. Its decision points become questions, and the world's
+backbone (quest graph) gives the right answers.
+"""
 
 import random
 from collections.abc import Callable, Iterator
@@ -24,7 +28,7 @@ from ...planner.options.listing import menu
 from ...planner.options.world import deed_options
 from ..agent import assemble_agent
 from ..settings import Settings
-from .quiz_questions import Kind, QuizQuestion, world_of
+from .quiz_questions import QuestionKind, QuizQuestion, world_of
 
 EACH_KIND = 10  # questions a world, at most
 MAX_FRAMES = 600_000
@@ -32,11 +36,9 @@ OUTCLASSED_BY = 4  # levels
 
 
 def make_questions(world: int) -> list[QuizQuestion]:
-    moments, luck, questions = (
-        [_Moment(one) for one in _play(world)],
-        random.Random(world),
-        list[QuizQuestion](),
-    )
+    """The questions from one world of the bundled game, by its seed."""
+    moments = [_Moment(one) for one in _play(world)]
+    rng, questions = random.Random(world), list[QuizQuestion]()
     makers: tuple[tuple[Callable[[_Moment], QuizQuestion | None], ...], ...] = (
         (_Moment.clue,),
         (_Moment.outclassed, _Moment.asked_in_vain),
@@ -44,20 +46,20 @@ def make_questions(world: int) -> list[QuizQuestion]:
     )
     for variants in makers:
         for make in variants:
-            luck.shuffle(moments)
+            rng.shuffle(moments)
             fair = (question for moment in moments if (question := make(moment)) and _is_fair(question))
             questions += [one for _, one in zip(range(EACH_KIND // len(variants)), fair, strict=False)]
     return questions
 
 
 def _is_fair(question: QuizQuestion) -> bool:
-    """A right answer is on the menu, and most of the menu is wrong."""
+    """Whether a right answer is on the menu, and at most a third of the menu is right."""
     options = menu(*question.posed(0)).values()
     return 0 < sum(topic(option.subgoal) in question.right for option in options) <= len(options) / 3
 
 
 def _play(world: int) -> list[QuizQuestion]:
-    """Each moment of decision, with the party rested and no answers yet."""
+    """Plays a world, and returns each decision point as a question with a rested party and no answers yet."""
     cartridge, moments = load_cartridge(None, world), list[QuizQuestion]()
 
     def record(event: Event) -> None:
@@ -85,7 +87,7 @@ def _play(world: int) -> list[QuizQuestion]:
 
 
 class _Moment:
-    """Each public method makes one sort of question of it, if the moment suits."""
+    """One decision point. Each public method makes a question of it, or None if it does not suit."""
 
     def __init__(self, blank: QuizQuestion) -> None:
         self._blank, self._now, self._journal = blank, blank.snapshot, blank.journal
@@ -94,7 +96,7 @@ class _Moment:
         goods = {
             has(item.name) for item in truth.rulebook.items.values() if item.price and not item.permanent
         }
-        # Those that only give what a shop sells are beside the story.
+        # Deeds that only give what a shop sells are not part of the story.
         self._open = [
             deed
             for option in deed_options(truth, blank.posed(0)[1])
@@ -102,7 +104,7 @@ class _Moment:
         ]
 
     def clue(self) -> QuizQuestion | None:
-        """Words that were heard point to a deed, and the way to it is on the menu."""
+        """A question in which dialogue that was heard points to a deed, and the way to it is on the menu."""
         offered = {topic(option.subgoal) for option in menu(*self._blank.posed(0)).values()}
         clued = [way for deed in self._open if self._is_clued(deed) for way in self._ways_to(deed)]
         if offered.isdisjoint(map(topic, clued)):
@@ -111,7 +113,7 @@ class _Moment:
         return self._question("clue", [*others, *self._informants()])
 
     def outclassed(self) -> QuizQuestion | None:
-        """The only deed left is a battle, which was just lost to a stronger foe."""
+        """A question in which the only deed left is a battle, just lost to a stronger foe."""
         if len(self._open) != 1 or not (foe := self._thing(self._open[0])) or not foe.party:
             return None
         level, battle = max(one.level for one in foe.party), self._open[0].subgoal
@@ -124,7 +126,7 @@ class _Moment:
         )
 
     def asked_in_vain(self) -> QuizQuestion | None:
-        """Someone who wants an item was just visited three times without it."""
+        """A question in which someone who wants an item was just visited three times without it."""
         for deed in self._truth.backbone.deeds:
             lacking = [
                 key
@@ -152,7 +154,11 @@ class _Moment:
         return self._question("upkeep", [Heal()], snapshot=replace(self._now, party=(spent, *rest)))
 
     def _question(
-        self, kind: Kind, right: list[Subgoal], knowledge: Knowledge = Knowledge.NONE, **changes: object
+        self,
+        kind: QuestionKind,
+        right: list[Subgoal],
+        knowledge: Knowledge = Knowledge.NONE,
+        **changes: object,
     ) -> QuizQuestion:
         topics = tuple(sorted(set(map(topic, right))))
         return self._blank.model_copy(
@@ -168,7 +174,7 @@ class _Moment:
             yield GoTo(area=thing.position.area)
 
     def _is_clued(self, deed: Deed) -> bool:
-        """Its thing asked for an item that is now in the bag, or was named with the item that it gives."""
+        """Whether the deed's thing asked for an item that the deed needs, or was named with one it gives."""
         if (thing := self._thing(deed)) is None:
             return False
         name = self._truth.atlas.areas[thing.position.area].name if thing.item else thing.name

@@ -1,4 +1,4 @@
-"""The quiz's questions: frozen moments of the bundled game, and the file that holds them."""
+"""The quiz's questions, which are saved decision points of the bundled game, and their file format."""
 
 import lzma
 from collections.abc import Iterable
@@ -21,23 +21,26 @@ from ...planner.memory.journal import Journal
 BUNDLED = Path(__file__).parents[1] / "quiz.jsonl.xz"
 MAX_BYTES = 256 << 20  # unpacked
 
-Kind: TypeAlias = Literal["clue", "recover", "upkeep"]
+QuestionKind: TypeAlias = Literal["clue", "recover", "upkeep"]
 
 
 class QuizQuestion(BaseModel):
-    """The menu is not frozen, so that a change to the options or the prompt shows in the score."""
+    """A planner's situation at one decision, and the subgoals that are right there.
+
+    The menu and the prompt are not stored, so that a change to either shows in the score.
+    """
 
     format_version: Literal[1] = 1
     world: int = Field(ge=0, lt=1 << 32)  # its seed
     world_id: str
-    kind: Kind
+    kind: QuestionKind
     knowledge: Literal[Knowledge.NONE, Knowledge.BACKBONE]
     snapshot: Snapshot
     journal: Journal
-    right: tuple[str, ...] = ()  # topics of subgoals
+    right: tuple[str, ...] = ()  # the keys of the right subgoals
 
     def posed(self, seed: int) -> tuple[Briefing, Situation]:
-        """The seed shuffles the menu."""
+        """The planner's inputs for this question. The seed shuffles the menu."""
         briefing, router = world_of(self.world, self.knowledge)
         if world_id(briefing.atlas) != self.world_id:
             raise BadInput(
@@ -49,7 +52,10 @@ class QuizQuestion(BaseModel):
 
 @lru_cache(maxsize=32)
 def world_of(seed: int, knowledge: Knowledge) -> tuple[Briefing, Router]:
-    """With either knowledge, ways are shut by the true gates: a run learns them by being turned back."""
+    """The briefing and the router of one world of the bundled game.
+
+    The router has the true gates under either knowledge, since a run would have learned them by then.
+    """
     if knowledge is Knowledge.NONE:
         full, router = world_of(seed, Knowledge.BACKBONE)
         return Briefing(full.atlas, full.rulebook, full.goal), router

@@ -1,4 +1,4 @@
-"""A navigation policy beside A* and two yardsticks: the same goals on the emulator, and no fallback."""
+"""`tallgrass evaluate navigate`: a policy against three baselines, on the same goals and with no fallback."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from .intervals import Estimate, Rate, rate, ratio
 
 
 class WalkerScore(Rate):
-    """The other figures are over the goals that both this walker and the learned one reached."""
+    """One walker's success rate, and its totals over the goals that both it and the policy reached."""
 
     steps: int  # waits and bumps count
     frames: int
@@ -28,6 +28,8 @@ class WalkerScore(Rate):
 
 
 class WalkEvaluation(BaseModel):
+    """The report: the policy (`learned`), A* (`classical`), A* that ignores grass (`plain`) and `greedy`."""
+
     format_version: int = 1
     game: str
     seed: int
@@ -51,6 +53,7 @@ def evaluate_walker(
     on_episode: Callable[[], None] = lambda: None,
     until: str = "champion",
 ) -> WalkEvaluation:
+    """Plays the same episodes of Navigate-v0 with the policy and with each baseline."""
     walkers: dict[str, Walker] = {
         "learned": PolicyWalker(load_weights(policy)),
         "classical": AStarWalker(),
@@ -69,7 +72,7 @@ def evaluate_walker(
         {name: _score(its, learned) for name, its in walks.items()}
         | {f"with_{what}": sum(bool(one[what]) for one in learned) for what in ("people", "ledges")}
         | {
-            "game": env.stage.game.name,
+            "game": env.session.game.name,
             "seed": seed,
             "split": split,
             "episodes": episodes,
@@ -79,6 +82,7 @@ def evaluate_walker(
 
 
 def walk(walker: Walker, env: NavigateEnv, seed: int) -> Counter[str]:
+    """Plays one episode, and returns its totals."""
     env.reset(seed=seed)
     totals = Counter[str]()
     while True:

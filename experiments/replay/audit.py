@@ -1,4 +1,4 @@
-"""The auditor. It replays buttons on a fresh emulator, and reads nothing that a player said of the game."""
+"""`tallgrass audit`: checks a run against the Nuzlocke rules from its presses, ignoring its events."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -23,12 +23,14 @@ from .verify import emulator_at_start
 
 
 class Audit(Tally):
+    """The result of `audit`: the referee's tally, and what was replayed."""
+
     format_version: Literal[1] = 1
     game: str
     clauses: str
     frames: int  # that were replayed
     milestones: tuple[str, ...]
-    reproduces: bool | None  # None for a log with no summary to hold it against
+    reproduces: bool | None  # None for a log with no summary to compare with
 
 
 class _Source(NamedTuple):
@@ -45,7 +47,11 @@ def audit(
     state: Path | None = None,
     on_progress: Callable[[int, int], None] = lambda frame, last: None,
 ) -> Audit:
-    """`log` is a run's folder, or an inputs.csv with its `cartridge`. A replay that drifts is stopped."""
+    """Replays a log with the Nuzlocke referee watching. It stops where the replay diverges.
+
+    `log` is a run's folder, or an inputs.csv with its `cartridge` and any start `state`. `clauses` replaces
+    those that the run was played under.
+    """
     log, asked = Path(log), None if clauses is None else parse_clauses(clauses)
     if not log.exists():
         raise BadInput(f"There is no run or input log at {log}.")
@@ -58,16 +64,16 @@ def audit(
         last = sum(press.frames for press in read_presses(inputs, limit))  # a bad row is refused at once
         game = source.cartridge.adapter.make_game(source.cartridge.image, emulator, 0)
         referee = NuzlockeReferee(game, parse_clauses(source.clauses) if asked is None else asked)
-        scrutiny = NuzlockeWrapper(emulator, game, referee)
+        refereed = NuzlockeWrapper(emulator, game, referee)
         checksums = read_checksums(folder.checksums) if folder else iter(())
         try:
             for press in checked(read_presses(inputs, limit), emulator, checksums):
-                scrutiny.run(press)
+                refereed.run(press)
                 on_progress(emulator.frame, last)
             reproduces = summary and (last, emulator.wram_sha256()) == (summary.frames, summary.wram_sha256)
         except Drift:
             reproduces = False
-        scrutiny.look()
+        refereed.look()
         referee.finish()
         return Audit(
             **dict(referee.ledger.tally),

@@ -1,4 +1,4 @@
-"""The planner's thoughts, as a band of text under each picture of a video."""
+"""Video captions: the current subgoal and the planner's reason, in a band under the screen."""
 
 import json
 from collections.abc import Iterator
@@ -15,34 +15,36 @@ MAX_LETTERS = 600  # more than a band can hold
 BACKGROUND, SUBGOAL_COLOUR, REASON_COLOUR = "#101613", "#b6f09c", "#dfe8e1"
 
 
-class Thought(NamedTuple):
+class Caption(NamedTuple):
+    """The text under one picture."""
+
     subgoal: str = ""
     reason: str = ""
 
 
-def thoughts_at(events: Path, frames: range) -> Iterator[Thought]:
-    """For each frame, the subgoal that had last been chosen."""
+def captions_at(events: Path, frames: range) -> Iterator[Caption]:
+    """The caption of each frame: the last subgoal chosen by then, from events.jsonl."""
     chosen = _choices(events)
-    thought, coming = Thought(), next(chosen, None)
+    caption, coming = Caption(), next(chosen, None)
     for frame in frames:
         while coming is not None and coming[0] <= frame:
-            thought, coming = coming[1], next(chosen, None)
-        yield thought
+            caption, coming = coming[1], next(chosen, None)
+        yield caption
 
 
-def _choices(events: Path) -> Iterator[tuple[int, Thought]]:
+def _choices(events: Path) -> Iterator[tuple[int, Caption]]:
     try:
         with events.open("rb") as file:
             for event in map(json.loads, file):
                 if event["event"] == "subgoal":
                     who = "Operator: " if event["chosen_by"] == "operator" else ""
-                    yield int(event["frame"]), Thought(who + event["label"], str(event["reason"]))
+                    yield int(event["frame"]), Caption(who + event["label"], str(event["reason"]))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise BadInput(f"{events} cannot be read ({error}). --no-captions does without it.") from None
 
 
-def with_caption(picture: Image.Image, thought: Thought, scale: int) -> Image.Image:
-    band = _band(thought, picture.width, scale)
+def with_caption(picture: Image.Image, caption: Caption, scale: int) -> Image.Image:
+    band = _band(caption, picture.width, scale)
     whole = Image.new("RGB", (picture.width, picture.height + band.height))
     whole.paste(picture)
     whole.paste(band, (0, picture.height))
@@ -50,15 +52,15 @@ def with_caption(picture: Image.Image, thought: Thought, scale: int) -> Image.Im
 
 
 @lru_cache(maxsize=1)
-def _band(thought: Thought, width: int, scale: int) -> Image.Image:
+def _band(caption: Caption, width: int, scale: int) -> Image.Image:
     from matplotlib import get_data_path  # slow to import; Pillow's own font lacks accents
 
     band = Image.new("RGB", (width, BAND_HEIGHT * scale), BACKGROUND)
     size, margin = max(8, 6 * scale), 3 * scale
     pitch, top = size + scale + 1, margin
     for text, face, colour, most in (
-        (thought.subgoal, "DejaVuSans-Bold", SUBGOAL_COLOUR, 2),
-        (thought.reason, "DejaVuSans", REASON_COLOUR, BAND_HEIGHT),
+        (caption.subgoal, "DejaVuSans-Bold", SUBGOAL_COLOUR, 2),
+        (caption.reason, "DejaVuSans", REASON_COLOUR, BAND_HEIGHT),
     ):
         font = ImageFont.truetype(Path(get_data_path(), "fonts", "ttf", f"{face}.ttf"), size)
         for line in _wrapped(text, font, width - 2 * margin, min(most, (band.height - top) // pitch)):

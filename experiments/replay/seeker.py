@@ -1,4 +1,4 @@
-"""Any moment of a run, going or finished: a keyframe, and the presses after it."""
+"""Random access to a run, finished or not: it loads the last keyframe and replays the presses after it."""
 
 import io
 from collections.abc import Iterator
@@ -15,20 +15,22 @@ from ..run.keyframes import KEYFRAME_EVERY, Keyframe, keyframe_before
 from ..run.provenance import find_cartridge, require_same_emulator
 from .verify import emulator_at_start
 
-FURTHEST_REPLAY = 5 * KEYFRAME_EVERY  # frames, for one moment
-LOOK_EVERY = 120  # frames; an adapter reports the last position that it could trust
-LONGEST_ROW = 80  # bytes
+MAX_REPLAY_FRAMES = 5 * KEYFRAME_EVERY  # frames, for one moment
+LOOK_EVERY = 120  # frames between snapshots; an adapter reports the last position that it could trust
+MAX_ROW_BYTES = 80  # bytes
 
 
 @dataclass(frozen=True)
 class Moment:
+    """The screen and the game's state at one frame of a run."""
+
     frame: int
     screen: Image
     snapshot: Snapshot
 
 
 class ReplaySeeker:
-    """An emulator of its own for one run. Only one thread may use it at a time."""
+    """Seeks to frames of one run, on an emulator of its own. Only one thread may use it at a time."""
 
     def __init__(self, folder: RunFolder, cartridge: Path | None = None) -> None:
         manifest = folder.read_manifest()
@@ -47,7 +49,7 @@ class ReplaySeeker:
         lead_in = frame - 2  # PyBoy draws the window one row out in the first frame that it renders
         keyframe = keyframe_before(self._folder.keyframes, lead_in) or self._start
         going_on = keyframe.frame < emulator.frame <= lead_in
-        if frame - (emulator.frame if going_on else keyframe.frame) > FURTHEST_REPLAY:
+        if frame - (emulator.frame if going_on else keyframe.frame) > MAX_REPLAY_FRAMES:
             raise BadInput("The run has no keyframe near that moment: its keyframes.bin is missing or cut.")
         if not going_on:
             self._load(keyframe)
@@ -60,7 +62,7 @@ class ReplaySeeker:
         return Moment(frame, emulator.screen(), self.game.snapshot())
 
     def rewind(self) -> None:
-        """For when a resumed run has rewritten the end of its logs."""
+        """Goes back to frame 0. Call it when a resumed run has rewritten the end of its logs."""
         self._load(self._start)
 
     def close(self) -> None:
@@ -84,12 +86,12 @@ class ReplaySeeker:
                 self.game.snapshot()
 
     def _rows(self) -> Iterator[tuple[int, frozenset[str], int]]:
-        """Each whole row that has not been pressed, with where it ends."""
+        """The frame, buttons and end offset of each complete row of inputs.csv that is not yet replayed."""
         with self._folder.inputs.open("rb") as file:
             file.seek(self._inputs_bytes)
             if self._inputs_bytes == 0:
-                file.readline(LONGEST_ROW)
-            while (row := file.readline(LONGEST_ROW)).endswith(b"\n"):
+                file.readline(MAX_ROW_BYTES)
+            while (row := file.readline(MAX_ROW_BYTES)).endswith(b"\n"):
                 at, _, names = row.decode("ascii", "replace").strip().partition(",")
                 buttons = frozenset(names.split("+")) - {""}
                 if not (at.isdecimal() and buttons.issubset(BUTTONS)):
@@ -102,7 +104,7 @@ def last_logged_frame(folder: RunFolder) -> int:
     if not folder.inputs.exists():
         return 0
     with folder.inputs.open("rb") as file:
-        file.seek(max(0, file.seek(0, io.SEEK_END) - 2 * LONGEST_ROW))
+        file.seek(max(0, file.seek(0, io.SEEK_END) - 2 * MAX_ROW_BYTES))
         *whole, _ = file.read().split(b"\n")
     at = whole[-1].partition(b",")[0] if whole else b""
     return int(at) if at.isdigit() else 0

@@ -19,12 +19,14 @@ from ...games.cartridge import read_limited
 from ..run.folder import RunFolder
 from ..run.provenance import find_cartridge, require_same_emulator
 from ..run.records import Manifest, Summary
-from .captions import thoughts_at
+from .captions import captions_at
 from .video import Video, plan_pictures, write_video
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The result of `replay`."""
+
     reproduces: bool  # the last frame and its memory are those in the run's summary
     frames: int
     wram_sha256: str
@@ -33,6 +35,10 @@ class Verdict:
 
 
 def replay(run: Path, *, cartridge: Path | None = None, video: Video | None = None) -> Verdict:
+    """Replays a finished run's presses and checks that they end as its summary says. It can write a video.
+
+    `cartridge` is for an image that has moved since the run.
+    """
     folder = RunFolder(Path(run))
     emulator, summary = open_replay(folder, cartridge)
     presses = _checked_rows(folder, emulator, summary)
@@ -41,7 +47,7 @@ def replay(run: Path, *, cartridge: Path | None = None, video: Video | None = No
         try:
             if video:
                 frames, speed = plan_pictures(video, summary.frames)
-                write_video(video, _pictures(emulator, presses, frames), thoughts_at(folder.events, frames))
+                write_video(video, _pictures(emulator, presses, frames), captions_at(folder.events, frames))
             for press in presses:
                 emulator.run(press)
         except Drift as drift:
@@ -57,7 +63,7 @@ def open_replay(folder: RunFolder, cartridge: Path | None = None) -> tuple[Emula
 
 
 def read_ended(folder: RunFolder) -> tuple[Manifest, Summary]:
-    """Refuses anything but a run that has ended and would repeat here."""
+    """A run's manifest and summary. Raises BadInput unless it has ended, on the same version of PyBoy."""
     refuse_foreign(folder.path)
     if folder.path.is_file():
         raise BadInput(
@@ -71,7 +77,10 @@ def read_ended(folder: RunFolder) -> tuple[Manifest, Summary]:
 
 
 def checked_presses(folder: RunFolder, emulator: Emulator) -> Iterator[Press]:
-    """Run each before asking for the next. Raises Drift where the replay is seen to leave the run."""
+    """Yields a run's presses, and raises `Drift` where a checksum or the final state differs.
+
+    The caller must run each press on the emulator before asking for the next.
+    """
     summary = read_ended(folder)[1]
     yield from _checked_rows(folder, emulator, summary)
     if (emulator.frame, emulator.wram_sha256()) != (summary.frames, summary.wram_sha256):
@@ -84,6 +93,7 @@ def _checked_rows(folder: RunFolder, emulator: Emulator, summary: Summary) -> It
 
 
 def emulator_at_start(folder: RunFolder, manifest: Manifest, image: bytes) -> Emulator:
+    """A new emulator at the run's frame 0: at power-on, or in its start state."""
     emulator = Emulator(image, sound=bool(manifest.recording and manifest.recording.sound))
     if manifest.settings.state:
         try:

@@ -12,7 +12,7 @@ from imageio_ffmpeg import write_frames
 from PIL.Image import Image, Resampling
 
 from ...bridge.io.errors import BadInput
-from .captions import Thought, with_caption
+from .captions import Caption, with_caption
 
 PICTURES_PER_SECOND = 20  # a GIF counts in hundredths of a second, so this is exact
 FRAMES_PER_PICTURE = 3  # at the game's own speed
@@ -23,7 +23,7 @@ MAX_SCALE = {".gif": 3, ".mp4": 8}
 
 @dataclass(frozen=True)
 class Video:
-    """The file's ending, .gif or .mp4, picks the format."""
+    """A video for `replay` to write. The path's suffix, .gif or .mp4, picks the format."""
 
     path: Path
     from_frame: int = 0
@@ -60,14 +60,14 @@ def plan_pictures(video: Video, run_frames: int) -> tuple[range, int]:
     return range(video.from_frame + 1, last + 1, FRAMES_PER_PICTURE * speed), speed
 
 
-def write_video(video: Video, pictures: Iterator[Image], thoughts: Iterator[Thought]) -> None:
-    """The file appears only when it is whole."""
+def write_video(video: Video, pictures: Iterator[Image], captions: Iterator[Caption]) -> None:
+    """Scales, captions and encodes the pictures. The file appears only when it is complete."""
     enlarged = (
         picture.resize((picture.width * video.scale, picture.height * video.scale), Resampling.NEAREST)
         for picture in pictures
     )
     if video.captions:
-        enlarged = map(with_caption, enlarged, thoughts, repeat(video.scale))
+        enlarged = map(with_caption, enlarged, captions, repeat(video.scale))
     write = _write_gif if video.kind == ".gif" else _write_mp4
     try:
         with tempfile.TemporaryDirectory(dir=video.path.parent, prefix=".tallgrass-") as scratch:

@@ -11,7 +11,7 @@ from stable_baselines3.common.env_checker import check_env as check_env_for_sb3
 from tallgrass.bridge.controls import BUTTONS
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.envs.battle.actions import Other
-from tallgrass.envs.battle.scenarios import GameRoster
+from tallgrass.envs.battle.scenarios import GameOpponents
 from tallgrass.envs.navigation.grid_env import NavigateGridEnv
 from tallgrass.envs.navigation.grid_tasks import GridTask
 from tallgrass.envs.navigation.observation import WAIT
@@ -54,7 +54,7 @@ def test_a_seed_fixes_an_episode_whatever_came_before(name, cartridge):
         while len(steps) < 25 and not any(steps[-1][2:4]):
             allowed = env.action_masks() if name != "Play-v0" else np.arange(9) > 3
             steps.append(env.step(rng.choice(np.flatnonzero(allowed))))
-        return steps, (env.arena if name == "Battle-v0" else env).stage.emulator.wram_sha256()
+        return steps, (env.arena if name == "Battle-v0" else env).session.emulator.wram_sha256()
 
     with make(name, cartridge=cartridge) as env:
         first, other, again = film(1), film(2), film(1)
@@ -99,7 +99,7 @@ def test_the_simulator_repeats_the_emulator_step_for_step(cartridge):
 
 def is_by_a_plain_wall(env, action):
     """A window also draws doors and the ends of the map as walls, and those do let the player through."""
-    game = env.stage.game
+    game = env.session.game
     here = game.snapshot().position
     area, (dx, dy) = game.atlas.areas[here.area], ((0, -1), (0, 1), (-1, 0), (1, 0))[action]
     doors = {link.cell for link in area.links}
@@ -149,7 +149,7 @@ def test_each_ending_is_told_apart(cartridge, goal, levels, result):
 
 def test_no_trainer_or_area_is_in_both_splits():
     with make("Play-v0") as env:
-        train, test, every = (GameRoster(env.stage.game, split) for split in ("train", "test", "all"))
+        train, test, every = (GameOpponents(env.session.game, split) for split in ("train", "test", "all"))
     assert train.trainers and test.trainers
     assert sorted(train.trainers + test.trainers) == sorted(every.trainers)
 
@@ -164,12 +164,12 @@ def test_a_milestone_pays_once():
     with make("Play-v0", until="badge-1", max_steps=5) as env:
         env.reset(seed=0)
         assert env.step(BUTTONS.index("b"))[1] == 0
-        env.stage.load(harvesting.start_states(load_cartridge(None), "starter")[-1])
+        env.session.load(harvesting.start_states(load_cartridge(None), "starter")[-1])
         steps = [env.step(len(BUTTONS)) for _ in range(4)]
     assert [step[1:4] for step in steps] == [(1, False, False), *[(0, False, False)] * 2, (0, False, True)]
 
 
-def test_a_harvest_is_kept_and_a_damaged_one_is_made_again(tmp_path, monkeypatch, capsys):
+def test_start_states_are_cached_and_a_damaged_cache_is_made_again(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("TALLGRASS_CACHE", str(tmp_path))
     meadow = load_cartridge(None)
     first = harvesting.start_states(meadow, "starter")

@@ -125,7 +125,7 @@ class Coward(RuleBattler):
 def play_by_buttons(env, battler, bound, enough=99):
     """The walkthrough, with each of its presses sent through `step`."""
     env.reset(seed=0)
-    game, machine, ignore = env.stage.game, env.stage.emulator, lambda event: None
+    game, machine, ignore = env.session.game, env.session.emulator, lambda event: None
     game = NuzlockeGame(game, machine, parse_clauses("none"), ignore) if bound else game
     router = Router(game.atlas, game.story.backbone.gates)
     rules = NuzlockeRules(game) if bound else None
@@ -152,7 +152,7 @@ def test_in_a_playthrough_neither_stalling_nor_always_fleeing_is_best():
         timid, lost = play_by_buttons(env, Coward, bound=False)
         assert lost["wiped"] and timid == pytest.approx(len(lost["milestones"]) - LOSS_COST - DEATH_COST)
         # Whoever stalls has at best the starter, which is the only milestone without a fight.
-        enough = max(timid, 1) + LOSS_COST + DEATH_COST * env.stage.game.rulebook.party_size
+        enough = max(timid, 1) + LOSS_COST + DEATH_COST * env.session.game.rulebook.party_size
         assert play_by_buttons(env, CarefulBattler, bound=True, enough=enough)[0] > enough
     with make("Play-v0", max_steps=30) as env:
         env.reset(seed=0)

@@ -9,7 +9,7 @@ from stable_baselines3.common.env_checker import check_env as check_env_for_sb3
 from tallgrass.bridge.creatures import Effect, KnownMove, Status
 from tallgrass.bridge.snapshot import Mode
 from tallgrass.envs.battle.actions import FIRST_SWITCH, Other
-from tallgrass.envs.battle.environment import HARM_COST, ITEM_COST, MOST_TURNS, TURN_COST, BattleSimEnv
+from tallgrass.envs.battle.environment import DAMAGE_COST, ITEM_COST, MOST_TURNS, TURN_COST, BattleSimEnv
 from tallgrass.envs.battle.invented import InventedRoster, InventedRulebook
 from tallgrass.envs.battle.observation import Observer
 from tallgrass.envs.battle.scenarios import Scenario
@@ -86,7 +86,7 @@ def test_hp_that_was_healed_is_not_charged_for_twice():
         earned += env.step(action)[1]
         lowest = min(lowest, env.arena.snapshot.party[0].hp)
     assert not env.arena.snapshot.bag
-    assert earned == pytest.approx(-21 * TURN_COST - 20 * ITEM_COST - HARM_COST * (1 - lowest / 500))
+    assert earned == pytest.approx(-21 * TURN_COST - 20 * ITEM_COST - DAMAGE_COST * (1 - lowest / 500))
 
 
 def test_masks_leave_out_what_the_game_would_refuse():
@@ -128,7 +128,7 @@ def test_a_slow_move_gives_the_foe_two_turns(effect, turns):
 
 def test_held_out_worlds_are_others():
     def worlds(held_out):
-        luck = Random(0)
-        return {InventedRoster(held_out).pick(luck, False)[0].species["species 0"] for _ in range(60)}
+        random = Random(0)
+        return {InventedRoster(held_out).pick(random, False)[0].species["species 0"] for _ in range(60)}
 
     assert worlds(False).isdisjoint(worlds(True))

@@ -7,7 +7,7 @@ from support.drawn_views import drawn
 from tallgrass.bridge.controls import Direction
 from tallgrass.bridge.geography import Tile
 from tallgrass.bridge.io.errors import BadInput
-from tallgrass.envs.navigation.grid_env import LEASH, SPARE_STEPS, NavigateGridEnv
+from tallgrass.envs.navigation.grid_env import SPARE_STEPS, WANDER_RADIUS, NavigateGridEnv
 from tallgrass.envs.navigation.grid_layouts import LAYOUTS
 from tallgrass.envs.navigation.grid_rules import landings
 from tallgrass.envs.navigation.grid_tasks import CENTRE, GridSettings, GridTask, draw_task
@@ -73,7 +73,7 @@ def test_a_task_keeps_to_its_subgoal_distance_and_hazards():
 
 
 def test_settings_that_no_task_meets_are_refused(monkeypatch):
-    monkeypatch.setattr("tallgrass.envs.navigation.grid_tasks.MOST_DRAWS", 20)
+    monkeypatch.setattr("tallgrass.envs.navigation.grid_tasks.MAX_ATTEMPTS", 20)
     with pytest.raises(BadInput, match="subgoals, hazards"):
         draw_task(np.random.default_rng(0), GridSettings(subgoals=["train"], hazards=[]))
 
@@ -151,4 +151,4 @@ def test_wanderers_keep_to_free_ground_near_home():
         seen |= {(x, y) for y, x in np.argwhere(env.view.people).tolist()}
     assert len(seen) > 3
     assert env.view.player not in seen
-    assert all(env.view.tiles[y, x] == Tile.FLOOR and y < 2 and abs(x - 2) <= LEASH for x, y in seen)
+    assert all(env.view.tiles[y, x] == Tile.FLOOR and y < 2 and abs(x - 2) <= WANDER_RADIUS for x, y in seen)

@@ -13,8 +13,8 @@ from tallgrass.executor.pathfinding.boulders import find_pushes, make_floor
 from tallgrass.executor.pathfinding.router import Router
 
 
-def drawing(luck, size, glyphs):
-    return " ".join("".join(luck.choice(glyphs) for _ in range(size)) for _ in range(size))
+def drawing(rng, size, glyphs):
+    return " ".join("".join(rng.choice(glyphs) for _ in range(size)) for _ in range(size))
 
 
 def ahead(cell, direction, steps=1):
@@ -23,10 +23,10 @@ def ahead(cell, direction, steps=1):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_the_survey_reaches_what_walking_reaches(seed):
-    luck = random.Random(seed)
-    place = area("a", drawing(luck, 9, "......##v"))
+    rng = random.Random(seed)
+    place = area("a", drawing(rng, 9, "......##v"))
     place.tiles[0, 0] = Tile.FLOOR
-    place.fences[:] = [[luck.choice([0] * 12 + [1, 2, 4, 8]) for _ in range(9)] for _ in range(9)]
+    place.fences[:] = [[rng.choice([0] * 12 + [1, 2, 4, 8]) for _ in range(9)] for _ in range(9)]
     tiles = {(x, y): tile for (y, x), tile in np.ndenumerate(place.tiles)}
     reached, queue = {(0, 0)}, deque([(0, 0)])
     while queue:
@@ -66,11 +66,11 @@ def fewest_pushes(floor, player, boulder, plate):
 def test_boulder_search_finds_the_fewest_pushes():
     solved = 0
     for seed in range(150):
-        luck = random.Random(seed)
-        place = area("a", drawing(luck, 7, ".....#"))
+        rng = random.Random(seed)
+        place = area("a", drawing(rng, 7, ".....#"))
         ground = place.tiles == Tile.FLOOR
         floor = [(int(x), int(y)) for y, x in np.argwhere(ground)]
-        player, boulder, plate = luck.sample(floor, 3)
+        player, boulder, plate = rng.sample(floor, 3)
         pushes = find_pushes(make_floor(ground, place.fences), player, {"rock": boulder}, "rock", plate)
         assert (pushes and len(pushes)) == fewest_pushes(floor, player, boulder, plate)
         for stand, way in pushes or ():

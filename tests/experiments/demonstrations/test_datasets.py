@@ -48,7 +48,7 @@ def test_choices_come_from_the_presses_and_match_the_agent_s_log(built, runs, tm
 
 
 def test_a_stopped_build_goes_on_and_a_copy_of_a_run_is_skipped(built, runs, tmp_path, monkeypatch):
-    view, viewed = dataset.view_run, []
+    view, viewed = dataset.decode_run, []
 
     def stop_once(folder, *rest):
         viewed.append(folder.path.name)
@@ -56,7 +56,7 @@ def test_a_stopped_build_goes_on_and_a_copy_of_a_run_is_skipped(built, runs, tmp
             raise KeyboardInterrupt
         return view(folder, *rest)
 
-    monkeypatch.setattr(dataset, "view_run", stop_once)
+    monkeypatch.setattr(dataset, "decode_run", stop_once)
     copy = shutil.copytree(runs / "0", tmp_path / "copy")
     with pytest.raises(KeyboardInterrupt):
         build_dataset([runs, copy], tmp_path / "data")

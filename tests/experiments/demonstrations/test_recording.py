@@ -153,7 +153,7 @@ def test_a_replay_ends_where_a_state_was_loaded(tallgrass, runs):
 
 
 def test_a_replay_that_was_made_with_sound_repeats_with_sound(tallgrass, red_image):
-    # Sound changes the game's luck, which shows in where the first town's people wander.
+    # Sound changes the game's random numbers, which shows in where the first town's people wander.
     Path("red.gb").write_bytes(red_image)
     play(Settings(cartridge=Path("red.gb"), planner="walkthrough", latency=0, max_frames=5000), Path("agent"))
     movie, memory = film(red_image, read_presses(Path("agent/inputs.csv"), 5000), sound_emulated=True)
@@ -164,9 +164,9 @@ def test_a_replay_that_was_made_with_sound_repeats_with_sound(tallgrass, red_ima
 
 def test_a_replay_from_a_state_needs_it_given_or_inside(tallgrass, runs):
     image, presses = opening(runs / "0", 900)
-    projector = ReplaySeeker(RunFolder(runs / "0"))
-    projector.moment(sum(press.frames for press in presses[:20]))
-    Path("start").write_bytes(projector._emulator.save_state())
+    seeker = ReplaySeeker(RunFolder(runs / "0"))
+    seeker.moment(sum(press.frames for press in presses[:20]))
+    Path("start").write_bytes(seeker._emulator.save_state())
     movie, memory = film(image, presses[20:], "start")
     status, _, complaint = tallgrass("record", "game.gb", "--import", movie)
     assert status == 2 and "--state" in complaint and not Path("runs").exists()

@@ -33,13 +33,13 @@ def build(tmp_path, monkeypatch):
 @pytest.fixture
 def staged(monkeypatch):
     """The cartridges that environments have put on the emulator."""
-    stage, cartridges = environments.Stage, []
+    session, cartridges = environments.EmulatorSession, []
 
     def spy(cartridge, *rest):
         cartridges.append(cartridge)
-        return stage(cartridge, *rest)
+        return session(cartridge, *rest)
 
-    monkeypatch.setattr(environments, "Stage", spy)
+    monkeypatch.setattr(environments, "EmulatorSession", spy)
     return cartridges
 
 

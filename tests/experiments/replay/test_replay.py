@@ -66,8 +66,8 @@ def test_captions_follow_the_subgoal(run, tmp_path):
         return json.dumps(event) + "\n"
 
     (run / "events.jsonl").write_text(chosen(300, "Go north", "é\n" * 900) + chosen(600, "Rest", ""))
-    thoughts = captions.thoughts_at(run / "events.jsonl", range(299, 602, 1))
-    assert [thought.subgoal for thought in thoughts] == ["", *["Go north"] * 300, "Rest", "Rest"]
+    shown = captions.captions_at(run / "events.jsonl", range(299, 602, 1))
+    assert [caption.subgoal for caption in shown] == ["", *["Go north"] * 300, "Rest", "Rest"]
     replay(run, video=Video(tmp_path / "a.gif", speed=10))
     with Image.open(tmp_path / "a.gif") as gif:
         bands = [picture.convert("L").crop((0, 288, 320, 384)) for picture in ImageSequence.Iterator(gif)]

@@ -1,4 +1,7 @@
-"""Replaying a run frame by frame, to note each step and battle choice. It never reads the run's events."""
+"""Recovering steps and battle choices from a run's presses, by replaying it frame by frame.
+
+It never reads the run's events, so it works the same whoever played.
+"""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -17,28 +20,34 @@ from ...games.onlooking import Onlooker
 from ..replay.verify import checked_presses, emulator_at_start
 from ..run.folder import RunFolder
 
-GLANCE = 6  # frames between looks at someone who stands still, or walks without a halt
+POLL_FRAMES = 6  # frames between snapshots of a player who stands still, or walks without stopping
 _ASKING = (Mode.COMMAND, Mode.REPLACE)
 _ARROWS = frozenset(direction.button for direction in Direction)
 _LEDGES = frozenset(map(ledge, Direction))
 
 
 class ObservedTurn(NamedTuple):
+    """One battle choice, with the snapshot at which the game asked for it."""
+
     asked: Snapshot
     action: BattleAction
-    forced: bool
+    forced: bool  # the game skipped its list of moves, as for a sleeping creature
 
 
 @dataclass
 class ObservedBattle:
+    """One battle of a run, from `frame` to `last_frame`."""
+
     frame: int
     turns: list[ObservedTurn] = field(default_factory=list)
-    ending: Snapshot | None = None  # where the log ends first, the last time that the game asked
+    ending: Snapshot | None = None  # if the log ends in mid-battle, the last time that the game asked
     result: Result | None = None
     last_frame: int = 0
 
 
 class ObservedStep(NamedTuple):
+    """One step that the player chose, with the snapshots around it."""
+
     frame: int
     before: Snapshot
     direction: Direction
@@ -46,84 +55,91 @@ class ObservedStep(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Viewing:
+class DecodedRun:
+    """All the battles and steps that were recovered from a run."""
+
     game: Game
-    bouts: list[ObservedBattle]
+    battles: list[ObservedBattle]
     steps: list[ObservedStep]
     drift: Drift | None  # nothing after its last good frame is kept
 
 
-def view_run(folder: RunFolder, cartridge: Cartridge, on_frame: Callable[[int], None]) -> Viewing:
+def decode_run(folder: RunFolder, cartridge: Cartridge, on_frame: Callable[[int], None]) -> DecodedRun:
+    """Replays a run, and recovers its battles and steps. `on_frame` is told of the progress."""
     manifest, adapter, drift = folder.read_manifest(), cartridge.adapter, None
     with closing(emulator_at_start(folder, manifest, cartridge.image)) as emulator:
         game = adapter.make_game(cartridge.image, emulator, manifest.settings.seed)
-        ringside, wayside = Ringside(game, adapter.make_onlooker(cartridge.image, emulator)), Wayside(game)
-        last_mode = Mode.TITLE
+        battle_decoder = BattleDecoder(game, adapter.make_onlooker(cartridge.image, emulator))
+        step_decoder, last_mode = StepDecoder(game), Mode.TITLE
         try:
             for buttons, frames in checked_presses(folder, emulator):
                 one_frame = Press(buttons, 1)
                 for _ in range(frames):
                     emulator.run(one_frame)
                     frame, mode = emulator.frame, game.mode()
-                    if not ringside.look(frame, mode, mode is not last_mode):
-                        wayside.look(frame, mode, mode is not last_mode, buttons)
+                    if not battle_decoder.look(frame, mode, mode is not last_mode):
+                        step_decoder.look(frame, mode, mode is not last_mode, buttons)
                     last_mode = mode
                     if frame % CHECKSUM_EVERY == 0:
                         on_frame(frame)
         except Drift as found:
             drift = found
     end = drift.last_good if drift else emulator.frame
-    bouts = [bout for bout in ringside.bouts if bout.last_frame <= end]
-    return Viewing(game, bouts, [step for step in wayside.steps if step.frame <= end], drift)
+    battles = [observed for observed in battle_decoder.battles if observed.last_frame <= end]
+    return DecodedRun(game, battles, [step for step in step_decoder.steps if step.frame <= end], drift)
 
 
-class Ringside:
+class BattleDecoder:
+    """Collects a replay's battles. The adapter's `Onlooker` (action decoder) reads each choice."""
+
     def __init__(self, game: Game, onlooker: Onlooker) -> None:
         self._game, self._onlooker = game, onlooker
-        self._bout: ObservedBattle | None = None
+        self._current: ObservedBattle | None = None
         self._asked: Snapshot | None = None
-        self.bouts: list[ObservedBattle] = []
+        self.battles: list[ObservedBattle] = []
 
     def look(self, frame: int, mode: Mode, changed: bool) -> bool:
-        """Says whether a battle is on."""
-        game, bout = self._game, self._bout
+        """Takes in one frame, and returns whether a battle is on. `changed` is whether the mode is new."""
+        game, observed = self._game, self._current
         if not game.in_battle():
-            if bout:
-                self._take_choice(bout)
-                self._conclude(bout, game.snapshot())
-                self._bout = None
+            if observed:
+                self._take_choice(observed)
+                self._conclude(observed, game.snapshot())
+                self._current = None
             return False
-        if bout is None:
-            bout = self._bout = ObservedBattle(frame)
-            self.bouts.append(bout)
-        bout.last_frame = frame
+        if observed is None:
+            observed = self._current = ObservedBattle(frame)
+            self.battles.append(observed)
+        observed.last_frame = frame
         if changed and mode in _ASKING:
-            self._take_choice(bout)
-            bout.ending = self._asked = game.snapshot()
-        # A loss is followed by words, and only then by the healing that would hide it.
+            self._take_choice(observed)
+            observed.ending = self._asked = game.snapshot()
+        # A loss must be seen during its text, before the game heals the party.
         elif changed and self._asked and not any(member.hp for member in game.snapshot().party):
-            self._take_choice(bout)
-            bout.ending, bout.result = game.snapshot(), "lost"
+            self._take_choice(observed)
+            observed.ending, observed.result = game.snapshot(), "lost"
         self._onlooker.look()
         return True
 
-    def _take_choice(self, bout: ObservedBattle) -> None:
+    def _take_choice(self, observed: ObservedBattle) -> None:
         if self._asked and (action := self._onlooker.choice):
-            bout.turns.append(ObservedTurn(self._asked, action, self._onlooker.forced))
+            observed.turns.append(ObservedTurn(self._asked, action, self._onlooker.forced))
         self._asked = None
 
     @staticmethod
-    def _conclude(bout: ObservedBattle, now: Snapshot) -> None:
-        if bout.result or not bout.turns:
+    def _conclude(observed: ObservedBattle, now: Snapshot) -> None:
+        if observed.result or not observed.turns:
             return
-        first, bout.ending = bout.turns[0].asked, now
+        first, observed.ending = observed.turns[0].asked, now
         if len(now.party) + len(now.stored) > len(first.party) + len(first.stored):
-            bout.result = "caught"
+            observed.result = "caught"
         else:
-            bout.result = "fled" if bout.turns[-1].action == Flee() else "won"
+            observed.result = "fled" if observed.turns[-1].action == Flee() else "won"
 
 
-class Wayside:
+class StepDecoder:
+    """Collects a replay's steps, by matching changes of position with the arrows that were pressed."""
+
     def __init__(self, game: Game) -> None:
         self._game = game
         self._last: Snapshot | None = None
@@ -131,15 +147,18 @@ class Wayside:
         self.steps: list[ObservedStep] = []
 
     def look(self, frame: int, mode: Mode, changed: bool, buttons: frozenset[str]) -> None:
+        """Takes in one frame outside battle. `changed` is whether the mode is new."""
         self._pressed |= buttons
         walking = mode is Mode.BUSY and not _ARROWS.isdisjoint(buttons)
-        if not ((mode is Mode.FREE and changed) or (frame % GLANCE == 0 and (walking or mode is Mode.FREE))):
+        if not (
+            (mode is Mode.FREE and changed) or (frame % POLL_FRAMES == 0 and (walking or mode is Mode.FREE))
+        ):
             return
         last, now = self._last, self._game.snapshot()
         if last and now.position != last.position:
             if self._is_ledge(now.position):
                 return  # in mid-hop
-            # A scene or a slope also moves the player, who chose nothing then.
+            # A cutscene or a slope also moves the player, who chose nothing then.
             for way in Direction:
                 if way.button in self._pressed:
                     self.steps += self._steps_between(frame, last, way, now)
