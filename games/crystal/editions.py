@@ -4,9 +4,9 @@ from ...bridge.game import Machine
 from ...bridge.io.errors import BadInput
 from ..banks import Image
 from . import addresses as at
-from .clock import SAVE_MARK
-from .places import AREA_IDS
-from .ram import Ram
+from .ram.clock import SAVE_MARK
+from .ram.memory import Ram
+from .rom.places import AREA_IDS
 
 NAME = "Pokémon Crystal"
 # The two keep all that the adapter reads at the same addresses, and read each other's saves and states.

@@ -9,19 +9,19 @@ from ...bridge.game import Machine, Speech
 from ...bridge.snapshot import BattleAction, Mode, Snapshot
 from ..story_files import read_story_files
 from . import addresses as at
-from .clock import time_of_day
 from .editions import NAME
-from .fighting import Fighting
-from .menus import OPTIONS, Menus
-from .opening import accept_name, begin, set_options, slow_options
-from .pack import Pack
-from .pad import NO, ONE_FRAME, Pad
-from .party import LESSON
-from .ram import Ram
-from .reader import Reader
-from .screens import Screen
-from .walking import Walking
-from .world import read_world
+from .input.battle_menu import CrystalBattleMenu
+from .input.menus import OPTIONS, CrystalMenus
+from .input.opening import accept_name, begin, set_options, slow_options
+from .input.pack import Pack
+from .input.pad import NO, ONE_FRAME, CrystalPad
+from .input.walking import CrystalWalking
+from .ram.clock import time_of_day
+from .ram.memory import Ram
+from .ram.party import TUTORIAL
+from .ram.reader import CrystalReader
+from .ram.screens import Screen
+from .rom.world import read_world
 
 STARTERS = ("elms-lab/ball-1", "elms-lab/ball-2", "elms-lab/ball-3")
 GLANCE = wait(3)  # between looks at a game that is not listening
@@ -36,18 +36,18 @@ class CrystalGame:
         world = read_world(image, time_of_day(self._ram))
         self.atlas, self.rulebook = world.atlas, world.rules
         self.story = read_story_files(Path(__file__).parent, STARTERS[seed % len(STARTERS)])
-        self._reader = reader = Reader(world, machine)
-        self._pad = pad = Pad(machine, reader)
-        self._walking, pack = Walking(world, reader, pad), Pack(world.rules, reader, pad)
-        self._menus = Menus(world, reader, pad, self._walking, pack)
-        self._fighting = Fighting(reader, pad, pack)
+        self._reader = reader = CrystalReader(world, machine)
+        self._pad = pad = CrystalPad(machine, reader)
+        self._walking, pack = CrystalWalking(world, reader, pad), Pack(world.rules, reader, pad)
+        self._menus = CrystalMenus(world, reader, pad, self._walking, pack)
+        self._fighting = CrystalBattleMenu(reader, pad, pack)
 
     def mode(self) -> Mode:
         return self._reader.mode()
 
     def in_battle(self) -> bool:
         ram = self._ram
-        return bool(ram[at.wMapStatus] and ram[at.wBattleMode]) and ram[at.wBattleType] != LESSON
+        return bool(ram[at.wMapStatus] and ram[at.wBattleMode]) and ram[at.wBattleType] != TUTORIAL
 
     def snapshot(self) -> Snapshot:
         return self._reader.snapshot()
@@ -77,9 +77,9 @@ class CrystalGame:
         yield from self._walking.interact(direction)
 
     def advance(self) -> Routine[None]:
-        pad, reader, pastime = self._pad, self._reader, True
+        pad, reader, special = self._pad, self._reader, True
         for glance in range(GLANCES):
-            reader.overhear()
+            reader.record_dialogue()
             match screen := pad.screen():
                 case Screen.TEXT:
                     return (yield from pad.tap("b"))
@@ -92,17 +92,17 @@ class CrystalGame:
                     return
                 case _ if glance and reader.mode() is not Mode.BUSY:
                     return
-            pastime &= screen is Screen.PASTIME
+            special &= screen is Screen.SPECIAL
             # A step can begin on any frame, so the end of a scene on the map is watched for closely.
             yield ONE_FRAME if screen is Screen.OVERWORLD or not glance else GLANCE
         # The radio, the maps and the puzzles wait without end, and each closes on one of these.
-        for button in ("b", "start") if pastime else ():
-            if pad.screen() is Screen.PASTIME:
+        for button in ("b", "start") if special else ():
+            if pad.screen() is Screen.SPECIAL:
                 yield hold(button, frames=6)
                 yield GLANCE
 
     def answer(self, choice: int) -> Routine[None]:
-        self._reader.overhear()
+        self._reader.record_dialogue()
         yield from self._pad.choose(self._pad.screen(), choice)
 
     def dismiss(self) -> Routine[None]:

@@ -3,11 +3,11 @@
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
 from . import addresses as at
-from .fighting import FIGHT, PACK, PARTY, RUN
-from .party import WILD, CreatureReader
-from .ram import Ram
-from .screens import Screen, Watcher
-from .world import read_world
+from .input.battle_menu import FIGHT, PACK, PARTY, RUN
+from .ram.memory import Ram
+from .ram.party import WILD, CreatureReader
+from .ram.screens import CrystalScreenDetector, Screen
+from .rom.world import read_world
 
 A_BUTTON, B_BUTTON = 1, 2
 
@@ -18,7 +18,10 @@ class CrystalOnlooker:
     def __init__(self, image: bytes, machine: Machine) -> None:
         world = read_world(image)
         self._ram, self._items = Ram(machine.memory), world.rules.item_names
-        self._watcher, self._creatures = Watcher(world.rom, machine), CreatureReader(world.rules, self._ram)
+        self._detector, self._creatures = (
+            CrystalScreenDetector(world.rom, machine),
+            CreatureReader(world.rules, self._ram),
+        )
         self._last, self._row, self._column, self._rows = Screen.OTHER, 0, 0, 0
         self._slot, self._moves = 0, b""
         self._command: int | None = None
@@ -26,7 +29,7 @@ class CrystalOnlooker:
         self.forced = False
 
     def look(self) -> None:
-        ram, screen = self._ram, self._watcher.screen()
+        ram, screen = self._ram, self._detector.screen()
         if screen is not self._last:
             self._leave(self._last, ram[at.hJoyDown])
         # The game reuses its cursor as soon as a menu is left.

@@ -10,11 +10,11 @@ from ...bridge.geography import Specimen
 from ..banks import BANK, address_of
 from ..staging import WritableMemory
 from . import addresses as at
-from .items import STATUS_BITS, Pocket
-from .party import PARTY_RECORD
-from .ram import Ram, locate
-from .text import END
-from .world import read_world
+from .ram.memory import Ram, locate
+from .ram.party import PARTY_RECORD
+from .rom.items import STATUS_BITS, Pocket
+from .rom.text import END
+from .rom.world import read_world
 
 NAME_SIZE, LIST_END, AVERAGE_GENES, TURNS_ASLEEP = 11, 0xFF, 0x8888, 3
 CALM_STEPS = 5
@@ -37,9 +37,9 @@ class CrystalStagehand:
         self.write(address, [self._ram[address] & ~bit | bit * on])
 
     def calm_trainers(self, area: str) -> None:
-        for thing in self._world.cast.slots[area]:
-            if thing.id in self._world.cast.opponents:
-                self.set_flag(self._world.cast.flags[beaten(thing.id)])
+        for thing in self._world.objects.slots[area]:
+            if thing.id in self._world.objects.opponents:
+                self.set_flag(self._world.objects.flags[beaten(thing.id)])
 
     def equip(self, party: Sequence[Creature], bag: Mapping[str, int]) -> None:
         rules = self._rules
@@ -67,7 +67,7 @@ class CrystalStagehand:
         # The game may not have judged the last step yet, and that would draw a foe of its own, or none.
         self.write(at.wWildEncounterCooldown, [CALM_STEPS])
         if isinstance(opponent, str):
-            group, number = self._world.cast.opponents[opponent]
+            group, number = self._world.objects.opponents[opponent]
             self.write(at.wOtherTrainerClass, [group])
             self.write(at.wOtherTrainerID, [number])
             self.write(at.wWinTextPointer, struct.pack("<H", self._world.rom.image.index(END, 0x150)) * 2)

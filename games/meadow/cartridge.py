@@ -44,7 +44,7 @@ def checksum(image: bytes | bytearray) -> bytes:
     return (total & 0xFFFF).to_bytes(2, "big")
 
 
-class Cartridge:
+class MeadowRom:
     """`areas` is in the engine's order, as are each area's things."""
 
     def __init__(self, image: bytes) -> None:

@@ -7,7 +7,7 @@ from ...bridge.controls import Direction, Routine, hold, wait
 from ...bridge.facts import Ability
 from ...bridge.game import Machine, Speech
 from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
-from .cartridge import Cartridge
+from .cartridge import MeadowRom
 from .layout import MAX_STACK, NONE, Prompt
 from .pad import GLANCE, TAP, Pad
 from .reader import MODES, Reader
@@ -29,7 +29,7 @@ class MeadowGame:
     name = "meadow"
 
     def __init__(self, image: bytes, machine: Machine, seed: int) -> None:
-        self._cartridge = Cartridge(image)
+        self._cartridge = MeadowRom(image)
         self.atlas, self.rulebook = self._cartridge.atlas, self._cartridge.rulebook
         self.story = self._cartridge.story
         self._reader = Reader(self._cartridge, machine.memory)

@@ -2,7 +2,7 @@
 
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
-from .cartridge import Cartridge
+from .cartridge import MeadowRom
 from .game import BAG, FIGHT, RUN, TEAM
 from .layout import BattleKind, CreatureRecord, Prompt
 from .pad import Pad
@@ -15,7 +15,7 @@ class MeadowOnlooker:
     """An `Onlooker`. Every choice is followed by a message, and backing out of a menu never is."""
 
     def __init__(self, image: bytes, machine: Machine) -> None:
-        self._pad, self._items = Pad(machine.memory), Cartridge(image).rulebook.item_names
+        self._pad, self._items = Pad(machine.memory), MeadowRom(image).rulebook.item_names
         self._entries: dict[int, int] = {}  # under the cursor of each menu that was opened for this choice
         self._active = 0
         self._stock = 0  # of the item, or of the move's PP, before it was picked

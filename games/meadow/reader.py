@@ -13,7 +13,7 @@ from ...bridge.game import Memory
 from ...bridge.geography import Cell, Tile
 from ...bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
 from . import layout
-from .cartridge import Cartridge
+from .cartridge import MeadowRom
 from .layout import STATE_ADDRESS, AreaRecord, BattleKind, CreatureRecord, Prompt, State
 
 _WAITING = {Prompt.BOOTING: Mode.TITLE, Prompt.WALKING: Mode.BUSY}
@@ -23,7 +23,7 @@ TILES_ADDRESS = layout.AREA_ADDRESS + sizeof(AreaRecord)
 
 
 class Reader:
-    def __init__(self, cartridge: Cartridge, memory: Memory) -> None:
+    def __init__(self, cartridge: MeadowRom, memory: Memory) -> None:
         self._cartridge, self._memory = cartridge, memory
         self._rulebook = cartridge.rulebook
         self._brambles = [np.argwhere(area.tiles == Tile.OBSTACLE).tolist() for area in cartridge.areas]

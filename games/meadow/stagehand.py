@@ -10,7 +10,7 @@ from ...bridge.creatures import Creature
 from ...bridge.geography import Specimen
 from ..staging import WritableMemory, write
 from . import layout
-from .cartridge import Cartridge
+from .cartridge import MeadowRom
 from .generator.scripts import BATTLE, END
 from .layout import AREA_ADDRESS, NONE, STATE_ADDRESS, AreaRecord, CreatureRecord, State, ThingRecord
 from .pad import Pad
@@ -22,7 +22,7 @@ AnyRecord = TypeVar("AnyRecord", bound=layout.Record)
 
 class MeadowStagehand:
     def __init__(self, image: bytes, memory: WritableMemory) -> None:
-        cartridge = Cartridge(image)
+        cartridge = MeadowRom(image)
         self._memory, self._rules, self._things = memory, cartridge.rulebook, cartridge.atlas.things
 
     def calm_trainers(self, area: str) -> None:

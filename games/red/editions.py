@@ -5,9 +5,9 @@ import hashlib
 from ...bridge.game import Machine, Memory
 from ...bridge.io.errors import BadInput
 from .addresses import BLUE, RED, Addresses
-from .maps import header_offset
-from .places import AREA_IDS
-from .rom import Rom
+from .rom.image import Rom
+from .rom.maps import header_offset
+from .rom.places import AREA_IDS
 
 EDITIONS = {
     "ea9bcae617fdf159b045185467ae58b2e4a48b9a": "Pokémon Red",

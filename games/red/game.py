@@ -8,15 +8,15 @@ from ...bridge.game import Machine, Speech
 from ...bridge.snapshot import BattleAction, Mode, Snapshot
 from .addresses import Addresses
 from .editions import name_of
-from .fighting import NO, Fighting
-from .menus import OPTIONS, Menus
-from .opening import QUICK, begin, set_options
-from .pad import GLANCE, Pad
-from .reader import Reader
-from .screens import Screen
+from .input.battle_menu import NO, RedBattleMenu
+from .input.menus import OPTIONS, RedMenus
+from .input.opening import QUICK, begin, set_options
+from .input.pad import GLANCE, RedPad
+from .input.walking import RedWalking
+from .ram.reader import RedReader
+from .ram.screens import Screen
+from .rom.world import read_world
 from .story import read_story
-from .walking import Walking
-from .world import read_world
 
 GLANCES = 60  # the most that one call of `advance` waits, so that the tree keeps its turn
 
@@ -27,11 +27,11 @@ class RedGame:
         self.name, self._at = name_of(image), world.rom.at
         self.atlas, self.rulebook, self.story = world.atlas, world.rules, read_story(seed)
         self._machine, self._memory, self._seed = machine, machine.memory, seed
-        self._reader = Reader(world, machine)
-        self._pad = Pad(machine, self._reader)
-        self._walking = Walking(world, machine, self._reader, self._pad)
-        self._menus = Menus(world, machine, self._reader, self._pad, self._walking)
-        self._fighting = Fighting(machine, self._pad, self._menus)
+        self._reader = RedReader(world, machine)
+        self._pad = RedPad(machine, self._reader)
+        self._walking = RedWalking(world, machine, self._reader, self._pad)
+        self._menus = RedMenus(world, machine, self._reader, self._pad, self._walking)
+        self._fighting = RedBattleMenu(machine, self._pad, self._menus)
 
     def mode(self) -> Mode:
         return self._reader.mode()
@@ -69,12 +69,12 @@ class RedGame:
     def advance(self) -> Routine[None]:
         pad, reader = self._pad, self._reader
         for glance in range(GLANCES):
-            reader.overhear()
+            reader.record_dialogue()
             screen = pad.screen()
             if screen is Screen.TEXT:
                 yield from pad.tap("b")
                 return
-            if screen is Screen.NICKNAME:
+            if screen is Screen.OFFER:
                 yield from pad.choose((screen,), NO)
                 return
             if glance and reader.mode() is not Mode.BUSY:
@@ -83,7 +83,7 @@ class RedGame:
             yield from self.idle(1 if screen is Screen.OVERWORLD or not glance else GLANCE)
 
     def answer(self, choice: int) -> Routine[None]:
-        self._reader.overhear()
+        self._reader.record_dialogue()
         yield from self._pad.choose((self._pad.screen(),), choice)
 
     def dismiss(self) -> Routine[None]:

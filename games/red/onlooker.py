@@ -3,10 +3,10 @@
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
 from .addresses import Addresses
-from .items import SAFARI_BALL
-from .party import SAFARI, WILD
-from .screens import Screen, Watcher
-from .world import read_world
+from .ram.party import SAFARI, WILD
+from .ram.screens import RedScreenDetector, Screen
+from .rom.items import SAFARI_BALL
+from .rom.world import read_world
 
 FIGHT, BAG, PARTY, RUN = range(4)
 A_BUTTON, B_BUTTON = 1, 2
@@ -19,7 +19,7 @@ class RedOnlooker:
     def __init__(self, image: bytes, machine: Machine, at: Addresses | None = None) -> None:
         world = read_world(image, at)
         self._memory, self._at, self._items = machine.memory, world.rom.at, world.rules.item_by_number
-        self._watcher = Watcher(world.rom, machine)
+        self._detector = RedScreenDetector(world.rom, machine)
         self._last = self._before_last = Screen.OTHER
         self._command: int | None = None
         self._member, self._moves = 0, list[int]()
@@ -27,7 +27,7 @@ class RedOnlooker:
         self.forced = False
 
     def look(self) -> None:
-        screen, member = self._watcher.screen(), self._memory[self._at.wPlayerMonNumber]
+        screen, member = self._detector.screen(), self._memory[self._at.wPlayerMonNumber]
         # A frame later than it might be: the game can read a press in a frame's last moment.
         if self._before_last not in (self._last, screen):
             self._leave(self._before_last)

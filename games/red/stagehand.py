@@ -9,10 +9,10 @@ from ...bridge.facts import beaten
 from ...bridge.geography import Specimen, ThingKind
 from ..staging import WritableMemory, write
 from .addresses import Addresses
-from .party import PARTY_RECORD
-from .rulebook import LAST_LISTED
-from .text import END
-from .world import read_world
+from .ram.party import PARTY_RECORD
+from .rom.rulebook import LAST_LISTED
+from .rom.text import END
+from .rom.world import read_world
 
 NAME_SIZE, LIST_END, GROWTH_RATE = 11, 0xFF, 19
 AVERAGE_GENES = 0x8888
@@ -35,13 +35,13 @@ class RedStagehand:
         self._opponents = {
             thing: sprite.opponent
             for number, raw in world.maps.items()
-            for thing, sprite in zip(world.cast.sprites[number], raw.sprites, strict=True)
+            for thing, sprite in zip(world.objects.sprites[number], raw.sprites, strict=True)
             if sprite.opponent
         }
 
     def calm_trainers(self, area: str) -> None:
         for thing in self._world.atlas.areas[area].things:
-            bit = self._world.cast.bits.get(beaten(thing.id), 0)
+            bit = self._world.objects.bits.get(beaten(thing.id), 0)
             # Earlier bits say whether someone is there at all.
             if thing.kind is ThingKind.TRAINER and bit >= 8 * self._at.wEventFlags:
                 self._memory[bit // 8] |= 1 << bit % 8

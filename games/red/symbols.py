@@ -6,10 +6,10 @@ from functools import lru_cache
 from ...bridge.io.errors import BadInput
 from ..banks import BANK, offset_of
 from .addresses import Addresses
-from .rom import Rom
-from .rulebook import LAST_LISTED
-from .screens import signatures
-from .world import read_world
+from .ram.screens import signatures
+from .rom.image import Rom
+from .rom.rulebook import LAST_LISTED
+from .rom.world import read_world
 
 NAMES = tuple(name for name in vars(Addresses) if not name.startswith("_"))
 MOST_LISTED = 8  # names in a message

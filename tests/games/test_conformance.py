@@ -45,16 +45,16 @@ def cartridge(path):
 
 
 @pytest.fixture
-def stage(cartridge):
+def session(cartridge):
     """Just after the starter, where wild creatures live."""
-    staged = EmulatorSession(cartridge)
-    with closing(staged.emulator):
-        areas = staged.game.atlas.areas
-        staged.load(
+    session = EmulatorSession(cartridge)
+    with closing(session.emulator):
+        areas = session.game.atlas.areas
+        session.load(
             [state for state in start_states(cartridge, "starter") if areas[state.area].encounter_rate][-1]
         )
-        assert staged.read_on(lambda mode: mode is Mode.FREE)
-        yield staged
+        assert session.read_on(lambda mode: mode is Mode.FREE)
+        yield session
 
 
 class ReadOnly:
@@ -69,8 +69,8 @@ class ReadOnly:
     frame = property(lambda self: self._emulator.frame)
 
 
-def test_the_atlas_holds_together(stage):
-    atlas, rules = stage.game.atlas, stage.game.rulebook
+def test_the_atlas_holds_together(session):
+    atlas, rules = session.game.atlas, session.game.rulebook
     assert len(atlas.things) == sum(len(area.things) for area in atlas.areas.values())
     for area in atlas.areas.values():
         assert area.tiles.shape == area.fences.shape and set(area.tiles.ravel()) <= set(Tile)
@@ -88,8 +88,8 @@ def test_the_atlas_holds_together(stage):
     assert kinds >= {ThingKind.HEALER, ThingKind.SHOP, ThingKind.TRAINER}
 
 
-def test_the_rulebook_answers_for_every_species_move_and_ball(stage):
-    rules, luck = stage.game.rulebook, random.Random(0)
+def test_the_rulebook_answers_for_every_species_move_and_ball(session):
+    rules, luck = session.game.rulebook, random.Random(0)
     creatures = [rules.typical(species, luck.randint(2, 100)) for species in rules.species]
     assert all(one.hp == one.max_hp > 0 and one.moves for one in creatures)
     for move in rules.moves:
@@ -102,8 +102,8 @@ def test_the_rulebook_answers_for_every_species_move_and_ball(stage):
         assert 0 < rules.catch_chance(one, ball) <= rules.catch_chance(replace(one, hp=1), ball) <= 1
 
 
-def test_the_story_names_only_what_exists_and_the_backbone_has_no_order(stage, cartridge):
-    game, story = stage.game, stage.game.story
+def test_the_story_names_only_what_exists_and_the_backbone_has_no_order(session, cartridge):
+    game, story = session.game, session.game.story
     subgoals = [one.subgoal for one in (*story.backbone.deeds, *story.route)]
     assert all(one.until for one in subgoals) and story.goal and notes_on(game)
     for field, known in (
@@ -149,10 +149,10 @@ def test_the_opening_is_played_without_writing_memory_and_every_snapshot_can_be_
         assert twin.snapshot() == game.snapshot()
 
 
-def test_each_step_goes_where_the_atlas_says(stage):
-    game, luck, moved = stage.game, random.Random(0), 0
-    rig = Rig(game, stage.emulator)
-    stage.hand.equip([game.rulebook.typical(rig.now.party[0].species, 30)], {})
+def test_each_step_goes_where_the_atlas_says(session):
+    game, luck, moved = session.game, random.Random(0), 0
+    rig = Rig(game, session.emulator)
+    session.hand.equip([game.rulebook.typical(rig.now.party[0].species, 30)], {})
     for _ in range(40):
         before, direction = game.snapshot(), luck.choice(list(Direction))
         area, ahead = game.atlas.areas[before.position.area], before.position.ahead(direction)
@@ -160,8 +160,8 @@ def test_each_step_goes_where_the_atlas_says(stage):
         if linked or (tile := tile_at(area, ahead)) not in (Tile.WALL, Tile.FLOOR, Tile.GRASS):
             continue
         battles = len(rig.logged("battle"))
-        stage.perform(game.step(direction))
-        stage.perform(game.idle(4))
+        session.perform(game.step(direction))
+        session.perform(game.idle(4))
         rig.settle()
         near = any(abs(x - ahead.x) + abs(y - ahead.y) <= 1 for x, y in before.actors.values())
         met = len(rig.logged("battle")) > battles  # a turn may do that, before any step
@@ -170,16 +170,16 @@ def test_each_step_goes_where_the_atlas_says(stage):
     assert moved >= 3
 
 
-def test_a_staged_battle_is_shown_fought_and_seen_by_an_onlooker(stage, cartridge):
-    game, rules = stage.game, stage.game.rulebook
+def test_a_staged_battle_is_shown_fought_and_seen_by_an_onlooker(session, cartridge):
+    game, rules = session.game, session.game.rulebook
     mine = replace(rules.typical(game.snapshot().party[0].species, 20), experience=0)
     foe = game.atlas.areas[game.snapshot().position.area].wild[0]
-    stage.hand.equip([mine], {})
-    stage.perform(stage.hand.start_battle(Specimen(foe.species, 3)))
-    assert stage.read_on(lambda mode: mode is Mode.COMMAND) and game.in_battle()
+    session.hand.equip([mine], {})
+    session.perform(session.hand.start_battle(Specimen(foe.species, 3)))
+    assert session.read_on(lambda mode: mode is Mode.COMMAND) and game.in_battle()
     battle, onlooker = (
         game.snapshot().battle,
-        cartridge.adapter.make_onlooker(cartridge.image, stage.emulator),
+        cartridge.adapter.make_onlooker(cartridge.image, session.emulator),
     )
     assert (battle.wild, battle.catchable, battle.foe.species, battle.foe.level) == (
         True,
@@ -192,7 +192,7 @@ def test_a_staged_battle_is_shown_fought_and_seen_by_an_onlooker(stage, cartridg
     assert isinstance(action, Fight)
     onlooker.look()
     for press in _frames(game.act(action), game.idle(8)):
-        stage.emulator.run(press)
+        session.emulator.run(press)
         onlooker.look()
     assert onlooker.choice == action
 
@@ -203,9 +203,9 @@ def _frames(*routines):
             yield from [press._replace(frames=1)] * press.frames
 
 
-def test_the_party_and_the_bag_are_looked_after(stage):
-    game, rules = stage.game, stage.game.rulebook
-    rig = Rig(game, stage.emulator, game.story.backbone.gates)
+def test_the_party_and_the_bag_are_looked_after(session):
+    game, rules = session.game, session.game.rulebook
+    rig = Rig(game, session.emulator, game.story.backbone.gates)
     starter = game.snapshot().party[0].species
     potion = min(
         (item for item in rules.items.values() if item.role is ItemRole.HEAL and item.price),
@@ -214,8 +214,8 @@ def test_the_party_and_the_bag_are_looked_after(stage):
     ball = max(
         (item for item in rules.items.values() if item.role is ItemRole.CAPTURE), key=lambda item: item.amount
     )
-    stage.hand.equip([replace(rules.typical(starter, 30), hp=3)], {potion.name: 2, ball.name: 30})
-    stage.perform(game.idle(1))
+    session.hand.equip([replace(rules.typical(starter, 30), hp=3)], {potion.name: 2, ball.name: 30})
+    session.perform(game.idle(1))
     rig.succeed(Use(item=potion.name, member=0))
     assert rig.now.party[0].hp == 3 + potion.amount and rig.now.bag[potion.name] == 1
     rig.succeed(Catch(species=tuple({one.species for one in game.atlas.areas[rig.now.position.area].wild})))

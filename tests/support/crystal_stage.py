@@ -9,11 +9,11 @@ from tallgrass.bridge.creatures import KnownMove
 from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.games.crystal import CrystalGame
 from tallgrass.games.crystal import addresses as at
-from tallgrass.games.crystal.flags import EVENTS, SCENES
-from tallgrass.games.crystal.places import MAP_NUMBERS
-from tallgrass.games.crystal.ram import Ram
+from tallgrass.games.crystal.ram.memory import Ram
+from tallgrass.games.crystal.rom.places import MAP_NUMBERS
+from tallgrass.games.crystal.rom.world import read_world
 from tallgrass.games.crystal.stagehand import CrystalStagehand
-from tallgrass.games.crystal.world import read_world
+from tallgrass.games.crystal.story.flags import EVENTS, SCENES
 
 # Addresses and values that the agent itself has no use for.
 SPAWN_POINT, ENTRY_METHOD, START_DAY, STEP_COUNT = 0xD001, 0xFF9F, 0xD4B6, 0xDC73
@@ -63,7 +63,7 @@ class Stage(Rig):
 
     def facts(self, *terms):
         """Any that is one of the game's flags or scenes. With "!", a flag is cleared."""
-        numbers = self.world.cast.flags | EVENTS
+        numbers = self.world.objects.flags | EVENTS
         for term in terms:
             if term in SCENES:
                 self.hand.write(self.world.maps[SCENES[term][0]].scene, [SCENES[term][1]])

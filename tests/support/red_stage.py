@@ -8,9 +8,9 @@ from tallgrass.bridge.controls import wait
 from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.games.red import RedGame
 from tallgrass.games.red.addresses import RED as at
-from tallgrass.games.red.flags import BADGES, EVENTS
-from tallgrass.games.red.places import MAP_NUMBERS
-from tallgrass.games.red.world import read_world
+from tallgrass.games.red.rom.places import MAP_NUMBERS
+from tallgrass.games.red.rom.world import read_world
+from tallgrass.games.red.story.flags import BADGES, EVENTS
 
 # Addresses that the agent itself has no use for.
 PLAYER_ID, NICKNAMES, OWNERS, WARP_MAP, WARP_NUMBER, LAST_MAP = 0xD359, 0xD2B5, 0xD273, 0xFF8B, 0xD42F, 0xD365
@@ -81,7 +81,7 @@ class Stage(Rig):
         self.write(at.wPlayerMoney, bytes.fromhex(f"{amount:06}"))
 
     def facts(self, *facts):
-        bits = {fact: 8 * at.wEventFlags + event for fact, event in EVENTS.items()} | self.world.cast.bits
+        bits = {fact: 8 * at.wEventFlags + event for fact, event in EVENTS.items()} | self.world.objects.bits
         bits |= {badge: 8 * at.wObtainedBadges + bit for bit, badge in enumerate(BADGES)}
         for fact in facts:
             self.memory[bits[fact] // 8] |= 1 << bits[fact] % 8
@@ -89,7 +89,7 @@ class Stage(Rig):
 
     def calm(self, *areas):
         """Their trainers have all been beaten."""
-        wins = (fact for fact in self.world.cast.bits if fact.startswith("beaten:"))
+        wins = (fact for fact in self.world.objects.bits if fact.startswith("beaten:"))
         self.facts(*(fact for fact in wins if fact.split(":")[1].split("/")[0] in areas))
 
     def warp(self, area, number=0, outside=None):

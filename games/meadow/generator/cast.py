@@ -12,7 +12,7 @@ from . import tables
 from .art import Look, Terrain
 from .names import WORDS, Names
 from .outdoors import neck, sideways
-from .plot import Crowded, Figure, Plot, Port, beside
+from .plot import Figure, NoRoom, Plot, Port, beside
 from .scripts import ask, give, once_set, say, set_flag
 
 FARTHEST_SIGHT = 3
@@ -75,7 +75,7 @@ class Cast:
                 plot.paint(cell, Terrain.SIGN)
                 plot.add(cell, "Signpost", Kind.SIGN, None, say(text))
                 return
-        raise Crowded(plot.name)
+        raise NoRoom(plot.name)
 
     def parcel(self, plot: Plot, item: str) -> KnownSubgoal:
         number, flag = self.items.index(item), self.new_flag()

@@ -7,7 +7,7 @@ import numpy as np
 from ....bridge.controls import Direction
 from ....bridge.geography import Cell
 from .art import Terrain
-from .plot import Crowded, Plot, Port, beside
+from .plot import NoRoom, Plot, Port, beside
 
 HEDGE = 2  # rows of trees around each area
 
@@ -76,7 +76,7 @@ def building(town: Plot, emblem: Terrain) -> Port:
             town.paint((x + door, y + 1), Terrain.DOOR)
             town.taken[y + 1, x + door] = True
             return Port(town, (x + door, y + 1), None, (x + door, y + 2))
-    raise Crowded(town.name)
+    raise NoRoom(town.name)
 
 
 def finish_town(town: Plot, ports: list[Port]) -> None:

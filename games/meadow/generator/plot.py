@@ -18,7 +18,7 @@ from . import scripts
 from .art import ROLES, Look, Terrain
 
 
-class Crowded(Exception):
+class NoRoom(Exception):
     """Something that a world must have found no room."""
 
 
@@ -165,11 +165,11 @@ class Plot:
         for cell in self.cells(columns):
             if self.claim(cell, facing, radius):
                 return cell
-        raise Crowded(self.name)
+        raise NoRoom(self.name)
 
     def add(self, cell: Cell, name: str, kind: Kind, look: Look | None, script: bytes = b"") -> Figure:
         if len(self.figures) == layout.MAX_THINGS:
-            raise Crowded(self.name)
+            raise NoRoom(self.name)
         self.taken[cell[1], cell[0]] = True
         self.figures.append(Figure(self, cell, name, kind, look, script=script))
         return self.figures[-1]

@@ -10,7 +10,7 @@ from . import buildings, outdoors, tables
 from .art import Terrain
 from .cast import Cast
 from .errands import Errands
-from .plot import Crowded, Figure, Plot, Port, connect
+from .plot import Figure, NoRoom, Plot, Port, connect
 from .scripts import say
 from .tables import BREW, NET, ROOT, SNARE, TONIC
 from .wilds import Wilds
@@ -18,7 +18,7 @@ from .wilds import Wilds
 GOAL = "Win the three badges and beat the Champion."
 
 
-class Stage(NamedTuple):
+class Chapter(NamedTuple):
     """A road, and the town with a hall that it leads to."""
 
     wild_level: int
@@ -27,13 +27,13 @@ class Stage(NamedTuple):
     stock: tuple[str, ...]
 
 
-STAGES = (
-    Stage(2, (6, 8), 10, (TONIC, NET)),
-    Stage(7, (11, 13), 15, (TONIC, BREW, NET)),
-    Stage(11, (15, 16, 17), 20, (TONIC, BREW, ROOT, NET, SNARE)),
-    Stage(15, (19, 20, 21, 22), 25, (TONIC, BREW, ROOT, SNARE)),
+CHAPTERS = (
+    Chapter(2, (6, 8), 10, (TONIC, NET)),
+    Chapter(7, (11, 13), 15, (TONIC, BREW, NET)),
+    Chapter(11, (15, 16, 17), 20, (TONIC, BREW, ROOT, NET, SNARE)),
+    Chapter(15, (19, 20, 21, 22), 25, (TONIC, BREW, ROOT, SNARE)),
 )
-LAST = len(STAGES) - 1
+LAST = len(CHAPTERS) - 1
 
 
 class World(NamedTuple):
@@ -49,18 +49,18 @@ class _Builder:
         self.rng, self.cast = rng, Cast(rng)
         self.plots: list[Plot] = []
         self._town_start = 0  # the newest town's place in `plots`
-        self.lands = [self.cast.names.land() for _ in range(len(STAGES) + 1)]
-        self.cave_stage = rng.choice([1, 2])
-        self.bramble_stage, self.blocked_stage = rng.sample(range(1, len(STAGES)), 2)
+        self.lands = [self.cast.names.land() for _ in range(len(CHAPTERS) + 1)]
+        self.cave_chapter = rng.choice([1, 2])
+        self.bramble_chapter, self.blocked_chapter = rng.sample(range(1, len(CHAPTERS)), 2)
         self.kept_halls = rng.sample(range(LAST), 2)
         self.hall_elements = rng.sample(tables.ELEMENTS, LAST)
 
     def build(self) -> World:
         start, onward, lodge = self._home()
         errands, warden = Errands(self.cast, list(self.plots), []), None
-        for number in range(len(STAGES)):
+        for number in range(len(CHAPTERS)):
             opened = len(self.plots)
-            way_in, arrival = self._wilds(number).road(onward, with_cave=number == self.cave_stage)
+            way_in, arrival = self._wilds(number).road(onward, with_cave=number == self.cave_chapter)
             if warden:
                 self._lock_road(number, way_in, warden, errands)
             nearby = self.plots[self._town_start : opened]  # errands reach back one town at most
@@ -84,8 +84,10 @@ class _Builder:
         return World(cast, self.plots, start, prologue, story)
 
     def _wilds(self, number: int) -> Wilds:
-        stage = STAGES[number]
-        return Wilds(self.cast, self.plots, stage.wild_level, stage.stock, f"{self.lands[number + 1]} Town")
+        chapter = CHAPTERS[number]
+        return Wilds(
+            self.cast, self.plots, chapter.wild_level, chapter.stock, f"{self.lands[number + 1]} Town"
+        )
 
     def _new_town(self, land: str, size: Cell) -> Plot:
         self._town_start = len(self.plots)
@@ -94,7 +96,7 @@ class _Builder:
 
     def _way_on(self, town: Plot, number: int, used: list[Direction | None]) -> Port:
         # A cave's mouth faces south, so the road to it cannot come from the north.
-        barred = [*used, Direction.DOWN] if number == self.cave_stage else used
+        barred = [*used, Direction.DOWN] if number == self.cave_chapter else used
         return outdoors.road_out(town, self.rng.choice([side for side in Direction if side not in barred]))
 
     def _home(self) -> tuple[Port, Port, Plot]:
@@ -136,13 +138,13 @@ class _Builder:
         outdoors.finish_town(town, roads + doors)
         master = buildings.hall(cast, doors[0], f"{land} Hall", "Champion" if last else "Warden")
         self.plots += master.plot, buildings.inn(cast, doors[1], land)
-        self.plots.append(buildings.shop(cast, doors[2], land, STAGES[number].stock))
+        self.plots.append(buildings.shop(cast, doors[2], land, CHAPTERS[number].stock))
         self.plots += (buildings.house(cast, door) for door in doors[3:])
         cast.sign(town, roads[0].landing, f"{town.name}. Home of {master.name}.")
         self._townsfolk(town)
         if last:
             return master, doors[0], roads[0]
-        cast.quizzer(cast.recruit([town]), self.rng.choice(STAGES[number].stock), truth=number % 2 == 1)
+        cast.quizzer(cast.recruit([town]), self.rng.choice(CHAPTERS[number].stock), truth=number % 2 == 1)
         self._wilds(number).grove(roads[2])
         badge = f"the {land} Badge"
         cast.guard(roads[1], f"badge-{number + 1}", badge, f"Halt! You need {badge} to go on. Beat {master}.")
@@ -150,32 +152,34 @@ class _Builder:
 
     def _lock_road(self, number: int, way_in: Port, warden: Figure, errands: Errands) -> None:
         assert way_in.push is not None
-        if number == self.blocked_stage:
+        if number == self.blocked_chapter:
             errands.blocker(way_in.plot, outdoors.neck(way_in), way_in.push, f"{self.lands[number + 1]} Town")
-        if number == self.bramble_stage:
+        if number == self.bramble_chapter:
             warden.farewell += say(errands.bramble(way_in))
 
     def _match(self, number: int, master: Figure) -> None:
-        cast, stage, last = self.cast, STAGES[number], number == LAST
+        cast, chapter, last = self.cast, CHAPTERS[number], number == LAST
         everyone = range(len(cast.species))
         if last:
-            species = self.rng.sample(everyone, len(stage.master_levels))
+            species = self.rng.sample(everyone, len(chapter.master_levels))
             milestone, prize = "champion", "the Champion's title"
             farewell = say(
                 "The meadow has a new Champion. Well done!", "THE END. You may wander on as you please."
             )
         else:
             kin = [kind for kind in everyone if tables.SPECIES_ELEMENTS[kind] == self.hall_elements[number]]
-            others = self.rng.sample(everyone[len(tables.STARTERS) :], len(stage.master_levels) - 1)
+            others = self.rng.sample(everyone[len(tables.STARTERS) :], len(chapter.master_levels) - 1)
             species = [*others, kin[-1]]
             milestone, prize = f"badge-{number + 1}", f"the {self.lands[number + 1]} Badge"
             farewell = say(f"You have earned {prize}. The guard will let you by.")
         aisle = [(master.cell[0], y) for y in range(3, master.plot.height - 2)]
-        cast.trainer(master.plot, aisle, [(species[0], stage.master_levels[0] - 1)])
-        team = list(zip(species, stage.master_levels, strict=True))
+        cast.trainer(master.plot, aisle, [(species[0], chapter.master_levels[0] - 1)])
+        team = list(zip(species, chapter.master_levels, strict=True))
         subgoal = buildings.challenge(cast, master, team, milestone, prize, farewell)
         cast.route.append(
-            RouteStep(subgoal=subgoal, level=stage.ready_at, stock={BREW if number else TONIC: 3}, rest=True)
+            RouteStep(
+                subgoal=subgoal, level=chapter.ready_at, stock={BREW if number else TONIC: 3}, rest=True
+            )
         )
 
 
@@ -184,5 +188,5 @@ def generate(seed: int) -> World:
     while True:
         try:
             return _Builder(rng).build()
-        except Crowded:
+        except NoRoom:
             continue  # the next draw lays the land out differently

@@ -3,7 +3,7 @@ from support.crystal_stage import Stage
 
 
 @pytest.fixture
-def stage(crystal_image):
+def rig(crystal_image):
     staged = Stage(crystal_image)
     yield staged
     staged.machine.close()

@@ -27,85 +27,83 @@ from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.experiments.api import Settings, play
 from tallgrass.games.crystal import addresses as at
 from tallgrass.games.crystal import check_battery_save, check_state
-from tallgrass.games.crystal.clock import DAY, NIGHT, time_of_day
-from tallgrass.games.crystal.menus import SAVE
-from tallgrass.games.crystal.party import EGG
-from tallgrass.games.crystal.screens import Screen
-from tallgrass.games.crystal.world import read_world
+from tallgrass.games.crystal.input.menus import SAVE
+from tallgrass.games.crystal.ram.clock import DAY, NIGHT, time_of_day
+from tallgrass.games.crystal.ram.party import EGG
+from tallgrass.games.crystal.ram.screens import Screen
+from tallgrass.games.crystal.rom.world import read_world
 
 BIKE_SHOP_CALL = 6
 
 
-def perform(stage, routine):
+def perform(rig, routine):
     for press in routine:
-        stage.machine.run(press)
+        rig.machine.run(press)
 
 
-def test_the_clock_is_set_to_night_and_stays(stage):
-    stage.machine.run(wait(7200))
-    assert (time_of_day(stage.ram), stage.ram[at.wTimeOfDay]) == (NIGHT, NIGHT)
+def test_the_clock_is_set_to_night_and_stays(rig):
+    rig.machine.run(wait(7200))
+    assert (time_of_day(rig.ram), rig.ram[at.wTimeOfDay]) == (NIGHT, NIGHT)
     by_day, by_night = (
-        read_world(stage.world.rom.image, time).atlas.areas["route-30"] for time in (DAY, NIGHT)
+        read_world(rig.world.rom.image, time).atlas.areas["route-30"] for time in (DAY, NIGHT)
     )
     assert {one.species for one in by_night.wild} - {one.species for one in by_day.wild} >= {"POLIWAG"}
 
 
-def test_a_phone_call_interrupts_a_walk_which_then_goes_on(stage):
-    stage.warp("cherrygrove-city", 25, 9)
-    stage.write(at.wSpecialPhoneCallID, [BIKE_SHOP_CALL])
-    outcome = stage.succeed(GoTo(area="cherrygrove-center"))
+def test_a_phone_call_interrupts_a_walk_which_then_goes_on(rig):
+    rig.warp("cherrygrove-city", 25, 9)
+    rig.write(at.wSpecialPhoneCallID, [BIKE_SHOP_CALL])
+    outcome = rig.succeed(GoTo(area="cherrygrove-center"))
     assert any("BICYCLE" in said.text for said in outcome.conversations)
 
 
-def test_an_egg_takes_a_place_is_no_member_and_hatches(stage):
-    stage.equip(
-        [stage.member("TOGEPI", 5, friendship=1), stage.member("ONIX", 9), stage.member("ABRA", 9, hp=1)],
+def test_an_egg_takes_a_place_is_no_member_and_hatches(rig):
+    rig.equip(
+        [rig.member("TOGEPI", 5, friendship=1), rig.member("ONIX", 9), rig.member("ABRA", 9, hp=1)],
         {"POTION": 1},
     )
-    stage.write(at.wPartyCount + 1, [EGG])
-    assert ([one.species for one in stage.now.party], stage.now.places_taken) == (["ONIX", "ABRA"], 3)
-    stage.succeed(Use(item="POTION", member=1))
-    stage.succeed(Lead(member=1))
-    assert (stage.now.party[0].species, stage.now.party[0].hp) == ("ABRA", 21)
-    stage.warp("cherrygrove-city", 25, 9)
-    stage.write(STEP_COUNT, [0x7E])
-    stage.succeed(GoTo(area="cherrygrove-center"))
-    assert ([one.species for one in stage.now.party], stage.now.eggs) == (["TOGEPI", "ABRA", "ONIX"], 0)
+    rig.write(at.wPartyCount + 1, [EGG])
+    assert ([one.species for one in rig.now.party], rig.now.places_taken) == (["ONIX", "ABRA"], 3)
+    rig.succeed(Use(item="POTION", member=1))
+    rig.succeed(Lead(member=1))
+    assert (rig.now.party[0].species, rig.now.party[0].hp) == ("ABRA", 21)
+    rig.warp("cherrygrove-city", 25, 9)
+    rig.write(STEP_COUNT, [0x7E])
+    rig.succeed(GoTo(area="cherrygrove-center"))
+    assert ([one.species for one in rig.now.party], rig.now.eggs) == (["TOGEPI", "ABRA", "ONIX"], 0)
 
 
-def test_a_held_item_is_given_in_place_of_another_and_adds_a_tenth(stage):
-    stage.equip([stage.member("TYPHLOSION", 50, "FLAMETHROWER", held="BERRY")], {"CHARCOAL": 1})
-    foe = stage.rules.typical("SNORLAX", 50)
-    before = stage.rules.damage(stage.now.party[0], foe, "FLAMETHROWER").high
-    stage.succeed(Use(item="CHARCOAL", member=0))
-    assert (stage.now.party[0].held, dict(stage.now.bag)) == ("CHARCOAL", {"BERRY": 1})
-    assert stage.rules.damage(stage.now.party[0], foe, "FLAMETHROWER").high == pytest.approx(
-        1.1 * before, abs=2
-    )
+def test_a_held_item_is_given_in_place_of_another_and_adds_a_tenth(rig):
+    rig.equip([rig.member("TYPHLOSION", 50, "FLAMETHROWER", held="BERRY")], {"CHARCOAL": 1})
+    foe = rig.rules.typical("SNORLAX", 50)
+    before = rig.rules.damage(rig.now.party[0], foe, "FLAMETHROWER").high
+    rig.succeed(Use(item="CHARCOAL", member=0))
+    assert (rig.now.party[0].held, dict(rig.now.bag)) == ("CHARCOAL", {"BERRY": 1})
+    assert rig.rules.damage(rig.now.party[0], foe, "FLAMETHROWER").high == pytest.approx(1.1 * before, abs=2)
 
 
-def test_each_pocket_is_reached_to_buy_sell_throw_away_and_store(stage):
+def test_each_pocket_is_reached_to_buy_sell_throw_away_and_store(rig):
     filler = dict.fromkeys(("ANTIDOTE", "REPEL", "ETHER", "REVIVE", "IRON", "AWAKENING", "NUGGET"), 12)
     machines = {f"TM{number:02}": 1 for number in range(1, 9)}
-    stage.equip(stage.now.party, filler | machines | {"GREAT BALL": 2, "OLD ROD": 1})
-    stage.warp("violet-mart", 3, 6)
+    rig.equip(rig.now.party, filler | machines | {"GREAT BALL": 2, "OLD ROD": 1})
+    rig.warp("violet-mart", 3, 6)
     for item in ("TM08", "GREAT BALL", "NUGGET"):
-        stage.succeed(Sell(item=item))
-    stage.succeed(Buy(item="POKé BALL", count=23))
-    stage.succeed(Discard(item="AWAKENING"))
-    stage.succeed(Discard(item="OLD ROD"))
-    assert stage.now.bag["POKé BALL"] == 23 and len(stage.now.bag) == 13
+        rig.succeed(Sell(item=item))
+    rig.succeed(Buy(item="POKé BALL", count=23))
+    rig.succeed(Discard(item="AWAKENING"))
+    rig.succeed(Discard(item="OLD ROD"))
+    assert rig.now.bag["POKé BALL"] == 23 and len(rig.now.bag) == 13
 
 
-def test_a_creature_is_stored_and_taken_out(stage):
-    stage.equip([stage.member(species, 10) for species in ("ONIX", "ABRA", "EEVEE")])
-    stage.warp("violet-center", 4, 6)
-    stage.succeed(Deposit(member=2))
-    stage.succeed(Deposit(member=1))
-    assert [one.species for one in stage.now.stored] == ["EEVEE", "ABRA"]
-    stage.succeed(Withdraw(index=1))
-    stage.succeed(Heal())
-    assert [one.species for one in stage.now.party] == ["ONIX", "ABRA"]
+def test_a_creature_is_stored_and_taken_out(rig):
+    rig.equip([rig.member(species, 10) for species in ("ONIX", "ABRA", "EEVEE")])
+    rig.warp("violet-center", 4, 6)
+    rig.succeed(Deposit(member=2))
+    rig.succeed(Deposit(member=1))
+    assert [one.species for one in rig.now.stored] == ["EEVEE", "ABRA"]
+    rig.succeed(Withdraw(index=1))
+    rig.succeed(Heal())
+    assert [one.species for one in rig.now.party] == ["ONIX", "ABRA"]
 
 
 @pytest.mark.parametrize(
@@ -117,98 +115,98 @@ def test_a_creature_is_stored_and_taken_out(stage):
         ("BLISSEY", "PSYCHIC", "SHUCKLE"),
     ],
 )
-def test_the_game_deals_the_damage_that_the_rulebook_gives(stage, mine, move, foe):
-    stage.equip([stage.member(mine, 50, move)])
-    perform(stage, stage.hand.start_battle(Specimen(foe, 45)))
+def test_the_game_deals_the_damage_that_the_rulebook_gives(rig, mine, move, foe):
+    rig.equip([rig.member(mine, 50, move)])
+    perform(rig, rig.hand.start_battle(Specimen(foe, 45)))
     blows = 0
-    while blows < 2 and stage.game.in_battle():
-        if stage.now.mode is not Mode.COMMAND:
-            perform(stage, stage.game.advance())
+    while blows < 2 and rig.game.in_battle():
+        if rig.now.mode is not Mode.COMMAND:
+            perform(rig, rig.game.advance())
             continue
-        battle, least = stage.now.battle, []
-        stage.write(at.wEnemyMon + 14, [7])  # asleep, so that nothing else changes its HP
-        perform(stage, stage.game.act(Fight(0)))
-        while stage.now.mode in (Mode.BUSY, Mode.TEXT) and stage.game.in_battle():
-            perform(stage, stage.game.advance())
-            least.append(int.from_bytes(stage.ram.read(at.wEnemyMon + 16, 2)))
-        expected = stage.rules.damage(battle.mine, battle.foe, move)
+        battle, least = rig.now.battle, []
+        rig.write(at.wEnemyMon + 14, [7])  # asleep, so that nothing else changes its HP
+        perform(rig, rig.game.act(Fight(0)))
+        while rig.now.mode in (Mode.BUSY, Mode.TEXT) and rig.game.in_battle():
+            perform(rig, rig.game.advance())
+            least.append(int.from_bytes(rig.ram.read(at.wEnemyMon + 16, 2)))
+        expected = rig.rules.damage(battle.mine, battle.foe, move)
         if (dealt := battle.foe.hp - min(least)) and min(least):
             assert expected.low <= dealt <= expected.high or 0.84 < dealt / expected.critical_high <= 1
             blows += 1
     assert blows
 
 
-def test_a_trap_that_cannot_be_fled_is_fought(stage):
-    stage.hero()
-    stage.warp("hideout-b1f", 2, 6)
-    stage.calm("hideout-b1f")
-    stage.succeed(GoTo(area="hideout-b1f", cell=(2, 7)))
-    (battle,) = stage.logged("battle")
+def test_a_trap_that_cannot_be_fled_is_fought(rig):
+    rig.hero()
+    rig.warp("hideout-b1f", 2, 6)
+    rig.calm("hideout-b1f")
+    rig.succeed(GoTo(area="hideout-b1f", cell=(2, 7)))
+    (battle,) = rig.logged("battle")
     assert battle.result == "won" and "flee" not in battle.actions
 
 
-def test_falls_are_climbed_and_ridden_down(stage):
-    stage.hero()
-    stage.warp("tohjo-falls", 12, 14)
-    stage.succeed(GoTo(area="tohjo-falls", cell=(24, 14)))
-    assert stage.tree.steps["fallback"] == 0
+def test_falls_are_climbed_and_ridden_down(rig):
+    rig.hero()
+    rig.warp("tohjo-falls", 12, 14)
+    rig.succeed(GoTo(area="tohjo-falls", cell=(24, 14)))
+    assert rig.tree.steps["fallback"] == 0
 
 
-def test_a_whirlpool_is_calmed_and_the_shrine_s_test_is_passed_by_trying_its_answers(stage):
-    stage.hero()
-    stage.write(at.wJohtoBadges, [0x7F])
-    stage.calm("dragons-den-b1f")
-    stage.warp("dragons-den-b1f", 9, 9)
-    stage.succeed(GoTo(area="dragon-shrine", until=("rising-badge",)))
-    assert len({event.choice for event in stage.logged("answer")}) > 6
+def test_a_whirlpool_is_calmed_and_the_shrine_s_test_is_passed_by_trying_its_answers(rig):
+    rig.hero()
+    rig.write(at.wJohtoBadges, [0x7F])
+    rig.calm("dragons-den-b1f")
+    rig.warp("dragons-den-b1f", 9, 9)
+    rig.succeed(GoTo(area="dragon-shrine", until=("rising-badge",)))
+    assert len({event.choice for event in rig.logged("answer")}) > 6
 
 
-def test_a_rock_is_smashed_to_reach_an_item(stage):
-    stage.hero()
-    stage.facts("tower-floor-broke")
-    stage.warp("burned-tower-1f", 15, 10)
-    stage.succeed(PickUp(thing="burned-tower-1f/hp-up"))
-    assert gone("burned-tower-1f/rock") in stage.now.facts
+def test_a_rock_is_smashed_to_reach_an_item(rig):
+    rig.hero()
+    rig.facts("tower-floor-broke")
+    rig.warp("burned-tower-1f", 15, 10)
+    rig.succeed(PickUp(thing="burned-tower-1f/hp-up"))
+    assert gone("burned-tower-1f/rock") in rig.now.facts
 
 
-def test_boulders_that_are_only_in_the_way_are_pushed_aside(stage):
-    stage.hero()
-    stage.calm("cianwood-gym")
-    stage.warp("cianwood-gym", 4, 16)
-    stage.succeed(GoTo(area="cianwood-gym", cell=(4, 2)))
-    assert stage.tree.steps["puzzle"] == 3
+def test_boulders_that_are_only_in_the_way_are_pushed_aside(rig):
+    rig.hero()
+    rig.calm("cianwood-gym")
+    rig.warp("cianwood-gym", 4, 16)
+    rig.succeed(GoTo(area="cianwood-gym", cell=(4, 2)))
+    assert rig.tree.steps["puzzle"] == 3
 
 
-def test_the_lift_is_ridden(stage):
-    stage.warp("goldenrod-store-1f", 3, 2)
-    stage.succeed(GoTo(area="goldenrod-store-b1f"))
-    assert [event.choice for event in stage.logged("answer")] == ["B1F"]
+def test_the_lift_is_ridden(rig):
+    rig.warp("goldenrod-store-1f", 3, 2)
+    rig.succeed(GoTo(area="goldenrod-store-b1f"))
+    assert [event.choice for event in rig.logged("answer")] == ["B1F"]
 
 
 @pytest.mark.parametrize(("thing", "cell"), [("home-2f/sign-2", (3, 3)), ("ruins-chamber-2/sign-3", (3, 5))])
-def test_the_radio_and_the_picture_puzzle_are_left_again(stage, thing, cell):
-    stage.warp(thing.split("/")[0], *cell)
+def test_the_radio_and_the_picture_puzzle_are_left_again(rig, thing, cell):
+    rig.warp(thing.split("/")[0], *cell)
     screens = set()
-    stage.after_press = lambda: screens.add(stage.game._pad.screen())
-    stage.do(TalkTo(thing=thing))
-    assert Screen.PASTIME in screens and stage.now.mode is Mode.FREE
+    rig.after_press = lambda: screens.add(rig.game._pad.screen())
+    rig.do(TalkTo(thing=thing))
+    assert Screen.SPECIAL in screens and rig.now.mode is Mode.FREE
 
 
 @pytest.mark.parametrize("kind", ["state", "battery save", "battery save from a clock that ran"])
-def test_the_story_is_picked_up_from_a_save_of_the_other_version(tmp_path, stage, crystal_11_image, kind):
-    stage.hero()
-    stage.write(at.wJohtoBadges, [0])
-    stage.facts("got-mystery-egg", "gave-mystery-egg", "got-hm05")
-    stage.write(START_DAY, [3])
-    stage.warp("violet-city", 18, 19)
+def test_the_story_is_picked_up_from_a_save_of_the_other_version(tmp_path, rig, crystal_11_image, kind):
+    rig.hero()
+    rig.write(at.wJohtoBadges, [0])
+    rig.facts("got-mystery-egg", "gave-mystery-egg", "got-hm05")
+    rig.write(START_DAY, [3])
+    rig.warp("violet-city", 18, 19)
     if kind == "state":
-        saved = stage.machine.save_state()
+        saved = rig.machine.save_state()
     else:
-        menus, pad = stage.game._menus, stage.game._pad
+        menus, pad = rig.game._menus, rig.game._pad
         for routine in (menus.open(SAVE), pad.choose(Screen.YES_NO, 0), pad.settle()):
-            perform(stage, routine)
+            perform(rig, routine)
         battery = io.BytesIO()
-        stage.machine._pyboy.stop(ram_file=battery, rtc_file=io.BytesIO())
+        rig.machine._pyboy.stop(ram_file=battery, rtc_file=io.BytesIO())
         saved = battery.getvalue()
         with pytest.raises(BadInput, match="checksum"):
             check_battery_save(saved[:0x2100] + bytes([saved[0x2100] ^ 1]) + saved[0x2101:])
@@ -235,14 +233,14 @@ def test_a_state_of_another_game_is_refused(crystal_image, red_image):
         check_state(crystal_image, red)
 
 
-def test_a_state_on_a_map_outside_the_atlas_is_refused(stage, crystal_image):
-    check_state(crystal_image, stage.machine)
-    stage.hand.write(at.wMapGroup, [20, 1])  # upstairs in a Pokémon Center
+def test_a_state_on_a_map_outside_the_atlas_is_refused(rig, crystal_image):
+    check_state(crystal_image, rig.machine)
+    rig.hand.write(at.wMapGroup, [20, 1])  # upstairs in a Pokémon Center
     with pytest.raises(BadInput, match="Walk out"):
-        check_state(crystal_image, stage.machine)
+        check_state(crystal_image, rig.machine)
 
 
-def test_an_item_that_has_no_use_on_the_map_is_not_given_away_instead(stage):
-    stage.equip(stage.now.party, {"X ATTACK": 1})
-    assert not stage.do(Use(item="X ATTACK", member=0)).succeeded
-    assert dict(stage.now.bag) == {"X ATTACK": 1}
+def test_an_item_that_has_no_use_on_the_map_is_not_given_away_instead(rig):
+    rig.equip(rig.now.party, {"X ATTACK": 1})
+    assert not rig.do(Use(item="X ATTACK", member=0)).succeeded
+    assert dict(rig.now.bag) == {"X ATTACK": 1}

@@ -7,14 +7,14 @@ from tallgrass.bridge.facts import holds
 from tallgrass.bridge.geography import ThingKind, Tile
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.games.meadow import build_cartridge, recognises
-from tallgrass.games.meadow.cartridge import Cartridge
+from tallgrass.games.meadow.cartridge import MeadowRom
 
 SEEDS = range(4)
 
 
 @cache
 def world(seed):
-    return Cartridge(build_cartridge(seed))
+    return MeadowRom(build_cartridge(seed))
 
 
 def play_deeds(cartridge, reachable, skipped=None):
@@ -86,4 +86,4 @@ def test_only_a_whole_meadow_image_is_read():
     assert not recognises(b"")
     for damaged in (image[:0x200], image[:0xC000], image[:0x9000] + b"?" * 16 + image[0x9010:]):
         with pytest.raises(BadInput, match="damaged"):
-            Cartridge(damaged)
+            MeadowRom(damaged)

@@ -3,7 +3,7 @@ from support.red_stage import Stage
 
 
 @pytest.fixture
-def stage(red_image):
+def rig(red_image):
     staged = Stage(red_image)
     yield staged
     staged.machine.close()

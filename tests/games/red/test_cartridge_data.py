@@ -9,15 +9,15 @@ from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.snapshot import Mode, Snapshot
 from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.executor.pathfinding.router import Router
-from tallgrass.games.red import check_state, flags
-from tallgrass.games.red.story import read_story
-from tallgrass.games.red.world import read_world
+from tallgrass.games.red import check_state
+from tallgrass.games.red.rom.world import read_world
+from tallgrass.games.red.story import flags, read_story
 
 
 def check_story(image):
     world, story = read_world(image), read_story(0)
     router, items = Router(world.atlas, story.backbone.gates), world.rules.items
-    known = {*world.cast.bits, *flags.EVENTS, *flags.BADGES, *map(has, items)}
+    known = {*world.objects.bits, *flags.EVENTS, *flags.BADGES, *map(has, items)}
     known |= {value for value in vars(flags).values() if isinstance(value, str)}
     conditions = [deed.subgoal.until + deed.needs + deed.gives for deed in story.backbone.deeds]
     conditions += [gate.needs for gate in story.backbone.gates] + [step.subgoal.until for step in story.route]
@@ -61,10 +61,10 @@ def test_trainers_shops_and_species_are_read(red_image):
     assert rules.catch_chance(pikachu, "POKé BALL") < rules.catch_chance(weak, "POKé BALL") < 1
 
 
-def test_a_state_of_the_other_edition_is_refused(stage, red_image, blue_image):
-    stage.warp("viridian-forest", 2)
-    check_state(red_image, stage.machine)
+def test_a_state_of_the_other_edition_is_refused(rig, red_image, blue_image):
+    rig.warp("viridian-forest", 2)
+    check_state(red_image, rig.machine)
     other = Emulator(blue_image)
-    other.load_state(stage.machine.save_state())
+    other.load_state(rig.machine.save_state())
     with pytest.raises(BadInput, match="edition"):
         check_state(blue_image, other)

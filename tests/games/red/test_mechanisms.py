@@ -10,11 +10,11 @@ from tallgrass.games.red.addresses import RED as at
 
 
 @pytest.fixture
-def hero(stage):
-    stage.hero()
-    stage.calm(*stage.game.atlas.areas)
-    stage.after_press = lambda: stage.memory.__setitem__(at.wRepelRemainingSteps, 255)
-    return stage
+def hero(rig):
+    rig.hero()
+    rig.calm(*rig.game.atlas.areas)
+    rig.after_press = lambda: rig.memory.__setitem__(at.wRepelRemainingSteps, 255)
+    return rig
 
 
 def test_spinners_then_a_lift_that_needs_its_key(hero):
@@ -39,11 +39,11 @@ def test_the_bin_switches(hero):
     assert "second-lock-open" in hero.succeed(GoTo(area="vermilion-gym", cell=(5, 2))).gained
 
 
-def test_the_quiz_doors(stage):
-    stage.hero()
-    stage.warp("cinnabar-gym", outside="cinnabar-island")
-    stage.succeed(GoTo(area="cinnabar-gym", cell=(3, 4)))
-    assert "quiz-door-6-open" in stage.now.facts and not stage.logged("battle")
+def test_the_quiz_doors(rig):
+    rig.hero()
+    rig.warp("cinnabar-gym", outside="cinnabar-island")
+    rig.succeed(GoTo(area="cinnabar-gym", cell=(3, 4)))
+    assert "quiz-door-6-open" in rig.now.facts and not rig.logged("battle")
 
 
 def test_the_mansion_s_switches_and_hole(hero):
@@ -130,25 +130,25 @@ def test_a_full_bag_refuses_an_item_until_room_is_made(hero):
     assert len(hero.now.bag) == 19
 
 
-def test_a_catch_with_a_full_party_goes_to_the_box(stage):
-    stage.party(*[stage.member("PIDGEOT", 50)] * 6)
-    stage.bag({"ULTRA BALL": 30})
-    stage.succeed(Catch(species=("RATTATA",)))
-    assert [one.species for one in stage.now.stored] == ["RATTATA"]
-    assert stage.logged("battle")[-1].result == "caught"
+def test_a_catch_with_a_full_party_goes_to_the_box(rig):
+    rig.party(*[rig.member("PIDGEOT", 50)] * 6)
+    rig.bag({"ULTRA BALL": 30})
+    rig.succeed(Catch(species=("RATTATA",)))
+    assert [one.species for one in rig.now.stored] == ["RATTATA"]
+    assert rig.logged("battle")[-1].result == "caught"
 
 
-def test_the_formula_bounds_the_damage_that_the_game_deals(stage):
-    stage.party(stage.member("MUK", 60, "BUBBLE"))
-    blows, rules = [], stage.rules
+def test_the_formula_bounds_the_damage_that_the_game_deals(rig):
+    rig.party(rig.member("MUK", 60, "BUBBLE"))
+    blows, rules = [], rig.rules
 
     def watch():
-        if battle := stage.now.battle:
+        if battle := rig.now.battle:
             blows.append((battle, rules.damage(battle.mine, battle.foe, "BUBBLE")))
 
-    stage.warp("fighting-dojo", outside="saffron-city")
-    stage.after_press = watch
-    stage.do(TalkTo(thing="fighting-dojo/blackbelt-2", until=(beaten("fighting-dojo/blackbelt-2"),)))
+    rig.warp("fighting-dojo", outside="saffron-city")
+    rig.after_press = watch
+    rig.do(TalkTo(thing="fighting-dojo/blackbelt-2", until=(beaten("fighting-dojo/blackbelt-2"),)))
     dealt = [
         (first.foe.hp - second.foe.hp, damage)
         for (first, damage), (second, _) in pairwise(blows)
@@ -160,10 +160,10 @@ def test_the_formula_bounds_the_damage_that_the_game_deals(stage):
         assert damage.low <= amount <= damage.high or critical
 
 
-def test_no_item_number_is_mistaken_for_a_routine(stage):
+def test_no_item_number_is_mistaken_for_a_routine(rig):
     """While a list is drawn, each item's number passes through the stack."""
     wanted = ["SUPER REPEL", "MAX REPEL", "DIRE HIT", "FRESH WATER", "REVIVE", "MAX REVIVE", "GUARD SPEC."]
-    stage.bag(dict.fromkeys(["POTION", "ANTIDOTE", "REPEL", "NUGGET", "TM01", *wanted, "TM06"], 2))
-    stage.warp("cinnabar-mart", outside="cinnabar-island")
+    rig.bag(dict.fromkeys(["POTION", "ANTIDOTE", "REPEL", "NUGGET", "TM01", *wanted, "TM06"], 2))
+    rig.warp("cinnabar-mart", outside="cinnabar-island")
     for item in ("TM06", *wanted[::-1]):
-        assert len(stage.succeed(Sell(item=item)).conversations) == 1
+        assert len(rig.succeed(Sell(item=item)).conversations) == 1

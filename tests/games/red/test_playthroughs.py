@@ -8,7 +8,7 @@ from tallgrass.bridge.controls import wait
 from tallgrass.bridge.subgoals import GoTo
 from tallgrass.experiments.api import Settings, play, replay
 from tallgrass.games.red.addresses import RED as at
-from tallgrass.games.red.screens import Screen
+from tallgrass.games.red.ram.screens import Screen
 
 SAVE_ROW = 4
 
@@ -29,21 +29,21 @@ def test_blue_is_played_to_the_first_badge(tmp_path, blue_image):
 
 
 @pytest.mark.parametrize("kind", ["state", "battery save"])
-def test_the_story_is_picked_up_from_a_save(tmp_path, stage, red_image, kind):
-    stage.hero()
-    stage.write(at.wObtainedBadges, [0])
-    stage.warp("pewter-city", 2)
-    stage.succeed(GoTo(area="pewter-city", cell=(16, 18)))
+def test_the_story_is_picked_up_from_a_save(tmp_path, rig, red_image, kind):
+    rig.hero()
+    rig.write(at.wObtainedBadges, [0])
+    rig.warp("pewter-city", 2)
+    rig.succeed(GoTo(area="pewter-city", cell=(16, 18)))
     if kind == "state":
-        saved = stage.machine.save_state()
+        saved = rig.machine.save_state()
     else:
-        menus, pad = stage.game._menus, stage.game._pad
+        menus, pad = rig.game._menus, rig.game._pad
         for routine in (menus.open(SAVE_ROW), pad.choose((Screen.YES_NO,), 0), pad.settle()):
             for press in routine:
-                stage.machine.run(press)
-        stage.machine.run(wait(60))
+                rig.machine.run(press)
+        rig.machine.run(wait(60))
         battery = io.BytesIO()
-        stage.machine._pyboy.stop(ram_file=battery)
+        rig.machine._pyboy.stop(ram_file=battery)
         saved = battery.getvalue()
     (start := tmp_path / "saved").write_bytes(saved)
     cartridge = image_file(tmp_path, red_image)

@@ -1,0 +1,186 @@
+"""The start menu, field moves, shops and the computer."""
+
+from ....bridge.controls import Direction, Routine
+from ....bridge.creatures import ItemRole
+from ....bridge.facts import Ability, can, visited
+from .. import addresses as at
+from ..ram.reader import CrystalReader
+from ..ram.screens import Screen
+from ..rom.items import BICYCLE, works_on_the_map
+from ..rom.world import World
+from .pack import GIVE, REGISTER, TOSS, USE, Pack
+from .pad import ONE_FRAME, PATIENCE, YES, CrystalPad, toward
+from .walking import CrystalWalking
+
+PARTY, PACK, SAVE, OPTIONS = 1, 2, 4, 5  # the game's numbers for the start menu's entries
+ALL = 99
+_MEMBER_ENTRIES, _SWITCH, _MOST_ENTRIES = {Ability.FLY: 2, Ability.PUSH: 4, Ability.LIGHT: 6}, 16, 9
+_CHOOSING_FROM_BOX = 1  # the value of wJumptableIndex
+
+
+class CrystalMenus:
+    def __init__(
+        self, world: World, reader: CrystalReader, pad: CrystalPad, walking: CrystalWalking, pack: Pack
+    ) -> None:
+        self._world, self._rules, self._ram = world, world.rules, reader.ram
+        self._reader, self._pad, self._walking, self._pack = reader, pad, walking, pack
+
+    def open(self, entry: int) -> Routine[bool]:
+        if not (yield from self._walking.halt()):
+            return False
+        yield from self._pad.press("start")
+        for _ in range(PATIENCE):
+            # A call may come instead, and its words are for the tree to read.
+            if self._pad.screen() in (Screen.START, Screen.TEXT):
+                break
+            yield ONE_FRAME
+        entries = self._ram.read(at.wMenuItemsList + 1, self._ram[at.wMenuItemsList])
+        if self._pad.screen() is not Screen.START or entry not in entries:
+            return False
+        return (yield from self._pad.choose(Screen.START, entries.index(entry)))
+
+    def _ride(self, item: str) -> Routine[bool]:
+        """Select is much quicker than the pack, once it has been given the job."""
+        if self._ram[at.wRegisteredItem] != BICYCLE:
+            if not (yield from self.open(PACK)) or not (yield from self._pack.order(item, REGISTER)):
+                return False
+            yield from self._pad.close_menus()
+        if not (yield from self._walking.halt()):
+            return False
+        yield from self._pad.press("select")
+        yield from self._pad.settle()
+        return True
+
+    def use_item(self, item: str, member: int | None, move: int | None) -> Routine[bool]:
+        pad, role = self._pad, self._rules.items[item].role
+        if role is ItemRole.RIDE:
+            return (yield from self._ride(item))
+        row = GIVE if role is ItemRole.HOLD else USE
+        if not (yield from self.open(PACK)):
+            return False
+        # The first row of an item that cannot be used would give it away.
+        usable = row == GIVE or works_on_the_map(self._world.rom, self._rules.item_numbers[item])
+        if not usable or not (yield from self._pack.order(item, row)):
+            yield from pad.close_menus()
+            return False
+        yield from self._pack.aim(member, move)
+        if role is ItemRole.HOLD:
+            yield from pad.choose(Screen.YES_NO, YES)  # in place of what it held
+        if role is not ItemRole.KEY:  # what a key item brings about is part of the story
+            yield from pad.close_menus()
+        return True
+
+    def discard(self, item: str) -> Routine[bool]:
+        pad = self._pad
+        opened = yield from self.open(PACK)
+        tossable = not self._rules.items[item].teaches  # the game has no way to throw a machine away
+        if opened and tossable and (yield from self._pack.order(item, TOSS)):
+            yield from pad.set_quantity(ALL)
+            yield from pad.choose(Screen.YES_NO, YES)
+        yield from pad.close_menus()
+        return item not in self._reader.bag()
+
+    def _ask_member(self, member: int, entry: int) -> Routine[bool]:
+        pad, slot = self._pad, self._reader.creatures.party_slots()[member]
+        if not (yield from self.open(PARTY)) or not (yield from pad.choose(Screen.PARTY, slot)):
+            return False
+        yield from pad.settle()
+        entries = self._ram.read(at.wMonSubmenuItems, _MOST_ENTRIES)
+        return entry in entries and (yield from pad.choose(Screen.MEMBER, entries.index(entry)))
+
+    def use_ability(self, ability: Ability, direction: Direction | None, area: str | None) -> Routine[bool]:
+        pad, now = self._pad, self._reader.snapshot()
+        yield ONE_FRAME
+        if can(ability) not in now.facts:
+            return False
+        if ability not in _MEMBER_ENTRIES:
+            # The game offers these to whoever faces what they work on.
+            asked = yield from self._walking.interact(now.facing if direction is None else direction)
+            agreed = asked and (yield from pad.choose(Screen.YES_NO, YES))
+            if agreed:
+                yield from pad.settle()
+            return agreed
+        knowing = (
+            any(self._rules.moves[move.name].ability is ability for move in one.moves) for one in now.party
+        )
+        if not (yield from self._ask_member(list(knowing).index(True), _MEMBER_ENTRIES[ability])):
+            return False
+        if ability is Ability.FLY and (yield from pad.settle()) is Screen.TOWN_MAP:
+            yield from self._pick_town(area if visited(area or "") in now.facts else None)
+        refused = (yield from pad.settle()) is Screen.PARTY
+        yield from pad.close_menus()
+        return not refused
+
+    def _pick_town(self, town: str | None) -> Routine[None]:
+        def button() -> str | None:
+            stop = self._world.landings[town or ""].stop
+            return toward(self._ram[at.wTownMapPlayerIconLandmark], stop, "down", "up")
+
+        found = town is not None and (yield from self._pad.steer((Screen.TOWN_MAP,), button))
+        yield from self._pad.press("a" if found else "b")
+
+    def swap(self, first: int, second: int) -> Routine[bool]:
+        slot = self._reader.creatures.party_slots()[second]
+        swapped = (yield from self._ask_member(first, _SWITCH)) and (
+            yield from self._pad.choose(Screen.PARTY, slot)
+        )
+        yield from self._pad.close_menus()
+        return swapped
+
+    def _confirm_deal(self, count: int) -> Routine[None]:
+        if (yield from self._pad.set_quantity(count)):
+            yield from self._pad.choose(Screen.YES_NO, YES)
+        yield from self._pad.settle()
+
+    def buy(self, item: str, count: int) -> Routine[bool]:
+        pad, ram, before = self._pad, self._ram, self._reader.bag().get(item, 0)
+        yield ONE_FRAME
+        if (yield from pad.settle()) is Screen.SHOP:
+            yield from pad.choose(Screen.SHOP, 0)
+        if (yield from pad.settle()) is Screen.SHOP_LIST:
+            stock, number = ram.read(at.wCurMartItems, ram[at.wCurMartCount]), self._rules.item_numbers[item]
+            if number in stock and (yield from pad.choose(Screen.SHOP_LIST, stock.index(number))):
+                yield from self._confirm_deal(count)
+        return self._reader.bag().get(item, 0) > before
+
+    def sell(self, item: str, count: int) -> Routine[bool]:
+        pad, before = self._pad, self._reader.bag().get(item, 0)
+        yield ONE_FRAME
+        if (yield from pad.settle()) is Screen.SHOP_LIST:
+            yield from pad.press("b")
+        if (yield from pad.choose(Screen.SHOP, 1)) and (yield from self._pack.pick(item)):
+            yield from self._confirm_deal(count)
+        return self._reader.bag().get(item, 0) < before
+
+    def _open_box(self, depositing: bool, slot: int) -> Routine[None]:
+        pad = self._pad
+        yield from pad.choose(Screen.MENU, int(depositing))
+        for _ in range(PATIENCE):
+            if (yield from pad.settle()) is not Screen.BOX or self._ram[
+                at.wJumptableIndex
+            ] == _CHOOSING_FROM_BOX:
+                break
+            yield ONE_FRAME
+        if (yield from pad.choose(Screen.BOX, slot)):
+            for _ in range(PATIENCE):
+                if pad.screen() is Screen.MENU:
+                    break
+                yield ONE_FRAME
+            yield from pad.choose(Screen.MENU, 0)
+
+    def use_computer(self, direction: Direction, depositing: bool, what: int | str) -> Routine[bool]:
+        """A creature's place in the party or the box, or an item."""
+        pad, before, creatures = self._pad, self._reader.snapshot(), self._reader.creatures
+        if not (yield from self._walking.interact(direction)):
+            return False
+        if not (yield from pad.choose(Screen.MENU, int(isinstance(what, str)))):
+            return False
+        if isinstance(what, int):
+            yield from self._open_box(
+                depositing, (creatures.party_slots if depositing else creatures.box_slots)()[what]
+            )
+        elif (yield from pad.choose(Screen.MENU, 1)) and (yield from self._pack.pick(what)):
+            yield from pad.set_quantity(ALL)
+        yield from pad.close_menus()
+        after = self._reader.snapshot()
+        return (len(after.party), len(after.bag)) != (len(before.party), len(before.bag))

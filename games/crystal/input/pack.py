@@ -1,0 +1,46 @@
+"""The pack and its pockets, on the map, in battle and at a counter."""
+
+from ....bridge.controls import Routine
+from .. import addresses as at
+from ..ram.reader import CrystalReader
+from ..ram.screens import Screen
+from ..rom.items import Pocket
+from ..rom.rulebook import CrystalRulebook
+from .pad import YES, CrystalPad
+
+USE, REGISTER = 0, 1
+GIVE, TOSS = -3, -2  # rows from the end, since not every item can be used
+POCKETS = (Screen.POCKET, Screen.MACHINES)
+
+
+class Pack:
+    def __init__(self, rules: CrystalRulebook, reader: CrystalReader, pad: CrystalPad) -> None:
+        self._rules, self._ram, self._reader, self._pad = rules, reader.ram, reader, pad
+
+    def pick(self, item: str) -> Routine[bool]:
+        pocket = self._rules.pockets[item]
+        rows = [name for name, _ in self._reader.pocket(pocket)]
+
+        def turn() -> str | None:
+            return (None, "right", "right", "left")[(pocket - self._ram[at.wCurPocket]) % len(Pocket)]
+
+        if item not in rows or not (yield from self._pad.steer(POCKETS, turn)):
+            return False
+        return (yield from self._pad.choose(self._pad.screen(), rows.index(item)))
+
+    def order(self, item: str, row: int) -> Routine[bool]:
+        """Picks the item, and then what to do with it."""
+        if not (yield from self.pick(item)) or (yield from self._pad.settle()) is not Screen.MENU:
+            return False
+        return (yield from self._pad.choose(Screen.MENU, row % self._ram[at.w2DMenuNumRows]))
+
+    def aim(self, member: int | None, move: int | None) -> Routine[None]:
+        """Answers whatever an item asks: whether to teach it, to whom, and for which move."""
+        pad = self._pad
+        if member is None:
+            return
+        if (yield from pad.settle()) is Screen.YES_NO:
+            yield from pad.choose(Screen.YES_NO, YES)
+        yield from pad.choose(Screen.PARTY, self._reader.creatures.party_slots()[member])
+        if not self._ram[at.wBattleMode] or move is not None:
+            yield from pad.choose(Screen.MOVES, move or 0)

@@ -1,0 +1,176 @@
+"""A snapshot of the running game."""
+
+from dataclasses import replace
+from typing import Any
+
+from ....bridge.facts import Condition, Facts, holds
+from ....bridge.game import Machine
+from ....bridge.snapshot import Lesson, Mode, Question, Snapshot
+from ...pokemon.text_box import Transcript
+from .. import addresses as at
+from ..rom.items import Pocket
+from ..rom.links import floor_names
+from ..rom.terrain import CURRENTS, DOORWAYS, ICE, MATS, WARPS, WHIRLPOOLS
+from ..rom.text import decode
+from ..rom.world import World
+from ..story.flags import IN_CONTEST
+from .memory import Ram
+from .party import CreatureReader
+from .progress import FactReader
+from .screens import CrystalScreenDetector, Screen
+from .surroundings import CrystalSurroundings
+
+RIDING, PUSHING, DARKNESS = 1, 0x01, 0xFF
+MIDAIR, STEPPING, STEP_ENDED, STEP_BEGUN = 0x10, 0x20, 0x40, 0x80  # in wPlayerStepFlags
+_PLAYING = 2  # wMapStatus, which is 0 until a game begins
+_WITH_A_SPRITE = (1, 2, 3)  # values of wScriptRunning: a trainer's challenge, or an item on the ground
+_CARRYING = frozenset((*DOORWAYS, *CURRENTS, *WHIRLPOOLS))
+_POCKETS = {
+    Pocket.ITEMS: (at.wNumItems, 2, 20),
+    Pocket.BALLS: (at.wNumBalls, 2, 12),
+    Pocket.KEYS: (at.wNumKeyItems, 1, 25),
+}
+# Where to agree is to hand over all of the party but one, a creature, or a quarter of every prize.
+_BINDING: dict[str, Condition] = {
+    **dict.fromkeys(("park-south-gate", "park-east-gate"), (f"!{IN_CONTEST}",)),
+    "day-care": (),
+    "home-1f": ("got-starter",),
+}
+_MODES = {
+    **dict.fromkeys((Screen.OTHER, Screen.SPECIAL), Mode.BUSY),
+    **dict.fromkeys((Screen.TEXT, Screen.OFFER, Screen.CLOCK, Screen.NAMING), Mode.TEXT),
+    **dict.fromkeys((Screen.YES_NO, Screen.FLOORS, Screen.CHOICE), Mode.QUESTION),
+    **dict.fromkeys((Screen.LEARN, Screen.FORGET), Mode.FORGET),
+    **dict.fromkeys((Screen.SHOP, Screen.SHOP_LIST), Mode.SHOP),
+    Screen.BATTLE: Mode.COMMAND,
+    Screen.REPLACE: Mode.REPLACE,
+}
+
+
+class CrystalReader:
+    def __init__(self, world: World, machine: Machine) -> None:
+        self._world, self._machine = world, machine
+        self.ram = ram = Ram(machine.memory)
+        self.detector = CrystalScreenDetector(world.rom, machine)
+        self.transcript = Transcript(machine.memory, at.wTilemap, decode)
+        self.creatures = CreatureReader(world.rules, ram)
+        self._around, self._progress = CrystalSurroundings(world, ram), FactReader(world, ram)
+        self._floors = floor_names(world.rom)
+        self._bag: tuple[bytes, dict[str, int]] = b"", {}
+        self._last = -1, Snapshot(Mode.TITLE, self._around.position)
+
+    def mode(self) -> Mode:
+        if not self.ram[at.wMapStatus]:
+            return Mode.TITLE
+        if (screen := self.detector.screen()) is Screen.OVERWORLD:
+            return Mode.FREE if self._is_free() else Mode.BUSY
+        return _MODES.get(screen, Mode.MENU)
+
+    def _is_free(self) -> bool:
+        """Steps only follow without a pause if the next is chosen before the game has judged the last."""
+        ram = self.ram
+        if ram[at.wScriptRunning] or ram[at.wMapStatus] != _PLAYING or ram[at.wMapReentryScriptQueueFlag]:
+            return False
+        step, ground = ram[at.wPlayerStepFlags], ram[at.wPlayerTileCollision]
+        if ground in _CARRYING or (ground in ICE and ram[at.wPlayerTurningDirection]):
+            return False
+        if not step & STEP_ENDED:
+            return not step & (STEP_BEGUN | STEPPING)
+        raw, cell = self._world.maps.get(self._around.area() or ""), (ram[at.wXCoord], ram[at.wYCoord])
+        if step & MIDAIR or (ground in WARPS and ground not in MATS):
+            return False
+        if raw is None:
+            return True
+        return raw.contains(cell) and not (raw.scene and (ram[raw.scene], cell) in raw.triggers)
+
+    def pocket(self, pocket: Pocket) -> list[tuple[str, int]]:
+        """Each row as the pack lists it, with its count."""
+        ram, rules = self.ram, self._world.rules
+        if pocket is Pocket.MACHINES:
+            counts = ram.read(at.wTMsHMs, len(rules.machines))
+            return [(name, count) for name, count in zip(rules.machines, counts, strict=True) if count]
+        address, size, most = _POCKETS[pocket]
+        rows = ram.read(address + 1, size * min(most, ram[address]))
+        names = (rules.item_names.get(number, "") for number in rows[::size])
+        return list(zip(names, rows[1::2] if size == 2 else [1] * len(rows), strict=True))
+
+    def bag(self) -> dict[str, int]:
+        if (pockets := self.ram.read(at.wTMsHMs, at.wNumPCItems - at.wTMsHMs)) != self._bag[0]:
+            bag: dict[str, int] = {}
+            for name, count in (row for pocket in Pocket for row in self.pocket(pocket) if row[0]):
+                bag[name] = bag.get(name, 0) + count
+            self._bag = pockets, bag
+        return self._bag[1]
+
+    def _question(self, facts: Facts) -> Question:
+        ram = self.ram
+        if self.detector.screen() is Screen.FLOORS:
+            floors = ram.read(at.wCurElevatorFloors, ram[at.wCurElevatorCount])
+            return self.transcript.question(self._floors[floor] for floor in floors)
+        x, y = ram[at.w2DMenuCursorInitX] + 1, ram[at.w2DMenuCursorInitY]
+        rows = range(y, y + 2 * ram[at.w2DMenuNumRows], 2)
+        width = ram[at.wMenuBorderRightCoord] - x
+        question = self.transcript.question(self.transcript.text_at(x, row, width) for row in rows)
+        condition = _BINDING.get(self._around.area() or "")
+        return replace(question, binding=condition is not None and holds(condition, facts))
+
+    def snapshot(self) -> Snapshot:
+        if self._last[0] != self._machine.frame:
+            self._last = self._machine.frame, self._read()
+        return self._last[1]
+
+    def _read(self) -> Snapshot:
+        ram, mode, around, creatures = self.ram, self.mode(), self._around, self.creatures
+        if mode is Mode.TITLE:
+            return Snapshot(mode, around.position)
+        # Whoever walks without a pause may not have been seen to arrive before a battle.
+        if mode is Mode.FREE or (mode is Mode.COMMAND and around.area() != around.position.area):
+            around.look()
+        party, bag = creatures.party(), self.bag()
+        facts = self._progress.facts(party, bag, around.position.area, around.seen)
+        lesson = None
+        if mode is Mode.FORGET:
+            move = self._world.rules.move_names[ram[at.wPutativeTMHMMove]]
+            lesson = Lesson(creatures.place_of(ram[at.wCurPartyMon]), move)
+        return Snapshot(
+            mode,
+            around.position,
+            around.facing,
+            party,
+            bag,
+            int.from_bytes(ram.read(at.wMoney, 3)),
+            facts,
+            self._progress.milestones(),
+            around.actors,
+            around.altered,
+            question=self._question(facts) if mode is Mode.QUESTION else None,
+            lesson=lesson,
+            battle=creatures.battle() if mode in (Mode.COMMAND, Mode.REPLACE) else None,
+            stored=creatures.stored(),
+            riding=ram[at.wPlayerState] == RIDING,
+            pushing=bool(ram[at.wBikeFlags] & PUSHING),
+            in_darkness=ram[at.wTimeOfDayPalset] == DARKNESS,
+            repel_steps=ram[at.wRepelEffect],
+            eggs=creatures.eggs(),
+        )
+
+    def record_dialogue(self) -> None:
+        """Notes what the text box shows, and who opened it."""
+        ram, transcript = self.ram, self.transcript
+        if ram[at.wBattleMode]:
+            transcript.ignore()  # a battle's last words outlast it
+            return
+        if not (script := ram[at.wScriptRunning]):
+            return
+        if transcript.empty and script in _WITH_A_SPRITE:
+            things = self._world.objects.slots.get(self._around.area() or "", [])
+            transcript.speaker = next((one.id for one in things[ram[at.hLastTalked] - 1 :]), None)
+        transcript.listen()
+
+    def state(self) -> dict[str, Any]:
+        return {**self._around.state(), "transcript": self.transcript.state()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._around.restore(state)
+        self.transcript.restore(state["transcript"])
+        self._last = -1, self._last[1]

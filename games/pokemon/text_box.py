@@ -1,0 +1,82 @@
+"""What is said, gathered from the two lines of the text box as they fill, scroll and clear."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ...bridge.game import Memory, Speech
+from ...bridge.snapshot import Question
+
+WIDTH, BOX_ROW, BOX_CORNER = 20, 12, 0x79
+HEIGHT = 18  # tiles
+
+
+class Transcript:
+    def __init__(self, memory: Memory, tile_map: int, decode: Callable[[Iterable[int]], str]) -> None:
+        self._memory, self._tile_map, self._decode = memory, tile_map, decode
+        self._tiles: list[int] = []
+        self._lines: list[str] = []
+        self._shown = ["", ""]
+        self.speaker: str | None = None
+
+    @property
+    def empty(self) -> bool:
+        return not self._lines and not any(self._shown)
+
+    def text_at(self, x: int, y: int, width: int) -> str:
+        start = self._tile_map + y * WIDTH + x
+        return self._decode(self._memory[start : start + width])
+
+    def screen_text(self) -> str:
+        rows = (self.text_at(0, y, WIDTH) for y in range(HEIGHT))
+        return " ".join(" ".join(rows).split())
+
+    def _box(self) -> list[int]:
+        start = self._tile_map + (BOX_ROW + 2) * WIDTH + 1
+        return self._memory[start : start + 3 * WIDTH - 2]
+
+    def ignore(self) -> None:
+        """What the box shows now is no speech."""
+        self._tiles = self._box()
+
+    def listen(self) -> None:
+        if (
+            self._memory[self._tile_map + BOX_ROW * WIDTH] != BOX_CORNER
+            or (tiles := self._box()) == self._tiles
+        ):
+            return
+        self._tiles = tiles
+        top, bottom = self._decode(tiles[:18]), self._decode(tiles[-18:])
+        old_top, old_bottom = self._shown
+        if not top:  # the box is blank between pages and halfway through a scroll
+            return
+        if not (top.startswith(old_top) and bottom.startswith(old_bottom)):
+            scrolled = old_bottom and top.startswith(old_bottom)
+            self._lines += filter(None, (old_top,) if scrolled else (old_top, old_bottom))
+        self._shown = [top, bottom]
+
+    def page(self) -> str:
+        return " ".join(self._shown).strip()
+
+    def so_far(self) -> str:
+        return " ".join(filter(None, self._lines + self._shown))
+
+    def question(self, choices: Iterable[str]) -> Question:
+        prices = re.findall(r"¥(\d+)", whole := self.so_far())
+        return Question(self.page(), tuple(choices), whole, int(prices[-1]) if prices else 0)
+
+    def take(self) -> Speech | None:
+        text, speaker = self.so_far(), self.speaker
+        self._tiles, self._lines, self._shown, self.speaker = [], [], ["", ""], None
+        return Speech(speaker, text) if text else None
+
+    def state(self) -> dict[str, Any]:
+        return {"tiles": self._tiles, "lines": self._lines, "shown": self._shown, "speaker": self.speaker}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._tiles, self._lines, self._shown = (
+            list(state["tiles"]),
+            list(state["lines"]),
+            list(state["shown"]),
+        )
+        self.speaker = state["speaker"]

@@ -1,0 +1,156 @@
+"""What the game is waiting for, told from the routines on its call stack.
+
+The tiles on screen cannot say this: a menu looks the same before it listens, while it does and after.
+"""
+
+import struct
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from ....bridge.game import Machine
+from ...banks import address_of
+from ..rom.image import Rom
+
+SAVED_REGISTERS = 4
+_CALLS = (0xCD, 0xC4, 0xCC, 0xD4, 0xDC)
+
+
+class Screen(Enum):
+    OTHER = auto()  # not listening
+    OVERWORLD = auto()
+    TEXT = auto()
+    YES_NO = auto()
+    OFFER = auto()
+    LEARN = auto()  # whether to forget a move
+    FORGET = auto()  # which
+    MAIN_MENU = auto()
+    NAMES = auto()
+    OPTIONS = auto()
+    START = auto()
+    LIST = auto()
+    FLOORS = auto()
+    SHOP_LIST = auto()
+    USE_OR_TOSS = auto()
+    QUANTITY = auto()
+    PARTY = auto()
+    MEMBER = auto()  # what to do with one
+    TOWN_MAP = auto()
+    BATTLE = auto()
+    MOVES = auto()
+    REPLACE = auto()
+    SHOP = auto()
+    VENDING = auto()
+    CHOICE = auto()  # a person's own small menu
+    COMPUTER = auto()
+    MENU = auto()  # any other
+
+
+class _Routine(NamedTuple):
+    code: range  # where the processor may be
+    returns: frozenset[int]  # what the calls in it leave on the stack
+
+
+def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
+    """The first screen for which the stack holds an address of each routine is the one showing."""
+    at = rom.at
+
+    def call(routine: int, callee: int) -> _Routine:
+        address = rom.return_address(routine, address_of(callee))
+        return _Routine(range(address, address + 1), frozenset([address]))
+
+    def inside(start: int, end: int) -> _Routine:
+        returns = (address_of(offset + 3) for offset in range(start, end) if rom.image[offset] in _CALLS)
+        return _Routine(range(address_of(start), address_of(end)), frozenset(returns))
+
+    listening = inside(at.HandleMenuInput_, at.PlaceMenuCursor)
+    polling = inside(at.JoypadLowSensitivity, at.WaitForTextScrollButtonPress)
+
+    def menu(routine: int) -> list[_Routine]:
+        return [listening, call(routine, at.HandleMenuInput)]
+
+    yes_no = [listening, inside(at.DisplayTwoOptionMenu, at.TwoOptionMenu_SaveScreenTiles)]
+    party = [listening, call(at.HandlePartyMenuInput, at.HandleMenuInput_)]
+    listed = menu(at.DisplayListMenuIDLoop)
+    return [
+        (Screen.OFFER, [*yes_no, call(at.AskName, at.DisplayTextBoxID)]),
+        (Screen.LEARN, [*yes_no, call(at.TryingToLearn, at.DisplayTextBoxID)]),
+        (Screen.YES_NO, yes_no),
+        (Screen.FORGET, menu(at.TryingToLearn)),
+        (Screen.BATTLE, menu(at.DisplayBattleMenu)),
+        (Screen.BATTLE, menu(at.DisplayBattleMenu_rightColumn)),
+        (Screen.MOVES, menu(at.SelectMenuItem)),
+        (Screen.REPLACE, [*party, inside(at.ChooseNextMon, at.HandlePlayerBlackOut)]),
+        (Screen.PARTY, party),
+        (Screen.FLOORS, [*listed, call(at.DisplayElevatorFloorMenu, at.DisplayListMenuID)]),
+        (Screen.SHOP_LIST, [*listed, inside(at.DisplayPokemartDialogue_, at.PokemartBuyingGreetingText)]),
+        (Screen.LIST, listed),
+        (Screen.START, menu(at.RedisplayStartMenu)),
+        (Screen.MEMBER, menu(at.StartMenu_Pokemon)),
+        (Screen.MEMBER, menu(at.PartyMenuOrRockOrRun)),
+        (Screen.USE_OR_TOSS, menu(at.StartMenu_Item)),
+        (Screen.SHOP, menu(at.DoBuySellQuitMenu)),
+        (Screen.VENDING, menu(at.VendingMachineMenu)),
+        (Screen.CHOICE, menu(at.CeladonMartRoofScript_GiveDrinkToGirl)),
+        (Screen.CHOICE, menu(at.GiveFossilToCinnabarLab)),
+        (Screen.COMPUTER, menu(at.PCMainMenu)),
+        (Screen.MAIN_MENU, menu(at.MainMenu)),
+        (Screen.NAMES, [listening, inside(at.ChoosePlayerName, at.OakSpeechSlidePicLeft)]),
+        (Screen.MENU, [listening]),
+        (Screen.TEXT, [inside(at.WaitForTextScrollButtonPress, at.ManualTextScroll)]),
+        (Screen.TEXT, [polling, call(at.ShowPokedexDataInternal, at.JoypadLowSensitivity)]),
+        (Screen.QUANTITY, [polling, call(at.DisplayChooseQuantityMenu, at.JoypadLowSensitivity)]),
+        (Screen.OPTIONS, [polling, call(at.DisplayOptionMenu, at.JoypadLowSensitivity)]),
+        (Screen.MENU, [polling, call(at.DisplayNamingScreen, at.JoypadLowSensitivity)]),
+        (
+            Screen.TOWN_MAP,
+            [
+                call(at.LoadTownMap_Fly_inputLoop, at.DelayFrame),
+                call(at.StartMenu_Pokemon, at.ChooseFlyDestination),
+            ],
+        ),
+    ]
+
+
+class RedScreenDetector:
+    def __init__(self, rom: Rom, machine: Machine) -> None:
+        self._machine = machine
+        self.at = at = rom.at
+        self._signatures = signatures(rom)
+        self._between_steps = {
+            rom.return_address(loop, at.DelayFrame) for loop in (at.OverworldLoop, at.OverworldLoopLessDelay)
+        }
+        routines = [routine for _, routines in self._signatures for routine in routines]
+        self._code = {address for routine in routines for address in routine.code}
+        self._returns = {address for routine in routines for address in routine.returns}
+        self._in_interrupt = frozenset(range(at.VBlank, at.DelayFrame))
+        self._classify = lru_cache(maxsize=4096)(self._match)
+        self._frame, self._screen = -1, Screen.OTHER
+
+    def _match(self, words: frozenset[int]) -> Screen:
+        for screen, routines in self._signatures:
+            if all(any(word in one.code or word in one.returns for word in words) for one in routines):
+                return screen
+        return Screen.OTHER
+
+    def _look(self) -> Screen:
+        registers, memory, at = self._machine.registers, self._machine.memory, self.at
+        top = registers.SP
+        depth = (at.wStack - top) // 2
+        if not 0 < depth < 128:  # the game borrows the stack pointer for fast copies
+            return Screen.OTHER
+        if memory[at.wStack - 2] | memory[at.wStack - 1] << 8 in self._between_steps:
+            return Screen.OVERWORLD
+        words = (registers.PC, *struct.unpack(f"<{depth}H", bytes(memory[top : top + 2 * depth])))
+        # A frame often ends in the display's interrupt, whose saved registers could pass for addresses.
+        if handler := self._in_interrupt.intersection(words):
+            words = words[min(map(words.index, handler)) + 1 + SAVED_REGISTERS :]
+        # The stack also holds saved data, so below the first word only return addresses count.
+        return self._classify(
+            frozenset(self._code.intersection(words[:1]) | self._returns.intersection(words[1:]))
+        )
+
+    def screen(self) -> Screen:
+        if self._machine.frame != self._frame:
+            self._frame, self._screen = self._machine.frame, self._look()
+        return self._screen

@@ -1,0 +1,28 @@
+"""The cartridge image, with the addresses of its tables."""
+
+from ...banks import Image
+from ..addresses import Addresses
+from .text import END, decode
+
+
+class Rom(Image):
+    def __init__(self, image: bytes, at: Addresses) -> None:
+        super().__init__(image)
+        self.at = at
+
+    def names(self, offset: int, count: int) -> list[str]:
+        return list(map(decode, self.strings(offset, count, END)))
+
+    def by_tileset(self, ids: int, tileset: int) -> bytes:
+        """From a table of (tileset, pointer) rows: that tileset's list of tiles, which ends in a zero."""
+        for place, row in enumerate(self.rows(ids, 3)):
+            if row[0] == tileset:
+                return self.until(self.follow(ids + 3 * place + 1), 0)
+        return b""
+
+
+def from_bcd(codes: bytes | list[int]) -> int:
+    value = 0
+    for code in codes:
+        value = value * 100 + (code >> 4) * 10 + (code & 15)
+    return value

@@ -1,0 +1,192 @@
+"""Species, moves and the type chart from the cartridge, and the first generation's formulas."""
+
+from typing import NamedTuple
+
+from ....bridge.creatures import Creature, Damage, Effect, Move, Species, Stats, Status, average_creature
+from ....bridge.facts import Ability
+from .image import Rom
+from .items import HMS, TMS, read_items
+from .text import END, decode
+
+MOVES, SPECIES_NUMBERS, LAST_LISTED = 165, 190, 150
+FIRST_SPECIAL_TYPE, TYPES = 20, 27
+HM_ABILITIES = (Ability.CUT, Ability.FLY, Ability.SWIM, Ability.PUSH, Ability.LIGHT)
+
+# The cartridge's numbers for what a move does beside damage.
+_DREAM, _SURE_HIT, _FLURRY, _ONE_BLOW, _HALVE, _FIXED, _TRAP, _TWICE, _TWIN = (
+    8,
+    17,
+    29,
+    38,
+    40,
+    41,
+    42,
+    44,
+    77,
+)
+_EFFECTS = {
+    3: Effect.DRAIN,
+    7: Effect.SACRIFICE,
+    27: Effect.RAMPAGE,
+    32: Effect.SLEEP,
+    39: Effect.CHARGE,
+    _TRAP: Effect.TRAP,
+    43: Effect.VANISH,
+    48: Effect.RECOIL,
+    56: Effect.RESTORE,
+    66: Effect.POISON,
+    67: Effect.PARALYSE,
+    80: Effect.RECHARGE,
+    81: Effect.RAMPAGE,
+}
+# Moves that the game's code singles out by number.
+_COUNTER, _DIG, _QUICK_ATTACK = 68, 91, 98
+_FIXED_DAMAGE = {49: 20, 82: 40}
+_HITS = {_FLURRY: (2, 5), _TWICE: (2, 2), _TWIN: (2, 2)}
+
+
+class _Growth(NamedTuple):
+    catch_rate: int
+    learns: list[tuple[int, str]]  # (level, move), in order
+
+
+class RedRulebook:
+    party_size = 6
+    bag_size = 20
+
+    def __init__(self, rom: Rom) -> None:
+        self._rom, self.at = rom, rom.at
+        self.type_names = [self._text(rom.follow(self.at.TypeNames + 2 * number)) for number in range(TYPES)]
+        self.move_names = ["", *rom.names(self.at.MoveNames, MOVES)]
+        self._machine_moves = [
+            self.move_names[number] for number in rom.read(self.at.TechnicalMachines, TMS + HMS)
+        ]
+        self.item_by_number = read_items(rom, self._machine_moves)
+        self.item_numbers = {item.name: number for number, item in self.item_by_number.items()}
+        self.items = {item.name: item for item in self.item_by_number.values()}
+        self._move_numbers = {name: number for number, name in enumerate(self.move_names)}
+        self._effect_numbers: dict[str, int] = {}
+        self.moves = {name: self._read_move(name) for name in self.move_names[1:]}
+        self._often_critical = {self.move_names[number] for number in rom.until(self.at.HighCriticalMoves)}
+        self._chart = {
+            (self.type_names[attack], self.type_names[defence]): tenths
+            for attack, defence, tenths in rom.rows(self.at.TypeEffects, 3)
+        }
+        self.species_names: dict[int, str] = {}
+        self.species: dict[str, Species] = {}
+        self._growth: dict[str, _Growth] = {}
+        for index, listed in enumerate(rom.read(self.at.PokedexOrder, SPECIES_NUMBERS)):
+            if listed:
+                self._read_species(index, listed)
+
+    def _text(self, offset: int, limit: int = 20) -> str:
+        return decode(self._rom.read(offset, limit).split(bytes([END]))[0])
+
+    def _read_move(self, name: str) -> Move:
+        number = self._move_numbers[name]
+        _, effect, power, kind, accuracy, pp = self._rom.read(self.at.Moves + 6 * (number - 1), 6)
+        self._effect_numbers[name] = effect
+        role = _EFFECTS.get(effect, Effect.NONE if power else Effect.OTHER)
+        role = {_DIG: Effect.VANISH, _QUICK_ATTACK: Effect.FIRST}.get(number, role)
+        if effect == _FIXED:
+            power, role = 1, Effect.NONE
+        elif number == _COUNTER:
+            power, role = 0, Effect.OTHER
+        ability = dict(zip(self._machine_moves[TMS:], HM_ABILITIES, strict=True)).get(name)
+        chance = 1.0 if effect == _SURE_HIT else accuracy / 256
+        return Move(name, self.type_names[kind], power, chance, pp, kind >= FIRST_SPECIAL_TYPE, role, ability)
+
+    def _read_species(self, index: int, listed: int) -> None:
+        rom = self._rom
+        name = self._text(self.at.MonsterNames + 10 * index, 10)
+        row = rom.read(
+            self.at.BaseStats + 28 * (listed - 1) if listed <= LAST_LISTED else self.at.MewBaseStats, 28
+        )
+        machines = int.from_bytes(row[20:27], "little")
+        offset = rom.follow(self.at.EvosMovesPointerTable + 2 * index)
+        stones = set()
+        while method := rom.image[offset]:
+            by_item = method == 2
+            if by_item:
+                stones.add(self.item_by_number[rom.image[offset + 1]].name)
+            offset += 4 if by_item else 3
+        learns = [(1, self.move_names[move]) for move in row[15:19] if move]
+        learns += [(level, self.move_names[move]) for level, move in rom.rows(offset + 1, 2, end=0)]
+        self.species_names[index + 1] = name
+        self._growth[name] = _Growth(row[8], learns)
+        self.species[name] = Species(
+            name,
+            self.types(row[6:8]),
+            base_hp=row[1],
+            base=Stats(row[2], row[3], row[4], row[5], row[5]),
+            base_experience=row[9],
+            teachable=frozenset(move for bit, move in enumerate(self._machine_moves) if machines >> bit & 1),
+            evolves_with=frozenset(stones),
+        )
+
+    def types(self, numbers: bytes) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.type_names[number % TYPES] for number in numbers))
+
+    def typical(self, species: str, level: int) -> Creature:
+        learns = ((since, self.moves[move]) for since, move in self._growth[species].learns)
+        return average_creature(self.species[species], level, learns)
+
+    def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
+        rule, effect = self.moves[move], self._effect_numbers[move]
+        chance = (
+            1.0 if effect == _SURE_HIT else min(255 / 256, rule.accuracy * attacker.aim / defender.evasion)
+        )
+        factors = [self._chart.get((rule.type, kind), 10) for kind in defender.types]
+        if not rule.power:
+            return Damage(0, 0, chance if self._takes_hold(rule, defender, factors) else 0.0)
+        if effect in (_FIXED, _HALVE):  # these ignore the type chart
+            fixed = _FIXED_DAMAGE.get(self._move_numbers[move], attacker.level)
+            amount = fixed if effect == _FIXED else max(1, defender.hp // 2)
+            return Damage(amount, amount, chance)
+        if 0 in factors or (effect == _DREAM and defender.status is not Status.ASLEEP):
+            return Damage(0, 0, 0.0)
+        if effect == _ONE_BLOW:
+            return Damage(defender.hp, defender.hp, chance * (attacker.stats.speed >= defender.stats.speed))
+
+        def highest(level: int, mine: Stats, theirs: Stats) -> int:
+            attack = mine.special_attack if rule.special else mine.attack
+            defence = theirs.special_defense if rule.special else theirs.defense
+            if max(attack, defence) > 255:
+                attack, defence = max(1, attack // 4), defence // 4
+            if rule.effect is Effect.SACRIFICE:
+                defence //= 2
+            amount = min(997, (2 * level // 5 + 2) * rule.power * attack // max(1, defence) // 50) + 2
+            if rule.type in attacker.types:
+                amount += amount // 2
+            for tenths in factors:
+                amount = amount * tenths // 10
+            return amount
+
+        high = highest(attacker.level, attacker.stats, defender.stats)
+        # A critical hit doubles the level and ignores boosts and drops on both sides.
+        critical = highest(
+            2 * attacker.level, attacker.unboosted or attacker.stats, defender.unboosted or defender.stats
+        )
+        odds = self.species[attacker.species].base.speed // 2 * (8 if move in self._often_critical else 1)
+        fewest, most = _HITS.get(effect, (1, 1))
+        low = high * 217 // 255 if high > 1 else high
+        return Damage(low * fewest, high * most, chance, min(255, odds) / 256, critical * most)
+
+    @staticmethod
+    def _takes_hold(move: Move, defender: Creature, factors: list[int]) -> bool:
+        if move.effect not in (Effect.SLEEP, Effect.PARALYSE, Effect.POISON):
+            return True
+        if move.effect is Effect.POISON and move.type in defender.types:
+            return False
+        grounded = move.effect is Effect.PARALYSE and move.special and 0 in factors
+        return defender.status is Status.NONE and not grounded
+
+    def catch_chance(self, target: Creature, ball: str) -> float:
+        grade = self.items[ball].amount
+        if grade > 3:
+            return 1.0
+        draws = {1: 256, 2: 201, 3: 151}[grade]
+        bonus = {Status.NONE: 0, Status.ASLEEP: 25, Status.FROZEN: 25}.get(target.status, 12)
+        weakness = min(255, target.max_hp * 255 // (8 if grade == 2 else 12) // max(1, target.hp // 4))
+        holding = min(self._growth[target.species].catch_rate + 1, draws - bonus)
+        return (bonus + holding * (weakness + 1) / 256) / draws

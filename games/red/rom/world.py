@@ -1,0 +1,62 @@
+"""All that is read from the cartridge once, put together."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ....bridge.geography import Area, Atlas
+from ..addresses import Addresses
+from ..editions import addresses_of
+from .image import Rom
+from .links import LinkBuilder
+from .maps import RawMap, read_maps
+from .mechanisms import fit_doors, levers
+from .places import TOWNS, area_name
+from .rulebook import RedRulebook
+from .terrain import read_fences, read_roles, read_wild
+from .things import ObjectTable, read_objects
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    rom: Rom
+    rules: RedRulebook
+    maps: dict[int, RawMap]
+    objects: ObjectTable
+    atlas: Atlas
+
+
+@lru_cache(maxsize=2)
+def read_world(image: bytes, at: Addresses | None = None) -> World:
+    """Without addresses, the image is one of the editions."""
+    rom = Rom(image, at or addresses_of(image))
+    rules, maps = RedRulebook(rom), read_maps(rom)
+    objects = read_objects(rom, maps, rules)
+    doors = fit_doors(maps, objects, rules, rom.at)
+    wild = {number: read_wild(rom, raw, rules) for number, raw in maps.items()}
+    roles = {number: read_roles(rom, raw, bool(wild[number][0])) for number, raw in maps.items()}
+    linker, cycling = LinkBuilder(rom, maps, roles, rules), rom.until(rom.at.BikeRidingTilesets)
+
+    def area(raw: RawMap) -> Area:
+        landing = None
+        if raw.number < TOWNS:
+            y, x = rom.read(rom.follow(rom.at.FlyWarpDataPtr + 4 * raw.number + 2) + 2, 2)
+            landing = x, y
+        return Area(
+            raw.id,
+            area_name(raw.id),
+            roles[raw.number],
+            read_fences(rom, raw, roles[raw.number]),
+            links=linker.links(raw),
+            things=tuple(objects.things[raw.number]),
+            doors=tuple(doors[raw.id]),
+            wild=wild[raw.number][0],
+            encounter_rate=wild[raw.number][1],
+            outdoors=raw.outdoors,
+            landing=landing,
+            rideable=raw.outdoors or raw.tileset.number in cycling,
+            dark=raw.id.startswith("rock-tunnel") and not raw.id.endswith("center"),
+            preserve=raw.id.startswith("safari-zone"),
+        )
+
+    atlas = Atlas({raw.id: area(raw) for raw in maps.values()}, tuple(levers(objects)))
+    return World(rom, rules, maps, objects, atlas)
