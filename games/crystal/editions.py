@@ -2,7 +2,7 @@
 
 from ...bridge.game import Machine
 from ...bridge.io.errors import BadInput
-from ..banks import Image
+from ..pokemon.saves import SAVE_BANK, has_dma_routine, saved_game
 from . import addresses as at
 from .ram.clock import SAVE_MARK
 from .ram.memory import Ram
@@ -14,8 +14,6 @@ EDITIONS = {
     "f4cd194bdee0d04ca4eac29e09b8e4e9d818c133": f"{NAME} 1.0",
     "f2f52230b536214ef7c9924f483392993e226cfb": f"{NAME} 1.1",
 }
-_SAVE_BANK = 0x2000 - 0xA000  # turns an address in the save's second bank into an offset
-_COPIED_BYTES = 10
 
 
 def _check_place(group: int, place: int, titles: int) -> None:
@@ -28,21 +26,19 @@ def _check_place(group: int, place: int, titles: int) -> None:
 
 def check_battery_save(data: bytes) -> None:
     """The game's own test: a mark, and a sum over the saved game."""
-    saved, total = data[_SAVE_BANK + at.sGameData : _SAVE_BANK + at.sGameDataEnd], _SAVE_BANK + at.sChecksum
-    if len(data) <= total or len(set(saved)) < 2:
-        raise BadInput("This battery save holds no saved game. Save in the game first, then copy the file.")
-    marked = data[_SAVE_BANK + at.sCheckValue1] == SAVE_MARK
+    saved, total = saved_game(data, at.sGameData, at.sGameDataEnd, at.sChecksum), SAVE_BANK + at.sChecksum
+    marked = data[SAVE_BANK + at.sCheckValue1] == SAVE_MARK
     if not marked or sum(saved) & 0xFFFF != int.from_bytes(data[total : total + 2], "little"):
         raise BadInput("This battery save is damaged or is from another game: it fails Crystal's checksum.")
-    where = _SAVE_BANK + at.sCurMapData + at.wMapGroup - at.wCurMapData
-    titles = data[_SAVE_BANK + at.sPlayerData + at.wHallOfFameCount - at.wPlayerData]
+    where = SAVE_BANK + at.sCurMapData + at.wMapGroup - at.wCurMapData
+    titles = data[SAVE_BANK + at.sPlayerData + at.wHallOfFameCount - at.wPlayerData]
     _check_place(data[where], data[where + 1], titles)
 
 
 def check_state(image: bytes, machine: Machine) -> None:
     """A state holds no cartridge, but the game copies a routine from it, and its pointers to the map."""
-    ram, rom = Ram(machine.memory), Image(image)
-    copied = ram.read(at.hTransferShadowOAM, _COPIED_BYTES) == rom.read(at.OAMDMACode, _COPIED_BYTES)
+    ram = Ram(machine.memory)
+    copied = has_dma_routine(machine.memory, at.hTransferShadowOAM, image, at.OAMDMACode)
     if not copied and any(ram.read(0xC000, 0x1000)):
         raise BadInput(f"This state is from another game, not from {NAME}.")
     # Any map will do: in the middle of a warp, the header is still the last one's.

@@ -2,14 +2,15 @@
 
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
+from ..pokemon.battle_menu import BAG, FIGHT, PARTY, RUN
+from ..pokemon.creatures import WILD
+from ..pokemon.pad import A_BUTTON, B_BUTTON
+from ..pokemon.screens import Screen
 from . import addresses as at
-from .input.battle_menu import FIGHT, PACK, PARTY, RUN
 from .ram.memory import Ram
-from .ram.party import WILD, CreatureReader
-from .ram.screens import CrystalScreenDetector, Screen
+from .ram.party import CreatureReader
+from .ram.screens import CrystalScreenDetector
 from .rom.world import read_world
-
-A_BUTTON, B_BUTTON = 1, 2
 
 
 class CrystalOnlooker:
@@ -51,7 +52,7 @@ class CrystalOnlooker:
             self._give(2 * self._row + self._column)
         elif screen is Screen.MOVES and self._command == FIGHT:
             self.choice, self.forced = self._fight(self._row) if agreed else None, False
-        elif self._command != PACK:
+        elif self._command != BAG:
             return
         elif screen in (Screen.POCKET, Screen.MACHINES):
             self.choice = None

@@ -4,19 +4,19 @@ import struct
 from collections.abc import Mapping, Sequence
 
 from ...bridge.controls import Routine, wait
-from ...bridge.creatures import Creature, Status
+from ...bridge.creatures import Creature
 from ...bridge.facts import beaten
 from ...bridge.geography import Specimen
 from ..banks import BANK, address_of
+from ..pokemon.creatures import AVERAGE_GENES, LIST_END, NAME_SIZE, encode_status
+from ..pokemon.text import END
 from ..staging import WritableMemory
 from . import addresses as at
 from .ram.memory import Ram, locate
 from .ram.party import PARTY_RECORD
-from .rom.items import STATUS_BITS, Pocket
-from .rom.text import END
+from .rom.items import Pocket
 from .rom.world import read_world
 
-NAME_SIZE, LIST_END, AVERAGE_GENES, TURNS_ASLEEP = 11, 0xFF, 0x8888, 3
 CALM_STEPS = 5
 LONGEST_START = 900  # frames
 _WILD_SCRIPT, _TRAINER_SCRIPT = 0x80, 0x81  # wBattleScriptFlags
@@ -83,7 +83,7 @@ class CrystalStagehand:
 
     def _record(self, member: Creature, number: int) -> bytes:
         rules = self._rules
-        status = TURNS_ASLEEP if member.status is Status.ASLEEP else STATUS_BITS.get(member.status, 0)
+        status = encode_status(member.status)
         return struct.pack(
             ">2B4s2s3s10xH4sB3x2Bx7H",
             number,

@@ -1,18 +1,19 @@
 """What is said, gathered from the two lines of the text box as they fill, scroll and clear."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from ...bridge.game import Memory, Speech
 from ...bridge.snapshot import Question
+from .text import Decoder
 
 WIDTH, BOX_ROW, BOX_CORNER = 20, 12, 0x79
 HEIGHT = 18  # tiles
 
 
 class Transcript:
-    def __init__(self, memory: Memory, tile_map: int, decode: Callable[[Iterable[int]], str]) -> None:
+    def __init__(self, memory: Memory, tile_map: int, decode: Decoder) -> None:
         self._memory, self._tile_map, self._decode = memory, tile_map, decode
         self._tiles: list[int] = []
         self._lines: list[str] = []

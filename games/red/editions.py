@@ -4,6 +4,7 @@ import hashlib
 
 from ...bridge.game import Machine, Memory
 from ...bridge.io.errors import BadInput
+from ..pokemon.saves import SAVE_BANK, has_dma_routine, saved_game
 from .addresses import BLUE, RED, Addresses
 from .rom.image import Rom
 from .rom.maps import header_offset
@@ -13,8 +14,7 @@ EDITIONS = {
     "ea9bcae617fdf159b045185467ae58b2e4a48b9a": "Pokémon Red",
     "d7037c83e1ae5b39bde3c30787637ba1d4c48ce2": "Pokémon Blue",
 }
-_SAVE_BANK = 0x2000 - 0xA000  # turns an address in the save's second bank into an offset
-_TITLE, _COPIED_BYTES = 0x134, 10
+_TITLE = 0x134
 _YELLOW_FRIENDSHIP = 0x271C
 
 
@@ -29,13 +29,8 @@ def addresses_of(edition: bytes) -> Addresses:
 
 def check_battery_save(data: bytes, at: Addresses = RED) -> None:
     """The game's own test: a sum over the saved game. Red and Blue read each other's saves."""
-    saved, total = (
-        data[_SAVE_BANK + at.sGameData : _SAVE_BANK + at.sGameDataEnd],
-        _SAVE_BANK + at.sMainDataCheckSum,
-    )
-    if len(data) <= total or len(set(saved)) < 2:
-        raise BadInput("This battery save holds no saved game. Save in the game first, then copy the file.")
-    if ~sum(saved) & 0xFF != data[total]:
+    saved = saved_game(data, at.sGameData, at.sGameDataEnd, at.sMainDataCheckSum)
+    if ~sum(saved) & 0xFF != data[SAVE_BANK + at.sMainDataCheckSum]:
         raise BadInput(
             "This battery save is damaged or is from another game: it fails Red and Blue's checksum."
         )
@@ -48,8 +43,7 @@ def check_state(image: bytes, machine: Machine, at: Addresses | None = None) -> 
     """A state holds no cartridge, but the game copies a routine and its current map's header from it."""
     at = at or addresses_of(image)
     memory, rom = machine.memory, Rom(image, at)
-    routine = rom.read(at.DMARoutine, _COPIED_BYTES)
-    copied = bytes(memory[at.hDMARoutine : at.hDMARoutine + _COPIED_BYTES]) == routine
+    copied = has_dma_routine(memory, at.hDMARoutine, image, at.DMARoutine)
     if not copied and any(memory[0xC000:0xDF00]):
         raise BadInput("This state is from another game, not from Pokémon Red or Blue.")
     if memory[at.wStatusFlags6] & 1 and not (_has_map(rom, memory) and _has_wild(rom, memory)):

@@ -2,14 +2,16 @@
 
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
+from ..pokemon.creatures import WILD
+from ..pokemon.pad import A_BUTTON, B_BUTTON
+from ..pokemon.screens import Screen
 from .addresses import Addresses
-from .ram.party import SAFARI, WILD
-from .ram.screens import RedScreenDetector, Screen
+from .ram.party import SAFARI
+from .ram.screens import RedScreenDetector
 from .rom.items import SAFARI_BALL
 from .rom.world import read_world
 
-FIGHT, BAG, PARTY, RUN = range(4)
-A_BUTTON, B_BUTTON = 1, 2
+FIGHT, BAG, PARTY, RUN = range(4)  # as the game numbers them: column by column
 MOVES_START = 8  # in the record of a creature in battle
 
 

@@ -4,27 +4,19 @@ import struct
 from collections.abc import Mapping, Sequence
 
 from ...bridge.controls import Routine, wait
-from ...bridge.creatures import Creature, Status
+from ...bridge.creatures import Creature
 from ...bridge.facts import beaten
 from ...bridge.geography import Specimen, ThingKind
+from ..pokemon.creatures import AVERAGE_GENES, LIST_END, NAME_SIZE, encode_status
+from ..pokemon.text import END
 from ..staging import WritableMemory, write
 from .addresses import Addresses
 from .ram.party import PARTY_RECORD
 from .rom.rulebook import LAST_LISTED
-from .rom.text import END
 from .rom.world import read_world
 
-NAME_SIZE, LIST_END, GROWTH_RATE = 11, 0xFF, 19
-AVERAGE_GENES = 0x8888
+GROWTH_RATE = 19  # its place in a row of base stats
 LONGEST_START = 600  # frames
-_STATUS_CODES = {
-    Status.NONE: 0,
-    Status.ASLEEP: 3,  # turns
-    Status.POISONED: 0x08,
-    Status.BURNED: 0x10,
-    Status.FROZEN: 0x20,
-    Status.PARALYSED: 0x40,
-}
 
 
 class RedStagehand:
@@ -75,7 +67,7 @@ class RedStagehand:
             number,
             member.hp,
             member.level,
-            _STATUS_CODES[member.status],
+            encode_status(member.status),
             rules.type_names.index(member.types[0]),
             rules.type_names.index(member.types[-1]),
             bytes(rules.move_names.index(move.name) for move in member.moves),

@@ -3,17 +3,17 @@
 from ....bridge.controls import Direction, Routine
 from ....bridge.creatures import ItemRole
 from ....bridge.facts import Ability, can, visited
+from ...pokemon.pad import ALL, ONE_FRAME, YES, toward
+from ...pokemon.screens import Screen
 from .. import addresses as at
 from ..ram.reader import CrystalReader
-from ..ram.screens import Screen
 from ..rom.items import BICYCLE, works_on_the_map
 from ..rom.world import World
 from .pack import GIVE, REGISTER, TOSS, USE, Pack
-from .pad import ONE_FRAME, PATIENCE, YES, CrystalPad, toward
+from .pad import CrystalPad
 from .walking import CrystalWalking
 
 PARTY, PACK, SAVE, OPTIONS = 1, 2, 4, 5  # the game's numbers for the start menu's entries
-ALL = 99
 _MEMBER_ENTRIES, _SWITCH, _MOST_ENTRIES = {Ability.FLY: 2, Ability.PUSH: 4, Ability.LIGHT: 6}, 16, 9
 _CHOOSING_FROM_BOX = 1  # the value of wJumptableIndex
 
@@ -29,11 +29,8 @@ class CrystalMenus:
         if not (yield from self._walking.halt()):
             return False
         yield from self._pad.press("start")
-        for _ in range(PATIENCE):
-            # A call may come instead, and its words are for the tree to read.
-            if self._pad.screen() in (Screen.START, Screen.TEXT):
-                break
-            yield ONE_FRAME
+        # A call may come instead, and its words are for the tree to read.
+        yield from self._pad.wait_for(Screen.START, Screen.TEXT)
         entries = self._ram.read(at.wMenuItemsList + 1, self._ram[at.wMenuItemsList])
         if self._pad.screen() is not Screen.START or entry not in entries:
             return False
@@ -63,7 +60,7 @@ class CrystalMenus:
         if not usable or not (yield from self._pack.order(item, row)):
             yield from pad.close_menus()
             return False
-        yield from self._pack.aim(member, move)
+        yield from pad.choose_target(member, move)
         if role is ItemRole.HOLD:
             yield from pad.choose(Screen.YES_NO, YES)  # in place of what it held
         if role is not ItemRole.KEY:  # what a key item brings about is part of the story
@@ -81,7 +78,7 @@ class CrystalMenus:
         return item not in self._reader.bag()
 
     def _ask_member(self, member: int, entry: int) -> Routine[bool]:
-        pad, slot = self._pad, self._reader.creatures.party_slots()[member]
+        pad, slot = self._pad, self._reader.party_slot(member)
         if not (yield from self.open(PARTY)) or not (yield from pad.choose(Screen.PARTY, slot)):
             return False
         yield from pad.settle()
@@ -120,17 +117,12 @@ class CrystalMenus:
         yield from self._pad.press("a" if found else "b")
 
     def swap(self, first: int, second: int) -> Routine[bool]:
-        slot = self._reader.creatures.party_slots()[second]
+        slot = self._reader.party_slot(second)
         swapped = (yield from self._ask_member(first, _SWITCH)) and (
             yield from self._pad.choose(Screen.PARTY, slot)
         )
         yield from self._pad.close_menus()
         return swapped
-
-    def _confirm_deal(self, count: int) -> Routine[None]:
-        if (yield from self._pad.set_quantity(count)):
-            yield from self._pad.choose(Screen.YES_NO, YES)
-        yield from self._pad.settle()
 
     def buy(self, item: str, count: int) -> Routine[bool]:
         pad, ram, before = self._pad, self._ram, self._reader.bag().get(item, 0)
@@ -140,7 +132,7 @@ class CrystalMenus:
         if (yield from pad.settle()) is Screen.SHOP_LIST:
             stock, number = ram.read(at.wCurMartItems, ram[at.wCurMartCount]), self._rules.item_numbers[item]
             if number in stock and (yield from pad.choose(Screen.SHOP_LIST, stock.index(number))):
-                yield from self._confirm_deal(count)
+                yield from self._pad.confirm_trade(count)
         return self._reader.bag().get(item, 0) > before
 
     def sell(self, item: str, count: int) -> Routine[bool]:
@@ -149,23 +141,19 @@ class CrystalMenus:
         if (yield from pad.settle()) is Screen.SHOP_LIST:
             yield from pad.press("b")
         if (yield from pad.choose(Screen.SHOP, 1)) and (yield from self._pack.pick(item)):
-            yield from self._confirm_deal(count)
+            yield from self._pad.confirm_trade(count)
         return self._reader.bag().get(item, 0) < before
 
     def _open_box(self, depositing: bool, slot: int) -> Routine[None]:
         pad = self._pad
         yield from pad.choose(Screen.MENU, int(depositing))
-        for _ in range(PATIENCE):
-            if (yield from pad.settle()) is not Screen.BOX or self._ram[
-                at.wJumptableIndex
-            ] == _CHOOSING_FROM_BOX:
+        for _ in range(pad.patience):
+            screen = yield from pad.settle()
+            if screen is not Screen.BOX or self._ram[at.wJumptableIndex] == _CHOOSING_FROM_BOX:
                 break
             yield ONE_FRAME
         if (yield from pad.choose(Screen.BOX, slot)):
-            for _ in range(PATIENCE):
-                if pad.screen() is Screen.MENU:
-                    break
-                yield ONE_FRAME
+            yield from pad.wait_for(Screen.MENU)
             yield from pad.choose(Screen.MENU, 0)
 
     def use_computer(self, direction: Direction, depositing: bool, what: int | str) -> Routine[bool]:

@@ -4,11 +4,12 @@ import random
 
 from ....bridge.controls import Routine, hold, wait
 from ....bridge.game import Machine
+from ...pokemon.pad import YES, toward
+from ...pokemon.screens import Screen
 from .. import addresses as at
 from ..ram.clock import HOUR
 from ..ram.memory import Ram
-from ..ram.screens import Screen
-from .pad import YES, CrystalPad, toward
+from .pad import CrystalPad
 
 LONGEST_OPENING = 15_000  # frames
 # By row: the bits of wOptions, and their value for fast text, no battle animations and no offer to switch.

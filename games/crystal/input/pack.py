@@ -1,12 +1,12 @@
 """The pack and its pockets, on the map, in battle and at a counter."""
 
 from ....bridge.controls import Routine
+from ...pokemon.screens import Screen
 from .. import addresses as at
 from ..ram.reader import CrystalReader
-from ..ram.screens import Screen
 from ..rom.items import Pocket
 from ..rom.rulebook import CrystalRulebook
-from .pad import YES, CrystalPad
+from .pad import CrystalPad
 
 USE, REGISTER = 0, 1
 GIVE, TOSS = -3, -2  # rows from the end, since not every item can be used
@@ -33,14 +33,3 @@ class Pack:
         if not (yield from self.pick(item)) or (yield from self._pad.settle()) is not Screen.MENU:
             return False
         return (yield from self._pad.choose(Screen.MENU, row % self._ram[at.w2DMenuNumRows]))
-
-    def aim(self, member: int | None, move: int | None) -> Routine[None]:
-        """Answers whatever an item asks: whether to teach it, to whom, and for which move."""
-        pad = self._pad
-        if member is None:
-            return
-        if (yield from pad.settle()) is Screen.YES_NO:
-            yield from pad.choose(Screen.YES_NO, YES)
-        yield from pad.choose(Screen.PARTY, self._reader.creatures.party_slots()[member])
-        if not self._ram[at.wBattleMode] or move is not None:
-            yield from pad.choose(Screen.MOVES, move or 0)

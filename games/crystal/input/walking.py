@@ -5,13 +5,13 @@ import struct
 from ....bridge.controls import Direction, Routine, hold, wait
 from ....bridge.geography import Cell, ThingKind
 from ....bridge.snapshot import Mode
+from ...pokemon.maps import FACINGS, MARGIN
+from ...pokemon.pad import ONE_FRAME
 from .. import addresses as at
 from ..ram.reader import STEP_BEGUN, STEP_ENDED, STEPPING, CrystalReader
 from ..ram.surroundings import LOADED_RECORD
-from ..rom.maps import MARGIN
-from ..rom.terrain import FACINGS
 from ..rom.world import World
-from .pad import ONE_FRAME, CrystalPad
+from .pad import CrystalPad
 
 BEAT = 2  # frames for one turn of the game's loop on the map
 BUMP = 20  # frames after which a step that has not begun will not
@@ -40,6 +40,9 @@ class CrystalWalking:
         sprites = self._ram.read(at.wObjectStructs + LOADED_RECORD, LOADED_RECORD * (MOST_LOADED - 1))
         left = bytes((cell[0] + MARGIN, cell[1] + MARGIN))
         return any(drawn and was == left != going for drawn, going, was in _LOADED.iter_unpack(sprites))
+
+    def idle(self, frames: int) -> Routine[None]:
+        yield wait(frames)
 
     def step(self, direction: Direction) -> Routine[None]:
         ram, now = self._ram, self._reader.snapshot()
@@ -84,7 +87,7 @@ class CrystalWalking:
         ram, start = self._ram, self._reader.snapshot().position
         if not (yield from self.halt()):
             return False
-        if FACINGS[ram[at.wPlayerDirection] >> 2 & 3] is not direction:
+        if FACINGS[ram[at.wPlayerDirection] & 12] is not direction:
             for _ in range(BUMP):
                 yield _HOLD[direction]
                 if ram[at.wScriptRunning]:

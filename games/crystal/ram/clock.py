@@ -1,9 +1,9 @@
 """The time of day. The cartridge's clock is locked at zero, so the hour that a game was given stays."""
 
 from .. import addresses as at
+from ..rom.terrain import DAY, MORNING, NIGHT
 from .memory import Ram
 
-MORNING, DAY, NIGHT = range(3)
 # A new game is set to this hour: only at night does the grass hold creatures for all of the water moves.
 HOUR = 20
 SAVE_MARK = 99  # at the head of a saved game

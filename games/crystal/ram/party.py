@@ -4,15 +4,15 @@ import struct
 from dataclasses import replace
 from functools import lru_cache
 
-from ....bridge.creatures import Creature, KnownMove, Stats, Status
+from ....bridge.creatures import Creature, Stats
 from ....bridge.snapshot import Battle
+from ...pokemon.creatures import BOX_SIZE, WILD, decode_status, next_foe
 from .. import addresses as at
-from ..rom.items import STATUS_BITS
 from ..rom.rulebook import SPECIES, CrystalRulebook
 from .memory import Ram
 
-PARTY_RECORD, BOX_RECORD, BATTLE_RECORD, BOX_SIZE = 48, 32, 32, 20
-EGG, WILD = 0xFD, 1
+PARTY_RECORD, BOX_RECORD, BATTLE_RECORD = 48, 32, 32
+EGG = 0xFD
 TUTORIAL, CONTEST = 3, 6  # values of wBattleType
 _NO_ESCAPE = (7, 9, 11, 12)
 _HELD_FAST = 0x80
@@ -23,25 +23,12 @@ def _stats(record: bytes) -> Stats:
     return Stats(*struct.unpack(">5H", record))
 
 
-def _status(code: int) -> Status:
-    return next((status for status, bits in STATUS_BITS.items() if code & bits), Status.NONE)
-
-
 class CreatureReader:
     """The game's lists have a slot for each egg. A place counts only those that have hatched."""
 
     def __init__(self, rules: CrystalRulebook, ram: Ram) -> None:
         self._rules, self._ram = rules, ram
         self._member = lru_cache(maxsize=64)(self._read_member)
-
-    def _moves(self, numbers: bytes, points: bytes, disabled: int = 0) -> tuple[KnownMove, ...]:
-        moves = []
-        for number, pp in zip(numbers, points, strict=True):
-            if 0 < number < len(self._rules.move_names):
-                move = self._rules.moves[self._rules.move_names[number]]
-                most = move.pp + (pp >> 6) * min(7, move.pp // 5)  # the top bits count PP UPs
-                moves.append(KnownMove(move.name, pp & 0x3F, most, number == disabled))
-        return tuple(moves)
 
     def _read_member(self, record: bytes) -> Creature | None:
         """None for a record that the game has not finished writing."""
@@ -50,7 +37,7 @@ class CreatureReader:
         species = self._rules.species_names[record[0]]
         member = replace(
             self._rules.typical(species, record[31]),  # a box keeps no stats
-            moves=self._moves(record[2:6], record[23:27]),
+            moves=self._rules.known_moves(record[2:6], record[23:27]),
             experience=int.from_bytes(record[8:11]),
             mark=int.from_bytes(record[6:8] + record[21:23]),  # its first trainer, and its genes
             held=self._rules.item_names.get(record[1]),
@@ -62,7 +49,11 @@ class CreatureReader:
         if not max_hp:
             return None
         return replace(
-            member, hp=min(hp, max_hp), max_hp=max_hp, stats=_stats(record[38:]), status=_status(record[32])
+            member,
+            hp=min(hp, max_hp),
+            max_hp=max_hp,
+            stats=_stats(record[38:]),
+            status=decode_status(record[32]),
         )
 
     def _slots(self, count: int, most: int) -> list[int]:
@@ -101,8 +92,8 @@ class CreatureReader:
             int.from_bytes(record[18:20]),
             stats,
             self._rules.types(record[30:32]),
-            self._moves(record[2:6], record[8:12], ram[disabled]),
-            _status(record[14]),
+            self._rules.known_moves(record[2:6], record[8:12], disabled_move=ram[disabled]),
+            decode_status(record[14]),
             unboosted=None if unboosted == stats else unboosted,
             aim=_STAGES[ram[stages + 5]],
             evasion=_STAGES[ram[stages + 6]],
@@ -117,8 +108,8 @@ class CreatureReader:
         foe = self._fighter(at.wEnemyMon, at.wEnemyStats, at.wEnemyStatLevels, at.wEnemyDisabledMove)
         others = [] if wild else [slot for slot in range(ram[at.wOTPartyCount]) if slot != out]
         reserves = tuple(one for one in self._team(at.wOTPartyMons, others, PARTY_RECORD) if one.hp)
-        if not foe.hp:  # both fainted at once, and the player is asked first
-            foe, reserves = reserves[0] if reserves else replace(foe, hp=1), reserves[1:]
+        if not foe.hp:
+            foe, reserves = next_foe(foe, reserves)
         has_room = ram[at.wPartyCount] < self._rules.party_size or ram[at.sBoxCount] < BOX_SIZE
         loose = not (ram[at.wPlayerWrapCount] or ram[at.wEnemySubStatus5] & _HELD_FAST)
         kind = ram[at.wBattleType]

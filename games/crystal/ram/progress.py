@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from ....bridge.creatures import Creature
-from ....bridge.facts import Facts, can, gone, has, holds, knows, visited
-from ....bridge.snapshot import MILESTONES
+from ....bridge.facts import Facts, gone, has, holds, visited
+from ...pokemon.progress import CHAMPION, ability_facts, milestones
 from .. import addresses as at
 from ..rom.links import LIFT
 from ..rom.places import AREA_IDS, LEAGUE
@@ -54,10 +54,7 @@ class FactReader:
         if seen is not None:
             found = found - {gone(thing.id) for thing in self._world.objects.slots[area]} | seen
         found.update(self._bird(max(1, perch), found))
-        for ability in filter(None, abilities):
-            found.add(knows(ability))
-            if ability not in flags.BADGE_FOR or flags.BADGE_FOR[ability] in found:
-                found.add(can(ability))
+        found.update(ability_facts(abilities, flags.BADGE_FOR, found))
         if area not in LEAGUE:
             found -= flags.LEAGUE_FACTS
         found.update(
@@ -78,7 +75,7 @@ class FactReader:
         ram = self._ram
         yield from (fact for fact, address, scene in self._scenes if ram[address] == scene)
         if ram[at.wHallOfFameCount]:
-            yield flags.CHAMPION
+            yield CHAMPION
         if ram[at.wStatusFlags2] & _CONTEST_RUNNING:
             yield flags.IN_CONTEST
         if ram[at.wDailyFlags2] & _SUNDAY_GIFT:
@@ -89,7 +86,4 @@ class FactReader:
             yield flags.lift_at(floor)
 
     def milestones(self) -> tuple[str, ...]:
-        if not self._ram[at.wPartyCount]:
-            return ()
-        badges = self._ram[at.wJohtoBadges].bit_count()
-        return MILESTONES[: 1 + badges + (badges == 8 and flags.CHAMPION in self._facts)]
+        return milestones(self._ram[at.wPartyCount], self._ram[at.wJohtoBadges], self._facts)

@@ -1,11 +1,12 @@
 """A snapshot of the running game."""
 
 from dataclasses import replace
-from typing import Any
 
 from ....bridge.facts import Condition, Facts, holds
 from ....bridge.game import Machine
 from ....bridge.snapshot import Lesson, Mode, Question, Snapshot
+from ...pokemon.reader import Reader
+from ...pokemon.screens import MODES, Screen
 from ...pokemon.text_box import Transcript
 from .. import addresses as at
 from ..rom.items import Pocket
@@ -17,7 +18,7 @@ from ..story.flags import IN_CONTEST
 from .memory import Ram
 from .party import CreatureReader
 from .progress import FactReader
-from .screens import CrystalScreenDetector, Screen
+from .screens import CrystalScreenDetector
 from .surroundings import CrystalSurroundings
 
 RIDING, PUSHING, DARKNESS = 1, 0x01, 0xFF
@@ -36,35 +37,33 @@ _BINDING: dict[str, Condition] = {
     "day-care": (),
     "home-1f": ("got-starter",),
 }
-_MODES = {
-    **dict.fromkeys((Screen.OTHER, Screen.SPECIAL), Mode.BUSY),
-    **dict.fromkeys((Screen.TEXT, Screen.OFFER, Screen.CLOCK, Screen.NAMING), Mode.TEXT),
-    **dict.fromkeys((Screen.YES_NO, Screen.FLOORS, Screen.CHOICE), Mode.QUESTION),
-    **dict.fromkeys((Screen.LEARN, Screen.FORGET), Mode.FORGET),
-    **dict.fromkeys((Screen.SHOP, Screen.SHOP_LIST), Mode.SHOP),
-    Screen.BATTLE: Mode.COMMAND,
-    Screen.REPLACE: Mode.REPLACE,
-}
 
 
-class CrystalReader:
+class CrystalReader(Reader):
+    _around: CrystalSurroundings
+
     def __init__(self, world: World, machine: Machine) -> None:
-        self._world, self._machine = world, machine
+        self._world = world
         self.ram = ram = Ram(machine.memory)
-        self.detector = CrystalScreenDetector(world.rom, machine)
-        self.transcript = Transcript(machine.memory, at.wTilemap, decode)
-        self.creatures = CreatureReader(world.rules, ram)
-        self._around, self._progress = CrystalSurroundings(world, ram), FactReader(world, ram)
+        transcript = Transcript(machine.memory, at.wTilemap, decode)
+        around = CrystalSurroundings(world, machine.memory)
+        super().__init__(machine, CrystalScreenDetector(world.rom, machine), transcript, around)
+        self.creatures, self._progress = CreatureReader(world.rules, ram), FactReader(world, ram)
         self._floors = floor_names(world.rom)
         self._bag: tuple[bytes, dict[str, int]] = b"", {}
-        self._last = -1, Snapshot(Mode.TITLE, self._around.position)
+
+    def battle_flag(self) -> bool:
+        return bool(self.ram[at.wBattleMode])
+
+    def party_slot(self, member: int) -> int:
+        return self.creatures.party_slots()[member]
 
     def mode(self) -> Mode:
         if not self.ram[at.wMapStatus]:
             return Mode.TITLE
         if (screen := self.detector.screen()) is Screen.OVERWORLD:
             return Mode.FREE if self._is_free() else Mode.BUSY
-        return _MODES.get(screen, Mode.MENU)
+        return MODES.get(screen, Mode.MENU)
 
     def _is_free(self) -> bool:
         """Steps only follow without a pause if the next is chosen before the game has judged the last."""
@@ -114,11 +113,6 @@ class CrystalReader:
         condition = _BINDING.get(self._around.area() or "")
         return replace(question, binding=condition is not None and holds(condition, facts))
 
-    def snapshot(self) -> Snapshot:
-        if self._last[0] != self._machine.frame:
-            self._last = self._machine.frame, self._read()
-        return self._last[1]
-
     def _read(self) -> Snapshot:
         ram, mode, around, creatures = self.ram, self.mode(), self._around, self.creatures
         if mode is Mode.TITLE:
@@ -155,7 +149,6 @@ class CrystalReader:
         )
 
     def record_dialogue(self) -> None:
-        """Notes what the text box shows, and who opened it."""
         ram, transcript = self.ram, self.transcript
         if ram[at.wBattleMode]:
             transcript.ignore()  # a battle's last words outlast it
@@ -166,11 +159,3 @@ class CrystalReader:
             things = self._world.objects.slots.get(self._around.area() or "", [])
             transcript.speaker = next((one.id for one in things[ram[at.hLastTalked] - 1 :]), None)
         transcript.listen()
-
-    def state(self) -> dict[str, Any]:
-        return {**self._around.state(), "transcript": self.transcript.state()}
-
-    def restore(self, state: dict[str, Any]) -> None:
-        self._around.restore(state)
-        self.transcript.restore(state["transcript"])
-        self._last = -1, self._last[1]

@@ -4,47 +4,15 @@ The tiles on screen cannot say this: a menu looks the same before it listens, wh
 """
 
 import struct
-from enum import Enum, auto
 from functools import lru_cache
 
 from ....bridge.game import Machine
 from ...banks import BANK, Image, address_of
+from ...pokemon.screens import SAVED_REGISTERS, Screen, ScreenDetector
 from .. import addresses as at
 from .memory import Ram
 
-_CALL, _FAR_CALL, _SAVED_REGISTERS = 0xCD, 0xCF, 4
-
-
-class Screen(Enum):
-    OTHER = auto()  # not listening
-    SPECIAL = auto()  # in a part of the game that may be listening in a way of its own, such as the radio
-    OVERWORLD = auto()
-    TEXT = auto()
-    YES_NO = auto()
-    OFFER = auto()  # of a nickname or a phone number
-    LEARN = auto()  # whether to forget a move
-    FORGET = auto()  # which
-    MAIN_MENU = auto()
-    OPTIONS = auto()
-    HOUR = auto()
-    CLOCK = auto()  # the minutes or the day
-    NAMING = auto()
-    START = auto()
-    POCKET = auto()
-    MACHINES = auto()  # the pocket that holds them
-    FLOORS = auto()
-    SHOP = auto()
-    SHOP_LIST = auto()
-    QUANTITY = auto()
-    PARTY = auto()
-    MEMBER = auto()  # what to do with one
-    TOWN_MAP = auto()
-    BOX = auto()
-    BATTLE = auto()
-    MOVES = auto()
-    REPLACE = auto()
-    CHOICE = auto()  # a person's own small menu
-    MENU = auto()  # any other
+_CALL, _FAR_CALL = 0xCD, 0xCF
 
 
 def _bank_mark(bank: int) -> int:
@@ -123,20 +91,20 @@ def signatures(rom: Image) -> list[tuple[Screen, list[set[int]]]]:
     ]
 
 
-class CrystalScreenDetector:
+class CrystalScreenDetector(ScreenDetector):
     def __init__(self, rom: Image, machine: Machine) -> None:
-        self._machine, self._ram = machine, Ram(machine.memory)
+        super().__init__(machine)
+        self._ram = Ram(machine.memory)
         self._signatures = signatures(rom)
         self._known = {address for _, groups in self._signatures for group in groups for address in group}
         self._in_interrupt = rom.return_address(at.VBlank, at._hl_)
         self._classify = lru_cache(maxsize=1024)(self._match)
-        self._frame, self._screen = -1, Screen.OTHER
 
     def _match(self, words: frozenset[int]) -> Screen:
         matches = (screen for screen, groups in self._signatures if all(words & group for group in groups))
         return next(matches, Screen.OTHER)
 
-    def _look(self) -> Screen:
+    def _detect(self) -> Screen:
         top = self._machine.registers.SP
         # The game borrows the stack pointer for fast copies, and presses its own buttons in one lesson.
         if not at.wStackBottom <= top < at.wStackTop or self._ram[at.wInputType]:
@@ -145,11 +113,6 @@ class CrystalScreenDetector:
         words = struct.unpack(f"<{depth}H", self._ram.read(top, 2 * depth))
         # Most frames end in the display's interrupt, whose own calls and saved registers are left out.
         if interrupted := self._in_interrupt in words:
-            words = words[words.index(self._in_interrupt) + 1 + _SAVED_REGISTERS :]
+            words = words[words.index(self._in_interrupt) + 1 + SAVED_REGISTERS :]
         bank = self._ram[at.hROMBankBackup if interrupted else at.hROMBank]
         return self._classify(frozenset((*self._known.intersection(words), _bank_mark(bank))))
-
-    def screen(self) -> Screen:
-        if self._machine.frame != self._frame:
-            self._frame, self._screen = self._machine.frame, self._look()
-        return self._screen

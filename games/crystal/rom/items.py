@@ -4,21 +4,16 @@ import struct
 from dataclasses import replace
 from enum import IntEnum
 
-from ....bridge.creatures import Item, ItemRole, Status
+from ....bridge.creatures import Item, ItemRole
 from ...banks import Image
+from ...pokemon.creatures import STATUS_BITS
+from ...pokemon.rulebook import FULL
+from ...pokemon.text import END
 from .. import addresses as at
-from .text import END, decode
+from .text import decode
 
 BICYCLE, PARK_BALL = 0x07, 0xB1
 LAST_ITEM, TMS, HMS = 0xF9, 50, 7
-FULL = 999  # more HP or PP than anything has
-STATUS_BITS = {
-    Status.ASLEEP: 0x07,
-    Status.POISONED: 0x08,
-    Status.BURNED: 0x10,
-    Status.FROZEN: 0x20,
-    Status.PARALYSED: 0x40,
-}
 _CANNOT_TOSS = 0x80
 _HELD_HELPS = (3, 73, 74, 75, 76, 77, 79)  # effects that help any creature
 

@@ -8,6 +8,8 @@ from ....bridge.controls import Direction
 from ....bridge.facts import Ability, Condition, can
 from ....bridge.geography import Cell, Grid, Link, LinkKind, Operation, Position, Tile
 from ...banks import Image
+from ...pokemon.maps import edge_crossings
+from ...pokemon.text import END
 from .. import addresses as at
 from ..story.flags import lift_at
 from .maps import Connection, RawMap, Warp
@@ -15,7 +17,7 @@ from .mechanisms import Variant, negated
 from .places import AREA_IDS, MapNumber
 from .scripts import Op, commands, first
 from .terrain import DOORWAYS, FALLS, MATS, WARPS, role_table
-from .text import END, decode
+from .text import decode
 
 LIFT = "goldenrod-store-lift"
 _FLOORS = 16
@@ -71,18 +73,11 @@ class LinkBuilder:
                 yield Link(cell, target, push=push, prepare=choice)
 
     def _edge(self, raw: RawMap, connection: Connection) -> Iterator[Link]:
-        direction, number, (shift_x, shift_y) = connection
+        direction, number, shift = connection
         if (other := self._maps.get(AREA_IDS.get(number, ""))) is None:
             return
         here, there = self._roles[raw.id], self._roles[other.id]
-        height, width = here.shape
-        if direction in (Direction.UP, Direction.DOWN):
-            row = 0 if direction is Direction.UP else height - 1
-            pairs = [((x, row), (x + shift_x, shift_y)) for x in range(width)]
-        else:
-            column = 0 if direction is Direction.LEFT else width - 1
-            pairs = [((column, y), (shift_x, y + shift_y)) for y in range(height)]
-        for cell, target in pairs:
+        for cell, target in edge_crossings(here, direction, shift):
             if (
                 not other.contains(target)
                 or here[cell[::-1]] not in _OPEN

@@ -11,10 +11,10 @@ import numpy as np
 from ....bridge.controls import Direction
 from ....bridge.geography import Cell, Grid
 from ...banks import Image, offset_of
+from ...pokemon.maps import MARGIN, blocks_to_cells
 from .. import addresses as at
 from .places import AREA_IDS, MapNumber
 
-MARGIN = 4  # the game counts people's cells from this far outside the map
 NO_FLAG = 0xFFFF
 _ENTRY, _TILESET, _DARK = 9, 15, 4
 _SIDES = ((8, Direction.UP), (4, Direction.DOWN), (2, Direction.LEFT), (1, Direction.RIGHT))
@@ -89,8 +89,7 @@ class RawMap:
     @cached_property
     def ground(self) -> Grid:
         """The game's collision code for each cell."""
-        height, width = self.blocks.shape
-        return self.collisions[self.blocks].transpose(0, 2, 1, 3).reshape(2 * height, 2 * width)
+        return blocks_to_cells(self.blocks, self.collisions)
 
     def contains(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.ground.shape[1] and 0 <= cell[1] < self.ground.shape[0]

@@ -2,6 +2,8 @@
 
 from typing import TypeAlias
 
+from ...pokemon.maps import title_of
+
 MapNumber: TypeAlias = tuple[int, int]  # its group, and its place in that
 
 # By group, in the order of their numbers. A dash is a map that play does not reach before the Hall of Fame.
@@ -66,7 +68,18 @@ girl kurt beast beast beast youngster
 _SPRITES = dict(enumerate(_PEOPLE.split(), 1)) | {0xF0: "console", 0xF4: "odd-tree"}
 _SPRITES |= dict.fromkeys(range(0xF1, 0xF4), "doll") | dict.fromkeys((0xF5, 0xF6), "stranger")
 
-_OWNERS = {"kurts", "bills", "elms", "wills", "kogas", "brunos", "karens", "lances", "dragons", "anglers"}
+_POSSESSIVES = {
+    "kurts",
+    "bills",
+    "elms",
+    "wills",
+    "kogas",
+    "brunos",
+    "karens",
+    "lances",
+    "dragons",
+    "anglers",
+}
 _SPELLINGS = {"of": "of", "mt": "Mt.", "mr": "Mr.", "pokemons": "Pokémon's"}
 
 
@@ -75,7 +88,4 @@ def sprite_label(number: int) -> str:
 
 
 def area_name(area: str) -> str:
-    def spell(word: str) -> str:
-        return f"{word[:-1].title()}'s" if word in _OWNERS else _SPELLINGS.get(word, word.title())
-
-    return " ".join(map(spell, area.split("-")))
+    return title_of(area, _POSSESSIVES, _SPELLINGS)

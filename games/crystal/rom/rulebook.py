@@ -7,12 +7,22 @@ from typing import NamedTuple
 from ....bridge.creatures import Creature, Damage, Effect, Move, Species, Stats, Status, average_creature
 from ....bridge.facts import Ability
 from ...banks import Image
+from ...pokemon.rulebook import (
+    FIRST_SPECIAL_TYPE,
+    PokemonRulebook,
+    base_damage,
+    highest_roll,
+    lowest_roll,
+    opposed_stats,
+    status_move_works,
+)
+from ...pokemon.text import END
 from .. import addresses as at
 from .items import HMS, TMS, Pocket, read_items
-from .text import END, decode
+from .text import decode
 
 MOVES = SPECIES = 251
-FIRST_SPECIAL_TYPE, TYPES, SPECIES_RECORD = 20, 28, 32
+TYPES, SPECIES_RECORD = 28, 32
 _HM_ABILITIES = (
     *(Ability.CUT, Ability.FLY, Ability.SWIM, Ability.PUSH),
     *(Ability.LIGHT, Ability.CALM, Ability.CLIMB),
@@ -36,8 +46,8 @@ class _EffectId(IntEnum):
     WAVE = 88
     SNORE = 92
     SPARE = 101
-    FOND = 121
-    RESENTFUL = 123
+    RETURN = 121
+    FRUSTRATION = 123
 
 
 _EFFECTS = {
@@ -63,8 +73,8 @@ _POWERS = {
     122: 40,
     126: 71,
     135: 40,
-    _EffectId.FOND: 102,
-    _EffectId.RESENTFUL: 102,
+    _EffectId.RETURN: 102,
+    _EffectId.FRUSTRATION: 102,
 }
 _HITS: dict[int, tuple[int, int]] = {
     _EffectId.FLURRY: (2, 5),
@@ -79,10 +89,7 @@ class Growth(NamedTuple):
     learns: list[tuple[int, str]]  # (level, move), in order
 
 
-class CrystalRulebook:
-    party_size = 6
-    bag_size = 20
-
+class CrystalRulebook(PokemonRulebook):
     def __init__(self, rom: Image) -> None:
         self._rom = rom
         self.type_names = [decode(rom.until(rom.follow(at.TypeNames + 2 * n), END)) for n in range(TYPES)]
@@ -98,7 +105,7 @@ class CrystalRulebook:
         self.pockets = {item.name: pocket for item, pocket in listed.values()}
         self.machines = [name for name, pocket in self.pockets.items() if pocket is Pocket.MACHINES]
 
-        self._does: dict[str, int] = {}
+        self._effect_ids: dict[str, int] = {}
         self.moves = {name: self._read_move(number) for number, name in enumerate(self.move_names) if name}
         self._often_critical = {self.move_names[number] for number in rom.until(at.CriticalHitMoves)}
         # A marker in the chart sets apart the immunities that one move can lift.
@@ -114,10 +121,13 @@ class CrystalRulebook:
 
     def _read_move(self, number: int) -> Move:
         name = self.move_names[number]
-        _, does, power, kind, accuracy, pp = self._rom.read(at.Moves + 7 * (number - 1), 6)
-        self._does[name], power = does, _POWERS.get(does, power or int(does == _EffectId.ONE_BLOW))
-        effect = _EFFECTS.get(does, Effect.NONE if power else Effect.OTHER)
-        chance = 1.0 if does == _EffectId.SURE_HIT or accuracy == 255 else accuracy / 256
+        _, effect_id, power, kind, accuracy, pp = self._rom.read(at.Moves + 7 * (number - 1), 6)
+        self._effect_ids[name], power = (
+            effect_id,
+            _POWERS.get(effect_id, power or int(effect_id == _EffectId.ONE_BLOW)),
+        )
+        effect = _EFFECTS.get(effect_id, Effect.NONE if power else Effect.OTHER)
+        chance = 1.0 if effect_id == _EffectId.SURE_HIT or accuracy == 255 else accuracy / 256
         special = kind >= FIRST_SPECIAL_TYPE
         return Move(
             name, self.type_names[kind], power, chance, pp, special, effect, self._abilities.get(name)
@@ -144,85 +154,67 @@ class CrystalRulebook:
             evolves_with=frozenset(stones),
         )
 
-    def types(self, numbers: bytes) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.type_names[number % TYPES] for number in numbers))
-
     def typical(self, species: str, level: int) -> Creature:
         learns = ((since, self.moves[move]) for since, move in self.growth[species].learns)
         return replace(average_creature(self.species[species], level, learns), friendship=70)
 
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
         """Weather, screens and the badges' bonus to a type are left out."""
-        rule, does = self.moves[move], self._does[move]
+        rule, effect_id = self.moves[move], self._effect_ids[move]
         chance = (
-            1.0 if does == _EffectId.SURE_HIT else min(1.0, rule.accuracy * attacker.aim / defender.evasion)
+            1.0
+            if effect_id == _EffectId.SURE_HIT
+            else min(1.0, rule.accuracy * attacker.aim / defender.evasion)
         )
         factors = [self._chart.get((rule.type, kind), 10) for kind in defender.types]
         if not rule.power:
-            return Damage(0, 0, chance if self._takes_hold(rule, defender, factors) else 0.0)
-        sleeper = defender if does == _EffectId.DREAM else attacker if does == _EffectId.SNORE else None
+            immune = rule.effect is not Effect.SLEEP and 0 in factors
+            return Damage(0, 0, chance if status_move_works(rule, defender, immune) else 0.0)
+        sleeper = (
+            defender if effect_id == _EffectId.DREAM else attacker if effect_id == _EffectId.SNORE else None
+        )
         if 0 in factors or (sleeper and sleeper.status is not Status.ASLEEP):
             return Damage(0, 0, 0.0)
-        match does:
+        match effect_id:
             case _EffectId.FIXED | _EffectId.LEVEL | _EffectId.HALVE:
-                amount = rule.power if does == _EffectId.FIXED else attacker.level
-                amount = max(1, defender.hp // 2) if does == _EffectId.HALVE else amount
+                amount = rule.power if effect_id == _EffectId.FIXED else attacker.level
+                amount = max(1, defender.hp // 2) if effect_id == _EffectId.HALVE else amount
                 return Damage(amount, amount, chance)
             case _EffectId.WAVE:
                 return Damage(1, attacker.level * 3 // 2, chance)
             case _EffectId.ONE_BLOW:
                 return Damage(defender.hp, defender.hp, chance * (attacker.level >= defender.level))
-            case _EffectId.FOND | _EffectId.RESENTFUL:
+            case _EffectId.RETURN | _EffectId.FRUSTRATION:
                 power = (
-                    (attacker.friendship if does == _EffectId.FOND else 255 - attacker.friendship) * 2 // 5
+                    (attacker.friendship if effect_id == _EffectId.RETURN else 255 - attacker.friendship)
+                    * 2
+                    // 5
                 )
             case _:
                 power = rule.power
-        high, critical = (self._hardest(attacker, defender, rule, power, factors, times) for times in (1, 2))
-        low = high * 217 // 255 if high > 1 else high
-        if does == _EffectId.SPARE:
+        high, critical = (self._highest(attacker, defender, rule, power, factors, times) for times in (1, 2))
+        low = lowest_roll(high)
+        if effect_id == _EffectId.SPARE:
             low, high, critical = (min(amount, defender.hp - 1) for amount in (low, high, critical))
-        fewest, most = _HITS.get(does, (1, 1))
+        fewest, most = _HITS.get(effect_id, (1, 1))
         odds = _OFTEN_CRITICAL if move in self._often_critical else _CRITICAL
         return Damage(low * fewest, high * most, chance, odds, critical * most)
 
-    def _hardest(
+    def _highest(
         self, attacker: Creature, defender: Creature, move: Move, power: int, factors: list[int], times: int
     ) -> int:
-        def opposed(mine: Stats, theirs: Stats) -> tuple[int, int]:
-            return (
-                (mine.special_attack, theirs.special_defense)
-                if move.special
-                else (mine.attack, theirs.defense)
+        """The highest roll. `times` is 2 for a critical hit, and else 1."""
+        attack, defence = opposed_stats(move, attacker.stats, defender.stats)
+        if times > 1:  # a critical hit ignores boosts and drops if they would weaken it
+            plain = opposed_stats(
+                move, attacker.unboosted or attacker.stats, defender.unboosted or defender.stats
             )
-
-        attack, defence = opposed(attacker.stats, defender.stats)
-        plain = opposed(attacker.unboosted or attacker.stats, defender.unboosted or defender.stats)
-        if (
-            times > 1 and attack * plain[1] < plain[0] * defence
-        ):  # a critical hit ignores what would weaken it
-            attack, defence = plain
-        if max(attack, defence) > 255:
-            attack, defence = max(1, attack // 4), defence // 4
-        if move.effect is Effect.SACRIFICE:
-            defence //= 2
-        amount = (2 * attacker.level // 5 + 2) * power * attack // max(1, defence) // 50
+            if attack * plain[1] < plain[0] * defence:
+                attack, defence = plain
+        base = base_damage(move, power, attacker.level, attack, defence)
         if attacker.held and self.items[attacker.held].favours == move.type:
-            amount = amount * 11 // 10
-        amount = min(997, amount * times) + 2
-        if move.type in attacker.types:
-            amount += amount // 2
-        for tenths in factors:
-            amount = max(1, amount * tenths // 10)
-        return amount
-
-    @staticmethod
-    def _takes_hold(move: Move, defender: Creature, factors: list[int]) -> bool:
-        if move.effect not in (Effect.SLEEP, Effect.PARALYSE, Effect.POISON):
-            return True
-        if move.effect is Effect.POISON and move.type in defender.types:
-            return False
-        return defender.status is Status.NONE and (move.effect is Effect.SLEEP or 0 not in factors)
+            base = base * 11 // 10
+        return highest_roll(base * times, move, attacker, factors, least=1)
 
     def catch_chance(self, target: Creature, ball: str) -> float:
         """Kurt's balls count as plain ones."""

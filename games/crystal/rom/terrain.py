@@ -10,7 +10,7 @@ from .maps import MapKind, RawMap
 from .places import AREA_IDS
 
 UP, DOWN, LEFT, RIGHT = Direction
-FACINGS = (DOWN, UP, LEFT, RIGHT)  # in the game's order
+MORNING, DAY, NIGHT = range(3)  # as the tables of wild creatures are ordered
 
 ICE, WHIRLPOOLS, FALLS, COMPUTER = (0x23, 0x2B), (0x24, 0x2C), (0x33, 0x3B), 0x93
 CURRENTS = range(0x30, 0x40)

@@ -1,24 +1,12 @@
-"""The game's character set."""
+"""Crystal's character set."""
 
-from collections.abc import Iterable
-from string import ascii_lowercase, ascii_uppercase, digits
+from ...pokemon.text import decoder
 
-END = 0x50
-
-_RUNS = {
-    0x4A: ["PKMN"],
-    0x54: ["POKé"],
-    0x70: ["PO", "Ké", *"“”·…"],
-    0x80: ascii_uppercase + "():;[]",
-    0xA0: ascii_lowercase,
-    0xD0: ["'d", "'l", "'m", "'r", "'s", "'t", "'v"],
-    0xE0: ["'", "PK", "MN", "-"],
-    0xE6: "?!.&é",
-    0xEF: "♂¥×./,♀" + digits,
-}
-_GLYPHS = {first + place: glyph for first, run in _RUNS.items() for place, glyph in enumerate(run)}
-
-
-def decode(codes: Iterable[int]) -> str:
-    """Anything that is not a letter, such as a cursor or a border, reads as a space."""
-    return "".join(_GLYPHS.get(code, " ") for code in codes).strip()
+decode = decoder(
+    {
+        0x4A: ["PKMN"],
+        0x70: ["PO", "Ké", *"“”·…"],
+        0xD0: ["'d", "'l", "'m", "'r", "'s", "'t", "'v"],
+        0xE9: "&é",
+    }
+)

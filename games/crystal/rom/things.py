@@ -1,7 +1,6 @@
 """People, items, signs and devices, with the flags that say what has become of each."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -12,13 +11,15 @@ from ....bridge.controls import Direction
 from ....bridge.facts import beaten, gone
 from ....bridge.geography import Cell, Position, Specimen, Thing, ThingKind
 from ...banks import BANK, Image
+from ...pokemon.maps import thing_ids
+from ...pokemon.text import END
 from .. import addresses as at
 from .maps import NO_FLAG, Fixture, RawMap, Sprite
 from .places import sprite_label
 from .rulebook import CrystalRulebook
 from .scripts import Command, Op, commands, first
 from .terrain import COMPUTER, WHIRLPOOLS
-from .text import END, decode
+from .text import decode
 
 UP, DOWN, LEFT, RIGHT = Direction
 TRAINER_CLASSES, ANY_TIME = 67, 7
@@ -163,11 +164,9 @@ def read_objects(rom: Image, maps: dict[str, RawMap], rules: CrystalRulebook) ->
             *(reader.fixture(one) for one in raw.fixtures if raw.contains(one.cell)),
             *reader.furniture(),
         ]
-        totals, counts, things = Counter(one.thing.id for one in found), Counter[str](), []
-        for one in found:
-            label = one.thing.id
-            counts[label] += 1
-            thing = replace(one.thing, id=f"{area}/{label}" + f"-{counts[label]}" * (totals[label] > 1))
+        things, labels = [], [one.thing.id for one in found]
+        for one, label, thing_id in zip(found, labels, thing_ids(area, labels), strict=True):
+            thing = replace(one.thing, id=thing_id)
             things.append(thing)
             for fact, flag in ((gone(thing.id), one.gone_flag), (beaten(thing.id), one.beaten_flag)):
                 objects.flags |= {} if flag == NO_FLAG else {fact: flag}

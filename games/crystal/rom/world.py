@@ -7,13 +7,12 @@ from typing import NamedTuple
 from ....bridge.geography import Area, Atlas, Cell
 from ...banks import Image
 from .. import addresses as at
-from ..ram.clock import NIGHT
 from .links import LinkBuilder
 from .maps import MapKind, RawMap, read_maps
 from .mechanisms import fit_doors, levers, read_variants
 from .places import AREA_IDS, KANTO, area_name
 from .rulebook import CrystalRulebook
-from .terrain import read_fences, read_roles, read_wild, role_table
+from .terrain import NIGHT, read_fences, read_roles, read_wild, role_table
 from .things import ObjectTable, read_objects
 
 

@@ -15,7 +15,7 @@ BADGE_FOR = {
     Ability.CALM: "glacier-badge",
     Ability.CLIMB: "rising-badge",
 }
-CHAMPION, IN_CONTEST, MASTER_SWITCH = "in-hall-of-fame", "in-contest", "master-switch-on"
+IN_CONTEST, MASTER_SWITCH = "in-contest", "master-switch-on"
 SUNDAY_GIFT, EGG_CALL_DUE = "got-sunday-gift", "egg-call-due"
 BIRD_DRIVEN = "bird-driven-from-{}"
 _ELITE = ("will", "koga", "bruno", "karen", "lance")

@@ -5,15 +5,15 @@ from ....bridge.creatures import ItemRole
 from ....bridge.facts import Ability, can, visited
 from ....bridge.game import Machine
 from ....bridge.snapshot import Mode
+from ...pokemon.pad import ALL, YES
+from ...pokemon.screens import Screen
 from ..ram.reader import RedReader
-from ..ram.screens import Screen
 from ..rom.places import AREA_IDS, TOWNS
 from ..rom.world import World
-from .pad import PATIENCE, RedPad
+from .pad import RedPad
 from .walking import RedWalking
 
 PARTY, BAG, OPTIONS = 1, 2, 5  # rows of the start menu, once it has a Pokédex
-YES, ALL = 0, 99
 _FIELD_MOVES = {Ability.CUT: 1, Ability.FLY: 2, Ability.SWIM: 4, Ability.PUSH: 5, Ability.LIGHT: 6}
 
 
@@ -22,6 +22,7 @@ class RedMenus:
         self, world: World, machine: Machine, reader: RedReader, pad: RedPad, walking: RedWalking
     ) -> None:
         self._rules, self._memory, self._at = world.rules, machine.memory, world.rom.at
+        self._areas = world.atlas.areas
         self._reader, self._pad, self._walking = reader, pad, walking
 
     def open(self, row: int) -> Routine[bool]:
@@ -30,38 +31,24 @@ class RedMenus:
         if self._reader.mode() is not Mode.FREE:
             return False
         yield from self._pad.tap("start")
-        for _ in range(PATIENCE):
-            # A scene may start instead, and its words are for the tree to read.
-            if self._pad.screen() in (Screen.START, Screen.TEXT):
-                break
-            yield wait(1)
-        return self._pad.screen() is Screen.START and (yield from self._pad.choose((Screen.START,), row))
+        # A scene may start instead, and its words are for the tree to read.
+        yield from self._pad.wait_for(Screen.START, Screen.TEXT)
+        return self._pad.screen() is Screen.START and (yield from self._pad.choose(Screen.START, row))
 
     def pick_item(self, screen: Screen, item: str) -> Routine[bool]:
         slots = self._memory[self._at.wBagItems : self._at.wPlayerMoney][
             : 2 * self._memory[self._at.wNumBagItems] : 2
         ]
         number = self._rules.item_numbers.get(item)
-        return number in slots and (yield from self._pad.choose((screen,), slots.index(number)))
-
-    def aim_item(self, member: int | None, move: int | None) -> Routine[None]:
-        """Answers whatever an item asks: whether to teach it, to whom, and for which move."""
-        pad = self._pad
-        if member is None:
-            return
-        if (yield from pad.settle()) is Screen.YES_NO:
-            yield from pad.choose((Screen.YES_NO,), YES)
-        yield from pad.choose((Screen.PARTY,), member)
-        if not self._memory[self._at.wIsInBattle] or move is not None:
-            yield from pad.choose((Screen.MOVES,), (move or 0) + 1)
+        return number in slots and (yield from self._pad.choose(screen, slots.index(number)))
 
     def use_item(self, item: str, member: int | None, move: int | None) -> Routine[bool]:
         pad, role = self._pad, self._rules.items[item].role
         if not (yield from self.open(BAG)) or not (yield from self.pick_item(Screen.LIST, item)):
             return False
         if role is not ItemRole.RIDE:
-            yield from pad.choose((Screen.USE_OR_TOSS,), 0)
-        yield from self.aim_item(member, move)
+            yield from pad.choose(Screen.USE_OR_TOSS, 0)
+        yield from pad.choose_target(member, move)
         if role is not ItemRole.KEY:  # what a key item brings about is part of the story
             yield from pad.close_menus()
         return True
@@ -69,9 +56,9 @@ class RedMenus:
     def discard(self, item: str) -> Routine[bool]:
         pad = self._pad
         if (yield from self.open(BAG)) and (yield from self.pick_item(Screen.LIST, item)):
-            yield from pad.choose((Screen.USE_OR_TOSS,), 1)
+            yield from pad.choose(Screen.USE_OR_TOSS, 1)
             yield from pad.set_quantity(ALL)
-            yield from pad.choose((Screen.YES_NO,), YES)
+            yield from pad.choose(Screen.YES_NO, YES)
             yield from pad.close_menus()
         return item not in self._reader.bag()
 
@@ -79,7 +66,7 @@ class RedMenus:
         return [move for move in self._memory[self._at.wFieldMoves : self._at.wFieldMoves + 4] if move]
 
     def _open_member(self, member: int) -> Routine[bool]:
-        opened = (yield from self.open(PARTY)) and (yield from self._pad.choose((Screen.PARTY,), member))
+        opened = (yield from self.open(PARTY)) and (yield from self._pad.choose(Screen.PARTY, member))
         return opened and (yield from self._pad.settle()) is Screen.MEMBER
 
     def use_ability(self, ability: Ability, direction: Direction | None, area: str | None) -> Routine[bool]:
@@ -96,7 +83,7 @@ class RedMenus:
             return False
         if not (yield from self._open_member(member)):
             return False
-        yield from pad.choose((Screen.MEMBER,), self._field_moves().index(_FIELD_MOVES[ability]))
+        yield from pad.choose(Screen.MEMBER, self._field_moves().index(_FIELD_MOVES[ability]))
         if ability is Ability.FLY and (yield from pad.settle()) is Screen.TOWN_MAP:
             yield from self._pick_town(
                 [AREA_IDS[n] for n in range(TOWNS) if visited(AREA_IDS[n]) in now.facts], area
@@ -108,7 +95,7 @@ class RedMenus:
     def _pick_town(self, towns: list[str], town: str | None) -> Routine[None]:
         """The map starts on the first town, and keeps its place in a register, so presses are counted."""
         if town not in towns:
-            yield from self._pad.back()
+            yield from self._pad.press("b")
             return
         ahead = towns.index(town)
         button, presses = ("up", ahead) if ahead <= len(towns) // 2 else ("down", len(towns) - ahead)
@@ -121,8 +108,8 @@ class RedMenus:
         pad = self._pad
         if not (yield from self._open_member(first)):
             return False
-        yield from pad.choose((Screen.MEMBER,), len(self._field_moves()) + 1)
-        swapped = yield from pad.choose((Screen.PARTY,), second)
+        yield from pad.choose(Screen.MEMBER, len(self._field_moves()) + 1)
+        swapped = yield from pad.choose(Screen.PARTY, second)
         yield from pad.close_menus()
         return swapped
 
@@ -131,26 +118,23 @@ class RedMenus:
         if pad.screen() is Screen.SHOP_LIST:
             if bool(self._memory[self._at.wPrintItemPrices]) != selling:
                 return True
-            yield from pad.back()
-        return (yield from pad.choose((Screen.SHOP,), int(selling)))
+            yield from pad.press("b")
+        return (yield from pad.choose(Screen.SHOP, int(selling)))
 
-    def _confirm_deal(self, count: int) -> Routine[None]:
-        if (yield from self._pad.set_quantity(count)):
-            yield from self._pad.choose((Screen.YES_NO,), YES)
-        yield from self._pad.settle()
-
-    def buy(self, item: str, count: int, drinks: tuple[str, ...]) -> Routine[bool]:
+    def buy(self, item: str, count: int) -> Routine[bool]:
         pad, memory = self._pad, self._memory
         before, number = self._reader.bag().get(item, 0), self._rules.item_numbers.get(item)
+        things = self._areas[self._reader.snapshot().position.area].things
+        drinks = next((thing.stock for thing in things if thing.stock), ())
         yield wait(1)
         if pad.screen() is Screen.VENDING:  # it sells one at a time
             if item in drinks:
-                yield from pad.choose((Screen.VENDING,), drinks.index(item))
+                yield from pad.choose(Screen.VENDING, drinks.index(item))
                 yield from pad.settle(record_dialogue=True)
         elif (yield from self._open_counter(selling=False)):
             stock = memory[self._at.wItemList + 1 : self._at.wItemList + 1 + memory[self._at.wItemList]]
-            if number in stock and (yield from pad.choose((Screen.SHOP_LIST,), stock.index(number))):
-                yield from self._confirm_deal(count)
+            if number in stock and (yield from pad.choose(Screen.SHOP_LIST, stock.index(number))):
+                yield from self._pad.confirm_trade(count)
         return self._reader.bag().get(item, 0) > before
 
     def sell(self, item: str, count: int) -> Routine[bool]:
@@ -159,21 +143,21 @@ class RedMenus:
         if (yield from self._open_counter(selling=True)) and (
             yield from self.pick_item(Screen.SHOP_LIST, item)
         ):
-            yield from self._confirm_deal(count)
+            yield from self._pad.confirm_trade(count)
         return self._reader.bag().get(item, 0) < before
 
     def use_computer(self, direction: Direction, depositing: bool, what: int | str) -> Routine[bool]:
         """A creature's place in the party or the box, or an item."""
         pad, before = self._pad, self._reader.snapshot()
         yield from self._walking.interact(direction)
-        if not (yield from pad.choose((Screen.COMPUTER,), int(isinstance(what, str)))):
+        if not (yield from pad.choose(Screen.COMPUTER, int(isinstance(what, str)))):
             return False
-        yield from pad.choose((Screen.MENU,), int(depositing))
+        yield from pad.choose(Screen.MENU, int(depositing))
         if isinstance(what, str):
             if (yield from self.pick_item(Screen.LIST, what)):
                 yield from pad.set_quantity(ALL)
-        elif (yield from pad.choose((Screen.LIST,), what)):
-            yield from pad.choose((Screen.MENU,), 0)
+        elif (yield from pad.choose(Screen.LIST, what)):
+            yield from pad.choose(Screen.MENU, 0)
         yield from pad.close_menus()
         after = self._reader.snapshot()
         return (len(after.party), len(after.bag)) != (len(before.party), len(before.bag))

@@ -4,8 +4,8 @@ import random
 
 from ....bridge.controls import Routine, hold, wait
 from ....bridge.game import Machine
-from ..ram.screens import Screen
-from .pad import PATIENCE, RedPad
+from ...pokemon.screens import Screen
+from .pad import RedPad
 
 QUICK = 0xC1  # no battle animations, no offer to switch, fast text
 LONGEST_OPENING = 12_000  # frames
@@ -14,12 +14,12 @@ _SETTINGS = ((3, 0x0F, "left"), (8, 0x80, "right"), (13, 0x40, "right"))  # curs
 
 def set_options(machine: Machine, pad: RedPad) -> Routine[None]:
     memory = machine.memory
-    for _ in range(PATIENCE):
+    for _ in range(pad.patience):
         if (yield from pad.settle()) is not Screen.OPTIONS:
             return
         wrong = [(row, button) for row, bits, button in _SETTINGS if (memory[pad.at.wOptions] ^ QUICK) & bits]
         if not wrong:
-            yield from pad.back()
+            yield from pad.press("b")
             return
         row, button = wrong[0]
         yield from pad.tap(button if memory[pad.at.wTopMenuItemY] == row else "down")
@@ -35,14 +35,14 @@ def begin(machine: Machine, pad: RedPad, seed: int) -> Routine[None]:
             in_menu = True
             yield wait(luck.randint(1, 60))
             if memory[pad.at.wOptions] != QUICK:
-                yield from pad.choose((screen,), memory[pad.at.wMaxMenuItem])
+                yield from pad.choose(screen, memory[pad.at.wMaxMenuItem])
                 yield from set_options(machine, pad)
             else:
                 started = memory[pad.at.wSaveFileStatus] == 1
-                yield from pad.choose((screen,), 0)
+                yield from pad.choose(screen, 0)
         elif screen is Screen.NAMES:
             yield wait(luck.randint(1, 60))
-            yield from pad.choose((screen,), 1)
+            yield from pad.choose(screen, 1)
         elif screen is Screen.TEXT:
             yield from pad.tap("b")
         elif screen is Screen.OPTIONS:

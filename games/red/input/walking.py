@@ -4,10 +4,10 @@ from ....bridge.controls import Direction, Routine, hold, wait
 from ....bridge.game import Machine
 from ....bridge.geography import LinkKind, ThingKind
 from ....bridge.snapshot import Mode
+from ...pokemon.maps import FACINGS
+from ...pokemon.screens import Screen
 from ..ram.reader import RIDING, RedReader
-from ..ram.screens import Screen
 from ..rom.places import MAP_NUMBERS
-from ..rom.terrain import FACINGS
 from ..rom.world import World
 from .pad import RedPad
 

@@ -1,18 +1,16 @@
 """Creatures as memory holds them: in the party, in a box and in battle."""
 
 import struct
-from dataclasses import replace
 from functools import lru_cache
 
-from ....bridge.creatures import Creature, KnownMove, Stats, Status
+from ....bridge.creatures import Creature, Stats
 from ....bridge.game import Memory
 from ....bridge.snapshot import Battle
+from ...pokemon.creatures import BOX_SIZE, WILD, decode_status, next_foe
 from ..rom.rulebook import RedRulebook
 
-PARTY_RECORD, BOX_RECORD, BATTLE_RECORD, BOX_SIZE = 44, 33, 29, 20
-WILD, SAFARI = 1, 2  # values of wIsInBattle and of wBattleType
-_STATUS_BITS = ((0x07, Status.ASLEEP), (0x08, Status.POISONED), (0x10, Status.BURNED))
-_STATUS_BITS += ((0x20, Status.FROZEN), (0x40, Status.PARALYSED))
+PARTY_RECORD, BOX_RECORD, BATTLE_RECORD = 44, 33, 29
+SAFARI = 2  # a value of wBattleType
 _STAGES = (1.0, 0.25, 0.28, 0.33, 0.4, 0.5, 0.66, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0)  # 7 is unchanged
 
 
@@ -28,19 +26,6 @@ class CreatureReader:
 
     def _bytes(self, address: int, size: int) -> bytes:
         return bytes(self._memory[address : address + size])
-
-    def _moves(self, numbers: bytes, points: bytes, disabled: int = 0) -> tuple[KnownMove, ...]:
-        moves = []
-        for place, (number, pp) in enumerate(zip(numbers, points, strict=True), 1):
-            if 0 < number < len(self._rules.move_names):
-                move = self._rules.moves[self._rules.move_names[number]]
-                most = move.pp + (pp >> 6) * min(7, move.pp // 5)  # the top bits count PP UPs
-                moves.append(KnownMove(move.name, pp & 0x3F, most, place == disabled))
-        return tuple(moves)
-
-    @staticmethod
-    def _status(code: int) -> Status:
-        return next((status for bits, status in _STATUS_BITS if code & bits), Status.NONE)
 
     def _read_member(self, record: bytes) -> Creature | None:
         """None for a record that the game has not finished writing."""
@@ -60,8 +45,8 @@ class CreatureReader:
             max_hp,
             stats,
             self._rules.types(record[5:7]),
-            self._moves(record[8:12], record[29:33]),
-            self._status(record[4]),
+            self._rules.known_moves(record[8:12], record[29:33]),
+            decode_status(record[4]),
             int.from_bytes(record[14:17]),
             mark=int.from_bytes(record[12:14] + record[27:29]),  # its first trainer, and its genes
         )
@@ -81,8 +66,8 @@ class CreatureReader:
             int.from_bytes(record[15:17]),
             stats,
             self._rules.types(record[5:7]),
-            self._moves(record[8:12], record[25:29], memory[disabled] >> 4),
-            self._status(record[4]),
+            self._rules.known_moves(record[8:12], record[25:29], disabled_place=memory[disabled] >> 4),
+            decode_status(record[4]),
             unboosted=None if unboosted == stats else unboosted,
             aim=_STAGES[memory[stages + 4]],
             evasion=_STAGES[memory[stages + 5]],
@@ -109,8 +94,8 @@ class CreatureReader:
         others = () if wild else self.team(self._at.wEnemyMons, memory[self._at.wEnemyPartyCount])
         out = memory[self._at.wEnemyMonPartyPos]
         reserves = tuple(one for place, one in enumerate(others) if one.hp and place != out)
-        if not foe.hp:  # both fainted at once, and the player is asked first
-            foe, reserves = reserves[0] if reserves else replace(foe, hp=1), reserves[1:]
+        if not foe.hp:
+            foe, reserves = next_foe(foe, reserves)
         member = memory[self._at.wPlayerMonNumber]
         return Battle(
             wild, member, mine, foe, reserves, catchable=wild and has_room and not ghost, can_fight=not ghost

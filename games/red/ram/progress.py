@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from ....bridge.creatures import Creature
-from ....bridge.facts import Ability, Facts, beaten, can, has, knows, visited
+from ....bridge.facts import Facts, beaten, has, visited
 from ....bridge.game import Memory
-from ....bridge.snapshot import MILESTONES
+from ...pokemon.progress import CHAMPION, ability_facts, milestones
 from ..addresses import Addresses
 from ..rom.links import LEAGUE, LIFTS
 from ..rom.mechanisms import BINS
@@ -14,7 +14,6 @@ from ..rom.world import World
 from ..story import flags
 
 SAFARI_FEE, DRINKS = 500, (0x3C, 0x3D, 0x3E)
-_BADGE_FOR = {Ability.LIGHT: 0, Ability.CUT: 1, Ability.FLY: 2, Ability.PUSH: 3, Ability.SWIM: 4}
 _HALL_OF_FAME = MAP_NUMBERS["hall-of-fame"]
 _IN_LEAGUE = "in-league"
 _LEAGUE_WINS = {beaten(f"{name}s-room/{name}") for name in ("lorelei", "bruno", "agatha", "lance")}
@@ -53,8 +52,8 @@ class FactReader:
         memory = self._memory
         spans = [memory[start:end] for start, end in self._spans]
         abilities = {self._rules.moves[move.name].ability for member in party for move in member.moves}
-        passing = list(self._computed_facts(money))
-        key = spans, abilities, tuple(bag), passing
+        computed = list(self._computed_facts(money))
+        key = spans, abilities, tuple(bag), computed
         if key != self._key:
             found = {
                 fact
@@ -62,11 +61,8 @@ class FactReader:
                 for fact, place, mask in bits
                 if span[place] & mask
             }
-            found.update(passing, map(has, bag))
-            for ability in filter(None, abilities):
-                found.add(knows(ability))
-                if flags.BADGES[_BADGE_FOR[ability]] in found:
-                    found.add(can(ability))
+            found.update(computed, map(has, bag))
+            found.update(ability_facts(abilities, flags.BADGE_FOR, found))
             if found & {"got-dome-fossil", "got-helix-fossil"}:
                 found.add(flags.ANY_FOSSIL)
             if flags.GAVE_DRINK in found or any(
@@ -99,7 +95,7 @@ class FactReader:
         ):
             yield flags.TEN_SPECIES
         if number == _HALL_OF_FAME or memory[self._at.wNumHoFTeams]:
-            yield flags.CHAMPION
+            yield CHAMPION
         if area in LEAGUE[1:]:
             yield _IN_LEAGUE
         if area in LIFTS and (floor := AREA_IDS.get(memory[self._at.wWarpEntries + 3])):
@@ -108,7 +104,5 @@ class FactReader:
         yield flags.second_switch_in(min(BINS - 1, memory[self._at.wSecondLockTrashCanIndex]))
 
     def milestones(self) -> tuple[str, ...]:
-        if not self._memory[self._at.wPartyCount]:
-            return ()
-        badges = self._memory[self._at.wObtainedBadges].bit_count()
-        return MILESTONES[: 1 + badges + (badges == 8 and flags.CHAMPION in self._facts)]
+        memory, at = self._memory, self._at
+        return milestones(memory[at.wPartyCount], memory[at.wObtainedBadges], self._facts)

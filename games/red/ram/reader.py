@@ -1,46 +1,26 @@
 """A snapshot of the running game."""
 
-from collections.abc import Mapping
-from typing import Any
-
-import numpy as np
-
-from ....bridge.controls import Direction
 from ....bridge.creatures import Creature
-from ....bridge.facts import Facts, gone, has
+from ....bridge.facts import Facts, has
 from ....bridge.game import Machine
-from ....bridge.geography import Cell, Position, Tile
 from ....bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
+from ...pokemon.creatures import BOX_SIZE
+from ...pokemon.reader import Reader
+from ...pokemon.screens import MODES, Screen
 from ...pokemon.text_box import Transcript
 from ..addresses import Addresses
 from ..rom.image import from_bcd
 from ..rom.items import SAFARI_BALL, floor_names
 from ..rom.places import AREA_IDS, MAP_NUMBERS
-from ..rom.terrain import FACINGS
 from ..rom.text import decode
 from ..rom.world import World
-from .party import BOX_RECORD, BOX_SIZE, SAFARI, CreatureReader
+from .party import BOX_RECORD, SAFARI, CreatureReader
 from .progress import FactReader
-from .screens import RedScreenDetector, Screen
+from .screens import RedScreenDetector
+from .surroundings import RedSurroundings
 
-SILPH_SCOPE, RIDING, MAP_BORDER = 0x48, 1, 3
-_START = Position("home-2f", 3, 6)
-_MODES = {
-    Screen.OTHER: Mode.BUSY,
-    Screen.TEXT: Mode.TEXT,
-    Screen.OFFER: Mode.TEXT,
-    Screen.YES_NO: Mode.QUESTION,
-    Screen.FLOORS: Mode.QUESTION,
-    Screen.CHOICE: Mode.QUESTION,
-    Screen.LEARN: Mode.FORGET,
-    Screen.FORGET: Mode.FORGET,
-    Screen.BATTLE: Mode.COMMAND,
-    Screen.REPLACE: Mode.REPLACE,
-    Screen.SHOP: Mode.SHOP,
-    Screen.SHOP_LIST: Mode.SHOP,
-    Screen.VENDING: Mode.SHOP,
-    Screen.MAIN_MENU: Mode.TITLE,
-}
+SILPH_SCOPE, RIDING = 0x48, 1
+_MODES = MODES | {Screen.MAIN_MENU: Mode.TITLE}
 
 
 def _not_free(at: Addresses) -> tuple[tuple[int, int], ...]:
@@ -59,24 +39,22 @@ def _not_free(at: Addresses) -> tuple[tuple[int, int], ...]:
     )
 
 
-class RedReader:
+class RedReader(Reader):
+    _around: RedSurroundings
+
     def __init__(self, world: World, machine: Machine) -> None:
-        self._world, self._machine, self._memory = world, machine, machine.memory
+        self._world, self._memory = world, machine.memory
         self.at, self._not_free = world.rom.at, _not_free(world.rom.at)
-        self.detector = RedScreenDetector(world.rom, machine)
-        self.transcript = Transcript(self._memory, self.at.wTileMap, decode)
+        transcript = Transcript(self._memory, self.at.wTileMap, decode)
+        around = RedSurroundings(world, self._memory)
+        super().__init__(machine, RedScreenDetector(world.rom, machine), transcript, around)
         self._creatures = CreatureReader(world.rules, self._memory)
         self._progress = FactReader(world, self._memory)
         self._floors = floor_names(world.rom)
-        self._trees = {
-            area.id: [(int(x), int(y)) for y, x in np.argwhere(area.tiles == Tile.OBSTACLE)]
-            for area in world.atlas.areas.values()
-        }
-        self._position, self._facing = _START, Direction.UP
-        self._actors: Mapping[str, Cell] = {}
-        self._altered: Mapping[Cell, Tile] = {}
         self._bag: tuple[list[int], dict[str, int]] = [], {}
-        self._last = -1, Snapshot(Mode.TITLE, _START)
+
+    def battle_flag(self) -> bool:
+        return bool(self._memory[self.at.wIsInBattle])
 
     def mode(self) -> Mode:
         memory, screen = self._memory, self.detector.screen()
@@ -100,32 +78,6 @@ class RedReader:
             self._bag = slots, bag
         return self._bag[1]
 
-    def _look_around(self, facts: Facts) -> None:
-        memory = self._memory
-        number = memory[self.at.wCurMap]
-        if number not in AREA_IDS:
-            return
-        area = AREA_IDS[number]
-        self._position = Position(area, memory[self.at.wXCoord], memory[self.at.wYCoord])
-        self._facing = FACINGS[memory[self.at.wSpritePlayerStateData1FacingDirection] & 12]
-        actors, slot = {}, self.at.wSprite01StateData2MapY
-        for thing in self._world.objects.sprites[number]:
-            if gone(thing) not in facts:
-                actors[thing] = memory[slot + 1] - 4, memory[slot] - 4
-            slot += 16
-        if actors != self._actors:
-            self._actors = actors
-        blocks = self._world.maps[number].blocks
-        stride = blocks.shape[1] + 2 * MAP_BORDER
-        corner = self.at.wOverworldMap + MAP_BORDER * (stride + 1)
-        altered = {
-            (x, y): Tile.FLOOR
-            for x, y in self._trees[area]
-            if memory[corner + y // 2 * stride + x // 2] != blocks[y // 2, x // 2]
-        }
-        if altered != self._altered:
-            self._altered = altered
-
     def _question(self) -> Question:
         memory = self._memory
         if self.detector.screen() is Screen.FLOORS:
@@ -143,22 +95,17 @@ class RedReader:
             party, ghost=haunted and unseen and self._memory[self.at.wIsInBattle] == 1
         )
 
-    def snapshot(self) -> Snapshot:
-        if self._last[0] != self._machine.frame:
-            self._last = self._machine.frame, self._read()
-        return self._last[1]
-
     def _read(self) -> Snapshot:
-        memory, mode, rules = self._memory, self.mode(), self._world.rules
+        memory, mode, rules, around = self._memory, self.mode(), self._world.rules, self._around
         if mode is Mode.TITLE:
-            return Snapshot(mode, self._position)
+            return Snapshot(mode, around.position)
         party = self._creatures.team(self.at.wPartyMons, min(rules.party_size, memory[self.at.wPartyCount]))
         bag, money = self.bag(), from_bcd(memory[self.at.wPlayerMoney : self.at.wPlayerMoney + 3])
         facts = self._progress.facts(party, bag, money)
         if mode is Mode.FREE:
-            self._look_around(facts)
-        elif mode is Mode.COMMAND and AREA_IDS.get(memory[self.at.wCurMap]) != self._position.area:
-            self._look_around(facts)  # whoever walks without a pause may not have been seen to arrive
+            around.look(facts)
+        elif mode is Mode.COMMAND and AREA_IDS.get(memory[self.at.wCurMap]) != around.position.area:
+            around.look(facts)  # whoever walks without a pause may not have been seen to arrive
         if mode is Mode.COMMAND and memory[self.at.wBattleType] == SAFARI:
             bag = {rules.item_by_number[SAFARI_BALL].name: memory[self.at.wNumSafariBalls]}
         lesson = None
@@ -167,15 +114,15 @@ class RedReader:
         steps = memory[self.at.wSafariSteps] << 8 | memory[self.at.wSafariSteps + 1]
         return Snapshot(
             mode,
-            self._position,
-            self._facing,
+            around.position,
+            around.facing,
             party,
             bag,
             money,
             facts,
             self._progress.milestones(),
-            self._actors,
-            self._altered,
+            around.actors,
+            around.altered,
             question=self._question() if mode is Mode.QUESTION else None,
             lesson=lesson,
             battle=self._battle(party, facts) if mode in (Mode.COMMAND, Mode.REPLACE) else None,
@@ -190,30 +137,13 @@ class RedReader:
         )
 
     def record_dialogue(self) -> None:
-        """Notes what the text box shows, and who opened it."""
         memory, transcript = self._memory, self.transcript
         if memory[self.at.wIsInBattle] or not memory[self.at.wFontLoaded] & 1:
             return
         if transcript.empty and transcript.speaker is None:
             transcript.listen()
             if not transcript.empty:
-                number = MAP_NUMBERS[self._position.area]
+                number = MAP_NUMBERS[self._around.position.area]
                 transcript.speaker = self._world.objects.speakers.get((number, memory[self.at.wSpriteIndex]))
         else:
             transcript.listen()
-
-    def state(self) -> dict[str, Any]:
-        return {
-            "position": list(self._position),
-            "facing": int(self._facing),
-            "actors": {thing: list(cell) for thing, cell in self._actors.items()},
-            "altered": [list(cell) for cell in self._altered],
-            "transcript": self.transcript.state(),
-        }
-
-    def restore(self, state: dict[str, Any]) -> None:
-        self._position, self._facing = Position(*state["position"]), Direction(state["facing"])
-        self._actors = {thing: (x, y) for thing, (x, y) in state["actors"].items()}
-        self._altered = dict.fromkeys(state["altered"], Tile.FLOOR)
-        self.transcript.restore(state["transcript"])
-        self._last = -1, self._last[1]

@@ -4,46 +4,15 @@ The tiles on screen cannot say this: a menu looks the same before it listens, wh
 """
 
 import struct
-from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
 from ....bridge.game import Machine
 from ...banks import address_of
+from ...pokemon.screens import SAVED_REGISTERS, Screen, ScreenDetector
 from ..rom.image import Rom
 
-SAVED_REGISTERS = 4
 _CALLS = (0xCD, 0xC4, 0xCC, 0xD4, 0xDC)
-
-
-class Screen(Enum):
-    OTHER = auto()  # not listening
-    OVERWORLD = auto()
-    TEXT = auto()
-    YES_NO = auto()
-    OFFER = auto()
-    LEARN = auto()  # whether to forget a move
-    FORGET = auto()  # which
-    MAIN_MENU = auto()
-    NAMES = auto()
-    OPTIONS = auto()
-    START = auto()
-    LIST = auto()
-    FLOORS = auto()
-    SHOP_LIST = auto()
-    USE_OR_TOSS = auto()
-    QUANTITY = auto()
-    PARTY = auto()
-    MEMBER = auto()  # what to do with one
-    TOWN_MAP = auto()
-    BATTLE = auto()
-    MOVES = auto()
-    REPLACE = auto()
-    SHOP = auto()
-    VENDING = auto()
-    CHOICE = auto()  # a person's own small menu
-    COMPUTER = auto()
-    MENU = auto()  # any other
 
 
 class _Routine(NamedTuple):
@@ -112,9 +81,9 @@ def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
     ]
 
 
-class RedScreenDetector:
+class RedScreenDetector(ScreenDetector):
     def __init__(self, rom: Rom, machine: Machine) -> None:
-        self._machine = machine
+        super().__init__(machine)
         self.at = at = rom.at
         self._signatures = signatures(rom)
         self._between_steps = {
@@ -125,7 +94,6 @@ class RedScreenDetector:
         self._returns = {address for routine in routines for address in routine.returns}
         self._in_interrupt = frozenset(range(at.VBlank, at.DelayFrame))
         self._classify = lru_cache(maxsize=4096)(self._match)
-        self._frame, self._screen = -1, Screen.OTHER
 
     def _match(self, words: frozenset[int]) -> Screen:
         for screen, routines in self._signatures:
@@ -133,7 +101,7 @@ class RedScreenDetector:
                 return screen
         return Screen.OTHER
 
-    def _look(self) -> Screen:
+    def _detect(self) -> Screen:
         registers, memory, at = self._machine.registers, self._machine.memory, self.at
         top = registers.SP
         depth = (at.wStack - top) // 2
@@ -149,8 +117,3 @@ class RedScreenDetector:
         return self._classify(
             frozenset(self._code.intersection(words[:1]) | self._returns.intersection(words[1:]))
         )
-
-    def screen(self) -> Screen:
-        if self._machine.frame != self._frame:
-            self._frame, self._screen = self._machine.frame, self._look()
-        return self._screen

@@ -1,8 +1,9 @@
 """The cartridge image, with the addresses of its tables."""
 
 from ...banks import Image
+from ...pokemon.text import END
 from ..addresses import Addresses
-from .text import END, decode
+from .text import decode
 
 
 class Rom(Image):

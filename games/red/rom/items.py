@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ....bridge.creatures import Item, ItemRole, Status
+from ...pokemon.rulebook import FULL
 from .image import Rom, from_bcd
 
 PLAIN_ITEMS, FLOORS = 83, 14
@@ -10,7 +11,6 @@ FIRST_HM, FIRST_TM, HMS, TMS = 0xC4, 0xC9, 5, 50
 SAFARI_BALL = 0x08
 _BADGES_AND_SPARES = {0x07, 0x09, *range(0x15, 0x1D), 0x2C, 0x32, 0x3B}
 _ANY = frozenset(Status) - {Status.NONE}
-FULL = 999  # more HP or PP than anything has
 
 
 def _role(role: ItemRole, amount: int = 0, *cures: Status, stat: str | None = None) -> Item:

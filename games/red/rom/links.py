@@ -6,6 +6,7 @@ from dataclasses import replace
 from ....bridge.controls import Direction
 from ....bridge.facts import has
 from ....bridge.geography import Cell, Grid, Link, LinkKind, Operation, Position, Tile, ledge
+from ...pokemon.maps import edge_crossings
 from ..story.flags import lift_at
 from .image import Rom
 from .items import floor_names
@@ -148,15 +149,9 @@ class LinkBuilder:
 
     def _edges(self, raw: RawMap) -> Iterator[Link]:
         roles = self._roles[raw.number]
-        height, width = roles.shape
-        for direction, to_map, (shift_x, shift_y) in raw.connections:
-            if direction in (Direction.UP, Direction.DOWN):
-                y = 0 if direction is Direction.UP else height - 1
-                crossings = [((x, y), ((x + shift_x) % 256, shift_y)) for x in range(width)]
-            else:
-                x = 0 if direction is Direction.LEFT else width - 1
-                crossings = [((x, y), (shift_x, (y + shift_y) % 256)) for y in range(height)]
-            for cell, landing in crossings:
+        for direction, to_map, shift in raw.connections:
+            for cell, (x, y) in edge_crossings(roles, direction, shift):
+                landing = x % 256, y % 256  # the shift is a byte
                 if not self._maps[to_map].contains(landing):
                     continue
                 here, there = roles[cell[1], cell[0]], self._roles[to_map][landing[1], landing[0]]

@@ -10,6 +10,7 @@ import numpy as np
 from ....bridge.controls import Direction
 from ....bridge.geography import Cell, Grid
 from ...banks import BANK, offset_of
+from ...pokemon.maps import MARGIN, blocks_to_cells
 from .image import Rom
 from .places import AREA_IDS
 
@@ -84,11 +85,7 @@ class RawMap:
 
     @cached_property
     def tiles(self) -> Grid:
-        return self.unfold(self.tileset.blocks)
-
-    def unfold(self, by_block: Grid) -> Grid:
-        height, width = self.blocks.shape
-        return by_block[self.blocks].transpose(0, 2, 1, 3).reshape(2 * height, 2 * width)
+        return blocks_to_cells(self.blocks, self.tileset.blocks)
 
     def redraw(self, block: Cell, number: int) -> None:
         self.blocks[block[1], block[0]] = number
@@ -123,7 +120,7 @@ def _read_sprites(rom: Rom, offset: int) -> list[Sprite]:
     offset += 1
     for _ in range(count):
         picture, y, x, movement, _, text, first, second = rom.read(offset, 8)
-        sprite = Sprite(picture, (x - 4, y - 4), movement == 0xFE, text & 0x3F)
+        sprite = Sprite(picture, (x - MARGIN, y - MARGIN), movement == 0xFE, text & 0x3F)
         if text & 0x40:
             sprite, offset = sprite._replace(opponent=(first, second)), offset + 2
         elif text & 0x80:

@@ -1,5 +1,7 @@
 """Ids for the cartridge's numbered maps and sprites, which it does not name itself."""
 
+from ...pokemon.maps import title_of
+
 # In the order of their numbers. A dash is a number that play never reaches.
 _MAPS = """
 pallet-town viridian-city pewter-city cerulean-city lavender-town vermilion-city celadon-city fuchsia-city
@@ -54,14 +56,9 @@ sleeper
 SPRITE_LABELS = _SPRITES.split()
 
 _SPELLINGS = {"ss": "S.S.", "mt": "Mt.", "mr": "Mr.", "co": "Co.", "of": "of"}
-_OWNERS = ("oaks", "rivals", "bills", "digletts", "captains", "lances", "champions", "fujis", "grandpas")
-_OWNERS += ("wardens", "copycats", "psychics", "raters", "loreleis", "brunos", "agathas")
+_POSSESSIVES = ("oaks", "rivals", "bills", "digletts", "captains", "lances", "champions", "fujis", "grandpas")
+_POSSESSIVES += ("wardens", "copycats", "psychics", "raters", "loreleis", "brunos", "agathas")
 
 
 def area_name(area: str) -> str:
-    def spell(word: str) -> str:
-        if word in _OWNERS:
-            return f"{word[:-1].title()}'s"
-        return _SPELLINGS.get(word, word.title())
-
-    return " ".join(map(spell, area.split("-")))
+    return title_of(area, _POSSESSIVES, _SPELLINGS)

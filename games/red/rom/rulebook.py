@@ -4,26 +4,27 @@ from typing import NamedTuple
 
 from ....bridge.creatures import Creature, Damage, Effect, Move, Species, Stats, Status, average_creature
 from ....bridge.facts import Ability
+from ...pokemon.rulebook import (
+    FIRST_SPECIAL_TYPE,
+    PokemonRulebook,
+    base_damage,
+    highest_roll,
+    lowest_roll,
+    opposed_stats,
+    status_move_works,
+)
+from ...pokemon.text import END
 from .image import Rom
 from .items import HMS, TMS, read_items
-from .text import END, decode
+from .text import decode
 
 MOVES, SPECIES_NUMBERS, LAST_LISTED = 165, 190, 150
-FIRST_SPECIAL_TYPE, TYPES = 20, 27
+TYPES = 27
 HM_ABILITIES = (Ability.CUT, Ability.FLY, Ability.SWIM, Ability.PUSH, Ability.LIGHT)
 
 # The cartridge's numbers for what a move does beside damage.
-_DREAM, _SURE_HIT, _FLURRY, _ONE_BLOW, _HALVE, _FIXED, _TRAP, _TWICE, _TWIN = (
-    8,
-    17,
-    29,
-    38,
-    40,
-    41,
-    42,
-    44,
-    77,
-)
+_DREAM, _SURE_HIT, _FLURRY, _ONE_BLOW, _HALVE = 8, 17, 29, 38, 40
+_FIXED, _TRAP, _TWICE, _TWIN = 41, 42, 44, 77
 _EFFECTS = {
     3: Effect.DRAIN,
     7: Effect.SACRIFICE,
@@ -50,10 +51,7 @@ class _Growth(NamedTuple):
     learns: list[tuple[int, str]]  # (level, move), in order
 
 
-class RedRulebook:
-    party_size = 6
-    bag_size = 20
-
+class RedRulebook(PokemonRulebook):
     def __init__(self, rom: Rom) -> None:
         self._rom, self.at = rom, rom.at
         self.type_names = [self._text(rom.follow(self.at.TypeNames + 2 * number)) for number in range(TYPES)]
@@ -124,9 +122,6 @@ class RedRulebook:
             evolves_with=frozenset(stones),
         )
 
-    def types(self, numbers: bytes) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.type_names[number % TYPES] for number in numbers))
-
     def typical(self, species: str, level: int) -> Creature:
         learns = ((since, self.moves[move]) for since, move in self._growth[species].learns)
         return average_creature(self.species[species], level, learns)
@@ -138,7 +133,8 @@ class RedRulebook:
         )
         factors = [self._chart.get((rule.type, kind), 10) for kind in defender.types]
         if not rule.power:
-            return Damage(0, 0, chance if self._takes_hold(rule, defender, factors) else 0.0)
+            immune = rule.effect is Effect.PARALYSE and rule.special and 0 in factors
+            return Damage(0, 0, chance if status_move_works(rule, defender, immune) else 0.0)
         if effect in (_FIXED, _HALVE):  # these ignore the type chart
             fixed = _FIXED_DAMAGE.get(self._move_numbers[move], attacker.level)
             amount = fixed if effect == _FIXED else max(1, defender.hp // 2)
@@ -149,18 +145,8 @@ class RedRulebook:
             return Damage(defender.hp, defender.hp, chance * (attacker.stats.speed >= defender.stats.speed))
 
         def highest(level: int, mine: Stats, theirs: Stats) -> int:
-            attack = mine.special_attack if rule.special else mine.attack
-            defence = theirs.special_defense if rule.special else theirs.defense
-            if max(attack, defence) > 255:
-                attack, defence = max(1, attack // 4), defence // 4
-            if rule.effect is Effect.SACRIFICE:
-                defence //= 2
-            amount = min(997, (2 * level // 5 + 2) * rule.power * attack // max(1, defence) // 50) + 2
-            if rule.type in attacker.types:
-                amount += amount // 2
-            for tenths in factors:
-                amount = amount * tenths // 10
-            return amount
+            base = base_damage(rule, rule.power, level, *opposed_stats(rule, mine, theirs))
+            return highest_roll(base, rule, attacker, factors)
 
         high = highest(attacker.level, attacker.stats, defender.stats)
         # A critical hit doubles the level and ignores boosts and drops on both sides.
@@ -169,17 +155,8 @@ class RedRulebook:
         )
         odds = self.species[attacker.species].base.speed // 2 * (8 if move in self._often_critical else 1)
         fewest, most = _HITS.get(effect, (1, 1))
-        low = high * 217 // 255 if high > 1 else high
+        low = lowest_roll(high)
         return Damage(low * fewest, high * most, chance, min(255, odds) / 256, critical * most)
-
-    @staticmethod
-    def _takes_hold(move: Move, defender: Creature, factors: list[int]) -> bool:
-        if move.effect not in (Effect.SLEEP, Effect.PARALYSE, Effect.POISON):
-            return True
-        if move.effect is Effect.POISON and move.type in defender.types:
-            return False
-        grounded = move.effect is Effect.PARALYSE and move.special and 0 in factors
-        return defender.status is Status.NONE and not grounded
 
     def catch_chance(self, target: Creature, ball: str) -> float:
         grade = self.items[ball].amount

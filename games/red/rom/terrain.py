@@ -4,12 +4,12 @@ import numpy as np
 
 from ....bridge.controls import Direction
 from ....bridge.geography import Encounter, Grid, Tile, ledge
+from ...pokemon.maps import FACINGS, blocks_to_cells
 from .image import Rom
 from .maps import RawMap, TilesetId
 from .places import FIRST_INTERIOR
 from .rulebook import RedRulebook
 
-FACINGS = {0: Direction.DOWN, 4: Direction.UP, 8: Direction.LEFT, 12: Direction.RIGHT}
 _WATER, _SHORES = 0x14, (0x32, 0x48)
 _CYCLISTS_ONLY = ("route-16", "route-17", "route-18")  # nobody may get off to swim
 _TREES: dict[int, int] = {TilesetId.OVERWORLD: 0x3D, TilesetId.GYM: 0x50}
@@ -55,7 +55,7 @@ def read_roles(rom: Rom, raw: RawMap, has_wild: bool) -> Grid:
         roles[_TREES[look.number]] = Tile.OBSTACLE
     grid = roles[raw.tiles]
     if has_wild:
-        grid[(grid == Tile.FLOOR) & (raw.unfold(look.underfoot) == look.grass)] = Tile.GRASS
+        grid[(grid == Tile.FLOOR) & (blocks_to_cells(raw.blocks, look.underfoot) == look.grass)] = Tile.GRASS
     return grid
 
 

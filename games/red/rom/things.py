@@ -1,7 +1,6 @@
 """People, items, signs and devices, with the bits in memory that say what has become of each."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from ....bridge.controls import Direction
 from ....bridge.facts import beaten, gone
 from ....bridge.geography import Position, Specimen, Thing, ThingKind
 from ...banks import offset_of
+from ...pokemon.maps import thing_ids
 from ..addresses import Addresses
 from ..story.flags import SCRIPTED_TRAINERS
 from .image import Rom
@@ -170,14 +170,9 @@ def read_objects(rom: Rom, maps: dict[int, RawMap], rules: RedRulebook) -> Objec
     for raw in maps.values():
         found = [reader.sprite(raw, slot, sprite) for slot, sprite in enumerate(raw.sprites, 1)]
         found += reader.signs(raw) + reader.hidden(raw)
-        totals, seen = Counter(one.thing.id for one in found), Counter[str]()
         things = objects.things[raw.number] = []
-        for one in found:
-            label = one.thing.id
-            seen[label] += 1
-            thing = replace(
-                one.thing, id=f"{raw.id}/{label}" + (f"-{seen[label]}" if totals[label] > 1 else "")
-            )
+        for one, thing_id in zip(found, thing_ids(raw.id, [one.thing.id for one in found]), strict=True):
+            thing = replace(one.thing, id=thing_id)
             if thing.id in SCRIPTED_TRAINERS:
                 objects.bits[beaten(thing.id)] = 8 * rom.at.wEventFlags + SCRIPTED_TRAINERS[thing.id]
             elif one.beaten_bit is not None:

@@ -1,9 +1,18 @@
 """The story's facts: for each, the bit in the game's table of events that shows it."""
 
+from ....bridge.facts import Ability
+
 BADGES = tuple(
     f"{name}-badge"
     for name in ("boulder", "cascade", "thunder", "rainbow", "soul", "marsh", "volcano", "earth")
 )
+BADGE_FOR = {
+    Ability.LIGHT: "boulder-badge",
+    Ability.CUT: "cascade-badge",
+    Ability.FLY: "thunder-badge",
+    Ability.PUSH: "rainbow-badge",
+    Ability.SWIM: "soul-badge",
+}
 
 EVENTS = {
     "followed-oak": 0x021,
@@ -95,7 +104,6 @@ CAN_PASS_GUARDS = "drink-for-guards"
 GAVE_DRINK = "gave-guards-a-drink"
 GOT_LAPRAS = "got-lapras"
 TEN_SPECIES = "ten-species"
-CHAMPION = "in-hall-of-fame"
 
 
 def first_switch_in(bin_number: int) -> str:

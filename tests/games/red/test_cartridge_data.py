@@ -9,6 +9,7 @@ from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.snapshot import Mode, Snapshot
 from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.executor.pathfinding.router import Router
+from tallgrass.games.pokemon.progress import CHAMPION
 from tallgrass.games.red import check_state
 from tallgrass.games.red.rom.world import read_world
 from tallgrass.games.red.story import flags, read_story
@@ -17,7 +18,7 @@ from tallgrass.games.red.story import flags, read_story
 def check_story(image):
     world, story = read_world(image), read_story(0)
     router, items = Router(world.atlas, story.backbone.gates), world.rules.items
-    known = {*world.objects.bits, *flags.EVENTS, *flags.BADGES, *map(has, items)}
+    known = {*world.objects.bits, *flags.EVENTS, *flags.BADGES, CHAMPION, *map(has, items)}
     known |= {value for value in vars(flags).values() if isinstance(value, str)}
     conditions = [deed.subgoal.until + deed.needs + deed.gives for deed in story.backbone.deeds]
     conditions += [gate.needs for gate in story.backbone.gates] + [step.subgoal.until for step in story.route]

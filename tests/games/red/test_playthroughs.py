@@ -7,8 +7,8 @@ import pytest
 from tallgrass.bridge.controls import wait
 from tallgrass.bridge.subgoals import GoTo
 from tallgrass.experiments.api import Settings, play, replay
+from tallgrass.games.pokemon.screens import Screen
 from tallgrass.games.red.addresses import RED as at
-from tallgrass.games.red.ram.screens import Screen
 
 SAVE_ROW = 4
 
@@ -38,7 +38,7 @@ def test_the_story_is_picked_up_from_a_save(tmp_path, rig, red_image, kind):
         saved = rig.machine.save_state()
     else:
         menus, pad = rig.game._menus, rig.game._pad
-        for routine in (menus.open(SAVE_ROW), pad.choose((Screen.YES_NO,), 0), pad.settle()):
+        for routine in (menus.open(SAVE_ROW), pad.choose(Screen.YES_NO, 0), pad.settle()):
             for press in routine:
                 rig.machine.run(press)
         rig.machine.run(wait(60))

@@ -7,8 +7,10 @@ from tallgrass.bridge.io.errors import BadInput
 from tallgrass.games.pokemon.text_box import BOX_CORNER, Transcript
 from tallgrass.games.red import check_battery_save
 from tallgrass.games.red.addresses import RED as at
-from tallgrass.games.red.rom.text import SPACE, decode
+from tallgrass.games.red.rom.text import decode
 from tallgrass.games.red.story import read_story
+
+SPACE = 0x7F
 
 
 def draw(memory, top, bottom):

@@ -1,0 +1,104 @@
+"""The part of `bridge.game.Game` that is the same in Red and Crystal."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from ...bridge.controls import Direction, Routine
+from ...bridge.facts import Ability
+from ...bridge.game import Speech
+from ...bridge.snapshot import BattleAction, Mode, Snapshot
+from .battle_menu import BattleMenu
+from .overworld import Menus, Walking
+from .pad import Pad
+from .reader import Reader
+
+
+class PokemonGame(ABC):
+    """A facade that hands each method of `Game` to the part of the adapter that does the work.
+
+    A subclass builds the parts, and adds the rest of `Game`: its data, `begin`, `advance` and `in_battle`.
+    """
+
+    def __init__(
+        self, reader: Reader, pad: Pad, walking: Walking, menus: Menus, battle_menu: BattleMenu
+    ) -> None:
+        self._reader, self._pad, self._walking = reader, pad, walking
+        self._menus, self._battle_menu = menus, battle_menu
+
+    @abstractmethod
+    def _has_slow_options(self) -> bool:
+        """Whether the text speed or the battle options are not those that `begin` sets."""
+
+    @abstractmethod
+    def _set_quick_options(self) -> Routine[None]:
+        """From the map: opens the options, sets them and comes back."""
+
+    def mode(self) -> Mode:
+        return self._reader.mode()
+
+    def snapshot(self) -> Snapshot:
+        return self._reader.snapshot()
+
+    def take_speech(self) -> Speech | None:
+        return self._reader.transcript.take()
+
+    def screen_text(self) -> str:
+        return self._reader.transcript.screen_text()
+
+    def idle(self, frames: int) -> Routine[None]:
+        return self._walking.idle(frames)
+
+    def step(self, direction: Direction) -> Routine[None]:
+        if self._has_slow_options():  # a game that was saved with other options
+            yield from self._set_quick_options()
+            if self.mode() is not Mode.FREE:
+                return
+        yield from self._walking.step(direction)
+
+    def interact(self, direction: Direction) -> Routine[None]:
+        yield from self._walking.interact(direction)
+
+    def answer(self, choice: int) -> Routine[None]:
+        self._reader.record_dialogue()
+        yield from self._pad.choose(self._pad.screen(), choice)
+
+    def dismiss(self) -> Routine[None]:
+        return self._pad.press("b")
+
+    def act(self, action: BattleAction) -> Routine[None]:
+        return self._battle_menu.act(action)
+
+    def forget(self, move: int | None) -> Routine[None]:
+        return self._battle_menu.forget(move)
+
+    def buy(self, item: str, count: int) -> Routine[bool]:
+        return self._menus.buy(item, count)
+
+    def sell(self, item: str, count: int) -> Routine[bool]:
+        return self._menus.sell(item, count)
+
+    def use_item(self, item: str, member: int | None = None, move: int | None = None) -> Routine[bool]:
+        return self._menus.use_item(item, member, move)
+
+    def discard(self, item: str) -> Routine[bool]:
+        return self._menus.discard(item)
+
+    def use_ability(
+        self, ability: Ability, direction: Direction | None = None, area: str | None = None
+    ) -> Routine[bool]:
+        return self._menus.use_ability(ability, direction, area)
+
+    def swap(self, first: int, second: int) -> Routine[bool]:
+        return self._menus.swap(first, second)
+
+    def deposit(self, direction: Direction, what: int | str) -> Routine[bool]:
+        return self._menus.use_computer(direction, True, what)
+
+    def withdraw(self, direction: Direction, index: int) -> Routine[bool]:
+        return self._menus.use_computer(direction, False, index)
+
+    def state(self) -> dict[str, Any]:
+        return self._reader.state()
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._reader.restore(state)

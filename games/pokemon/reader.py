@@ -1,0 +1,53 @@
+"""The base of both games' readers, which turn memory into snapshots."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from ...bridge.game import Machine
+from ...bridge.snapshot import Mode, Snapshot
+from .screens import ScreenDetector
+from .surroundings import Surroundings
+from .text_box import Transcript
+
+
+class Reader(ABC):
+    """Observes the running game. It makes at most one snapshot a frame, and never presses or writes."""
+
+    def __init__(
+        self, machine: Machine, detector: ScreenDetector, transcript: Transcript, around: Surroundings
+    ) -> None:
+        self._machine, self._around = machine, around
+        self.detector, self.transcript = detector, transcript
+        self._last = -1, Snapshot(Mode.TITLE, around.position)
+
+    @abstractmethod
+    def mode(self) -> Mode: ...
+
+    @abstractmethod
+    def battle_flag(self) -> bool:
+        """The game's own flag for a battle. Unlike `Game.in_battle`, it may be set outside real play."""
+
+    @abstractmethod
+    def record_dialogue(self) -> None:
+        """Adds what the text box shows, and who opened it, to the transcript."""
+
+    @abstractmethod
+    def _read(self) -> Snapshot: ...
+
+    def party_slot(self, member: int) -> int:
+        """The row of the game's party menu for this place in `Snapshot.party`."""
+        return member
+
+    def snapshot(self) -> Snapshot:
+        if self._last[0] != self._machine.frame:
+            self._last = self._machine.frame, self._read()
+        return self._last[1]
+
+    def state(self) -> dict[str, Any]:
+        """JSON for what the reader remembers and the game's memory does not."""
+        return {**self._around.state(), "transcript": self.transcript.state()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._around.restore(state)
+        self.transcript.restore(state["transcript"])
+        self._last = -1, self._last[1]

@@ -1,0 +1,72 @@
+"""The shape of both games' rulebooks, and the steps of the damage formula that both generations have."""
+
+from ...bridge.creatures import Creature, Effect, KnownMove, Move, Stats, Status
+
+FIRST_SPECIAL_TYPE = 20  # a move of this type number or a higher one uses the special stats
+FULL = 999  # more HP or PP than anything has
+
+
+class PokemonRulebook:
+    """The base of a `Rulebook` that is read from a cartridge. Lists of names go by the game's numbers."""
+
+    party_size = 6
+    bag_size = 20
+
+    type_names: list[str]
+    move_names: list[str]
+    moves: dict[str, Move]
+
+    def types(self, numbers: bytes) -> tuple[str, ...]:
+        """The types that a record's two bytes name. A creature of one type has the same number twice."""
+        return tuple(dict.fromkeys(self.type_names[number % len(self.type_names)] for number in numbers))
+
+    def known_moves(
+        self, numbers: bytes, points: bytes, disabled_place: int = 0, disabled_move: int = 0
+    ) -> tuple[KnownMove, ...]:
+        """A record's moves. Red gives the disabled one by its place from 1, and Crystal by its number."""
+        moves = []
+        for place, (number, pp) in enumerate(zip(numbers, points, strict=True), 1):
+            if 0 < number < len(self.move_names):
+                move = self.moves[self.move_names[number]]
+                most = move.pp + (pp >> 6) * min(7, move.pp // 5)  # the top bits count PP UPs
+                disabled = place == disabled_place or number == disabled_move
+                moves.append(KnownMove(move.name, pp & 0x3F, most, disabled))
+        return tuple(moves)
+
+
+def opposed_stats(move: Move, mine: Stats, theirs: Stats) -> tuple[int, int]:
+    """The attack and the defence that count for this move."""
+    return (mine.special_attack, theirs.special_defense) if move.special else (mine.attack, theirs.defense)
+
+
+def base_damage(move: Move, power: int, level: int, attack: int, defence: int) -> int:
+    """The formula's first step, from the level, the power and the stats."""
+    if attack > 255 or defence > 255:  # the game scales both down to fit a byte
+        attack, defence = max(1, attack // 4), defence // 4
+    if move.effect is Effect.SACRIFICE:
+        defence //= 2
+    return (2 * level // 5 + 2) * power * attack // max(1, defence) // 50
+
+
+def highest_roll(base: int, move: Move, attacker: Creature, factors: list[int], least: int = 0) -> int:
+    """The damage after the cap, the same-type bonus and the type chart's `factors`, which are in tenths."""
+    amount = min(997, base) + 2
+    if move.type in attacker.types:
+        amount += amount // 2
+    for tenths in factors:
+        amount = amount * tenths // 10 or least
+    return amount
+
+
+def lowest_roll(highest: int) -> int:
+    """The damage at the bottom of the game's random range."""
+    return highest * 217 // 255 if highest > 1 else highest
+
+
+def status_move_works(move: Move, defender: Creature, immune: bool) -> bool:
+    """Whether a move without power can affect the defender. `immune` is the type chart's verdict."""
+    if move.effect not in (Effect.SLEEP, Effect.PARALYSE, Effect.POISON):
+        return True
+    if move.effect is Effect.POISON and move.type in defender.types:
+        return False
+    return defender.status is Status.NONE and not immune

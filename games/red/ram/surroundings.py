@@ -1,0 +1,41 @@
+"""The player's position and what stands around it, from Red's memory."""
+
+from ....bridge.controls import Direction
+from ....bridge.facts import Facts, gone
+from ....bridge.game import Memory
+from ....bridge.geography import Position
+from ...pokemon.maps import FACINGS, MARGIN
+from ...pokemon.surroundings import Surroundings
+from ..rom.places import AREA_IDS
+from ..rom.world import World
+
+_START = Position("home-2f", 3, 6)
+_SPRITE_RECORD = 16
+
+
+class RedSurroundings(Surroundings):
+    """Red's `Surroundings`."""
+
+    def __init__(self, world: World, memory: Memory) -> None:
+        self._world, self._at = world, world.rom.at
+        super().__init__(world.atlas, memory, self._at.wOverworldMap, _START, Direction.UP)
+
+    def look(self, facts: Facts) -> None:
+        """Reads memory anew. `facts` say who has gone. What has not changed stays the same object."""
+        memory, at = self._memory, self._at
+        number = memory[at.wCurMap]
+        if number not in AREA_IDS:
+            return
+        area = AREA_IDS[number]
+        self.position = Position(area, memory[at.wXCoord], memory[at.wYCoord])
+        self.facing = FACINGS[memory[at.wSpritePlayerStateData1FacingDirection] & 12]
+        actors, slot = {}, at.wSprite01StateData2MapY
+        for thing in self._world.objects.sprites[number]:
+            if gone(thing) not in facts:
+                actors[thing] = memory[slot + 1] - MARGIN, memory[slot] - MARGIN
+            slot += _SPRITE_RECORD
+        if actors != self.actors:
+            self.actors = actors
+        altered = self._redrawn(self._world.maps[number].blocks, self._trees[area])
+        if altered != self.altered:
+            self.altered = altered
