@@ -1,4 +1,4 @@
-"""Which adapter plays which image. No other file outside an adapter's folder names a game."""
+"""The registry of games: which adapter plays which image. Outside the adapters, only this file names one."""
 
 import hashlib
 from collections.abc import Callable
@@ -23,6 +23,8 @@ from .staging import Stagehand, WritableMemory
 
 
 class ResumableGame(Game, Protocol):
+    """A `Game` that can be checkpointed along with the emulator's state."""
+
     def state(self) -> dict[str, Any]:
         """JSON for what the adapter remembers and the game's memory does not."""
         ...
@@ -32,7 +34,7 @@ class ResumableGame(Game, Protocol):
 
 @dataclass(frozen=True)
 class Adapter:
-    """The checks raise BadInput for a file that belongs to another game."""
+    """One game's constructors and checks. The checks raise BadInput for a file of another game."""
 
     name: str
     make_game: Callable[[bytes, Machine, int], ResumableGame]
@@ -49,6 +51,7 @@ def _refuse_battery_save(*_: object) -> None:
 
 
 def choose_adapter(image: bytes) -> Adapter | None:
+    """The adapter for a known image, or None."""
     if meadow.recognises(image):
         return Adapter(
             "Meadow",
@@ -76,7 +79,7 @@ def choose_adapter(image: bytes) -> Adapter | None:
 
 
 def hack_adapter(image: bytes, symbols: str) -> Adapter:
-    """Raises BadInput, with sentences about the symbol file, if it does not fit the image."""
+    """The adapter for a ROM hack, from its symbol file. Raises BadInput if that does not fit the image."""
     if meadow.recognises(image):
         raise BadInput("Meadow needs none. For a hack of Red, give its image too.")
     at = read_symbols(image, symbols)
@@ -91,10 +94,12 @@ def hack_adapter(image: bytes, symbols: str) -> Adapter:
 
 
 def bundled_image(seed: int) -> bytes:
+    """The image of the bundled game, with the world that this seed generates."""
     return meadow.build_cartridge(seed)
 
 
 def supported_games() -> str:
+    """A sentence for error messages that lists what can be played."""
     editions = ", ".join(f"{name} (SHA-1 {sha1})" for sha1, name in (red.EDITIONS | crystal.EDITIONS).items())
     return (
         f"Supported: {editions}, hacks of Red and Blue with --symbols FILE, "

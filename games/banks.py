@@ -6,6 +6,7 @@ BANK = 0x4000
 
 
 def offset_of(bank: int, address: int) -> int:
+    """The offset into the image of an address that the processor sees while `bank` is switched in."""
     return address if address < BANK else bank * BANK + address - BANK
 
 
@@ -15,6 +16,8 @@ def address_of(offset: int) -> int:
 
 
 class Image:
+    """A cartridge image, with readers for the usual forms of table."""
+
     def __init__(self, image: bytes) -> None:
         self.image = image
 
@@ -22,6 +25,7 @@ class Image:
         return self.image[offset : offset + size]
 
     def word(self, offset: int) -> int:
+        """The little-endian 16-bit number at this offset."""
         return int.from_bytes(self.read(offset, 2), "little")
 
     def follow(self, offset: int, bank: int | None = None) -> int:
@@ -29,14 +33,17 @@ class Image:
         return offset_of(offset // BANK if bank is None else bank, self.word(offset))
 
     def until(self, offset: int, end: int = 0xFF) -> bytes:
+        """The bytes from this offset up to a terminator."""
         return self.image[offset : self.image.index(end, offset)]
 
     def rows(self, offset: int, size: int, end: int = 0xFF) -> Iterator[bytes]:
+        """The fixed-size rows of a table, up to one that starts with the terminator."""
         while self.image[offset] != end:
             yield self.read(offset, size)
             offset += size
 
     def strings(self, offset: int, count: int, end: int) -> Iterator[bytes]:
+        """`count` consecutive strings, each without its terminator."""
         for _ in range(count):
             yield (codes := self.until(offset, end))
             offset += len(codes) + 1

@@ -20,6 +20,8 @@ OTHER_ARCHIVES = {b"7z\xbc\xaf": "7z", b"Rar!": "RAR", b"\x1f\x8b": "gzip"}
 
 @dataclass(frozen=True)
 class Cartridge:
+    """A cartridge image, with the adapter that plays it."""
+
     image: bytes = field(repr=False)
     adapter: Adapter
     symbols: bytes | None = field(default=None, repr=False)  # a hack's symbol file

@@ -1,4 +1,4 @@
-"""Watching someone else play."""
+"""The protocol for decoding a player's battle actions, which labels recorded demonstrations."""
 
 from typing import Protocol
 
@@ -6,7 +6,10 @@ from ..bridge.snapshot import BattleAction
 
 
 class Onlooker(Protocol):
-    """Reads battle choices off the menus, whoever presses the buttons and however they wander."""
+    """An action decoder: it tells from the game's menus which `BattleAction` a player chose.
+
+    It presses nothing, and works whoever plays and however they wander through the menus.
+    """
 
     @property
     def choice(self) -> BattleAction | None:
@@ -22,5 +25,5 @@ class Onlooker(Protocol):
         ...
 
     def look(self) -> None:
-        """After every frame of a battle."""
+        """Observes the game. Call it after every frame of a battle."""
         ...

@@ -1,4 +1,4 @@
-"""Setting up situations by writing memory. This is for training and evaluation; a playthrough never does."""
+"""The protocol for setting up situations by writing memory. Training and evaluation do; a run never does."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
@@ -9,21 +9,28 @@ from ..bridge.geography import Specimen
 
 
 class WritableMemory(Protocol):
+    """The emulator's memory, with write access. A `Game` is only given the read-only `Memory`."""
+
     def __getitem__(self, address: Any, /) -> Any: ...
     def __setitem__(self, address: Any, value: Any, /) -> None: ...
 
 
 class Stagehand(Protocol):
-    """Each method is for Mode.FREE. What it writes may spoil the game, so load a state afterwards."""
+    """A state writer: it sets the party, the bag and the opponent for an environment's episode.
+
+    Each method is for Mode.FREE. What it writes may spoil the game, so load a state afterwards.
+    """
 
     def calm_trainers(self, area: str) -> None:
         """The area's trainers stay where they are and challenge nobody."""
         ...
 
+        """Replaces the party and the bag."""
+
     def equip(self, party: Sequence[Creature], bag: Mapping[str, int]) -> None: ...
 
     def start_battle(self, opponent: str | Specimen) -> Routine[None]:
-        """With a trainer, by id and from anywhere, or with a wild creature."""
+        """Starts a battle with a trainer, by id and from anywhere, or with a wild creature."""
         ...
 
 

@@ -1,4 +1,4 @@
-"""Reads the backbone and the reference route from an adapter's folder."""
+"""Reads a `Story` from TOML: the backbone (the quest graph) and the reference route."""
 
 import tomllib
 from pathlib import Path
@@ -9,7 +9,7 @@ from ..bridge.story import Story
 
 
 def read_story_files(folder: Path, starter: str) -> Story:
-    """The files write `$starter` for the thing that the seed picks."""
+    """The story in a folder's backbone.toml and route.toml, with `starter` in place of `$starter`."""
 
     def read(name: str) -> dict[str, Any]:
         return tomllib.loads(Template((folder / name).read_text("utf-8")).substitute(starter=starter))

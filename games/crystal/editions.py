@@ -25,7 +25,7 @@ def _check_place(group: int, place: int, titles: int) -> None:
 
 
 def check_battery_save(data: bytes) -> None:
-    """The game's own test: a mark, and a sum over the saved game."""
+    """Raises BadInput unless the save passes the game's own checksum."""
     saved, total = saved_game(data, at.sGameData, at.sGameDataEnd, at.sChecksum), SAVE_BANK + at.sChecksum
     marked = data[SAVE_BANK + at.sCheckValue1] == SAVE_MARK
     if not marked or sum(saved) & 0xFFFF != int.from_bytes(data[total : total + 2], "little"):
@@ -36,7 +36,10 @@ def check_battery_save(data: bytes) -> None:
 
 
 def check_state(image: bytes, machine: Machine) -> None:
-    """A state holds no cartridge, but the game copies a routine from it, and its pointers to the map."""
+    """Raises BadInput unless the emulator's state is from this cartridge.
+
+    A state holds no cartridge, but the game copies a routine and its current map's header into memory.
+    """
     ram = Ram(machine.memory)
     copied = has_dma_routine(machine.memory, at.hTransferShadowOAM, image, at.OAMDMACode)
     if not copied and any(ram.read(0xC000, 0x1000)):

@@ -26,6 +26,8 @@ MOST_POLLS = 100  # in one call of `advance`, so that control returns to the beh
 
 
 class CrystalGame(PokemonGame):
+    """The `Game` for Crystal. The seed picks the starter and the luck."""
+
     name = NAME
     _pad: CrystalPad
     _menus: CrystalMenus

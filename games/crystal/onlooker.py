@@ -1,4 +1,4 @@
-"""Which battle choice a player made, told from the menus as they are left."""
+"""Decodes which battle action a player chose, from the menus as they are left."""
 
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
@@ -14,7 +14,7 @@ from .rom.world import read_world
 
 
 class CrystalOnlooker:
-    """An `Onlooker`."""
+    """The `Onlooker` (battle action decoder) for Crystal."""
 
     def __init__(self, image: bytes, machine: Machine) -> None:
         world = read_world(image)

@@ -1,4 +1,4 @@
-"""A `Stagehand` for Crystal."""
+"""Writes parties, bags and battles to memory, for the environments."""
 
 import struct
 from collections.abc import Mapping, Sequence
@@ -24,6 +24,8 @@ _COUNTED = {Pocket.ITEMS: at.wNumItems, Pocket.BALLS: at.wNumBalls}
 
 
 class CrystalStagehand:
+    """The `Stagehand` (state writer) for Crystal."""
+
     def __init__(self, image: bytes, memory: WritableMemory) -> None:
         self._world = read_world(image)
         self._memory, self._ram, self._rules = memory, Ram(memory), self._world.rules
@@ -97,7 +99,7 @@ class CrystalStagehand:
         )
 
     def _experience(self, member: Creature) -> int:
-        """The game works the level out again from this after each win."""
+        """The least experience for the level. The game works the level out again from this after each win."""
         curve, level = self._rules.growth[member.species].curve, member.level
         ratio, squares, linear, less = self._world.rom.read(at.GrowthRates + 4 * curve, 4)
         squares = -(squares & 0x7F) if squares & 0x80 else squares

@@ -1,4 +1,9 @@
-"""Meadow, the bundled game: its engine, a generator of worlds, and its adapter."""
+"""Meadow, the bundled game: its engine, a generator of worlds, and its adapter.
+
+The adapter starts at game.py. cartridge.py and rulebook.py read the image, reader.py the running game, and
+pad.py presses buttons; stagehand.py writes states and onlooker.py decodes battle actions. engine/ is the C
+source of engine.bin, generator/ builds a world from a seed, and layout.py has the records that all share.
+"""
 
 from .cartridge import check_state, recognises
 from .game import MeadowGame

@@ -27,11 +27,12 @@ from .rulebook import MeadowRulebook
 
 
 def recognises(image: bytes) -> bool:
+    """Whether the image has Meadow's title."""
     return image.startswith(layout.TITLE, layout.TITLE_OFFSET)
 
 
 def check_state(image: bytes, machine: Machine) -> None:
-    """The engine keeps a copy of its world's rules in memory."""
+    """Raises BadInput unless the state is from this world. The engine keeps its rules in memory."""
     held = bytes(machine.memory[layout.RULES_ADDRESS : layout.RULES_ADDRESS + sizeof(Rules)])
     if not image.startswith(held, layout.RULES_OFFSET):
         raise BadInput("It is from another game or world. Give that run's --seed, or its cartridge.")
@@ -45,7 +46,10 @@ def checksum(image: bytes | bytearray) -> bytes:
 
 
 class MeadowRom:
-    """`areas` is in the engine's order, as are each area's things."""
+    """A parsed Meadow image: its atlas, rulebook and story.
+
+    `areas` is in the engine's order, as are each area's things.
+    """
 
     def __init__(self, image: bytes) -> None:
         if len(image) <= layout.RULES_OFFSET or not image.startswith(checksum(image), layout.CHECKSUM_OFFSET):

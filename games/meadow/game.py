@@ -24,7 +24,7 @@ LEAVE, FETCH = (Prompt.CHEST, 0), (Prompt.CHEST, 1)
 
 
 class MeadowGame:
-    """A `Game`."""
+    """The `Game` for Meadow. The world is in the image, so the seed only picks the luck."""
 
     name = "meadow"
 

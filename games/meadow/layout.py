@@ -42,6 +42,8 @@ MILESTONE_FLAGS = {
 
 
 class Kind(IntEnum):
+    """What a thing is."""
+
     PERSON = 0
     TRAINER = 1
     HEALER = 2
@@ -52,6 +54,8 @@ class Kind(IntEnum):
 
 
 class MoveEffect(IntEnum):
+    """What a move does beside damage."""
+
     NONE = 0
     FIRST = 1
     DRAIN = 2
@@ -59,6 +63,8 @@ class MoveEffect(IntEnum):
 
 
 class Role(IntEnum):
+    """What an item is for."""
+
     HEAL = 0
     REVIVE = 1
     CAPTURE = 2
@@ -67,6 +73,8 @@ class Role(IntEnum):
 
 
 class BattleKind(IntEnum):
+    """Who the player is fighting, if anyone."""
+
     NONE = 0
     WILD = 1
     TRAINER = 2
@@ -102,11 +110,15 @@ def _bytes(names: str) -> list[tuple[str, type[u8]]]:
 
 
 class Record(LittleEndianStructure):
+    """A packed little-endian C struct."""
+
     _layout_ = "ms"
     _pack_ = 1
 
 
 class Span(Record):
+    """A stretch of the image."""
+
     _fields_ = (("bank", u8), ("address", u16), ("size", u16))
 
     def read(self, image: bytes) -> bytes:
@@ -115,18 +127,26 @@ class Span(Record):
 
 
 class Place(Record):
+    """A cell of a numbered area."""
+
     _fields_ = _bytes("area x y")
 
 
 class MoveRecord(Record):
+    """A row of the table of moves."""
+
     _fields_ = (("name", c_char * 9), *_bytes("type power accuracy pp effect"))
 
 
 class ItemRecord(Record):
+    """A row of the table of items."""
+
     _fields_ = (("name", c_char * 13), *_bytes("role amount"), ("price", u16))
 
 
 class SpeciesRecord(Record):
+    """A row of the table of species."""
+
     _fields_ = (
         ("name", c_char * 8),
         *_bytes("type hp attack defense speed experience"),
@@ -136,6 +156,8 @@ class SpeciesRecord(Record):
 
 
 class Rules(Record):
+    """The world's root record: its tables, and where its areas, art and story are."""
+
     _fields_ = (
         *((name, Span) for name in ("font", "sprites", "terrain", "story")),
         ("pictures", Span * (SPECIES + 1)),
@@ -153,6 +175,8 @@ class Rules(Record):
 
 
 class ThingRecord(Record):
+    """A person, item or sign in an area."""
+
     _fields_ = (
         ("name", c_char * 17),
         *_bytes("kind look x y facing wanders sight calm_flag done_flag asked_flag gone_flag"),
@@ -162,11 +186,13 @@ class ThingRecord(Record):
 
 
 class Exit(Record):
+    """A way out of an area."""
+
     _fields_ = (*_bytes("x y push"), ("to", Place))
 
 
 class AreaRecord(Record):
-    """Followed by the tiles, row by row, and then the scripts."""
+    """An area's header. It is followed by the tiles, row by row, and then the scripts."""
 
     _fields_ = (
         ("name", c_char * 19),
@@ -179,6 +205,8 @@ class AreaRecord(Record):
 
 
 class CreatureRecord(Record):
+    """A creature in the party, the store or the foe's team."""
+
     _fields_ = (
         *_bytes("species level hp max_hp attack defense speed"),
         ("experience", u16),
@@ -188,10 +216,14 @@ class CreatureRecord(Record):
 
 
 class Actor(Record):
+    """Where a thing of the current area stands now."""
+
     _fields_ = _bytes("x y facing")
 
 
 class State(Record):
+    """The state of play, which the engine keeps at STATE_ADDRESS."""
+
     _fields_ = (
         *_bytes("prompt cursor columns entry_count"),
         ("entries", u8 * ITEMS),

@@ -12,7 +12,10 @@ _MENUS = (Prompt.COMMAND, Prompt.REPLACE, Prompt.MOVE, Prompt.BAG, Prompt.PARTY)
 
 
 class MeadowOnlooker:
-    """An `Onlooker`. Every choice is followed by a message, and backing out of a menu never is."""
+    """The `Onlooker` (battle action decoder) for Meadow.
+
+    Every choice is followed by a message, and backing out of a menu never is.
+    """
 
     def __init__(self, image: bytes, machine: Machine) -> None:
         self._pad, self._items = Pad(machine.memory), MeadowRom(image).rulebook.item_names

@@ -1,4 +1,4 @@
-"""Presses buttons with an eye on the engine's prompt and cursor, and keeps what was said."""
+"""Button presses that follow the engine's prompt and cursor."""
 
 from ...bridge.controls import Routine, hold, wait
 from ...bridge.game import Memory
@@ -11,7 +11,10 @@ MOST_PRESSES = 20  # to cross any menu, or back out of all of them
 
 
 class Pad:
-    """`heard` holds (area, speaker, text) of each message outside battle that nobody has taken yet."""
+    """The routines for single presses and menus. It also records the dialogue that it presses through.
+
+    `heard` holds (area, speaker, text) of each message outside battle that nobody has taken yet.
+    """
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
@@ -19,6 +22,7 @@ class Pad:
         self.last_message = 0
 
     def peek(self, field: str, index: int = 0) -> int:
+        """One byte of a field of the engine's `State`."""
         return self._memory[STATE_ADDRESS + getattr(State, field).offset + index]
 
     @property
@@ -26,7 +30,7 @@ class Pad:
         return self._memory[STATE_ADDRESS]
 
     def listen(self) -> None:
-        """Every message waits for a press, so listening before each press misses none."""
+        """Records a new message. Each waits for a press, so listening before every press misses none."""
         if (
             self.prompt not in (Prompt.TEXT, Prompt.QUESTION)
             or self.peek("message_count") == self.last_message
@@ -41,20 +45,21 @@ class Pad:
         return bytes(self._memory[start : start + MESSAGE_SIZE]).partition(b"\0")[0].decode()
 
     def settle(self) -> Routine[None]:
+        """Waits until the engine asks for input."""
         for _ in range(PATIENCE):
             if self.prompt not in (Prompt.BOOTING, Prompt.BUSY, Prompt.WALKING):
                 return
             yield wait(GLANCE)
 
     def tap(self, *buttons: str) -> Routine[None]:
-        """Ends when the game waits for something again."""
+        """Presses the buttons, and ends when the engine asks for input again."""
         self.listen()
         yield hold(*buttons, frames=TAP)
         yield wait(TAP)
         yield from self.settle()
 
     def choose(self, menu: Prompt, entry: int) -> Routine[bool]:
-        """False, with nothing chosen, unless this menu is open and lists the entry."""
+        """Picks an entry of a menu. False, with nothing chosen, unless this menu is open and lists it."""
         entries = [self.peek("entries", at) for at in range(self.peek("entry_count"))]
         if self.prompt != menu or entry not in entries:
             yield wait(1)

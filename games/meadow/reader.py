@@ -23,6 +23,8 @@ TILES_ADDRESS = layout.AREA_ADDRESS + sizeof(AreaRecord)
 
 
 class Reader:
+    """Decodes the engine's `State` into a `Snapshot`."""
+
     def __init__(self, cartridge: MeadowRom, memory: Memory) -> None:
         self._cartridge, self._memory = cartridge, memory
         self._rulebook = cartridge.rulebook

@@ -18,7 +18,7 @@ def _grown(base: int, level: int) -> int:
 
 
 class MeadowRulebook:
-    """A `Rulebook`. Each table is in the cartridge's order, so a place in it is the engine's number."""
+    """The `Rulebook` for Meadow. A place in any of its tables is the engine's number for that entry."""
 
     party_size = PARTY_SIZE
     bag_size = ITEMS

@@ -1,4 +1,4 @@
-"""A `Stagehand` for Meadow."""
+"""Writes parties, bags and battles to memory, for the environments."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,6 +21,8 @@ AnyRecord = TypeVar("AnyRecord", bound=layout.Record)
 
 
 class MeadowStagehand:
+    """The `Stagehand` (state writer) for Meadow."""
+
     def __init__(self, image: bytes, memory: WritableMemory) -> None:
         cartridge = MeadowRom(image)
         self._memory, self._rules, self._things = memory, cartridge.rulebook, cartridge.atlas.things

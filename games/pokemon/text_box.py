@@ -1,4 +1,4 @@
-"""What is said, gathered from the two lines of the text box as they fill, scroll and clear."""
+"""Dialogue, gathered from the two lines of the text box as they fill, scroll and clear."""
 
 import re
 from collections.abc import Iterable
@@ -13,6 +13,8 @@ HEIGHT = 18  # tiles
 
 
 class Transcript:
+    """The dialogue shown since it was last taken, read from the tile map. Each line is kept once."""
+
     def __init__(self, memory: Memory, tile_map: int, decode: Decoder) -> None:
         self._memory, self._tile_map, self._decode = memory, tile_map, decode
         self._tiles: list[int] = []
@@ -25,6 +27,7 @@ class Transcript:
         return not self._lines and not any(self._shown)
 
     def text_at(self, x: int, y: int, width: int) -> str:
+        """The text in `width` tiles of the screen, from column x of row y."""
         start = self._tile_map + y * WIDTH + x
         return self._decode(self._memory[start : start + width])
 
@@ -37,10 +40,11 @@ class Transcript:
         return self._memory[start : start + 3 * WIDTH - 2]
 
     def ignore(self) -> None:
-        """What the box shows now is no speech."""
+        """Leaves what the box shows now out of the dialogue."""
         self._tiles = self._box()
 
     def listen(self) -> None:
+        """Adds whatever is new in the box. It may be called as often as one likes."""
         if (
             self._memory[self._tile_map + BOX_ROW * WIDTH] != BOX_CORNER
             or (tiles := self._box()) == self._tiles
@@ -57,16 +61,20 @@ class Transcript:
         self._shown = [top, bottom]
 
     def page(self) -> str:
+        """The two lines that the box last showed."""
         return " ".join(self._shown).strip()
 
     def so_far(self) -> str:
+        """All the dialogue that has not been taken."""
         return " ".join(filter(None, self._lines + self._shown))
 
     def question(self, choices: Iterable[str]) -> Question:
+        """The question that is being asked, with the last price that was named."""
         prices = re.findall(r"¥(\d+)", whole := self.so_far())
         return Question(self.page(), tuple(choices), whole, int(prices[-1]) if prices else 0)
 
     def take(self) -> Speech | None:
+        """The dialogue so far, which is then forgotten."""
         text, speaker = self.so_far(), self.speaker
         self._tiles, self._lines, self._shown, self.speaker = [], [], ["", ""], None
         return Speech(speaker, text) if text else None

@@ -2,7 +2,7 @@
 
 
 class Addresses:
-    """The values here are the English Red's. Another image's are given by name."""
+    """The addresses of one image. The defaults are the English Red's; keywords give those that differ."""
 
     def __init__(self, **moved: int) -> None:
         vars(self).update(moved)

@@ -24,11 +24,12 @@ def name_of(image: bytes) -> str:
 
 
 def addresses_of(edition: bytes) -> Addresses:
+    """The addresses for Red or for Blue, by the title in the image's header."""
     return BLUE if edition.startswith(b"POKEMON BLUE", _TITLE) else RED
 
 
 def check_battery_save(data: bytes, at: Addresses = RED) -> None:
-    """The game's own test: a sum over the saved game. Red and Blue read each other's saves."""
+    """Raises BadInput unless the save passes the game's own checksum. Red and Blue share their saves."""
     saved = saved_game(data, at.sGameData, at.sGameDataEnd, at.sMainDataCheckSum)
     if ~sum(saved) & 0xFF != data[SAVE_BANK + at.sMainDataCheckSum]:
         raise BadInput(
@@ -40,7 +41,10 @@ def check_battery_save(data: bytes, at: Addresses = RED) -> None:
 
 
 def check_state(image: bytes, machine: Machine, at: Addresses | None = None) -> None:
-    """A state holds no cartridge, but the game copies a routine and its current map's header from it."""
+    """Raises BadInput unless the emulator's state is from this cartridge.
+
+    A state holds no cartridge, but the game copies a routine and its current map's header into memory.
+    """
     at = at or addresses_of(image)
     memory, rom = machine.memory, Rom(image, at)
     copied = has_dma_routine(memory, at.hDMARoutine, image, at.DMARoutine)

@@ -21,6 +21,8 @@ MOST_POLLS = 60  # in one call of `advance`, so that control returns to the beha
 
 
 class RedGame(PokemonGame):
+    """The `Game` for Red and Blue, or with `at` for a ROM hack. The seed picks the starter and the luck."""
+
     _pad: RedPad
     _menus: RedMenus
 

@@ -1,4 +1,4 @@
-"""Which battle choice a player made, told from the menus as they are left."""
+"""Decodes which battle action a player chose, from the menus as they are left."""
 
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
@@ -16,7 +16,7 @@ MOVES_START = 8  # in the record of a creature in battle
 
 
 class RedOnlooker:
-    """An `Onlooker`."""
+    """The `Onlooker` (battle action decoder) for Red and Blue."""
 
     def __init__(self, image: bytes, machine: Machine, at: Addresses | None = None) -> None:
         world = read_world(image, at)

@@ -1,4 +1,4 @@
-"""A `Stagehand` for Red and Blue."""
+"""Writes parties, bags and battles to memory, for the environments."""
 
 import struct
 from collections.abc import Mapping, Sequence
@@ -20,6 +20,8 @@ LONGEST_START = 600  # frames
 
 
 class RedStagehand:
+    """The `Stagehand` (state writer) for Red and Blue."""
+
     def __init__(self, image: bytes, memory: WritableMemory, at: Addresses | None = None) -> None:
         self._world = world = read_world(image, at)
         self._memory, self._rules, self._at = memory, world.rules, world.rom.at
@@ -80,7 +82,7 @@ class RedStagehand:
         )
 
     def _experience(self, number: int, level: int) -> int:
-        """The game works the level out again from this after each win."""
+        """The least experience for the level. The game works the level out again from this after each win."""
         rom, cube = self._world.rom, level**3
         listed = rom.image[self._at.PokedexOrder + number - 1]
         row = self._at.BaseStats + 28 * (listed - 1) if listed <= LAST_LISTED else self._at.MewBaseStats

@@ -60,6 +60,7 @@ def parse_symbols(text: str) -> dict[str, int]:
 
 
 def addresses_from(text: str) -> Addresses:
+    """The addresses that a symbol file gives. Raises BadInput if any is missing."""
     if not (symbols := parse_symbols(text)):
         raise BadInput("It has no line like `00:d163 wPartyCount`. Give the .sym file that the build wrote.")
     if "BaseStats" in symbols:  # hacks often give the last species an ordinary row
@@ -76,7 +77,7 @@ def addresses_from(text: str) -> Addresses:
 
 @lru_cache(maxsize=2)
 def read_symbols(image: bytes, text: str) -> Addresses:
-    """Raises BadInput unless the file describes this image, and the image can be read as Red is."""
+    """A hack's addresses. Raises BadInput unless the file describes this image, and it reads as Red does."""
     at = addresses_from(text)
     rom, advice = Rom(image, at), "Give the file from the build that made this image."
     for routine, variable in _USES:

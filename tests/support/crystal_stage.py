@@ -32,6 +32,8 @@ def opening(image):
 
 
 class Stage(Rig):
+    """A `Rig` on Crystal, just after the starter, with methods that write the party, flags and place."""
+
     def __init__(self, image, knows_gates=True):
         emulator = Emulator(image)
         emulator.load_state(opening(image))

@@ -29,6 +29,8 @@ def opening(image):
 
 
 class Stage(Rig):
+    """A `Rig` on Red, just after the Pokédex, with methods that write the party, the flags and the place."""
+
     def __init__(self, image, knows_gates=True):
         emulator = Emulator(image)
         emulator.load_state(opening(image))

@@ -1,4 +1,4 @@
-"""The battle menus, and learning a move."""
+"""The battle menu's columns, and items in battle."""
 
 from ....bridge.controls import Routine
 from ....bridge.snapshot import UseItem
@@ -12,6 +12,8 @@ from .pad import CrystalPad
 
 
 class CrystalBattleMenu(BattleMenu):
+    """The `BattleMenu` for Crystal."""
+
     polls, poll_frames = 80, 1
 
     def __init__(self, reader: CrystalReader, pad: CrystalPad, pack: Pack) -> None:

@@ -19,6 +19,8 @@ _CHOOSING_FROM_BOX = 1  # the value of wJumptableIndex
 
 
 class CrystalMenus:
+    """The routines for the start menu, shops and the PC. Each returns whether the game accepted."""
+
     def __init__(
         self, world: World, reader: CrystalReader, pad: CrystalPad, walking: CrystalWalking, pack: Pack
     ) -> None:
@@ -26,6 +28,7 @@ class CrystalMenus:
         self._reader, self._pad, self._walking, self._pack = reader, pad, walking, pack
 
     def open(self, entry: int) -> Routine[bool]:
+        """From the map: opens the start menu and picks this entry."""
         if not (yield from self._walking.halt()):
             return False
         yield from self._pad.press("start")
@@ -157,7 +160,7 @@ class CrystalMenus:
             yield from pad.choose(Screen.MENU, 0)
 
     def use_computer(self, direction: Direction, depositing: bool, what: int | str) -> Routine[bool]:
-        """A creature's place in the party or the box, or an item."""
+        """Deposits or withdraws `what`: a creature's place in the party or the box, or an item's name."""
         pad, before, creatures = self._pad, self._reader.snapshot(), self._reader.creatures
         if not (yield from self._walking.interact(direction)):
             return False

@@ -17,10 +17,13 @@ _QUICK = ((0x07, 0x01), (0x80, 0x80), (0x40, 0x40))
 
 
 def slow_options(ram: Ram) -> list[int]:
+    """The rows of the options menu that are not yet at their quickest."""
     return [row for row, (bits, value) in enumerate(_QUICK) if ram[at.wOptions] & bits != value]
 
 
 def set_options(ram: Ram, pad: CrystalPad) -> Routine[None]:
+    """In the options menu: sets fast text, no battle animations and no offer to switch, and leaves."""
+
     def button() -> str | None:
         slow = slow_options(ram)
         return (toward(ram[at.wJumptableIndex], slow[0], "up", "down") or "left") if slow else None
@@ -30,7 +33,10 @@ def set_options(ram: Ram, pad: CrystalPad) -> Routine[None]:
 
 
 def begin(machine: Machine, ram: Ram, pad: CrystalPad, seed: int) -> Routine[None]:
-    """The game draws its luck from a fast timer, so the seed only has to vary when buttons are pressed."""
+    """Plays from power-on to the map, in a new game or a saved one.
+
+    The game draws its luck from a fast timer, so the seed only has to vary when buttons are pressed.
+    """
     luck, deadline, new_game = random.Random(seed), machine.frame + LONGEST_OPENING, False
     while not ram[at.wMapStatus] and machine.frame < deadline:
         match screen := pad.screen():
@@ -60,6 +66,6 @@ def begin(machine: Machine, ram: Ram, pad: CrystalPad, seed: int) -> Routine[Non
 
 
 def accept_name(pad: CrystalPad) -> Routine[None]:
-    """Start moves to the end, and a name that is left empty becomes the game's own."""
+    """Leaves the naming screen with an empty name, which becomes the game's own. Start moves to END."""
     yield from pad.press("start")
     yield from pad.press("a")

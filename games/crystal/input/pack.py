@@ -14,10 +14,13 @@ POCKETS = (Screen.POCKET, Screen.MACHINES)
 
 
 class Pack:
+    """The routines for finding an item in the pack, which is Crystal's bag."""
+
     def __init__(self, rules: CrystalRulebook, reader: CrystalReader, pad: CrystalPad) -> None:
         self._rules, self._ram, self._reader, self._pad = rules, reader.ram, reader, pad
 
     def pick(self, item: str) -> Routine[bool]:
+        """Turns to the item's pocket and picks it."""
         pocket = self._rules.pockets[item]
         rows = [name for name, _ in self._reader.pocket(pocket)]
 

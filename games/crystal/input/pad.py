@@ -1,4 +1,4 @@
-"""Single presses and cursor moves, each held until the game has taken it."""
+"""The cursor and the quantity box. Presses themselves are in games/pokemon/pad.py."""
 
 from ....bridge.controls import Routine
 from ....bridge.game import Machine
@@ -14,6 +14,8 @@ _SCROLLED = {
 
 
 class CrystalPad(Pad):
+    """The `Pad` for Crystal."""
+
     patience, longest_pause, first_move_row = 80, 2400, 0
 
     def __init__(self, machine: Machine, reader: CrystalReader) -> None:

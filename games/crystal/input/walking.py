@@ -25,6 +25,8 @@ _HOLD = {way: hold(way.button, frames=1) for way in Direction}
 
 
 class CrystalWalking:
+    """The routines for the map: standing, stepping, turning and pressing A."""
+
     def __init__(self, world: World, reader: CrystalReader, pad: CrystalPad) -> None:
         self._things, self._ram, self._reader, self._pad = world.atlas.things, reader.ram, reader, pad
 
@@ -83,7 +85,7 @@ class CrystalWalking:
         return False
 
     def face(self, direction: Direction) -> Routine[bool]:
-        """From a standstill, a short press turns the player without a step."""
+        """Turns on the spot, by a short press from a standstill. False if that did not happen."""
         ram, start = self._ram, self._reader.snapshot().position
         if not (yield from self.halt()):
             return False
@@ -98,7 +100,7 @@ class CrystalWalking:
         return now.position == start and now.facing is direction
 
     def interact(self, direction: Direction) -> Routine[bool]:
-        """Whether anything answered."""
+        """Faces that way and presses A. Returns whether anything answered."""
         if not (yield from self.face(direction)):
             return False
         yield from self._pad.press("a")

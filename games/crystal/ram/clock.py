@@ -10,7 +10,7 @@ SAVE_MARK = 99  # at the head of a saved game
 
 
 def time_of_day(ram: Ram) -> int:
-    """Of the game that is in play, or else of the saved one, or else of a new one."""
+    """MORNING, DAY or NIGHT, in the game that is in play, or else the saved one, or else a new one."""
     if ram[at.wMapStatus]:
         hour = ram[at.wStartHour]
     elif ram[at.sCheckValue1] == SAVE_MARK:

@@ -12,6 +12,8 @@ def locate(address: int, size: int | None = None) -> int | slice | tuple[int, in
 
 
 class Ram:
+    """Read access to memory that always takes the bank with the state of play."""
+
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
 

@@ -24,7 +24,10 @@ def _stats(record: bytes) -> Stats:
 
 
 class CreatureReader:
-    """The game's lists have a slot for each egg. A place counts only those that have hatched."""
+    """Decodes the records of creatures into `Creature` and `Battle`.
+
+    The game's lists have a *slot* for each creature or egg. A *place* counts only those that have hatched.
+    """
 
     def __init__(self, rules: CrystalRulebook, ram: Ram) -> None:
         self._rules, self._ram = rules, ram
@@ -82,6 +85,7 @@ class CreatureReader:
         return sum(one < slot for one in self.party_slots())
 
     def _fighter(self, address: int, plain: int, stages: int, disabled: int) -> Creature:
+        """A creature in battle, from the addresses of its record, plain stats, stages and disabled move."""
         ram = self._ram
         record = ram.read(address, BATTLE_RECORD)
         stats, unboosted = _stats(record[20:30]), _stats(ram.read(plain, 10))

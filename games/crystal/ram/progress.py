@@ -18,6 +18,8 @@ _EGG_CALL = 3
 
 
 class FactReader:
+    """Reads the story's facts from the game's flags, and works them out again only when those change."""
+
     def __init__(self, world: World, ram: Ram) -> None:
         self._world, self._ram = world, ram
         self._flags = [

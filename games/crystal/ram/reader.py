@@ -40,6 +40,8 @@ _BINDING: dict[str, Condition] = {
 
 
 class CrystalReader(Reader):
+    """The `Reader` for Crystal: it turns memory into modes, snapshots and dialogue."""
+
     _around: CrystalSurroundings
 
     def __init__(self, world: World, machine: Machine) -> None:
@@ -94,6 +96,7 @@ class CrystalReader(Reader):
         return list(zip(names, rows[1::2] if size == 2 else [1] * len(rows), strict=True))
 
     def bag(self) -> dict[str, int]:
+        """The count of each item, in the order that the game lists them."""
         if (pockets := self.ram.read(at.wTMsHMs, at.wNumPCItems - at.wTMsHMs)) != self._bag[0]:
             bag: dict[str, int] = {}
             for name, count in (row for pocket in Pocket for row in self.pocket(pocket) if row[0]):

@@ -1,7 +1,4 @@
-"""What the game is waiting for, told from the return addresses on its call stack.
-
-The tiles on screen cannot say this: a menu looks the same before it listens, while it does and after.
-"""
+"""The routines on the call stack that mark each screen. games/pokemon/screens.py says why."""
 
 import struct
 from functools import lru_cache
@@ -21,7 +18,10 @@ def _bank_mark(bank: int) -> int:
 
 
 def signatures(rom: Image) -> list[tuple[Screen, list[set[int]]]]:
-    """The first screen for which the stack holds an address from each set is the one showing."""
+    """Each screen with the sets of addresses that mark it.
+
+    The screen showing is the first for which the stack holds an address from every one of them.
+    """
 
     def call(routine: int, callee: int) -> set[int]:
         return {rom.return_address(routine, address_of(callee))}
@@ -92,6 +92,8 @@ def signatures(rom: Image) -> list[tuple[Screen, list[set[int]]]]:
 
 
 class CrystalScreenDetector(ScreenDetector):
+    """Matches the call stack against `signatures`."""
+
     def __init__(self, rom: Image, machine: Machine) -> None:
         super().__init__(machine)
         self._ram = Ram(machine.memory)

@@ -1,4 +1,4 @@
-"""Where the player is, and what stands around. It is only read while memory can be trusted."""
+"""The player's position and what stands around it, from Crystal's memory."""
 
 import struct
 from collections.abc import Iterator
@@ -23,6 +23,8 @@ _START = Position("home-2f", 3, 3)
 
 
 class CrystalSurroundings(Surroundings):
+    """Crystal's `Surroundings`, which also note who has gone from the area and what was pushed aside."""
+
     def __init__(self, world: World, memory: Memory) -> None:
         super().__init__(world.atlas, memory, at.wOverworldMapBlocks, _START, Direction.DOWN)
         self._world, self._ram = world, Ram(memory)
@@ -32,7 +34,7 @@ class CrystalSurroundings(Surroundings):
         self.seen: Facts | None = None  # what is gone from this area, or pushed aside
 
     def area(self) -> str | None:
-        """As memory has it at this moment."""
+        """The area that memory names at this moment, which may be ahead of `position`."""
         return AREA_IDS.get((self._ram[at.wMapGroup], self._ram[at.wMapNumber]))
 
     def _sprites(self, area: str) -> Iterator[tuple[Thing, Cell | None]]:
@@ -45,6 +47,7 @@ class CrystalSurroundings(Surroundings):
             yield thing, None if masked else (x - MARGIN, y - MARGIN)
 
     def look(self) -> None:
+        """Reads memory anew. What has not changed stays the same object."""
         ram = self._ram
         if (area := self.area()) is None:
             return

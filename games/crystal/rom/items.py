@@ -19,7 +19,7 @@ _HELD_HELPS = (3, 73, 74, 75, 76, 77, 79)  # effects that help any creature
 
 
 class Pocket(IntEnum):
-    """In the order that the pack shows them."""
+    """The pockets of the pack, in the order that it shows them."""
 
     ITEMS = 0
     BALLS = 1
@@ -69,7 +69,7 @@ def _medicines(rom: Image) -> dict[int, Item]:
 
 
 def read_items(rom: Image, machine_moves: list[str], types: list[str]) -> dict[int, tuple[Item, Pocket]]:
-    """By item number. `machine_moves` lists what the TMs and then the HMs teach."""
+    """Every item and its pocket, by number. `machine_moves` lists what the TMs and then the HMs teach."""
     names = list(map(decode, rom.strings(at.ItemNames, LAST_ITEM, END)))
     favoured = {effect: types[kind] for effect, kind in rom.rows(at.TypeBoostItems, 2)}
     roles, lessons, items = _ROLES | _medicines(rom), iter(machine_moves), {}

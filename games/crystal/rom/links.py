@@ -29,6 +29,8 @@ def floor_names(rom: Image) -> list[str]:
 
 
 class LinkBuilder:
+    """Finds a map's `Link`s: warps, the lift, edges and waterfalls."""
+
     def __init__(
         self, rom: Image, maps: dict[str, RawMap], roles: dict[str, Grid], variants: dict[str, list[Variant]]
     ) -> None:

@@ -21,6 +21,8 @@ _SIDES = ((8, Direction.UP), (4, Direction.DOWN), (2, Direction.LEFT), (1, Direc
 
 
 class MapKind(IntEnum):
+    """What kind of place a map is. The game calls it the environment."""
+
     TOWN = 1
     ROUTE = 2
     INDOORS = 3
@@ -38,12 +40,16 @@ class Callback(IntEnum):
 
 
 class Warp(NamedTuple):
+    """A cell that leads to a numbered warp of another map."""
+
     cell: Cell
     to_warp: int  # from 1
     to_map: MapNumber
 
 
 class Connection(NamedTuple):
+    """A side of a map that continues into another map."""
+
     direction: Direction
     to_map: MapNumber
     shift: Cell  # along the shared side, added to the position; across it, the new position
@@ -58,6 +64,8 @@ class Fixture(NamedTuple):
 
 
 class Sprite(NamedTuple):
+    """A person or an object, as a map's table lists it."""
+
     picture: int
     cell: Cell
     movement: int
@@ -69,6 +77,8 @@ class Sprite(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RawMap:
+    """A map's blocks and event tables, in the cartridge's own numbers."""
+
     id: str
     setting: MapKind
     dark: bool
@@ -156,5 +166,6 @@ def _read_map(rom: Image, number: MapNumber, scene: int | None) -> RawMap:
 
 
 def read_maps(rom: Image) -> dict[str, RawMap]:
+    """Every map that play can reach."""
     scenes = {(row[0], row[1]): int.from_bytes(row[2:], "little") for row in rom.rows(at.MapScenes, 4)}
     return {area: _read_map(rom, number, scenes.get(number)) for number, area in AREA_IDS.items()}

@@ -45,7 +45,7 @@ class Variant(NamedTuple):
 
 
 def negated(condition: Condition) -> Condition:
-    """Exact for one term. For more it is stricter than need be."""
+    """The opposite of a condition. It is exact for one term, and stricter than need be for more."""
     return tuple(term[1:] if term[0] == "!" else f"!{term}" for term in condition[:1])
 
 
@@ -64,6 +64,7 @@ def _fact_of(flag: int, objects: ObjectTable) -> str:
 
 
 def read_variants(rom: Image, raw: RawMap, objects: ObjectTable) -> list[Variant]:
+    """The cells of a map whose collision code depends on flags."""
     if Callback.BLOCKS not in raw.callbacks:
         return []
     return [
@@ -77,7 +78,7 @@ def read_variants(rom: Image, raw: RawMap, objects: ObjectTable) -> list[Variant
 
 
 def fit_doors(raw: RawMap, variants: list[Variant], roles: Grid, objects: ObjectTable) -> Iterator[Door]:
-    """`roles` is by collision code."""
+    """A map's doors, rocks and whirlpools. `roles` is by collision code."""
     cells: dict[Condition, list[Cell]] = {}
     for (x, y), code, when in variants:
         if (opens := roles[code] in _PASSABLE) != (roles[raw.ground[y, x]] in _PASSABLE):
@@ -124,6 +125,7 @@ def _switches() -> Iterator[Lever]:
 
 
 def levers(rom: Image, maps: dict[str, RawMap], objects: ObjectTable) -> Iterator[Lever]:
+    """Every switch, and every boulder that has somewhere to go."""
     for raw in maps.values():
         yield from _stones(rom, raw, objects)
     yield from _switches()

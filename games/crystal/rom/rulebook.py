@@ -84,12 +84,16 @@ _HITS: dict[int, tuple[int, int]] = {
 
 
 class Growth(NamedTuple):
+    """A species' catch rate, experience curve and the moves that it learns by level."""
+
     catch_rate: int
     curve: int
     learns: list[tuple[int, str]]  # (level, move), in order
 
 
 class CrystalRulebook(PokemonRulebook):
+    """The `Rulebook` for Crystal: species, moves and items, and the damage and catch formulas."""
+
     def __init__(self, rom: Image) -> None:
         self._rom = rom
         self.type_names = [decode(rom.until(rom.follow(at.TypeNames + 2 * n), END)) for n in range(TYPES)]
@@ -122,10 +126,8 @@ class CrystalRulebook(PokemonRulebook):
     def _read_move(self, number: int) -> Move:
         name = self.move_names[number]
         _, effect_id, power, kind, accuracy, pp = self._rom.read(at.Moves + 7 * (number - 1), 6)
-        self._effect_ids[name], power = (
-            effect_id,
-            _POWERS.get(effect_id, power or int(effect_id == _EffectId.ONE_BLOW)),
-        )
+        self._effect_ids[name] = effect_id
+        power = _POWERS.get(effect_id, power or int(effect_id == _EffectId.ONE_BLOW))
         effect = _EFFECTS.get(effect_id, Effect.NONE if power else Effect.OTHER)
         chance = 1.0 if effect_id == _EffectId.SURE_HIT or accuracy == 255 else accuracy / 256
         special = kind >= FIRST_SPECIAL_TYPE
@@ -161,11 +163,8 @@ class CrystalRulebook(PokemonRulebook):
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
         """Weather, screens and the badges' bonus to a type are left out."""
         rule, effect_id = self.moves[move], self._effect_ids[move]
-        chance = (
-            1.0
-            if effect_id == _EffectId.SURE_HIT
-            else min(1.0, rule.accuracy * attacker.aim / defender.evasion)
-        )
+        aimed = min(1.0, rule.accuracy * attacker.aim / defender.evasion)
+        chance = 1.0 if effect_id == _EffectId.SURE_HIT else aimed
         factors = [self._chart.get((rule.type, kind), 10) for kind in defender.types]
         if not rule.power:
             immune = rule.effect is not Effect.SLEEP and 0 in factors
@@ -185,11 +184,8 @@ class CrystalRulebook(PokemonRulebook):
             case _EffectId.ONE_BLOW:
                 return Damage(defender.hp, defender.hp, chance * (attacker.level >= defender.level))
             case _EffectId.RETURN | _EffectId.FRUSTRATION:
-                power = (
-                    (attacker.friendship if effect_id == _EffectId.RETURN else 255 - attacker.friendship)
-                    * 2
-                    // 5
-                )
+                fond = effect_id == _EffectId.RETURN
+                power = (attacker.friendship if fond else 255 - attacker.friendship) * 2 // 5
             case _:
                 power = rule.power
         high, critical = (self._highest(attacker, defender, rule, power, factors, times) for times in (1, 2))

@@ -18,6 +18,8 @@ _GIFT_NAMES = 4  # more bytes, for a creature that comes with a name
 
 
 class Op(IntEnum):
+    """The script commands that the adapter looks for, by opcode."""
+
     CALL = 0x00
     JUMP = 0x03
     IF_FALSE = 0x08
@@ -41,6 +43,8 @@ _ENDS = {Op.JUMP, 0x04, 0x05, Op.JUMP_COMMON, 0x51, 0x52, 0x53, 0x8F, 0x90, 0x91
 
 
 class Command(NamedTuple):
+    """One decoded command of a script."""
+
     offset: int
     op: int
     arguments: bytes
@@ -60,6 +64,8 @@ class Command(NamedTuple):
 
 
 class BlockChange(NamedTuple):
+    """A block that a map's script redraws while some flags have given values."""
+
     corner: Cell
     block: int
     when: tuple[tuple[int, bool], ...]  # flags, and whether each is set
@@ -72,7 +78,7 @@ def _command(rom: Image, offset: int) -> Command:
 
 
 def commands(rom: Image, script: int) -> list[Command]:
-    """All that the script can come to, without the common scripts that it calls, in the cartridge's order."""
+    """Every command that a script can reach, without the common scripts, in the cartridge's order."""
     found: dict[int, Command] = {}
     waiting = [script]
     while waiting:
@@ -85,6 +91,7 @@ def commands(rom: Image, script: int) -> list[Command]:
 
 
 def first(found: list[Command], op: Op, after: int = 0) -> Command | None:
+    """The first command with this opcode beyond an offset."""
     return next((command for command in found if command.op == op and command.offset > after), None)
 
 

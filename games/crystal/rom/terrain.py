@@ -27,7 +27,7 @@ _ASLEEP = "ruins-hall"  # nothing is met there until a picture puzzle has been s
 
 
 def role_table(rom: Image) -> Grid:
-    """By collision code."""
+    """The `Tile` for each collision code."""
     kinds = np.frombuffer(rom.read(at.CollisionPermissionTable, 256), np.uint8) & 15
     table = np.select([kinds == 0, kinds == 1], [Tile.FLOOR, Tile.WATER], Tile.WALL).astype(np.uint8)
     for codes, role in (
@@ -42,6 +42,7 @@ def role_table(rom: Image) -> Grid:
 
 
 def read_roles(raw: RawMap, table: Grid, has_wild: bool) -> Grid:
+    """The `Tile` of each cell of a map."""
     roles = table[raw.ground]
     for x, y in _FURNITURE.get(raw.id, ()):
         roles[y, x] = Tile.WALL
@@ -59,6 +60,7 @@ def read_roles(raw: RawMap, table: Grid, has_wild: bool) -> Grid:
 
 
 def read_fences(raw: RawMap) -> Grid:
+    """For each cell, a bit for each direction in which it cannot be left, because of a side wall."""
     fences = np.zeros_like(raw.ground)
     for y, x in np.argwhere(np.isin(raw.ground & 0xF0, _SIDE_WALLS)).tolist():
         for direction in _SIDES[raw.ground[y, x] & 7]:

@@ -51,7 +51,7 @@ PERCHES = tuple(f"ilex-forest/stray-bird-{number}" for number in range(1, len(_P
 
 @dataclass
 class ObjectTable:
-    """Every thing in the game."""
+    """Every person, item, sign and device in the game, with the indices that find each in memory."""
 
     things: dict[str, list[Thing]] = field(default_factory=dict)  # by area
     slots: dict[str, list[Thing]] = field(default_factory=dict)  # by area, in the order of its sprites
@@ -153,6 +153,7 @@ def _perches(bird: Thing) -> Iterator[Thing]:
 
 
 def read_objects(rom: Image, maps: dict[str, RawMap], rules: CrystalRulebook) -> ObjectTable:
+    """Gives every object of every map a role and an id."""
     objects, classes = (
         ObjectTable(),
         list(map(decode, rom.strings(at.TrainerClassNames, TRAINER_CLASSES, END))),

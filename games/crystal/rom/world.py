@@ -17,6 +17,8 @@ from .things import ObjectTable, read_objects
 
 
 class Landing(NamedTuple):
+    """A town that can be flown to."""
+
     stop: int  # its place on the map from which a flight is chosen
     bit: int  # among those that say where the player has been
     cell: Cell
@@ -24,6 +26,8 @@ class Landing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class World:
+    """The game's static data: the atlas and the rules, and the raw tables that they were made from."""
+
     rom: Image
     rules: CrystalRulebook
     maps: dict[str, RawMap]
@@ -43,7 +47,7 @@ def _landings(rom: Image) -> dict[str, Landing]:
 
 @lru_cache(maxsize=2)
 def read_world(image: bytes, time: int = NIGHT) -> World:
-    """What lives in the grass depends on the time of day."""
+    """Parses a cartridge image. What lives in the grass depends on the time of day."""
     rom = Image(image)
     rules, maps, landings, table = CrystalRulebook(rom), read_maps(rom), _landings(rom), role_table(rom)
     objects, wild = read_objects(rom, maps, rules), read_wild(rom, rules.species_names, time)

@@ -19,6 +19,8 @@ SHADES = ".-+#"
 
 
 class Terrain(IntEnum):
+    """The kinds of ground and scenery, by the engine's number."""
+
     LAWN = 0  # also what a cut bramble leaves
     PATH = 1
     FLOWERS = 2
@@ -64,13 +66,15 @@ ROLES = np.array([terrain.role for terrain in Terrain], np.uint8)
 
 
 class Outfit(NamedTuple):
+    """The shades in which a figure is drawn."""
+
     hair: str
     cloth: str
     headwear: str | None = None
 
 
 class Look(Enum):
-    """The engine draws the player with the first."""
+    """The sprites of people and objects. The engine draws the player with the first."""
 
     PLAYER = Outfit("#", "+", "straw")
     LAD = Outfit("#", "-")
@@ -86,6 +90,7 @@ class Look(Enum):
 
 @cache
 def sheet(name: str) -> dict[str, Drawing]:
+    """The named drawings in one of the text files."""
     drawings = {}
     for band in (files(__package__ or "") / f"{name}.txt").read_text().split("\n\n"):
         names, *rows = (line.split() for line in band.splitlines())

@@ -19,6 +19,8 @@ FARTHEST_SIGHT = 3
 
 
 class Cast:
+    """A world's population: it places people, signs and parcels, and collects their quests and gates."""
+
     def __init__(self, rng: Random) -> None:
         self.rng, self.names = rng, Names(rng)
         self.species = tables.invent_species(rng, self.names)
@@ -40,6 +42,7 @@ class Cast:
     def deed(
         self, id: str, about: str, subgoal: KnownSubgoal, needs: Condition = (), gives: Condition = ()
     ) -> KnownSubgoal:
+        """Adds a quest to the backbone, and returns its subgoal."""
         self.deeds.append(Deed(id=id, about=about, subgoal=subgoal, needs=needs, gives=gives))
         return subgoal
 
@@ -89,6 +92,7 @@ class Cast:
     def rival(
         self, figure: Figure, team: list[tuple[int, int]], flag: int, dare: bytes, after: bytes
     ) -> None:
+        """Makes a figure a trainer with this team."""
         figure.goods = tuple(number for member in team for number in member)
         figure.done_flag = figure.calm_flag = flag
         figure.script, figure.farewell = dare, after

@@ -23,6 +23,8 @@ from .tables import SCROLL
 
 @dataclass
 class Errands:
+    """Builds fetch quests that block the way, out of the areas that are already open."""
+
     cast: Cast
     settled_areas: list[Plot]  # where holders live
     wilds: list[Plot]  # where things get lost

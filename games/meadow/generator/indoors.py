@@ -47,6 +47,8 @@ def colonnade(hall: Plot) -> None:
 
 
 class Cave(NamedTuple):
+    """A cave's two floors, and its ways in and out."""
+
     floors: tuple[Plot, Plot]
     way_in: Port
     way_out: Port

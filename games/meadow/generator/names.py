@@ -10,6 +10,8 @@ LONGEST_SPECIES_NAME = 7
 
 
 class Names:
+    """A seeded source of unique names."""
+
     def __init__(self, rng: Random) -> None:
         self._rng = rng
         self._given: list[str] = []

@@ -19,7 +19,7 @@ from .art import ROLES, Look, Terrain
 
 
 class NoRoom(Exception):
-    """Something that a world must have found no room."""
+    """Something that a world must have did not fit, so the world is drawn again."""
 
 
 def beside(cell: Cell, direction: Direction, steps: int = 1) -> Cell:
@@ -29,7 +29,7 @@ def beside(cell: Cell, direction: Direction, steps: int = 1) -> Cell:
 
 @dataclass(eq=False)
 class Figure:
-    """A thing, as the generator sees it."""
+    """A person, item or sign under construction. It becomes a `ThingRecord` and a script."""
 
     plot: "Plot"
     cell: Cell
@@ -69,7 +69,7 @@ class Figure:
 
 
 class Port(NamedTuple):
-    """One end of a passage: left by stepping on `cell`, or by pushing from it, and entered at `landing`."""
+    """One end of a link: left by stepping on `cell`, or by pushing from it, and entered at `landing`."""
 
     plot: "Plot"
     cell: Cell
@@ -83,7 +83,10 @@ def connect(first: Port, second: Port) -> None:
 
 
 class Plot:
-    """Ledges count as walls here, so they are only ever short cuts and never traps."""
+    """An area under construction.
+
+    Ledges count as walls here, so they are only ever short cuts and never traps.
+    """
 
     def __init__(self, name: str, where: str, size: Cell, ground: Terrain, rng: Random) -> None:
         self.name, self.where = name, where  # `where` is how a clue says it: "in Moss Town"

@@ -37,6 +37,8 @@ LAST = len(CHAPTERS) - 1
 
 
 class World(NamedTuple):
+    """A generated world, ready to be packed into an image."""
+
     cast: Cast
     plots: list[Plot]
     start: Port
@@ -184,6 +186,7 @@ class _Builder:
 
 
 def generate(seed: int) -> World:
+    """The world for a seed. The same seed always gives the same one."""
     rng = Random(f"meadow {seed}")
     while True:
         try:

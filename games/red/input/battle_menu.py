@@ -1,4 +1,4 @@
-"""The battle menus, and learning a move."""
+"""The battle menu's columns, and items in battle."""
 
 from ....bridge.controls import Routine
 from ....bridge.game import Machine
@@ -14,6 +14,8 @@ _RIGHT_COLUMN = 13  # the cursor stands here or further right
 
 
 class RedBattleMenu(BattleMenu):
+    """The `BattleMenu` for Red and Blue."""
+
     polls, poll_frames = 30, POLL_FRAMES
 
     def __init__(self, machine: Machine, reader: RedReader, pad: RedPad, menus: RedMenus) -> None:

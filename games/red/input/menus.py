@@ -18,6 +18,8 @@ _FIELD_MOVES = {Ability.CUT: 1, Ability.FLY: 2, Ability.SWIM: 4, Ability.PUSH: 5
 
 
 class RedMenus:
+    """The routines for the start menu, shops and the PC. Each returns whether the game accepted."""
+
     def __init__(
         self, world: World, machine: Machine, reader: RedReader, pad: RedPad, walking: RedWalking
     ) -> None:
@@ -26,6 +28,7 @@ class RedMenus:
         self._reader, self._pad, self._walking = reader, pad, walking
 
     def open(self, row: int) -> Routine[bool]:
+        """From the map: opens the start menu and picks this entry."""
         row -= "got-pokedex" not in self._reader.snapshot().facts
         yield from self._walking.idle(2)
         if self._reader.mode() is not Mode.FREE:
@@ -36,6 +39,7 @@ class RedMenus:
         return self._pad.screen() is Screen.START and (yield from self._pad.choose(Screen.START, row))
 
     def pick_item(self, screen: Screen, item: str) -> Routine[bool]:
+        """Picks an item from the bag's list, which must be the next screen."""
         slots = self._memory[self._at.wBagItems : self._at.wPlayerMoney][
             : 2 * self._memory[self._at.wNumBagItems] : 2
         ]
@@ -147,7 +151,7 @@ class RedMenus:
         return self._reader.bag().get(item, 0) < before
 
     def use_computer(self, direction: Direction, depositing: bool, what: int | str) -> Routine[bool]:
-        """A creature's place in the party or the box, or an item."""
+        """Deposits or withdraws `what`: a creature's place in the party or the box, or an item's name."""
         pad, before = self._pad, self._reader.snapshot()
         yield from self._walking.interact(direction)
         if not (yield from pad.choose(Screen.COMPUTER, int(isinstance(what, str)))):

@@ -13,6 +13,7 @@ _SETTINGS = ((3, 0x0F, "left"), (8, 0x80, "right"), (13, 0x40, "right"))  # curs
 
 
 def set_options(machine: Machine, pad: RedPad) -> Routine[None]:
+    """In the options menu: sets fast text, no battle animations and no offer to switch, and leaves."""
     memory = machine.memory
     for _ in range(pad.patience):
         if (yield from pad.settle()) is not Screen.OPTIONS:
@@ -27,7 +28,10 @@ def set_options(machine: Machine, pad: RedPad) -> Routine[None]:
 
 
 def begin(machine: Machine, pad: RedPad, seed: int) -> Routine[None]:
-    """The game draws its luck from a fast timer, so the seed only has to vary when buttons are pressed."""
+    """Plays from power-on to the map, in a new game or a saved one.
+
+    The game draws its luck from a fast timer, so the seed only has to vary when buttons are pressed.
+    """
     memory, luck = machine.memory, random.Random(seed)
     deadline, in_menu, started = machine.frame + LONGEST_OPENING, False, False
     while (screen := pad.screen()) is not Screen.OVERWORLD and machine.frame < deadline:

@@ -1,4 +1,4 @@
-"""Single presses and cursor moves, each held until the game has taken it."""
+"""The cursor and the quantity box. Presses themselves are in games/pokemon/pad.py."""
 
 from ....bridge.controls import Routine, wait
 from ....bridge.game import Machine
@@ -12,6 +12,8 @@ _SCROLLING = (Screen.LIST, Screen.SHOP_LIST, Screen.FLOORS)
 
 
 class RedPad(Pad):
+    """The `Pad` for Red and Blue."""
+
     patience, longest_pause, first_move_row = 60, 1800, 1
 
     def __init__(self, machine: Machine, reader: RedReader) -> None:

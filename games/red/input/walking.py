@@ -21,6 +21,8 @@ _UNSEEN = (ThingKind.HIDDEN_ITEM, ThingKind.DEVICE, ThingKind.STORAGE)
 
 
 class RedWalking:
+    """The routines for the map: standing, stepping, turning and pressing A."""
+
     def __init__(self, world: World, machine: Machine, reader: RedReader, pad: RedPad) -> None:
         self._atlas, self._memory, self._reader, self._pad = world.atlas, machine.memory, reader, pad
         self._at = world.rom.at
@@ -78,7 +80,7 @@ class RedWalking:
         return FACINGS[self._memory[self._at.wSpritePlayerStateData1FacingDirection] & 12]
 
     def face(self, direction: Direction) -> Routine[bool]:
-        """From a standstill, a press that lasts one turn of the loop turns the player without a step."""
+        """Turns on the spot, by a short press from a standstill. False if that did not happen."""
         memory, start = self._memory, self._reader.snapshot().position
         if self._facing() is not direction:
             yield from self.idle(2 * BEAT)

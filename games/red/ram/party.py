@@ -20,6 +20,8 @@ def _stats(record: bytes) -> Stats:
 
 
 class CreatureReader:
+    """Decodes the records of creatures into `Creature` and `Battle`."""
+
     def __init__(self, rules: RedRulebook, memory: Memory) -> None:
         self._rules, self._memory, self._at = rules, memory, rules.at
         self._member = lru_cache(maxsize=64)(self._read_member)
@@ -57,6 +59,7 @@ class CreatureReader:
         return tuple(filter(None, members))
 
     def _fighter(self, address: int, plain: int, stages: int, disabled: int) -> Creature:
+        """A creature in battle, from the addresses of its record, plain stats, stages and disabled move."""
         record, memory = self._bytes(address, BATTLE_RECORD), self._memory
         stats, unboosted = _stats(record[17:25]), _stats(self._bytes(plain, 8))
         return Creature(

@@ -32,6 +32,8 @@ def _spans(at: Addresses) -> tuple[tuple[int, int], ...]:
 
 
 class FactReader:
+    """Reads the story's facts from the game's flags, and works them out again only when those change."""
+
     def __init__(self, world: World, memory: Memory) -> None:
         self._memory, self._rules, self._at = memory, world.rules, world.rom.at
         self._spans = _spans(self._at)

@@ -40,6 +40,8 @@ def _not_free(at: Addresses) -> tuple[tuple[int, int], ...]:
 
 
 class RedReader(Reader):
+    """The `Reader` for Red and Blue: it turns memory into modes, snapshots and dialogue."""
+
     _around: RedSurroundings
 
     def __init__(self, world: World, machine: Machine) -> None:
@@ -68,7 +70,7 @@ class RedReader(Reader):
         return Mode.FREE
 
     def bag(self) -> dict[str, int]:
-        """In the order that the game lists it."""
+        """The count of each item, in the order that the game lists them."""
         slots = self._memory[self.at.wNumBagItems : self.at.wPlayerMoney]
         if slots != self._bag[0]:
             bag, items = {}, self._world.rules.item_by_number

@@ -1,7 +1,4 @@
-"""What the game is waiting for, told from the routines on its call stack.
-
-The tiles on screen cannot say this: a menu looks the same before it listens, while it does and after.
-"""
+"""The routines on the call stack that mark each screen. games/pokemon/screens.py says why."""
 
 import struct
 from functools import lru_cache
@@ -21,7 +18,10 @@ class _Routine(NamedTuple):
 
 
 def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
-    """The first screen for which the stack holds an address of each routine is the one showing."""
+    """Each screen with the routines that mark it.
+
+    The screen showing is the first for which the stack holds an address from every one of them.
+    """
     at = rom.at
 
     def call(routine: int, callee: int) -> _Routine:
@@ -82,6 +82,8 @@ def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
 
 
 class RedScreenDetector(ScreenDetector):
+    """Matches the call stack against `signatures`."""
+
     def __init__(self, rom: Rom, machine: Machine) -> None:
         super().__init__(machine)
         self.at = at = rom.at

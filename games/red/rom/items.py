@@ -50,7 +50,7 @@ _ROLES = {
 
 
 def read_items(rom: Rom, machine_moves: list[str]) -> dict[int, Item]:
-    """By item number. `machine_moves` lists what the TMs and then the HMs teach."""
+    """Every item, by number. `machine_moves` lists what the TMs and then the HMs teach."""
     items = {}
     for index, name in enumerate(rom.names(rom.at.ItemNames, PLAIN_ITEMS)):
         if index + 1 in _BADGES_AND_SPARES:

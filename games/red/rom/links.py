@@ -59,6 +59,8 @@ def _carried(link: Link, reaches: Position) -> Iterator[Link]:
 
 
 class LinkBuilder:
+    """Finds a map's `Link`s: warps, lifts, edges, spinners, holes and currents."""
+
     def __init__(self, rom: Rom, maps: dict[int, RawMap], roles: dict[int, Grid], rules: RedRulebook) -> None:
         self._rom, self._maps, self._roles, self._rules = rom, maps, roles, rules
         self._at = at = rom.at

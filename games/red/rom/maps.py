@@ -28,23 +28,31 @@ class TilesetId(IntEnum):
 
 
 class Warp(NamedTuple):
+    """A cell that leads to a numbered warp of another map."""
+
     cell: Cell
     to_warp: int
     to_map: int
 
 
 class Connection(NamedTuple):
+    """A side of a map that continues into another map."""
+
     direction: Direction
     to_map: int
     shift: Cell  # along the shared side, added to the position; across it, the new position
 
 
 class Sign(NamedTuple):
+    """A cell that shows a numbered text."""
+
     cell: Cell
     text: int
 
 
 class Sprite(NamedTuple):
+    """A person or an object, as a map's table lists it."""
+
     picture: int
     cell: Cell
     wanders: bool
@@ -55,6 +63,8 @@ class Sprite(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Tileset:
+    """The blocks that a map is drawn with, and which of their tiles can be walked on."""
+
     number: int
     blocks: Grid  # [block, y, x]: for each step of a block, the tile that the game tests
     underfoot: Grid  # likewise, the one that decides whether wild creatures attack
@@ -65,6 +75,8 @@ class Tileset:
 
 @dataclass(eq=False)
 class RawMap:
+    """A map's blocks and event tables, in the cartridge's own numbers."""
+
     number: int
     tileset: Tileset
     blocks: Grid
@@ -169,5 +181,6 @@ def _read_map(rom: Rom, number: int, tilesets: dict[int, Tileset]) -> RawMap:
 
 
 def read_maps(rom: Rom) -> dict[int, RawMap]:
+    """Every map that play can reach."""
     tilesets: dict[int, Tileset] = {}
     return {number: _read_map(rom, number, tilesets) for number in AREA_IDS}

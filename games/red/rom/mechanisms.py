@@ -157,6 +157,7 @@ def _seafoam_levers() -> Iterator[Lever]:
 
 
 def levers(objects: ObjectTable) -> Iterator[Lever]:
+    """Every switch, and every boulder that has somewhere to go."""
     for thing in objects.arguments:
         if "/switch" in thing:
             yield Lever(_ON, _OFF, thing)

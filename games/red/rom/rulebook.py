@@ -52,6 +52,8 @@ class _Growth(NamedTuple):
 
 
 class RedRulebook(PokemonRulebook):
+    """The `Rulebook` for Red and Blue: species, moves and items, and the damage and catch formulas."""
+
     def __init__(self, rom: Rom) -> None:
         self._rom, self.at = rom, rom.at
         self.type_names = [self._text(rom.follow(self.at.TypeNames + 2 * number)) for number in range(TYPES)]

@@ -39,6 +39,7 @@ def _ledges(rom: Rom, raw: RawMap) -> list[tuple[Direction, int, int]]:
 
 
 def read_roles(rom: Rom, raw: RawMap, has_wild: bool) -> Grid:
+    """The `Tile` of each cell of a map."""
     look = raw.tileset
     roles = np.full(256, Tile.WALL, np.uint8)
     roles[list(look.counters)] = Tile.COUNTER
@@ -60,7 +61,10 @@ def read_roles(rom: Rom, raw: RawMap, has_wild: bool) -> Grid:
 
 
 def read_fences(rom: Rom, raw: RawMap, roles: Grid) -> Grid:
-    """Steps between two heights, and hops from the wrong ground."""
+    """For each cell, a bit for each direction in which it cannot be left.
+
+    These are steps between two heights, and hops from the wrong ground.
+    """
     barred = np.zeros((2, 256, 256), bool)
     for afloat, table in enumerate((rom.at.TilePairCollisionsLand, rom.at.TilePairCollisionsWater)):
         for tileset, first, second in rom.rows(table, 3):

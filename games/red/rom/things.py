@@ -44,7 +44,10 @@ def _devices(at: Addresses) -> dict[int, tuple[str, ThingKind, Direction | None]
 
 @dataclass
 class ObjectTable:
-    """Every thing in the game. A bit is counted from address zero: eight to a byte."""
+    """Every person, item, sign and device in the game, with the indices that find each in memory.
+
+    A bit is counted from address zero: eight to a byte.
+    """
 
     things: dict[int, list[Thing]] = field(default_factory=dict)  # by map number
     sprites: dict[int, list[str]] = field(default_factory=dict)  # ids in the order of a map's sprite slots
@@ -166,6 +169,7 @@ class _Reader:
 
 
 def read_objects(rom: Rom, maps: dict[int, RawMap], rules: RedRulebook) -> ObjectTable:
+    """Gives every object of every map a role and an id."""
     reader, objects = _Reader(rom, rules), ObjectTable()
     for raw in maps.values():
         found = [reader.sprite(raw, slot, sprite) for slot, sprite in enumerate(raw.sprites, 1)]

@@ -18,6 +18,8 @@ from .things import ObjectTable, read_objects
 
 @dataclass(frozen=True, eq=False)
 class World:
+    """The game's static data: the atlas and the rules, and the raw tables that they were made from."""
+
     rom: Rom
     rules: RedRulebook
     maps: dict[int, RawMap]
@@ -27,7 +29,7 @@ class World:
 
 @lru_cache(maxsize=2)
 def read_world(image: bytes, at: Addresses | None = None) -> World:
-    """Without addresses, the image is one of the editions."""
+    """Parses a cartridge image. Without addresses, it must be one of the editions."""
     rom = Rom(image, at or addresses_of(image))
     rules, maps = RedRulebook(rom), read_maps(rom)
     objects = read_objects(rom, maps, rules)
