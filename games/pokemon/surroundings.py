@@ -52,4 +52,4 @@ class Surroundings:
     def restore(self, state: dict[str, Any]) -> None:
         self.position, self.facing = Position(*state["position"]), Direction(state["facing"])
         self.actors = {thing: (x, y) for thing, (x, y) in state["actors"].items()}
-        self.altered = dict.fromkeys(state["altered"], Tile.FLOOR)
+        self.altered = {(x, y): Tile.FLOOR for x, y in state["altered"]}
