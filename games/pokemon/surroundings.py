@@ -52,4 +52,4 @@ class Surroundings:
     def restore(self, state: dict[str, Any]) -> None:
         self.position, self.facing = Position(*state["position"]), Direction(state["facing"])
         self.actors = {thing: (x, y) for thing, (x, y) in state["actors"].items()}
-        self.altered = {(x, y): Tile.FLOOR for x, y in state["altered"]}
+        self.altered = dict.fromkeys([(x, y) for x, y in state["altered"]], Tile.FLOOR)
