@@ -62,7 +62,7 @@ class MeadowGame:
         return Speech(next(speakers, None), " ".join(text for _, _, text in heard))
 
     def screen_text(self) -> str:
-        return self._pad.message() if self._pad.prompt in (Prompt.TEXT, Prompt.QUESTION) else ""
+        return self._reader.screen_text()
 
     def begin(self) -> Routine[None]:
         yield from self._pad.settle()

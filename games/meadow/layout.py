@@ -15,6 +15,8 @@ STATE_ADDRESS = 0xC100
 RULES_ADDRESS = 0xC400
 AREA_ADDRESS = 0xCC00
 AREA_ROOM = 0x1000
+TEXT_MAP_ADDRESS = 0x9C00
+PANEL_ROW = 8  # of the text map. The rows before it are the text box's
 
 NONE = 0xFF
 PARTY_SIZE = 6

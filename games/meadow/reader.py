@@ -20,6 +20,9 @@ _WAITING = {Prompt.BOOTING: Mode.TITLE, Prompt.WALKING: Mode.BUSY}
 MODES = tuple(_WAITING.get(prompt) or Mode.__members__.get(prompt.name, Mode.MENU) for prompt in Prompt)
 CREATURE_SIZE = sizeof(CreatureRecord)
 TILES_ADDRESS = layout.AREA_ADDRESS + sizeof(AreaRecord)
+_LCDC, _WINDOW_Y = 0xFF40, 0xFF4A  # the display's registers
+_PANEL_SHOWN = 0x08  # in LCDC: the background is drawn from the text map
+_COLUMNS, _ROWS, _MAP_WIDTH = 20, 18, 32  # tiles
 
 
 class Reader:
@@ -69,6 +72,15 @@ class Reader:
             battle=self._battle(state, party) if mode in (Mode.COMMAND, Mode.REPLACE) else None,
             stored=self._creatures(bytes(state.store)[: state.store_count * CREATURE_SIZE]),
         )
+
+    def screen_text(self) -> str:
+        """The words in the panel, if it covers the field, and in the box below. Text tiles are ASCII."""
+        memory = self._memory
+        above_box = min(_ROWS, memory[_WINDOW_Y] // 8)
+        panel = range(layout.PANEL_ROW, layout.PANEL_ROW + above_box) if memory[_LCDC] & _PANEL_SHOWN else ()
+        starts = (layout.TEXT_MAP_ADDRESS + _MAP_WIDTH * row for row in (*panel, *range(_ROWS - above_box)))
+        tiles = (tile for start in starts for tile in (*memory[start : start + _COLUMNS], 0))
+        return " ".join("".join(chr(tile) if 0x20 < tile < 0x7F else " " for tile in tiles).split())
 
     def _battle(self, state: State, party: tuple[Creature, ...]) -> Battle:
         foe, *reserves = (self._creature(bytes(raw)) for raw in state.foes[state.foe : state.foe_count])

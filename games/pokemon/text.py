@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import TypeAlias
 
-END = 0x50  # of a string
+END, SPACE = 0x50, 0x7F  # END closes a string
 FIRST_LETTER = 0x80  # on screen, the tiles below this are the map's and the pictures'
 
 Decoder: TypeAlias = Callable[[Iterable[int]], str]

@@ -6,10 +6,10 @@ from typing import Any
 
 from ...bridge.game import Memory, Speech
 from ...bridge.snapshot import Question
-from .text import Decoder
+from .text import FIRST_LETTER, SPACE, Decoder
 
-WIDTH, BOX_ROW, BOX_CORNER = 20, 12, 0x79
-HEIGHT = 18  # tiles
+WIDTH, HEIGHT = 20, 18  # of the screen, in tiles
+BOX_ROW, BOX_CORNER = 12, 0x79  # where the text box starts, and the tile that shows it is open
 
 
 class Transcript:
@@ -32,7 +32,13 @@ class Transcript:
         return self._decode(self._memory[start : start + width])
 
     def screen_text(self) -> str:
-        rows = (self.text_at(0, y, WIDTH) for y in range(HEIGHT))
+        """The words on the whole screen, on one line. Tiles of the map and of pictures read as spaces."""
+        tiles = self._memory[self._tile_map : self._tile_map + WIDTH * HEIGHT]
+        # Every box has blanks. Until one opens, some of Crystal's scenery has the numbers of letters.
+        if SPACE not in tiles:
+            return ""
+        codes = [tile if tile >= FIRST_LETTER else 0 for tile in tiles]
+        rows = (self._decode(codes[start : start + WIDTH]) for start in range(0, len(codes), WIDTH))
         return " ".join(" ".join(rows).split())
 
     def _box(self) -> list[int]:

@@ -2,12 +2,13 @@
 
 import json
 import random
+import re
 from contextlib import closing
 from dataclasses import replace
 
 import pytest
 from support.rig import Rig
-from tallgrass.bridge.controls import Direction
+from tallgrass.bridge.controls import Direction, hold, wait
 from tallgrass.bridge.creatures import ItemRole
 from tallgrass.bridge.facts import holds
 from tallgrass.bridge.geography import Specimen, ThingKind, Tile
@@ -195,6 +196,29 @@ def test_a_staged_battle_is_shown_fought_and_seen_by_an_onlooker(session, cartri
         session.emulator.run(press)
         onlooker.look()
     assert onlooker.choice == action
+
+
+def test_the_screen_s_text_is_readable_on_the_map_in_a_menu_and_in_battle(session):
+    game = session.game
+
+    def words():
+        state, text = game.state(), game.screen_text()
+        assert text == " ".join(text.split()) and game.state() == state
+        return re.findall(r"[^\W\d]+", text.lower())
+
+    area = game.atlas.areas[game.snapshot().position.area]
+    session.perform(game.idle(8))
+    assert set(words()) <= set(area.name.lower().replace("'", " ").split())
+    session.perform([hold("start", frames=8), wait(60)])
+    assert game.mode() is Mode.MENU and {"bag", "item", "pack"} & set(words())
+    assert session.read_on(lambda mode: mode is Mode.FREE)
+    foe = area.wild[0].species
+    session.perform(session.hand.start_battle(Specimen(foe, 3)))
+    session.perform(game.idle(600))
+    assert game.mode() is Mode.TEXT and foe.lower() in words()
+    assert session.read_on(lambda mode: mode is Mode.COMMAND)
+    session.perform(game.idle(4))
+    assert {foe.lower(), "fight", "run"} <= set(words())
 
 
 def _frames(*routines):

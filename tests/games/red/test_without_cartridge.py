@@ -4,13 +4,12 @@ import random
 
 import pytest
 from tallgrass.bridge.io.errors import BadInput
+from tallgrass.games.pokemon.text import SPACE
 from tallgrass.games.pokemon.text_box import BOX_CORNER, Transcript
 from tallgrass.games.red import check_battery_save
 from tallgrass.games.red.addresses import RED as at
 from tallgrass.games.red.rom.text import decode
 from tallgrass.games.red.story import read_story
-
-SPACE = 0x7F
 
 
 def draw(memory, top, bottom):
@@ -38,6 +37,15 @@ def test_each_line_is_heard_once_however_often_the_box_is_looked_at(seed):
         box.append(line)
     assert transcript.take().text == " ".join(lines)
     assert transcript.take() is None
+
+
+def test_scenery_is_not_read_as_text():
+    memory = [0x54, 0x85] * 0x8000  # the codes of a ligature and of a letter
+    transcript = Transcript(memory, at.wTileMap, decode)
+    assert transcript.screen_text() == ""
+    memory[:] = [0x54] * 0x10000
+    draw(memory, "HELLO", "THERE")
+    assert transcript.screen_text() == "HELLO THERE"
 
 
 def test_the_seed_picks_the_starter():
