@@ -1,8 +1,9 @@
-"""The layers import only downwards, only games/ knows a game, and all of it is shipped."""
+"""The layers import only downwards, only games/ knows a game, and all is documented and shipped."""
 
 import ast
 import re
 import tomllib
+from collections import Counter, defaultdict
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -24,7 +25,10 @@ MAY_IMPORT = {
 MAY_IMPORT["experiments"] = set(MAY_IMPORT)
 MAY_IMPORT["console"] = set(MAY_IMPORT)
 MAY_IMPORT["cli"] = set(MAY_IMPORT)
-ADAPTERS = {f"tallgrass.games.{path.parent.name}" for path in ROOT.glob("games/*/__init__.py")}
+SHARED_BY_ADAPTERS = "tallgrass.games.pokemon"
+IN_GAMES = {f"tallgrass.games.{path.parent.name}" for path in ROOT.glob("games/*/__init__.py")}
+ADAPTERS = IN_GAMES - {SHARED_BY_ADAPTERS}
+MOST_FILES_IN_A_FOLDER = 18
 GAME_WORDS = re.compile(
     r"(?i:(?<![a-z])pok[eé]|meadow|kanto|johto|goldenrod|pallet|viridian|pewter|pikachu|bulbasaur|charmander|squirtle)"
     r"|\b(Red|Blue|Crystal|Oak|Brock)(?![a-z])"
@@ -47,6 +51,11 @@ def imports(source, package):
         elif isinstance(node, ast.ImportFrom):
             base = resolve_name("." * node.level + (node.module or ""), package)
             yield from (f"{base}.{alias.name}" for alias in node.names)
+
+
+def public_classes(path):
+    nodes = ast.parse(path.read_text()).body
+    return [node for node in nodes if isinstance(node, ast.ClassDef) and not node.name.startswith("_")]
 
 
 def upward_imports(source, package):
@@ -83,6 +92,15 @@ def test_only_the_chooser_imports_an_adapter():
     assert importers == {"games/adapters.py"}
 
 
+def test_only_adapters_import_what_they_share():
+    importers = {
+        ".".join(package_of(path).split(".")[:3])
+        for path in files("*.py")
+        if any(name.startswith(SHARED_BY_ADAPTERS) for name in imports(path.read_text(), package_of(path)))
+    }
+    assert importers <= IN_GAMES
+
+
 def test_only_the_chooser_names_a_game():
     naming = {
         path.relative_to(ROOT).as_posix()
@@ -90,6 +108,38 @@ def test_only_the_chooser_names_a_game():
         if not package_of(path).startswith("tallgrass.games.") and GAME_WORDS.search(path.read_text())
     }
     assert naming == {"games/adapters.py"}
+
+
+def test_every_package_says_what_is_in_it():
+    inits = {path.with_name("__init__.py") for path in files("*.py")}
+    silent = [
+        path for path in inits if not (path.exists() and ast.get_docstring(ast.parse(path.read_text())))
+    ]
+    assert sorted(map(package_of, silent)) == []
+
+
+def test_no_folder_has_too_many_files():
+    sizes = Counter(map(package_of, files("*.py")))
+    assert {package: size for package, size in sizes.items() if size > MOST_FILES_IN_A_FOLDER} == {}
+
+
+def test_every_public_class_has_a_docstring():
+    undocumented = [
+        f"{path.relative_to(ROOT)}: {node.name}"
+        for path in files("*.py")
+        for node in public_classes(path)
+        if not ast.get_docstring(node)
+    ]
+    assert undocumented == []
+
+
+def test_no_two_public_classes_share_a_name_outside_games():
+    homes = defaultdict(list)
+    for path in files("*.py"):
+        if not path.is_relative_to(ROOT / "games"):
+            for node in public_classes(path):
+                homes[node.name].append(path.relative_to(ROOT).as_posix())
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
 
 
 def test_every_package_is_shipped():
