@@ -1,24 +1,28 @@
-"""Which battle choice a player made, told from the menus as they are left."""
+"""Decodes which battle action a player chose, from the menus as they are left."""
 
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
+from ..pokemon.battle_menu import BAG, FIGHT, PARTY, RUN
+from ..pokemon.creatures import WILD
+from ..pokemon.pad import A_BUTTON, B_BUTTON
+from ..pokemon.screens import Screen
 from . import addresses as at
-from .fighting import FIGHT, PACK, PARTY, RUN
-from .party import WILD, CreatureReader
-from .ram import Ram
-from .screens import Screen, Watcher
-from .world import read_world
-
-A_BUTTON, B_BUTTON = 1, 2
+from .ram.memory import Ram
+from .ram.party import CreatureReader
+from .ram.screens import CrystalScreenDetector
+from .rom.world import read_world
 
 
 class CrystalOnlooker:
-    """An `Onlooker`."""
+    """The `Onlooker` (battle action decoder) for Crystal."""
 
     def __init__(self, image: bytes, machine: Machine) -> None:
         world = read_world(image)
         self._ram, self._items = Ram(machine.memory), world.rules.item_names
-        self._watcher, self._creatures = Watcher(world.rom, machine), CreatureReader(world.rules, self._ram)
+        self._detector, self._creatures = (
+            CrystalScreenDetector(world.rom, machine),
+            CreatureReader(world.rules, self._ram),
+        )
         self._last, self._row, self._column, self._rows = Screen.OTHER, 0, 0, 0
         self._slot, self._moves = 0, b""
         self._command: int | None = None
@@ -26,7 +30,7 @@ class CrystalOnlooker:
         self.forced = False
 
     def look(self) -> None:
-        ram, screen = self._ram, self._watcher.screen()
+        ram, screen = self._ram, self._detector.screen()
         if screen is not self._last:
             self._leave(self._last, ram[at.hJoyDown])
         # The game reuses its cursor as soon as a menu is left.
@@ -48,7 +52,7 @@ class CrystalOnlooker:
             self._give(2 * self._row + self._column)
         elif screen is Screen.MOVES and self._command == FIGHT:
             self.choice, self.forced = self._fight(self._row) if agreed else None, False
-        elif self._command != PACK:
+        elif self._command != BAG:
             return
         elif screen in (Screen.POCKET, Screen.MACHINES):
             self.choice = None

@@ -1,22 +1,22 @@
-"""A `Stagehand` for Crystal."""
+"""Writes parties, bags and battles to memory, for the environments."""
 
 import struct
 from collections.abc import Mapping, Sequence
 
 from ...bridge.controls import Routine, wait
-from ...bridge.creatures import Creature, Status
+from ...bridge.creatures import Creature
 from ...bridge.facts import beaten
 from ...bridge.geography import Specimen
 from ..banks import BANK, address_of
+from ..pokemon.creatures import AVERAGE_GENES, LIST_END, NAME_SIZE, encode_status
+from ..pokemon.text import END
 from ..staging import WritableMemory
 from . import addresses as at
-from .items import STATUS_BITS, Pocket
-from .party import PARTY_RECORD
-from .ram import Ram, locate
-from .text import END
-from .world import read_world
+from .ram.memory import Ram, locate
+from .ram.party import PARTY_RECORD
+from .rom.items import Pocket
+from .rom.world import read_world
 
-NAME_SIZE, LIST_END, AVERAGE_GENES, TURNS_ASLEEP = 11, 0xFF, 0x8888, 3
 CALM_STEPS = 5
 LONGEST_START = 900  # frames
 _WILD_SCRIPT, _TRAINER_SCRIPT = 0x80, 0x81  # wBattleScriptFlags
@@ -24,6 +24,8 @@ _COUNTED = {Pocket.ITEMS: at.wNumItems, Pocket.BALLS: at.wNumBalls}
 
 
 class CrystalStagehand:
+    """The `Stagehand` (state writer) for Crystal."""
+
     def __init__(self, image: bytes, memory: WritableMemory) -> None:
         self._world = read_world(image)
         self._memory, self._ram, self._rules = memory, Ram(memory), self._world.rules
@@ -37,9 +39,9 @@ class CrystalStagehand:
         self.write(address, [self._ram[address] & ~bit | bit * on])
 
     def calm_trainers(self, area: str) -> None:
-        for thing in self._world.cast.slots[area]:
-            if thing.id in self._world.cast.opponents:
-                self.set_flag(self._world.cast.flags[beaten(thing.id)])
+        for thing in self._world.objects.slots[area]:
+            if thing.id in self._world.objects.opponents:
+                self.set_flag(self._world.objects.flags[beaten(thing.id)])
 
     def equip(self, party: Sequence[Creature], bag: Mapping[str, int]) -> None:
         rules = self._rules
@@ -67,7 +69,7 @@ class CrystalStagehand:
         # The game may not have judged the last step yet, and that would draw a foe of its own, or none.
         self.write(at.wWildEncounterCooldown, [CALM_STEPS])
         if isinstance(opponent, str):
-            group, number = self._world.cast.opponents[opponent]
+            group, number = self._world.objects.opponents[opponent]
             self.write(at.wOtherTrainerClass, [group])
             self.write(at.wOtherTrainerID, [number])
             self.write(at.wWinTextPointer, struct.pack("<H", self._world.rom.image.index(END, 0x150)) * 2)
@@ -83,7 +85,7 @@ class CrystalStagehand:
 
     def _record(self, member: Creature, number: int) -> bytes:
         rules = self._rules
-        status = TURNS_ASLEEP if member.status is Status.ASLEEP else STATUS_BITS.get(member.status, 0)
+        status = encode_status(member.status)
         return struct.pack(
             ">2B4s2s3s10xH4sB3x2Bx7H",
             number,
@@ -97,7 +99,7 @@ class CrystalStagehand:
         )
 
     def _experience(self, member: Creature) -> int:
-        """The game works the level out again from this after each win."""
+        """The least experience for the level. The game works the level out again from this after each win."""
         curve, level = self._rules.growth[member.species].curve, member.level
         ratio, squares, linear, less = self._world.rom.read(at.GrowthRates + 4 * curve, 4)
         squares = -(squares & 0x7F) if squares & 0x80 else squares

@@ -7,7 +7,7 @@ from ...bridge.controls import Direction, Routine, hold, wait
 from ...bridge.facts import Ability
 from ...bridge.game import Machine, Speech
 from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
-from .cartridge import Cartridge
+from .cartridge import MeadowRom
 from .layout import MAX_STACK, NONE, Prompt
 from .pad import GLANCE, TAP, Pad
 from .reader import MODES, Reader
@@ -24,12 +24,12 @@ LEAVE, FETCH = (Prompt.CHEST, 0), (Prompt.CHEST, 1)
 
 
 class MeadowGame:
-    """A `Game`."""
+    """The `Game` for Meadow. The world is in the image, so the seed only picks the luck."""
 
     name = "meadow"
 
     def __init__(self, image: bytes, machine: Machine, seed: int) -> None:
-        self._cartridge = Cartridge(image)
+        self._cartridge = MeadowRom(image)
         self.atlas, self.rulebook = self._cartridge.atlas, self._cartridge.rulebook
         self.story = self._cartridge.story
         self._reader = Reader(self._cartridge, machine.memory)
@@ -62,7 +62,7 @@ class MeadowGame:
         return Speech(next(speakers, None), " ".join(text for _, _, text in heard))
 
     def screen_text(self) -> str:
-        return self._pad.message() if self._pad.prompt in (Prompt.TEXT, Prompt.QUESTION) else ""
+        return self._reader.screen_text()
 
     def begin(self) -> Routine[None]:
         yield from self._pad.settle()

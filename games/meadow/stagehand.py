@@ -1,4 +1,4 @@
-"""A `Stagehand` for Meadow."""
+"""Writes parties, bags and battles to memory, for the environments."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from ...bridge.creatures import Creature
 from ...bridge.geography import Specimen
 from ..staging import WritableMemory, write
 from . import layout
-from .cartridge import Cartridge
+from .cartridge import MeadowRom
 from .generator.scripts import BATTLE, END
 from .layout import AREA_ADDRESS, NONE, STATE_ADDRESS, AreaRecord, CreatureRecord, State, ThingRecord
 from .pad import Pad
@@ -21,8 +21,10 @@ AnyRecord = TypeVar("AnyRecord", bound=layout.Record)
 
 
 class MeadowStagehand:
+    """The `Stagehand` (state writer) for Meadow."""
+
     def __init__(self, image: bytes, memory: WritableMemory) -> None:
-        cartridge = Cartridge(image)
+        cartridge = MeadowRom(image)
         self._memory, self._rules, self._things = memory, cartridge.rulebook, cartridge.atlas.things
 
     def calm_trainers(self, area: str) -> None:

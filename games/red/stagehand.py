@@ -1,33 +1,27 @@
-"""A `Stagehand` for Red and Blue."""
+"""Writes parties, bags and battles to memory, for the environments."""
 
 import struct
 from collections.abc import Mapping, Sequence
 
 from ...bridge.controls import Routine, wait
-from ...bridge.creatures import Creature, Status
+from ...bridge.creatures import Creature
 from ...bridge.facts import beaten
 from ...bridge.geography import Specimen, ThingKind
+from ..pokemon.creatures import AVERAGE_GENES, LIST_END, NAME_SIZE, encode_status
+from ..pokemon.text import END
 from ..staging import WritableMemory, write
 from .addresses import Addresses
-from .party import PARTY_RECORD
-from .rulebook import LAST_LISTED
-from .text import END
-from .world import read_world
+from .ram.party import PARTY_RECORD
+from .rom.rulebook import LAST_LISTED
+from .rom.world import read_world
 
-NAME_SIZE, LIST_END, GROWTH_RATE = 11, 0xFF, 19
-AVERAGE_GENES = 0x8888
+GROWTH_RATE = 19  # its place in a row of base stats
 LONGEST_START = 600  # frames
-_STATUS_CODES = {
-    Status.NONE: 0,
-    Status.ASLEEP: 3,  # turns
-    Status.POISONED: 0x08,
-    Status.BURNED: 0x10,
-    Status.FROZEN: 0x20,
-    Status.PARALYSED: 0x40,
-}
 
 
 class RedStagehand:
+    """The `Stagehand` (state writer) for Red and Blue."""
+
     def __init__(self, image: bytes, memory: WritableMemory, at: Addresses | None = None) -> None:
         self._world = world = read_world(image, at)
         self._memory, self._rules, self._at = memory, world.rules, world.rom.at
@@ -35,13 +29,13 @@ class RedStagehand:
         self._opponents = {
             thing: sprite.opponent
             for number, raw in world.maps.items()
-            for thing, sprite in zip(world.cast.sprites[number], raw.sprites, strict=True)
+            for thing, sprite in zip(world.objects.sprites[number], raw.sprites, strict=True)
             if sprite.opponent
         }
 
     def calm_trainers(self, area: str) -> None:
         for thing in self._world.atlas.areas[area].things:
-            bit = self._world.cast.bits.get(beaten(thing.id), 0)
+            bit = self._world.objects.bits.get(beaten(thing.id), 0)
             # Earlier bits say whether someone is there at all.
             if thing.kind is ThingKind.TRAINER and bit >= 8 * self._at.wEventFlags:
                 self._memory[bit // 8] |= 1 << bit % 8
@@ -75,7 +69,7 @@ class RedStagehand:
             number,
             member.hp,
             member.level,
-            _STATUS_CODES[member.status],
+            encode_status(member.status),
             rules.type_names.index(member.types[0]),
             rules.type_names.index(member.types[-1]),
             bytes(rules.move_names.index(move.name) for move in member.moves),
@@ -88,7 +82,7 @@ class RedStagehand:
         )
 
     def _experience(self, number: int, level: int) -> int:
-        """The game works the level out again from this after each win."""
+        """The least experience for the level. The game works the level out again from this after each win."""
         rom, cube = self._world.rom, level**3
         listed = rom.image[self._at.PokedexOrder + number - 1]
         row = self._at.BaseStats + 28 * (listed - 1) if listed <= LAST_LISTED else self._at.MewBaseStats

@@ -6,10 +6,10 @@ from functools import lru_cache
 from ...bridge.io.errors import BadInput
 from ..banks import BANK, offset_of
 from .addresses import Addresses
-from .rom import Rom
-from .rulebook import LAST_LISTED
-from .screens import signatures
-from .world import read_world
+from .ram.screens import signatures
+from .rom.image import Rom
+from .rom.rulebook import LAST_LISTED
+from .rom.world import read_world
 
 NAMES = tuple(name for name in vars(Addresses) if not name.startswith("_"))
 MOST_LISTED = 8  # names in a message
@@ -60,6 +60,7 @@ def parse_symbols(text: str) -> dict[str, int]:
 
 
 def addresses_from(text: str) -> Addresses:
+    """The addresses that a symbol file gives. Raises BadInput if any is missing."""
     if not (symbols := parse_symbols(text)):
         raise BadInput("It has no line like `00:d163 wPartyCount`. Give the .sym file that the build wrote.")
     if "BaseStats" in symbols:  # hacks often give the last species an ordinary row
@@ -76,7 +77,7 @@ def addresses_from(text: str) -> Addresses:
 
 @lru_cache(maxsize=2)
 def read_symbols(image: bytes, text: str) -> Addresses:
-    """Raises BadInput unless the file describes this image, and the image can be read as Red is."""
+    """A hack's addresses. Raises BadInput unless the file describes this image, and it reads as Red does."""
     at = addresses_from(text)
     rom, advice = Rom(image, at), "Give the file from the build that made this image."
     for routine, variable in _USES:

@@ -1,0 +1,38 @@
+"""The cursor and the quantity box. Presses themselves are in games/pokemon/pad.py."""
+
+from ....bridge.controls import Routine
+from ....bridge.game import Machine
+from ...pokemon.pad import Pad, toward
+from ...pokemon.screens import Screen
+from .. import addresses as at
+from ..ram.reader import CrystalReader
+
+_SCROLLED = {
+    **dict.fromkeys((Screen.POCKET, Screen.SHOP_LIST, Screen.FLOORS), at.wMenuScrollPosition),
+    Screen.MACHINES: at.wTMHMPocketScrollPosition,
+}
+
+
+class CrystalPad(Pad):
+    """The `Pad` for Crystal."""
+
+    patience, longest_pause, first_move_row = 80, 2400, 0
+
+    def __init__(self, machine: Machine, reader: CrystalReader) -> None:
+        super().__init__(machine, reader, at.hJoyDown, at.hJoypadDown)
+        self._ram = reader.ram
+
+    def row(self) -> int:
+        ram, screen = self._ram, self.screen()
+        if screen is Screen.BOX:
+            return ram[at.wBillsPC_ScrollPosition] + ram[at.wBillsPC_CursorPosition]
+        return ram[at.wMenuCursorY] - 1 + (ram[_SCROLLED[screen]] if screen in _SCROLLED else 0)
+
+    def set_quantity(self, count: int) -> Routine[bool]:
+        def button() -> str | None:
+            shown, wanted = self._ram[at.wItemQuantityChange], min(count, self._ram[at.wItemQuantity])
+            return "right" if wanted - shown >= 10 else toward(shown, wanted, "down", "up")
+
+        if found := (yield from self.steer((Screen.QUANTITY,), button)):
+            yield from self.press("a")
+        return found

@@ -1,0 +1,164 @@
+"""A snapshot of the running game."""
+
+from dataclasses import replace
+
+from ....bridge.facts import Condition, Facts, holds
+from ....bridge.game import Machine
+from ....bridge.snapshot import Lesson, Mode, Question, Snapshot
+from ...pokemon.reader import Reader
+from ...pokemon.screens import MODES, Screen
+from ...pokemon.text_box import Transcript
+from .. import addresses as at
+from ..rom.items import Pocket
+from ..rom.links import floor_names
+from ..rom.terrain import CURRENTS, DOORWAYS, ICE, MATS, WARPS, WHIRLPOOLS
+from ..rom.text import decode
+from ..rom.world import World
+from ..story.flags import IN_CONTEST
+from .memory import Ram
+from .party import CreatureReader
+from .progress import FactReader
+from .screens import CrystalScreenDetector
+from .surroundings import CrystalSurroundings
+
+RIDING, PUSHING, DARKNESS = 1, 0x01, 0xFF
+MIDAIR, STEPPING, STEP_ENDED, STEP_BEGUN = 0x10, 0x20, 0x40, 0x80  # in wPlayerStepFlags
+_PLAYING = 2  # wMapStatus, which is 0 until a game begins
+_WITH_A_SPRITE = (1, 2, 3)  # values of wScriptRunning: a trainer's challenge, or an item on the ground
+_CARRYING = frozenset((*DOORWAYS, *CURRENTS, *WHIRLPOOLS))
+_POCKETS = {
+    Pocket.ITEMS: (at.wNumItems, 2, 20),
+    Pocket.BALLS: (at.wNumBalls, 2, 12),
+    Pocket.KEYS: (at.wNumKeyItems, 1, 25),
+}
+# Where to agree is to hand over all of the party but one, a creature, or a quarter of every prize.
+_BINDING: dict[str, Condition] = {
+    **dict.fromkeys(("park-south-gate", "park-east-gate"), (f"!{IN_CONTEST}",)),
+    "day-care": (),
+    "home-1f": ("got-starter",),
+}
+
+
+class CrystalReader(Reader):
+    """The `Reader` for Crystal: it turns memory into modes, snapshots and dialogue."""
+
+    _around: CrystalSurroundings
+
+    def __init__(self, world: World, machine: Machine) -> None:
+        self._world = world
+        self.ram = ram = Ram(machine.memory)
+        transcript = Transcript(machine.memory, at.wTilemap, decode)
+        around = CrystalSurroundings(world, machine.memory)
+        super().__init__(machine, CrystalScreenDetector(world.rom, machine), transcript, around)
+        self.creatures, self._progress = CreatureReader(world.rules, ram), FactReader(world, ram)
+        self._floors = floor_names(world.rom)
+        self._bag: tuple[bytes, dict[str, int]] = b"", {}
+
+    def battle_flag(self) -> bool:
+        return bool(self.ram[at.wBattleMode])
+
+    def party_slot(self, member: int) -> int:
+        return self.creatures.party_slots()[member]
+
+    def mode(self) -> Mode:
+        if not self.ram[at.wMapStatus]:
+            return Mode.TITLE
+        if (screen := self.detector.screen()) is Screen.OVERWORLD:
+            return Mode.FREE if self._is_free() else Mode.BUSY
+        return MODES.get(screen, Mode.MENU)
+
+    def _is_free(self) -> bool:
+        """Steps only follow without a pause if the next is chosen before the game has judged the last."""
+        ram = self.ram
+        if ram[at.wScriptRunning] or ram[at.wMapStatus] != _PLAYING or ram[at.wMapReentryScriptQueueFlag]:
+            return False
+        step, ground = ram[at.wPlayerStepFlags], ram[at.wPlayerTileCollision]
+        if ground in _CARRYING or (ground in ICE and ram[at.wPlayerTurningDirection]):
+            return False
+        if not step & STEP_ENDED:
+            return not step & (STEP_BEGUN | STEPPING)
+        raw, cell = self._world.maps.get(self._around.area() or ""), (ram[at.wXCoord], ram[at.wYCoord])
+        if step & MIDAIR or (ground in WARPS and ground not in MATS):
+            return False
+        if raw is None:
+            return True
+        return raw.contains(cell) and not (raw.scene and (ram[raw.scene], cell) in raw.triggers)
+
+    def pocket(self, pocket: Pocket) -> list[tuple[str, int]]:
+        """Each row as the pack lists it, with its count."""
+        ram, rules = self.ram, self._world.rules
+        if pocket is Pocket.MACHINES:
+            counts = ram.read(at.wTMsHMs, len(rules.machines))
+            return [(name, count) for name, count in zip(rules.machines, counts, strict=True) if count]
+        address, size, most = _POCKETS[pocket]
+        rows = ram.read(address + 1, size * min(most, ram[address]))
+        names = (rules.item_names.get(number, "") for number in rows[::size])
+        return list(zip(names, rows[1::2] if size == 2 else [1] * len(rows), strict=True))
+
+    def bag(self) -> dict[str, int]:
+        """The count of each item, in the order that the game lists them."""
+        if (pockets := self.ram.read(at.wTMsHMs, at.wNumPCItems - at.wTMsHMs)) != self._bag[0]:
+            bag: dict[str, int] = {}
+            for name, count in (row for pocket in Pocket for row in self.pocket(pocket) if row[0]):
+                bag[name] = bag.get(name, 0) + count
+            self._bag = pockets, bag
+        return self._bag[1]
+
+    def _question(self, facts: Facts) -> Question:
+        ram = self.ram
+        if self.detector.screen() is Screen.FLOORS:
+            floors = ram.read(at.wCurElevatorFloors, ram[at.wCurElevatorCount])
+            return self.transcript.question(self._floors[floor] for floor in floors)
+        x, y = ram[at.w2DMenuCursorInitX] + 1, ram[at.w2DMenuCursorInitY]
+        rows = range(y, y + 2 * ram[at.w2DMenuNumRows], 2)
+        width = ram[at.wMenuBorderRightCoord] - x
+        question = self.transcript.question(self.transcript.text_at(x, row, width) for row in rows)
+        condition = _BINDING.get(self._around.area() or "")
+        return replace(question, binding=condition is not None and holds(condition, facts))
+
+    def _read(self) -> Snapshot:
+        ram, mode, around, creatures = self.ram, self.mode(), self._around, self.creatures
+        if mode is Mode.TITLE:
+            return Snapshot(mode, around.position)
+        # Whoever walks without a pause may not have been seen to arrive before a battle.
+        if mode is Mode.FREE or (mode is Mode.COMMAND and around.area() != around.position.area):
+            around.look()
+        party, bag = creatures.party(), self.bag()
+        facts = self._progress.facts(party, bag, around.position.area, around.seen)
+        lesson = None
+        if mode is Mode.FORGET:
+            move = self._world.rules.move_names[ram[at.wPutativeTMHMMove]]
+            lesson = Lesson(creatures.place_of(ram[at.wCurPartyMon]), move)
+        return Snapshot(
+            mode,
+            around.position,
+            around.facing,
+            party,
+            bag,
+            int.from_bytes(ram.read(at.wMoney, 3)),
+            facts,
+            self._progress.milestones(),
+            around.actors,
+            around.altered,
+            question=self._question(facts) if mode is Mode.QUESTION else None,
+            lesson=lesson,
+            battle=creatures.battle() if mode in (Mode.COMMAND, Mode.REPLACE) else None,
+            stored=creatures.stored(),
+            riding=ram[at.wPlayerState] == RIDING,
+            pushing=bool(ram[at.wBikeFlags] & PUSHING),
+            in_darkness=ram[at.wTimeOfDayPalset] == DARKNESS,
+            repel_steps=ram[at.wRepelEffect],
+            eggs=creatures.eggs(),
+        )
+
+    def record_dialogue(self) -> None:
+        ram, transcript = self.ram, self.transcript
+        if ram[at.wBattleMode]:
+            transcript.ignore()  # a battle's last words outlast it
+            return
+        if not (script := ram[at.wScriptRunning]):
+            return
+        if transcript.empty and script in _WITH_A_SPRITE:
+            things = self._world.objects.slots.get(self._around.area() or "", [])
+            transcript.speaker = next((one.id for one in things[ram[at.hLastTalked] - 1 :]), None)
+        transcript.listen()

@@ -1,0 +1,40 @@
+"""The cursor and the quantity box. Presses themselves are in games/pokemon/pad.py."""
+
+from ....bridge.controls import Routine, wait
+from ....bridge.game import Machine
+from ...pokemon.pad import Pad
+from ...pokemon.screens import Screen
+from ..ram.reader import RedReader
+
+POLL_FRAMES = 3  # between looks at a game that is not reading the buttons
+
+_SCROLLING = (Screen.LIST, Screen.SHOP_LIST, Screen.FLOORS)
+
+
+class RedPad(Pad):
+    """The `Pad` for Red and Blue."""
+
+    patience, longest_pause, first_move_row = 60, 1800, 1
+
+    def __init__(self, machine: Machine, reader: RedReader) -> None:
+        self.at = at = reader.at
+        super().__init__(machine, reader, at.hJoyLast, at.hJoyLast)
+
+    def pause(self) -> Routine[None]:
+        yield wait(POLL_FRAMES)
+
+    def row(self) -> int:
+        scrolled = self._memory[self.at.wListScrollOffset] if self.screen() in _SCROLLING else 0
+        return self._memory[self.at.wCurrentMenuItem] + scrolled
+
+    def set_quantity(self, count: int) -> Routine[bool]:
+        memory = self._memory
+        for _ in range(2 * self.patience):
+            if (yield from self.settle()) is not Screen.QUANTITY:
+                return False
+            shown, most = memory[self.at.wItemQuantity], memory[self.at.wMaxItemQuantity]
+            if shown == min(count, most):
+                yield from self.press("a")
+                return True
+            yield from self.press("up" if (min(count, most) - shown) % most <= most // 2 else "down")
+        return False

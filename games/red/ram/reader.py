@@ -1,0 +1,151 @@
+"""A snapshot of the running game."""
+
+from ....bridge.creatures import Creature
+from ....bridge.facts import Facts, has
+from ....bridge.game import Machine
+from ....bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
+from ...pokemon.creatures import BOX_SIZE
+from ...pokemon.reader import Reader
+from ...pokemon.screens import MODES, Screen
+from ...pokemon.text_box import Transcript
+from ..addresses import Addresses
+from ..rom.image import from_bcd
+from ..rom.items import SAFARI_BALL, floor_names
+from ..rom.places import AREA_IDS, MAP_NUMBERS
+from ..rom.text import decode
+from ..rom.world import World
+from .party import BOX_RECORD, SAFARI, CreatureReader
+from .progress import FactReader
+from .screens import RedScreenDetector
+from .surroundings import RedSurroundings
+
+SILPH_SCOPE, RIDING = 0x48, 1
+_MODES = MODES | {Screen.MAIN_MENU: Mode.TITLE}
+
+
+def _not_free(at: Addresses) -> tuple[tuple[int, int], ...]:
+    """While any of these bits is set, the game is moving the player or is about to start something."""
+    return (
+        (at.wWalkCounter, 0xFF),
+        (at.wJoyIgnore, 0xFF),
+        (at.wStatusFlags5, 0xA1),
+        (at.wMovementFlags, 0xC3),
+        (at.wCurOpponent, 0xFF),
+        (at.wStatusFlags3, 0x08),
+        (at.wStatusFlags6, 0x18),
+        (at.wMiscFlags, 0x03),
+        (at.wNPCMovementScriptPointerTableNum, 0xFF),
+        (at.wIsInBattle, 0xFF),
+    )
+
+
+class RedReader(Reader):
+    """The `Reader` for Red and Blue: it turns memory into modes, snapshots and dialogue."""
+
+    _around: RedSurroundings
+
+    def __init__(self, world: World, machine: Machine) -> None:
+        self._world, self._memory = world, machine.memory
+        self.at, self._not_free = world.rom.at, _not_free(world.rom.at)
+        transcript = Transcript(self._memory, self.at.wTileMap, decode)
+        around = RedSurroundings(world, self._memory)
+        super().__init__(machine, RedScreenDetector(world.rom, machine), transcript, around)
+        self._creatures = CreatureReader(world.rules, self._memory)
+        self._progress = FactReader(world, self._memory)
+        self._floors = floor_names(world.rom)
+        self._bag: tuple[list[int], dict[str, int]] = [], {}
+
+    def battle_flag(self) -> bool:
+        return bool(self._memory[self.at.wIsInBattle])
+
+    def mode(self) -> Mode:
+        memory, screen = self._memory, self.detector.screen()
+        if not memory[self.at.wStatusFlags6] & 1:  # the play clock has not started
+            return Mode.TITLE
+        if screen is not Screen.OVERWORLD:
+            return _MODES.get(screen, Mode.MENU)
+        for address, bits in self._not_free:
+            if memory[address] & bits:
+                return Mode.BUSY
+        return Mode.FREE
+
+    def bag(self) -> dict[str, int]:
+        """The count of each item, in the order that the game lists them."""
+        slots = self._memory[self.at.wNumBagItems : self.at.wPlayerMoney]
+        if slots != self._bag[0]:
+            bag, items = {}, self._world.rules.item_by_number
+            for number, count in zip(slots[1 : 1 + 2 * slots[0] : 2], slots[2::2], strict=False):
+                if number in items:
+                    bag[items[number].name] = bag.get(items[number].name, 0) + count
+            self._bag = slots, bag
+        return self._bag[1]
+
+    def _question(self) -> Question:
+        memory = self._memory
+        if self.detector.screen() is Screen.FLOORS:
+            numbers = memory[self.at.wItemList + 1 : self.at.wItemList + 1 + memory[self.at.wItemList]]
+            return self.transcript.question(self._floors[number] for number in numbers)
+        x, y = memory[self.at.wTopMenuItemX] + 1, memory[self.at.wTopMenuItemY]
+        rows = range(y, y + 2 * memory[self.at.wMaxMenuItem] + 1, 2)
+        choices = (self.transcript.text_at(x, row, min(12, 20 - x)).split("  ")[0] for row in rows)
+        return self.transcript.question(choices)
+
+    def _battle(self, party: tuple[Creature, ...], facts: Facts) -> Battle:
+        haunted = AREA_IDS.get(self._memory[self.at.wCurMap], "").startswith("pokemon-tower")
+        unseen = has(self._world.rules.item_by_number[SILPH_SCOPE].name) not in facts
+        return self._creatures.battle(
+            party, ghost=haunted and unseen and self._memory[self.at.wIsInBattle] == 1
+        )
+
+    def _read(self) -> Snapshot:
+        memory, mode, rules, around = self._memory, self.mode(), self._world.rules, self._around
+        if mode is Mode.TITLE:
+            return Snapshot(mode, around.position)
+        party = self._creatures.team(self.at.wPartyMons, min(rules.party_size, memory[self.at.wPartyCount]))
+        bag, money = self.bag(), from_bcd(memory[self.at.wPlayerMoney : self.at.wPlayerMoney + 3])
+        facts = self._progress.facts(party, bag, money)
+        if mode is Mode.FREE:
+            around.look(facts)
+        elif mode is Mode.COMMAND and AREA_IDS.get(memory[self.at.wCurMap]) != around.position.area:
+            around.look(facts)  # whoever walks without a pause may not have been seen to arrive
+        if mode is Mode.COMMAND and memory[self.at.wBattleType] == SAFARI:
+            bag = {rules.item_by_number[SAFARI_BALL].name: memory[self.at.wNumSafariBalls]}
+        lesson = None
+        if mode is Mode.FORGET:
+            lesson = Lesson(memory[self.at.wWhichPokemon], rules.move_names[memory[self.at.wMoveNum]])
+        steps = memory[self.at.wSafariSteps] << 8 | memory[self.at.wSafariSteps + 1]
+        return Snapshot(
+            mode,
+            around.position,
+            around.facing,
+            party,
+            bag,
+            money,
+            facts,
+            self._progress.milestones(),
+            around.actors,
+            around.altered,
+            question=self._question() if mode is Mode.QUESTION else None,
+            lesson=lesson,
+            battle=self._battle(party, facts) if mode in (Mode.COMMAND, Mode.REPLACE) else None,
+            stored=self._creatures.team(
+                self.at.wBoxMons, min(BOX_SIZE, memory[self.at.wBoxCount]), BOX_RECORD
+            ),
+            riding=memory[self.at.wWalkBikeSurfState] == RIDING,
+            pushing=bool(memory[self.at.wStatusFlags1] & 1),
+            in_darkness=bool(memory[self.at.wMapPalOffset]),
+            repel_steps=memory[self.at.wRepelRemainingSteps],
+            steps_left=steps if "in-safari" in facts else None,
+        )
+
+    def record_dialogue(self) -> None:
+        memory, transcript = self._memory, self.transcript
+        if memory[self.at.wIsInBattle] or not memory[self.at.wFontLoaded] & 1:
+            return
+        if transcript.empty and transcript.speaker is None:
+            transcript.listen()
+            if not transcript.empty:
+                number = MAP_NUMBERS[self._around.position.area]
+                transcript.speaker = self._world.objects.speakers.get((number, memory[self.at.wSpriteIndex]))
+        else:
+            transcript.listen()
