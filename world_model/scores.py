@@ -16,7 +16,7 @@ class KindScore(BaseModel):
     copy_last_error: float
 
 
-class Stretch(BaseModel):
+class RolloutScore(BaseModel):
     """The mean over all the presses of rollouts."""
 
     error: float
@@ -24,13 +24,13 @@ class Stretch(BaseModel):
     consequences_right: float | None  # over presses, not over kinds
 
 
-class Break(BaseModel):
+class BreakingPoint(BaseModel):
     kind: str
     horizon: int
     accuracy: float
 
 
-class Return(BaseModel):
+class RoundTripScore(BaseModel):
     """Through a door and back, with no correction."""
 
     count: int
@@ -41,7 +41,7 @@ class Return(BaseModel):
     error_back_one_still: float
 
 
-class Sight(BaseModel):
+class ContextScore(BaseModel):
     outcome_accuracy: float
     error: dict[str, float]  # by horizon
 
@@ -61,9 +61,9 @@ class Evaluation(BaseModel):
     copy_last_error: dict[str, float]
     unbroken: dict[str, float]  # the share of rollouts with no wrong consequence yet
     accuracy_by_horizon: dict[str, dict[str, float]]  # by kind
-    breaks_first: Break | None
-    corrections: dict[str, Stretch]  # by interval
-    door_and_back: dict[str, Return]  # by the presses from one door to the other
-    context: dict[str, Sight]  # by the number of stills given
+    breaks_first: BreakingPoint | None
+    corrections: dict[str, RolloutScore]  # by interval
+    door_and_back: dict[str, RoundTripScore]  # by the presses from one door to the other
+    context: dict[str, ContextScore]  # by the number of stills given
     predictions_per_second: float
     threads: int

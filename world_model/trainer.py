@@ -15,11 +15,11 @@ from ..bridge.io.errors import BadInput
 from ..bridge.io.files import claimed
 from .data.batches import BatchSampler
 from .data.dataset import Dataset
-from .evaluation.rollouts import lasting, roll_out
+from .evaluation.rollouts import roll_out, with_room_for
 from .evaluation.strips import strip, write_strips
 from .models.model import WorldModel, best_device
 from .models.presets import Preset
-from .models.weights import CHECKPOINT, Card, read_tensors, save_model, write_tensors
+from .models.weights import CHECKPOINT, ModelCard, read_tensors, save_model, write_tensors
 from .muon import Muon
 
 CHECKPOINT_FILE, MODEL_FILE, SAMPLES_FILE = "checkpoint.safetensors", "model.safetensors", "samples.png"
@@ -30,7 +30,7 @@ SAMPLES, SAMPLE_LENGTH = 4, 8
 
 
 class Trainer:
-    def __init__(self, dataset: Dataset, card: Card) -> None:
+    def __init__(self, dataset: Dataset, card: ModelCard) -> None:
         torch.manual_seed(card.seed)
         self.card, self.model = card, WorldModel(card.preset.shape).to(best_device())
         self._dataset, self._lessons = dataset, BatchSampler(dataset, self.model)
@@ -90,7 +90,7 @@ class Trainer:
     def show_samples(self, path: Path) -> None:
         """The same starts each time, from training's own clips."""
         dataset, rng = self._dataset, np.random.default_rng(0)
-        if len(starts := lasting(dataset, dataset.transitions(held_out=False), SAMPLE_LENGTH)):
+        if len(starts := with_room_for(dataset, dataset.transitions(held_out=False), SAMPLE_LENGTH)):
             rollout = roll_out(self.model, dataset, rng.choice(starts, SAMPLES), SAMPLE_LENGTH, rng)
             write_strips(path, (strip(dataset, rollout, which) for which in range(SAMPLES)))
 
@@ -102,9 +102,11 @@ def train(
     out: Path,
     stop: threading.Event,
     on_progress: Callable[[int, int], None],
-) -> Card:
+) -> ModelCard:
     """Goes on from the checkpoint in `out`, if there is one."""
-    asked = Card(preset=preset, seed=seed, data=dataset.plan, transitions=len(dataset.transitions(False)))
+    asked = ModelCard(
+        preset=preset, seed=seed, data=dataset.plan, transitions=len(dataset.transitions(False))
+    )
     trainer = Trainer(dataset, asked)
     with claimed(out, CHECKPOINT_FILE):
         if (out / CHECKPOINT_FILE).exists():

@@ -18,14 +18,14 @@ from .data.kinds import OutcomeKind
 from .models.model import WorldModel
 
 SPARE_PRESSES = 8  # a walk is over after twice the route's steps and these
-NEARER, PRESS, ARRIVAL, STRAYING = 0.1, -0.05, 1.0, -1.0  # rewards
+PROGRESS_REWARD, PRESS_REWARD, ARRIVAL_REWARD, LEAVING_REWARD = 0.1, -0.05, 1.0, -1.0  # rewards
 OFFSETS = np.array([direction.offset for direction in Direction])
 _LEAVING = (OutcomeKind.DOOR, OutcomeKind.EDGE, OutcomeKind.CARRIED)
 _INTERRUPTIONS = [
     kind for kind in OutcomeKind if kind > OutcomeKind.BLOCKED and kind not in (OutcomeKind.HOP, *_LEAVING)
 ]
 
-Numbers = NDArray[np.int64]
+IntArray = NDArray[np.int64]
 
 
 class WalkTask(NamedTuple):
@@ -42,21 +42,21 @@ class WalkTask(NamedTuple):
         return self.steps > abs(self.goal[0]) + abs(self.goal[1])
 
 
-class Moves(NamedTuple):
+class MoveBatch(NamedTuple):
     stills: Stills
-    offsets: Numbers  # by which each player moved
+    offsets: IntArray  # by which each player moved
     left: NDArray[np.bool_]  # the area
 
 
-class Ground(Protocol):
+class Dynamics(Protocol):
     """Holds a walk in each of its numbered slots."""
 
     def begin(self, slot: int, task: WalkTask) -> None: ...
 
-    def step(self, slots: Numbers, directions: Numbers) -> Moves: ...
+    def step(self, slots: IntArray, directions: IntArray) -> MoveBatch: ...
 
 
-class ImaginedGround:
+class ModelDynamics:
     """The head gives the move and the end. It may not choose text or battles, which no walker deals with."""
 
     def __init__(self, model: WorldModel, slots: int, euler_steps: int, rng: Generator) -> None:
@@ -66,14 +66,14 @@ class ImaginedGround:
     def begin(self, slot: int, task: WalkTask) -> None:
         self._put(np.array([slot]), FrameContext.at_rest(task.still[None]))
 
-    def step(self, slots: Numbers, directions: Numbers) -> Moves:
+    def step(self, slots: IntArray, directions: IntArray) -> MoveBatch:
         context = FrameContext(self._context.stills[slots], self._context.buttons[slots])
         stills, kinds = self._model.predict(context, directions, self.rng, self._euler_steps, _INTERRUPTIONS)
         self._put(slots, context.then(directions, stills))
         cells = (kinds == directions) + 2 * (kinds == OutcomeKind.HOP)
-        return Moves(stills, OFFSETS[directions] * cells[:, None], np.isin(kinds, _LEAVING))
+        return MoveBatch(stills, OFFSETS[directions] * cells[:, None], np.isin(kinds, _LEAVING))
 
-    def _put(self, slots: Numbers, context: FrameContext) -> None:
+    def _put(self, slots: IntArray, context: FrameContext) -> None:
         self._context.stills[slots], self._context.buttons[slots] = context
 
 
@@ -87,27 +87,32 @@ class WalkResults(NamedTuple):
 class Walks:
     """The rules of a walk, which are the same on any ground."""
 
-    def __init__(self, ground: Ground, slots: int) -> None:
-        self._ground, self.slots = ground, np.arange(slots)
+    def __init__(self, dynamics: Dynamics, slots: int) -> None:
+        self._dynamics, self.slots = dynamics, np.arange(slots)
         self.stills = np.zeros((slots, HEIGHT, WIDTH), np.uint8)
         self._goals, self._presses_left = np.zeros((slots, 2), np.int64), np.zeros(slots, np.int64)
 
     def begin(self, slot: int, task: WalkTask) -> None:
-        self._ground.begin(slot, task)
+        self._dynamics.begin(slot, task)
         self.stills[slot], self._goals[slot] = task.still, task.goal
         self._presses_left[slot] = 2 * task.steps + SPARE_PRESSES
 
-    def see(self, slots: Numbers) -> Sights:
+    def see(self, slots: IntArray) -> Sights:
         return sights(self.stills[slots], self._goals[slots])
 
-    def step(self, slots: Numbers, directions: Numbers) -> WalkResults:
-        self.stills[slots], offsets, left = self._ground.step(slots, directions)
+    def step(self, slots: IntArray, directions: IntArray) -> WalkResults:
+        self.stills[slots], offsets, left = self._dynamics.step(slots, directions)
         before = abs(self._goals[slots]).sum(1)
         self._goals[slots] -= offsets
         self._presses_left[slots] -= 1
         distance = abs(self._goals[slots]).sum(1)
         arrived = (distance == 0) & ~left
-        rewards = NEARER * (before - distance) + PRESS + ARRIVAL * arrived + STRAYING * left
+        rewards = (
+            PROGRESS_REWARD * (before - distance)
+            + PRESS_REWARD
+            + ARRIVAL_REWARD * arrived
+            + LEAVING_REWARD * left
+        )
         return WalkResults(
             rewards, arrived, arrived | left, ~(arrived | left) & (self._presses_left[slots] <= 0)
         )
@@ -131,15 +136,15 @@ class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
     def __init__(
         self, model: WorldModel, tasks: Sequence[WalkTask], euler_steps: int, render_mode: str | None = None
     ) -> None:
-        self._ground = ImaginedGround(model, 1, euler_steps, self.np_random)
-        self._walks, self._tasks, self.render_mode = Walks(self._ground, 1), tasks, render_mode
+        self._dynamics = ModelDynamics(model, 1, euler_steps, self.np_random)
+        self._walks, self._tasks, self.render_mode = Walks(self._dynamics, 1), tasks, render_mode
         self.observation_space, self.action_space = sight_space(), gymnasium.spaces.Discrete(len(Direction))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Sights, dict[str, Any]]:
         super().reset(seed=seed)
-        self._ground.rng = self.np_random
+        self._dynamics.rng = self.np_random
         self._walks.begin(0, task := self._tasks[int(self.np_random.integers(len(self._tasks)))])
         return self._see(), {"area": task.start.area, "route_steps": task.steps}
 

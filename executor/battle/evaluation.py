@@ -6,7 +6,7 @@ from ...bridge.snapshot import BattleAction, Snapshot
 from ...envs.battle.environment import BattleEnv
 from ...envs.battle.scenarios import Scenario
 from ..training.policy_file import Weights
-from ..training.scores import Episode
+from ..training.scores import EpisodeResult
 from .policy_battler import PolicyBattler
 from .rule_battler import RuleBattler
 
@@ -19,7 +19,9 @@ def _chooser(weights: Weights | None, scenario: Scenario) -> Callable[[Snapshot]
     return lambda snapshot: policy.pursue(snapshot, scenario.goal)
 
 
-def fight(weights: Weights | None, env: BattleEnv, seed: int, scenario: Scenario | None = None) -> Episode:
+def fight(
+    weights: Weights | None, env: BattleEnv, seed: int, scenario: Scenario | None = None
+) -> EpisodeResult:
     """Without weights, the rules fight. Without a scenario, the seed draws one."""
     env.reset(seed=seed, options={"scenario": scenario})
     choose, turns = _chooser(weights, env.scenario), 0
@@ -27,4 +29,4 @@ def fight(weights: Weights | None, env: BattleEnv, seed: int, scenario: Scenario
         _, _, over, out_of_time, info = env.play(choose(env.arena.snapshot))
         turns += 1
         if over or out_of_time:
-            return Episode(info["is_success"], turns)
+            return EpisodeResult(info["is_success"], turns)

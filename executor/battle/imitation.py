@@ -65,10 +65,10 @@ class BattleBCLearner:
 
     def _loss(self, observations: Tensor, allowed: Tensor, actions: Tensor, returns: Tensor) -> Tensor:
         features = self._policy.features_extractor(observations)
-        log_chances = self._policy.action_net(features).masked_fill(~allowed, -1e9).log_softmax(1)
+        log_probs = self._policy.action_net(features).masked_fill(~allowed, -1e9).log_softmax(1)
         chosen, any_other = (
-            log_chances.gather(1, actions[:, None]),
-            (log_chances * allowed).sum(1) / allowed.sum(1),
+            log_probs.gather(1, actions[:, None]),
+            (log_probs * allowed).sum(1) / allowed.sum(1),
         )
         copying = -(1 - DOUBT) * chosen.mean() - DOUBT * any_other.mean()
         return copying + CRITIC_WEIGHT * mse_loss(self._policy.value_net(features)[:, 0], returns)

@@ -13,7 +13,7 @@ from ...envs.battle.scenarios import Goal
 from ..training.policy_file import Weights
 from .architecture import forward
 
-MOST_SWITCHES = 4  # in a row; against a foe that does no harm, nothing else would end them
+MAX_SWITCHES = 4  # in a row; against a foe that does no harm, nothing else would end them
 
 
 class PolicyBattler:
@@ -35,7 +35,7 @@ class PolicyBattler:
         offered = choices(snapshot, goal, self._rules)
         logits = forward(np, self._weights, self._observer.observe(snapshot, goal, offered)[None])[0][0]
         free = snapshot.mode is Mode.COMMAND
-        if free and self._switches >= MOST_SWITCHES:
+        if free and self._switches >= MAX_SWITCHES:
             offered = {number: one for number, one in offered.items() if not isinstance(one, Switch)}
         action = offered[max(offered, key=logits.item)]
         self._switches = self._switches + 1 if free and isinstance(action, Switch) else 0

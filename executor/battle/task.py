@@ -5,7 +5,7 @@ from ...envs.battle.invented import InventedRoster
 from ...envs.battle.scenarios import Scenarios
 from ..training.policy_file import Weights
 from ..training.samplers import Draw
-from ..training.scores import Episode
+from ..training.scores import EpisodeResult
 from ..training.task import TaskSpec
 from .architecture import FORM
 from .evaluation import fight
@@ -13,7 +13,7 @@ from .imitation import BattleBCLearner
 from .network import BattlePolicy
 
 
-def _sit(weights: Weights | None, draw: Draw, seeds: range) -> list[Episode]:
+def _evaluate(weights: Weights | None, draw: Draw, seeds: range) -> list[EpisodeResult]:
     env = BattleSimEnv(draw=draw)
     return [fight(weights, env, seed) for seed in seeds]
 
@@ -24,6 +24,6 @@ BATTLE = TaskSpec(
     BattleSimEnv,
     lambda settings, held_out: Scenarios(InventedRoster(held_out), settings),
     BattleBCLearner,
-    _sit,
+    _evaluate,
     {"vf_coef": 0.5},
 )

@@ -78,8 +78,8 @@ def _action_loss(logits: Tensor, lessons: SearchBatch) -> Tensor:
     """Any cheapest move is right. Where there is no way, waiting is."""
     best = lessons.totals.amin(-1, keepdim=True)
     right = torch.cat([(lessons.totals == best) & best.isfinite(), best.isinf()], -1)
-    log_chances = logits.masked_fill(~lessons.allowed, -math.inf).log_softmax(-1)
-    return -log_chances.masked_fill(~right, -math.inf).logsumexp(-1).mean()
+    log_probs = logits.masked_fill(~lessons.allowed, -math.inf).log_softmax(-1)
+    return -log_probs.masked_fill(~right, -math.inf).logsumexp(-1).mean()
 
 
 def _critic_loss(values: Tensor, lessons: SearchBatch) -> Tensor:

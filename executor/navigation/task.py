@@ -6,7 +6,7 @@ from ...envs.navigation.grid_env import NavigateGridEnv
 from ...envs.navigation.grid_tasks import draw_task
 from ..training.policy_file import Weights
 from ..training.samplers import Draw
-from ..training.scores import Episode
+from ..training.scores import EpisodeResult
 from ..training.task import TaskSpec
 from .evaluation import walk
 from .imitation import NavigationBCLearner
@@ -15,7 +15,7 @@ from .walkers import AStarWalker, PolicyWalker
 from .weights import FORM
 
 
-def _sit(weights: Weights | None, draw: Draw, seeds: range) -> list[Episode]:
+def _evaluate(weights: Weights | None, draw: Draw, seeds: range) -> list[EpisodeResult]:
     walker, env = PolicyWalker(weights) if weights else AStarWalker(), NavigateGridEnv(draw=draw)
     return [walk(walker, env, seed) for seed in seeds]
 
@@ -26,6 +26,6 @@ NAVIGATE = TaskSpec(
     NavigateGridEnv,
     lambda settings, _: partial(draw_task, settings=settings),  # each seed makes ground of its own
     NavigationBCLearner,
-    _sit,
+    _evaluate,
     {"vf_coef": 0.05},  # the critic shares the map, and should not bend it to suit itself
 )

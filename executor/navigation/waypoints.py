@@ -20,8 +20,8 @@ class RouteGuide:
 
     def __init__(self, router: Router, distance: tuple[int, int]) -> None:
         self._router, self._distance = router, distance
-        self._course: CostToGo | None = None
-        self._leg: tuple[PathSegment, SegmentWindow] | None = None
+        self._cost_to_go: CostToGo | None = None
+        self._segment: tuple[PathSegment, SegmentWindow] | None = None
         self._actors: object = None
 
     def choose_goal(self, snapshot: Snapshot, rng: Generator) -> tuple[Position, int] | None:
@@ -35,40 +35,43 @@ class RouteGuide:
         if not (nodes := [node for node in nodes if graph.position(node).cell not in taken]):
             return None
         node = nodes[rng.integers(len(nodes))]
-        self._course, self._leg = CostToGo(graph, passage, graph.search_to([node], passage.weights)), None
+        self._cost_to_go, self._segment = (
+            CostToGo(graph, passage, graph.search_to([node], passage.weights)),
+            None,
+        )
         return graph.position(node), int(steps[node])
 
     def view(self, snapshot: Snapshot, goal: Position) -> View | None:
         here = snapshot.position
         if here.area != goal.area:
             return None
-        if self._leg is None or not self._holds(self._leg[0], snapshot, goal):
-            self._leg = self._cut(snapshot)
+        if self._segment is None or not self._holds(self._segment[0], snapshot, goal):
+            self._segment = self._cut(snapshot)
         self._actors = snapshot.actors
-        return self._leg and self._leg[1].view(snapshot)
+        return self._segment and self._segment[1].view(snapshot)
 
-    def _holds(self, leg: PathSegment, snapshot: Snapshot, goal: Position) -> bool:
+    def _holds(self, segment: PathSegment, snapshot: Snapshot, goal: Position) -> bool:
         cell = snapshot.position.cell
-        if not leg.covers(cell) or cell == leg.waypoint != goal.cell:
+        if not segment.covers(cell) or cell == segment.waypoint != goal.cell:
             return False
         moved = snapshot.actors is not self._actors
-        return cell == goal.cell or not moved or set(snapshot.actors.values()).isdisjoint(leg.cells)
+        return cell == goal.cell or not moved or set(snapshot.actors.values()).isdisjoint(segment.cells)
 
     def _cut(self, snapshot: Snapshot) -> tuple[PathSegment, SegmentWindow] | None:
-        assert self._course is not None
-        graph, passage = self._router.graph, self._course.passage
+        assert self._cost_to_go is not None
+        graph, passage = self._router.graph, self._cost_to_go.passage
         area = self._router.atlas.areas[snapshot.position.area]
         if (
-            leg := cut_segment(graph, area, snapshot, self._course.edges(snapshot.position), passage)
+            segment := cut_segment(graph, area, snapshot, self._cost_to_go.edges(snapshot.position), passage)
         ) is None:
             return None
-        window, taken = SegmentWindow(graph, area, snapshot, leg, passage), set(snapshot.actors.values())
-        clear = next((place for place, cell in enumerate(leg.cells) if cell in taken), 0)
+        window, taken = SegmentWindow(graph, area, snapshot, segment, passage), set(snapshot.actors.values())
+        clear = next((place for place, cell in enumerate(segment.cells) if cell in taken), 0)
         # As the tree does: people out of sight stand still, so go up to whoever is in the way.
-        if clear and (leg.waypoint in taken or not cheapest_moves(window.view(snapshot))):
-            leg = replace(leg, cells=leg.cells[:clear])
-            window = SegmentWindow(graph, area, snapshot, leg, passage)
-        return leg, window
+        if clear and (segment.waypoint in taken or not cheapest_moves(window.view(snapshot))):
+            segment = replace(segment, cells=segment.cells[:clear])
+            window = SegmentWindow(graph, area, snapshot, segment, passage)
+        return segment, window
 
     def _on_foot(self, snapshot: Snapshot) -> EdgeCosts:
         """Without doors, locks, obstacles, or a change between land and water."""

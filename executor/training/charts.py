@@ -22,7 +22,7 @@ def _points(stages: Sequence[StageRecord]) -> Iterator[tuple[int, str, str, floa
             yield number, stage.name, "exam", stage.exam.success_rate
 
 
-class Board:
+class TensorBoardLog:
     """Starts afresh from the checkpoint's record, so that resuming leaves no doubled or dropped round."""
 
     def __init__(self, folder: Path) -> None:
@@ -40,7 +40,7 @@ class Board:
         self._writer.close()
 
 
-def plot(stages: Sequence[StageRecord], classical: float) -> bytes:
+def plot_curves(stages: Sequence[StageRecord], classical: float) -> bytes:
     """As a PNG."""
     points, figure = list(_points(stages)), Figure(figsize=(11, 4), layout="constrained")
     success, loss = figure.subplots(1, 2)

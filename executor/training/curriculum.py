@@ -26,8 +26,8 @@ SHIPPED_CURRICULA = {
     "navigate": Path(__file__).parents[1] / "navigation" / "curriculum.toml",
     "battle": Path(__file__).parents[1] / "battle" / "curriculum.toml",
 }
-MOST_CHARACTERS = 100_000
-MOST_STEPS = 1 << 19  # in a round of PPO, all of which is held in memory
+MAX_CHARACTERS = 100_000
+MAX_ROUND_STEPS = 1 << 19  # in a round of PPO, all of which is held in memory
 _TASK_SETTINGS = {"navigate": GridSettings, "battle": BattleSettings}
 
 Tasks = TypeVar("Tasks", bound=BaseModel)
@@ -39,7 +39,7 @@ class _Table(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Stage(_Table):
+class CurriculumStage(_Table):
     name: str
     rounds: PositiveInt  # a checkpoint follows each
     promote_at: Share | None = None  # the stage ends as soon as a trial has this success rate, and must
@@ -47,7 +47,7 @@ class Stage(_Table):
     rehearsal: float = Field(default=0.0, ge=0, lt=1)  # the share of episodes taken from earlier stages
 
 
-class ImitationStage(Stage, Generic[Tasks]):
+class ImitationStage(CurriculumStage, Generic[Tasks]):
     method: Literal["imitation"]
     tasks: Tasks = _DEFAULTS
     episodes: int = Field(default=512, ge=1, le=20_000)  # drawn afresh for each round
@@ -60,7 +60,7 @@ class ImitationStage(Stage, Generic[Tasks]):
         return self.learning_rate * (1 + math.cos(math.pi * done)) / 2
 
 
-class RewardStage(Stage):
+class RewardStage(CurriculumStage):
     envs: int = Field(default=32, ge=1, le=4096)
     steps: int = Field(default=64, ge=2)  # of each environment in a round
     epochs: PositiveInt = 2
@@ -72,8 +72,10 @@ class RewardStage(Stage):
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
-        if self.envs * self.steps > MOST_STEPS:
-            raise ValueError(f"envs times steps should be at most {MOST_STEPS:,}; give more rounds instead")
+        if self.envs * self.steps > MAX_ROUND_STEPS:
+            raise ValueError(
+                f"envs times steps should be at most {MAX_ROUND_STEPS:,}; give more rounds instead"
+            )
         return self
 
 
@@ -112,9 +114,9 @@ def parse_curriculum(table: dict[str, Any]) -> Curriculum[Any]:
 def load_curriculum(path: Path) -> Curriculum[Any]:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MOST_CHARACTERS + 1)
-        if len(text) > MOST_CHARACTERS:
-            raise BadInput(f"The curriculum {path} is over {MOST_CHARACTERS:,} characters long.")
+            text = file.read(MAX_CHARACTERS + 1)
+        if len(text) > MAX_CHARACTERS:
+            raise BadInput(f"The curriculum {path} is over {MAX_CHARACTERS:,} characters long.")
         return parse_curriculum(_parse_toml(text, path))
     except OSError as error:
         shipped = " and ".join(map(str, SHIPPED_CURRICULA.values()))

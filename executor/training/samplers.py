@@ -10,7 +10,7 @@ Draw: TypeAlias = Callable[[Generator], Any]
 
 
 @dataclass(frozen=True)
-class OneOf:
+class ListSampler:
     tasks: Sequence[Any]
 
     def __call__(self, rng: Generator) -> Any:
@@ -18,7 +18,7 @@ class OneOf:
 
 
 @dataclass(frozen=True)
-class Rehearsing:
+class RehearsalSampler:
     """Draws from any earlier stage for a share of the episodes."""
 
     own: Draw

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 FIRST_EXAM_SEED, FIRST_TRIAL_SEED = 2**40, 2**41
 
 
-class Episode(NamedTuple):
+class EpisodeResult(NamedTuple):
     succeeded: bool
     cost: int  # a walk's, or a battle's turns
 
@@ -19,12 +19,12 @@ class Score(BaseModel):
     cost_ratio: float | None  # to the yardstick's cost, over the episodes in which both succeeded
 
 
-def success_rate(episodes: Sequence[Episode]) -> float:
+def success_rate(episodes: Sequence[EpisodeResult]) -> float:
     return sum(episode.succeeded for episode in episodes) / len(episodes)
 
 
-def score(episodes: Sequence[Episode], yardstick: Sequence[Episode]) -> Score:
-    pairs = zip(episodes, yardstick, strict=True)
+def score(episodes: Sequence[EpisodeResult], baseline: Sequence[EpisodeResult]) -> Score:
+    pairs = zip(episodes, baseline, strict=True)
     costs = [(ours.cost, theirs.cost) for ours, theirs in pairs if ours.succeeded and theirs.succeeded]
     return Score(
         success_rate=success_rate(episodes),

@@ -10,7 +10,7 @@ import torch
 from .curriculum import ImitationStage
 from .policy_file import PolicyForm, Weights
 from .samplers import Draw
-from .scores import Episode
+from .scores import EpisodeResult
 
 
 class Learner(Protocol):
@@ -23,7 +23,7 @@ class Learner(Protocol):
 
 
 class Evaluator(Protocol):
-    def __call__(self, weights: Weights | None, draw: Draw, seeds: range) -> list[Episode]:
+    def __call__(self, weights: Weights | None, draw: Draw, seeds: range) -> list[EpisodeResult]:
         """Without weights, the classical policy plays."""
         ...
 

@@ -16,11 +16,11 @@ from ...bridge.io.files import claimed, replace_file
 from ..battle.task import BATTLE
 from ..navigation.task import NAVIGATE
 from .algorithms.ppo import PPOLearner
-from .charts import Board, plot
+from .charts import TensorBoardLog, plot_curves
 from .checkpoint import StageRecord, TrainingCheckpoint, TrainingRecord, load_checkpoint, save_checkpoint
 from .curriculum import Curriculum, DrillStage, ImitationStage, RewardStage
 from .policy_file import Weights, checksum
-from .samplers import Draw, OneOf, Rehearsing
+from .samplers import Draw, ListSampler, RehearsalSampler
 from .scores import FIRST_EXAM_SEED, FIRST_TRIAL_SEED, Score, score, success_rate
 from .sharded_env import ShardedEnv
 from .task import Learner, TaskSpec
@@ -55,7 +55,7 @@ def train_policy(
     with claim(folder), one_thread():
         training = _Training(curriculum, folder, workers, drills or {}, weights)
         stages = training.record.stages
-        with closing(Board(folder / BOARD)) as board, closing(training.rounds()) as rounds:
+        with closing(TensorBoardLog(folder / BOARD)) as board, closing(training.rounds()) as rounds:
             for _ in rounds:
                 board.update(stages)
                 on_progress(stages)
@@ -78,7 +78,7 @@ class _Training:
             settings["from"] = checksum(start)
         self._checkpoint = find_checkpoint(folder, subject, settings)
         self._draws: list[Draw] = [
-            OneOf(drills[index]) if isinstance(stage, DrillStage) else subject.tasks(stage.tasks, False)
+            ListSampler(drills[index]) if isinstance(stage, DrillStage) else subject.tasks(stage.tasks, False)
             for index, stage in enumerate(curriculum.stages)
         ]
         for draw in self._draws:
@@ -130,7 +130,10 @@ class _Training:
 
     @contextmanager
     def _learner(self, stage: ImitationStage[Any] | RewardStage, index: int) -> Iterator[Learner]:
-        subject, draw = self._subject, Rehearsing(self._draws[index], self._draws[:index], stage.rehearsal)
+        subject, draw = (
+            self._subject,
+            RehearsalSampler(self._draws[index], self._draws[:index], stage.rehearsal),
+        )
         if isinstance(stage, ImitationStage):
             yield subject.imitation(stage, self._policy, draw)
             return
@@ -153,7 +156,7 @@ class _Training:
         )
         weights = self._subject.form.encode(self._policy.export(), curriculum=curriculum.model_dump_json())
         replace_file(report.policy, weights)
-        replace_file(folder / PLOT, plot(stages, report.classical.success_rate))
+        replace_file(folder / PLOT, plot_curves(stages, report.classical.success_rate))
         replace_file(folder / REPORT, report.model_dump_json(indent=2).encode())
         return report
 

@@ -37,7 +37,7 @@ class PPOPresser:
         whole = make_play(settings.cartridge, settings.seed, settings.until, episode)
         rewards, ends = list[float](), list[bool]()
 
-        def note(step: dict[str, Any], _: object) -> bool:
+        def on_step(step: dict[str, Any], _: object) -> bool:
             rewards.append(float(step["rewards"][0]))
             ends.append(bool(step["dones"][0]))
             return not stop.is_set()
@@ -52,7 +52,7 @@ class PPOPresser:
                 ent_coef=0.01,
                 seed=settings.seed,
                 device="cpu",
-            ).learn(steps, note)
+            ).learn(steps, on_step)
         record(Trained(steps=len(rewards), episodes=1 + sum(ends[:-1]), reward=sum(rewards)))
         self._emulator = emulator
 

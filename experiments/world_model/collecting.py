@@ -13,9 +13,17 @@ from ...bridge.io.files import claimed, replace_file
 from ...envs.session import EmulatorSession
 from ...envs.start_state_cache import encode_harvest, read_harvest
 from ...games.cartridge import Cartridge, load_cartridge
-from ...world_model.data.dataset import INDEX, Dataset, Index, Plan, read_index, starts_file, write_part
+from ...world_model.data.dataset import (
+    INDEX,
+    ClipIndex,
+    CollectionPlan,
+    Dataset,
+    read_index,
+    starts_file,
+    write_part,
+)
 from ...world_model.data.kinds import OutcomeKind
-from ...world_model.data.stepping import Observation, Stepper
+from ...world_model.data.stepping import LabelledStill, Stepper
 from ..start_states import require_milestone
 from .filming import film_playthrough
 from .noisy_play import noisy_play
@@ -27,7 +35,7 @@ PART = 5_000  # presses of noisy play; a stopped collection loses at most one pa
 OnProgress = Callable[[int, int], None]  # done, of how many
 
 
-class Collection(BaseModel):
+class CollectionSummary(BaseModel):
     game: str
     folder: str
     training: dict[str, int]  # transitions by kind
@@ -35,11 +43,13 @@ class Collection(BaseModel):
     bytes_per_still: float
 
 
-def plan_collection(path: Path | None, seed: int, worlds: int, held_out: int, steps: int, until: str) -> Plan:
+def plan_collection(
+    path: Path | None, seed: int, worlds: int, held_out: int, steps: int, until: str
+) -> CollectionPlan:
     """A cartridge is one world, whatever `worlds` and `held_out` say."""
     cartridge = load_cartridge(path)
     require_milestone(cartridge, until)
-    return Plan(
+    return CollectionPlan(
         game=cartridge.adapter.name,
         cartridge_sha1=cartridge.sha1 if path else None,
         seed=seed,
@@ -50,10 +60,10 @@ def plan_collection(path: Path | None, seed: int, worlds: int, held_out: int, st
     )
 
 
-def collect(path: Path | None, plan: Plan, out: Path, on_progress: OnProgress) -> Dataset:
+def collect(path: Path | None, plan: CollectionPlan, out: Path, on_progress: OnProgress) -> Dataset:
     """Goes on with whatever of the same plan `out` holds."""
     with claimed(out, INDEX):
-        index = read_index(out) if (out / INDEX).exists() else Index(plan=plan)
+        index = read_index(out) if (out / INDEX).exists() else ClipIndex(plan=plan)
         if index.plan != plan:
             raise BadInput(f"{out} was collected with other options. Give the same, or another --out.")
         worlds = plan.training_worlds + plan.held_out_worlds
@@ -65,12 +75,12 @@ def collect(path: Path | None, plan: Plan, out: Path, on_progress: OnProgress) -
     return Dataset(out)
 
 
-def describe(dataset: Dataset) -> Collection:
+def describe(dataset: Dataset) -> CollectionSummary:
     def by_kind(held_out: bool) -> dict[str, int]:
         counts = Counter(dataset.kinds[dataset.transitions(held_out)].tolist())
         return {kind.label: counts[kind] for kind in OutcomeKind}
 
-    return Collection(
+    return CollectionSummary(
         game=dataset.plan.game,
         folder=str(dataset.folder),
         training=by_kind(False),
@@ -80,7 +90,7 @@ def describe(dataset: Dataset) -> Collection:
 
 
 class _Collector:
-    def __init__(self, out: Path, index: Index, parts: int, on_progress: OnProgress) -> None:
+    def __init__(self, out: Path, index: ClipIndex, parts: int, on_progress: OnProgress) -> None:
         self._out, self._index, self._parts, self._on_progress = out, index, parts, on_progress
         self.save()
 
@@ -91,21 +101,23 @@ class _Collector:
     def visit(self, cartridge: Cartridge, world: int) -> None:
         plan, done, path = self._index.plan, self._index.parts, starts_file(self._out, world)
         if (name := f"{world}-playthrough") not in done:
-            moments, starts = film_playthrough(cartridge, plan.until, plan.seed)
+            observations, starts = film_playthrough(cartridge, plan.until, plan.seed)
             replace_file(path, encode_harvest(starts))
-            self._add(name, world, moments)
+            self._add(name, world, observations)
         if not (starts := read_harvest(path)):
             raise BadInput(f"{path} is missing, damaged or of another PyBoy. Give another --out.")
         for begun in range(0, plan.steps, PART):
             if (name := f"{world}-noisy-{begun // PART}") not in done:
-                stage, rng = EmulatorSession(cartridge), np.random.default_rng([plan.seed, world, begun])
-                with closing(stage.emulator):
+                session, rng = EmulatorSession(cartridge), np.random.default_rng([plan.seed, world, begun])
+                with closing(session.emulator):
                     self._add(
-                        name, world, noisy_play(Stepper(stage), starts, min(PART, plan.steps - begun), rng)
+                        name, world, noisy_play(Stepper(session), starts, min(PART, plan.steps - begun), rng)
                     )
 
-    def _add(self, name: str, world: int, moments: Iterable[Observation]) -> None:
+    def _add(self, name: str, world: int, observations: Iterable[LabelledStill]) -> None:
         plan = self._index.plan
-        write_part(self._out, name, moments, None if plan.cartridge_sha1 else world in plan.held_out_worlds)
+        write_part(
+            self._out, name, observations, None if plan.cartridge_sha1 else world in plan.held_out_worlds
+        )
         self._index.parts.append(name)
         self.save()

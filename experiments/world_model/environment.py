@@ -10,7 +10,7 @@ from ...world_model.models.weights import load_model, require_game
 from ...world_model.walks import WorldModelEnv
 from ..environments import load_world
 from ..start_states import start_states
-from .real_ground import Site
+from .emulator_dynamics import WalkEmulator
 
 
 def make_world_model(
@@ -27,8 +27,8 @@ def make_world_model(
     loaded = load_world(cartridge, world, split)
     network, card = load_model(Path(model).expanduser() if model else None)
     require_game(card, loaded.adapter.name)
-    site = Site(loaded)
-    with closing(site.stage.emulator):
+    site = WalkEmulator(loaded)
+    with closing(site.session.emulator):
         tasks = site.tasks(
             world, [state for state in start_states(loaded, until) if in_split(state.area, split)]
         )

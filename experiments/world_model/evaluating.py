@@ -35,6 +35,6 @@ def evaluate_model(
     with claimed(out, REPORT), TemporaryDirectory() as scratch:
         (out / REPORT).touch()  # so that the folder is known again after a kill
         dataset = dataset or collect(cartridge, plan, Path(scratch), on_progress)
-        result = WorldModelEvaluator(model, dataset, samples, seed, euler_steps).examine(out, on_progress)
+        result = WorldModelEvaluator(model, dataset, samples, seed, euler_steps).evaluate(out, on_progress)
         replace_file(out / REPORT, result.model_dump_json(indent=1).encode())
     return result

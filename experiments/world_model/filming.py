@@ -14,25 +14,25 @@ from ...envs.start_state_cache import StartState
 from ...games.adapters import ResumableGame
 from ...games.cartridge import Cartridge
 from ...world_model.data.kinds import Button, OutcomeKind
-from ...world_model.data.stepping import Camera, Observation
+from ...world_model.data.stepping import LabelledStill, StillLabeller
 from ..agent import assemble_agent
 from ..settings import Settings
 from ..start_states import MOST_FRAMES
 
 STEPS_APART = 12  # on new ground, between start states
-MOST_IN_AREA = 6
-MOST_VISITS = 3  # to a cell; a player who paces in the grass shows nothing new
+MAX_STARTS_IN_AREA = 6
+MAX_VISITS = 3  # to a cell; a player who paces in the grass shows nothing new
 
 
 class FilmedGame:
     """A `Game` whose steps and pages of text are filmed. Anything else that it does ends the clip."""
 
     def __init__(self, game: ResumableGame, emulator: Emulator) -> None:
-        self._game, self._emulator, self._camera = game, emulator, Camera(game, emulator)
+        self._game, self._emulator, self._labeller = game, emulator, StillLabeller(game, emulator)
         self._filmed_to = -1
         self._visits, self._kept = Counter[object](), Counter[str]()
         self._due = 0
-        self.moments: list[Observation] = []
+        self.observations: list[LabelledStill] = []
         self.starts: list[StartState] = []
 
     def __getattr__(self, name: str) -> Any:
@@ -42,7 +42,7 @@ class FilmedGame:
         here = self._game.snapshot().position
         self._visits[here] += 1
         routine = self._game.step(direction)
-        return routine if self._visits[here] > MOST_VISITS else self._filmed(routine)
+        return routine if self._visits[here] > MAX_VISITS else self._filmed(routine)
 
     def advance(self) -> Routine[None]:
         reading = self._game.mode() is Mode.TEXT and not self._game.in_battle()
@@ -51,23 +51,23 @@ class FilmedGame:
     def _filmed(self, routine: Routine[None]) -> Routine[None]:
         if self._emulator.frame != self._filmed_to:
             yield from settle(self._game)
-            self.moments.append(self._camera.begin())
+            self.observations.append(self._labeller.begin())
         pressed = set[str]()
         for press in routine:
             pressed |= press.buttons
             yield press
         yield from settle(self._game)
         if len(pressed) == 1:
-            self.moments.append(moment := self._camera.after(Button[pressed.pop().upper()]))
+            self.observations.append(observation := self._labeller.after(Button[pressed.pop().upper()]))
             self._filmed_to = self._emulator.frame
-            self._keep_start(moment)
+            self._keep_start(observation)
 
-    def _keep_start(self, moment: Observation) -> None:
-        area = moment.position.area
+    def _keep_start(self, observation: LabelledStill) -> None:
+        area = observation.position.area
         if (
-            moment.kind > OutcomeKind.RIGHT
-            or self._visits[moment.position]
-            or self._kept[area] == MOST_IN_AREA
+            observation.kind > OutcomeKind.RIGHT
+            or self._visits[observation.position]
+            or self._kept[area] == MAX_STARTS_IN_AREA
         ):
             return
         self._due -= 1
@@ -79,7 +79,7 @@ class FilmedGame:
 
 def film_playthrough(
     cartridge: Cartridge, until: str, seed: int
-) -> tuple[list[Observation], list[StartState]]:
+) -> tuple[list[LabelledStill], list[StartState]]:
     """The `walkthrough` planner's play up to a milestone, and states along the way."""
     settings = Settings(planner="walkthrough", executor="astar", clock="pause", seed=seed)
     with closing(Emulator(cartridge.image)) as emulator:
@@ -97,4 +97,4 @@ def film_playthrough(
                     emulator.run(press, render=True)
                 if until in agent.game.snapshot().milestones:
                     break
-    return filmed.moments, filmed.starts
+    return filmed.observations, filmed.starts

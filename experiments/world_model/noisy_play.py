@@ -11,48 +11,48 @@ from ...bridge.snapshot import Snapshot
 from ...envs.start_state_cache import StartState
 from ...executor.pathfinding.interaction_tiles import tile_at
 from ...world_model.data.kinds import Button, OutcomeKind
-from ...world_model.data.stepping import Observation, Stepper
+from ...world_model.data.stepping import LabelledStill, Stepper
 
-LONGEST_CLIP = 100
-LONGEST_ERRAND = 14  # steps
-SLIP = 0.12  # the chance of any button in place of the intended one
+MAX_CLIP_PRESSES = 100
+MAX_ROUTE_STEPS = 14  # steps
+EPSILON = 0.12  # the chance of any button in place of the intended one
 TURN_BACK = 0.4  # after a door
 GIVE_UP = 0.15  # a clip, at each press in a battle: battles would otherwise fill the data
 #           up, down, left, right, A, B, Start
-_SLIPS = (0.17, 0.17, 0.17, 0.17, 0.25, 0.04, 0.03)
+_RANDOM_BUTTON = (0.17, 0.17, 0.17, 0.17, 0.25, 0.04, 0.03)
 _IN_TEXT = (0.03, 0.04, 0.03, 0.03, 0.32, 0.54, 0.01)
 
 
 def noisy_play(
     stepper: Stepper, starts: Sequence[StartState], steps: int, rng: Generator
-) -> Iterator[Observation]:
+) -> Iterator[LabelledStill]:
     """Clips with this many presses in all."""
     while steps:
         yield stepper.load(starts[int(rng.integers(len(starts)))])
-        for moment in _clip(stepper, min(steps, LONGEST_CLIP), rng):
+        for observation in _clip(stepper, min(steps, MAX_CLIP_PRESSES), rng):
             steps -= 1
-            yield moment
+            yield observation
 
 
-def _clip(stepper: Stepper, length: int, rng: Generator) -> Iterator[Observation]:
-    game, intended = stepper.stage.game, deque[Button]()
+def _clip(stepper: Stepper, length: int, rng: Generator) -> Iterator[LabelledStill]:
+    game, intended = stepper.session.game, deque[Button]()
     for _ in range(length):
-        if not stepper.camera.standing.free:
+        if not stepper.labeller.status.free:
             button = Button(rng.choice(len(_IN_TEXT), p=_IN_TEXT))
-        elif rng.random() < SLIP:
-            button = Button(rng.choice(len(_SLIPS), p=_SLIPS))
+        elif rng.random() < EPSILON:
+            button = Button(rng.choice(len(_RANDOM_BUTTON), p=_RANDOM_BUTTON))
             if button.direction is not None:
                 intended.clear()
         else:
             now = game.snapshot()
             intended = intended or deque(_intention(game.atlas.areas[now.position.area], now, rng))
             button = intended.popleft()
-        yield (moment := stepper.press(button))
-        if moment.kind is OutcomeKind.FIGHTING and rng.random() < GIVE_UP:
+        yield (observation := stepper.press(button))
+        if observation.kind is OutcomeKind.FIGHTING and rng.random() < GIVE_UP:
             return
-        if moment.kind > OutcomeKind.BLOCKED and moment.kind is not OutcomeKind.NOTHING:
+        if observation.kind > OutcomeKind.BLOCKED and observation.kind is not OutcomeKind.NOTHING:
             intended.clear()
-        if moment.kind is OutcomeKind.DOOR and rng.random() < TURN_BACK:
+        if observation.kind is OutcomeKind.DOOR and rng.random() < TURN_BACK:
             intended.append(Button(button ^ 1))
 
 
@@ -62,16 +62,16 @@ def _intention(area: Area, now: Snapshot, rng: Generator) -> list[Button]:
     if draw < 0.55:
         ways = _ways(area, now)
         if draw < 0.3:
-            errands = [
+            routes = [
                 ways[link.cell] + ([] if link.push is None else [Button(link.push)])
                 for link in area.links
                 if link.cell in ways
             ]
         else:
             cells = [now.actors.get(thing.id, thing.position.cell) for thing in area.things]
-            errands = [[*ways[cell], Button.A] for cell in cells if cell in ways]
-        if errands := [errand for errand in errands if errand]:
-            return errands[rng.integers(len(errands))]
+            routes = [[*ways[cell], Button.A] for cell in cells if cell in ways]
+        if routes := [route for route in routes if route]:
+            return routes[rng.integers(len(routes))]
     return [Button(rng.integers(len(Direction)))] * int(rng.integers(1, 5))
 
 
@@ -80,7 +80,7 @@ def _ways(area: Area, now: Snapshot) -> dict[Cell, list[Button]]:
     start, taken = now.position, set(now.actors.values())
     ways: dict[Cell, list[Button]] = {start.cell: []}
     frontier = deque[Position]([start])
-    while frontier and len(way := ways[(here := frontier.popleft()).cell]) < LONGEST_ERRAND:
+    while frontier and len(way := ways[(here := frontier.popleft()).cell]) < MAX_ROUTE_STEPS:
         for direction in Direction:
             if (there := here.ahead(direction)).cell in ways:
                 continue

@@ -32,7 +32,7 @@ REAL, IMAGINED = "gold", "deepskyblue"  # the colours of a pane's frame and titl
 SHOWN_SECONDS, GLANCE_SECONDS = 0.2, 0.01  # a picture stays up, and between looks at the keys
 
 
-class Duet:
+class SideBySide:
     """`interval` is the presses between corrections, which give the model the last four real stills."""
 
     def __init__(
@@ -46,36 +46,39 @@ class Duet:
     ) -> None:
         self._model, self._stepper, self._interval, self._euler_steps = model, stepper, interval, euler_steps
         self._rng = np.random.default_rng(seed)
-        self.real = self.dream = FrameContext.at_rest(stepper.load(start).still[None])
+        self.real = self.predicted = FrameContext.at_rest(stepper.load(start).still[None])
         self.ahead = 0  # presses since the model's still was a real one
-        self.said = ("", "")  # the last consequence, by the head and by the game's memory
+        self.outcomes = ("", "")  # the last consequence, by the head and by the game's memory
 
     def press(self, button: Button) -> Iterator[Image.Image]:
         """The prediction, and after it the correction if one is due."""
-        buttons, moment = np.array([button]), self._stepper.press(button)
-        stills, kinds = self._model.predict(self.dream, buttons, self._rng, self._euler_steps)
-        self.dream, self.real = self.dream.then(buttons, stills), self.real.then(buttons, moment.still[None])
+        buttons, observation = np.array([button]), self._stepper.press(button)
+        stills, kinds = self._model.predict(self.predicted, buttons, self._rng, self._euler_steps)
+        self.predicted, self.real = (
+            self.predicted.then(buttons, stills),
+            self.real.then(buttons, observation.still[None]),
+        )
         self.ahead += 1
-        self.said = OutcomeKind(kinds[0]).label, moment.kind.label
+        self.outcomes = OutcomeKind(kinds[0]).label, observation.kind.label
         yield self.picture()
         if self.ahead == self._interval:
             yield self.correct()
 
     def correct(self) -> Image.Image:
-        self.dream, self.ahead, self.said = self.real, 0, ("", self.said[1])
+        self.predicted, self.ahead, self.outcomes = self.real, 0, ("", self.outcomes[1])
         return self.picture()
 
     def picture(self) -> Image.Image:
         picture = Image.new("RGB", SIZE)
         pen = ImageDraw.Draw(picture)
         left = (f"MODEL, {self.ahead} ahead", IMAGINED) if self.ahead else ("REAL, given to the model", REAL)
-        panes = (self.dream, *left), (self.real, "REAL, the emulator", REAL)
+        panes = (self.predicted, *left), (self.real, "REAL, the emulator", REAL)
         for place, (context, title, colour) in enumerate(panes):
             x, y = GAP + place * (PANE[0] + GAP), LINE + GAP
             pen.text((x, GAP - 1), title, colour)
             pen.rectangle((x - 2, y - 2, x + PANE[0] + 1, y + PANE[1] + 1), colour)
             picture.paste(enlarged(context.stills[0, -1]), (x, y))
-            pen.text((x, y + PANE[1] + GAP), self.said[place], "white")
+            pen.text((x, y + PANE[1] + GAP), self.outcomes[place], "white")
         return picture
 
 
@@ -87,50 +90,50 @@ def open_duet(
     interval: int | None,
     euler_steps: int,
     seed: int,
-) -> Iterator[Duet]:
+) -> Iterator[SideBySide]:
     """Without `state`, it starts in the opening's area with the most ways out."""
     cartridge, (model, card) = load_cartridge(path, seed), load_model(model_file)
     require_game(card, cartridge.adapter.name)
-    stage = EmulatorSession(cartridge)
-    with closing(stage.emulator):
+    session = EmulatorSession(cartridge)
+    with closing(session.emulator):
         if state:
             start = StartState.pack("", prepare_start_state(state, cartridge))
         else:
-            areas = stage.game.atlas.areas
+            areas = session.game.atlas.areas
             start = max(
                 reversed(start_states(cartridge, OPENING)),
                 key=lambda each: len({link.target.area for link in areas[each.area].links}),
             )
-        yield Duet(model, Stepper(stage), start, interval, euler_steps, seed)
+        yield SideBySide(model, Stepper(session), start, interval, euler_steps, seed)
 
 
-def play_by_keyboard(duet: Duet, scale: int) -> None:
+def play_by_keyboard(pair: SideBySide, scale: int) -> None:
     advice = "Play on a desktop, or give --presses and --video."
     with closing(PlayWindow("Tallgrass: the world model", scale, SIZE, advice)) as window:
-        picture, before = duet.picture(), frozenset[str]()
+        picture, before = pair.picture(), frozenset[str]()
         while not window.closed:
             held = window.buttons()
             # A direction repeats while it is held. Other buttons count once.
             names = held - before | held & {direction.button for direction in Direction}
             button, before = next((each for each in Button if each.name.lower() in names), None), held
             if "select" in names:
-                picture = duet.correct()
+                picture = pair.correct()
             elif button is not None:
-                for picture in duet.press(button):
+                for picture in pair.press(button):
                     window.show(picture)
                     time.sleep(SHOWN_SECONDS)
             window.show(picture)
             time.sleep(GLANCE_SECONDS)
 
 
-def play_presses(duet: Duet, presses: Sequence[Button], video: Path | None) -> list[tuple[str, str]]:
+def play_presses(pair: SideBySide, presses: Sequence[Button], video: Path | None) -> list[tuple[str, str]]:
     """Returns each press's consequence, by the head and by the game's memory."""
-    pictures, said = [duet.picture()], []
+    pictures, outcomes = [pair.picture()], []
     for button in presses:
-        shown = duet.press(button)
+        shown = pair.press(button)
         pictures.append(next(shown))
-        said.append(duet.said)
+        outcomes.append(pair.outcomes)
         pictures += shown
     if video:
         pictures[0].save(video, "GIF", save_all=True, append_images=pictures[1:], duration=400, loop=0)
-    return said
+    return outcomes

@@ -15,7 +15,7 @@ from ...bridge.controls import Direction
 from ...envs.navigation.screen_goal import FARTHEST, Sights, sight_space
 from ...executor.navigation.walkers import SCREEN_FORM, SCREEN_PART
 from ...executor.training.policy_file import Weights
-from ...world_model.walks import Ground, Numbers, Walks, WalkTask
+from ...world_model.walks import Dynamics, IntArray, Walks, WalkTask
 
 SLOTS, ROLLOUT = 32, 16  # walks at once, and the presses of each between updates
 LEARNING_RATE = 1.5e-3  # it falls to zero
@@ -43,10 +43,10 @@ class ScreenFeatures(BaseFeaturesExtractor):
 class WalksVecEnv(VecEnv):
     """Each slot keeps to one world, so that real ground needs one emulator for it."""
 
-    def __init__(self, ground: Ground, tasks: Sequence[WalkTask], seed: int) -> None:
+    def __init__(self, dynamics: Dynamics, tasks: Sequence[WalkTask], seed: int) -> None:
         worlds = sorted({task.world for task in tasks})
         self._tasks = [[task for task in tasks if task.world == world] for world in worlds]
-        self._walks, self._rng = Walks(ground, SLOTS), np.random.default_rng(seed)
+        self._walks, self._rng = Walks(dynamics, SLOTS), np.random.default_rng(seed)
         super().__init__(SLOTS, sight_space(), gymnasium.spaces.Discrete(len(Direction)))
 
     def reset(self) -> Sights:
@@ -54,7 +54,7 @@ class WalksVecEnv(VecEnv):
             self._begin(slot)
         return self._walks.see(self._walks.slots)
 
-    def step_async(self, actions: Numbers) -> None:
+    def step_async(self, actions: IntArray) -> None:
         self._actions = actions
 
     def step_wait(self) -> Any:
@@ -91,14 +91,14 @@ class WalksVecEnv(VecEnv):
 
 
 def train_walker(
-    ground: Ground, tasks: Sequence[WalkTask], presses: int, seed: int, on_step: Callable[[int], None]
+    dynamics: Dynamics, tasks: Sequence[WalkTask], presses: int, seed: int, on_step: Callable[[int], None]
 ) -> PPO:
     """`presses` is a multiple of SLOTS * ROLLOUT."""
     hidden = SCREEN_FORM.shapes["mix.weight"][0]
     network = {"features_extractor_class": ScreenFeatures, "net_arch": [hidden], "activation_fn": nn.ReLU}
     learner = PPO(
         "MultiInputPolicy",
-        WalksVecEnv(ground, tasks, seed),
+        WalksVecEnv(dynamics, tasks, seed),
         lambda remaining: LEARNING_RATE * remaining,
         n_steps=ROLLOUT,
         batch_size=128,

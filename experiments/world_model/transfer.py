@@ -16,23 +16,23 @@ from ...bridge.io.files import claimed, replace_file
 from ...envs.start_state_cache import in_split
 from ...executor.navigation.walkers import SCREEN_FORM
 from ...games.cartridge import load_cartridge
-from ...world_model.data.dataset import Dataset, Plan
+from ...world_model.data.dataset import CollectionPlan, Dataset
 from ...world_model.models.weights import SHIPPED_MODEL, load_model, require_game
-from ...world_model.walks import Ground, ImaginedGround, WalkTask
+from ...world_model.walks import Dynamics, ModelDynamics, WalkTask
 from .collecting import OnProgress
-from .real_ground import RealGround
+from .emulator_dynamics import EmulatorDynamics
 from .screen_ppo import ROLLOUT, SLOTS, train_walker, walker_weights
 from .walkers import arrivals, astar_arrivals, blind_chooser, policy_chooser
 
 REPORT = "transfer.json"
 TRAINED, UNTRAINED = ("model", "emulator"), ("heading", "random", "astar")
-WAVERING = 0.2  # the share of the heading walker's presses that go anywhere
+HEADING_EPSILON = 0.2  # the share of the heading walker's presses that go anywhere
 
 
 class TransferConfig(BaseModel):
     """What every arm shares."""
 
-    data: Plan
+    data: CollectionPlan
     model_sha256: str
     model_transitions: int  # real ones, on which the model was trained
     presses: int  # in a walker's training
@@ -88,10 +88,10 @@ def run_transfer(
         seeds=seeds,
         euler_steps=euler_steps,
     )
-    real = RealGround(cache(lambda world: load_cartridge(cartridge, world)))
+    real = EmulatorDynamics(cache(lambda world: load_cartridge(cartridge, world)))
 
-    def imagined(seed: int) -> Ground:
-        return ImaginedGround(model, SLOTS, euler_steps, np.random.default_rng(seed))
+    def imagined(seed: int) -> Dynamics:
+        return ModelDynamics(model, SLOTS, euler_steps, np.random.default_rng(seed))
 
     with claimed(out, REPORT), closing(real):
         report, arms = _resumed(out / REPORT, terms), _Arms(dataset, terms, real, imagined, out)
@@ -125,8 +125,8 @@ class _Arms:
         self,
         dataset: Dataset,
         terms: TransferConfig,
-        real: RealGround,
-        imagined: Callable[[int], Ground],
+        real: EmulatorDynamics,
+        imagined: Callable[[int], Dynamics],
         out: Path,
     ) -> None:
         self._dataset, self._terms, self._real, self._imagined, self._out = (
@@ -153,14 +153,14 @@ class _Arms:
         exam, rng, training = self._exam, np.random.default_rng(seed), {}
         if arm in TRAINED:
             tasks, began, path = self._training, time.process_time(), self._out / f"{arm}-{seed}.safetensors"
-            ground = self._imagined(seed) if arm == "model" else self._real
-            weights = walker_weights(train_walker(ground, tasks, self._terms.presses, seed, on_step))
+            dynamics = self._imagined(seed) if arm == "model" else self._real
+            weights = walker_weights(train_walker(dynamics, tasks, self._terms.presses, seed, on_step))
             replace_file(path, SCREEN_FORM.encode(weights, trained_in=arm, game=self._terms.data.game))
             seconds = time.process_time() - began
             training = {"training_tasks": len(tasks), "training_seconds": seconds, "policy": str(path)}
             choose = policy_chooser(weights, rng)
         else:
-            choose = blind_chooser(WAVERING if arm == "heading" else 1, rng)
+            choose = blind_chooser(HEADING_EPSILON if arm == "heading" else 1, rng)
         if arm == "astar":
             real, inside = astar_arrivals(self._real, exam, rng), None
         else:
@@ -186,7 +186,7 @@ class _Arms:
         tasks = []
         for slot, world in enumerate(worlds):
             starts = [start for start in self._dataset.starts(world) if in_split(start.area, split)]
-            tasks += self._real.site(0 if held_out else slot, world).tasks(world, starts)
+            tasks += self._real.emulator_for(0 if held_out else slot, world).tasks(world, starts)
         if not tasks:
             raise BadInput(f"{self._dataset.folder} has no {'held-out' if held_out else 'training'} start.")
         return tasks

@@ -10,32 +10,32 @@ from ...bridge.controls import Direction
 from ...envs.navigation.screen_goal import Sights
 from ...executor.navigation.walkers import screen_logits
 from ...executor.training.policy_file import Weights
-from ...world_model.walks import OFFSETS, Ground, Numbers, Walks, WalkTask
-from .real_ground import RealGround
+from ...world_model.walks import OFFSETS, Dynamics, IntArray, Walks, WalkTask
+from .emulator_dynamics import EmulatorDynamics
 
-Chooser = Callable[[Sights], Numbers]
+Chooser = Callable[[Sights], IntArray]
 
 
 def policy_chooser(weights: Weights, rng: Generator) -> Chooser:
-    def choose(sight: Sights) -> Numbers:
+    def choose(sight: Sights) -> IntArray:
         logits = screen_logits(weights, sight)
         return (logits + rng.gumbel(size=logits.shape)).argmax(1)
 
     return choose
 
 
-def blind_chooser(wavering: float, rng: Generator) -> Chooser:
+def blind_chooser(epsilon: float, rng: Generator) -> Chooser:
     """Any press that heads for the goal; or, for that share of them, any at all."""
 
-    def choose(sight: Sights) -> Numbers:
-        nearer = (sight["goal"] @ OFFSETS.T > 0) & (rng.random((len(sight["goal"]), 1)) >= wavering)
+    def choose(sight: Sights) -> IntArray:
+        nearer = (sight["goal"] @ OFFSETS.T > 0) & (rng.random((len(sight["goal"]), 1)) >= epsilon)
         return (nearer + rng.random(nearer.shape)).argmax(1)
 
     return choose
 
 
-def arrivals(ground: Ground, tasks: Sequence[WalkTask], choose: Chooser, slots: int) -> NDArray[np.bool_]:
-    walks, arrived = Walks(ground, slots), np.zeros(len(tasks), bool)
+def arrivals(dynamics: Dynamics, tasks: Sequence[WalkTask], choose: Chooser, slots: int) -> NDArray[np.bool_]:
+    walks, arrived = Walks(dynamics, slots), np.zeros(len(tasks), bool)
     for first in range(0, len(tasks), slots):
         going = np.arange(len(tasks[first : first + slots]))
         for slot in going.tolist():
@@ -47,14 +47,14 @@ def arrivals(ground: Ground, tasks: Sequence[WalkTask], choose: Chooser, slots: 
     return arrived
 
 
-def astar_arrivals(real: RealGround, tasks: Sequence[WalkTask], rng: Generator) -> NDArray[np.bool_]:
+def astar_arrivals(real: EmulatorDynamics, tasks: Sequence[WalkTask], rng: Generator) -> NDArray[np.bool_]:
     def arrives(task: WalkTask) -> bool:
         aimed = False
 
-        def choose(_: Sights) -> Numbers:
+        def choose(_: Sights) -> IntArray:
             nonlocal aimed
-            aimed = aimed or bool(real.sites[0].aim(task.seed))
-            way = real.sites[0].astar()
+            aimed = aimed or bool(real.emulators[0].choose_goal(task.seed))
+            way = real.emulators[0].astar()
             return np.array([rng.integers(len(Direction)) if way is None else way])  # someone bars the way
 
         return arrivals(real, [task], choose, 1).item()

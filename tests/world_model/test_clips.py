@@ -8,10 +8,10 @@ from tallgrass.bridge.io.errors import BadInput
 from tallgrass.envs.frames import HEIGHT, WHITE, WIDTH, still_of
 from tallgrass.envs.start_state_cache import in_split
 from tallgrass.experiments.world_model import collecting
-from tallgrass.world_model.data.dataset import INDEX, Dataset, Index, write_part
+from tallgrass.world_model.data.dataset import INDEX, ClipIndex, Dataset, write_part
 from tallgrass.world_model.data.kinds import Button, OutcomeKind
-from tallgrass.world_model.data.stepping import Observation
-from tallgrass.world_model.evaluation.reader import EXPECTED, SCORED, Reading, read
+from tallgrass.world_model.data.stepping import LabelledStill
+from tallgrass.world_model.evaluation.reader import EXPECTED, SCORED, ScreenChange, read_change
 
 SEEN, UNSEEN = (next(name for name in "abcdefgh" if in_split(name, split)) for split in ("train", "test"))
 
@@ -19,12 +19,12 @@ SEEN, UNSEEN = (next(name for name in "abcdefgh" if in_split(name, split)) for s
 def stored(folder, plan, buttons, areas):
     stills = np.random.default_rng(0).integers(WHITE + 1, size=(len(buttons), HEIGHT, WIDTH), dtype=np.uint8)
     moments = (
-        Observation(still, button, OutcomeKind.UP, Position(area, 0, 0))
+        LabelledStill(still, button, OutcomeKind.UP, Position(area, 0, 0))
         for still, button, area in zip(stills, buttons, areas, strict=True)
     )
     write_part(folder, "only", moments, None)
     (folder / INDEX).write_text(
-        Index(plan=plan, parts=["only"], complete=True).model_dump_json(), "utf-8-sig"
+        ClipIndex(plan=plan, parts=["only"], complete=True).model_dump_json(), "utf-8-sig"
     )
     return Dataset(folder), stills
 
@@ -58,27 +58,29 @@ def test_noisy_play_meets_every_scored_kind_and_the_reader_names_them_from_the_s
     rows = np.concatenate([clips.transitions(False), clips.transitions(True)])
     for kind in SCORED:
         assert len(these := rows[clips.kinds[rows] == kind]) >= 10
-        assert (read(clips.stills(these - 1), clips.stills(these)) == EXPECTED[kind]).mean() > 0.95, kind
+        assert (read_change(clips.stills(these - 1), clips.stills(these)) == EXPECTED[kind]).mean() > 0.95, (
+            kind
+        )
 
 
 def test_the_reader_takes_no_flat_still_for_a_new_scene_and_no_white_patch_for_text(clips):
     before = clips.stills(clips.transitions(True)[:20])
-    assert (read(before, np.full_like(before, 7)) == Reading.BLANK).all()
+    assert (read_change(before, np.full_like(before, 7)) == ScreenChange.BLANK).all()
     after = before.copy()
     after[:, 48:] = WHITE
-    assert Reading.TEXT not in read(before, after)
+    assert ScreenChange.TEXT not in read_change(before, after)
 
 
 def test_the_reader_sees_through_rippling_water():
     tile = np.random.default_rng(0).integers(WHITE + 1, size=(4, 4), dtype=np.uint8)
     before, after = (np.tile(np.roll(tile, ripple, 1), (1, 18, 20)) for ripple in (0, 1))
     before[:, :, 32:40], after[:, :, 24:32] = WHITE, WHITE
-    assert read(before, after).tolist() == [Reading.RIGHT]
+    assert read_change(before, after).tolist() == [ScreenChange.RIGHT]
 
 
 def test_a_stopped_collection_goes_on_to_the_same_files(tmp_path, clips):
     folder = shutil.copytree(clips.folder, tmp_path / "clips")
-    index = Index.model_validate_json((folder / INDEX).read_text())
+    index = ClipIndex.model_validate_json((folder / INDEX).read_text())
     lost, index.complete = f"{index.parts.pop()}.stills", False
     (folder / INDEX).write_text(index.model_dump_json())
     (folder / lost).unlink()

@@ -6,7 +6,7 @@ from tallgrass.cli.learning.world_model_tables import print_evaluation
 from tallgrass.world_model.data.kinds import OutcomeKind
 from tallgrass.world_model.evaluation import evaluator
 from tallgrass.world_model.evaluation.evaluator import WorldModelEvaluator, round_trips
-from tallgrass.world_model.evaluation.rollouts import lasting, roll_out
+from tallgrass.world_model.evaluation.rollouts import roll_out, with_room_for
 from tallgrass.world_model.models.model import Prediction
 
 
@@ -20,7 +20,7 @@ class Copier:
 
 
 def test_a_model_that_copies_gets_only_bumps_right(tmp_path, clips, capsys):
-    result = WorldModelEvaluator(Copier(), clips, 2, 0, 1).examine(tmp_path, lambda *_: None)
+    result = WorldModelEvaluator(Copier(), clips, 2, 0, 1).evaluate(tmp_path, lambda *_: None)
     assert result.outcome_accuracy == pytest.approx(1 / 7) and result.kinds["blocked"].accuracy == 1
     assert result.reader_accuracy > 0.95
     assert result.error == result.copy_last_error
@@ -33,9 +33,9 @@ def test_a_model_that_copies_gets_only_bumps_right(tmp_path, clips, capsys):
 
 
 def test_a_correction_gives_the_real_past_and_nothing_else_does(clips):
-    starts = lasting(clips, clips.transitions(True), 7)[::40]
+    starts = with_room_for(clips, clips.transitions(True), 7)[::40]
     rollout = roll_out(Copier(), clips, starts, 7, np.random.default_rng(0), interval=3)
-    assert (rollout.dreamt == clips.stills(starts[:, None] + [-1, -1, -1, 2, 2, 2, 5])).all()
+    assert (rollout.predicted == clips.stills(starts[:, None] + [-1, -1, -1, 2, 2, 2, 5])).all()
 
 
 def test_a_round_trip_ends_where_it_began(clips):

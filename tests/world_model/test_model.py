@@ -10,25 +10,25 @@ from tallgrass.envs.frames import HEIGHT, WIDTH
 from tallgrass.world_model.data.batches import BatchSampler
 from tallgrass.world_model.models.denoiser import Denoiser
 from tallgrass.world_model.models.model import WorldModel
-from tallgrass.world_model.models.presets import PRESETS, Preset, Shape
-from tallgrass.world_model.models.weights import MODEL, SHIPPED_MODEL, Card, load_model
+from tallgrass.world_model.models.presets import PRESETS, NetworkShape, Preset
+from tallgrass.world_model.models.weights import MODEL, SHIPPED_MODEL, ModelCard, load_model
 from tallgrass.world_model.trainer import CHECKPOINT_FILE, MODEL_FILE, SAMPLES_FILE, Trainer, train
 
-SHAPE = Shape(fold=8, widths=(16, 16), blocks=1, second_kernel=1, condition=16, head=16)
+SHAPE = NetworkShape(fold=8, widths=(16, 16), blocks=1, second_kernel=1, condition=16, head=16)
 TINY = Preset(shape=SHAPE, steps=40, batch=4, head_batch=16, learning_rate=0.02)
 
 
 def trainer_for(clips, preset):
-    return Trainer(clips, Card(preset=preset, seed=0, data=clips.plan, transitions=0))
+    return Trainer(clips, ModelCard(preset=preset, seed=0, data=clips.plan, transitions=0))
 
 
 def test_training_lowers_both_losses_on_other_batches(clips):
     trainer = trainer_for(clips, TINY)
-    lessons = BatchSampler(clips, trainer.model)
+    sampler = BatchSampler(clips, trainer.model)
 
     def losses():
         rng = np.random.default_rng(99)
-        return np.array([lessons.denoiser_loss(16, rng).item(), lessons.head_loss(64, rng).item()])
+        return np.array([sampler.denoiser_loss(16, rng).item(), sampler.head_loss(64, rng).item()])
 
     before = losses()
     for _ in range(TINY.steps):
@@ -55,14 +55,14 @@ def test_stopped_training_ends_with_the_weights_of_unbroken_training(tmp_path, c
 def test_the_full_preset_has_its_size_and_gradients_and_the_losses_bear_mixed_precision(clips):
     model = WorldModel(PRESETS["full"].shape)
     assert model.size == pytest.approx(16.7e6, rel=0.01)
-    lessons, rng = BatchSampler(clips, model), np.random.default_rng(0)
-    (lessons.denoiser_loss(1, rng) + lessons.head_loss(1, rng)).backward()
+    sampler, rng = BatchSampler(clips, model), np.random.default_rng(0)
+    (sampler.denoiser_loss(1, rng) + sampler.head_loss(1, rng)).backward()
     assert all(weight.grad.isfinite().all() for weight in model.parameters())
-    lessons = BatchSampler(clips, WorldModel(SHAPE))
+    sampler = BatchSampler(clips, WorldModel(SHAPE))
     with torch.autocast(
         "cpu", torch.bfloat16
     ):  # as on a GPU, but bfloat16 is too slow here for the full size
-        loss = lessons.denoiser_loss(1, rng) + lessons.head_loss(1, rng)
+        loss = sampler.denoiser_loss(1, rng) + sampler.head_loss(1, rng)
     loss.backward()
     assert loss.dtype == torch.float32 and loss.isfinite()
 
@@ -72,7 +72,7 @@ def test_the_sampler_gives_each_step_noise_of_the_level_that_it_names(steps):
     clean, seen = torch.full((1, HEIGHT, WIDTH), 0.5), []
 
     class Perfect(Denoiser):
-        def forward(self, noisy, sigma, given, kind):
+        def forward(self, noisy, sigma, conditioning, kind):
             seen.append(((noisy - clean).std() / sigma).item())
             return clean
 

@@ -37,7 +37,7 @@ def test_keys_move_both_games_and_backspace_corrects(monkeypatch):
     look, ahead = PlayWindow.buttons, []
 
     def buttons(window):
-        ahead.append(duet.ahead)
+        ahead.append(pair.ahead)
         if key := keys.pop(0):
             event = sdl2.SDL_Event()
             event.type, event.key.keysym.sym = sdl2.SDL_KEYDOWN if key[1] else sdl2.SDL_KEYUP, key[0]
@@ -45,11 +45,11 @@ def test_keys_move_both_games_and_backspace_corrects(monkeypatch):
         return look(window)
 
     monkeypatch.setattr(PlayWindow, "buttons", buttons)
-    with playing.open_duet(None, None, None, None, 1, 0) as duet:
-        playing.play_by_keyboard(duet, 1)
+    with playing.open_duet(None, None, None, None, 1, 0) as pair:
+        playing.play_by_keyboard(pair, 1)
     assert ahead == [0, 1, 2, 2, 3, 3, 0]
-    assert duet.real.buttons[0].tolist() == [Button.NONE, Button.DOWN, Button.DOWN, Button.B]
-    assert (duet.dream.stills == duet.real.stills).all()
+    assert pair.real.buttons[0].tolist() == [Button.NONE, Button.DOWN, Button.DOWN, Button.B]
+    assert (pair.predicted.stills == pair.real.stills).all()
 
 
 @pytest.mark.parametrize(

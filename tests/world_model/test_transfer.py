@@ -15,12 +15,12 @@ from tallgrass.envs.frames import HEIGHT, WIDTH
 from tallgrass.envs.navigation.screen_goal import sights
 from tallgrass.executor.navigation.walkers import SCREEN_FORM, ScreenWalker, screen_logits
 from tallgrass.experiments.api import Settings, play, resume
-from tallgrass.experiments.world_model.real_ground import RealGround
+from tallgrass.experiments.world_model.emulator_dynamics import EmulatorDynamics
 from tallgrass.experiments.world_model.screen_ppo import train_walker, walker_weights
 from tallgrass.experiments.world_model.walkers import arrivals, blind_chooser, policy_chooser
 from tallgrass.games.cartridge import load_cartridge
 from tallgrass.world_model.models.weights import load_model
-from tallgrass.world_model.walks import OFFSETS, ImaginedGround, Moves, Walks, WalkTask
+from tallgrass.world_model.walks import OFFSETS, ModelDynamics, MoveBatch, Walks, WalkTask
 
 BLANK = np.zeros((HEIGHT, WIDTH), np.uint8)
 TASKS = [
@@ -39,7 +39,7 @@ class Plain:
 
     def step(self, slots, directions):
         left = (directions == 0) & self.way_out
-        return Moves(BLANK[None].repeat(len(slots), 0), OFFSETS[directions] * ~left[:, None], left)
+        return MoveBatch(BLANK[None].repeat(len(slots), 0), OFFSETS[directions] * ~left[:, None], left)
 
 
 @pytest.fixture(scope="module")
@@ -95,18 +95,20 @@ def test_a_screen_policy_plays_and_resumes_exactly(tmp_path, learner):
 
 def test_the_model_and_the_emulator_agree_on_first_steps(clips):
     real, worlds = (
-        RealGround(partial(load_cartridge, None)),
+        EmulatorDynamics(partial(load_cartridge, None)),
         clips.plan.held_out_worlds + clips.plan.training_worlds,
     )
     tasks = [
-        real.site(0, world).tasks(world, [start])[0] for world in worlds for start in clips.starts(world)
+        real.emulator_for(0, world).tasks(world, [start])[0]
+        for world in worlds
+        for start in clips.starts(world)
     ]
-    grounds, agreed = (real, ImaginedGround(load_model()[0], 1, 1, np.random.default_rng(0))), []
+    both, agreed = (real, ModelDynamics(load_model()[0], 1, 1, np.random.default_rng(0))), []
     for task in tasks:
         for direction in range(4):
             moves = [
-                ground.begin(0, task) or ground.step(np.array([0]), np.array([direction]))
-                for ground in grounds
+                dynamics.begin(0, task) or dynamics.step(np.array([0]), np.array([direction]))
+                for dynamics in both
             ]
             agreed.append((moves[0].offsets == moves[1].offsets).all() and moves[0].left == moves[1].left)
     assert len(agreed) >= 8 and np.mean(agreed) >= 0.9

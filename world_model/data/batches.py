@@ -7,14 +7,17 @@ from torch.nn import functional
 
 from ...bridge.io.errors import BadInput
 from ...envs.frames import HEIGHT, WIDTH
-from ..models.denoiser import SIGMA_MAX, SIGMA_MIN, Given
+from ..models.denoiser import SIGMA_MAX, SIGMA_MIN, Conditioning
 from ..models.model import WorldModel
 from .dataset import Dataset, Rows
 
 LOG_SIGMA_MEAN, LOG_SIGMA_DEVIATION = 1.0, 1.5
-BLURRED, MOST_BLUR = 0.4, 0.15  # the share of contexts with noise on them, and its largest deviation
-FORGETFUL = 0.15  # the share of contexts that are cut down to one still
-NOISE_SHEETS = 256
+NOISY_SHARE, MAX_CONTEXT_SIGMA = (
+    0.4,
+    0.15,
+)  # the share of contexts with noise on them, and its largest deviation
+ONE_STILL_SHARE = 0.15  # the share of contexts that are cut down to one still
+NOISE_BANK_SIZE = 256
 
 
 class BatchSampler:
@@ -27,30 +30,32 @@ class BatchSampler:
         kinds = dataset.kinds[self._rows]
         self._bounds = np.cumsum(np.bincount(kinds)[kinds] ** -0.5)
         # Fresh noise for every past still would take longer than the head itself.
-        self._sheets = model.tensor(
-            np.random.default_rng(0).standard_normal((NOISE_SHEETS, HEIGHT, WIDTH), np.float32)
+        self._noise_bank = model.tensor(
+            np.random.default_rng(0).standard_normal((NOISE_BANK_SIZE, HEIGHT, WIDTH), np.float32)
         )
 
     def denoiser_loss(self, size: int, rng: Generator) -> Tensor:
-        model, (rows, given, kinds) = self._model, self._draw(size, rng)
+        model, (rows, conditioning, kinds) = self._model, self._draw(size, rng)
         sigma = rng.lognormal(LOG_SIGMA_MEAN, LOG_SIGMA_DEVIATION, size).clip(SIGMA_MIN / 2, SIGMA_MAX)
         noise = model.tensor(rng.standard_normal((size, HEIGHT, WIDTH), np.float32))
         clean = model.pixels(self._dataset.stills(rows))
-        return model.denoiser.loss(clean, model.tensor(sigma.astype(np.float32)), noise, given, kinds)
+        return model.denoiser.loss(clean, model.tensor(sigma.astype(np.float32)), noise, conditioning, kinds)
 
     def head_loss(self, size: int, rng: Generator) -> Tensor:
-        _, given, kinds = self._draw(size, rng)
-        return functional.cross_entropy(self._model.head(given), kinds)
+        _, conditioning, kinds = self._draw(size, rng)
+        return functional.cross_entropy(self._model.head(conditioning), kinds)
 
-    def _draw(self, size: int, rng: Generator) -> tuple[Rows, Given, Tensor]:
+    def _draw(self, size: int, rng: Generator) -> tuple[Rows, Conditioning, Tensor]:
         dataset, model = self._dataset, self._model
         rows = self._rows[self._bounds.searchsorted(rng.random(size) * self._bounds[-1])]
-        given = model.given(
-            dataset.context(rows).forgetting(rng.random(size) < FORGETFUL), dataset.buttons[rows]
+        conditioning = model.conditioning(
+            dataset.context(rows).last_only(rng.random(size) < ONE_STILL_SHARE), dataset.buttons[rows]
         )
-        blur = model.tensor(
-            (rng.uniform(0, MOST_BLUR, size) * (rng.random(size) < BLURRED)).astype(np.float32)
+        context_sigma = model.tensor(
+            (rng.uniform(0, MAX_CONTEXT_SIGMA, size) * (rng.random(size) < NOISY_SHARE)).astype(np.float32)
         )
-        sheets = self._sheets[model.tensor(rng.integers(NOISE_SHEETS, size=given.stills.shape[:2]))]
-        given.stills.addcmul_(sheets, blur[:, None, None, None])
-        return rows, given._replace(blur=blur), model.tensor(dataset.kinds[rows])
+        noise = self._noise_bank[
+            model.tensor(rng.integers(NOISE_BANK_SIZE, size=conditioning.stills.shape[:2]))
+        ]
+        conditioning.stills.addcmul_(noise, context_sigma[:, None, None, None])
+        return rows, conditioning._replace(context_sigma=context_sigma), model.tensor(dataset.kinds[rows])

@@ -16,7 +16,7 @@ from ...bridge.io.files import replace_file
 from ...envs.frames import HEIGHT, WIDTH, Stills
 from ...envs.start_state_cache import StartState, in_split, read_harvest
 from .kinds import Button, OutcomeKind
-from .stepping import Observation
+from .stepping import LabelledStill
 
 INDEX = "clips.json"
 CONTEXT = 4  # stills from which the next is predicted
@@ -37,7 +37,7 @@ ROW = np.dtype(
 Rows: TypeAlias = NDArray[np.int64]
 
 
-class Plan(BaseModel):
+class CollectionPlan(BaseModel):
     """What a collection was asked for."""
 
     game: str
@@ -49,9 +49,9 @@ class Plan(BaseModel):
     until: str
 
 
-class Index(BaseModel):
+class ClipIndex(BaseModel):
     format_version: Literal[1] = 1
-    plan: Plan
+    plan: CollectionPlan
     parts: list[str] = []
     complete: bool = False
 
@@ -73,7 +73,7 @@ class FrameContext(NamedTuple):
             np.concatenate([self.buttons[:, 1:], buttons[:, None]], 1),
         )
 
-    def forgetting(self, which: NDArray[np.bool_] | slice = slice(None)) -> "FrameContext":
+    def last_only(self, which: NDArray[np.bool_] | slice = slice(None)) -> "FrameContext":
         """These keep only their last still."""
         stills, buttons = self.stills.copy(), self.buttons.copy()
         stills[which], buttons[which] = stills[which, -1:], Button.NONE
@@ -84,10 +84,10 @@ def starts_file(folder: Path, world: int) -> Path:
     return folder / f"{world}-starts.zip"
 
 
-def write_part(folder: Path, name: str, moments: Iterable[Observation], held_out: bool | None) -> None:
+def write_part(folder: Path, name: str, observations: Iterable[LabelledStill], held_out: bool | None) -> None:
     """With `held_out` None, each moment goes by its map."""
     blob, rows, table = bytearray(), [], io.BytesIO()
-    for still, button, kind, (area, x, y) in moments:
+    for still, button, kind, (area, x, y) in observations:
         packed = zlib.compress((still[:, ::2] << 4 | still[:, 1::2]).tobytes())
         test = in_split(area, "test") if held_out is None else held_out
         rows.append((len(blob), len(packed), button, kind, zlib.crc32(area.encode()), x, y, test))
@@ -97,9 +97,9 @@ def write_part(folder: Path, name: str, moments: Iterable[Observation], held_out
     replace_file(folder / f"{name}.npy", table.getvalue())
 
 
-def read_index(folder: Path) -> Index:
+def read_index(folder: Path) -> ClipIndex:
     try:
-        return Index.model_validate_json((folder / INDEX).read_text("utf-8-sig"))
+        return ClipIndex.model_validate_json((folder / INDEX).read_text("utf-8-sig"))
     except OSError:
         raise BadInput(f"{folder} has no {INDEX}. Give a folder from `world-model collect`.") from None
     except (ValidationError, UnicodeDecodeError):

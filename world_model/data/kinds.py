@@ -52,7 +52,7 @@ class OutcomeKind(IntEnum):
         return self.name.lower()
 
 
-class Standing(NamedTuple):
+class GameStatus(NamedTuple):
     """As much of the game's memory as tells the kinds apart."""
 
     free: bool
@@ -60,12 +60,12 @@ class Standing(NamedTuple):
     position: Position
 
     @classmethod
-    def of(cls, game: Game) -> "Standing":
+    def of(cls, game: Game) -> "GameStatus":
         now = game.snapshot()
         return cls(now.mode is Mode.FREE, game.in_battle(), now.position)
 
 
-def kind_of(before: Standing, button: Button, after: Standing, atlas: Atlas) -> OutcomeKind:
+def kind_of(before: GameStatus, button: Button, after: GameStatus, atlas: Atlas) -> OutcomeKind:
     if after.fighting:
         return OutcomeKind.FIGHTING if before.fighting else OutcomeKind.BATTLE
     if not before.free:

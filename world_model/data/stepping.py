@@ -10,12 +10,12 @@ from ...envs.emulator.machine import Emulator
 from ...envs.frames import Stills, settle, still_of
 from ...envs.session import EmulatorSession
 from ...envs.start_state_cache import StartState
-from .kinds import Button, OutcomeKind, Standing, kind_of
+from .kinds import Button, GameStatus, OutcomeKind, kind_of
 
 TAP = 6  # frames
 
 
-class Observation(NamedTuple):
+class LabelledStill(NamedTuple):
     """A still, and how the game came to it. `Button.NONE` begins a clip."""
 
     still: Stills
@@ -24,37 +24,39 @@ class Observation(NamedTuple):
     position: Position
 
 
-class Camera:
+class StillLabeller:
     def __init__(self, game: Game, emulator: Emulator) -> None:
         self._game, self._emulator = game, emulator
         emulator.always_renders = True
 
-    def begin(self) -> Observation:
-        self.standing = Standing.of(self._game)
-        return Observation(
-            still_of(self._emulator.screen()), Button.NONE, OutcomeKind.NOTHING, self.standing.position
+    def begin(self) -> LabelledStill:
+        self.status = GameStatus.of(self._game)
+        return LabelledStill(
+            still_of(self._emulator.screen()), Button.NONE, OutcomeKind.NOTHING, self.status.position
         )
 
-    def after(self, button: Button) -> Observation:
-        before, moment = self.standing, self.begin()
-        return moment._replace(button=button, kind=kind_of(before, button, self.standing, self._game.atlas))
+    def after(self, button: Button) -> LabelledStill:
+        before, observation = self.status, self.begin()
+        return observation._replace(
+            button=button, kind=kind_of(before, button, self.status, self._game.atlas)
+        )
 
 
 class Stepper:
-    def __init__(self, stage: EmulatorSession) -> None:
-        self.stage, self.camera = stage, Camera(stage.game, stage.emulator)
+    def __init__(self, session: EmulatorSession) -> None:
+        self.session, self.labeller = session, StillLabeller(session.game, session.emulator)
 
-    def load(self, state: StartState) -> Observation:
-        self.stage.load(state)
+    def load(self, state: StartState) -> LabelledStill:
+        self.session.load(state)
         return self.rest()
 
-    def rest(self) -> Observation:
-        self.stage.perform(settle(self.stage.game))
-        return self.camera.begin()
+    def rest(self) -> LabelledStill:
+        self.session.perform(settle(self.session.game))
+        return self.labeller.begin()
 
-    def press(self, button: Button) -> Observation:
-        self.stage.perform(_press(self.stage.game, button))
-        return self.camera.after(button)
+    def press(self, button: Button) -> LabelledStill:
+        self.session.perform(_press(self.session.game, button))
+        return self.labeller.after(button)
 
 
 def _press(game: Game, button: Button) -> Routine[None]:

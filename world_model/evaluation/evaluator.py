@@ -15,17 +15,17 @@ from ...envs.frames import HEIGHT, WIDTH
 from ..data.dataset import CONTEXT, Dataset, Rows
 from ..data.kinds import OutcomeKind
 from ..models.model import WorldModel
-from ..scores import Break, Evaluation, KindScore, Return, Sight, Stretch
-from .reader import EXPECTED, SCORED, Reading, read
-from .rollouts import Rollout, lasting, roll_out, squared_error
+from ..scores import BreakingPoint, ContextScore, Evaluation, KindScore, RolloutScore, RoundTripScore
+from .reader import EXPECTED, SCORED, ScreenChange, read_change
+from .rollouts import Rollout, roll_out, squared_error, with_room_for
 from .strips import strip, write_strips
 
 HORIZONS = (1, 2, 3, 5, 10, 20)
 KIND_HORIZONS = HORIZONS[1:-1]
 INTERVALS = (1, 5, 10)
-BROKEN = 0.8  # an accuracy below this
+BROKEN_BELOW = 0.8  # an accuracy below this
 AWAY = (range(1, 2), range(2, CONTEXT), range(CONTEXT, 11))  # after the second, the way in is out of sight
-MOST_READ, TIMED, STRIPS, STRIP_LENGTH = 2000, 30, 3, 10
+MAX_READER_SAMPLES, TIMED_PREDICTIONS, STRIPS, STRIP_LENGTH = 2000, 30, 3, 10
 STAGES = 5 + len(SCORED)
 _EXPECTED = np.array([EXPECTED.get(kind, -1) for kind in OutcomeKind])
 
@@ -38,11 +38,11 @@ class WorldModelEvaluator:
     ) -> None:
         self._model, self._dataset, self._samples, self._euler_steps = model, dataset, samples, euler_steps
         self._rng, self._rows = np.random.default_rng(seed), dataset.transitions(held_out=True)
-        self._starts = self._some(lasting(dataset, self._rows, HORIZONS[-1]), 2 * samples)
+        self._starts = self._some(with_room_for(dataset, self._rows, HORIZONS[-1]), 2 * samples)
         if not len(self._starts) or not np.isin(dataset.kinds[self._rows], SCORED).any():
             raise BadInput(f"{dataset.folder} has no held-out clip of {HORIZONS[-1]} presses. Collect more.")
 
-    def examine(self, out: Path, on_progress: Callable[[int, int], None]) -> Evaluation:
+    def evaluate(self, out: Path, on_progress: Callable[[int, int], None]) -> Evaluation:
         """Writes film strips into `out`."""
         stages = iter(range(1, STAGES + 1))
 
@@ -54,9 +54,9 @@ class WorldModelEvaluator:
         kinds = {kind: self._score(kind, rollout) for kind, rollout in first.items()}
         scored = [kind for kind in SCORED if kind in first]
         done()
-        ladders = {}
+        by_kind = {}
         for kind in SCORED:
-            ladders |= {kind: {1: first[kind]} | self._ladder(kind)} if kind in first else {}
+            by_kind |= {kind: {1: first[kind]} | self._rollouts_by_horizon(kind)} if kind in first else {}
             done()
         free = self._roll(self._starts, HORIZONS[-1])
         write_strips(out / "rollouts.png", self._strips(free, np.arange(len(self._starts)), STRIP_LENGTH))
@@ -68,7 +68,7 @@ class WorldModelEvaluator:
         returns = self._returns(out / "door-and-back.png")
         done()
         accuracy = fmean(kinds[kind].accuracy or 0 for kind in scored)
-        one_still = Sight(
+        one_still = ContextScore(
             outcome_accuracy=fmean(
                 self._accuracy(self._roll(picks[kind], 1, one_still=True)) for kind in scored
             ),
@@ -89,13 +89,16 @@ class WorldModelEvaluator:
             copy_last_error=_by_horizon(squared_error(free.last_real, free.real)),
             unbroken=_by_horizon(np.logical_and.accumulate(self._right(free) | ~self._judged(free), 1)),
             accuracy_by_horizon={
-                kind.label: {str(horizon): self._accuracy(rollout) for horizon, rollout in ladder.items()}
-                for kind, ladder in ladders.items()
+                kind.label: {str(horizon): self._accuracy(rollout) for horizon, rollout in rollouts.items()}
+                for kind, rollouts in by_kind.items()
             },
-            breaks_first=self._first_break(ladders, out / "breaks-first.png"),
+            breaks_first=self._first_break(by_kind, out / "breaks-first.png"),
             corrections=corrections | {"never": self._stretch(free)},
             door_and_back=returns,
-            context={"1": one_still, str(CONTEXT): Sight(outcome_accuracy=accuracy, error=_errors(free))},
+            context={
+                "1": one_still,
+                str(CONTEXT): ContextScore(outcome_accuracy=accuracy, error=_errors(free)),
+            },
             predictions_per_second=self._speed(),
             threads=torch.get_num_threads(),
         )
@@ -118,79 +121,83 @@ class WorldModelEvaluator:
 
     def _right(self, rollout: Rollout, steps: slice = slice(None)) -> NDArray[np.bool_]:
         rows = rollout.rows[:, steps]
-        pair = (stills[:, steps].reshape(-1, HEIGHT, WIDTH) for stills in (rollout.before, rollout.dreamt))
-        return read(*pair).reshape(rows.shape) == _EXPECTED[self._dataset.kinds[rows]]
+        pair = (stills[:, steps].reshape(-1, HEIGHT, WIDTH) for stills in (rollout.before, rollout.predicted))
+        return read_change(*pair).reshape(rows.shape) == _EXPECTED[self._dataset.kinds[rows]]
 
     def _accuracy(self, rollout: Rollout) -> float:
         """At the last press."""
         return float(self._right(rollout, slice(-1, None)).mean())
 
     def _score(self, kind: OutcomeKind, rollout: Rollout) -> KindScore:
-        stills, rows = self._dataset.stills, self._some(self._of(kind), MOST_READ)
+        stills, rows = self._dataset.stills, self._some(self._of(kind), MAX_READER_SAMPLES)
         named = kind in EXPECTED
         return KindScore(
             count=len(rollout.rows),
             accuracy=self._accuracy(rollout) if named else None,
-            reader_accuracy=(read(stills(rows - 1), stills(rows)) == EXPECTED[kind]).mean()
+            reader_accuracy=(read_change(stills(rows - 1), stills(rows)) == EXPECTED[kind]).mean()
             if named
             else None,
             head_accuracy=(rollout.kinds == kind).mean(),
-            error=float(squared_error(rollout.dreamt, rollout.real).mean()),
+            error=float(squared_error(rollout.predicted, rollout.real).mean()),
             copy_last_error=float(squared_error(rollout.last_real, rollout.real).mean()),
         )
 
-    def _ladder(self, kind: OutcomeKind) -> dict[int, Rollout]:
+    def _rollouts_by_horizon(self, kind: OutcomeKind) -> dict[int, Rollout]:
         """For each horizon, rollouts whose last press is of this kind."""
-        ladder = {}
+        rollouts = {}
         for horizon in KIND_HORIZONS:
-            starts = lasting(
+            starts = with_room_for(
                 self._dataset, np.intersect1d(self._of(kind) - (horizon - 1), self._rows), horizon
             )
             if len(starts):
-                ladder[horizon] = self._roll(self._some(starts, self._samples), horizon)
-        return ladder
+                rollouts[horizon] = self._roll(self._some(starts, self._samples), horizon)
+        return rollouts
 
-    def _first_break(self, ladders: dict[OutcomeKind, dict[int, Rollout]], path: Path) -> Break | None:
-        rungs = [
+    def _first_break(
+        self, by_kind: dict[OutcomeKind, dict[int, Rollout]], path: Path
+    ) -> BreakingPoint | None:
+        scores = [
             (horizon, self._accuracy(each), kind)
-            for kind in ladders
-            for horizon, each in ladders[kind].items()
+            for kind in by_kind
+            for horizon, each in by_kind[kind].items()
         ]
         path.unlink(missing_ok=True)
-        if not (broken := [rung for rung in rungs if rung[1] < BROKEN]):
+        if not (broken := [score for score in scores if score[1] < BROKEN_BELOW]):
             return None
         horizon, accuracy, kind = min(broken)
-        rollout = ladders[kind][horizon]
+        rollout = by_kind[kind][horizon]
         write_strips(path, self._strips(rollout, np.flatnonzero(~self._right(rollout)[:, -1]), horizon))
-        return Break(kind=kind.label, horizon=horizon, accuracy=accuracy)
+        return BreakingPoint(kind=kind.label, horizon=horizon, accuracy=accuracy)
 
-    def _stretch(self, rollout: Rollout) -> Stretch:
+    def _stretch(self, rollout: Rollout) -> RolloutScore:
         right = self._right(rollout)[self._judged(rollout)]
-        return Stretch(
-            error=float(squared_error(rollout.dreamt, rollout.real).mean()),
+        return RolloutScore(
+            error=float(squared_error(rollout.predicted, rollout.real).mean()),
             copy_last_error=float(squared_error(rollout.last_real, rollout.real).mean()),
             consequences_right=right.mean() if len(right) else None,
         )
 
-    def _returns(self, path: Path) -> dict[str, Return]:
+    def _returns(self, path: Path) -> dict[str, RoundTripScore]:
         going, away = round_trips(self._dataset, self._of(OutcomeKind.DOOR))
         returns, strips = {}, []
         for span in AWAY:
             chosen, figures = self._some(np.flatnonzero(np.isin(away, span)), self._samples), []
             for order, presses in enumerate(np.unique(away[chosen]).tolist()):
                 starts = going[chosen[away[chosen] == presses]]
-                trip, forgetful = (self._roll(starts, presses + 1, one_still=one) for one in (False, True))
-                back, errors = self._right(trip)[:, -1], squared_error(trip.dreamt, trip.real)
-                same = back & (read(trip.real[:, -1], trip.dreamt[:, -1]) == Reading.SAME)
-                blind = squared_error(forgetful.dreamt, forgetful.real)[:, -1]
+                trip, without_past = (self._roll(starts, presses + 1, one_still=one) for one in (False, True))
+                back, errors = self._right(trip)[:, -1], squared_error(trip.predicted, trip.real)
+                same = back & (read_change(trip.real[:, -1], trip.predicted[:, -1]) == ScreenChange.SAME)
+                blind = squared_error(without_past.predicted, without_past.real)[:, -1]
                 figures.append(np.column_stack([back, same, errors[:, 0], errors[:, -1], blind]))
                 strips += [] if order else [strip(self._dataset, trip, 0)]
             if figures:
                 means = zip(
-                    list(Return.model_fields)[1:], np.concatenate(figures).mean(0).tolist(), strict=True
+                    list(RoundTripScore.model_fields)[1:],
+                    np.concatenate(figures).mean(0).tolist(),
+                    strict=True,
                 )
                 name = f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0])
-                returns[name] = Return(count=len(chosen), **dict(means))
+                returns[name] = RoundTripScore(count=len(chosen), **dict(means))
         write_strips(path, strips)
         return returns
 
@@ -206,11 +213,11 @@ class WorldModelEvaluator:
             self._dataset.buttons[rows],
             time.perf_counter(),
         )
-        for _ in range(TIMED):
+        for _ in range(TIMED_PREDICTIONS):
             context = context.then(
                 buttons, self._model.predict(context, buttons, self._rng, self._euler_steps).stills
             )
-        return TIMED / (time.perf_counter() - began)
+        return TIMED_PREDICTIONS / (time.perf_counter() - began)
 
 
 def round_trips(dataset: Dataset, doors: Rows) -> tuple[Rows, Rows]:
@@ -225,7 +232,7 @@ def round_trips(dataset: Dataset, doors: Rows) -> tuple[Rows, Rows]:
 
 
 def _errors(rollout: Rollout) -> dict[str, float]:
-    return _by_horizon(squared_error(rollout.dreamt, rollout.real))
+    return _by_horizon(squared_error(rollout.predicted, rollout.real))
 
 
 def _by_horizon(values: NDArray[np.float32] | NDArray[np.bool_]) -> dict[str, float]:

@@ -20,7 +20,7 @@ BOX_CHANGED, BOX_INK = 0.12, 0.5  # shares of the box
 LEAST_CONTRAST = 0.25  # the deviation, in levels, of anything that is a picture
 
 
-class Reading(IntEnum):
+class ScreenChange(IntEnum):
     """The first four are the `Direction` in which the player went."""
 
     UP = 0
@@ -43,11 +43,11 @@ SCORED = (
     OutcomeKind.DOOR,
     OutcomeKind.TEXT,
 )
-EXPECTED = {kind: Reading(kind) for kind in SCORED} | {OutcomeKind.NOTHING: Reading.SAME}
+EXPECTED = {kind: ScreenChange(kind) for kind in SCORED} | {OutcomeKind.NOTHING: ScreenChange.SAME}
 
 
-def read(before: Stills, after: Stills) -> NDArray[np.int64]:
-    """A `Reading` for each pair."""
+def read_change(before: Stills, after: Stills) -> NDArray[np.int64]:
+    """A `ScreenChange` for each pair."""
     old, new = before.astype(np.int8), after.astype(np.int8)
     shifts = [(-dy * CELL, -dx * CELL) for dx, dy in (*(way.offset for way in Direction), (0, 0))]
     gaps = np.stack([np.roll(old, shift, (1, 2)) - new for shift in shifts])
@@ -58,13 +58,13 @@ def read(before: Stills, after: Stills) -> NDArray[np.int64]:
         np.s_[..., CELL // by : (FOOT - CELL) // by, CELL // by : -CELL // by] for by in (1, TILE)
     )
     misfits = tile_gaps[inner_tiles].mean((2, 3)) + DETAIL * np.abs(gaps[inner]).mean((2, 3))
-    readings = np.where(misfits[Reading.SAME] <= misfits.min(0), Reading.SAME, misfits.argmin(0))
+    readings = np.where(misfits[ScreenChange.SAME] <= misfits.min(0), ScreenChange.SAME, misfits.argmin(0))
     alike = tile_gaps <= ALIKE
-    readings[alike[inner_tiles].mean((2, 3)).max(0) < EXPLAINED] = Reading.NEW_SCENE
-    stayed_above = alike[Reading.SAME, :, : BOX_TOP // TILE].mean((1, 2)) >= EXPLAINED
-    changed_below = 1 - alike[Reading.SAME, :, BOX_TOP // TILE :].mean((1, 2)) > BOX_CHANGED
-    readings[stayed_above & changed_below & _has_box(new)] = Reading.TEXT
-    readings[new.std((1, 2)) < LEAST_CONTRAST] = Reading.BLANK
+    readings[alike[inner_tiles].mean((2, 3)).max(0) < EXPLAINED] = ScreenChange.NEW_SCENE
+    stayed_above = alike[ScreenChange.SAME, :, : BOX_TOP // TILE].mean((1, 2)) >= EXPLAINED
+    changed_below = 1 - alike[ScreenChange.SAME, :, BOX_TOP // TILE :].mean((1, 2)) > BOX_CHANGED
+    readings[stayed_above & changed_below & _has_box(new)] = ScreenChange.TEXT
+    readings[new.std((1, 2)) < LEAST_CONTRAST] = ScreenChange.BLANK
     return readings
 
 

@@ -16,7 +16,7 @@ class Rollout(NamedTuple):
 
     rows: Rows
     before: Stills  # the last still that the model was given, which is real after a correction
-    dreamt: Stills
+    predicted: Stills
     kinds: NDArray[np.int64]  # as the head said
     real: Stills
     last_real: Stills  # the last real still that the model was given
@@ -38,14 +38,14 @@ def roll_out(
     for step, now in enumerate(rows.T):
         if step and interval and step % interval == 0:
             context = real = dataset.context(now)
-        given: FrameContext = context.forgetting() if one_still else context
-        stills, kinds = model.predict(given, dataset.buttons[now], rng, euler_steps)
+        conditioning: FrameContext = context.last_only() if one_still else context
+        stills, kinds = model.predict(conditioning, dataset.buttons[now], rng, euler_steps)
         steps.append((context.stills[:, -1], stills, kinds, dataset.stills(now), real.stills[:, -1]))
         context = context.then(dataset.buttons[now], stills)
     return Rollout(rows, *(np.stack(column, 1) for column in zip(*steps, strict=True)))
 
 
-def lasting(dataset: Dataset, rows: Rows, length: int) -> Rows:
+def with_room_for(dataset: Dataset, rows: Rows, length: int) -> Rows:
     """Those from which the clip goes on for this many presses."""
     return rows[dataset.clip_end[rows] - rows >= length]
 

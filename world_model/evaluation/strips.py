@@ -29,7 +29,7 @@ def strip(dataset: Dataset, rollout: Rollout, which: int) -> Image.Image:
     pen = ImageDraw.Draw(picture)
     for column, caption in enumerate(captions):
         pen.text((MARGIN + column * across, 1), caption, "black")
-    for line, (name, stills) in enumerate((("real", rollout.real), ("model", rollout.dreamt))):
+    for line, (name, stills) in enumerate((("real", rollout.real), ("model", rollout.predicted))):
         pen.text((GAP, LINE + line * down + down // 2), name, "black")
         for column, still in enumerate([rollout.before[which, 0], *stills[which]]):
             picture.paste(enlarged(still), (MARGIN + column * across, LINE + line * down))

@@ -9,7 +9,7 @@ from torch.nn import functional
 from ...envs.frames import CELL, HEIGHT, WIDTH
 from ..data.dataset import CONTEXT
 from ..data.kinds import Button, OutcomeKind
-from .presets import Shape
+from .presets import NetworkShape
 from .unet import AdaptiveNorm, UNet
 
 SIGMA_DATA = 0.5
@@ -19,12 +19,12 @@ FREQUENCIES = 8
 SOURCES = CONTEXT + 1  # stills that can be copied from: the past ones, and the last one scrolled
 
 
-class Given(NamedTuple):
+class Conditioning(NamedTuple):
     """All that the next still is drawn from."""
 
     stills: Tensor  # [batch, CONTEXT, HEIGHT, WIDTH]
     buttons: Tensor  # [batch, CONTEXT + 1]: those that led to the stills, then the one pressed now
-    blur: Tensor  # [batch]: the deviation of the noise on the stills
+    context_sigma: Tensor  # [batch]: the deviation of the noise on the stills
 
 
 class ButtonEmbedding(nn.Embedding):
@@ -44,7 +44,7 @@ class Denoiser(nn.Module):
 
     scrolls: Tensor
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: NetworkShape) -> None:
         super().__init__()
         self.fold, width, pixels = shape.fold, shape.widths[0], shape.fold**2
         self.buttons, self.kind = (
@@ -60,18 +60,18 @@ class Denoiser(nn.Module):
         nn.init.zeros_(self.out.weight)
         self.register_buffer("scrolls", _scrolls(), persistent=False)
 
-    def forward(self, noisy: Tensor, sigma: Tensor, given: Given, kind: Tensor) -> Tensor:
+    def forward(self, noisy: Tensor, sigma: Tensor, conditioning: Conditioning, kind: Tensor) -> Tensor:
         """The clean still, estimated from one with noise of deviation `sigma`."""
         spread = (sigma**2 + SIGMA_DATA**2)[:, None, None, None]
         c_in, c_skip = spread.rsqrt(), SIGMA_DATA**2 / spread
         c_out = sigma[:, None, None, None] * SIGMA_DATA * c_in
         angles = sigma.log()[:, None] / 4 * torch.arange(1, FREQUENCIES + 1, device=sigma.device)
-        levels = torch.cat([angles.sin(), angles.cos(), 10 * given.blur[:, None]], 1)
-        condition = self.blend(self.buttons(given.buttons) + self.kind(kind) + self.noise(levels))
+        levels = torch.cat([angles.sin(), angles.cos(), 10 * conditioning.context_sigma[:, None]], 1)
+        condition = self.blend(self.buttons(conditioning.buttons) + self.kind(kind) + self.noise(levels))
 
-        scroll = self.scrolls[(kind == OutcomeKind.HOP).long(), given.buttons[:, -1]]
-        scrolled = given.stills[:, -1].flatten(1).gather(1, scroll).view(-1, 1, HEIGHT, WIDTH)
-        folded = self._folded(torch.cat([noisy[:, None], given.stills, scrolled], 1))
+        scroll = self.scrolls[(kind == OutcomeKind.HOP).long(), conditioning.buttons[:, -1]]
+        scrolled = conditioning.stills[:, -1].flatten(1).gather(1, scroll).view(-1, 1, HEIGHT, WIDTH)
+        folded = self._folded(torch.cat([noisy[:, None], conditioning.stills, scrolled], 1))
         noisy, sources = folded[..., 0, :], folded[..., 1:, :]
         cells = self.stem(torch.cat([c_in * noisy, sources.flatten(3)], 3)) + self.place
         cells = self.norm(self.unet(cells.permute(0, 3, 1, 2), condition), condition)
@@ -82,16 +82,18 @@ class Denoiser(nn.Module):
         choices = torch.cat([estimate[..., None, :], SIGMA_DATA * drawn, sources], 3)
         return self._unfolded((shares.softmax(3) * choices).sum(3))
 
-    def loss(self, clean: Tensor, sigma: Tensor, noise: Tensor, given: Given, kind: Tensor) -> Tensor:
-        error = self(clean + sigma[:, None, None] * noise, sigma, given, kind) - clean
+    def loss(
+        self, clean: Tensor, sigma: Tensor, noise: Tensor, conditioning: Conditioning, kind: Tensor
+    ) -> Tensor:
+        error = self(clean + sigma[:, None, None] * noise, sigma, conditioning, kind) - clean
         return (error.square().mean((1, 2)) * (sigma**-2 + SIGMA_DATA**-2)).mean()
 
-    def sample(self, noise: Tensor, given: Given, kind: Tensor, steps: int) -> Tensor:
+    def sample(self, noise: Tensor, conditioning: Conditioning, kind: Tensor, steps: int) -> Tensor:
         """By Euler's method."""
         sigmas = (torch.linspace(SIGMA_MAX ** (1 / RHO), SIGMA_MIN ** (1 / RHO), steps) ** RHO).tolist()
         still = SIGMA_MAX * noise
         for sigma, lower in zip(sigmas, [*sigmas[1:], 0.0], strict=True):
-            clean = self(still, still.new_full((len(still),), sigma), given, kind).clamp(-1, 1)
+            clean = self(still, still.new_full((len(still),), sigma), conditioning, kind).clamp(-1, 1)
             still = clean + (still - clean) * (lower / sigma)
         return still
 

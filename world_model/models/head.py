@@ -7,7 +7,7 @@ from torch.nn import functional
 from ...envs.frames import HEIGHT, WIDTH
 from ..data.dataset import CONTEXT
 from ..data.kinds import OutcomeKind
-from .denoiser import ButtonEmbedding, Given
+from .denoiser import ButtonEmbedding, Conditioning
 
 CROP, STRIDE = 48, 4  # pixels; the camera keeps the player near the middle
 SIDE = CROP // STRIDE - 1
@@ -40,14 +40,14 @@ class OutcomeHead(nn.Module):
             nn.GELU(), nn.Linear(hidden, hidden), nn.GELU(), nn.Linear(hidden, len(OutcomeKind))
         )
 
-    def forward(self, given: Given) -> Tensor:
+    def forward(self, conditioning: Conditioning) -> Tensor:
         """Logits, by `OutcomeKind`."""
         top, left = (HEIGHT - CROP) // 2, (WIDTH - CROP) // 2
-        crop = given.stills[..., top : top + CROP, left : left + CROP]
+        crop = conditioning.stills[..., top : top + CROP, left : left + CROP]
         cells = self.refine(self.now(crop[:, -1:]))
         coarse = self.past(functional.avg_pool2d(crop[:, :-1], STRIDE))
-        coarse = coarse + self.far(functional.avg_pool2d(given.stills[:, -1:], STRIDE))
-        scene = self.norm(self.near(cells) + 0.3 * coarse + self.buttons(given.buttons))
-        gaze = self.gaze(functional.gelu(scene)) + 3 * self.habit(given.buttons)
+        coarse = coarse + self.far(functional.avg_pool2d(conditioning.stills[:, -1:], STRIDE))
+        scene = self.norm(self.near(cells) + 0.3 * coarse + self.buttons(conditioning.buttons))
+        gaze = self.gaze(functional.gelu(scene)) + 3 * self.habit(conditioning.buttons)
         glimpses = torch.bmm(gaze.unflatten(1, (GLIMPSES, -1)).softmax(2), cells.flatten(2).mT)
         return self.decide(scene + self.seen(glimpses.flatten(1)))

@@ -12,15 +12,15 @@ from torch import Tensor, nn
 from ...envs.frames import HEIGHT, WHITE, WIDTH, Stills
 from ..data.dataset import FrameContext
 from ..data.kinds import OutcomeKind
-from .denoiser import Denoiser, Given
+from .denoiser import Conditioning, Denoiser
 from .head import OutcomeHead
-from .presets import Shape
+from .presets import NetworkShape
 
 EULER_STEPS = 3
 BATCH = 32  # larger ones leave a processor's cache
-_BY_CHANCE = [OutcomeKind.READING, OutcomeKind.FIGHTING, OutcomeKind.CLOSED]
+_SAMPLED_KINDS = [OutcomeKind.READING, OutcomeKind.FIGHTING, OutcomeKind.CLOSED]
 # Training shows ambushes several times too often, and luck decides them more than the screen does.
-_AMBUSHES, _AMBUSH_DISCOUNT = [OutcomeKind.STOPPED, OutcomeKind.BATTLE], 2.0
+_ENCOUNTERS, _ENCOUNTER_LOGIT_PENALTY = [OutcomeKind.STOPPED, OutcomeKind.BATTLE], 2.0
 
 
 class Prediction(NamedTuple):
@@ -33,7 +33,7 @@ def best_device() -> torch.device:
 
 
 class WorldModel(nn.Module):
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: NetworkShape) -> None:
         super().__init__()
         self.shape, self.head, self.denoiser = shape, OutcomeHead(shape.head), Denoiser(shape)
         self.to(memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
@@ -52,9 +52,11 @@ class WorldModel(nn.Module):
     def pixels(self, stills: Stills) -> Tensor:
         return self.tensor(stills).float().mul_(2 / WHITE).sub_(1)
 
-    def given(self, context: FrameContext, buttons: NDArray[np.int64]) -> Given:
+    def conditioning(self, context: FrameContext, buttons: NDArray[np.int64]) -> Conditioning:
         pressed = self.tensor(np.column_stack([context.buttons, buttons]))
-        return Given(self.pixels(context.stills), pressed, torch.zeros(len(buttons), device=self.device))
+        return Conditioning(
+            self.pixels(context.stills), pressed, torch.zeros(len(buttons), device=self.device)
+        )
 
     @torch.inference_mode()
     def predict(
@@ -68,13 +70,15 @@ class WorldModel(nn.Module):
         stills, kinds = [], []
         for start in range(0, len(buttons), BATCH):
             part = slice(start, start + BATCH)
-            given = self.given(FrameContext(context.stills[part], context.buttons[part]), buttons[part])
-            logits = self.head(given).cpu().numpy()
-            logits[:, _AMBUSHES] -= _AMBUSH_DISCOUNT
+            conditioning = self.conditioning(
+                FrameContext(context.stills[part], context.buttons[part]), buttons[part]
+            )
+            logits = self.head(conditioning).cpu().numpy()
+            logits[:, _ENCOUNTERS] -= _ENCOUNTER_LOGIT_PENALTY
             logits[:, list(never)] = -np.inf
             kinds.append(kind := _choose(logits, rng))
             noise = self.tensor(rng.standard_normal((len(kind), HEIGHT, WIDTH), np.float32))
-            drawn = self.denoiser.sample(noise, given, self.tensor(kind), euler_steps)
+            drawn = self.denoiser.sample(noise, conditioning, self.tensor(kind), euler_steps)
             # Rounding to the game's own levels keeps faint errors from adding up.
             stills.append(((drawn + 1) * (WHITE / 2)).round().byte().cpu().numpy())
         return Prediction(np.concatenate(stills), np.concatenate(kinds))
@@ -83,5 +87,5 @@ class WorldModel(nn.Module):
 def _choose(logits: NDArray[np.float32], rng: Generator) -> NDArray[np.int64]:
     """The likeliest kind. Whether a text or a battle ends is drawn, or it might never."""
     likeliest = logits.argmax(1)
-    drawn = (logits[:, _BY_CHANCE] + rng.gumbel(size=(len(logits), len(_BY_CHANCE)))).argmax(1)
-    return np.where(np.isin(likeliest, _BY_CHANCE), np.array(_BY_CHANCE)[drawn], likeliest)
+    drawn = (logits[:, _SAMPLED_KINDS] + rng.gumbel(size=(len(logits), len(_SAMPLED_KINDS)))).argmax(1)
+    return np.where(np.isin(likeliest, _SAMPLED_KINDS), np.array(_SAMPLED_KINDS)[drawn], likeliest)

@@ -8,7 +8,7 @@ PresetName: TypeAlias = Literal["small", "full"]
 Width = Annotated[int, Field(ge=16, le=1024, multiple_of=16)]
 
 
-class Shape(BaseModel):
+class NetworkShape(BaseModel):
     """The limits keep a damaged file from asking for all of the memory."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -24,7 +24,7 @@ class Shape(BaseModel):
 class Preset(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    shape: Shape
+    shape: NetworkShape
     steps: int
     batch: int
     head_batch: int
@@ -33,14 +33,16 @@ class Preset(BaseModel):
 
 PRESETS: dict[PresetName, Preset] = {
     "small": Preset(
-        shape=Shape(fold=8, widths=(96, 144), blocks=2, second_kernel=1, condition=64, head=48),
+        shape=NetworkShape(fold=8, widths=(96, 144), blocks=2, second_kernel=1, condition=64, head=48),
         steps=11_000,
         batch=24,
         head_batch=48,
         learning_rate=3e-3,
     ),
     "full": Preset(
-        shape=Shape(fold=2, widths=(96, 192, 256, 320), blocks=2, second_kernel=3, condition=208, head=80),
+        shape=NetworkShape(
+            fold=2, widths=(96, 192, 256, 320), blocks=2, second_kernel=3, condition=208, head=80
+        ),
         steps=200_000,
         batch=32,
         head_batch=64,

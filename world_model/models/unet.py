@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .presets import Shape
+from .presets import NetworkShape
 
 GROUPS, ATTENTION_HEADS = 8, 4
 
@@ -21,8 +21,8 @@ class AdaptiveNorm(nn.Module):
         return torch.addcmul(shift, functional.group_norm(cells, GROUPS), 1 + scale)
 
 
-class Block(nn.Module):
-    def __init__(self, width: int, shape: Shape) -> None:
+class ResBlock(nn.Module):
+    def __init__(self, width: int, shape: NetworkShape) -> None:
         super().__init__()
         self.norm = AdaptiveNorm(width, shape.condition)
         self.first = nn.Conv2d(width, width, 3, padding=1)
@@ -33,8 +33,8 @@ class Block(nn.Module):
         return cells + self.second(functional.silu(self.first(self.norm(cells, condition))))
 
 
-class Attention(nn.Module):
-    def __init__(self, width: int, shape: Shape) -> None:
+class SelfAttention(nn.Module):
+    def __init__(self, width: int, shape: NetworkShape) -> None:
         super().__init__()
         self.norm = AdaptiveNorm(width, shape.condition)
         self.step = nn.MultiheadAttention(width, ATTENTION_HEADS, batch_first=True)
@@ -48,17 +48,17 @@ class Attention(nn.Module):
 class UNet(nn.Module):
     """Keeps the shape [batch, widths[0], rows, columns]."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: NetworkShape) -> None:
         super().__init__()
         *outer, inner = shape.widths
 
         def blocks(width: int) -> list[nn.Module]:
-            return [Block(width, shape) for _ in range(shape.blocks)]
+            return [ResBlock(width, shape) for _ in range(shape.blocks)]
 
         steps = list(pairwise(shape.widths))
         self.down = nn.ModuleList(nn.ModuleList(blocks(width)) for width in outer)
         self.halve = nn.ModuleList(nn.Conv2d(fine, coarse, 3, 2, 1) for fine, coarse in steps)
-        self.middle = nn.ModuleList([Attention(inner, shape), *blocks(inner)])
+        self.middle = nn.ModuleList([SelfAttention(inner, shape), *blocks(inner)])
         self.widen = nn.ModuleList(nn.Conv2d(coarse, 4 * fine, 1) for fine, coarse in steps)
         self.up = nn.ModuleList(nn.ModuleList(blocks(width)) for width in outer)
 

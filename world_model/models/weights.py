@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import replace_file
-from ..data.dataset import Plan
+from ..data.dataset import CollectionPlan
 from .model import WorldModel, best_device
 from .presets import Preset
 
@@ -20,24 +20,24 @@ MODEL, CHECKPOINT = "tallgrass.world-model", "tallgrass.world-model-checkpoint"
 FORMAT_VERSION = "1"
 
 
-class Card(BaseModel):
+class ModelCard(BaseModel):
     """How a model was made."""
 
     preset: Preset
     seed: int
-    data: Plan
+    data: CollectionPlan
     transitions: int  # that it could be trained on
     steps_done: int = 0
     processor_seconds: float = 0.0
 
 
-def write_tensors(path: Path, kind: str, card: Card, tensors: dict[str, Tensor]) -> None:
+def write_tensors(path: Path, kind: str, card: ModelCard, tensors: dict[str, Tensor]) -> None:
     plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     notes = {"kind": kind, "format_version": FORMAT_VERSION, "card": card.model_dump_json()}
     replace_file(path, save(plain, notes | {"sha256": _checksum(plain)}))
 
 
-def read_tensors(path: Path, kind: str) -> tuple[Card, dict[str, Tensor]]:
+def read_tensors(path: Path, kind: str) -> tuple[ModelCard, dict[str, Tensor]]:
     if not path.is_file():
         raise _refusal(path, "there is no such file")
     try:
@@ -49,7 +49,7 @@ def read_tensors(path: Path, kind: str) -> tuple[Card, dict[str, Tensor]]:
                 raise _refusal(
                     path, f"its format version is {found}, and this Tallgrass reads {FORMAT_VERSION}"
                 )
-            card = Card.model_validate_json(notes.get("card", ""))
+            card = ModelCard.model_validate_json(notes.get("card", ""))
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (OSError, SafetensorError, ValidationError):
         raise _refusal(path, "it is unreadable, truncated, damaged or not safetensors") from None
@@ -58,11 +58,11 @@ def read_tensors(path: Path, kind: str) -> tuple[Card, dict[str, Tensor]]:
     return card, tensors
 
 
-def save_model(path: Path, model: WorldModel, card: Card) -> None:
+def save_model(path: Path, model: WorldModel, card: ModelCard) -> None:
     write_tensors(path, MODEL, card, {name: tensor.half() for name, tensor in model.state_dict().items()})
 
 
-def load_model(path: Path | None = None) -> tuple[WorldModel, Card]:
+def load_model(path: Path | None = None) -> tuple[WorldModel, ModelCard]:
     """By default, the shipped one."""
     path = path or SHIPPED_MODEL
     card, tensors = read_tensors(path, MODEL)
@@ -74,7 +74,7 @@ def load_model(path: Path | None = None) -> tuple[WorldModel, Card]:
     return model.to(best_device()).eval(), card
 
 
-def require_game(card: Card, game: str) -> None:
+def require_game(card: ModelCard, game: str) -> None:
     if card.data.game != game:
         raise BadInput(
             f"The model is of {card.data.game}, and this is {game}. Make one with `tallgrass world-model "

@@ -77,11 +77,11 @@ class OfflineLearner:
         data, rows = self._data, self._data.rows[batch]
         actions, chosen = self._tensor(data.actions[batch])[:, None], self._tensor(data.chosen[batch])
         scores = action_scores(self._policy, data, rows)
-        log_chances = scores.log_softmax(1)
-        surprise = -log_chances.gather(1, actions)[:, 0]
+        log_probs = scores.log_softmax(1)
+        surprise = -log_probs.gather(1, actions)[:, 0]
         if self._method == "cloning":
             allowed = self._tensor(data.masks[rows])
-            any_other = -(log_chances * allowed).sum(1) / allowed.sum(1)
+            any_other = -(log_probs * allowed).sum(1) / allowed.sum(1)
             return (((1 - DOUBT) * surprise + DOUBT * any_other) * chosen).mean()
         # The penalty, logsumexp(Q) - Q(action), is the same number as the surprise.
         error = smooth_l1_loss(scores.gather(1, actions)[:, 0], self._returns(batch))

@@ -17,7 +17,7 @@ from tallgrass.executor.navigation.walkers import SHIPPED_POLICY
 from tallgrass.executor.navigation.weights import load_weights
 from tallgrass.executor.training.algorithms.ppo import PPOLearner
 from tallgrass.executor.training.curriculum import RewardStage, load_curriculum, parse_curriculum
-from tallgrass.executor.training.samplers import OneOf, Rehearsing
+from tallgrass.executor.training.samplers import ListSampler, RehearsalSampler
 from tallgrass.executor.training.sharded_env import ShardedEnv
 from tallgrass.executor.training.trainer import BOARD, CHECKPOINT, PLOT, POLICY, train_policy
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -122,7 +122,10 @@ def test_a_stage_ends_on_success_and_holds_back_those_after_it(tmp_path):
 
 
 def test_rehearsal_takes_its_share_from_all_earlier_stages():
-    draw, rng = Rehearsing(OneOf("c"), [OneOf("a"), OneOf("b")], 0.4), np.random.default_rng(0)
+    draw, rng = (
+        RehearsalSampler(ListSampler("c"), [ListSampler("a"), ListSampler("b")], 0.4),
+        np.random.default_rng(0),
+    )
     drawn = [draw(rng) for _ in range(2000)]
     assert [drawn.count(task) / 2000 for task in "abc"] == pytest.approx([0.2, 0.2, 0.6], abs=0.04)
 
