@@ -12,7 +12,7 @@ ADAM_LIKE = 0.2  # the root mean square of an update, so that AdamW's learning r
 
 
 class Muon(torch.optim.Optimizer):
-    """Momentum, with each layer's update made nearly orthogonal."""
+    """SGD with Nesterov momentum, in which each layer's update is made nearly orthogonal."""
 
     def __init__(self, parameters: Iterable[Tensor], lr: float, weight_decay: float) -> None:
         super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay})

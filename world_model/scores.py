@@ -1,4 +1,4 @@
-"""What an evaluation reports. Errors are mean squares, with black 0 and white 1."""
+"""The schema of evaluation.json. Errors are mean squared pixel errors, with black 0 and white 1."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 
 class KindScore(BaseModel):
-    """One press, from a real past."""
+    """One-step scores for one kind of outcome, from a real context."""
 
     count: int
     accuracy: float | None  # by the reader, on the model's still; None for a kind that it cannot name
@@ -17,7 +17,7 @@ class KindScore(BaseModel):
 
 
 class RolloutScore(BaseModel):
-    """The mean over all the presses of rollouts."""
+    """Means over all the steps of some rollouts."""
 
     error: float
     copy_last_error: float  # of the last real still that the model was given
@@ -25,13 +25,15 @@ class RolloutScore(BaseModel):
 
 
 class BreakingPoint(BaseModel):
+    """The kind of outcome whose accuracy falls below the threshold at the shortest horizon."""
+
     kind: str
     horizon: int
     accuracy: float
 
 
 class RoundTripScore(BaseModel):
-    """Through a door and back, with no correction."""
+    """Scores for going through a door and back with no correction: a test of the model's memory."""
 
     count: int
     came_back: float  # the reader saw a new scene on the way back
@@ -42,11 +44,15 @@ class RoundTripScore(BaseModel):
 
 
 class ContextScore(BaseModel):
+    """Scores for one length of context."""
+
     outcome_accuracy: float
     error: dict[str, float]  # by horizon
 
 
 class Evaluation(BaseModel):
+    """The whole report of `world-model evaluate`."""
+
     format_version: Literal[1] = 1
     game: str
     held_out_worlds: list[int]  # without any, maps were held out

@@ -1,4 +1,8 @@
-"""Walking to a goal by the screen alone, many walks at once, in the model or on any other ground."""
+"""The walking task of the transfer test and WorldModel-v0: reach a goal cell by the screen alone.
+
+`Walks` holds the task's rules, for many episodes at once. A `Dynamics` says what each press does: the world
+model here, or the emulator in experiments/world_model/.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
@@ -18,7 +22,7 @@ from .data.kinds import OutcomeKind
 from .models.model import WorldModel
 
 SPARE_PRESSES = 8  # a walk is over after twice the route's steps and these
-PROGRESS_REWARD, PRESS_REWARD, ARRIVAL_REWARD, LEAVING_REWARD = 0.1, -0.05, 1.0, -1.0  # rewards
+PROGRESS_REWARD, PRESS_REWARD, ARRIVAL_REWARD, LEAVING_REWARD = 0.1, -0.05, 1.0, -1.0
 OFFSETS = np.array([direction.offset for direction in Direction])
 _LEAVING = (OutcomeKind.DOOR, OutcomeKind.EDGE, OutcomeKind.CARRIED)
 _INTERRUPTIONS = [
@@ -29,6 +33,8 @@ IntArray = NDArray[np.int64]
 
 
 class WalkTask(NamedTuple):
+    """One episode's start and goal."""
+
     world: int
     start: StartState
     still: Stills  # the real one, at the start
@@ -38,26 +44,35 @@ class WalkTask(NamedTuple):
 
     @property
     def is_detour(self) -> bool:
-        """The shortest way has a step away from the goal."""
+        """Whether the shortest way has a step away from the goal."""
         return self.steps > abs(self.goal[0]) + abs(self.goal[1])
 
 
 class MoveBatch(NamedTuple):
+    """What one press did, in each of several walks."""
+
     stills: Stills
     offsets: IntArray  # by which each player moved
     left: NDArray[np.bool_]  # the area
 
 
 class Dynamics(Protocol):
-    """Holds a walk in each of its numbered slots."""
+    """The transition function of the walking task. It holds one walk in each of its numbered slots."""
 
-    def begin(self, slot: int, task: WalkTask) -> None: ...
+    def begin(self, slot: int, task: WalkTask) -> None:
+        """Puts a slot at the task's start."""
+        ...
 
-    def step(self, slots: IntArray, directions: IntArray) -> MoveBatch: ...
+    def step(self, slots: IntArray, directions: IntArray) -> MoveBatch:
+        """Presses a direction in each of these slots."""
+        ...
 
 
 class ModelDynamics:
-    """The head gives the move and the end. It may not choose text or battles, which no walker deals with."""
+    """The world model as `Dynamics`. The outcome head gives the move, and whether the area was left.
+
+    It may not choose text or battles, since no walker deals with those.
+    """
 
     def __init__(self, model: WorldModel, slots: int, euler_steps: int, rng: Generator) -> None:
         self._model, self._euler_steps, self.rng = model, euler_steps, rng
@@ -78,6 +93,8 @@ class ModelDynamics:
 
 
 class WalkResults(NamedTuple):
+    """The rewards and episode ends of one step, in each of several walks."""
+
     rewards: NDArray[np.float64]
     arrived: NDArray[np.bool_]
     terminated: NDArray[np.bool_]
@@ -85,7 +102,7 @@ class WalkResults(NamedTuple):
 
 
 class Walks:
-    """The rules of a walk, which are the same on any ground."""
+    """The observations, rewards and episode ends of the walking task, on any `Dynamics`."""
 
     def __init__(self, dynamics: Dynamics, slots: int) -> None:
         self._dynamics, self.slots = dynamics, np.arange(slots)
@@ -98,6 +115,7 @@ class Walks:
         self._presses_left[slot] = 2 * task.steps + SPARE_PRESSES
 
     def see(self, slots: IntArray) -> Sights:
+        """The observations of these slots."""
         return sights(self.stills[slots], self._goals[slots])
 
     def step(self, slots: IntArray, directions: IntArray) -> WalkResults:
@@ -119,7 +137,7 @@ class Walks:
 
 
 class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
-    """An episode is a walk to a goal. Only its first still is real.
+    """WorldModel-v0: a walk to a goal inside the world model. Only an episode's first still is real.
 
     Observation
         `still`, 1x72x80 in grey, and `goal`, as (x, y) in cells from the player.

@@ -14,14 +14,14 @@ LOCK, DRAFT = ".lock", ".partial"
 
 
 def sync(file: BinaryIO) -> int:
-    """Puts what was written on the disk, and says how much that is."""
+    """Flushes a file to the disk, and returns its position."""
     file.flush()
     os.fsync(file.fileno())
     return file.tell()
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """A reader finds either the old file or the whole new one."""
+    """Writes a file atomically: a reader finds either the old one or the whole new one."""
     draft = path.with_name(f".{path.name}{DRAFT}")
     with draft.open("wb") as file:
         file.write(content)
@@ -30,15 +30,16 @@ def replace_file(path: Path, content: bytes) -> None:
 
 
 def contents(folder: Path) -> set[str]:
-    """The names in it, less the lock and any write that was cut short."""
+    """The names in a folder, less the lock and any write that was cut short."""
     return {path.name for path in folder.iterdir() if not path.name.endswith(DRAFT)} - {LOCK}
 
 
 @contextmanager
 def claimed(folder: Path, marker: str | None = None, *, early: tuple[str, ...] = ()) -> Iterator[None]:
-    """The folder, made if need be, for this process alone. The system drops the lock when the process dies.
+    """Locks a folder for this process, and makes it if need be. The lock goes if the process dies.
 
-    With a `marker`, it must hold that file from an earlier go, or nothing but what is written `early`.
+    With a `marker`, the folder must hold that file from an earlier run, or nothing but the names in `early`,
+    which are written before the marker is.
     """
     try:
         folder.mkdir(parents=True, exist_ok=True)

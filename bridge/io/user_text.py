@@ -6,6 +6,7 @@ from .errors import BadInput
 
 
 def read_user_text(path: Path, max_bytes: int) -> str:
+    """Reads UTF-8, with or without a byte order mark. Any failure raises `BadInput` with the cause."""
     try:
         if path.stat().st_size > max_bytes:
             raise BadInput(f"{path} is over the limit of {max_bytes:,} bytes.")

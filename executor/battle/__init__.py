@@ -1,1 +1,7 @@
-"""The learned battle policy: its network, its file, and its training."""
+"""Choosing each action in a battle. Start with `battlers`: the `Battler` protocol and `make_battler`.
+
+- `rule_battler`: the classical baseline. `careful_battler`: its form for Nuzlocke rules.
+- The learned policy: `architecture` (the network and its file format), `network` (for SB3) and
+  `policy_battler` (for playing, without torch).
+- Its training: `task`, `imitation`, `evaluation` and curriculum.toml.
+"""

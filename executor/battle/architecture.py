@@ -10,8 +10,10 @@ from typing import Any
 from ...envs.battle.observation import OBSERVATION_VERSION, ROWS, SCENE
 from ..training.policy_file import PolicyForm
 
-WIDTH, SUMMARY, JUDGE = 64, 128, 48
+WIDTH, SUMMARY, SCORER = 64, 128, 48  # the sizes of a row's embedding, the pooled state and the last layer
 
+# The tensors of a policy file. `judge` and `verdict` are the last hidden layer's inputs from an action's row
+# and from the summary.
 SHAPES: dict[str, tuple[int, ...]] = {
     "scene_weight": (SCENE, WIDTH),
     "scene_bias": (WIDTH,),
@@ -21,10 +23,10 @@ SHAPES: dict[str, tuple[int, ...]] = {
     **{f"{kind}_bias": (count if kind == "other" else 1, WIDTH) for kind, (count, _) in ROWS.items()},
     "summary_weight": ((2 + len(ROWS)) * WIDTH, SUMMARY),
     "summary_bias": (SUMMARY,),
-    **{f"{kind}_judge_weight": (WIDTH, JUDGE) for kind in ROWS},
-    "verdict_weight": (SUMMARY, JUDGE),
-    "verdict_bias": (JUDGE,),
-    "logit_weight": (JUDGE, 1),
+    **{f"{kind}_judge_weight": (WIDTH, SCORER) for kind in ROWS},
+    "verdict_weight": (SUMMARY, SCORER),
+    "verdict_bias": (SCORER,),
+    "logit_weight": (SCORER, 1),
 }
 FORM = PolicyForm("tallgrass.battle", "battle", OBSERVATION_VERSION, SHAPES)
 
@@ -42,6 +44,8 @@ def forward(library: Any, weights: Mapping[str, Any], observations: Any) -> tupl
         start += count * width
     pooled = [scene, hidden["member"].sum(1) / 3, *(library.amax(rows, 1) for rows in hidden.values())]
     summary = relu(library.concatenate(pooled, 1) @ weights["summary_weight"] + weights["summary_bias"])
-    judged = library.concatenate([rows @ weights[f"{kind}_judge_weight"] for kind, rows in hidden.items()], 1)
-    verdict = summary @ weights["verdict_weight"] + weights["verdict_bias"]
-    return (relu(judged + verdict[:, None]) @ weights["logit_weight"])[..., 0], summary
+    from_rows = library.concatenate(
+        [rows @ weights[f"{kind}_judge_weight"] for kind, rows in hidden.items()], 1
+    )
+    from_summary = summary @ weights["verdict_weight"] + weights["verdict_bias"]
+    return (relu(from_rows + from_summary[:, None]) @ weights["logit_weight"])[..., 0], summary

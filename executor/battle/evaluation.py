@@ -1,4 +1,4 @@
-"""One battle from its seed, fought by the learned policy or by the rules."""
+"""Evaluating the learned policy, or the rules, in one battle."""
 
 from collections.abc import Callable
 
@@ -22,7 +22,7 @@ def _chooser(weights: Weights | None, scenario: Scenario) -> Callable[[Snapshot]
 def fight(
     weights: Weights | None, env: BattleEnv, seed: int, scenario: Scenario | None = None
 ) -> EpisodeResult:
-    """Without weights, the rules fight. Without a scenario, the seed draws one."""
+    """Plays one battle. Without weights, the rules fight. Without a scenario, the seed samples one."""
     env.reset(seed=seed, options={"scenario": scenario})
     choose, turns = _chooser(weights, env.scenario), 0
     while True:

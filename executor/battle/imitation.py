@@ -1,10 +1,11 @@
-"""Learning the rule battler's choices, and what came of them."""
+"""The battle policy's imitation stage, with the rule battler as the teacher."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
@@ -12,45 +13,45 @@ from ...bridge.creatures import ItemRole
 from ...bridge.snapshot import BattleAction, UseItem
 from ...envs.battle.actions import Other
 from ...envs.battle.environment import BattleEnv, BattleSimEnv
+from ..training.algorithms.cloning import TeacherBCLearner, label_smoothed, nll_terms
+from ..training.algorithms.offline import MASKED
 from ..training.curriculum import ImitationStage
 from ..training.samplers import Draw
 from .network import BattlePolicy
 from .rule_battler import RuleBattler
 
-DOUBT = 0.1  # spread over the other actions, so that PPO still tries what the rules never do
 CRITIC_WEIGHT = 0.25
-MOST_TURNS = 40  # the rest of a longer battle is the same few turns again
+MAX_TURNS = 40  # the rest of a longer battle is the same few turns again
 
 
 def _number_of(action: BattleAction, env: BattleEnv) -> int | None:
-    """None for the rare choice that no action stands for."""
+    """The action's index in the environment's action space. None for the rare choice that has none."""
     if isinstance(action, UseItem) and env.scenario.rules.items[action.item].role is ItemRole.CAPTURE:
         return Other.THROW
     return next((number for number, choice in env.choices.items() if choice == action), None)
 
 
-class BattleBCLearner:
-    def __init__(self, stage: ImitationStage[Any], policy: BattlePolicy, draw: Draw) -> None:
-        self._stage, self._policy, self._env = stage, policy, BattleSimEnv(draw=draw)
-        self.optimizer = torch.optim.Adam(policy.parameters(), betas=(0.9, 0.99))
+class BattleBCLearner(TeacherBCLearner):
+    """Behaviour cloning from the rule battler. The critic learns its returns, to give PPO a start."""
 
-    def run_round(self, number: int, seed: int) -> dict[str, float]:
-        stage, rng, device = self._stage, np.random.default_rng(seed), self._policy.device
-        rows = [row for episode in range(stage.episodes) for row in self._watch(seed + episode)]
-        lessons = [torch.tensor(np.array(column), device=device) for column in zip(*rows, strict=True)]
-        total = 0.0
-        for update in range(stage.updates if rows else 0):
-            self.optimizer.param_groups[0]["lr"] = stage.rate_at(number, update)
-            batch = torch.tensor(rng.integers(len(rows), size=stage.batch), device=device)
-            loss = self._loss(*(column[batch] for column in lessons))
-            self.optimizer.zero_grad()
-            loss.backward()
-            self.optimizer.step()
-            total += loss.item()
-        return {"loss": total / stage.updates}
+    def __init__(self, stage: ImitationStage[Any], policy: BattlePolicy, sampler: Draw) -> None:
+        super().__init__(stage, policy)
+        self._env = BattleSimEnv(draw=sampler)
 
-    def _watch(self, seed: int) -> list[tuple[Any, ...]]:
-        """For each turn: the observation, the mask, the rules' action and the return."""
+    def collect(self, seed: int, rng: np.random.Generator) -> Sequence[NDArray[Any]]:
+        rows = [row for episode in range(self._stage.episodes) for row in self._demonstrate(seed + episode)]
+        return [np.array(column) for column in zip(*rows, strict=True)]
+
+    def loss(self, columns: Sequence[Tensor]) -> Tensor:
+        observations, allowed, actions, returns = columns
+        features = self._policy.features_extractor(observations)
+        logits = self._policy.action_net(features).masked_fill(~allowed, MASKED)
+        nll, uniform_nll = nll_terms(logits, actions, allowed)
+        policy_loss = label_smoothed(nll.mean(), uniform_nll.mean())
+        return policy_loss + CRITIC_WEIGHT * mse_loss(self._policy.value_net(features)[:, 0], returns)
+
+    def _demonstrate(self, seed: int) -> list[tuple[Any, ...]]:
+        """Plays one battle. For each turn: the observation, the mask, the teacher's action and the return."""
         env, turns, rewards = self._env, [], []
         observation, _ = env.reset(seed=seed)
         teacher, over, out_of_time = RuleBattler(env.scenario.rules), False, False
@@ -60,15 +61,5 @@ class BattleBCLearner:
             observation, reward, over, out_of_time, _ = env.play(action)
             rewards.append(reward)
         returns = list(accumulate(reversed(rewards)))[::-1]
-        pairs = zip(turns[:MOST_TURNS], returns, strict=False)
+        pairs = zip(turns[:MAX_TURNS], returns, strict=False)
         return [(*turn, np.float32(earned)) for turn, earned in pairs if turn[2] is not None]
-
-    def _loss(self, observations: Tensor, allowed: Tensor, actions: Tensor, returns: Tensor) -> Tensor:
-        features = self._policy.features_extractor(observations)
-        log_probs = self._policy.action_net(features).masked_fill(~allowed, -1e9).log_softmax(1)
-        chosen, any_other = (
-            log_probs.gather(1, actions[:, None]),
-            (log_probs * allowed).sum(1) / allowed.sum(1),
-        )
-        copying = -(1 - DOUBT) * chosen.mean() - DOUBT * any_other.mean()
-        return copying + CRITIC_WEIGHT * mse_loss(self._policy.value_net(features)[:, 0], returns)

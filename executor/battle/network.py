@@ -15,7 +15,7 @@ from .architecture import SHAPES, SUMMARY, WIDTH, forward
 
 
 class RowScorer(BaseFeaturesExtractor):
-    """Its features are the logits, and then the summary."""
+    """The battle network as an SB3 feature extractor. Its output is the logits, then the critic's input."""
 
     def __init__(self, space: spaces.Box) -> None:
         super().__init__(space, ACTIONS + SUMMARY)
@@ -40,6 +40,8 @@ class _Part(nn.Module):
 
 
 class BattlePolicy(MaskableActorCriticPolicy):
+    """The battle policy for SB3: `RowScorer`'s logits as they are, and a small critic."""
+
     def __init__(self, *spaces_and_schedule: Any) -> None:
         super().__init__(*spaces_and_schedule, features_extractor_class=RowScorer, net_arch=[])
         self.action_net = _Part(slice(ACTIONS))
@@ -53,9 +55,11 @@ class BattlePolicy(MaskableActorCriticPolicy):
         return cls(observation_space(), spaces.Discrete(ACTIONS), lambda _: 0.0)
 
     def export(self) -> Weights:
+        """The actor's weights, as a policy file holds them."""
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self._actor().items()}
 
     def adopt(self, weights: Weights) -> None:
+        """Loads the actor's weights from those of a policy file. The critic stays as it is."""
         self._actor().load_state_dict({name: torch.tensor(tensor) for name, tensor in weights.items()})
 
     def _actor(self) -> nn.ParameterDict:

@@ -17,7 +17,7 @@ MAX_SWITCHES = 4  # in a row; against a foe that does no harm, nothing else woul
 
 
 class PolicyBattler:
-    """Takes the policy's likeliest action of those on offer."""
+    """A `Battler` that takes the learned policy's likeliest allowed action."""
 
     def __init__(self, weights: Weights, rulebook: Rulebook) -> None:
         self._weights, self._rules, self._observer = weights, rulebook, Observer(rulebook)
@@ -32,6 +32,7 @@ class PolicyBattler:
         return self.pursue(snapshot, "win" if aim.fight or not battle.wild else "flee")
 
     def pursue(self, snapshot: Snapshot, goal: Goal) -> BattleAction:
+        """Chooses an action for one of the goals that the policy was trained on."""
         offered = choices(snapshot, goal, self._rules)
         logits = forward(np, self._weights, self._observer.observe(snapshot, goal, offered)[None])[0][0]
         free = snapshot.mode is Mode.COMMAND

@@ -1,4 +1,4 @@
-"""The battle policy, as the trainer sees it."""
+"""The battle policy's `TaskSpec`: what the trainers need to train it."""
 
 from ...envs.battle.environment import BattleSimEnv
 from ...envs.battle.invented import InventedRoster

@@ -1,4 +1,4 @@
-"""What the network's two forms, in torch and in numpy, have in common."""
+"""The navigation network's sizes and constants, shared by its torch and numpy forms."""
 
 import math
 

@@ -1,18 +1,13 @@
-"""Scoring a walker on generated grids that training never draws."""
+"""Evaluating a walker on a generated grid."""
 
 from ...envs.navigation.grid_env import NavigateGridEnv
-from ...envs.navigation.grid_tasks import GridSettings
 from ...envs.navigation.observation import WAIT
-from ..training.scores import FIRST_EXAM_SEED, EpisodeResult
+from ..training.scores import EpisodeResult
 from .walkers import Walker
 
 
-def sit_exam(walker: Walker, grids: GridSettings, episodes: int) -> list[EpisodeResult]:
-    env = NavigateGridEnv(**grids.model_dump())
-    return [walk(walker, env, FIRST_EXAM_SEED + episode) for episode in range(episodes)]
-
-
 def walk(walker: Walker, env: NavigateGridEnv, seed: int) -> EpisodeResult:
+    """Plays the episode that the seed gives."""
     env.reset(seed=seed)
     cost = 0
     while True:

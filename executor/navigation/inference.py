@@ -11,7 +11,7 @@ from .architecture import AHEAD, FAR, INSIDE, LOG_FAR, MAX_LOG_COST, SWEEPS_PER_
 
 
 def action_logits(weights: Weights, view: View) -> NDArray[np.float32]:
-    """Indexed [cell index, action]: the policy's preferences for a player on each cell, unmasked."""
+    """The policy's unmasked logits for a player on each cell, indexed [cell index, action]."""
     totals = _iterate(_move_costs(weights, view), index_of(view.waypoint))
     best = totals.min(axis=0, keepdims=True)
     distance = np.minimum(best, FAR)
@@ -29,6 +29,7 @@ def _move_costs(weights: Weights, view: View) -> NDArray[np.float32]:
 
 
 def _iterate(costs: NDArray[np.float32], waypoint: int) -> NDArray[np.float32]:
+    """Value iteration to its fixed point. Returns the costs to go, indexed [direction, cell index]."""
     # The last row is each cell's ceiling, so that one reduction finishes a sweep.
     choices = np.full((len(costs) + 1, CELLS), FAR, np.float32)
     choices[-1, waypoint] = 0

@@ -40,7 +40,7 @@ class ValueIteration(BaseFeaturesExtractor):
         return self.features(totals[torch.arange(len(player)), player])
 
     def costs_to_waypoint(self, terrain: Tensor, waypoint: Tensor) -> Tensor:
-        """Indexed [window, cell index, direction]: the believed cost of a way that starts with that move."""
+        """The predicted cost to go after choosing a move, indexed [window, cell index, direction]."""
         costs = self._move_costs(terrain)
         ceiling = FAR * (torch.arange(CELLS, device=waypoint.device)[:, None] != waypoint)
         values = ceiling
@@ -54,6 +54,7 @@ class ValueIteration(BaseFeaturesExtractor):
 
     @staticmethod
     def features(totals: Tensor) -> Tensor:
+        """The heads' input, from the four moves' costs to go. See FEATURES."""
         best = totals.amin(-1, keepdim=True)
         distance = best.clamp(max=FAR)
         return torch.cat([torch.exp(best - totals), distance / FAR, distance.log1p() / LOG_FAR], -1)
@@ -72,7 +73,7 @@ class ValueIteration(BaseFeaturesExtractor):
 
 
 class NavigationPolicy(MaskableMultiInputActorCriticPolicy):
-    """A linear action head and a small critic on `ValueIteration`."""
+    """The walking policy for SB3: a linear action head and a small critic on `ValueIteration`."""
 
     def __init__(self, *spaces_and_schedule: Any) -> None:
         heads = {"pi": [], "vf": [32]}
@@ -88,9 +89,11 @@ class NavigationPolicy(MaskableMultiInputActorCriticPolicy):
         return self.features_extractor
 
     def export(self) -> Weights:
+        """The actor's weights, as a policy file holds them."""
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self._actor().items()}
 
     def adopt(self, weights: Weights) -> None:
+        """Loads the actor's weights from those of a policy file. The critic stays as it is."""
         with torch.no_grad():
             for name, tensor in self._actor().items():
                 tensor.copy_(torch.tensor(weights[name]))

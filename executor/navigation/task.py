@@ -1,4 +1,4 @@
-"""The navigation policy, as the trainer sees it."""
+"""The navigation policy's `TaskSpec`: what the trainers need to train it."""
 
 from functools import partial
 
@@ -24,8 +24,8 @@ NAVIGATE = TaskSpec(
     FORM,
     NavigationPolicy,
     NavigateGridEnv,
-    lambda settings, _: partial(draw_task, settings=settings),  # each seed makes ground of its own
+    lambda settings, _: partial(draw_task, settings=settings),  # other seeds already give held-out grids
     NavigationBCLearner,
     _evaluate,
-    {"vf_coef": 0.05},  # the critic shares the map, and should not bend it to suit itself
+    {"vf_coef": 0.05},  # small, since the critic's loss also reaches the learned move costs
 )

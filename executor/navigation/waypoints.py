@@ -16,7 +16,7 @@ from .astar import cheapest_moves
 
 
 class RouteGuide:
-    """A `Guide`. `distance` is the least and the most steps to a goal."""
+    """A `WaypointSource` on the router. `distance` is the least and the most steps to a goal."""
 
     def __init__(self, router: Router, distance: tuple[int, int]) -> None:
         self._router, self._distance = router, distance
@@ -51,6 +51,7 @@ class RouteGuide:
         return self._segment and self._segment[1].view(snapshot)
 
     def _holds(self, segment: PathSegment, snapshot: Snapshot, goal: Position) -> bool:
+        """Whether the current segment still serves: the player is on it, and nobody has stepped into it."""
         cell = snapshot.position.cell
         if not segment.covers(cell) or cell == segment.waypoint != goal.cell:
             return False
@@ -58,6 +59,7 @@ class RouteGuide:
         return cell == goal.cell or not moved or set(snapshot.actors.values()).isdisjoint(segment.cells)
 
     def _cut(self, snapshot: Snapshot) -> tuple[PathSegment, SegmentWindow] | None:
+        """Cuts the route's next segment, and the window around it."""
         assert self._cost_to_go is not None
         graph, passage = self._router.graph, self._cost_to_go.passage
         area = self._router.atlas.areas[snapshot.position.area]
@@ -74,7 +76,7 @@ class RouteGuide:
         return segment, window
 
     def _on_foot(self, snapshot: Snapshot) -> EdgeCosts:
-        """Without doors, locks, obstacles, or a change between land and water."""
+        """Edge costs for plain walking: no doors, locks, obstacles, or change between land and water."""
         router, graph = self._router, self._router.graph
         passage = router.passages.under(router.circumstances(snapshot)._replace(hopeful=False))
         afloat = graph.tiles[graph.node(snapshot.position)] == Tile.WATER

@@ -1,8 +1,8 @@
-"""A navigation policy's file."""
+"""The file format of a navigation policy."""
 
 from ...envs.navigation.observation import OBSERVATION_VERSION
 from ..training.policy_file import PolicyForm
 from .architecture import SHAPES
 
 FORM = PolicyForm("tallgrass.navigate", "navigation", OBSERVATION_VERSION, SHAPES)
-encode_weights, load_weights = FORM.encode, FORM.load
+load_weights = FORM.load

@@ -1,4 +1,4 @@
-"""Training's curves, for TensorBoard as it goes and as one picture at the end."""
+"""Learning curves: for TensorBoard during training, and as one picture at the end."""
 
 import io
 import shutil
@@ -12,7 +12,7 @@ from .checkpoint import StageRecord
 
 
 def _points(stages: Sequence[StageRecord]) -> Iterator[tuple[int, str, str, float]]:
-    """The round, counted over all stages, the stage, what was measured, and the figure."""
+    """Each metric as (the round, counted over all stages; the stage; the metric's name; its value)."""
     number = 0
     for stage in stages:
         for measures in stage.rounds:
@@ -23,13 +23,17 @@ def _points(stages: Sequence[StageRecord]) -> Iterator[tuple[int, str, str, floa
 
 
 class TensorBoardLog:
-    """Starts afresh from the checkpoint's record, so that resuming leaves no doubled or dropped round."""
+    """Writes the stages' metrics for TensorBoard.
+
+    It empties its folder and starts from the checkpoint's record, so resuming doubles or drops no round.
+    """
 
     def __init__(self, folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         self._writer, self._written = SummaryWriter(str(folder)), 0
 
     def update(self, stages: Sequence[StageRecord]) -> None:
+        """Writes the points that are new since the last call."""
         points = list(_points(stages))
         for number, _, name, value in points[self._written :]:
             self._writer.add_scalar(name, value, number)
@@ -41,7 +45,7 @@ class TensorBoardLog:
 
 
 def plot_curves(stages: Sequence[StageRecord], classical: float) -> bytes:
-    """As a PNG."""
+    """A PNG of success rates and imitation loss by round. `classical` is the baseline's success rate."""
     points, figure = list(_points(stages)), Figure(figsize=(11, 4), layout="constrained")
     success, loss = figure.subplots(1, 2)
     curves = ((success, "success_rate", "-", "training episodes"), (success, "trial", ".", "trials"))

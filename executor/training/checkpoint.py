@@ -1,48 +1,53 @@
-"""All that training needs to go on, in one file that is replaced whole after each round."""
+"""A policy's training checkpoint: the network, the optimizer and the progress so far, in one file."""
 
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from pydantic import BaseModel, ValidationError
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from pydantic import BaseModel
 from torch import Tensor, nn
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import replace_file
+from ...bridge.io.tensor_file import TensorFormat, Tensors
 from .policy_file import PolicyForm
 from .scores import Score
 
 
 class StageRecord(BaseModel):
+    """The progress and the metrics of one stage of training."""
+
     name: str
-    rounds: list[dict[str, float]] = []  # what each finished round measured
-    exam: Score | None = None
+    rounds: list[dict[str, float]] = []  # the metrics of each finished round
+    exam: Score | None = None  # the held-out evaluation, once the stage has ended
     held_back: bool = False  # its rounds ran out below `promote_at`
 
 
 class TrainingRecord(BaseModel):
-    curriculum: dict[str, Any]
+    """The settings that training was started with, and its progress."""
+
+    curriculum: dict[str, Any]  # for offline training, its own settings
     stages: list[StageRecord]
 
 
 class TrainingCheckpoint(NamedTuple):
+    """A loaded checkpoint. Its tensors are named `network/NAME` and `optimizer/INDEX/NAME`."""
+
     record: TrainingRecord
-    tensors: dict[str, Tensor]
+    tensors: Tensors
 
     def restore_network(self, network: nn.Module) -> None:
         with torch.no_grad():
             for name, parameter in network.named_parameters():
-                parameter.copy_(self.tensors[f"network/{name}"])
+                parameter.copy_(torch.tensor(self.tensors[f"network/{name}"]))
 
     def restore_optimizer(self, optimizer: torch.optim.Optimizer) -> None:
         state: dict[int, dict[str, Tensor]] = defaultdict(dict)
         for key, tensor in self.tensors.items():
             if key.startswith("optimizer/"):
                 _, index, name = key.split("/")
-                state[int(index)][name] = tensor
+                state[int(index)][name] = torch.tensor(tensor)
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
 
@@ -52,18 +57,23 @@ def save_checkpoint(
     tensors: dict[str, Tensor] = {f"network/{name}": tensor for name, tensor in network.named_parameters()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
-    replace_file(
-        path, save(tensors, {"record": record.model_dump_json(), "kind": form.kind, **form.versions})
+    arrays = {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
+    replace_file(path, _format(form).encode(arrays, record=record.model_dump_json()))
+
+
+def load_checkpoint(path: Path, form: PolicyForm, settings: dict[str, Any]) -> TrainingCheckpoint:
+    """Reads a checkpoint, and refuses it unless its training was started with these settings."""
+    record, tensors = _format(form).read_with(path, "record", TrainingRecord)
+    if changed := [key for key in settings if record.curriculum.get(key) != settings[key]]:
+        raise BadInput(
+            f"{path.parent} holds training with other settings ({', '.join(changed)}). "
+            "Give the same curriculum and seed to go on with it, or another --out."
+        )
+    return TrainingCheckpoint(record, tensors)
+
+
+def _format(form: PolicyForm) -> TensorFormat:
+    # The first release wrote checkpoints without a checksum.
+    return TensorFormat(
+        form.kind, form.versions, "training checkpoint", "Give another --out.", checksum_required=False
     )
-
-
-def load_checkpoint(path: Path, form: PolicyForm) -> TrainingCheckpoint:
-    try:
-        with safe_open(path, "pt") as file:
-            metadata = file.metadata() or {}
-            record = TrainingRecord.model_validate_json(metadata.get("record", ""))
-            if not {"kind": form.kind, **form.versions}.items() <= metadata.items():
-                raise BadInput(f"{path} is of another policy or version. Give another --out.")
-            return TrainingCheckpoint(record, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
-    except (OSError, SafetensorError, ValidationError) as error:
-        raise BadInput(f"{path} is damaged or no training checkpoint. Give another --out.") from error

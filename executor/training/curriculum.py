@@ -1,4 +1,4 @@
-"""A curriculum: the stages of training, and the exam that follows each."""
+"""The schema of a curriculum file: the stages of training, and the exam (held-out evaluation) after each."""
 
 import math
 import re
@@ -40,6 +40,8 @@ class _Table(BaseModel):
 
 
 class CurriculumStage(_Table):
+    """The keys that every stage has."""
+
     name: str
     rounds: PositiveInt  # a checkpoint follows each
     promote_at: Share | None = None  # the stage ends as soon as a trial has this success rate, and must
@@ -48,6 +50,8 @@ class CurriculumStage(_Table):
 
 
 class ImitationStage(CurriculumStage, Generic[Tasks]):
+    """A stage of behaviour cloning from a scripted teacher: exact search, or the rule battler."""
+
     method: Literal["imitation"]
     tasks: Tasks = _DEFAULTS
     episodes: int = Field(default=512, ge=1, le=20_000)  # drawn afresh for each round
@@ -56,11 +60,14 @@ class ImitationStage(CurriculumStage, Generic[Tasks]):
     learning_rate: PositiveFloat = 0.02  # falls to zero over the stage
 
     def rate_at(self, round_number: int, update: int) -> float:
+        """The learning rate for an update, with cosine decay over the stage."""
         done = (round_number + update / self.updates) / self.rounds
         return self.learning_rate * (1 + math.cos(math.pi * done)) / 2
 
 
 class RewardStage(CurriculumStage):
+    """The keys of a stage that runs PPO: its hyperparameters."""
+
     envs: int = Field(default=32, ge=1, le=4096)
     steps: int = Field(default=64, ge=2)  # of each environment in a round
     epochs: PositiveInt = 2
@@ -68,7 +75,7 @@ class RewardStage(CurriculumStage):
     learning_rate: PositiveFloat = 1e-4
     gae_lambda: Share = 0.95
     entropy: NonNegativeFloat = 0.0
-    anneal: bool = False  # both of these fall to zero over the stage
+    anneal: bool = False  # the learning rate and the entropy bonus fall to zero over the stage
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
@@ -80,22 +87,30 @@ class RewardStage(CurriculumStage):
 
 
 class PPOStage(RewardStage, Generic[Tasks]):
+    """A stage of PPO on generated tasks."""
+
     method: Literal["ppo"]
     tasks: Tasks = _DEFAULTS
 
 
 class DrillStage(RewardStage):
+    """A stage of PPO on the walks or battles that failed in earlier playthroughs."""
+
     method: Literal["drill"]
     runs: tuple[Path, ...] = Field(min_length=1)  # from the curriculum's folder
 
 
 class Exam(_Table, Generic[Tasks]):
+    """The held-out evaluation that follows each stage."""
+
     episodes: PositiveInt = 500
     success_rate: Share = 0.0  # the goal, after the last stage
     tasks: Tasks = _DEFAULTS
 
 
 class Curriculum(_Table, Generic[Tasks]):
+    """A whole curriculum file. `Tasks` is the type of its `tasks` tables, which depends on the policy."""
+
     format_version: Literal[1] = 1
     policy: Literal["navigate", "battle"]
     seed: NonNegativeInt = 0
@@ -106,12 +121,13 @@ class Curriculum(_Table, Generic[Tasks]):
 
 
 def parse_curriculum(table: dict[str, Any]) -> Curriculum[Any]:
-    """Raises pydantic's ValidationError."""
+    """Validates a curriculum that is given as a dictionary. Raises pydantic's ValidationError."""
     kind: Any = Curriculum
     return kind[_TASK_SETTINGS.get(str(table.get("policy")), GridSettings)].model_validate(table)
 
 
 def load_curriculum(path: Path) -> Curriculum[Any]:
+    """Reads a curriculum file. A mistake raises `BadInput` that names the key or shows the line."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_CHARACTERS + 1)

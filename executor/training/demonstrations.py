@@ -1,4 +1,4 @@
-"""What a dataset holds of one episode, and the transitions that are learned from."""
+"""Demonstrations in memory: one recorded episode, and a table of transitions for offline learning."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ WHOLE = "vector"  # the name of an observation that has no parts
 
 @dataclass(frozen=True)
 class Demonstration:
-    """As in Minari, there is one more observation and mask than there are actions."""
+    """One recorded episode. As in Minari, there is one more observation and mask than there are actions."""
 
     observations: Columns
     masks: NDArray[np.bool_]
@@ -31,7 +31,7 @@ class Demonstration:
         terminated: bool,
         **notes: Any,
     ) -> "Demonstration":
-        """From each (observation, mask), and each (action, reward, forced) between them."""
+        """Builds one from each (observation, mask), and each (action, reward, forced) between them."""
         observations, masks = zip(*seen, strict=True)
         parts = [one if isinstance(one, dict) else {WHOLE: one} for one in observations]
         actions, rewards, forced = zip(*done, strict=True)
@@ -47,7 +47,11 @@ class Demonstration:
 
 
 class Transitions:
-    """Episodes end to end. Transition i leads from row `rows[i]` to the row after it."""
+    """The transitions of many episodes, as arrays.
+
+    `observations` and `masks` have a row for each observation. The other arrays have one for each transition,
+    and transition i leads from row `rows[i]` to the row after it.
+    """
 
     def __init__(self, episodes: Sequence[Demonstration]) -> None:
         join = np.concatenate

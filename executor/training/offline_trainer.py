@@ -1,4 +1,4 @@
-"""Takes a policy through rounds of offline learning, going on from the folder's checkpoint."""
+"""`tallgrass imitate`: trains a policy on a dataset of demonstrations, by behaviour cloning or CQL."""
 
 import hashlib
 import math
@@ -6,54 +6,48 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 import torch
 from pydantic import BaseModel
-from stable_baselines3.common.utils import get_device
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import replace_file
+from ...bridge.io.training_loop import TrainingJob, run_training
+from .algorithms.cloning import BCLearner
+from .algorithms.cql import CQLLearner
 from .algorithms.offline import Method, OfflineLearner, agreement
-from .checkpoint import StageRecord, TrainingRecord, save_checkpoint
+from .checkpoint import StageRecord, TrainingRecord, load_checkpoint, save_checkpoint
 from .demonstrations import Transitions
-from .trainer import CHECKPOINT, POLICY, REPORT, SUBJECTS, claim, find_checkpoint, one_thread
+from .trainer import POLICY, REPORT, TASK_SPECS, derive_seed, initial_policy, one_thread
 
-# By policy: the batch and the learning rate.
-PACES = {"battle": (128, 0.001), "navigate": (32, 0.02)}
+BATCH_SIZES = {"battle": 128, "navigate": 32}
+LEARNING_RATES = {"battle": 0.001, "navigate": 0.02}
 
 
 class OfflineConfig(BaseModel):
+    """The settings of offline training."""
+
     policy: Literal["battle", "navigate"]
     method: Method
     seed: int = 0
-    conservatism: float = 1.0
-    learning_rate: float | None = None
+    conservatism: float = 1.0  # CQL's alpha
+    learning_rate: float | None = None  # by default, from LEARNING_RATES
 
 
 class ImitationReport(BaseModel):
+    """The result of offline training, as in report.json."""
+
     format_version: Literal[1] = 1
     policy: Path
-    lesson: OfflineConfig
+    lesson: OfflineConfig  # the settings
     rounds: int
     losses: list[float]  # by round
-    transitions: dict[str, int]  # by split, as is the next
-    agreement: dict[str, float | None]  # with the player's choices
+    transitions: dict[str, int]  # by split
+    agreement: dict[str, float | None]  # with the player's choices, by split
     players: list[str]
 
 
-def make_learner(lesson: OfflineConfig, data: Transitions, policy: torch.nn.Module) -> OfflineLearner:
-    batch, rate = PACES[lesson.policy]
-    return OfflineLearner(
-        lesson.method, policy, data, batch, lesson.learning_rate or rate, lesson.conservatism
-    )
-
-
-def round_seed(seed: int, number: int) -> int:
-    return int(np.random.SeedSequence(seed, spawn_key=(number,)).generate_state(1)[0]) >> 1
-
-
 def imitate(
-    lesson: OfflineConfig,
+    config: OfflineConfig,
     splits: dict[str, Transitions],
     players: list[str],
     rounds: int,
@@ -61,42 +55,80 @@ def imitate(
     start: Path | None = None,
     on_round: Callable[[int], None] = lambda _: None,
 ) -> ImitationReport:
-    """Learns from `splits["train"]` alone. More rounds in the same folder go on from the last."""
-    subject, data = SUBJECTS[lesson.policy], splits["train"]
-    weights = start and subject.form.load(start)
-    settings = lesson.model_dump() | {
-        "dataset": hashlib.sha256(data.actions.tobytes() + data.rewards.tobytes()).hexdigest(),
-        "from": start and hashlib.sha256(start.read_bytes()).hexdigest(),
-    }
-    with claim(folder), one_thread():
-        checkpoint = find_checkpoint(folder, subject, settings)
-        torch.manual_seed(round_seed(lesson.seed, 0))
-        policy = subject.policy.untrained().to(get_device())
-        if weights:
-            policy.adopt(weights)
-        learner = make_learner(lesson, data, policy)
-        record = TrainingRecord(curriculum=settings, stages=[StageRecord(name=lesson.method)])
-        if checkpoint:
-            record = checkpoint.record
-            checkpoint.restore_network(policy)
-            checkpoint.restore_optimizer(learner.optimizer)
-        done = record.stages[0].rounds
-        while len(done) < rounds:
-            done.append(learner.run_round(len(done), round_seed(lesson.seed, len(done))))
-            if not math.isfinite(done[-1]["loss"]):
-                raise BadInput(f"The loss was not finite in round {len(done)}. Give a lower --learning-rate.")
-            save_checkpoint(folder / CHECKPOINT, subject.form, record, policy, learner.optimizer)
-            on_round(len(done))
+    """Trains on `splits["train"]` until `folder` holds this many rounds, and scores every split.
+
+    `start` is a policy file to fine-tune.
+    """
+    with one_thread():
+        trainer = OfflineTrainer(config, splits, players, rounds, start)
+        return run_training(trainer, folder, lambda: on_round(len(trainer.metrics)))
+
+
+class OfflineTrainer(TrainingJob[ImitationReport]):
+    """Runs an offline learner. A step is one round."""
+
+    def __init__(
+        self,
+        config: OfflineConfig,
+        splits: dict[str, Transitions],
+        players: list[str],
+        rounds: int,
+        start: Path | None,
+    ) -> None:
+        self._config, self._splits, self._players, self._rounds = config, splits, players, rounds
+        spec, data = TASK_SPECS[config.policy], splits["train"]
+        self._form = spec.form
+        self._policy = initial_policy(spec, derive_seed(config.seed, 0), start and spec.form.load(start))
+        self._learner = make_learner(config, data, self._policy)
+        settings = config.model_dump() | {
+            "dataset": hashlib.sha256(data.actions.tobytes() + data.rewards.tobytes()).hexdigest(),
+            "from": start and hashlib.sha256(start.read_bytes()).hexdigest(),
+        }
+        self._record = TrainingRecord(curriculum=settings, stages=[StageRecord(name=config.method)])
+
+    @property
+    def metrics(self) -> list[dict[str, float]]:
+        """Those of each finished round."""
+        return self._record.stages[0].rounds
+
+    def restore(self, checkpoint: Path) -> None:
+        restored = load_checkpoint(checkpoint, self._form, self._record.curriculum)
+        restored.restore_network(self._policy)
+        restored.restore_optimizer(self._learner.optimizer)
+        self._record = restored.record
+
+    @property
+    def done(self) -> bool:
+        return len(self.metrics) >= self._rounds
+
+    def step(self) -> None:
+        number = len(self.metrics)
+        metrics = self._learner.run_round(number, derive_seed(self._config.seed, number))
+        if not math.isfinite(metrics["loss"]):
+            raise BadInput(f"The loss was not finite in round {number + 1}. Give a lower --learning-rate.")
+        self.metrics.append(metrics)
+
+    def save(self, checkpoint: Path) -> None:
+        save_checkpoint(checkpoint, self._form, self._record, self._policy, self._learner.optimizer)
+
+    def finish(self, folder: Path) -> ImitationReport:
         report = ImitationReport(
             policy=folder / POLICY,
-            lesson=lesson,
-            rounds=len(done),
-            losses=[measures["loss"] for measures in done],
-            transitions={name: len(split) for name, split in splits.items()},
-            agreement={name: agreement(policy, split) for name, split in splits.items()},
-            players=players,
+            lesson=self._config,
+            rounds=len(self.metrics),
+            losses=[metrics["loss"] for metrics in self.metrics],
+            transitions={name: len(split) for name, split in self._splits.items()},
+            agreement={name: agreement(self._policy, split) for name, split in self._splits.items()},
+            players=self._players,
         )
-        notes = {"lesson": lesson.model_dump_json(), "players": ", ".join(players)}
-        replace_file(report.policy, subject.form.encode(policy.export(), **notes))
+        metadata = {"lesson": self._config.model_dump_json(), "players": ", ".join(self._players)}
+        replace_file(report.policy, self._form.encode(self._policy.export(), **metadata))
         replace_file(folder / REPORT, report.model_dump_json(indent=2).encode())
         return report
+
+
+def make_learner(config: OfflineConfig, data: Transitions, policy: torch.nn.Module) -> OfflineLearner:
+    batch, rate = BATCH_SIZES[config.policy], config.learning_rate or LEARNING_RATES[config.policy]
+    if config.method == "cql":
+        return CQLLearner(policy, data, batch, rate, config.conservatism)
+    return BCLearner(policy, data, batch, rate)

@@ -1,4 +1,4 @@
-"""Where a stage's episodes come from. Each of these can be sent to a worker process."""
+"""Task samplers: functions from a random generator to an episode's task. Each can be pickled for a worker."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ Draw: TypeAlias = Callable[[Generator], Any]
 
 @dataclass(frozen=True)
 class ListSampler:
+    """Samples uniformly from a fixed list of tasks."""
+
     tasks: Sequence[Any]
 
     def __call__(self, rng: Generator) -> Any:
@@ -19,7 +21,7 @@ class ListSampler:
 
 @dataclass(frozen=True)
 class RehearsalSampler:
-    """Draws from any earlier stage for a share of the episodes."""
+    """Samples a share of the tasks from earlier stages, so that the policy does not forget them."""
 
     own: Draw
     earlier: Sequence[Draw]

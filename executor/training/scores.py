@@ -1,4 +1,4 @@
-"""How a policy did beside the classical one, on the same episodes."""
+"""Scoring a policy against the classical baseline, on the same episodes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,13 +10,17 @@ FIRST_EXAM_SEED, FIRST_TRIAL_SEED = 2**40, 2**41
 
 
 class EpisodeResult(NamedTuple):
+    """How one evaluation episode ended."""
+
     succeeded: bool
-    cost: int  # a walk's, or a battle's turns
+    cost: int  # a walk's path cost, or a battle's turns
 
 
 class Score(BaseModel):
+    """A policy's result in an evaluation."""
+
     success_rate: float
-    cost_ratio: float | None  # to the yardstick's cost, over the episodes in which both succeeded
+    cost_ratio: float | None  # to the baseline's cost, over the episodes in which both succeeded
 
 
 def success_rate(episodes: Sequence[EpisodeResult]) -> float:
@@ -24,6 +28,7 @@ def success_rate(episodes: Sequence[EpisodeResult]) -> float:
 
 
 def score(episodes: Sequence[EpisodeResult], baseline: Sequence[EpisodeResult]) -> Score:
+    """Scores episodes against the baseline's, which must be the same tasks in the same order."""
     pairs = zip(episodes, baseline, strict=True)
     costs = [(ours.cost, theirs.cost) for ours, theirs in pairs if ours.succeeded and theirs.succeeded]
     return Score(

@@ -1,6 +1,7 @@
-"""An SB3 `VecEnv` with many environments in each process.
+"""A Gymnasium vector environment with many environments in each process.
 
-SB3's own has a process for each environment, and its messages cost more than a simulator's step.
+Gymnasium's and SB3's own have a process for each environment, and their messages cost more than a
+simulator's step.
 """
 
 import multiprocessing
@@ -9,21 +10,32 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
-from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
 
-from .shards import Shard, StepResults, serve
+from .shards import Shard, ShardStep, serve
 
 
-class ShardedEnv(VecEnv):
-    """This process is one of the `workers`. Their number changes no result."""
+class ShardedEnv(VectorEnv[Any, NDArray[np.int64], Any]):
+    """`count` environments with action masks, shared out among `workers` processes, this one included.
+
+    The number of workers changes no result.
+    """
+
+    metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
 
     def __init__(self, make: Callable[[], Any], count: int, workers: int) -> None:
+        sample, self.num_envs = make(), count
+        self.single_observation_space, self.single_action_space = (
+            sample.observation_space,
+            sample.action_space,
+        )
+        self.observation_space = batch_space(sample.observation_space, count)
+        self.action_space = batch_space(sample.action_space, count)
         bounds = np.linspace(0, count, min(workers, count) + 1).astype(int).tolist()
         self._spans = [slice(*span) for span in pairwise(bounds)]
-        self._sample, self._own = make(), Shard(make, bounds[1])
-        self._pipes, self._processes = [], []
+        self._own, self._pipes, self._processes = Shard(make, bounds[1]), [], []
         context = multiprocessing.get_context("spawn")
         for span in self._spans[1:]:
             ours, theirs = context.Pipe()
@@ -32,44 +44,32 @@ class ShardedEnv(VecEnv):
             theirs.close()
             self._pipes.append(ours)
             self._processes.append(process)
-        self.successes: list[bool] = []  # of the episodes that have ended since the last reset
-        super().__init__(count, self._sample.observation_space, self._sample.action_space)
 
-    def reset(self) -> VecEnvObs:
-        self.successes = []
-        batch = self._ask("reset", self._seeds)
-        self._reset_seeds()
-        return batch.observations
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        seeds = [None if seed is None else seed + index for index in range(self.num_envs)]
+        return self._call("reset", seeds).observations, {}
 
-    def step_async(self, actions: NDArray[Any]) -> None:
-        self._actions = actions.tolist()
+    def step(self, actions: NDArray[np.int64]) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        step, info = self._call("step", actions.tolist()), {}
+        for index, final in enumerate(step.finals):
+            if final:
+                info = self._add_info(info, final, index)
+        return step.observations, step.rewards, step.terminated, step.truncated, info
 
-    def step_wait(self) -> VecEnvStepReturn:
-        batch = self._ask("step", self._actions)
-        self.successes += [ending["is_success"] for ending in batch.endings if ending]
-        return batch.observations, batch.rewards, np.array(list(map(bool, batch.endings))), batch.endings
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The allowed actions, indexed [environment, action]."""
+        return self._masks
 
-    def close(self) -> None:
+    def close_extras(self, **_: Any) -> None:
         for pipe in self._pipes:
             pipe.close()
         for process in self._processes:
             process.join()
 
-    def env_method(self, method_name: str, *_: Any, **__: Any) -> Any:
-        if method_name != "action_masks":
-            raise AttributeError(method_name)
-        return self._masks
-
-    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self._sample, attr_name)] * self.num_envs
-
-    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        raise AttributeError(attr_name)
-
-    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        return [False] * self.num_envs
-
-    def _ask(self, method: str, arguments: Sequence[Any]) -> StepResults:
+    def _call(self, method: str, arguments: Sequence[Any]) -> ShardStep:
+        """Calls a method of every shard, each with its part of `arguments`, and joins the replies."""
         for pipe, span in zip(self._pipes, self._spans[1:], strict=True):
             pipe.send((method, arguments[span]))
         replies = [
@@ -79,12 +79,14 @@ class ShardedEnv(VecEnv):
         for reply in replies:
             if isinstance(reply, Exception):
                 raise reply
-        observations, masks, rewards, endings = zip(*replies, strict=True)
-        self._masks = np.concatenate(masks)
-        if isinstance(observations[0], dict):
-            joined = {key: np.concatenate([part[key] for part in observations]) for key in observations[0]}
-        else:
-            joined = np.concatenate(observations)
-        return StepResults(
-            joined, self._masks, np.concatenate(rewards), [one for part in endings for one in part]
-        )
+        step = ShardStep._make(map(_join, zip(*replies, strict=True)))
+        self._masks = step.masks
+        return step
+
+
+def _join(parts: Sequence[Any]) -> Any:
+    if isinstance(parts[0], dict):
+        return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+    if isinstance(parts[0], list):
+        return [item for part in parts for item in part]
+    return np.concatenate(parts)

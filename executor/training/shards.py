@@ -1,4 +1,4 @@
-"""Several environments stepped together, here or in a worker process. Nothing here imports torch."""
+"""One process's part of a vector environment. It imports no torch, so that workers start quickly."""
 
 import signal
 from collections.abc import Callable, Sequence
@@ -11,44 +11,53 @@ from gymnasium.vector.utils import concatenate, create_empty_array
 from numpy.typing import NDArray
 
 
-class StepResults(NamedTuple):
+class ShardStep(NamedTuple):
+    """What a shard returns from a step or a reset, with a row for each environment."""
+
     observations: Any
     masks: NDArray[np.bool_]
     rewards: NDArray[np.float32]
-    endings: list[dict[str, Any]]  # SB3's `infos`; empty for an episode that goes on
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    finals: list[dict[str, Any]]  # `final_obs` and `final_info`; empty for an episode that goes on
 
 
 class Shard:
+    """Several environments that are stepped in turn. One whose episode ends is reset in the same step."""
+
     def __init__(self, make: Callable[[], Any], count: int) -> None:
         self._envs = [make() for _ in range(count)]
 
-    def reset(self, seeds: Sequence[int | None]) -> StepResults:
+    def reset(self, seeds: Sequence[int | None]) -> ShardStep:
         observations = [env.reset(seed=seed)[0] for env, seed in zip(self._envs, seeds, strict=True)]
-        return self._batch(observations, [0.0] * len(seeds), [{} for _ in seeds])
+        return self._stack([(observation, 0.0, False, False, {}) for observation in observations])
 
-    def step(self, actions: Sequence[int]) -> StepResults:
-        observations, rewards, endings = [], [], []
+    def step(self, actions: Sequence[int]) -> ShardStep:
+        rows = []
         for env, action in zip(self._envs, actions, strict=True):
             observation, reward, terminated, truncated, info = env.step(action)
-            ending = {"is_success": info["is_success"]} if terminated or truncated else {}
-            if truncated:
-                ending |= {"TimeLimit.truncated": True, "terminal_observation": observation}
-            observations.append(env.reset()[0] if ending else observation)
-            rewards.append(reward)
-            endings.append(ending)
-        return self._batch(observations, rewards, endings)
+            final = {}
+            if terminated or truncated:
+                final = {"final_obs": observation, "final_info": {"is_success": info["is_success"]}}
+                observation, _ = env.reset()
+            rows.append((observation, reward, terminated, truncated, final))
+        return self._stack(rows)
 
-    def _batch(
-        self, observations: list[Any], rewards: list[float], endings: list[dict[str, Any]]
-    ) -> StepResults:
+    def _stack(self, rows: Sequence[tuple[Any, ...]]) -> ShardStep:
+        observations, rewards, terminated, truncated, finals = zip(*rows, strict=True)
         space = self._envs[0].observation_space
-        stacked = concatenate(space, observations, create_empty_array(space, len(observations)))
-        masks = np.array([env.action_masks() for env in self._envs])
-        return StepResults(stacked, masks, np.array(rewards, np.float32), endings)
+        return ShardStep(
+            concatenate(space, observations, create_empty_array(space, len(rows))),
+            np.array([env.action_masks() for env in self._envs]),
+            np.array(rewards, np.float32),
+            np.array(terminated),
+            np.array(truncated),
+            list(finals),
+        )
 
 
 def serve(pipe: Connection, make: Callable[[], Any], count: int) -> None:
-    """A worker's life. It ends when the trainer closes the pipe, or dies."""
+    """A worker process's main function. It ends when the trainer closes the pipe, or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     shard = Shard(make, count)
     with suppress(EOFError, ConnectionError):

@@ -1,4 +1,4 @@
-"""What the trainer needs to know of a kind of policy."""
+"""The interfaces between the trainers and a kind of policy. See navigation/task.py for an example."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,26 +14,34 @@ from .scores import EpisodeResult
 
 
 class Learner(Protocol):
-    """One stage's method. A round depends only on its arguments, the policy and the optimizer."""
+    """A learning algorithm, which updates a policy one round at a time.
+
+    A round depends only on its arguments, the policy and the optimizer, so training can resume between any
+    two.
+    """
 
     @property
     def optimizer(self) -> torch.optim.Optimizer: ...
 
-    def run_round(self, number: int, seed: int) -> dict[str, float]: ...
+    def run_round(self, number: int, seed: int) -> dict[str, float]:
+        """Trains for one round, and returns its metrics."""
+        ...
 
 
 class Evaluator(Protocol):
-    def __call__(self, weights: Weights | None, draw: Draw, seeds: range) -> list[EpisodeResult]:
-        """Without weights, the classical policy plays."""
-        ...
+    """Plays one episode for each seed. Without weights, the classical baseline plays: A* or the rules."""
+
+    def __call__(self, weights: Weights | None, draw: Draw, seeds: range) -> list[EpisodeResult]: ...
 
 
 @dataclass(frozen=True)
 class TaskSpec:
+    """All that the trainers need to know of one kind of policy."""
+
     form: PolicyForm
-    policy: Any  # an SB3 policy class with `untrained` and `export`
-    environment: Callable[..., gymnasium.Env[Any, Any]]  # takes `draw`
-    tasks: Callable[[Any, bool], Draw]  # from a `tasks` table, and whether they are for an exam
+    policy: Any  # an SB3 policy class with `untrained`, `adopt` and `export`
+    environment: Callable[..., gymnasium.Env[Any, Any]]  # takes a task sampler as `draw`
+    tasks: Callable[[Any, bool], Draw]  # a sampler, from a `tasks` table and whether it is held out
     imitation: Callable[[ImitationStage[Any], Any, Draw], Learner]
-    sit: Evaluator
+    evaluate: Evaluator
     ppo: dict[str, Any]  # arguments of MaskablePPO

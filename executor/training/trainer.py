@@ -1,7 +1,7 @@
-"""Takes a policy through a curriculum, round by round, going on from the folder's checkpoint."""
+"""`tallgrass train`: takes a policy through the stages of a curriculum."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,26 +11,28 @@ import torch
 from pydantic import BaseModel
 from stable_baselines3.common.utils import get_device
 
-from ...bridge.io.errors import BadInput
-from ...bridge.io.files import claimed, replace_file
+from ...bridge.io.files import replace_file
+from ...bridge.io.tensor_file import checksum
+from ...bridge.io.training_loop import TrainingJob, run_training
 from ..battle.task import BATTLE
 from ..navigation.task import NAVIGATE
 from .algorithms.ppo import PPOLearner
 from .charts import TensorBoardLog, plot_curves
 from .checkpoint import StageRecord, TrainingCheckpoint, TrainingRecord, load_checkpoint, save_checkpoint
-from .curriculum import Curriculum, DrillStage, ImitationStage, RewardStage
-from .policy_file import Weights, checksum
+from .curriculum import Curriculum, DrillStage, ImitationStage
+from .policy_file import Weights
 from .samplers import Draw, ListSampler, RehearsalSampler
-from .scores import FIRST_EXAM_SEED, FIRST_TRIAL_SEED, Score, score, success_rate
+from .scores import FIRST_EXAM_SEED, FIRST_TRIAL_SEED, EpisodeResult, Score, score, success_rate
 from .sharded_env import ShardedEnv
 from .task import Learner, TaskSpec
 
-CHECKPOINT, POLICY, REPORT = "checkpoint.safetensors", "policy.safetensors", "report.json"
-BOARD, PLOT = "tensorboard", "training.png"
-SUBJECTS = {"navigate": NAVIGATE, "battle": BATTLE}
+POLICY, REPORT, BOARD, PLOT = "policy.safetensors", "report.json", "tensorboard", "training.png"
+TASK_SPECS = {"navigate": NAVIGATE, "battle": BATTLE}
 
 
 class Report(BaseModel):
+    """The result of a curriculum, as in report.json. `learned` and `classical` are from the last exam."""
+
     format_version: int = 1
     policy: Path
     seed: int
@@ -50,98 +52,86 @@ def train_policy(
     drills: Mapping[int, Sequence[Any]] | None = None,
     start: Path | None = None,
 ) -> Report:
-    """`drills` holds the tasks of each drill stage, by its place. `start` is a policy file to go on from."""
-    weights = start and SUBJECTS[curriculum.policy].form.load(start)
-    with claim(folder), one_thread():
-        training = _Training(curriculum, folder, workers, drills or {}, weights)
-        stages = training.record.stages
-        with closing(TensorBoardLog(folder / BOARD)) as board, closing(training.rounds()) as rounds:
-            for _ in rounds:
-                board.update(stages)
-                on_progress(stages)
-        return training.finish()
+    """Trains a policy in `folder`, going on from its checkpoint if there is one.
+
+    `drills` holds the tasks of each drill stage, by the stage's index. `start` is a policy file to fine-tune.
+    """
+    weights = start and TASK_SPECS[curriculum.policy].form.load(start)
+    with one_thread():
+        trainer = CurriculumTrainer(curriculum, workers, drills or {}, weights)
+        return run_training(trainer, folder, lambda: on_progress(trainer.record.stages))
 
 
-class _Training:
+class CurriculumTrainer(TrainingJob[Report]):
+    """Runs a curriculum. A step is one round of the current stage, with any trial or exam that follows it."""
+
+    written_early = (BOARD,)
+
     def __init__(
         self,
         curriculum: Curriculum[Any],
-        folder: Path,
         workers: int,
         drills: Mapping[int, Sequence[Any]],
         start: Weights | None,
     ) -> None:
-        self._curriculum, self._folder, self._workers = curriculum, folder, workers
-        self._subject = subject = SUBJECTS[curriculum.policy]
-        settings = curriculum.model_dump(mode="json")
-        if start:
-            settings["from"] = checksum(start)
-        self._checkpoint = find_checkpoint(folder, subject, settings)
-        self._draws: list[Draw] = [
-            ListSampler(drills[index]) if isinstance(stage, DrillStage) else subject.tasks(stage.tasks, False)
+        self._curriculum, self._workers = curriculum, workers
+        self._spec = spec = TASK_SPECS[curriculum.policy]
+        self._samplers: list[Draw] = [
+            ListSampler(drills[index]) if isinstance(stage, DrillStage) else spec.tasks(stage.tasks, False)
             for index, stage in enumerate(curriculum.stages)
         ]
-        for draw in self._draws:
-            draw(np.random.default_rng(0))  # settings that no task meets are refused before the first round
-        torch.manual_seed(self._seed())
-        self._policy = subject.policy.untrained().to(get_device())
-        if start:
-            self._policy.adopt(start)
+        for sampler in self._samplers:
+            sampler(np.random.default_rng(0))  # settings that no task meets are refused before any round
+        self._policy = initial_policy(spec, derive_seed(curriculum.seed), start)
         self.record = TrainingRecord(
-            curriculum=settings, stages=[StageRecord(name=s.name) for s in curriculum.stages]
+            curriculum=curriculum.model_dump(mode="json") | ({"from": checksum(start)} if start else {}),
+            stages=[StageRecord(name=stage.name) for stage in curriculum.stages],
         )
-        if self._checkpoint:
-            self.record = self._checkpoint.record
-            self._checkpoint.restore_network(self._policy)
-        seeds = range(FIRST_EXAM_SEED, FIRST_EXAM_SEED + curriculum.exam.episodes)
-        self._sit_exam = partial(subject.sit, draw=subject.tasks(curriculum.exam.tasks, True), seeds=seeds)
-        self._yardstick = self._sit_exam(None)
+        self._restored: TrainingCheckpoint | None = None
+        self._learner_stage: int | None = None  # the index of the stage that `_learner` is for
+        self._stage_resources = ExitStack()
 
-    def rounds(self) -> Generator[None, None, None]:
-        """Yields at the start, and after each round is saved."""
-        yield
-        for index, (stage, progress) in enumerate(
-            zip(self._curriculum.stages, self.record.stages, strict=True)
-        ):
-            if not progress.exam:
-                with self._learner(stage, index) as learner:
-                    if self._checkpoint and progress.rounds:
-                        self._checkpoint.restore_optimizer(learner.optimizer)
-                    while not progress.exam:
-                        self._run_round(learner, index)
-                        yield
-            if progress.held_back:
-                return
+    def restore(self, checkpoint: Path) -> None:
+        self._restored = load_checkpoint(checkpoint, self._spec.form, self.record.curriculum)
+        self._restored.restore_network(self._policy)
+        self.record = self._restored.record
 
-    def _run_round(self, learner: Learner, index: int) -> None:
-        stage, progress, policy = self._curriculum.stages[index], self.record.stages[index], self._policy
-        number = len(progress.rounds)
-        measures, promoted = learner.run_round(number, self._seed(index, number)), False
+    def start(self, checkpoint: Path, resources: ExitStack) -> None:
+        self._exam_sampler = self._spec.tasks(self._curriculum.exam.tasks, True)
+        self._baseline = self._exam(None)
+        self._log = resources.enter_context(closing(TensorBoardLog(checkpoint.parent / BOARD)))
+        self._log.update(self.record.stages)
+        resources.push(self._stage_resources)
+
+    @property
+    def done(self) -> bool:
+        stages = self.record.stages
+        return all(stage.exam for stage in stages) or any(stage.held_back for stage in stages)
+
+    def step(self) -> None:
+        index = next(index for index, stage in enumerate(self.record.stages) if not stage.exam)
+        if index != self._learner_stage:
+            self._begin_stage(index)
+        stage, progress = self._curriculum.stages[index], self.record.stages[index]
+        number, promoted = len(progress.rounds), False
+        metrics = self._learner.run_round(number, derive_seed(self._curriculum.seed, index, number))
         if stage.promote_at is not None:
             first = FIRST_TRIAL_SEED + number * stage.trial
-            trial = self._subject.sit(policy.export(), self._draws[index], range(first, first + stage.trial))
-            measures["trial"] = success_rate(trial)
-            promoted = measures["trial"] >= stage.promote_at
-        progress.rounds.append(measures)
+            seeds = range(first, first + stage.trial)
+            trial = self._spec.evaluate(self._policy.export(), self._samplers[index], seeds)
+            metrics["trial"] = success_rate(trial)
+            promoted = metrics["trial"] >= stage.promote_at
+        progress.rounds.append(metrics)
         if promoted or number + 1 == stage.rounds:
             progress.held_back = stage.promote_at is not None and not promoted
-            progress.exam = score(self._sit_exam(policy.export()), self._yardstick)
-        save_checkpoint(self._folder / CHECKPOINT, self._subject.form, self.record, policy, learner.optimizer)
+            progress.exam = score(self._exam(self._policy.export()), self._baseline)
 
-    @contextmanager
-    def _learner(self, stage: ImitationStage[Any] | RewardStage, index: int) -> Iterator[Learner]:
-        subject, draw = (
-            self._subject,
-            RehearsalSampler(self._draws[index], self._draws[:index], stage.rehearsal),
-        )
-        if isinstance(stage, ImitationStage):
-            yield subject.imitation(stage, self._policy, draw)
-            return
-        with closing(ShardedEnv(partial(subject.environment, draw=draw), stage.envs, self._workers)) as env:
-            yield PPOLearner(stage, self._policy, env, **subject.ppo)
+    def save(self, checkpoint: Path) -> None:
+        save_checkpoint(checkpoint, self._spec.form, self.record, self._policy, self._learner.optimizer)
+        self._log.update(self.record.stages)
 
-    def finish(self) -> Report:
-        curriculum, folder, stages = self._curriculum, self._folder, self.record.stages
+    def finish(self, folder: Path) -> Report:
+        curriculum, stages = self._curriculum, self.record.stages
         learned = [stage.exam for stage in stages if stage.exam][-1]
         report = Report(
             policy=folder / POLICY,
@@ -149,41 +139,54 @@ class _Training:
             device=self._policy.device.type,
             episodes=curriculum.exam.episodes,
             learned=learned,
-            classical=score(self._yardstick, self._yardstick),
+            classical=score(self._baseline, self._baseline),
             passed=learned.success_rate >= curriculum.exam.success_rate
             and not any(stage.held_back for stage in stages),
             stages=stages,
         )
-        weights = self._subject.form.encode(self._policy.export(), curriculum=curriculum.model_dump_json())
+        weights = self._spec.form.encode(self._policy.export(), curriculum=curriculum.model_dump_json())
         replace_file(report.policy, weights)
         replace_file(folder / PLOT, plot_curves(stages, report.classical.success_rate))
         replace_file(folder / REPORT, report.model_dump_json(indent=2).encode())
         return report
 
-    def _seed(self, *place: int) -> int:
-        # 31 bits, since each of PPO's environments adds its number to it.
-        return int(np.random.SeedSequence(self._curriculum.seed, spawn_key=place).generate_state(1)[0]) >> 1
+    def _begin_stage(self, index: int) -> None:
+        """Makes the stage's learner. Its optimizer is new, unless the stage was stopped halfway."""
+        self._stage_resources.close()
+        spec, stage = self._spec, self._curriculum.stages[index]
+        sampler = RehearsalSampler(self._samplers[index], self._samplers[:index], stage.rehearsal)
+        if isinstance(stage, ImitationStage):
+            self._learner: Learner = spec.imitation(stage, self._policy, sampler)
+        else:
+            env = ShardedEnv(partial(spec.environment, draw=sampler), stage.envs, self._workers)
+            self._stage_resources.callback(env.close)
+            self._learner = PPOLearner(stage, self._policy, env, **spec.ppo)
+        if self._restored and self.record.stages[index].rounds:
+            self._restored.restore_optimizer(self._learner.optimizer)
+        self._learner_stage = index
+
+    def _exam(self, weights: Weights | None) -> list[EpisodeResult]:
+        seeds = range(FIRST_EXAM_SEED, FIRST_EXAM_SEED + self._curriculum.exam.episodes)
+        return self._spec.evaluate(weights, self._exam_sampler, seeds)
 
 
-def find_checkpoint(folder: Path, subject: TaskSpec, settings: dict[str, Any]) -> TrainingCheckpoint | None:
-    if not (folder / CHECKPOINT).exists():
-        return None
-    checkpoint = load_checkpoint(folder / CHECKPOINT, subject.form)
-    if changed := [key for key in settings if checkpoint.record.curriculum.get(key) != settings[key]]:
-        raise BadInput(
-            f"{folder} holds training with other settings ({', '.join(changed)}). "
-            "Give the same curriculum and seed to go on with it, or another --out."
-        )
-    return checkpoint
+def initial_policy(spec: TaskSpec, seed: int, start: Weights | None) -> Any:
+    """A policy with random weights from the seed. With `start`, all but its critic has those weights."""
+    torch.manual_seed(seed)
+    policy = spec.policy.untrained().to(get_device())
+    if start:
+        policy.adopt(start)
+    return policy
 
 
-def claim(folder: Path) -> AbstractContextManager[None]:
-    return claimed(folder, CHECKPOINT, early=(BOARD,))
+def derive_seed(seed: int, *key: int) -> int:
+    """An independent seed for each key. It has 31 bits, since each of PPO's environments adds its index."""
+    return int(np.random.SeedSequence(seed, spawn_key=key).generate_state(1)[0]) >> 1
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """The tensors are too small to share out, and the result should not depend on the core count."""
+    """Keeps torch to one thread: the tensors are small, and results should not depend on the core count."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -21,6 +21,8 @@ _SMALL = gymnasium.spaces.Box(0, 255, (1, SCREEN[0] // 2, SCREEN[1] // 2), np.ui
 
 
 class Trained(Event):
+    """The event that sums up the flat PPO baseline's training."""
+
     event: Literal["trained"] = "trained"
     steps: int
     episodes: int
@@ -28,7 +30,10 @@ class Trained(Event):
 
 
 class PPOPresser:
-    """Making it trains it. The frames of training do not count against the run's budget."""
+    """A PPO policy from screens to buttons, which the constructor trains.
+
+    The frames of training do not count against the run's budget.
+    """
 
     def __init__(
         self, settings: Settings, steps: int, emulator: Emulator, record: Recorder, stop: threading.Event
@@ -57,7 +62,7 @@ class PPOPresser:
         self._emulator = emulator
 
     def choose(self) -> str | None:
-        """It samples, since the likeliest action alone would press one button for ever on a still screen."""
+        """Samples a button. The likeliest alone would be pressed for ever on an unchanging screen."""
         action, _ = self._model.predict(_shrink(np.array(self._emulator.screen())))
         return (*BUTTONS, None)[int(action)]
 

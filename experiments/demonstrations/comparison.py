@@ -22,13 +22,13 @@ from ...executor.training.algorithms.offline import Method
 from ...executor.training.algorithms.ppo import PPOLearner
 from ...executor.training.curriculum import RewardStage
 from ...executor.training.demonstrations import Transitions
-from ...executor.training.offline_trainer import OfflineConfig, make_learner, round_seed
+from ...executor.training.offline_trainer import OfflineConfig, make_learner
 from ...executor.training.policy_file import Weights
 from ...executor.training.samplers import Draw
 from ...executor.training.scores import FIRST_EXAM_SEED
 from ...executor.training.sharded_env import ShardedEnv
 from ...executor.training.task import Learner
-from ...executor.training.trainer import one_thread
+from ...executor.training.trainer import derive_seed, one_thread
 from ...games.cartridge import Cartridge, load_cartridge
 from ..run.folder import RunFolder
 from .storage import read_splits
@@ -174,13 +174,13 @@ def _earlier_results(path: Path, terms: ComparisonConfig) -> ComparisonResults:
 
 
 def _train(arm: str, data: Transitions | None, seed: int, seconds: float) -> tuple[Weights, float]:
-    torch.manual_seed(round_seed(seed, 0))
+    torch.manual_seed(derive_seed(seed, 0))
     policy, began = BATTLE.policy.untrained(), time.process_time()
 
     def learn(learner: Learner, share: float) -> None:
         number = 0
         while time.process_time() - began < share * seconds:
-            learner.run_round(number, round_seed(seed, number))
+            learner.run_round(number, derive_seed(seed, number))
             number += 1
 
     if data is not None:

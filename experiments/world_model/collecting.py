@@ -36,6 +36,8 @@ OnProgress = Callable[[int, int], None]  # done, of how many
 
 
 class CollectionSummary(BaseModel):
+    """What `world-model collect` reports of a dataset."""
+
     game: str
     folder: str
     training: dict[str, int]  # transitions by kind
@@ -46,7 +48,7 @@ class CollectionSummary(BaseModel):
 def plan_collection(
     path: Path | None, seed: int, worlds: int, held_out: int, steps: int, until: str
 ) -> CollectionPlan:
-    """A cartridge is one world, whatever `worlds` and `held_out` say."""
+    """Picks the worlds to collect in. A cartridge is one world, whatever `worlds` and `held_out` say."""
     cartridge = load_cartridge(path)
     require_milestone(cartridge, until)
     return CollectionPlan(
@@ -61,7 +63,7 @@ def plan_collection(
 
 
 def collect(path: Path | None, plan: CollectionPlan, out: Path, on_progress: OnProgress) -> Dataset:
-    """Goes on with whatever of the same plan `out` holds."""
+    """Collects a dataset in `out`, going on from any parts of the same plan that it holds."""
     with claimed(out, INDEX):
         index = read_index(out) if (out / INDEX).exists() else ClipIndex(plan=plan)
         if index.plan != plan:
@@ -76,6 +78,8 @@ def collect(path: Path | None, plan: CollectionPlan, out: Path, on_progress: OnP
 
 
 def describe(dataset: Dataset) -> CollectionSummary:
+    """Counts a dataset's transitions by split and kind."""
+
     def by_kind(held_out: bool) -> dict[str, int]:
         counts = Counter(dataset.kinds[dataset.transitions(held_out)].tolist())
         return {kind.label: counts[kind] for kind in OutcomeKind}

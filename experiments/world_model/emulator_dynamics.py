@@ -1,4 +1,4 @@
-"""The emulator as ground for screen-only walks, and the tasks that both grounds share."""
+"""The emulator as the `Dynamics` of the walking task, and the making of that task's starts and goals."""
 
 from collections.abc import Callable, Sequence
 
@@ -27,7 +27,7 @@ KEPT = {False: 1, True: 3}  # of those, by whether they need a detour: only ther
 
 
 class WalkEmulator:
-    """One emulator, on which trainers keep still and whatever else interrupts is seen to inside the step."""
+    """One emulator for walks. Trainers keep still, and text and battles are dealt with inside a step."""
 
     def __init__(self, cartridge: Cartridge) -> None:
         self.session = EmulatorSession(cartridge)
@@ -36,6 +36,7 @@ class WalkEmulator:
         self._battler = RuleBattler(self._game.rulebook)
 
     def tasks(self, world: int, starts: Sequence[StartState]) -> list[WalkTask]:
+        """Samples a few goals for each start, preferring those that need a detour."""
         tasks = []
         for number, start in enumerate(starts):
             self.begin(start)
@@ -57,6 +58,7 @@ class WalkEmulator:
         self._observation = self._stepper.rest()
 
     def step(self, direction: Direction) -> tuple[Stills, Cell, bool]:
+        """Presses a direction. Returns the still, the move in cells, and whether the area was left."""
         before, self._observation = self._observation.position, self._stepper.press(Button(direction))
         if not self._stepper.labeller.status.free:
             asking = (Mode.FREE, Mode.COMMAND, Mode.REPLACE).__contains__
@@ -70,7 +72,7 @@ class WalkEmulator:
         return self._observation.still, (0, 0) if left else (after.x - before.x, after.y - before.y), left
 
     def choose_goal(self, seed: int) -> tuple[Position, int] | None:
-        """A goal for route search, and the steps there."""
+        """Samples a goal by route search. Returns it and the steps there."""
         game = self._game
         self._waypoints = self._waypoints or RouteGuide(
             Router(game.atlas, game.story.backbone.gates), DISTANCE
@@ -79,7 +81,7 @@ class WalkEmulator:
         return self._chosen
 
     def astar(self) -> Direction | None:
-        """The next step towards the goal of `aim`, from the game's memory."""
+        """A*'s next step towards the goal of `choose_goal`, from the game's memory."""
         view = (
             self._waypoints and self._chosen and self._waypoints.view(self._game.snapshot(), self._chosen[0])
         )
@@ -87,20 +89,20 @@ class WalkEmulator:
 
 
 class EmulatorDynamics:
-    """A `Ground`, with an emulator for each slot and world."""
+    """The real game as `Dynamics`, with an emulator for each slot and world."""
 
     def __init__(self, cartridge_of: Callable[[int], Cartridge]) -> None:
         self._cartridge_of = cartridge_of
         self._opened: dict[tuple[int, int], WalkEmulator] = {}
         self.emulators: dict[int, WalkEmulator] = {}  # by slot
 
-    def site(self, slot: int, world: int) -> WalkEmulator:
+    def emulator_for(self, slot: int, world: int) -> WalkEmulator:
         if (slot, world) not in self._opened:
             self._opened[slot, world] = WalkEmulator(self._cartridge_of(world))
         return self._opened[slot, world]
 
     def begin(self, slot: int, task: WalkTask) -> None:
-        self.emulators[slot] = self.site(slot, task.world)
+        self.emulators[slot] = self.emulator_for(slot, task.world)
         self.emulators[slot].begin(task.start)
 
     def step(self, slots: IntArray, directions: IntArray) -> MoveBatch:
@@ -111,5 +113,5 @@ class EmulatorDynamics:
         return MoveBatch(*map(np.array, zip(*moves, strict=True)))
 
     def close(self) -> None:
-        for site in self._opened.values():
-            site.session.emulator.close()
+        for each in self._opened.values():
+            each.session.emulator.close()

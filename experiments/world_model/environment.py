@@ -22,14 +22,15 @@ def make_world_model(
     euler_steps: int = EULER_STEPS,
     render_mode: str | None = None,
 ) -> WorldModelEnv:
+    """Makes WorldModel-v0. docs/world-model.md explains the arguments."""
     if euler_steps not in range(1, EULER_STEPS + 1):
         raise BadInput(f"euler_steps cannot be {euler_steps!r}. Give 1 to {EULER_STEPS}.")
     loaded = load_world(cartridge, world, split)
     network, card = load_model(Path(model).expanduser() if model else None)
     require_game(card, loaded.adapter.name)
-    site = WalkEmulator(loaded)
-    with closing(site.session.emulator):
-        tasks = site.tasks(
+    walks = WalkEmulator(loaded)
+    with closing(walks.session.emulator):
+        tasks = walks.tasks(
             world, [state for state in start_states(loaded, until) if in_split(state.area, split)]
         )
     if not tasks:

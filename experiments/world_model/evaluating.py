@@ -24,7 +24,7 @@ def evaluate_model(
     euler_steps: int,
     on_progress: OnProgress,
 ) -> Evaluation:
-    """Without `data`, it collects its own."""
+    """Evaluates a model, and writes the report into `out`. Without `data`, it collects held-out clips."""
     model, card = load_model(model_file)
     dataset = Dataset(data) if data else None
     steps = FRESH_STEPS if cartridge else FRESH_STEPS // FRESH_WORLDS

@@ -1,4 +1,4 @@
-"""A playthrough by the agent, filmed a press at a time."""
+"""Recording clips from a playthrough by the agent, one press at a time."""
 
 from collections import Counter
 from contextlib import closing
@@ -25,7 +25,7 @@ MAX_VISITS = 3  # to a cell; a player who paces in the grass shows nothing new
 
 
 class FilmedGame:
-    """A `Game` whose steps and pages of text are filmed. Anything else that it does ends the clip."""
+    """A `Game` wrapper that records steps and pages of text as clips. Any other action ends the clip."""
 
     def __init__(self, game: ResumableGame, emulator: Emulator) -> None:
         self._game, self._emulator, self._labeller = game, emulator, StillLabeller(game, emulator)
@@ -80,7 +80,7 @@ class FilmedGame:
 def film_playthrough(
     cartridge: Cartridge, until: str, seed: int
 ) -> tuple[list[LabelledStill], list[StartState]]:
-    """The `walkthrough` planner's play up to a milestone, and states along the way."""
+    """Records the `walkthrough` planner up to a milestone. Returns the clips, and states on the way."""
     settings = Settings(planner="walkthrough", executor="astar", clock="pause", seed=seed)
     with closing(Emulator(cartridge.image)) as emulator:
         filmed = FilmedGame(cartridge.adapter.make_game(cartridge.image, emulator, seed), emulator)

@@ -1,4 +1,7 @@
-"""Play that meets what a good player avoids: bumps, wrong turns, doors and back, A on nothing."""
+"""The exploration policy for data collection: short random routes, with random presses mixed in.
+
+It meets what a good player avoids: bumps, wrong turns, doors and back, A on nothing.
+"""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -14,7 +17,7 @@ from ...world_model.data.kinds import Button, OutcomeKind
 from ...world_model.data.stepping import LabelledStill, Stepper
 
 MAX_CLIP_PRESSES = 100
-MAX_ROUTE_STEPS = 14  # steps
+MAX_ROUTE_STEPS = 14
 EPSILON = 0.12  # the chance of any button in place of the intended one
 TURN_BACK = 0.4  # after a door
 GIVE_UP = 0.15  # a clip, at each press in a battle: battles would otherwise fill the data
@@ -26,7 +29,7 @@ _IN_TEXT = (0.03, 0.04, 0.03, 0.03, 0.32, 0.54, 0.01)
 def noisy_play(
     stepper: Stepper, starts: Sequence[StartState], steps: int, rng: Generator
 ) -> Iterator[LabelledStill]:
-    """Clips with this many presses in all."""
+    """Yields clips from random starts, with this many presses in all."""
     while steps:
         yield stepper.load(starts[int(rng.integers(len(starts)))])
         for observation in _clip(stepper, min(steps, MAX_CLIP_PRESSES), rng):
@@ -57,7 +60,7 @@ def _clip(stepper: Stepper, length: int, rng: Generator) -> Iterator[LabelledSti
 
 
 def _intention(area: Area, now: Snapshot, rng: Generator) -> list[Button]:
-    """To a way out, to someone or something, or straight on whatever is there."""
+    """The presses of a short route: to a way out, to someone or something, or straight on."""
     draw = rng.random()
     if draw < 0.55:
         ways = _ways(area, now)
@@ -76,7 +79,7 @@ def _intention(area: Area, now: Snapshot, rng: Generator) -> list[Button]:
 
 
 def _ways(area: Area, now: Snapshot) -> dict[Cell, list[Button]]:
-    """The presses that lead to each cell nearby, or up against it. Fences and ledges come as surprises."""
+    """The presses that lead to each cell nearby, or up against it. Fences and ledges are ignored."""
     start, taken = now.position, set(now.actors.values())
     ways: dict[Cell, list[Button]] = {start.cell: []}
     frontier = deque[Position]([start])

@@ -33,7 +33,10 @@ SHOWN_SECONDS, GLANCE_SECONDS = 0.2, 0.01  # a picture stays up, and between loo
 
 
 class SideBySide:
-    """`interval` is the presses between corrections, which give the model the last four real stills."""
+    """The model and the emulator, stepped together and drawn side by side.
+
+    `interval` is the presses between corrections, which give the model the last four real stills.
+    """
 
     def __init__(
         self,
@@ -51,7 +54,7 @@ class SideBySide:
         self.outcomes = ("", "")  # the last consequence, by the head and by the game's memory
 
     def press(self, button: Button) -> Iterator[Image.Image]:
-        """The prediction, and after it the correction if one is due."""
+        """Steps both. Yields the picture of the prediction, and then that of a correction if one is due."""
         buttons, observation = np.array([button]), self._stepper.press(button)
         stills, kinds = self._model.predict(self.predicted, buttons, self._rng, self._euler_steps)
         self.predicted, self.real = (
@@ -65,6 +68,7 @@ class SideBySide:
             yield self.correct()
 
     def correct(self) -> Image.Image:
+        """Replaces the model's context with the real one."""
         self.predicted, self.ahead, self.outcomes = self.real, 0, ("", self.outcomes[1])
         return self.picture()
 
@@ -91,7 +95,7 @@ def open_duet(
     euler_steps: int,
     seed: int,
 ) -> Iterator[SideBySide]:
-    """Without `state`, it starts in the opening's area with the most ways out."""
+    """Loads the game and the model. Without `state`, play starts in the early area with the most exits."""
     cartridge, (model, card) = load_cartridge(path, seed), load_model(model_file)
     require_game(card, cartridge.adapter.name)
     session = EmulatorSession(cartridge)
@@ -127,7 +131,7 @@ def play_by_keyboard(pair: SideBySide, scale: int) -> None:
 
 
 def play_presses(pair: SideBySide, presses: Sequence[Button], video: Path | None) -> list[tuple[str, str]]:
-    """Returns each press's consequence, by the head and by the game's memory."""
+    """Plays a list of presses. Returns each one's outcome, by the head and by the game's memory."""
     pictures, outcomes = [pair.picture()], []
     for button in presses:
         shown = pair.press(button)

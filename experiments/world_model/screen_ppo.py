@@ -1,4 +1,4 @@
-"""Training the screen-only walker with SB3's PPO, on any ground."""
+"""Training the screen-only walker with SB3's PPO, in the model or on the emulator."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -6,15 +6,17 @@ from typing import Any
 import gymnasium
 import numpy as np
 import torch
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
 from stable_baselines3 import PPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor, nn
 
 from ...bridge.controls import Direction
 from ...envs.navigation.screen_goal import FARTHEST, Sights, sight_space
 from ...executor.navigation.walkers import SCREEN_FORM, SCREEN_PART
 from ...executor.training.policy_file import Weights
+from ...executor.training.vec_env import SB3VecEnv
 from ...world_model.walks import Dynamics, IntArray, Walks, WalkTask
 
 SLOTS, ROLLOUT = 32, 16  # walks at once, and the presses of each between updates
@@ -22,7 +24,7 @@ LEARNING_RATE = 1.5e-3  # it falls to zero
 
 
 class ScreenFeatures(BaseFeaturesExtractor):
-    """`executor.walkers.screen_logits` is the same network, with the policy's layers, in numpy."""
+    """The walker's convolutional encoder. `screen_logits` is the whole policy again, in numpy."""
 
     def __init__(self, space: gymnasium.spaces.Dict) -> None:
         shapes = SCREEN_FORM.shapes
@@ -40,65 +42,51 @@ class ScreenFeatures(BaseFeaturesExtractor):
         return torch.cat([self.scene(cells.flatten(1)).relu(), goal / FARTHEST, goal.sign()], 1)
 
 
-class WalksVecEnv(VecEnv):
-    """Each slot keeps to one world, so that real ground needs one emulator for it."""
+class WalksVectorEnv(VectorEnv[Sights, IntArray, Any]):
+    """`Walks` as a Gymnasium vector environment. Each slot keeps to one world, and so to one emulator."""
 
-    def __init__(self, dynamics: Dynamics, tasks: Sequence[WalkTask], seed: int) -> None:
+    metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
+
+    def __init__(self, dynamics: Dynamics, tasks: Sequence[WalkTask]) -> None:
         worlds = sorted({task.world for task in tasks})
         self._tasks = [[task for task in tasks if task.world == world] for world in worlds]
-        self._walks, self._rng = Walks(dynamics, SLOTS), np.random.default_rng(seed)
-        super().__init__(SLOTS, sight_space(), gymnasium.spaces.Discrete(len(Direction)))
+        self._walks, self.num_envs = Walks(dynamics, SLOTS), SLOTS
+        self.single_observation_space = sight_space()
+        self.single_action_space = gymnasium.spaces.Discrete(len(Direction))
+        self.observation_space = batch_space(self.single_observation_space, SLOTS)
+        self.action_space = batch_space(self.single_action_space, SLOTS)
 
-    def reset(self) -> Sights:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Sights, dict[str, Any]]:
+        super().reset(seed=seed)
         for slot in range(SLOTS):
             self._begin(slot)
-        return self._walks.see(self._walks.slots)
+        return self._walks.see(self._walks.slots), {}
 
-    def step_async(self, actions: IntArray) -> None:
-        self._actions = actions
-
-    def step_wait(self) -> Any:
-        walks = self._walks
-        results = walks.step(walks.slots, self._actions)
-        over, last = results.terminated | results.truncated, walks.see(walks.slots)
-        infos: list[dict[str, Any]] = [{} for _ in range(SLOTS)]
-        for slot in np.flatnonzero(over).tolist():
-            infos[slot]["terminal_observation"] = {key: batch[slot] for key, batch in last.items()}
-            infos[slot]["TimeLimit.truncated"] = results.truncated[slot]
+    def step(self, actions: IntArray) -> tuple[Sights, Any, Any, Any, dict[str, Any]]:
+        walks, info = self._walks, {}
+        results, last = walks.step(walks.slots, actions), walks.see(walks.slots)
+        for slot in np.flatnonzero(results.terminated | results.truncated).tolist():
+            final = {key: batch[slot] for key, batch in last.items()}
+            info = self._add_info(info, {"final_obs": final}, slot)
             self._begin(slot)
-        return walks.see(walks.slots), results.rewards, over, infos
+        return walks.see(walks.slots), results.rewards, results.terminated, results.truncated, info
 
     def _begin(self, slot: int) -> None:
         tasks = self._tasks[slot % len(self._tasks)]
-        self._walks.begin(slot, tasks[self._rng.integers(len(tasks))])
-
-    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [None] * SLOTS  # SB3 asks only for the render mode
-
-    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        return [False] * SLOTS
-
-    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        raise AttributeError(attr_name)
-
-    def env_method(
-        self, method_name: str, *method_args: Any, indices: Any = None, **method_kwargs: Any
-    ) -> Any:
-        raise AttributeError(method_name)
-
-    def close(self) -> None:
-        pass
+        self._walks.begin(slot, tasks[self.np_random.integers(len(tasks))])
 
 
 def train_walker(
     dynamics: Dynamics, tasks: Sequence[WalkTask], presses: int, seed: int, on_step: Callable[[int], None]
 ) -> PPO:
-    """`presses` is a multiple of SLOTS * ROLLOUT."""
+    """Trains a new walker. `presses` is a multiple of SLOTS * ROLLOUT."""
     hidden = SCREEN_FORM.shapes["mix.weight"][0]
     network = {"features_extractor_class": ScreenFeatures, "net_arch": [hidden], "activation_fn": nn.ReLU}
     learner = PPO(
         "MultiInputPolicy",
-        WalksVecEnv(dynamics, tasks, seed),
+        SB3VecEnv(WalksVectorEnv(dynamics, tasks)),
         lambda remaining: LEARNING_RATE * remaining,
         n_steps=ROLLOUT,
         batch_size=128,
@@ -113,6 +101,7 @@ def train_walker(
 
 
 def walker_weights(learner: PPO) -> Weights:
+    """The actor's weights, as a screen walker's policy file holds them."""
     policy = learner.policy
     layers = dict(policy.features_extractor.named_children())
     layers |= {"mix": policy.mlp_extractor.policy_net[0], "action": policy.action_net}

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
@@ -12,7 +12,8 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from ...bridge.io.errors import BadInput
-from ...bridge.io.files import claimed, replace_file
+from ...bridge.io.files import replace_file
+from ...bridge.io.training_loop import TrainingJob, run_training
 from ...envs.start_state_cache import in_split
 from ...executor.navigation.walkers import SCREEN_FORM
 from ...games.cartridge import load_cartridge
@@ -30,7 +31,7 @@ HEADING_EPSILON = 0.2  # the share of the heading walker's presses that go anywh
 
 
 class TransferConfig(BaseModel):
-    """What every arm shares."""
+    """The settings that every arm of the test shares."""
 
     data: CollectionPlan
     model_sha256: str
@@ -42,6 +43,8 @@ class TransferConfig(BaseModel):
 
 
 class TransferTrial(BaseModel):
+    """The success rates of one arm and seed, on the emulator (`real`) and in the model."""
+
     arm: str
     seed: int
     episodes: int
@@ -56,6 +59,8 @@ class TransferTrial(BaseModel):
 
 
 class Transfer(BaseModel):
+    """The report of the transfer test, as in transfer.json."""
+
     format_version: Literal[1] = 1
     terms: TransferConfig
     trials: list[TransferTrial] = []
@@ -72,7 +77,10 @@ def run_transfer(
     euler_steps: int,
     on_progress: OnProgress,
 ) -> Transfer:
-    """Goes on after the trials that `out` holds. By default, as many presses as the model was trained on."""
+    """Runs the transfer test, going on after the trials that `out` holds.
+
+    By default, a walker trains for as many presses as the model was trained on.
+    """
     dataset, (model, card) = Dataset(data), load_model(model_file)
     require_game(card, dataset.plan.game)
     if dataset.plan.cartridge_sha1 != (cartridge and load_cartridge(cartridge).sha1):
@@ -93,34 +101,19 @@ def run_transfer(
     def imagined(seed: int) -> Dynamics:
         return ModelDynamics(model, SLOTS, euler_steps, np.random.default_rng(seed))
 
-    with claimed(out, REPORT), closing(real):
-        report, arms = _resumed(out / REPORT, terms), _Arms(dataset, terms, real, imagined, out)
-        total, done = len(TRAINED) * len(seeds) * terms.presses, {(t.arm, t.seed) for t in report.trials}
-
-        def on_step(presses: int) -> None:
-            on_progress(sum(trial.arm in TRAINED for trial in report.trials) * terms.presses + presses, total)
-
-        for seed in seeds:
-            for arm in (*TRAINED, *UNTRAINED):
-                if (arm, seed) not in done:
-                    report.trials.append(arms.trial(arm, seed, on_step))
-                    replace_file(out / REPORT, report.model_dump_json(indent=1).encode())
-    return report
+    job = _TransferJob(dataset, terms, real, imagined, out, on_progress)
+    with closing(real):
+        return run_training(job, out)
 
 
-def _resumed(path: Path, terms: TransferConfig) -> Transfer:
-    if not path.exists():
-        replace_file(path, Transfer(terms=terms).model_dump_json().encode())
-    try:
-        report = Transfer.model_validate_json(path.read_text("utf-8-sig"))
-    except (ValidationError, UnicodeDecodeError):
-        raise BadInput(f"{path} is damaged, or of another version. Give another --out.") from None
-    if report.terms != terms:
-        raise BadInput(f"{path.parent} was begun with other options. Give the same, or another --out.")
-    return report
+class _TransferJob(TrainingJob[Transfer]):
+    """The transfer test. A step is one trial: an arm is trained, if it learns, and then evaluated.
 
+    The report is the checkpoint, so a trial that was stopped starts again.
+    """
 
-class _Arms:
+    checkpoint_name = REPORT
+
     def __init__(
         self,
         dataset: Dataset,
@@ -128,14 +121,43 @@ class _Arms:
         real: EmulatorDynamics,
         imagined: Callable[[int], Dynamics],
         out: Path,
+        on_progress: OnProgress,
     ) -> None:
-        self._dataset, self._terms, self._real, self._imagined, self._out = (
-            dataset,
-            terms,
-            real,
-            imagined,
-            out,
-        )
+        self._dataset, self._terms, self._real, self._imagined = dataset, terms, real, imagined
+        self._out, self._on_progress, self._report = out, on_progress, Transfer(terms=terms)
+
+    def restore(self, checkpoint: Path) -> None:
+        try:
+            self._report = Transfer.model_validate_json(checkpoint.read_text("utf-8-sig"))
+        except (ValidationError, UnicodeDecodeError):
+            raise BadInput(f"{checkpoint} is damaged, or of another version. Give another --out.") from None
+        if self._report.terms != self._terms:
+            raise BadInput(f"{self._out} was begun with other options. Give the same, or another --out.")
+
+    def start(self, checkpoint: Path, resources: ExitStack) -> None:
+        self.save(checkpoint)  # before any walker, so that the folder is known again after a kill
+
+    @property
+    def done(self) -> bool:
+        return not self._pending()
+
+    def step(self) -> None:
+        terms, trials = self._terms, self._report.trials
+        before = sum(trial.arm in TRAINED for trial in trials) * terms.presses
+        total = len(TRAINED) * len(terms.seeds) * terms.presses
+        arm, seed = self._pending()[0]
+        trials.append(self._trial(arm, seed, lambda presses: self._on_progress(before + presses, total)))
+
+    def save(self, checkpoint: Path) -> None:
+        replace_file(checkpoint, self._report.model_dump_json(indent=1).encode())
+
+    def finish(self, folder: Path) -> Transfer:
+        return self._report
+
+    def _pending(self) -> list[tuple[str, int]]:
+        done = {(trial.arm, trial.seed) for trial in self._report.trials}
+        wanted = [(arm, seed) for seed in self._terms.seeds for arm in (*TRAINED, *UNTRAINED)]
+        return [each for each in wanted if each not in done]
 
     @cached_property
     def _training(self) -> list[WalkTask]:
@@ -143,13 +165,13 @@ class _Arms:
 
     @cached_property
     def _exam(self) -> list[WalkTask]:
-        """The same for every arm and seed."""
+        """The held-out tasks, which are the same for every arm and seed."""
         tasks = self._tasks(
             self._terms.data.held_out_worlds or self._terms.data.training_worlds, held_out=True
         )
         return [tasks[at] for at in np.random.default_rng(0).permutation(len(tasks))[: self._terms.episodes]]
 
-    def trial(self, arm: str, seed: int, on_step: Callable[[int], None]) -> TransferTrial:
+    def _trial(self, arm: str, seed: int, on_step: Callable[[int], None]) -> TransferTrial:
         exam, rng, training = self._exam, np.random.default_rng(seed), {}
         if arm in TRAINED:
             tasks, began, path = self._training, time.process_time(), self._out / f"{arm}-{seed}.safetensors"

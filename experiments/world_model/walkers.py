@@ -1,4 +1,4 @@
-"""The walkers of the transfer test, and whether each reaches its goals."""
+"""The policies that the transfer test compares, and their evaluation."""
 
 from collections.abc import Callable, Sequence
 
@@ -17,6 +17,8 @@ Chooser = Callable[[Sights], IntArray]
 
 
 def policy_chooser(weights: Weights, rng: Generator) -> Chooser:
+    """A policy that samples from a trained screen walker."""
+
     def choose(sight: Sights) -> IntArray:
         logits = screen_logits(weights, sight)
         return (logits + rng.gumbel(size=logits.shape)).argmax(1)
@@ -25,7 +27,7 @@ def policy_chooser(weights: Weights, rng: Generator) -> Chooser:
 
 
 def blind_chooser(epsilon: float, rng: Generator) -> Chooser:
-    """Any press that heads for the goal; or, for that share of them, any at all."""
+    """A policy that heads for the goal without looking, and presses at random with the chance `epsilon`."""
 
     def choose(sight: Sights) -> IntArray:
         nearer = (sight["goal"] @ OFFSETS.T > 0) & (rng.random((len(sight["goal"]), 1)) >= epsilon)
@@ -35,6 +37,7 @@ def blind_chooser(epsilon: float, rng: Generator) -> Chooser:
 
 
 def arrivals(dynamics: Dynamics, tasks: Sequence[WalkTask], choose: Chooser, slots: int) -> NDArray[np.bool_]:
+    """Plays each task, `slots` at a time, and says whether its goal was reached."""
     walks, arrived = Walks(dynamics, slots), np.zeros(len(tasks), bool)
     for first in range(0, len(tasks), slots):
         going = np.arange(len(tasks[first : first + slots]))
@@ -48,6 +51,8 @@ def arrivals(dynamics: Dynamics, tasks: Sequence[WalkTask], choose: Chooser, slo
 
 
 def astar_arrivals(real: EmulatorDynamics, tasks: Sequence[WalkTask], rng: Generator) -> NDArray[np.bool_]:
+    """Like `arrivals`, for A*, which reads the game's memory."""
+
     def arrives(task: WalkTask) -> bool:
         aimed = False
 

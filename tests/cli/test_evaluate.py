@@ -5,7 +5,7 @@ import pytest
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.cli.main import app
 from tallgrass.executor.navigation.walkers import SHIPPED_POLICY
-from tallgrass.executor.navigation.weights import encode_weights, load_weights
+from tallgrass.executor.navigation.weights import FORM, load_weights
 from tallgrass.experiments.evaluation import battles, walks
 from tallgrass.experiments.evaluation.intervals import difference, rate, ratio
 from typer.testing import CliRunner
@@ -32,7 +32,7 @@ def test_navigate_scores_each_walker_on_the_same_goals():
 def test_nothing_falls_back_for_a_policy_that_only_waits(tmp_path):
     weights = load_weights(SHIPPED_POLICY)
     weights["action_bias"][-1] = 1e6
-    (tmp_path / "idle").write_bytes(encode_weights(weights))
+    (tmp_path / "idle").write_bytes(FORM.encode(weights))
     table = evaluate("navigate", "--episodes", 1, "--policy", tmp_path / "idle")
     assert "│ 0.0%" in next(line for line in table.splitlines() if "│ learned" in line)
 

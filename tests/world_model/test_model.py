@@ -6,24 +6,22 @@ import pytest
 import torch
 from safetensors.torch import load_file, save
 from tallgrass.bridge.io.errors import BadInput
+from tallgrass.bridge.io.training_loop import CHECKPOINT, run_training
 from tallgrass.envs.frames import HEIGHT, WIDTH
 from tallgrass.world_model.data.batches import BatchSampler
 from tallgrass.world_model.models.denoiser import Denoiser
 from tallgrass.world_model.models.model import WorldModel
 from tallgrass.world_model.models.presets import PRESETS, NetworkShape, Preset
-from tallgrass.world_model.models.weights import MODEL, SHIPPED_MODEL, ModelCard, load_model
-from tallgrass.world_model.trainer import CHECKPOINT_FILE, MODEL_FILE, SAMPLES_FILE, Trainer, train
+from tallgrass.world_model.models.weights import MODEL_FORMAT, SHIPPED_MODEL, load_model
+from tallgrass.world_model.trainer import MODEL_FILE, SAMPLES_FILE, WorldModelTrainer, train
 
+KIND = MODEL_FORMAT.kind
 SHAPE = NetworkShape(fold=8, widths=(16, 16), blocks=1, second_kernel=1, condition=16, head=16)
 TINY = Preset(shape=SHAPE, steps=40, batch=4, head_batch=16, learning_rate=0.02)
 
 
-def trainer_for(clips, preset):
-    return Trainer(clips, ModelCard(preset=preset, seed=0, data=clips.plan, transitions=0))
-
-
-def test_training_lowers_both_losses_on_other_batches(clips):
-    trainer = trainer_for(clips, TINY)
+def test_training_lowers_both_losses_on_other_batches(tmp_path, clips):
+    trainer = WorldModelTrainer(clips, TINY, seed=0)
     sampler = BatchSampler(clips, trainer.model)
 
     def losses():
@@ -31,8 +29,7 @@ def test_training_lowers_both_losses_on_other_batches(clips):
         return np.array([sampler.denoiser_loss(16, rng).item(), sampler.head_loss(64, rng).item()])
 
     before = losses()
-    for _ in range(TINY.steps):
-        trainer.step()
+    run_training(trainer, tmp_path)
     assert (losses() < 0.6 * before).all()
 
 
@@ -47,7 +44,7 @@ def test_stopped_training_ends_with_the_weights_of_unbroken_training(tmp_path, c
     with pytest.raises(BadInput, match="other data or options"):
         train(clips, preset, 1, tmp_path / "cut", stop, lambda *_: None)
     train(clips, preset, 0, tmp_path / "cut", threading.Event(), lambda *_: None)
-    whole, cut = (load_file(tmp_path / name / CHECKPOINT_FILE) for name in ("whole", "cut"))
+    whole, cut = (load_file(tmp_path / name / CHECKPOINT) for name in ("whole", "cut"))
     assert all(torch.equal(whole[name], cut[name]) for name in whole)
     assert load_model(tmp_path / "cut" / MODEL_FILE)[1].steps_done == 5
 
@@ -90,12 +87,17 @@ def test_the_shipped_model_is_the_small_preset_and_small():
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda good: b"", "truncated"),
+        (lambda good: b"", "it is empty"),
         (lambda good: good[:-1], "truncated"),
         (lambda good: good[:-1] + bytes([good[-1] ^ 1]), "checksum"),
         (lambda good: save({"x": torch.zeros(1)}), "some other model"),
-        (lambda good: save({"x": torch.zeros(1)}, {"kind": MODEL, "format_version": "9"}), "version is 9"),
+        (lambda good: save({"x": torch.zeros(1)}, {"kind": KIND, "format_version": "9"}), "version is 9"),
         (lambda good: good.replace(b"[96,144]", b"[96,160]", 1), "do not fit"),
+        (lambda good: good.replace(b"[96,144]", b"[96,145]", 1), "its card is missing or damaged"),
+        (
+            lambda good: save({"x": torch.zeros(1).bfloat16()}, {"kind": KIND, "format_version": "1"}),
+            "a type of number",
+        ),
     ],
 )
 def test_a_spoilt_model_is_refused_with_the_cause(tmp_path, spoil, cause):

@@ -29,7 +29,7 @@ TASKS = [
 
 
 class Plain:
-    """Ground with nothing in the way, whose only way out is upwards if it has one."""
+    """Dynamics with nothing in the way, whose only way out is upwards if it has one."""
 
     def __init__(self, way_out=False):
         self.way_out = way_out

@@ -1,4 +1,4 @@
-"""Batches for training, and the losses on them. A generator fixes a batch and all of its noise."""
+"""Training batches, and the losses on them. The random generator fixes a batch and all of its noise."""
 
 import numpy as np
 from numpy.random import Generator
@@ -12,15 +12,15 @@ from ..models.model import WorldModel
 from .dataset import Dataset, Rows
 
 LOG_SIGMA_MEAN, LOG_SIGMA_DEVIATION = 1.0, 1.5
-NOISY_SHARE, MAX_CONTEXT_SIGMA = (
-    0.4,
-    0.15,
-)  # the share of contexts with noise on them, and its largest deviation
+NOISY_SHARE = 0.4  # of contexts get noise, so that the model bears its own errors
+MAX_CONTEXT_SIGMA = 0.15
 ONE_STILL_SHARE = 0.15  # the share of contexts that are cut down to one still
 NOISE_BANK_SIZE = 256
 
 
 class BatchSampler:
+    """Samples training transitions, augments their contexts, and computes the model's two losses."""
+
     def __init__(self, dataset: Dataset, model: WorldModel) -> None:
         self._dataset, self._model = dataset, model
         self._rows = dataset.transitions(held_out=False)
@@ -29,7 +29,7 @@ class BatchSampler:
         # A kind's share goes with the root of its count, so that doors and text are not drowned in steps.
         kinds = dataset.kinds[self._rows]
         self._bounds = np.cumsum(np.bincount(kinds)[kinds] ** -0.5)
-        # Fresh noise for every past still would take longer than the head itself.
+        # Fresh noise for every past still would take longer than the head itself, so keep a bank of it.
         self._noise_bank = model.tensor(
             np.random.default_rng(0).standard_normal((NOISE_BANK_SIZE, HEIGHT, WIDTH), np.float32)
         )

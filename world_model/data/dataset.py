@@ -1,4 +1,4 @@
-"""Clips of stills on disk. Each still is compressed by itself, so any can be read without the rest."""
+"""The world model's dataset: clips of stills on disk, each still compressed by itself for random access."""
 
 import io
 import mmap
@@ -38,7 +38,7 @@ Rows: TypeAlias = NDArray[np.int64]
 
 
 class CollectionPlan(BaseModel):
-    """What a collection was asked for."""
+    """The options that a dataset was collected with."""
 
     game: str
     cartridge_sha1: str | None  # None for the bundled game, which has many worlds
@@ -50,6 +50,8 @@ class CollectionPlan(BaseModel):
 
 
 class ClipIndex(BaseModel):
+    """The contents of clips.json: the options, and the parts that are finished."""
+
     format_version: Literal[1] = 1
     plan: CollectionPlan
     parts: list[str] = []
@@ -57,35 +59,40 @@ class ClipIndex(BaseModel):
 
 
 class FrameContext(NamedTuple):
-    """[batch, CONTEXT, ...], oldest first. Each button is the one that led to its still."""
+    """A batch of the model's inputs: the last stills, and the button that led to each.
+
+    Both are indexed [batch, CONTEXT, ...], oldest first.
+    """
 
     stills: Stills
     buttons: NDArray[np.int64]
 
     @classmethod
     def at_rest(cls, stills: Stills) -> "FrameContext":
-        """From one still each, with no past."""
+        """Contexts that repeat one still each, as at the start of a clip."""
         return cls(stills[:, None].repeat(CONTEXT, 1), np.full((len(stills), CONTEXT), Button.NONE, np.int64))
 
     def then(self, buttons: NDArray[np.int64], stills: Stills) -> "FrameContext":
+        """The contexts one step later: the oldest still is dropped, and these are added."""
         return FrameContext(
             np.concatenate([self.stills[:, 1:], stills[:, None]], 1),
             np.concatenate([self.buttons[:, 1:], buttons[:, None]], 1),
         )
 
     def last_only(self, which: NDArray[np.bool_] | slice = slice(None)) -> "FrameContext":
-        """These keep only their last still."""
+        """A copy in which these contexts keep only their last still."""
         stills, buttons = self.stills.copy(), self.buttons.copy()
         stills[which], buttons[which] = stills[which, -1:], Button.NONE
         return FrameContext(stills, buttons)
 
 
 def starts_file(folder: Path, world: int) -> Path:
+    """The file of a world's start states."""
     return folder / f"{world}-starts.zip"
 
 
 def write_part(folder: Path, name: str, observations: Iterable[LabelledStill], held_out: bool | None) -> None:
-    """With `held_out` None, each moment goes by its map."""
+    """Writes one part of a dataset. With `held_out` None, each still's split follows from its map."""
     blob, rows, table = bytearray(), [], io.BytesIO()
     for still, button, kind, (area, x, y) in observations:
         packed = zlib.compress((still[:, ::2] << 4 | still[:, 1::2]).tobytes())
@@ -107,7 +114,10 @@ def read_index(folder: Path) -> ClipIndex:
 
 
 class Dataset:
-    """A row stands for its still, and for the transition that ends there. Only the rows are in memory."""
+    """A collected dataset, opened for reading.
+
+    A row stands for a still, and for the transition that ends in it. Only the table of rows is in memory.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder, index = folder, read_index(folder)
@@ -123,13 +133,17 @@ class Dataset:
         self._first, self.clip_end = np.repeat(begins, lengths), np.repeat(begins + lengths, lengths)
 
     def transitions(self, held_out: bool) -> Rows:
-        """One is held out if it starts on held-out ground. Training sees no still of that ground."""
+        """The rows of one split.
+
+        A transition is held out if it starts in a held-out place. Training sees no still of such a place.
+        """
         rows, flags = np.flatnonzero(self.buttons != Button.NONE), self.table["held_out"]
         if held_out:
             return rows[flags[rows - 1]]
         return rows[~(flags[self._before(rows)].any(1) | flags[rows])]
 
     def stills(self, rows: Rows) -> Stills:
+        """Decompresses the stills of these rows."""
         flat = rows.ravel()
         spans = zip(
             *(column[flat].tolist() for column in (self._parts, self.table["offset"], self.table["size"])),
@@ -144,11 +158,12 @@ class Dataset:
         return (wide >> 4 | (wide & 15) << 8).view(np.uint8).reshape(*rows.shape, HEIGHT, WIDTH)
 
     def context(self, rows: Rows) -> FrameContext:
-        """What came before these transitions. A clip's first still stands in for any before it."""
+        """The contexts of these transitions. A clip's first still stands in for any before it."""
         before = self._before(rows)
         return FrameContext(self.stills(before), self.buttons[before])
 
     def starts(self, world: int) -> list[StartState]:
+        """The emulator states that were saved along a world's playthrough."""
         if not (states := read_harvest(path := starts_file(self.folder, world))):
             raise BadInput(f"{path} is missing, damaged or of another PyBoy. Collect again.")
         return states

@@ -1,4 +1,4 @@
-"""The buttons that the model knows, and the kinds of consequence that a press has in the game's memory."""
+"""The model's actions, and its outcome labels: the kinds of thing that a press does, by the game's memory."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from ...bridge.snapshot import Mode
 
 
 class Button(IntEnum):
-    """The first four are the `Direction`s."""
+    """The model's action space. The first four are the `Direction`s, and NONE marks a clip's start."""
 
     UP = 0
     DOWN = 1
@@ -27,7 +27,10 @@ class Button(IntEnum):
 
 
 class OutcomeKind(IntEnum):
-    """Stored by number. The first four are a step in that `Direction`."""
+    """What a press did: the outcome head's label.
+
+    Kinds are stored by number. The first four are a step in that `Direction`.
+    """
 
     UP = 0
     DOWN = 1
@@ -53,7 +56,7 @@ class OutcomeKind(IntEnum):
 
 
 class GameStatus(NamedTuple):
-    """As much of the game's memory as tells the kinds apart."""
+    """The part of the game's state that tells the kinds of outcome apart."""
 
     free: bool
     fighting: bool
@@ -66,6 +69,7 @@ class GameStatus(NamedTuple):
 
 
 def kind_of(before: GameStatus, button: Button, after: GameStatus, atlas: Atlas) -> OutcomeKind:
+    """Labels a press, from the game's status before and after it."""
     if after.fighting:
         return OutcomeKind.FIGHTING if before.fighting else OutcomeKind.BATTLE
     if not before.free:

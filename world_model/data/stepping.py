@@ -1,4 +1,4 @@
-"""The real game, one press at a time. A step of the model is a press and all that follows until it waits."""
+"""The real game at the model's time step: one press, and all that follows until the game waits again."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ TAP = 6  # frames
 
 
 class LabelledStill(NamedTuple):
-    """A still, and how the game came to it. `Button.NONE` begins a clip."""
+    """A still, with the press that led to it and its outcome. `Button.NONE` begins a clip."""
 
     still: Stills
     button: Button
@@ -25,17 +25,21 @@ class LabelledStill(NamedTuple):
 
 
 class StillLabeller:
+    """Takes stills from the emulator, and labels them from the game's memory."""
+
     def __init__(self, game: Game, emulator: Emulator) -> None:
         self._game, self._emulator = game, emulator
         emulator.always_renders = True
 
     def begin(self) -> LabelledStill:
+        """The first still of a clip."""
         self.status = GameStatus.of(self._game)
         return LabelledStill(
             still_of(self._emulator.screen()), Button.NONE, OutcomeKind.NOTHING, self.status.position
         )
 
     def after(self, button: Button) -> LabelledStill:
+        """The still after a press that the caller has just made."""
         before, observation = self.status, self.begin()
         return observation._replace(
             button=button, kind=kind_of(before, button, self.status, self._game.atlas)
@@ -43,14 +47,18 @@ class StillLabeller:
 
 
 class Stepper:
+    """Plays the emulator one model step at a time."""
+
     def __init__(self, session: EmulatorSession) -> None:
         self.session, self.labeller = session, StillLabeller(session.game, session.emulator)
 
     def load(self, state: StartState) -> LabelledStill:
+        """Loads a state, and begins a clip there."""
         self.session.load(state)
         return self.rest()
 
     def rest(self) -> LabelledStill:
+        """Lets the game run until it waits for input, and begins a clip there."""
         self.session.perform(settle(self.session.game))
         return self.labeller.begin()
 

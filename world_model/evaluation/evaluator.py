@@ -1,4 +1,7 @@
-"""How long the model stays true, on held-out clips. Memory says what happened; the reader, what was drawn."""
+"""Measures how long the model stays true, on held-out clips.
+
+The game's memory says what happened, and reader.py says what the model drew.
+"""
 
 import time
 from collections.abc import Callable
@@ -23,15 +26,19 @@ from .strips import strip, write_strips
 HORIZONS = (1, 2, 3, 5, 10, 20)
 KIND_HORIZONS = HORIZONS[1:-1]
 INTERVALS = (1, 5, 10)
-BROKEN_BELOW = 0.8  # an accuracy below this
-AWAY = (range(1, 2), range(2, CONTEXT), range(CONTEXT, 11))  # after the second, the way in is out of sight
+BROKEN_BELOW = 0.8  # accuracy
+# Presses between the doors of a round trip. In the last span, the first place has left the context.
+AWAY = (range(1, 2), range(2, CONTEXT), range(CONTEXT, 11))
 MAX_READER_SAMPLES, TIMED_PREDICTIONS, STRIPS, STRIP_LENGTH = 2000, 30, 3, 10
 STAGES = 5 + len(SCORED)
 _EXPECTED = np.array([EXPECTED.get(kind, -1) for kind in OutcomeKind])
 
 
 class WorldModelEvaluator:
-    """`samples` is the number of rollouts for a kind and a horizon. Other tests take a multiple of it."""
+    """Runs every test of `world-model evaluate`.
+
+    `samples` is the number of rollouts for a kind and a horizon. Other tests take a multiple of it.
+    """
 
     def __init__(
         self, model: WorldModel, dataset: Dataset, samples: int, seed: int, euler_steps: int
@@ -43,7 +50,7 @@ class WorldModelEvaluator:
             raise BadInput(f"{dataset.folder} has no held-out clip of {HORIZONS[-1]} presses. Collect more.")
 
     def evaluate(self, out: Path, on_progress: Callable[[int, int], None]) -> Evaluation:
-        """Writes film strips into `out`."""
+        """Returns the report, and writes film strips into `out`."""
         stages = iter(range(1, STAGES + 1))
 
         def done() -> None:
@@ -62,10 +69,11 @@ class WorldModelEvaluator:
         write_strips(out / "rollouts.png", self._strips(free, np.arange(len(self._starts)), STRIP_LENGTH))
         done()
         corrections = {
-            str(every): self._stretch(self._roll(self._starts, HORIZONS[-1], every)) for every in INTERVALS
+            str(every): self._rollout_score(self._roll(self._starts, HORIZONS[-1], every))
+            for every in INTERVALS
         }
         done()
-        returns = self._returns(out / "door-and-back.png")
+        returns = self._round_trip_scores(out / "door-and-back.png")
         done()
         accuracy = fmean(kinds[kind].accuracy or 0 for kind in scored)
         one_still = ContextScore(
@@ -93,7 +101,7 @@ class WorldModelEvaluator:
                 for kind, rollouts in by_kind.items()
             },
             breaks_first=self._first_break(by_kind, out / "breaks-first.png"),
-            corrections=corrections | {"never": self._stretch(free)},
+            corrections=corrections | {"never": self._rollout_score(free)},
             door_and_back=returns,
             context={
                 "1": one_still,
@@ -117,15 +125,17 @@ class WorldModelEvaluator:
         )
 
     def _judged(self, rollout: Rollout) -> NDArray[np.bool_]:
+        """For each step, whether its true kind is one that the reader can name."""
         return _EXPECTED[self._dataset.kinds[rollout.rows]] >= 0
 
     def _right(self, rollout: Rollout, steps: slice = slice(None)) -> NDArray[np.bool_]:
+        """For each step, whether the reader sees the true kind in the predicted stills."""
         rows = rollout.rows[:, steps]
         pair = (stills[:, steps].reshape(-1, HEIGHT, WIDTH) for stills in (rollout.before, rollout.predicted))
         return read_change(*pair).reshape(rows.shape) == _EXPECTED[self._dataset.kinds[rows]]
 
     def _accuracy(self, rollout: Rollout) -> float:
-        """At the last press."""
+        """The share of rollouts whose last press is right."""
         return float(self._right(rollout, slice(-1, None)).mean())
 
     def _score(self, kind: OutcomeKind, rollout: Rollout) -> KindScore:
@@ -169,7 +179,7 @@ class WorldModelEvaluator:
         write_strips(path, self._strips(rollout, np.flatnonzero(~self._right(rollout)[:, -1]), horizon))
         return BreakingPoint(kind=kind.label, horizon=horizon, accuracy=accuracy)
 
-    def _stretch(self, rollout: Rollout) -> RolloutScore:
+    def _rollout_score(self, rollout: Rollout) -> RolloutScore:
         right = self._right(rollout)[self._judged(rollout)]
         return RolloutScore(
             error=float(squared_error(rollout.predicted, rollout.real).mean()),
@@ -177,7 +187,7 @@ class WorldModelEvaluator:
             consequences_right=right.mean() if len(right) else None,
         )
 
-    def _returns(self, path: Path) -> dict[str, RoundTripScore]:
+    def _round_trip_scores(self, path: Path) -> dict[str, RoundTripScore]:
         going, away = round_trips(self._dataset, self._of(OutcomeKind.DOOR))
         returns, strips = {}, []
         for span in AWAY:
@@ -206,7 +216,7 @@ class WorldModelEvaluator:
         return [strip(self._dataset, cut, each) for each in which[:STRIPS].tolist()]
 
     def _speed(self) -> float:
-        """One at a time, as in play."""
+        """Predictions a second, one at a time as in play."""
         rows = self._starts[:1]
         context, buttons, began = (
             self._dataset.context(rows),
@@ -221,7 +231,7 @@ class WorldModelEvaluator:
 
 
 def round_trips(dataset: Dataset, doors: Rows) -> tuple[Rows, Rows]:
-    """Those of the doors after which the clip's next door leads back beside them, and the presses to it."""
+    """Those of the doors after which the clip's next door leads back, and the presses between the two."""
     table, every = dataset.table, np.flatnonzero(dataset.kinds == OutcomeKind.DOOR)
     doors = doors[doors < every.max(initial=0)]
     back = every[every.searchsorted(doors, "right")]

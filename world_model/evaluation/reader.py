@@ -1,4 +1,7 @@
-"""Reads a consequence off two stills. It has no weights, and knows neither the model nor the button."""
+"""The reader: a fixed classifier of what changed between two stills, which judges the model's drawings.
+
+It has no weights, and knows neither the model nor the button.
+"""
 
 from enum import IntEnum
 
@@ -21,7 +24,7 @@ LEAST_CONTRAST = 0.25  # the deviation, in levels, of anything that is a picture
 
 
 class ScreenChange(IntEnum):
-    """The first four are the `Direction` in which the player went."""
+    """The reader's classes. The first four are the `Direction` in which the player went."""
 
     UP = 0
     DOWN = 1
@@ -69,7 +72,7 @@ def read_change(before: Stills, after: Stills) -> NDArray[np.int64]:
 
 
 def _has_box(stills: NDArray[np.int8]) -> NDArray[np.bool_]:
-    """Light inside, with a dark line down each side and along the bottom."""
+    """Whether each has a text box: light inside, with a dark line down each side and along the bottom."""
     dark = stills < WHITE * 3 // 4
     # An arrow may blink in the bottom line, near its right end.
     sides, bottom = dark[:, BOX_TOP + BORDER : FOOT], dark[:, FOOT:, BORDER:-CELL].mT

@@ -1,4 +1,4 @@
-"""The model left to itself under recorded presses."""
+"""Autoregressive rollouts of the model, under recorded presses."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ..models.model import EULER_STEPS, WorldModel
 
 
 class Rollout(NamedTuple):
-    """Indexed [start, step]."""
+    """A batch of rollouts beside what really happened. Each field is indexed [start, step]."""
 
     rows: Rows
     before: Stills  # the last still that the model was given, which is real after a correction
@@ -32,7 +32,11 @@ def roll_out(
     euler_steps: int = EULER_STEPS,
     one_still: bool = False,
 ) -> Rollout:
-    """After every `interval` steps, the model's past is replaced by the real one."""
+    """Rolls the model out from these rows.
+
+    After every `interval` steps, its context is corrected to the real one. With `one_still`, it sees only its
+    last still.
+    """
     rows, steps = starts[:, None] + np.arange(length), []
     context = real = dataset.context(starts)
     for step, now in enumerate(rows.T):
@@ -46,10 +50,10 @@ def roll_out(
 
 
 def with_room_for(dataset: Dataset, rows: Rows, length: int) -> Rows:
-    """Those from which the clip goes on for this many presses."""
+    """Those of the rows from which the clip goes on for this many presses."""
     return rows[dataset.clip_end[rows] - rows >= length]
 
 
 def squared_error(first: Stills, second: Stills) -> NDArray[np.float32]:
-    """The mean over each still, with black 0 and white 1."""
+    """The mean squared error of each still, with black 0 and white 1."""
     return np.square((first.astype(np.float32) - second) / WHITE).mean((-2, -1))

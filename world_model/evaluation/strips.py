@@ -12,7 +12,8 @@ from ..data.dataset import Dataset
 from ..data.kinds import Button, OutcomeKind
 from .rollouts import Rollout
 
-SCALE, GAP, LINE, MARGIN = 2, 4, 14, 44  # pixels, but for the first
+SCALE = 2
+GAP, LINE, MARGIN = 4, 14, 44  # pixels
 
 
 def enlarged(still: Stills) -> Image.Image:
@@ -20,6 +21,7 @@ def enlarged(still: Stills) -> Image.Image:
 
 
 def strip(dataset: Dataset, rollout: Rollout, which: int) -> Image.Image:
+    """The film strip of the rollout with the index `which`."""
     rows, across, down = rollout.rows[which], SCALE * WIDTH + GAP, SCALE * HEIGHT + GAP
     captions = [
         "given",
@@ -37,6 +39,7 @@ def strip(dataset: Dataset, rollout: Rollout, which: int) -> Image.Image:
 
 
 def write_strips(path: Path, strips: Iterable[Image.Image]) -> None:
+    """Stacks the strips in one PNG. Without any, it writes nothing."""
     if not (strips := list(strips)):
         return
     height, file = strips[0].height, io.BytesIO()

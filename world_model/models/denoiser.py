@@ -20,7 +20,7 @@ SOURCES = CONTEXT + 1  # stills that can be copied from: the past ones, and the 
 
 
 class Conditioning(NamedTuple):
-    """All that the next still is drawn from."""
+    """A batch of what the head and the denoiser are conditioned on."""
 
     stills: Tensor  # [batch, CONTEXT, HEIGHT, WIDTH]
     buttons: Tensor  # [batch, CONTEXT + 1]: those that led to the stills, then the one pressed now
@@ -28,6 +28,8 @@ class Conditioning(NamedTuple):
 
 
 class ButtonEmbedding(nn.Embedding):
+    """Embeds a sequence of buttons as a sum, with a table for each place in the sequence."""
+
     def __init__(self, width: int) -> None:
         super().__init__((CONTEXT + 1) * len(Button), width)
         nn.init.normal_(self.weight, std=0.3)
@@ -37,9 +39,10 @@ class ButtonEmbedding(nn.Embedding):
 
 
 class Denoiser(nn.Module):
-    """For each pixel, the U-Net mixes EDM's estimate, its own drawing, and copies from the past stills.
+    """The diffusion model of the next still.
 
-    A narrow network could not carry a whole screen in its channels. This way it draws only what is new.
+    For each pixel, its U-Net mixes EDM's estimate, its own drawing, and copies from the past stills. A narrow
+    network could not carry a whole screen in its channels, and this way it draws only what is new.
     """
 
     scrolls: Tensor
@@ -85,11 +88,12 @@ class Denoiser(nn.Module):
     def loss(
         self, clean: Tensor, sigma: Tensor, noise: Tensor, conditioning: Conditioning, kind: Tensor
     ) -> Tensor:
+        """EDM's weighted denoising loss."""
         error = self(clean + sigma[:, None, None] * noise, sigma, conditioning, kind) - clean
         return (error.square().mean((1, 2)) * (sigma**-2 + SIGMA_DATA**-2)).mean()
 
     def sample(self, noise: Tensor, conditioning: Conditioning, kind: Tensor, steps: int) -> Tensor:
-        """By Euler's method."""
+        """Samples the next stills from unit noise, in this many Euler steps."""
         sigmas = (torch.linspace(SIGMA_MAX ** (1 / RHO), SIGMA_MIN ** (1 / RHO), steps) ** RHO).tolist()
         still = SIGMA_MAX * noise
         for sigma, lower in zip(sigmas, [*sigmas[1:], 0.0], strict=True):
@@ -98,7 +102,7 @@ class Denoiser(nn.Module):
         return still
 
     def _folded(self, stills: Tensor) -> Tensor:
-        """[batch, rows, columns, stills, pixels]: channels last, as the convolutions like it."""
+        """Space to depth, as [batch, rows, columns, stills, pixels]. Channels last suits convolutions."""
         cut = stills.unflatten(3, (-1, self.fold)).unflatten(2, (-1, self.fold))
         return cut.permute(0, 2, 4, 1, 3, 5).flatten(4)
 
@@ -107,7 +111,7 @@ class Denoiser(nn.Module):
 
 
 def _scrolls() -> Tensor:
-    """[cells - 1, button, pixel]: where each pixel comes from. What scrolls in repeats the last cell."""
+    """Each pixel's source after a scroll, as [cells - 1, button, pixel]. The edge cell is repeated."""
 
     def along(size: int, cells: int) -> Tensor:
         pixels = torch.arange(size)

@@ -1,4 +1,4 @@
-"""The head: which kind of consequence a press will have. Reward and an episode's end follow from that."""
+"""The outcome head, which predicts what a press will do. Reward and an episode's end follow from that."""
 
 import torch
 from torch import Tensor, nn
@@ -15,9 +15,10 @@ GLIMPSES = 4
 
 
 class OutcomeHead(nn.Module):
-    """It sums up the scene, and from that and the buttons decides where to look closely.
+    """A classifier of a press's `OutcomeKind`, with spatial attention.
 
-    So what it learns of a wall on the left holds for a wall on the right.
+    A summary of the scene and the buttons picks where to attend, so what it learns of a wall on the left
+    holds for a wall on the right.
     """
 
     def __init__(self, width: int) -> None:

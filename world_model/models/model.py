@@ -17,13 +17,15 @@ from .head import OutcomeHead
 from .presets import NetworkShape
 
 EULER_STEPS = 3
-BATCH = 32  # larger ones leave a processor's cache
+BATCH = 32  # larger ones overflow a processor's cache
 _SAMPLED_KINDS = [OutcomeKind.READING, OutcomeKind.FIGHTING, OutcomeKind.CLOSED]
-# Training shows ambushes several times too often, and luck decides them more than the screen does.
+# Training shows encounters several times too often, and luck decides them more than the screen does.
 _ENCOUNTERS, _ENCOUNTER_LOGIT_PENALTY = [OutcomeKind.STOPPED, OutcomeKind.BATTLE], 2.0
 
 
 class Prediction(NamedTuple):
+    """A batch of predicted next stills, and the head's `OutcomeKind` for each."""
+
     stills: Stills
     kinds: NDArray[np.int64]
 
@@ -33,6 +35,8 @@ def best_device() -> torch.device:
 
 
 class WorldModel(nn.Module):
+    """The outcome head and the denoiser together. `predict` is one step of the model."""
+
     def __init__(self, shape: NetworkShape) -> None:
         super().__init__()
         self.shape, self.head, self.denoiser = shape, OutcomeHead(shape.head), Denoiser(shape)
@@ -44,15 +48,19 @@ class WorldModel(nn.Module):
 
     @property
     def size(self) -> int:
+        """The number of parameters."""
         return sum(parameter.numel() for parameter in self.parameters())
 
     def tensor(self, array: NDArray[np.generic]) -> Tensor:
+        """The array, on the model's device."""
         return torch.from_numpy(array).to(self.device)
 
     def pixels(self, stills: Stills) -> Tensor:
+        """Stills as the networks take them, from -1 to 1."""
         return self.tensor(stills).float().mul_(2 / WHITE).sub_(1)
 
     def conditioning(self, context: FrameContext, buttons: NDArray[np.int64]) -> Conditioning:
+        """The networks' input for pressing these buttons, with no noise on the context."""
         pressed = self.tensor(np.column_stack([context.buttons, buttons]))
         return Conditioning(
             self.pixels(context.stills), pressed, torch.zeros(len(buttons), device=self.device)
@@ -67,6 +75,7 @@ class WorldModel(nn.Module):
         euler_steps: int = EULER_STEPS,
         never: Sequence[OutcomeKind] = (),
     ) -> Prediction:
+        """Samples what follows a press in each context. The head may not choose a kind in `never`."""
         stills, kinds = [], []
         for start in range(0, len(buttons), BATCH):
             part = slice(start, start + BATCH)
@@ -85,7 +94,7 @@ class WorldModel(nn.Module):
 
 
 def _choose(logits: NDArray[np.float32], rng: Generator) -> NDArray[np.int64]:
-    """The likeliest kind. Whether a text or a battle ends is drawn, or it might never."""
+    """The likeliest kind. Whether a text or a battle ends is sampled, or it might never end."""
     likeliest = logits.argmax(1)
     drawn = (logits[:, _SAMPLED_KINDS] + rng.gumbel(size=(len(logits), len(_SAMPLED_KINDS)))).argmax(1)
     return np.where(np.isin(likeliest, _SAMPLED_KINDS), np.array(_SAMPLED_KINDS)[drawn], likeliest)

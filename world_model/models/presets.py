@@ -9,7 +9,7 @@ Width = Annotated[int, Field(ge=16, le=1024, multiple_of=16)]
 
 
 class NetworkShape(BaseModel):
-    """The limits keep a damaged file from asking for all of the memory."""
+    """The network's architecture. The limits keep a damaged file from asking for all of the memory."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -22,6 +22,8 @@ class NetworkShape(BaseModel):
 
 
 class Preset(BaseModel):
+    """An architecture and its training hyperparameters."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     shape: NetworkShape

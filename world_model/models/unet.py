@@ -1,4 +1,7 @@
-"""A U-Net whose normalisations are steered by one vector."""
+"""A U-Net that is conditioned on one vector, through adaptive group normalisation.
+
+Here and in the other networks, a layer's attribute name is its key in stored model files.
+"""
 
 from itertools import pairwise
 
@@ -12,6 +15,8 @@ GROUPS, ATTENTION_HEADS = 8, 4
 
 
 class AdaptiveNorm(nn.Module):
+    """Group normalisation whose scale and shift come from the conditioning vector."""
+
     def __init__(self, width: int, condition: int) -> None:
         super().__init__()
         self.steer = nn.Linear(condition, 2 * width)
@@ -22,6 +27,8 @@ class AdaptiveNorm(nn.Module):
 
 
 class ResBlock(nn.Module):
+    """A residual block of two convolutions."""
+
     def __init__(self, width: int, shape: NetworkShape) -> None:
         super().__init__()
         self.norm = AdaptiveNorm(width, shape.condition)
@@ -34,19 +41,21 @@ class ResBlock(nn.Module):
 
 
 class SelfAttention(nn.Module):
+    """Residual self-attention over all cells."""
+
     def __init__(self, width: int, shape: NetworkShape) -> None:
         super().__init__()
         self.norm = AdaptiveNorm(width, shape.condition)
-        self.step = nn.MultiheadAttention(width, ATTENTION_HEADS, batch_first=True)
-        nn.init.zeros_(self.step.out_proj.weight)
+        self.attend = nn.MultiheadAttention(width, ATTENTION_HEADS, batch_first=True)
+        nn.init.zeros_(self.attend.out_proj.weight)
 
     def forward(self, cells: Tensor, condition: Tensor) -> Tensor:
         tokens = self.norm(cells, condition).flatten(2).mT
-        return cells + self.step(tokens, tokens, tokens, need_weights=False)[0].mT.reshape(cells.shape)
+        return cells + self.attend(tokens, tokens, tokens, need_weights=False)[0].mT.reshape(cells.shape)
 
 
 class UNet(nn.Module):
-    """Keeps the shape [batch, widths[0], rows, columns]."""
+    """The denoiser's backbone. It keeps the shape [batch, widths[0], rows, columns]."""
 
     def __init__(self, shape: NetworkShape) -> None:
         super().__init__()

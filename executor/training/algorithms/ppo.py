@@ -1,20 +1,25 @@
-"""Learning from reward, with MaskablePPO."""
+"""PPO with action masks, by sb3-contrib's MaskablePPO."""
 
 from typing import Any
 
+from gymnasium.vector import VectorEnv
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from ..curriculum import RewardStage
-from ..sharded_env import ShardedEnv
+from ..vec_env import SB3VecEnv
 
 
 class PPOLearner:
-    def __init__(self, stage: RewardStage, policy: Any, env: ShardedEnv, **arguments: Any) -> None:
-        self._stage, self._env = stage, env
+    """A `Learner` that runs PPO on an existing policy. `arguments` go to MaskablePPO."""
+
+    def __init__(
+        self, stage: RewardStage, policy: Any, env: VectorEnv[Any, Any, Any], **arguments: Any
+    ) -> None:
+        self._stage, self._env = stage, SB3VecEnv(env)
         self._model = MaskablePPO(
             type(policy),
-            env,
+            self._env,
             n_steps=stage.steps,
             batch_size=stage.batch,
             n_epochs=stage.epochs,
@@ -30,10 +35,13 @@ class PPOLearner:
         )
 
     def run_round(self, number: int, seed: int) -> dict[str, float]:
-        """One rollout from fresh episodes and its updates, so that a round needs only the checkpoint."""
+        """Collects one rollout and updates on it. Episodes start afresh, so no checkpoint holds one."""
         model, stage = self._model, self._stage
-        left = 1 - stage.anneal * number / stage.rounds
-        model.lr_schedule, model.ent_coef = (lambda _: stage.learning_rate * left), stage.entropy * left
+        remaining = 1 - stage.anneal * number / stage.rounds
+        model.lr_schedule, model.ent_coef = (
+            (lambda _: stage.learning_rate * remaining),
+            stage.entropy * remaining,
+        )
         model.set_random_seed(seed)
         model.learn(model.n_steps * model.n_envs)
         logged, successes = model.logger.name_to_value, self._env.successes

@@ -4,12 +4,12 @@ import torch
 from tallgrass.bridge.controls import Direction
 from tallgrass.envs.navigation.grid_env import NavigateGridEnv
 from tallgrass.envs.navigation.grid_rules import index_of
-from tallgrass.envs.navigation.grid_tasks import GridSettings
-from tallgrass.executor.navigation.evaluation import sit_exam
+from tallgrass.executor.navigation.evaluation import walk
 from tallgrass.executor.navigation.inference import action_logits
 from tallgrass.executor.navigation.network import NavigationPolicy
 from tallgrass.executor.navigation.walkers import SHIPPED_POLICY, PolicyWalker
 from tallgrass.executor.navigation.weights import load_weights
+from tallgrass.executor.training.scores import FIRST_EXAM_SEED
 
 torch.set_num_threads(1)  # on a busy machine, more threads only wait for each other
 
@@ -46,5 +46,5 @@ def test_the_walker_acts_as_sb3_predicts(policy):
 def test_the_architecture_alone_does_not_find_the_way(policy):
     """Even with the trained action head: what blocks a move has to be learned."""
     head = {name: tensor for name, tensor in load_weights(SHIPPED_POLICY).items() if "action" in name}
-    walks = sit_exam(PolicyWalker(policy.export() | head), GridSettings(layouts=["maze"], crowd=0), 30)
-    assert sum(walk.succeeded for walk in walks) < 15
+    walker, env = PolicyWalker(policy.export() | head), NavigateGridEnv(layouts=["maze"], crowd=0)
+    assert sum(walk(walker, env, FIRST_EXAM_SEED + episode).succeeded for episode in range(30)) < 15

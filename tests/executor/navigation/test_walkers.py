@@ -10,12 +10,12 @@ from tallgrass.bridge.controls import Direction
 from tallgrass.bridge.geography import Tile
 from tallgrass.envs.navigation.grid_env import NavigateGridEnv
 from tallgrass.envs.navigation.grid_rules import possible_moves
-from tallgrass.envs.navigation.grid_tasks import GridSettings, GridTask
+from tallgrass.envs.navigation.grid_tasks import GridTask
 from tallgrass.envs.navigation.view import WINDOW, View
 from tallgrass.executor.navigation import walkers
-from tallgrass.executor.navigation.evaluation import sit_exam
+from tallgrass.executor.navigation.evaluation import walk
 from tallgrass.executor.navigation.walkers import GreedyWalker, PlainAStarWalker, make_walker
-from tallgrass.executor.training.scores import score
+from tallgrass.executor.training.scores import FIRST_EXAM_SEED, score
 
 UP, DOWN, LEFT, RIGHT = Direction
 competent = pytest.mark.parametrize("spec", ["astar", "learned"])
@@ -68,7 +68,9 @@ def test_a_way_that_winds_through_the_whole_window(spec, ground):
 
 
 def test_the_shipped_policy_matches_astar_on_held_out_grids():
-    learned, astar = (sit_exam(make_walker(spec, 0), GridSettings(), 300) for spec in ("learned", "astar"))
+    env, seeds = NavigateGridEnv(), range(FIRST_EXAM_SEED, FIRST_EXAM_SEED + 300)
+    pair = make_walker("learned", 0), make_walker("astar", 0)
+    learned, astar = ([walk(walker, env, seed) for seed in seeds] for walker in pair)
     result = score(learned, astar)
     assert result.success_rate >= 0.995
     assert result.cost_ratio < 1.01

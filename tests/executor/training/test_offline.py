@@ -3,8 +3,9 @@ import pytest
 import torch
 from tallgrass.envs.battle.environment import BattleSimEnv
 from tallgrass.executor.battle.network import BattlePolicy
-from tallgrass.executor.training.algorithms.offline import OfflineLearner, action_scores
+from tallgrass.executor.training.algorithms.offline import masked_logits
 from tallgrass.executor.training.demonstrations import Demonstration, Transitions
+from tallgrass.executor.training.offline_trainer import OfflineConfig, make_learner
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,8 @@ def test_cloning_follows_the_habit_and_cql_the_reward(fork, method):
     data, usual, rare = fork
     torch.manual_seed(0)
     policy = BattlePolicy.untrained()
-    learner = OfflineLearner(method, policy, data, batch=32, learning_rate=0.002, conservatism=0.1)
+    config = OfflineConfig(policy="battle", method=method, learning_rate=0.002, conservatism=0.1)
+    learner = make_learner(config, data, policy)
     for number in range(3):
         learner.run_round(number, number)
-    assert action_scores(policy, data, data.rows[:1]).argmax() == (usual if method == "cloning" else rare)
+    assert masked_logits(policy, data, data.rows[:1]).argmax() == (usual if method == "cloning" else rare)

@@ -7,7 +7,7 @@ from safetensors import safe_open
 from safetensors.numpy import save
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.executor.navigation.walkers import SHIPPED_POLICY, make_walker
-from tallgrass.executor.navigation.weights import FORM, encode_weights, load_weights
+from tallgrass.executor.navigation.weights import FORM, load_weights
 from tallgrass.executor.training.curriculum import SHIPPED_CURRICULA, load_curriculum, parse_curriculum
 
 KIND, VERSIONS = FORM.kind, FORM.versions
@@ -27,10 +27,10 @@ SPOILT = {
         save(WEIGHTS, {"kind": KIND, **VERSIONS, "observation_version": "0"}),
         "observation version is 0",
     ),
-    "incomplete": (encode_weights({"action_bias": BIAS}), "lacks the tensor pair_weight"),
-    "misshapen": (encode_weights(WEIGHTS | {"action_bias": BIAS[:2]}), r"action_bias is F32 \(2,\)"),
-    "halved": (encode_weights(WEIGHTS | {"action_bias": BIAS.astype(np.float16)}), "action_bias is F16"),
-    "diverged": (encode_weights(WEIGHTS | {"action_bias": BIAS * np.nan}), "not finite"),
+    "incomplete": (FORM.encode({"action_bias": BIAS}), "lacks the tensor pair_weight"),
+    "misshapen": (FORM.encode(WEIGHTS | {"action_bias": BIAS[:2]}), r"action_bias is F32 \(2,\)"),
+    "halved": (FORM.encode(WEIGHTS | {"action_bias": BIAS.astype(np.float16)}), "action_bias is F16"),
+    "diverged": (FORM.encode(WEIGHTS | {"action_bias": BIAS * np.nan}), "not finite"),
     "one bit flipped": (GOOD[:-4] + bytes([GOOD[-4] ^ 1]) + GOOD[-3:], "checksum"),
 }
 

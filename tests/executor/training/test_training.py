@@ -9,6 +9,7 @@ from scipy.special import softmax
 from support.drawn_views import drawn
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.io.files import LOCK
+from tallgrass.bridge.io.training_loop import CHECKPOINT
 from tallgrass.envs.navigation.grid_env import NavigateGridEnv
 from tallgrass.envs.navigation.grid_rules import index_of
 from tallgrass.executor.navigation.inference import action_logits
@@ -19,7 +20,7 @@ from tallgrass.executor.training.algorithms.ppo import PPOLearner
 from tallgrass.executor.training.curriculum import RewardStage, load_curriculum, parse_curriculum
 from tallgrass.executor.training.samplers import ListSampler, RehearsalSampler
 from tallgrass.executor.training.sharded_env import ShardedEnv
-from tallgrass.executor.training.trainer import BOARD, CHECKPOINT, PLOT, POLICY, train_policy
+from tallgrass.executor.training.trainer import BOARD, PLOT, POLICY, train_policy
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 torch.set_num_threads(1)  # on a busy machine, more threads only wait for each other
@@ -134,9 +135,15 @@ def test_other_settings_or_a_damaged_checkpoint_are_refused(tmp_path):
     train_policy(TINY, tmp_path)
     with pytest.raises(BadInput, match=r"other settings \(seed\)"):
         train_policy(TINY.model_copy(update={"seed": 1}), tmp_path)
-    (tmp_path / CHECKPOINT).write_bytes((tmp_path / CHECKPOINT).read_bytes()[:-9])
-    with pytest.raises(BadInput, match="damaged"):
-        train_policy(TINY, tmp_path)
+    good = (tmp_path / CHECKPOINT).read_bytes()
+    for content, cause in [
+        (good[:-9], "truncated"),
+        (good[:-1] + bytes([good[-1] ^ 1]), "checksum"),
+        ((tmp_path / POLICY).read_bytes(), "its record is missing"),
+    ]:
+        (tmp_path / CHECKPOINT).write_bytes(content)
+        with pytest.raises(BadInput, match=cause):
+            train_policy(TINY, tmp_path)
 
 
 def test_a_folder_in_other_use_is_left_alone(tmp_path):
