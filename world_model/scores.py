@@ -1,4 +1,4 @@
-"""What an evaluation reports. Errors are mean squares, with black 0 and white 1."""
+"""The schema of evaluation.json. Errors are mean squared pixel errors, with black 0 and white 1."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 
 class KindScore(BaseModel):
-    """One press, from a real past."""
+    """One-step scores for one kind of outcome, from a real context."""
 
     count: int
     accuracy: float | None  # by the reader, on the model's still; None for a kind that it cannot name
@@ -16,22 +16,24 @@ class KindScore(BaseModel):
     copy_last_error: float
 
 
-class Stretch(BaseModel):
-    """The mean over all the presses of rollouts."""
+class RolloutScore(BaseModel):
+    """Means over all the steps of some rollouts."""
 
     error: float
     copy_last_error: float  # of the last real still that the model was given
     consequences_right: float | None  # over presses, not over kinds
 
 
-class Break(BaseModel):
+class BreakingPoint(BaseModel):
+    """The kind of outcome whose accuracy falls below the threshold at the shortest horizon."""
+
     kind: str
     horizon: int
     accuracy: float
 
 
-class Return(BaseModel):
-    """Through a door and back, with no correction."""
+class RoundTripScore(BaseModel):
+    """Scores for going through a door and back with no correction: a test of the model's memory."""
 
     count: int
     came_back: float  # the reader saw a new scene on the way back
@@ -41,12 +43,16 @@ class Return(BaseModel):
     error_back_one_still: float
 
 
-class Sight(BaseModel):
+class ContextScore(BaseModel):
+    """Scores for one length of context."""
+
     outcome_accuracy: float
     error: dict[str, float]  # by horizon
 
 
 class Evaluation(BaseModel):
+    """The whole report of `world-model evaluate`."""
+
     format_version: Literal[1] = 1
     game: str
     held_out_worlds: list[int]  # without any, maps were held out
@@ -61,9 +67,9 @@ class Evaluation(BaseModel):
     copy_last_error: dict[str, float]
     unbroken: dict[str, float]  # the share of rollouts with no wrong consequence yet
     accuracy_by_horizon: dict[str, dict[str, float]]  # by kind
-    breaks_first: Break | None
-    corrections: dict[str, Stretch]  # by interval
-    door_and_back: dict[str, Return]  # by the presses from one door to the other
-    context: dict[str, Sight]  # by the number of stills given
+    breaks_first: BreakingPoint | None
+    corrections: dict[str, RolloutScore]  # by interval
+    door_and_back: dict[str, RoundTripScore]  # by the presses from one door to the other
+    context: dict[str, ContextScore]  # by the number of stills given
     predictions_per_second: float
     threads: int

@@ -1,4 +1,8 @@
-"""Walking to a goal by the screen alone, many walks at once, in the model or on any other ground."""
+"""The walking task of the transfer test and WorldModel-v0: reach a goal cell by the screen alone.
+
+`Walks` holds the task's rules, for many episodes at once. A `Dynamics` says what each press does: the world
+model here, or the emulator in experiments/world_model/.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
@@ -18,17 +22,19 @@ from .data.kinds import OutcomeKind
 from .models.model import WorldModel
 
 SPARE_PRESSES = 8  # a walk is over after twice the route's steps and these
-NEARER, PRESS, ARRIVAL, STRAYING = 0.1, -0.05, 1.0, -1.0  # rewards
+PROGRESS_REWARD, PRESS_REWARD, ARRIVAL_REWARD, LEAVING_REWARD = 0.1, -0.05, 1.0, -1.0
 OFFSETS = np.array([direction.offset for direction in Direction])
 _LEAVING = (OutcomeKind.DOOR, OutcomeKind.EDGE, OutcomeKind.CARRIED)
 _INTERRUPTIONS = [
     kind for kind in OutcomeKind if kind > OutcomeKind.BLOCKED and kind not in (OutcomeKind.HOP, *_LEAVING)
 ]
 
-Numbers = NDArray[np.int64]
+IntArray = NDArray[np.int64]
 
 
 class WalkTask(NamedTuple):
+    """One episode's start and goal."""
+
     world: int
     start: StartState
     still: Stills  # the real one, at the start
@@ -38,26 +44,35 @@ class WalkTask(NamedTuple):
 
     @property
     def is_detour(self) -> bool:
-        """The shortest way has a step away from the goal."""
+        """Whether the shortest way has a step away from the goal."""
         return self.steps > abs(self.goal[0]) + abs(self.goal[1])
 
 
-class Moves(NamedTuple):
+class MoveBatch(NamedTuple):
+    """What one press did, in each of several walks."""
+
     stills: Stills
-    offsets: Numbers  # by which each player moved
+    offsets: IntArray  # by which each player moved
     left: NDArray[np.bool_]  # the area
 
 
-class Ground(Protocol):
-    """Holds a walk in each of its numbered slots."""
+class Dynamics(Protocol):
+    """The transition function of the walking task. It holds one walk in each of its numbered slots."""
 
-    def begin(self, slot: int, task: WalkTask) -> None: ...
+    def begin(self, slot: int, task: WalkTask) -> None:
+        """Puts a slot at the task's start."""
+        ...
 
-    def step(self, slots: Numbers, directions: Numbers) -> Moves: ...
+    def step(self, slots: IntArray, directions: IntArray) -> MoveBatch:
+        """Presses a direction in each of these slots."""
+        ...
 
 
-class ImaginedGround:
-    """The head gives the move and the end. It may not choose text or battles, which no walker deals with."""
+class ModelDynamics:
+    """The world model as `Dynamics`. The outcome head gives the move, and whether the area was left.
+
+    It may not choose text or battles, since no walker deals with those.
+    """
 
     def __init__(self, model: WorldModel, slots: int, euler_steps: int, rng: Generator) -> None:
         self._model, self._euler_steps, self.rng = model, euler_steps, rng
@@ -66,18 +81,20 @@ class ImaginedGround:
     def begin(self, slot: int, task: WalkTask) -> None:
         self._put(np.array([slot]), FrameContext.at_rest(task.still[None]))
 
-    def step(self, slots: Numbers, directions: Numbers) -> Moves:
+    def step(self, slots: IntArray, directions: IntArray) -> MoveBatch:
         context = FrameContext(self._context.stills[slots], self._context.buttons[slots])
         stills, kinds = self._model.predict(context, directions, self.rng, self._euler_steps, _INTERRUPTIONS)
         self._put(slots, context.then(directions, stills))
         cells = (kinds == directions) + 2 * (kinds == OutcomeKind.HOP)
-        return Moves(stills, OFFSETS[directions] * cells[:, None], np.isin(kinds, _LEAVING))
+        return MoveBatch(stills, OFFSETS[directions] * cells[:, None], np.isin(kinds, _LEAVING))
 
-    def _put(self, slots: Numbers, context: FrameContext) -> None:
+    def _put(self, slots: IntArray, context: FrameContext) -> None:
         self._context.stills[slots], self._context.buttons[slots] = context
 
 
 class WalkResults(NamedTuple):
+    """The rewards and episode ends of one step, in each of several walks."""
+
     rewards: NDArray[np.float64]
     arrived: NDArray[np.bool_]
     terminated: NDArray[np.bool_]
@@ -85,36 +102,42 @@ class WalkResults(NamedTuple):
 
 
 class Walks:
-    """The rules of a walk, which are the same on any ground."""
+    """The observations, rewards and episode ends of the walking task, on any `Dynamics`."""
 
-    def __init__(self, ground: Ground, slots: int) -> None:
-        self._ground, self.slots = ground, np.arange(slots)
+    def __init__(self, dynamics: Dynamics, slots: int) -> None:
+        self._dynamics, self.slots = dynamics, np.arange(slots)
         self.stills = np.zeros((slots, HEIGHT, WIDTH), np.uint8)
         self._goals, self._presses_left = np.zeros((slots, 2), np.int64), np.zeros(slots, np.int64)
 
     def begin(self, slot: int, task: WalkTask) -> None:
-        self._ground.begin(slot, task)
+        self._dynamics.begin(slot, task)
         self.stills[slot], self._goals[slot] = task.still, task.goal
         self._presses_left[slot] = 2 * task.steps + SPARE_PRESSES
 
-    def see(self, slots: Numbers) -> Sights:
+    def see(self, slots: IntArray) -> Sights:
+        """The observations of these slots."""
         return sights(self.stills[slots], self._goals[slots])
 
-    def step(self, slots: Numbers, directions: Numbers) -> WalkResults:
-        self.stills[slots], offsets, left = self._ground.step(slots, directions)
+    def step(self, slots: IntArray, directions: IntArray) -> WalkResults:
+        self.stills[slots], offsets, left = self._dynamics.step(slots, directions)
         before = abs(self._goals[slots]).sum(1)
         self._goals[slots] -= offsets
         self._presses_left[slots] -= 1
         distance = abs(self._goals[slots]).sum(1)
         arrived = (distance == 0) & ~left
-        rewards = NEARER * (before - distance) + PRESS + ARRIVAL * arrived + STRAYING * left
+        rewards = (
+            PROGRESS_REWARD * (before - distance)
+            + PRESS_REWARD
+            + ARRIVAL_REWARD * arrived
+            + LEAVING_REWARD * left
+        )
         return WalkResults(
             rewards, arrived, arrived | left, ~(arrived | left) & (self._presses_left[slots] <= 0)
         )
 
 
 class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
-    """An episode is a walk to a goal. Only its first still is real.
+    """WorldModel-v0: a walk to a goal inside the world model. Only an episode's first still is real.
 
     Observation
         `still`, 1x72x80 in grey, and `goal`, as (x, y) in cells from the player.
@@ -131,15 +154,15 @@ class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
     def __init__(
         self, model: WorldModel, tasks: Sequence[WalkTask], euler_steps: int, render_mode: str | None = None
     ) -> None:
-        self._ground = ImaginedGround(model, 1, euler_steps, self.np_random)
-        self._walks, self._tasks, self.render_mode = Walks(self._ground, 1), tasks, render_mode
+        self._dynamics = ModelDynamics(model, 1, euler_steps, self.np_random)
+        self._walks, self._tasks, self.render_mode = Walks(self._dynamics, 1), tasks, render_mode
         self.observation_space, self.action_space = sight_space(), gymnasium.spaces.Discrete(len(Direction))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Sights, dict[str, Any]]:
         super().reset(seed=seed)
-        self._ground.rng = self.np_random
+        self._dynamics.rng = self.np_random
         self._walks.begin(0, task := self._tasks[int(self.np_random.integers(len(self._tasks)))])
         return self._see(), {"area": task.start.area, "route_steps": task.steps}
 

@@ -1,4 +1,4 @@
-"""One battle from its seed, fought by the learned policy or by the rules."""
+"""Evaluating the learned policy, or the rules, in one battle."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from ...bridge.snapshot import BattleAction, Snapshot
 from ...envs.battle.environment import BattleEnv
 from ...envs.battle.scenarios import Scenario
 from ..training.policy_file import Weights
-from ..training.scores import Episode
+from ..training.scores import EpisodeResult
 from .battlers import UserBattler
 from .policy_battler import PolicyBattler
 from .rule_battler import RuleBattler
@@ -25,12 +25,12 @@ def _chooser(weights: Weights | str | None, scenario: Scenario) -> Callable[[Sna
 
 def fight(
     weights: Weights | str | None, env: BattleEnv, seed: int, scenario: Scenario | None = None
-) -> Episode:
-    """Without weights, the rules fight. Without a scenario, the seed draws one."""
+) -> EpisodeResult:
+    """Plays one battle. Without weights, the rules fight. Without a scenario, the seed samples one."""
     env.reset(seed=seed, options={"scenario": scenario})
     choose, turns = _chooser(weights, env.scenario), 0
     while True:
         _, _, over, out_of_time, info = env.play(choose(env.arena.snapshot))
         turns += 1
         if over or out_of_time:
-            return Episode(info["is_success"], turns)
+            return EpisodeResult(info["is_success"], turns)

@@ -13,11 +13,11 @@ from ...envs.battle.scenarios import Goal
 from ..training.policy_file import Weights
 from .architecture import forward
 
-MOST_SWITCHES = 4  # in a row; against a foe that does no harm, nothing else would end them
+MAX_SWITCHES = 4  # in a row; against a foe that does no harm, nothing else would end them
 
 
 class PolicyBattler:
-    """Takes the policy's likeliest action of those on offer."""
+    """A `Battler` that takes the learned policy's likeliest allowed action."""
 
     def __init__(self, weights: Weights, rulebook: Rulebook) -> None:
         self._weights, self._rules, self._observer = weights, rulebook, Observer(rulebook)
@@ -32,10 +32,11 @@ class PolicyBattler:
         return self.pursue(snapshot, "win" if aim.fight or not battle.wild else "flee")
 
     def pursue(self, snapshot: Snapshot, goal: Goal) -> BattleAction:
+        """Chooses an action for one of the goals that the policy was trained on."""
         offered = choices(snapshot, goal, self._rules)
         logits = forward(np, self._weights, self._observer.observe(snapshot, goal, offered)[None])[0][0]
         free = snapshot.mode is Mode.COMMAND
-        if free and self._switches >= MOST_SWITCHES:
+        if free and self._switches >= MAX_SWITCHES:
             offered = {number: one for number, one in offered.items() if not isinstance(one, Switch)}
         action = offered[max(offered, key=logits.item)]
         self._switches = self._switches + 1 if free and isinstance(action, Switch) else 0

@@ -1,4 +1,4 @@
-"""Where a stage's episodes come from. Each of these can be sent to a worker process."""
+"""Task samplers: functions from a random generator to an episode's task. Each can be pickled for a worker."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,9 @@ Draw: TypeAlias = Callable[[Generator], Any]
 
 
 @dataclass(frozen=True)
-class OneOf:
+class ListSampler:
+    """Samples uniformly from a fixed list of tasks."""
+
     tasks: Sequence[Any]
 
     def __call__(self, rng: Generator) -> Any:
@@ -18,8 +20,8 @@ class OneOf:
 
 
 @dataclass(frozen=True)
-class Rehearsing:
-    """Draws from any earlier stage for a share of the episodes."""
+class RehearsalSampler:
+    """Samples a share of the tasks from earlier stages, so that the policy does not forget them."""
 
     own: Draw
     earlier: Sequence[Draw]

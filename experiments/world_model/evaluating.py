@@ -24,7 +24,7 @@ def evaluate_model(
     euler_steps: int,
     on_progress: OnProgress,
 ) -> Evaluation:
-    """Without `data`, it collects its own."""
+    """Evaluates a model, and writes the report into `out`. Without `data`, it collects held-out clips."""
     model, card = load_model(model_file)
     dataset = Dataset(data) if data else None
     steps = FRESH_STEPS if cartridge else FRESH_STEPS // FRESH_WORLDS
@@ -35,6 +35,6 @@ def evaluate_model(
     with claimed(out, REPORT), TemporaryDirectory() as scratch:
         (out / REPORT).touch()  # so that the folder is known again after a kill
         dataset = dataset or collect(cartridge, plan, Path(scratch), on_progress)
-        result = WorldModelEvaluator(model, dataset, samples, seed, euler_steps).examine(out, on_progress)
+        result = WorldModelEvaluator(model, dataset, samples, seed, euler_steps).evaluate(out, on_progress)
         replace_file(out / REPORT, result.model_dump_json(indent=1).encode())
     return result

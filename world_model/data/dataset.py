@@ -1,4 +1,4 @@
-"""Clips of stills on disk. Each still is compressed by itself, so any can be read without the rest."""
+"""The world model's dataset: clips of stills on disk, each still compressed by itself for random access."""
 
 import io
 import mmap
@@ -16,7 +16,7 @@ from ...bridge.io.files import replace_file
 from ...envs.frames import HEIGHT, WIDTH, Stills
 from ...envs.start_state_cache import StartState, in_split, read_harvest
 from .kinds import Button, OutcomeKind
-from .stepping import Observation
+from .stepping import LabelledStill
 
 INDEX = "clips.json"
 CONTEXT = 4  # stills from which the next is predicted
@@ -37,8 +37,8 @@ ROW = np.dtype(
 Rows: TypeAlias = NDArray[np.int64]
 
 
-class Plan(BaseModel):
-    """What a collection was asked for."""
+class CollectionPlan(BaseModel):
+    """The options that a dataset was collected with."""
 
     game: str
     cartridge_sha1: str | None  # None for the bundled game, which has many worlds
@@ -49,45 +49,52 @@ class Plan(BaseModel):
     until: str
 
 
-class Index(BaseModel):
+class ClipIndex(BaseModel):
+    """The contents of clips.json: the options, and the parts that are finished."""
+
     format_version: Literal[1] = 1
-    plan: Plan
+    plan: CollectionPlan
     parts: list[str] = []
     complete: bool = False
 
 
 class FrameContext(NamedTuple):
-    """[batch, CONTEXT, ...], oldest first. Each button is the one that led to its still."""
+    """A batch of the model's inputs: the last stills, and the button that led to each.
+
+    Both are indexed [batch, CONTEXT, ...], oldest first.
+    """
 
     stills: Stills
     buttons: NDArray[np.int64]
 
     @classmethod
     def at_rest(cls, stills: Stills) -> "FrameContext":
-        """From one still each, with no past."""
+        """Contexts that repeat one still each, as at the start of a clip."""
         return cls(stills[:, None].repeat(CONTEXT, 1), np.full((len(stills), CONTEXT), Button.NONE, np.int64))
 
     def then(self, buttons: NDArray[np.int64], stills: Stills) -> "FrameContext":
+        """The contexts one step later: the oldest still is dropped, and these are added."""
         return FrameContext(
             np.concatenate([self.stills[:, 1:], stills[:, None]], 1),
             np.concatenate([self.buttons[:, 1:], buttons[:, None]], 1),
         )
 
-    def forgetting(self, which: NDArray[np.bool_] | slice = slice(None)) -> "FrameContext":
-        """These keep only their last still."""
+    def last_only(self, which: NDArray[np.bool_] | slice = slice(None)) -> "FrameContext":
+        """A copy in which these contexts keep only their last still."""
         stills, buttons = self.stills.copy(), self.buttons.copy()
         stills[which], buttons[which] = stills[which, -1:], Button.NONE
         return FrameContext(stills, buttons)
 
 
 def starts_file(folder: Path, world: int) -> Path:
+    """The file of a world's start states."""
     return folder / f"{world}-starts.zip"
 
 
-def write_part(folder: Path, name: str, moments: Iterable[Observation], held_out: bool | None) -> None:
-    """With `held_out` None, each moment goes by its map."""
+def write_part(folder: Path, name: str, observations: Iterable[LabelledStill], held_out: bool | None) -> None:
+    """Writes one part of a dataset. With `held_out` None, each still's split follows from its map."""
     blob, rows, table = bytearray(), [], io.BytesIO()
-    for still, button, kind, (area, x, y) in moments:
+    for still, button, kind, (area, x, y) in observations:
         packed = zlib.compress((still[:, ::2] << 4 | still[:, 1::2]).tobytes())
         test = in_split(area, "test") if held_out is None else held_out
         rows.append((len(blob), len(packed), button, kind, zlib.crc32(area.encode()), x, y, test))
@@ -97,9 +104,9 @@ def write_part(folder: Path, name: str, moments: Iterable[Observation], held_out
     replace_file(folder / f"{name}.npy", table.getvalue())
 
 
-def read_index(folder: Path) -> Index:
+def read_index(folder: Path) -> ClipIndex:
     try:
-        return Index.model_validate_json((folder / INDEX).read_text("utf-8-sig"))
+        return ClipIndex.model_validate_json((folder / INDEX).read_text("utf-8-sig"))
     except OSError:
         raise BadInput(f"{folder} has no {INDEX}. Give a folder from `world-model collect`.") from None
     except (ValidationError, UnicodeDecodeError):
@@ -107,7 +114,10 @@ def read_index(folder: Path) -> Index:
 
 
 class Dataset:
-    """A row stands for its still, and for the transition that ends there. Only the rows are in memory."""
+    """A collected dataset, opened for reading.
+
+    A row stands for a still, and for the transition that ends in it. Only the table of rows is in memory.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder, index = folder, read_index(folder)
@@ -123,13 +133,17 @@ class Dataset:
         self._first, self.clip_end = np.repeat(begins, lengths), np.repeat(begins + lengths, lengths)
 
     def transitions(self, held_out: bool) -> Rows:
-        """One is held out if it starts on held-out ground. Training sees no still of that ground."""
+        """The rows of one split.
+
+        A transition is held out if it starts in a held-out place. Training sees no still of such a place.
+        """
         rows, flags = np.flatnonzero(self.buttons != Button.NONE), self.table["held_out"]
         if held_out:
             return rows[flags[rows - 1]]
         return rows[~(flags[self._before(rows)].any(1) | flags[rows])]
 
     def stills(self, rows: Rows) -> Stills:
+        """Decompresses the stills of these rows."""
         flat = rows.ravel()
         spans = zip(
             *(column[flat].tolist() for column in (self._parts, self.table["offset"], self.table["size"])),
@@ -144,11 +158,12 @@ class Dataset:
         return (wide >> 4 | (wide & 15) << 8).view(np.uint8).reshape(*rows.shape, HEIGHT, WIDTH)
 
     def context(self, rows: Rows) -> FrameContext:
-        """What came before these transitions. A clip's first still stands in for any before it."""
+        """The contexts of these transitions. A clip's first still stands in for any before it."""
         before = self._before(rows)
         return FrameContext(self.stills(before), self.buttons[before])
 
     def starts(self, world: int) -> list[StartState]:
+        """The emulator states that were saved along a world's playthrough."""
         if not (states := read_harvest(path := starts_file(self.folder, world))):
             raise BadInput(f"{path} is missing, damaged or of another PyBoy. Collect again.")
         return states

@@ -1,4 +1,4 @@
-"""The model left to itself under recorded presses."""
+"""Autoregressive rollouts of the model, under recorded presses."""
 
 from typing import NamedTuple
 
@@ -12,11 +12,11 @@ from ..models.model import EULER_STEPS, WorldModel
 
 
 class Rollout(NamedTuple):
-    """Indexed [start, step]."""
+    """A batch of rollouts beside what really happened. Each field is indexed [start, step]."""
 
     rows: Rows
     before: Stills  # the last still that the model was given, which is real after a correction
-    dreamt: Stills
+    predicted: Stills
     kinds: NDArray[np.int64]  # as the head said
     real: Stills
     last_real: Stills  # the last real still that the model was given
@@ -32,24 +32,28 @@ def roll_out(
     euler_steps: int = EULER_STEPS,
     one_still: bool = False,
 ) -> Rollout:
-    """After every `interval` steps, the model's past is replaced by the real one."""
+    """Rolls the model out from these rows.
+
+    After every `interval` steps, its context is corrected to the real one. With `one_still`, it sees only its
+    last still.
+    """
     rows, steps = starts[:, None] + np.arange(length), []
     context = real = dataset.context(starts)
     for step, now in enumerate(rows.T):
         if step and interval and step % interval == 0:
             context = real = dataset.context(now)
-        given: FrameContext = context.forgetting() if one_still else context
-        stills, kinds = model.predict(given, dataset.buttons[now], rng, euler_steps)
+        conditioning: FrameContext = context.last_only() if one_still else context
+        stills, kinds = model.predict(conditioning, dataset.buttons[now], rng, euler_steps)
         steps.append((context.stills[:, -1], stills, kinds, dataset.stills(now), real.stills[:, -1]))
         context = context.then(dataset.buttons[now], stills)
     return Rollout(rows, *(np.stack(column, 1) for column in zip(*steps, strict=True)))
 
 
-def lasting(dataset: Dataset, rows: Rows, length: int) -> Rows:
-    """Those from which the clip goes on for this many presses."""
+def with_room_for(dataset: Dataset, rows: Rows, length: int) -> Rows:
+    """Those of the rows from which the clip goes on for this many presses."""
     return rows[dataset.clip_end[rows] - rows >= length]
 
 
 def squared_error(first: Stills, second: Stills) -> NDArray[np.float32]:
-    """The mean over each still, with black 0 and white 1."""
+    """The mean squared error of each still, with black 0 and white 1."""
     return np.square((first.astype(np.float32) - second) / WHITE).mean((-2, -1))

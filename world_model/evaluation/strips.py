@@ -12,7 +12,8 @@ from ..data.dataset import Dataset
 from ..data.kinds import Button, OutcomeKind
 from .rollouts import Rollout
 
-SCALE, GAP, LINE, MARGIN = 2, 4, 14, 44  # pixels, but for the first
+SCALE = 2
+GAP, LINE, MARGIN = 4, 14, 44  # pixels
 
 
 def enlarged(still: Stills) -> Image.Image:
@@ -20,6 +21,7 @@ def enlarged(still: Stills) -> Image.Image:
 
 
 def strip(dataset: Dataset, rollout: Rollout, which: int) -> Image.Image:
+    """The film strip of the rollout with the index `which`."""
     rows, across, down = rollout.rows[which], SCALE * WIDTH + GAP, SCALE * HEIGHT + GAP
     captions = [
         "given",
@@ -29,7 +31,7 @@ def strip(dataset: Dataset, rollout: Rollout, which: int) -> Image.Image:
     pen = ImageDraw.Draw(picture)
     for column, caption in enumerate(captions):
         pen.text((MARGIN + column * across, 1), caption, "black")
-    for line, (name, stills) in enumerate((("real", rollout.real), ("model", rollout.dreamt))):
+    for line, (name, stills) in enumerate((("real", rollout.real), ("model", rollout.predicted))):
         pen.text((GAP, LINE + line * down + down // 2), name, "black")
         for column, still in enumerate([rollout.before[which, 0], *stills[which]]):
             picture.paste(enlarged(still), (MARGIN + column * across, LINE + line * down))
@@ -37,6 +39,7 @@ def strip(dataset: Dataset, rollout: Rollout, which: int) -> Image.Image:
 
 
 def write_strips(path: Path, strips: Iterable[Image.Image]) -> None:
+    """Stacks the strips in one PNG. Without any, it writes nothing."""
     if not (strips := list(strips)):
         return
     height, file = strips[0].height, io.BytesIO()

@@ -9,7 +9,7 @@ from torch.nn import functional
 from ...envs.frames import CELL, HEIGHT, WIDTH
 from ..data.dataset import CONTEXT
 from ..data.kinds import Button, OutcomeKind
-from .presets import Shape
+from .presets import NetworkShape
 from .unet import AdaptiveNorm, UNet
 
 SIGMA_DATA = 0.5
@@ -19,15 +19,17 @@ FREQUENCIES = 8
 SOURCES = CONTEXT + 1  # stills that can be copied from: the past ones, and the last one scrolled
 
 
-class Given(NamedTuple):
-    """All that the next still is drawn from."""
+class Conditioning(NamedTuple):
+    """A batch of what the head and the denoiser are conditioned on."""
 
     stills: Tensor  # [batch, CONTEXT, HEIGHT, WIDTH]
     buttons: Tensor  # [batch, CONTEXT + 1]: those that led to the stills, then the one pressed now
-    blur: Tensor  # [batch]: the deviation of the noise on the stills
+    context_sigma: Tensor  # [batch]: the deviation of the noise on the stills
 
 
 class ButtonEmbedding(nn.Embedding):
+    """Embeds a sequence of buttons as a sum, with a table for each place in the sequence."""
+
     def __init__(self, width: int) -> None:
         super().__init__((CONTEXT + 1) * len(Button), width)
         nn.init.normal_(self.weight, std=0.3)
@@ -37,14 +39,15 @@ class ButtonEmbedding(nn.Embedding):
 
 
 class Denoiser(nn.Module):
-    """For each pixel, the U-Net mixes EDM's estimate, its own drawing, and copies from the past stills.
+    """The diffusion model of the next still.
 
-    A narrow network could not carry a whole screen in its channels. This way it draws only what is new.
+    For each pixel, its U-Net mixes EDM's estimate, its own drawing, and copies from the past stills. A narrow
+    network could not carry a whole screen in its channels, and this way it draws only what is new.
     """
 
     scrolls: Tensor
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: NetworkShape) -> None:
         super().__init__()
         self.fold, width, pixels = shape.fold, shape.widths[0], shape.fold**2
         self.buttons, self.kind = (
@@ -60,18 +63,18 @@ class Denoiser(nn.Module):
         nn.init.zeros_(self.out.weight)
         self.register_buffer("scrolls", _scrolls(), persistent=False)
 
-    def forward(self, noisy: Tensor, sigma: Tensor, given: Given, kind: Tensor) -> Tensor:
+    def forward(self, noisy: Tensor, sigma: Tensor, conditioning: Conditioning, kind: Tensor) -> Tensor:
         """The clean still, estimated from one with noise of deviation `sigma`."""
         spread = (sigma**2 + SIGMA_DATA**2)[:, None, None, None]
         c_in, c_skip = spread.rsqrt(), SIGMA_DATA**2 / spread
         c_out = sigma[:, None, None, None] * SIGMA_DATA * c_in
         angles = sigma.log()[:, None] / 4 * torch.arange(1, FREQUENCIES + 1, device=sigma.device)
-        levels = torch.cat([angles.sin(), angles.cos(), 10 * given.blur[:, None]], 1)
-        condition = self.blend(self.buttons(given.buttons) + self.kind(kind) + self.noise(levels))
+        levels = torch.cat([angles.sin(), angles.cos(), 10 * conditioning.context_sigma[:, None]], 1)
+        condition = self.blend(self.buttons(conditioning.buttons) + self.kind(kind) + self.noise(levels))
 
-        scroll = self.scrolls[(kind == OutcomeKind.HOP).long(), given.buttons[:, -1]]
-        scrolled = given.stills[:, -1].flatten(1).gather(1, scroll).view(-1, 1, HEIGHT, WIDTH)
-        folded = self._folded(torch.cat([noisy[:, None], given.stills, scrolled], 1))
+        scroll = self.scrolls[(kind == OutcomeKind.HOP).long(), conditioning.buttons[:, -1]]
+        scrolled = conditioning.stills[:, -1].flatten(1).gather(1, scroll).view(-1, 1, HEIGHT, WIDTH)
+        folded = self._folded(torch.cat([noisy[:, None], conditioning.stills, scrolled], 1))
         noisy, sources = folded[..., 0, :], folded[..., 1:, :]
         cells = self.stem(torch.cat([c_in * noisy, sources.flatten(3)], 3)) + self.place
         cells = self.norm(self.unet(cells.permute(0, 3, 1, 2), condition), condition)
@@ -82,21 +85,24 @@ class Denoiser(nn.Module):
         choices = torch.cat([estimate[..., None, :], SIGMA_DATA * drawn, sources], 3)
         return self._unfolded((shares.softmax(3) * choices).sum(3))
 
-    def loss(self, clean: Tensor, sigma: Tensor, noise: Tensor, given: Given, kind: Tensor) -> Tensor:
-        error = self(clean + sigma[:, None, None] * noise, sigma, given, kind) - clean
+    def loss(
+        self, clean: Tensor, sigma: Tensor, noise: Tensor, conditioning: Conditioning, kind: Tensor
+    ) -> Tensor:
+        """EDM's weighted denoising loss."""
+        error = self(clean + sigma[:, None, None] * noise, sigma, conditioning, kind) - clean
         return (error.square().mean((1, 2)) * (sigma**-2 + SIGMA_DATA**-2)).mean()
 
-    def sample(self, noise: Tensor, given: Given, kind: Tensor, steps: int) -> Tensor:
-        """By Euler's method."""
+    def sample(self, noise: Tensor, conditioning: Conditioning, kind: Tensor, steps: int) -> Tensor:
+        """Samples the next stills from unit noise, in this many Euler steps."""
         sigmas = (torch.linspace(SIGMA_MAX ** (1 / RHO), SIGMA_MIN ** (1 / RHO), steps) ** RHO).tolist()
         still = SIGMA_MAX * noise
         for sigma, lower in zip(sigmas, [*sigmas[1:], 0.0], strict=True):
-            clean = self(still, still.new_full((len(still),), sigma), given, kind).clamp(-1, 1)
+            clean = self(still, still.new_full((len(still),), sigma), conditioning, kind).clamp(-1, 1)
             still = clean + (still - clean) * (lower / sigma)
         return still
 
     def _folded(self, stills: Tensor) -> Tensor:
-        """[batch, rows, columns, stills, pixels]: channels last, as the convolutions like it."""
+        """Space to depth, as [batch, rows, columns, stills, pixels]. Channels last suits convolutions."""
         cut = stills.unflatten(3, (-1, self.fold)).unflatten(2, (-1, self.fold))
         return cut.permute(0, 2, 4, 1, 3, 5).flatten(4)
 
@@ -105,7 +111,7 @@ class Denoiser(nn.Module):
 
 
 def _scrolls() -> Tensor:
-    """[cells - 1, button, pixel]: where each pixel comes from. What scrolls in repeats the last cell."""
+    """Each pixel's source after a scroll, as [cells - 1, button, pixel]. The edge cell is repeated."""
 
     def along(size: int, cells: int) -> Tensor:
         pixels = torch.arange(size)
