@@ -27,6 +27,9 @@ def event_line(event: dict[str, Any]) -> tuple[Topic, str]:
             return "done", f"Done, in {frames:,} frames."
         case {"event": "outcome", "outcome": {"cause": str(cause), "detail": detail}, "layer": layer}:
             return "failure", f"{cause.capitalize()} ({layer}). {detail}".strip()
+        case {"event": "skill_stalled", "skill": skill, "frames": int(frames), "screen": screen}:
+            gave_up = f"The agent gave up on the skill '{skill}' after {frames:,} frames without progress."
+            return "failure", f"{gave_up} The screen showed {screen}"
         case {"event": "dialogue", "conversation": {"speaker": speaker, "text": text}}:
             return "talk", f"{speaker}: {text}"
         case {"event": "answer", "question": question, "choice": choice}:

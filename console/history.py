@@ -144,7 +144,7 @@ class History:
             self._chosen_at = frame
         elif topic == "done":
             self._failures = 0
-        elif topic == "failure":
+        elif topic == "failure" and event["event"] == "outcome":  # a stall is counted by its outcome
             if self._failures == 0:
                 self._failing_since = frame - event["outcome"].get("frames", 0)
             self._failures += 1

@@ -12,8 +12,8 @@ from fastapi import WebSocket, WebSocketDisconnect
 from PIL.Image import Image, Palette
 from pydantic import TypeAdapter, ValidationError
 
-from ..experiments.orders import Hold, ModeOrder, Order
 from .access import Allowance, Role
+from .orders import Hold, ModeOrder, Order
 
 KEYS_PER_SECOND, ORDERS_PER_SECOND = 40, 10  # on one socket, with as many again in a burst
 MOST_SOCKETS: dict[Role, int] = {"operator": 8, "viewer": 100}

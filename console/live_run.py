@@ -14,16 +14,21 @@ from typing import Any, Self
 
 from PIL.Image import Image
 
-from ..experiments.orders import ModeOrder, Order
+from ..experiments.run.viewer import WatchedRun
 from .access import Links
+from .orders import ModeOrder, Order
 from .relay import serve_watched_run
 from .server import listen
+from .watch import ConsoleController
 
 CLOSING_SECONDS = 10
 
 
 class LiveRun:
-    """An `experiments.watch.Audience`. `announce` gets the links once the run has begun."""
+    """The `Viewer` that `--watch` gives a run, and its `Display`: it starts the server and talks to it.
+
+    `announce` gets the links once the run has begun.
+    """
 
     def __init__(
         self,
@@ -50,6 +55,9 @@ class LiveRun:
             self._news.set()
             self._server.join(CLOSING_SECONDS)
             self._server.kill()
+
+    def attach(self, run: WatchedRun) -> ConsoleController:
+        return ConsoleController(self, run)
 
     def open(self, folder: Path) -> None:
         context = multiprocessing.get_context("spawn")

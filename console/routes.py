@@ -14,7 +14,6 @@ from fastapi.telemetry import TelemetryConfig
 from starlette.types import ASGIApp
 
 from ..bridge.io.errors import BadInput
-from ..experiments.scenes import describe_area, describe_scene
 from ..planner.memory import graph
 from .access import AccessGate, Links
 from .commands import complete_command
@@ -22,6 +21,7 @@ from .event_lines import Topic
 from .knowledge import edges_of
 from .live import Broadcast, png
 from .run_index import RunIndex
+from .scenes import describe_area, describe_scene
 
 STATIC = Path(__file__).parent / "static"
 MOST_CALLS = 8  # shown for one subgoal

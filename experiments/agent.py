@@ -15,6 +15,7 @@ from ..envs.emulator.machine import Emulator
 from ..envs.frames import SettlingGame
 from ..executor.battle.battlers import make_battler
 from ..executor.navigation.walkers import AStarWalker, ScreenWalker, make_walker
+from ..executor.pathfinding.router import Router
 from ..games.adapters import ResumableGame
 from ..games.cartridge import Cartridge
 from ..games.notes import notes_on
@@ -22,7 +23,6 @@ from ..planner.registry import PlannerOptions, make_planner_runner
 from ..planner.runtime.runner import PlannerRunner
 from .faults import FaultyTreeRunner, planner_faults
 from .settings import Settings
-from .trail import TracedRouter
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Agent:
     game: ResumableGame
     tree: TreeRunner
     planner_runner: PlannerRunner
-    router: TracedRouter
+    router: Router
     bound: NuzlockeGame | None = None  # what the layers see of the game under Nuzlocke rules
 
     def state(self) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def assemble_agent(
     bound = None if clauses is None else NuzlockeGame(adapted, machine, clauses, record)
     game = cast(Game, bound or adapted)
     gates = () if settings.knowledge == "none" else game.story.backbone.gates
-    router = TracedRouter(game.atlas, gates)
+    router = Router(game.atlas, gates)
     fallback = None if settings.no_fallback else AStarWalker()
     battler = make_battler(settings.battle, game.rulebook, settings.seed, careful=bound is not None)
     rules = bound and NuzlockeRules(bound)

@@ -14,7 +14,9 @@ from ..bridge.snapshot import Mode
 from ..envs.emulator.machine import Emulator
 from ..envs.start_state_cache import StartState, encode_harvest, read_harvest
 from ..games.cartridge import Cartridge
-from .agent import assemble_agent
+from .agent import Agent, assemble_agent
+from .run.loop import AgentController, main_loop
+from .run.records import RunOutcome
 from .settings import Settings
 
 STEPS_APART = 25
@@ -27,55 +29,80 @@ def cache_folder() -> Path:
 
 
 def require_milestone(cartridge: Cartridge, until: str) -> None:
+    """Raises BadInput if the game has no such milestone."""
     if until not in cartridge.adapter.milestones:
         goals = ", ".join(cartridge.adapter.milestones)
         raise BadInput(f"{cartridge.adapter.name} has no milestone {until!r}. It has {goals}.")
 
 
 def start_states(cartridge: Cartridge, until: str = "champion") -> list[StartState]:
-    """From a playthrough up to that milestone. The first is where the game begins."""
+    """Emulator states from a playthrough up to that milestone. The first is where the game begins."""
     require_milestone(cartridge, until)
     path = cache_folder() / f"{cartridge.sha1}-{until}.zip"
     if states := read_harvest(path):
         return states
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):  # workers that start together harvest once
+        with FileLock(path.with_suffix(".lock")):  # workers that start together play only once
             if not (states := read_harvest(path)):
                 print(f"Playing {cartridge.adapter.name} once, for start states: {path}", file=sys.stderr)
-                states = _harvest(cartridge, until)
+                states = _collect(cartridge, until)
                 replace_file(path, encode_harvest(states))
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}. Set TALLGRASS_CACHE to a folder.") from None
     return states
 
 
-def _harvest(cartridge: Cartridge, until: str) -> list[StartState]:
-    """Goes past the milestone until it has stood, with a party, where wild creatures live."""
+def _collect(cartridge: Cartridge, until: str) -> list[StartState]:
     settings = Settings(planner="walkthrough", executor="astar", clock="pause")
-    opening: list[StartState] = []
-    kept: dict[str, deque[StartState]] = defaultdict(lambda: deque(maxlen=MOST_IN_AREA))
     with closing(Emulator(cartridge.image)) as emulator:
         agent = assemble_agent(settings, cartridge, emulator, lambda _: None, lambda: False)
-        game, tree, planner_runner = agent.game, agent.tree, agent.planner_runner
-        due, has_been_out = 0, False
-        with closing(planner_runner):
-            while emulator.frame < MOST_FRAMES and not planner_runner.stuck:
-                planner_runner.step(tree, emulator.frame)
-                before, steps_before = game.snapshot(), sum(tree.steps.values())
-                for press in tree.tick():
-                    emulator.run(press)
-                now, steps = game.snapshot(), sum(tree.steps.values())
-                if until in now.milestones and has_been_out:
-                    break
-                if now.mode is not Mode.FREE or now.steps_left is not None:
-                    continue
-                area = now.position.area
-                if not opening:
-                    opening.append(StartState.pack(area, emulator.save_state()))
-                # Only after plain walking: a game can seem free for a moment in a scene.
-                elif steps >= due and before.position.area == area and steps > steps_before:
-                    kept[area].append(StartState.pack(area, emulator.save_state()))
-                    due = steps + STEPS_APART
-                    has_been_out |= bool(now.party and game.atlas.areas[area].encounter_rate)
-    return [*opening, *(state for states in kept.values() for state in states)]
+        collector = _StateCollector(agent, emulator, until)
+        with closing(agent.planner_runner):
+            main_loop(
+                AgentController(agent),
+                emulator,
+                MOST_FRAMES,
+                after_plan=collector.note_position,
+                after_round=collector.keep_state,
+            )
+    return collector.states
+
+
+class _StateCollector:
+    """Hooks for the main loop that save states along the way.
+
+    They go on past the milestone until the player has stood, with a party, where wild creatures live.
+    """
+
+    def __init__(self, agent: Agent, emulator: Emulator, until: str) -> None:
+        self._game, self._tree, self._emulator, self._until = agent.game, agent.tree, emulator, until
+        self._opening: list[StartState] = []
+        self._by_area: dict[str, deque[StartState]] = defaultdict(lambda: deque(maxlen=MOST_IN_AREA))
+        self._area_before, self._steps_before = "", 0
+        self._due = 0  # in steps
+        self._has_been_in_the_wild = False
+
+    @property
+    def states(self) -> list[StartState]:
+        return [*self._opening, *(state for states in self._by_area.values() for state in states)]
+
+    def note_position(self) -> None:
+        self._area_before = self._game.snapshot().position.area
+        self._steps_before = sum(self._tree.steps.values())
+
+    def keep_state(self) -> RunOutcome | None:
+        now, steps = self._game.snapshot(), sum(self._tree.steps.values())
+        if self._until in now.milestones and self._has_been_in_the_wild:
+            return "reached"
+        if now.mode is not Mode.FREE or now.steps_left is not None:
+            return None
+        area = now.position.area
+        if not self._opening:
+            self._opening.append(StartState.pack(area, self._emulator.save_state()))
+        # Only after plain walking: a game can seem free for a moment in a scene.
+        elif steps >= self._due and self._area_before == area and steps > self._steps_before:
+            self._by_area[area].append(StartState.pack(area, self._emulator.save_state()))
+            self._due = steps + STEPS_APART
+            self._has_been_in_the_wild |= bool(now.party and self._game.atlas.areas[area].encounter_rate)
+        return None

@@ -48,17 +48,24 @@ export function showMind(subgoal, planner = {}) {
   fill("leads", planner.leads ?? [], (leads) => leads.map((lead) => make("li", {}, lead)));
 }
 
+const NODE_MARKS = { sequence: "→", selector: "?", decorator: "◇", skill: "∗", leaf: "·" };
+
+/** The tree is too deep to indent: the running path is a flat list, and only its last node's siblings are shown. */
 export function showTree(root) {
   $("tree-card").hidden = !root;
-  if (!root || !fill("tree", root, () => [make("ul", {}, branch(root))])) return;
-  $("tree").scrollTop = ($("tree").querySelector(".tip")?.offsetTop ?? 0) - $("tree").clientHeight * 0.8;
-}
-
-/** Only the active branch is unfolded. Checks, whose names are questions, are left out. */
-function branch({ name, active, children }) {
-  const shown = active ? children.filter((child) => !child.name.endsWith("?")) : [];
-  const className = !active ? "" : shown.some((child) => child.active) ? "active" : "active tip";
-  return make("li", { className }, make("span", {}, name.replaceAll("_", " ")), make("ul", {}, ...shown.map(branch)));
+  if (!root) return;
+  const path = [root];
+  for (let next; (next = path.at(-1).children.find((child) => child.active));) path.push(next);
+  const tip = path.pop();
+  const row = ({ name, kind, active }, more = "") => make("li", { className: `${active ? "active" : ""} ${more}`, title: kind },
+    make("i", {}, NODE_MARKS[kind]), make("span", {}, name.replaceAll("_", " ")));
+  const rows = () => [
+    ...path.map((node) => row(node)),
+    ...(path.at(-1)?.children ?? [tip]).map((node) => row(node, node === tip ? "last tip" : "last")),
+  ];
+  if (!fill("tree", root, () => [make("ul", {}, ...rows())])) return;
+  const shown = $("tree").querySelector(".tip");
+  $("tree").scrollTop = shown.offsetTop + 2 * shown.offsetHeight - $("tree").clientHeight;
 }
 
 export function showMilestones(goals, won) {

@@ -1,4 +1,4 @@
-"""Baselines with layers taken away: whoever plays picks each button, as in Play-v0.
+"""Flat baselines: one policy picks each button, as in Play-v0.
 
 There is no planner, tree or executor. The result is a run folder that replays, but cannot be resumed.
 """
@@ -6,13 +6,14 @@ There is no planner, tree or executor. The result is a run folder that replays, 
 import random
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from ...bridge.controls import BUTTONS, Press, hold, wait
-from ...bridge.events import Event, MilestoneReached
+from ...bridge.events import Event
 from ...bridge.game import Game
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import sync
@@ -28,6 +29,8 @@ from ..models import model_options
 from ..run.event_log import EventLog
 from ..run.folder import RunFolder
 from ..run.launch import write_starting_files
+from ..run.loop import main_loop
+from ..run.milestones import MilestoneLog
 from ..run.provenance import describe_run
 from ..run.records import RunEnded, RunOutcome, Summary, model_stop, usage_fields
 from ..settings import FLAT, Settings
@@ -35,20 +38,50 @@ from .flat_model import ModelPresser
 
 
 class Presser(Protocol):
+    """A flat policy over the console's buttons."""
+
     def choose(self) -> str | None:
         """A button, or None to press nothing."""
         ...
 
 
 class RandomPresser:
+    """Picks uniformly among the buttons and no button."""
+
     def __init__(self, seed: int) -> None:
-        self._luck = random.Random(seed)
+        self._rng = random.Random(seed)
 
     def choose(self) -> str | None:
-        return self._luck.choice((*BUTTONS, None))
+        return self._rng.choice((*BUTTONS, None))
+
+
+class FlatController:
+    """A `Presser` as the main loop's controller. A round is one press, and it is never stuck."""
+
+    stuck = None
+
+    def __init__(self, game: Game, presser: Presser) -> None:
+        self._presses = _presses(game, presser)
+
+    def plan(self, frame: int) -> None:
+        pass
+
+    def presses(self) -> Iterable[Press]:
+        return (next(self._presses),)
+
+
+def _presses(game: Game, presser: Presser) -> Iterator[Press]:
+    """The adapter plays the opening, since Play-v0 too starts at the player's first step."""
+    while (mode := game.mode()) is not Mode.FREE:
+        yield from game.begin() if mode is Mode.TITLE else game.advance()
+    while True:
+        button = presser.choose()
+        yield hold(button, frames=HELD) if button else wait(HELD)
+        yield wait(RELEASED)
 
 
 def parse_flat(spec: str) -> tuple[str, str]:
+    """Splits `flat:KIND:REST` into its kind and the rest. Raises BadInput for an unknown baseline."""
     kind, colon, rest = spec.removeprefix(FLAT).partition(":")
     steps = rest.isdecimal() and len(rest) < 12 and int(rest) > 0
     if not {"random": not colon, "ppo": steps}.get(kind, rest and is_served(f"{kind}:{rest}")):
@@ -60,7 +93,10 @@ def parse_flat(spec: str) -> tuple[str, str]:
 
 
 def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
-    """`settings.planner` names the baseline. Of the other options, the game, goal, seed and budgets count."""
+    """Plays the baseline that `settings.planner` names into the folder `out`.
+
+    Of the other options, only the game, goal, seed, budgets and those of models count.
+    """
     if settings.rules != "normal":
         raise BadInput("A flat baseline plays by normal rules. Its log can be judged with tallgrass audit.")
     began, folder = time.perf_counter(), RunFolder(out)
@@ -93,27 +129,23 @@ def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
             presser = RandomPresser(settings.seed)
         else:
             presser = ModelPresser(f"{kind}:{rest}", models, game, settings.seed, stop)
-        setup_seconds, won = time.perf_counter() - began, dict[str, int]()
+        setup_seconds, milestones = time.perf_counter() - began, MilestoneLog(record)
+
+        def look() -> RunOutcome | None:
+            for call in models.tracker.drain():
+                record(call)
+            milestones.update(game.snapshot(), emulator.frame)
+            return "reached" if settings.until in milestones.won else "stopped" if stop.is_set() else None
+
         error: CapReached | ModelError | None = None
         try:
-            for press in _presses(game, presser):
-                frames = min(press.frames, settings.max_frames - emulator.frame)
-                emulator.run(press._replace(frames=frames), render=kind == "ppo")
-                for call in models.tracker.drain():
-                    record(call)
-                for name in game.snapshot().milestones:
-                    if name not in won:
-                        won[name] = emulator.frame
-                        record(MilestoneReached(name=name))
-                if settings.until in won or emulator.frame >= settings.max_frames or stop.is_set():
-                    break
+            controller, run = FlatController(game, presser), partial(emulator.run, render=kind == "ppo")
+            main_loop(controller, emulator, settings.max_frames, run=run, after_round=look)
         except (CapReached, ModelError) as ending:
             error = ending
-        for call in models.tracker.drain():
-            record(call)
+        outcome = look()  # a round that the budget or a model cut short has had none
         stopped_by = model_stop(error) if isinstance(error, ModelError) else None
-        stopped = stop.is_set() or stopped_by
-        outcome: RunOutcome = "reached" if settings.until in won else "stopped" if stopped else "budget"
+        outcome = outcome or ("stopped" if stopped_by else "budget")
         record(RunEnded(outcome=outcome))
         inputs.end(emulator.frame)
         sync(inputs_file)
@@ -128,7 +160,7 @@ def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
             setup_seconds=round(setup_seconds, 3),
             planner_wait_frames=0,
             **usage_fields(models.tracker.usage),
-            milestones=won,
+            milestones=milestones.won,
             decisions=presser.decisions if isinstance(presser, ModelPresser) else {},
             steps={},
             policy_share=None,
@@ -137,13 +169,3 @@ def play_flat(settings: Settings, out: Path, stop: threading.Event) -> Summary:
         )
         folder.write(folder.summary, summary)
     return summary
-
-
-def _presses(game: Game, presser: Presser) -> Iterator[Press]:
-    """The adapter plays the opening, since Play-v0 too starts at the player's first step."""
-    while (mode := game.mode()) is not Mode.FREE:
-        yield from game.begin() if mode is Mode.TITLE else game.advance()
-    while True:
-        button = presser.choose()
-        yield hold(button, frames=HELD) if button else wait(HELD)
-        yield wait(RELEASED)

@@ -1,4 +1,4 @@
-"""The flat baseline without an executor: a language model presses each button, while the game waits."""
+"""The flat LLM baseline: a language model presses each button, while the game waits."""
 
 import threading
 from collections import deque
@@ -43,7 +43,7 @@ class ModelPresser:
     def choose(self) -> str | None:
         system = {"role": "system", "content": _SYSTEM.format(goal=self._game.story.goal)}
         seed = (self._seed * 1_000_003 + self._models.tracker.usage.calls) % (1 << 30)
-        request = Request((system, {"role": "user", "content": self._picture()}), _SCHEMA, seed)
+        request = Request((system, {"role": "user", "content": self._observation_text()}), _SCHEMA, seed)
         try:
             reply = wait_for(self._models.choose(self._client, request), self._stop.is_set)
             self.decisions["planner"] += reply is not None
@@ -53,7 +53,7 @@ class ModelPresser:
         self._pressed.append(reply.choice if reply else "nothing")
         return reply and reply.choice
 
-    def _picture(self) -> str:
+    def _observation_text(self) -> str:
         now = self._game.snapshot()
         if speech := self._game.take_speech():
             self._words = speech.text[-300:]

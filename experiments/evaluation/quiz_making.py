@@ -23,6 +23,8 @@ from ...planner.memory.leads import mentions
 from ...planner.options.listing import menu
 from ...planner.options.world import deed_options
 from ..agent import assemble_agent
+from ..run.loop import AgentController, main_loop
+from ..run.records import RunOutcome
 from ..settings import Settings
 from .quiz_questions import Kind, QuizQuestion, world_of
 
@@ -75,12 +77,12 @@ def _play(world: int) -> list[QuizQuestion]:
     with closing(Emulator(cartridge.image)) as emulator:
         settings = Settings(seed=world, knowledge="none", executor="astar")
         agent = assemble_agent(settings, cartridge, emulator, record, lambda: False)
-        while emulator.frame < MAX_FRAMES and not agent.planner_runner.stuck:
-            if agent.tree.ready and settings.until in agent.game.snapshot().milestones:
-                break
-            agent.planner_runner.step(agent.tree, emulator.frame)
-            for press in agent.tree.tick():
-                emulator.run(press)
+
+        def goal() -> RunOutcome | None:
+            is_won = agent.tree.ready and settings.until in agent.game.snapshot().milestones
+            return "reached" if is_won else None
+
+        main_loop(AgentController(agent), emulator, MAX_FRAMES, before_round=goal)
     return moments
 
 

@@ -15,7 +15,6 @@ from ...games.cartridge import Cartridge, load_cartridge, read_limited
 from ...planner.llm.config import REPLAY
 from ..models import model_configs
 from ..settings import Settings
-from ..watch import Viewer
 from .folder import RunFolder
 from .playthrough import Playthrough, Progress
 from .provenance import (
@@ -26,6 +25,7 @@ from .provenance import (
     require_same_policies,
 )
 from .records import Summary
+from .viewer import Viewer
 
 RUNS = Path("runs")
 START_WAITS, START_WAIT_STRIDE = 251, 97  # frames; coprime, so that 251 seeds in a row all differ

@@ -12,14 +12,14 @@ from pathlib import Path
 
 from ...games.cartridge import load_cartridge
 from ..run.records import Summary
+from .analysis.comparison import ArmResult, compare_arms
+from .analysis.duplicates import mark_duplicates
+from .analysis.report import write_report
 from .cluster import check_cluster, check_on_node, play_on_ray
-from .comparison import ArmResult, compare_arms
 from .design import Study
-from .duplicates import mark_duplicates
 from .folder import StudyFolder, files_of, read_model_stop
 from .jobs import Job, check_servers, plan_jobs
 from .local import play_locally
-from .report import write_report
 from .rows import Row, read_row, results_csv
 
 

@@ -16,6 +16,7 @@ from ...games.cartridge import Cartridge
 from ...world_model.data.kinds import Button, OutcomeKind
 from ...world_model.data.stepping import Camera, Observation
 from ..agent import assemble_agent
+from ..run.loop import AgentController, main_loop
 from ..settings import Settings
 from ..start_states import MOST_FRAMES
 
@@ -90,11 +91,12 @@ def film_playthrough(
 
         staged = replace(cartridge, adapter=replace(cartridge.adapter, make_game=make_game))
         agent = assemble_agent(settings, staged, emulator, lambda _: None, lambda: False)
-        with closing(agent.planner_runner) as planner_runner:
-            while emulator.frame < MOST_FRAMES and not planner_runner.stuck:
-                planner_runner.step(agent.tree, emulator.frame)
-                for press in agent.tree.tick():
-                    emulator.run(press, render=True)
-                if until in agent.game.snapshot().milestones:
-                    break
+        with closing(agent.planner_runner):
+            main_loop(
+                AgentController(agent),
+                emulator,
+                MOST_FRAMES,
+                run=lambda press: emulator.run(press, render=True),
+                after_round=lambda: "reached" if until in agent.game.snapshot().milestones else None,
+            )
     return filmed.moments, filmed.starts

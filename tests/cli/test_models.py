@@ -20,7 +20,7 @@ from support.run_checks import (
 from support.servers import AnthropicServer, GeminiServer, OllamaServer, OpenAIServer, Refusal
 from tallgrass.experiments.api import Settings, play
 from tallgrass.experiments.baselines.flat import play_flat
-from tallgrass.experiments.run import playthrough
+from tallgrass.experiments.run import checkpoints
 from tallgrass.planner.llm import client
 
 KEY = "sk-made-up-0123456789abcdef"
@@ -130,13 +130,13 @@ def test_no_checkpoint_is_taken_without_a_plan_that_failed(
     """The run would ask for it later when it is resumed, and so play another game."""
 
     def checkpoint_from_now_on():
-        monkeypatch.setattr(playthrough, "time", SimpleNamespace(**vars(time) | {"monotonic": lambda: inf}))
+        monkeypatch.setattr(checkpoints, "time", SimpleNamespace(**vars(time) | {"monotonic": lambda: inf}))
 
-    monkeypatch.setattr(playthrough, "NEAR_BUDGET", 0)
+    monkeypatch.setattr(checkpoints, "NEAR_BUDGET", 0)
     server = serve()
     server.faults = [None] * AHEAD + [checkpoint_from_now_on, *faults]
     command("play", "--planner", server.spec, *SHORT, *cap, "--out", RUN)
-    monkeypatch.setattr(playthrough, "time", time)
+    monkeypatch.setattr(checkpoints, "time", time)
     command("resume", RUN, "--max-calls", 999)
     assert events_of(RUN, "resumed")[0]["frame"] > 0
     assert inputs_of(RUN) == inputs_of(unbroken)

@@ -11,7 +11,7 @@ from tallgrass.planner.llm.pool import ModelOptions, ModelPool
 
 
 class Masher:
-    """Game, pilot and director in one. It earns a starter at frame 1000 and a badge at 2000."""
+    """Game, tree runner and planner runner in one. It earns a starter at frame 1000 and a badge at 2000."""
 
     def __init__(self, machine, record, hooks):
         self.game = self.tree = self.planner_runner = self

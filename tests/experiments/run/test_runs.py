@@ -6,7 +6,7 @@ import threading
 import pytest
 from support.run_checks import assert_bare_pyboy_agrees, contents_of, events_of, story_of, summary_of
 from tallgrass.experiments.api import BadInput, Settings, bench, play, resume
-from tallgrass.experiments.run import playthrough
+from tallgrass.experiments.run import checkpoints
 from tallgrass.experiments.run.folder import RunFolder
 from tallgrass.games.cartridge import load_cartridge
 
@@ -66,7 +66,7 @@ def test_the_budget_is_exact_and_can_be_raised(spent, unbroken):
     assert contents_of(spent) == before
     resume(spent, max_frames=9000)
     assert story_of(spent) == unbroken
-    assert events_of(spent, "resumed")[0]["frame"] >= 1500 - playthrough.NEAR_BUDGET
+    assert events_of(spent, "resumed")[0]["frame"] >= 1500 - checkpoints.NEAR_BUDGET
 
 
 def test_a_finished_run_is_left_alone_unless_its_goal_moves(run, unbroken):
@@ -78,7 +78,7 @@ def test_a_finished_run_is_left_alone_unless_its_goal_moves(run, unbroken):
     assert story_of(run) == unbroken
 
 
-@pytest.mark.parametrize("moment", ["attend", "mid_tick"])
+@pytest.mark.parametrize("moment", ["step", "mid_tick"])
 def test_a_stopped_run_replays_and_goes_on_as_if_unbroken(run, unbroken, masher, moment):
     stop = threading.Event()
     setattr(masher, moment, lambda agent: agent.ticks == 40 and stop.set())
@@ -119,7 +119,7 @@ class Killed(BaseException):
 
 def test_a_run_killed_at_any_write_goes_on_as_if_unbroken(tmp_path, monkeypatch):
     settings = changed(until="starter", max_frames=1400)  # one checkpoint on the way, and one at the end
-    monkeypatch.setattr(playthrough, "CHECKPOINT_SECONDS", 1e9)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 1e9)
     play(settings, tmp_path / "unbroken")
     for fatal in itertools.count():
         run, writes = tmp_path / str(fatal), itertools.count()

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-from tallgrass.experiments.study.comparison import CENSORED, compare_arms, restricted_mean
+from tallgrass.experiments.study.analysis.comparison import CENSORED, compare_arms, restricted_mean
 from tallgrass.experiments.study.design import Arm
 from tallgrass.experiments.study.rows import Row
 

@@ -5,8 +5,8 @@ from tallgrass.experiments.api import Settings, play
 from tallgrass.experiments.run import launch
 from tallgrass.experiments.run.folder import RunFolder
 from tallgrass.experiments.run.records import Manifest
+from tallgrass.experiments.study.analysis.duplicates import mark_duplicates
 from tallgrass.experiments.study.design import Arm, Study
-from tallgrass.experiments.study.duplicates import mark_duplicates
 from tallgrass.experiments.study.folder import StudyFolder
 from tallgrass.experiments.study.rows import Row
 from tallgrass.experiments.study.running import run_study

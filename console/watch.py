@@ -1,22 +1,23 @@
-"""A watched run: it shows itself to an audience, and takes an operator's orders between two frames."""
+"""The game's side of a watched run: it shows the run, and carries out an operator's orders."""
 
 import threading
 import time
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
 from PIL.Image import Image
 
-from ..bridge.controls import Press, Routine
-from ..bridge.events import Event, Recorder, SubgoalChosen
+from ..bridge.controls import Press
+from ..bridge.events import Event, SubgoalChosen
 from ..bridge.snapshot import Mode, Snapshot
-from ..envs.emulator.machine import Emulator
+from ..experiments.run.loop import AgentController
+from ..experiments.run.pace import Pace
+from ..experiments.run.records import RunOutcome
+from ..experiments.run.viewer import WatchedRun
 from ..planner.wording import describe
-from .agent import Agent
 from .orders import Hold, Intervention, Kind, ModeOrder, Order, Speed, StepOrder, SubgoalOrder, Tell
-from .run.pace import Pace
 from .scenes import describe_scene, describe_tree
 from .trail import Trail
 
@@ -27,8 +28,11 @@ SHORTEST_HOLD = 3  # frames, so that the game sees a quick tap
 MOST_HOLDS = 16  # waiting their turn
 
 
-class Viewer(Protocol):
-    """The game's thread calls all of this, so nothing but `next_order` may block once it is open."""
+class Display(Protocol):
+    """Where a watched run sends its screen and status, and gets its orders.
+
+    The game's thread calls all of this, so nothing but `next_order` may block once it is open.
+    """
 
     @property
     def speed(self) -> float | None:
@@ -41,30 +45,23 @@ class Viewer(Protocol):
     def next_order(self, timeout: float) -> Order | None: ...
 
 
-class Watch:
-    """It shows only snapshots that the tree has taken, since taking one can change what an adapter knows.
+class ConsoleController(AgentController):
+    """The agent's controller in a watched run. It feeds a display, and obeys the operator between frames.
 
+    It shows only snapshots that the tree has taken, since taking one can change what an adapter knows.
     So until an order helps, the buttons are those of an unwatched run.
     """
 
-    def __init__(
-        self,
-        viewer: Viewer,
-        agent: Agent,
-        emulator: Emulator,
-        record: Recorder,
-        stop: threading.Event,
-        interventions: Counter[str],
-        counts: tuple[int, int],
-        standing: Callable[[], dict[str, Any]],
-    ) -> None:
-        self._audience, self._agent, self._emulator = viewer, agent, emulator
-        self._record, self._stop, self._interventions, self._standing = record, stop, interventions, standing
-        self.pace = Pace(self._run, viewer.speed, *counts)
+    def __init__(self, display: Display, run: WatchedRun) -> None:
+        super().__init__(run.agent)
+        self._display, self._agent, self._emulator = display, run.agent, run.emulator
+        self._record, self._stop, self._interventions = run.record, run.stop, run.interventions
+        self._run_status = run.status
+        self.pace = Pace(self._run, display.speed, run.frames_on_time, run.frames_late)
         self._games_thread = threading.get_ident()
-        self.manual = False  # the operator has the controls
+        self._manual = False  # the operator has the controls
         self._holds: deque[frozenset[str]] = deque(maxlen=MOST_HOLDS)
-        self._agents_speed = viewer.speed
+        self._agents_speed = display.speed
         self._held: frozenset[str] = frozenset()
         self._frames_left: int | None = None  # before a pause
         self._pause_at_subgoal = self._commanded = False
@@ -74,27 +71,37 @@ class Watch:
         self._picture_at = self._status_at = 0.0
         self._marks: deque[tuple[float, int]] = deque(maxlen=10)  # times and frames, for the speed
 
+    def begin(self, folder: Path) -> None:
+        self._display.open(folder)
+
+    def end(self, outcome: RunOutcome) -> None:
+        self._display.show_status({"ended": outcome})
+
     def note(self, event: Event) -> None:
         if isinstance(event, SubgoalChosen):
             self._label, self._trail = event.label, None
             if self._pause_at_subgoal:
                 self._pause_at_subgoal, self._frames_left = False, 1
 
-    def presses(self) -> Iterator[Press]:
-        return self._operate() if self.manual else self._tick()
+    def plan(self, frame: int) -> None:
+        if not self._manual:
+            super().plan(frame)
 
-    def _tick(self) -> Iterator[Press]:
+    def presses(self) -> Iterator[Press]:
+        return self._operator_presses() if self._manual else self._agent_presses()
+
+    def _agent_presses(self) -> Iterator[Press]:
         """The tree's presses in short pieces, until they end or the operator cuts in."""
-        game, router = self._agent.game, self._agent.router
-        router.latest, self._commanded = None, False
-        routine: Routine[object] = self._agent.tree.tick()
+        game, blackboard = self._agent.game, self._agent.tree.blackboard
+        self._commanded = False
+        routine = super().presses()
         self._snapshot = game.snapshot()
-        if router.latest is not None:
-            self._trail = Trail(router, router.latest, self._snapshot)
+        if route := blackboard.round.route:
+            self._trail = Trail(blackboard.router, route.course, self._snapshot)
         for buttons, frames in routine:
             while frames:
                 self._obey()
-                if self.manual:
+                if self._manual:
                     return
                 unpaced = self.pace.times is None and self._frames_left is None
                 piece = min(frames, UNPACED_STRIDE if unpaced else 1)
@@ -103,8 +110,8 @@ class Watch:
             if self._commanded and game.mode() is Mode.FREE:
                 return
 
-    def _operate(self) -> Iterator[Press]:
-        """The operator's next press."""
+    def _operator_presses(self) -> Iterator[Press]:
+        """The buttons that the operator holds, for a few frames."""
         self._snapshot, self._trail = self._agent.game.snapshot(), None
         if self._holds:
             self._held = self._holds.popleft()
@@ -113,7 +120,7 @@ class Watch:
             yield Press(self._held, 1)
 
     def keep_showing(self) -> None:
-        """Also for the stretches in which no frame runs, such as a wait for the planner."""
+        """Sends a status if one is due. It is also called while no frame runs, as in a wait for a model."""
         if time.monotonic() >= self._status_at and threading.get_ident() == self._games_thread:
             self._show_status()
 
@@ -125,14 +132,14 @@ class Watch:
         tree, planner = self._agent.tree, self._agent.planner_runner.status()
         if tree.subgoal is not None and not self._label:  # it was chosen before a resume
             self._label = describe(tree.subgoal, self._agent.game.atlas)
-        self._audience.show_status(
+        self._display.show_status(
             {
-                **self._standing(),
+                **self._run_status(),
                 "frame": frame,
                 "frames_per_second": round((frame - earlier) / (now - then)) if now > then else 0,
                 "speed": self.pace.times,
                 "paused": self._frames_left == 0,
-                "manual": self.manual,
+                "manual": self._manual,
                 "interventions": dict(self._interventions),
                 "subgoal": {"label": self._label, "reason": planner["reason"]} if self._label else None,
                 "planner": planner,
@@ -160,18 +167,18 @@ class Watch:
         self._emulator.run(press, render)
         if render:
             self._picture_at = now + PICTURE_SECONDS
-            self._audience.show_screen(self._emulator.screen())
+            self._display.show_screen(self._emulator.screen())
 
     def _obey(self) -> None:
         """Carries out the orders that have come, and waits here while the run is paused."""
         while True:
-            if self._stop.is_set():  # the tick is played out at once, so that it can be saved
+            if self._stop.is_set():  # the round is played out at once, so that it can be saved
                 self._frames_left = None
                 self.pace.set(None)
                 return
             self.keep_showing()
             paused = self._frames_left == 0
-            if (order := self._audience.next_order(STATUS_SECONDS if paused else 0)) is not None:
+            if (order := self._display.next_order(STATUS_SECONDS if paused else 0)) is not None:
                 self._carry_out(order)
             elif not paused:
                 return
@@ -181,7 +188,7 @@ class Watch:
     def _carry_out(self, order: Order) -> None:
         tree, planner_runner = self._agent.tree, self._agent.planner_runner
         match order:
-            case Hold(buttons=buttons) if self.manual:
+            case Hold(buttons=buttons) if self._manual:
                 self._holds.append(buttons)
             case Tell(order="nudge", text=text):
                 self._log("nudge", text)
@@ -204,17 +211,17 @@ class Watch:
             case StepOrder(frames=frames):
                 self._log("step", "to the next subgoal" if frames is None else f"frames: {frames}")
                 self._frames_left, self._pause_at_subgoal = frames, frames is None
-            case Speed(times=times) if not self.manual:
+            case Speed(times=times) if not self._manual:
                 self._log("speed", "unpaced" if times is None else f"{times:g} times")
                 self.pace.set(times)
-            case ModeOrder(order="take_controls") if not self.manual:
+            case ModeOrder(order="take_controls") if not self._manual:
                 self._log("take_controls")
                 tree.drop("The operator took the controls.")
-                self.manual, self._held, self._agents_speed = True, frozenset(), self.pace.times
+                self._manual, self._held, self._agents_speed = True, frozenset(), self.pace.times
                 self.pace.set(1)
-            case ModeOrder(order="hand_back") if self.manual:
+            case ModeOrder(order="hand_back") if self._manual:
                 self._log("hand_back")
-                self.manual = False
+                self._manual = False
                 self._holds.clear()
                 self.pace.set(self._agents_speed)
             case _:

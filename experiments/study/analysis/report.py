@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import jinja2
 
-from ...bridge.outcomes import Layer
-from ...bridge.snapshot import MILESTONES
-from ..evaluation.intervals import Estimate
-from ..settings import Settings
-from .attribution import Failure
+from ....bridge.outcomes import Layer
+from ....bridge.snapshot import MILESTONES
+from ...evaluation.intervals import Estimate
+from ...settings import Settings
+from ..attribution import Failure
+from ..design import BUDGETS, Study, in_words
+from ..folder import StudyFolder
+from ..rows import Row
 from .comparison import LEAST_OWN_SHARE, LEVEL, ArmResult
-from .design import BUDGETS, Study, in_words
 from .figures import draw_figures
-from .folder import StudyFolder
-from .rows import Row
 
 EXAMPLES = 3  # of each cause in each arm, from different runs
 

@@ -13,9 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from ...bridge.outcomes import Layer
+from ....bridge.outcomes import Layer
+from ..rows import Row
 from .comparison import ArmResult
-from .rows import Row
 
 INK, FAINT = "#0072b2", "#8a8a8a"
 LAYER_COLOURS = {Layer.PLANNER: INK, Layer.HAND_OFF: "#e69f00", Layer.EXECUTOR: "#009e73"}

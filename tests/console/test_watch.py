@@ -9,17 +9,19 @@ from support.run_checks import assert_bare_pyboy_agrees, events_of, story_of
 from tallgrass.bridge.subgoals import GoTo, Train
 from tallgrass.console.commands import complete_command
 from tallgrass.console.history import History
+from tallgrass.console.orders import ModeOrder, Speed, StepOrder, SubgoalOrder
+from tallgrass.console.scenes import describe_scene
+from tallgrass.console.watch import ConsoleController
 from tallgrass.experiments.api import BadInput, Settings, play, resume
-from tallgrass.experiments.orders import ModeOrder, Speed, StepOrder, SubgoalOrder, is_assisted
 from tallgrass.experiments.replay import seeker
 from tallgrass.experiments.replay.seeker import ReplaySeeker
 from tallgrass.experiments.run.folder import RunFolder
-from tallgrass.experiments.scenes import describe_scene
+from tallgrass.experiments.run.viewer import is_assisted
 
 SETTINGS = Settings(executor="astar", max_frames=9000)
 
 
-class Onlooker:
+class ScriptedViewer:
     """Gives one order at each hundredth look for one, and at once if the run is waiting."""
 
     speed = None
@@ -28,6 +30,9 @@ class Onlooker:
         self.orders, self.statuses, self.looks = deque(orders), [], 0
         self.open = self.show_screen = lambda _: None
         self.show_status = self.statuses.append
+
+    def attach(self, run):
+        return ConsoleController(self, run)
 
     def next_order(self, timeout):
         self.looks += 1
@@ -42,16 +47,16 @@ def unwatched(tmp_path_factory):
 
 
 def test_watching_and_pausing_change_no_button(unwatched, tmp_path, monkeypatch):
-    monkeypatch.setattr("tallgrass.experiments.watch.STATUS_SECONDS", 1e-9)
+    monkeypatch.setattr("tallgrass.console.watch.STATUS_SECONDS", 1e-9)
     orders = ModeOrder(order="pause"), StepOrder(frames=7), Speed(times=None), ModeOrder(order="play")
-    onlooker = Onlooker(*orders)
-    summary = play(SETTINGS, tmp_path, viewer=onlooker)
+    viewer = ScriptedViewer(*orders)
+    summary = play(SETTINGS, tmp_path, viewer=viewer)
     assert story_of(tmp_path)[1] == story_of(unwatched)[1]
     assert (summary.assisted, sum(summary.interventions.values())) == (False, 4)
     assert is_assisted(summary.interventions, "realtime")
-    first, second = sorted({status["frame"] for status in onlooker.statuses if status.get("paused")})
+    first, second = sorted({status["frame"] for status in viewer.statuses if status.get("paused")})
     assert second - first == 7
-    scenes = [status["scene"] for status in onlooker.statuses if status.get("scene")]
+    scenes = [status["scene"] for status in viewer.statuses if status.get("scene")]
     assert any(scene.get("waypoint") in scene.get("route", ()) for scene in scenes)
 
 
@@ -59,7 +64,7 @@ def test_help_is_still_counted_after_a_resume(tmp_path):
     play(
         SETTINGS.model_copy(update={"max_frames": 3000}),
         tmp_path,
-        viewer=Onlooker(SubgoalOrder(subgoal=GoTo(area="no"))),
+        viewer=ScriptedViewer(SubgoalOrder(subgoal=GoTo(area="no"))),
     )
     summary = resume(tmp_path, max_frames=3100)
     assert (summary.assisted, summary.interventions) == (True, {"command": 1})
@@ -73,16 +78,16 @@ def test_a_keyframe_gives_the_moment_that_a_whole_replay_does(unwatched, tmp_pat
     monkeypatch.setattr(seeker, "FURTHEST_REPLAY", 2000)
     with pytest.raises(BadInput, match="no keyframe"):
         ReplaySeeker(RunFolder(tmp_path)).moment(8500)
-    projector = ReplaySeeker(RunFolder(unwatched))
+    replayer = ReplaySeeker(RunFolder(unwatched))
     for frame in (8900, 8000, 8500):  # back, and then on from where it stands
-        found = projector.moment(frame)
+        found = replayer.moment(frame)
     assert (found.screen.tobytes(), found.snapshot) == (expected.screen.tobytes(), expected.snapshot)
 
 
 def test_commands_are_completed_from_names_and_numbers(unwatched):
-    projector = ReplaySeeker(RunFolder(unwatched))
-    game = projector.game
-    scene = describe_scene(projector.moment(8000).snapshot, game.atlas)
+    replayer = ReplaySeeker(RunFolder(unwatched))
+    game = replayer.game
+    scene = describe_scene(replayer.moment(8000).snapshot, game.atlas)
     area = list(game.atlas.areas.values())[-1]
     assert complete_command(f"go {area.name.upper()}", game, scene)[0].subgoal == GoTo(area=area.id)
     assert complete_command("tra 42", game, scene)[0].subgoal == Train(level=42)

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...bridge.controls import BUTTONS
-from ...bridge.io.errors import BadInput
-from ...envs.emulator.input_log import read_presses
-from ..run.folder import RunFolder
-from .folder import StudyFolder
-from .materials import digest
-from .rows import Row
+from ....bridge.controls import BUTTONS
+from ....bridge.io.errors import BadInput
+from ....envs.emulator.input_log import read_presses
+from ...run.folder import RunFolder
+from ..folder import StudyFolder
+from ..materials import digest
+from ..rows import Row
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,16 @@ from typing import Any
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
+from py_trees.composites import Selector, Sequence
 
+from ..behavior_trees.nodes import SkillNode
 from ..bridge.creatures import Creature
 from ..bridge.geography import Area, Atlas, Tile
 from ..bridge.snapshot import Mode, Snapshot
 
 
 def describe_scene(snapshot: Snapshot, atlas: Atlas) -> dict[str, Any] | None:
-    """None before a game has begun."""
+    """The player's area, party and bag, or None before a game has begun."""
     if snapshot.mode is Mode.TITLE:
         return None
     area = atlas.areas[snapshot.position.area]
@@ -40,6 +42,7 @@ def _creature(creature: Creature) -> dict[str, Any]:
 
 
 def describe_area(area: Area) -> dict[str, Any]:
+    """An area's tiles and exits, which never change."""
     return {
         "roles": [tile.name.lower() for tile in Tile],
         "tiles": area.tiles.tolist(),
@@ -48,6 +51,12 @@ def describe_area(area: Area) -> dict[str, Any]:
 
 
 def describe_tree(node: Behaviour) -> dict[str, Any]:
-    """py-trees marks the whole branch down to the leaf that got the last tick as running."""
-    children = [describe_tree(child) for child in node.children]
-    return {"name": node.name, "active": node.status is Status.RUNNING, "children": children}
+    """The running path through the tree. Each node on it lists all its children; the others list none."""
+    is_active = node.status is Status.RUNNING
+    kinds = {Sequence: "sequence", Selector: "selector", SkillNode: "skill"}
+    return {
+        "name": node.name,
+        "kind": kinds.get(type(node), "decorator" if node.children else "leaf"),
+        "active": is_active,
+        "children": [describe_tree(child) for child in node.children] if is_active else [],
+    }

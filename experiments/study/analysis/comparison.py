@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 from scipy import stats
 
-from ...bridge.outcomes import Layer
-from ...planner.llm import battle_planner
-from ...planner.runtime import runner
-from ..evaluation.intervals import Estimate, Rate, difference, paired, rate
-from ..run.records import planner_share
-from .rows import Row
+from ....bridge.outcomes import Layer
+from ....planner.llm import battle_planner
+from ....planner.runtime import runner
+from ...evaluation.intervals import Estimate, Rate, difference, paired, rate
+from ...run.records import planner_share
+from ..rows import Row
 
 LEVEL = 0.05
 FEWEST_SEEDS = 6  # with fewer, no paired test can reach that level

@@ -1,6 +1,5 @@
 """What an operator can tell a watched run, and how the run records it."""
 
-from collections.abc import Mapping
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
@@ -16,12 +15,11 @@ MIN_SPEED, MAX_SPEED = 0.25, 32
 Kind: TypeAlias = Literal[
     "nudge", "command", "answer", "take_controls", "hand_back", "pause", "play", "step", "speed"
 ]
-HELP: tuple[Kind, ...] = ("nudge", "command", "answer", "take_controls")
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_WORDS_LENGTH)]
 
 
-def _judged_as_usual(subgoal: Subgoal) -> Subgoal:
+def _without_own_test(subgoal: Subgoal) -> Subgoal:
     if subgoal.until:
         raise ValueError("a command has its kind's own success test")
     return subgoal
@@ -33,39 +31,45 @@ def _known_button(name: str) -> str:
     return name
 
 
-class _Order(BaseModel):
+class _OperatorOrder(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Tell(_Order):
+class Tell(_OperatorOrder):
     """Free text for the planner: unasked, or in answer to its request for help."""
 
     order: Literal["nudge", "answer"]
     text: Words
 
 
-class SubgoalOrder(_Order):
+class SubgoalOrder(_OperatorOrder):
+    """A subgoal to run next, in place of the planner's."""
+
     order: Literal["command"] = "command"
-    subgoal: Annotated[KnownSubgoal, AfterValidator(_judged_as_usual)]
+    subgoal: Annotated[KnownSubgoal, AfterValidator(_without_own_test)]
 
 
-class ModeOrder(_Order):
+class ModeOrder(_OperatorOrder):
+    """Pauses or plays the run, or passes the controls between the agent and the operator."""
+
     order: Literal["pause", "play", "take_controls", "hand_back"]
 
 
-class StepOrder(_Order):
+class StepOrder(_OperatorOrder):
     """Run some frames, or with None until the next subgoal is chosen, and then pause."""
 
     order: Literal["step"] = "step"
     frames: Annotated[int, Field(ge=1, le=MAX_STEP)] | None
 
 
-class Speed(_Order):
+class Speed(_OperatorOrder):
+    """Sets the speed, as a multiple of a real console's."""
+
     order: Literal["speed"] = "speed"
     times: Annotated[float, Field(ge=MIN_SPEED, le=MAX_SPEED)] | None  # None for unpaced
 
 
-class Hold(_Order):
+class Hold(_OperatorOrder):
     """The buttons that the operator holds from now on. inputs.csv is their record."""
 
     order: Literal["hold"] = "hold"
@@ -78,11 +82,8 @@ Order: TypeAlias = Annotated[
 
 
 class Intervention(Event):
+    """The event that logs an operator's order."""
+
     event: Literal["intervention"] = "intervention"
     kind: Kind
     text: str = ""
-
-
-def is_assisted(interventions: Mapping[str, int], clock: str) -> bool:
-    """In real time a change of pace counts too, since it changes how long the planner has to think."""
-    return any(count and (kind in HELP or clock == "realtime") for kind, count in interventions.items())
