@@ -61,6 +61,8 @@ def study(
         from ..experiments.study.running import run_study
 
         result = run_study(plan, folder, workers=workers, ray=ray, reuse=reuse or (), stop=stop, on_run=_show)
+    for note in result.notes:
+        print(printable(note), file=sys.stderr)
     if result.error:
         print(f"tallgrass: {printable(result.error)}", file=sys.stderr)
     if as_json:

@@ -29,6 +29,8 @@ SAFETY_HEADERS = {
 
 @dataclass(frozen=True)
 class Links:
+    """The console's two URLs, each with its own secret: one to control a run, and one to view it."""
+
     port: int
     public_origin: str | None = None
     control_secret: str = field(default_factory=lambda: secrets.token_urlsafe(18), repr=False)
@@ -64,7 +66,7 @@ def public_origin(url: str) -> str:
         ) from None
 
 
-class Allowance:
+class RateLimit:
     """A token bucket that holds two seconds' worth."""
 
     def __init__(self, per_second: float) -> None:
@@ -87,7 +89,7 @@ class AccessGate:
         self._local_hosts = {f"{name}:{links.port}" for name in (LOOPBACK, "localhost")}
         self._local_origins = {f"http://{host}" for host in self._local_hosts}
         self._public_host = links.public_origin and urlsplit(links.public_origin).netloc
-        self._allowances = {role: Allowance(REQUESTS_PER_SECOND) for role in ("operator", "viewer")}
+        self._limits = {role: RateLimit(REQUESTS_PER_SECOND) for role in ("operator", "viewer")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_safely(message: Message) -> None:
@@ -97,7 +99,7 @@ class AccessGate:
 
         secret = scope["path"].removeprefix("/").partition("/")[0]
         role = self._role(Headers(scope=scope), secret)
-        if role and self._allowances[role].spend():
+        if role and self._limits[role].spend():
             scope.update(root_path=f"/{secret}", state={"role": role})
             await self._app(scope, receive, send_safely)
         elif scope["type"] == "websocket":

@@ -42,12 +42,14 @@ _FOR_A_MEMBER = {
 
 @dataclass(frozen=True)
 class Suggestion:
+    """A subgoal that the operator may have meant, with its label."""
+
     label: str
     subgoal: Subgoal
 
 
 def complete_command(typed: str, game: Game, scene: dict[str, Any]) -> list[Suggestion]:
-    """Those whose label has a word that starts with each typed one. What is at hand comes first.
+    """The subgoals whose label has a word that starts with each typed one. What is at hand comes first.
 
     `scene` is from `describe_scene`. A typed number is also tried as a level and as a count.
     """

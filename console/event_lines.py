@@ -19,7 +19,7 @@ TOPICS: tuple[Topic, ...] = get_args(Topic)
 
 
 def event_line(event: dict[str, Any]) -> tuple[Topic, str]:
-    """A kind of event that is not known here shows its own words and numbers."""
+    """The event's topic and its line. A kind of event that is not known here shows its own fields."""
     match event:
         case {"event": "subgoal", "label": label, "reason": reason}:
             return "subgoal", f"{label}. {reason}"

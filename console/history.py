@@ -23,6 +23,8 @@ MARKED: tuple[Topic, ...] = ("milestone", "failure", "operator")
 
 @dataclass(frozen=True)
 class TimelineEntry:
+    """An event as the feed and the timeline show it."""
+
     number: int  # the event's line, from 0
     frame: int
     topic: Topic
@@ -31,11 +33,15 @@ class TimelineEntry:
 
 @dataclass(frozen=True)
 class Page:
+    """One page of the event feed."""
+
     entries: list[TimelineEntry]  # the newest first
     before: int  # pass it on for the next page; 0 when there is none
 
 
 class History:
+    """A run's events by line, frame and topic, with its totals and its spells of being stuck."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self.rewrites = 0  # a resumed run drops what it had logged past its checkpoint
@@ -58,6 +64,7 @@ class History:
         return [entry for entries in self._marks.values() for entry in entries]
 
     def catch_up(self) -> None:
+        """Indexes the lines that were added since the last call, or starts over if the file was rewritten."""
         if not self._path.exists():
             return
         with self._path.open("rb") as file:

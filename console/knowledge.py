@@ -9,7 +9,7 @@ from .run_index import OpenRun
 
 
 def edges_of(run: OpenRun) -> tuple[list[graph.Triple], int | None]:
-    """Oldest first. For a run that is going or was killed, also the frame up to which they are known.
+    """The graph's edges, oldest first. For a run that is going or was killed, also their last frame.
 
     Such a run's checkpoint holds its journal, so browsing costs the game's process nothing.
     """

@@ -12,7 +12,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from PIL.Image import Image, Palette
 from pydantic import TypeAdapter, ValidationError
 
-from .access import Allowance, Role
+from .access import RateLimit, Role
 from .orders import Hold, ModeOrder, Order
 
 KEYS_PER_SECOND, ORDERS_PER_SECOND = 40, 10  # on one socket, with as many again in a burst
@@ -30,7 +30,10 @@ def png(screen: Image) -> bytes:
 
 
 class Broadcast:
-    """Only the server's event loop may call it."""
+    """Sends a live run's screen and status to its sockets, and passes on an operator's orders.
+
+    Only the server's event loop may call it.
+    """
 
     def __init__(self, send_order: Callable[[Order], None]) -> None:
         self._send_order = send_order
@@ -90,7 +93,7 @@ class Broadcast:
             self._news.discard(news)
 
     async def _listen(self, socket: WebSocket, role: Role) -> None:
-        keys, orders = Allowance(KEYS_PER_SECOND), Allowance(ORDERS_PER_SECOND)
+        keys, orders = RateLimit(KEYS_PER_SECOND), RateLimit(ORDERS_PER_SECOND)
         while (message := await socket.receive())["type"] == "websocket.receive":
             if role != "operator":
                 return await socket.close(REFUSED, "This link is read-only.")

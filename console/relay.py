@@ -21,7 +21,7 @@ LAST_WORDS_SECONDS = 0.5  # for viewers to get the final status
 
 
 def serve_watched_run(pipe: Connection, listener: socket.socket, links: Links, folder: Path) -> None:
-    """Ends when the run says so, or dies. Ctrl-C is the run's to handle."""
+    """The server process's main function. It ends when the run says so or dies, and ignores Ctrl-C."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     warnings.filterwarnings("ignore", "Using SDL2 binaries")
     # The game's process imports this module too, and has no use for these.

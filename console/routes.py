@@ -33,12 +33,14 @@ Count = Annotated[int | None, Query(ge=0)]
 
 
 class Json(JSONResponse):
+    """A JSON response in ASCII, since a model can write half of a surrogate pair."""
+
     def render(self, content: Any) -> bytes:
-        return json.dumps(content).encode()  # as ASCII: a model can write half of a surrogate pair
+        return json.dumps(content).encode()
 
 
-def make_app(shelf: RunIndex, links: Links, broadcast: Broadcast | None = None) -> ASGIApp:
-    """With a broadcast, the shelf holds just the run that is being watched."""
+def make_app(index: RunIndex, links: Links, broadcast: Broadcast | None = None) -> ASGIApp:
+    """The console's ASGI app. With a broadcast, the index holds just the run that is being watched."""
     app = FastAPI(openapi_url=None, default_response_class=Json, telemetry=NO_TELEMETRY)
     app.mount("/static", StaticFiles(directory=STATIC))
     seeks = {role: threading.Semaphore(MOST_SEEKS) for role in ("operator", "viewer")}
@@ -56,14 +58,14 @@ def make_app(shelf: RunIndex, links: Links, broadcast: Broadcast | None = None) 
 
     @app.get("/api/runs")
     def runs(request: Request) -> dict[str, Any]:
-        return {"role": request.state.role, "watched": broadcast is not None, "runs": shelf.cards()}
+        return {"role": request.state.role, "watched": broadcast is not None, "runs": index.cards()}
 
     @app.get("/api/runs/{run}")
     def overview(run: str) -> dict[str, Any]:
-        with shelf.open(run).history() as history:
+        with index.open(run).history() as history:
             timeline = {"marks": list(map(asdict, history.marks)), "spells": list(history.spells)}
             counts = {"events": len(history), "calls": history.calls, "tokens": history.tokens}
-        return shelf.card(run) | timeline | counts
+        return index.card(run) | timeline | counts
 
     @app.get("/api/runs/{run}/events")
     def events(
@@ -73,12 +75,12 @@ def make_app(shelf: RunIndex, links: Links, broadcast: Broadcast | None = None) 
         topic: Annotated[tuple[Topic, ...], Query()] = (),
         text: Text = "",
     ) -> dict[str, Any]:
-        with shelf.open(run).history() as history:
+        with index.open(run).history() as history:
             return asdict(history.page(until, before, topic, text))
 
     @app.get("/api/runs/{run}/events/{number}")
     def event(request: Request, run: str, number: int) -> Json:
-        with shelf.open(run).history() as history:
+        with index.open(run).history() as history:
             whole = history.event(number)
         if request.state.role != "operator":
             whole.pop("traceback", None)
@@ -86,7 +88,7 @@ def make_app(shelf: RunIndex, links: Links, broadcast: Broadcast | None = None) 
 
     @app.get("/api/runs/{run}/decision")
     def decision(run: str, frame: Annotated[int, Query(ge=0)]) -> Json:
-        with shelf.open(run).history() as history:
+        with index.open(run).history() as history:
             chosen, calls = history.decision_at(frame)
             subgoal = None if chosen is None else history.event(chosen)
             whole = [history.event(number) for number in calls[-MOST_CALLS:]]
@@ -99,26 +101,26 @@ def make_app(shelf: RunIndex, links: Links, broadcast: Broadcast | None = None) 
         if not seeks[request.state.role].acquire(blocking=False):
             raise HTTPException(429, "Too many moments are being asked for at once.")
         try:
-            with shelf.open(run).projector() as projector:
-                found = projector.moment(min(frame, shelf.card(run)["frames"]))
+            with index.open(run).seeker() as seeker:
+                found = seeker.moment(min(frame, index.card(run)["frames"]))
         finally:
             seeks[request.state.role].release()
         return {
             "frame": found.frame,
             "screen": base64.b64encode(png(found.screen)).decode(),
-            "scene": describe_scene(found.snapshot, projector.game.atlas),
-            "goals": projector.goals,
+            "scene": describe_scene(found.snapshot, seeker.game.atlas),
+            "goals": seeker.goals,
         }
 
     @app.get("/api/runs/{run}/map")
     def area_map(run: str, area: Text) -> Json:
-        if (found := shelf.open(run).loaded().game.atlas.areas.get(area)) is None:
+        if (found := index.open(run).loaded().game.atlas.areas.get(area)) is None:
             raise HTTPException(404, "There is no such area.")
         return Json(describe_area(found))
 
     @app.get("/api/runs/{run}/graph")
     def knowledge(run: str, about: Text = "", source: graph.Source | None = None) -> dict[str, Any]:
-        edges, frame = edges_of(shelf.open(run))
+        edges, frame = edges_of(index.open(run))
         edges = graph.matching(edges, about, source)
         newest = [edge._asdict() for edge in reversed(edges[-MOST_EDGES:])]
         return {"edges": newest, "total": len(edges), "frame": frame}
@@ -129,7 +131,7 @@ def make_app(shelf: RunIndex, links: Links, broadcast: Broadcast | None = None) 
             raise HTTPException(403, "This link is read-only.")
         if broadcast is None or not (scene := broadcast.status.get("scene")):
             return []
-        found = complete_command(text, shelf.open(run).loaded().game, scene)
+        found = complete_command(text, index.open(run).loaded().game, scene)
         return [{"label": one.label, "subgoal": one.subgoal.model_dump(exclude_none=True)} for one in found]
 
     @app.websocket("/live")

@@ -24,10 +24,12 @@ QUIET_SECONDS = 60  # without a write, after which a run with no summary is not 
 
 
 class OpenRun:
+    """A run whose event index and emulator are in memory, each behind a lock."""
+
     def __init__(self, folder: RunFolder, cartridge: Path | None) -> None:
         self.folder, self._cartridge = folder, cartridge
-        self._history, self._projector, self._rewrites = History(folder.events), None, 0
-        self._history_lock, self._projector_lock = threading.Lock(), threading.Lock()
+        self._history, self._seeker, self._rewrites = History(folder.events), None, 0
+        self._history_lock, self._seeker_lock = threading.Lock(), threading.Lock()
 
     @contextmanager
     def history(self) -> Iterator[History]:
@@ -36,25 +38,27 @@ class OpenRun:
             yield self._history
 
     @contextmanager
-    def projector(self) -> Iterator[ReplaySeeker]:
-        with self._projector_lock:
-            self._projector = self._projector or ReplaySeeker(self.folder, self._cartridge)
+    def seeker(self) -> Iterator[ReplaySeeker]:
+        with self._seeker_lock:
+            self._seeker = self._seeker or ReplaySeeker(self.folder, self._cartridge)
             with self.history() as history:
                 rewrites = history.rewrites
             if rewrites != self._rewrites:
                 self._rewrites = rewrites
-                self._projector.rewind()
-            yield self._projector
+                self._seeker.rewind()
+            yield self._seeker
 
     def loaded(self) -> ReplaySeeker:
-        """For the game's maps and names, which never change, so there is no waiting for a seek."""
-        if self._projector is not None:
-            return self._projector
-        with self.projector() as projector:
-            return projector
+        """The seeker without its lock, only for the game's maps and names, which never change."""
+        if self._seeker is not None:
+            return self._seeker
+        with self.seeker() as seeker:
+            return seeker
 
 
 class RunIndex:
+    """Finds the runs under a folder, and keeps the few that were last used open."""
+
     def __init__(self, root: Path, cartridge: Path | None = None) -> None:
         """`root` is a folder of runs, or one run. `cartridge` is for runs whose image has moved."""
         if not root.is_dir():
@@ -64,8 +68,8 @@ class RunIndex:
         self._open = lru_cache(maxsize=MOST_OPEN)(self._opened)
 
     def cards(self) -> list[dict[str, Any]]:
-        """One for each run, the newest first."""
-        self._look_around()
+        """A short description of each run, the newest first."""
+        self._scan()
         cards = [self.card(run_id) for run_id, path in self._paths.items() if self._is_contained(path)]
         return sorted(cards, key=lambda card: card.get("started", ""), reverse=True)
 
@@ -101,7 +105,7 @@ class RunIndex:
 
     def _path(self, run_id: str) -> Path:
         if run_id not in self._paths:
-            self._look_around()
+            self._scan()
         path = self._paths.get(run_id)
         if path is None or not self._is_contained(path):
             raise HTTPException(404, "There is no such run.")
@@ -111,7 +115,7 @@ class RunIndex:
         """A link in a run from elsewhere could lead to any of the user's files."""
         return path.is_dir() and path.resolve() == path and not any(map(Path.is_symlink, path.iterdir()))
 
-    def _look_around(self) -> None:
+    def _scan(self) -> None:
         found = {}
         for _, (place, folders, files) in zip(range(MOST_FOLDERS), os.walk(self._root), strict=False):
             path = Path(place)

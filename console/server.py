@@ -14,7 +14,7 @@ MAX_MESSAGE_BYTES = 4096  # on the live socket
 
 
 def listen(port: int, public_url: str | None) -> tuple[socket.socket, Links]:
-    """Port 0 takes a free one. A browser that comes before the server is up just waits."""
+    """Binds the port, or a free one for 0. A browser that comes before the server is up just waits."""
     origin = None if public_url is None else public_origin(public_url)
     if not 0 <= port < 1 << 16:
         raise BadInput(f"--port cannot be {port}: it should be from 0 to 65535.")

@@ -14,17 +14,17 @@ class Trail:
     """A route as cells on the map, from the search that the tree walks by."""
 
     router: Router
-    course: CostToGo
-    start: Snapshot  # in the round that chose the course
+    cost_to_go: CostToGo
+    start: Snapshot  # in the round that planned the route
 
     def route(self, position: Position) -> list[Cell]:
         """The cells from the position to where the route leaves its area."""
-        places = map(self.router.graph.position, self.course.nodes(position))
+        places = map(self.router.graph.position, self.cost_to_go.nodes(position))
         return [place.cell for place in takewhile(lambda place: place.area == position.area, places)]
 
     def waypoint(self) -> Cell | None:
         """The cell that the walker is heading for."""
-        here, course = self.start.position, self.course
+        here, costs = self.start.position, self.cost_to_go
         area = self.router.atlas.areas[here.area]
-        segment = cut_segment(self.router.graph, area, self.start, course.edges(here), course.passage)
+        segment = cut_segment(self.router.graph, area, self.start, costs.edges(here), costs.passage)
         return segment and segment.waypoint

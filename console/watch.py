@@ -97,7 +97,7 @@ class ConsoleController(AgentController):
         routine = super().presses()
         self._snapshot = game.snapshot()
         if route := blackboard.round.route:
-            self._trail = Trail(blackboard.router, route.course, self._snapshot)
+            self._trail = Trail(blackboard.router, route.cost_to_go, self._snapshot)
         for buttons, frames in routine:
             while frames:
                 self._obey()

@@ -2,7 +2,7 @@
 
 import { $, count, fill, gameTime, get, latestOnly, make, say } from "./dom.js";
 import { setUpLogs } from "./logs.js";
-import { showCredits, showMilestones, showMind, showScene, showScreen, showTimeline, showTree } from "./panels.js";
+import { showCredits, showMilestones, showPlanner, showScene, showScreen, showTimeline, showTree } from "./panels.js";
 import { connect } from "./socket.js";
 import { setUpSteering } from "./steering.js";
 
@@ -36,7 +36,7 @@ const showMoment = latestOnly(async (run, wanted) => {
   showScreen(moment.screen);
   showClock(moment.frame, usage(overview));
   showScene(run, moment.scene);
-  showMind(decision.subgoal, decision.planner);
+  showPlanner(decision.subgoal, decision.planner);
   showTree(null);
   showMilestones(moment.goals, Object.fromEntries(won.map((mark) => [mark.text, mark.frame])));
 });
@@ -47,7 +47,7 @@ function showLive() {
   if (screen) showScreen(screen);
   showClock(status.frame, `${count(status.frames_per_second)} fps`, usage(status.planner));
   showScene(view.run, status.scene);
-  showMind(status.subgoal, status.planner);
+  showPlanner(status.subgoal, status.planner);
   showTree(status.tree);
   showMilestones(status.goals, status.milestones);
 }
@@ -92,7 +92,7 @@ function card(run) {
 const navigate = latestOnly(async () => {
   const [run, frame] = location.hash.slice(1).split("/");
   view.run = watched ? runs[0].id : /^\w+$/.test(run) ? run : null;
-  $("shelf").hidden = Boolean(view.run);
+  $("runs").hidden = Boolean(view.run);
   $("run").hidden = !view.run;
   if (view.run) {
     await loadOverview();
@@ -100,7 +100,7 @@ const navigate = latestOnly(async () => {
   }
   for (const id of ["title", "state"]) say(id, "");
   $("assisted").hidden = true;
-  fill("shelf", (await get("runs")).runs, (found) => found.length ? found.map(card) : ["There are no runs in this folder yet."]);
+  fill("runs", (await get("runs")).runs, (found) => found.length ? found.map(card) : ["There are no runs in this folder yet."]);
 });
 
 function watch() {

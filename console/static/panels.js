@@ -37,7 +37,7 @@ export function showCredits(summary) {
   fill("credits", rows, () => Object.entries(rows).flatMap(([name, counts]) => [make("dt", {}, name), make("dd", {}, tally(counts))]));
 }
 
-export function showMind(subgoal, planner = {}) {
+export function showPlanner(subgoal, planner = {}) {
   say("subgoal", subgoal?.label ?? "No subgoal yet");
   say("reason", subgoal?.reason);
   say("intention", planner.intention && (planner.intention === subgoal?.label ? "Intention and subgoal" : `Intention: ${planner.intention}`));

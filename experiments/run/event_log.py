@@ -9,6 +9,8 @@ from ...bridge.events import Event
 
 
 class EventLog:
+    """Appends events to an open events.jsonl."""
+
     def __init__(self, file: BinaryIO) -> None:
         # A logger of its own: structlog's global configuration belongs to whoever imports us.
         self._logger = structlog.BoundLogger(

@@ -23,6 +23,8 @@ AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
 class RunFolder:
+    """The paths of one run's files, with their readers and writers."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.manifest = path / "run.json"
@@ -37,7 +39,7 @@ class RunFolder:
         self.symbols = path / "symbols.sym"
 
     def require_unused(self) -> None:
-        """A run that was killed before it wrote run.json has left nothing worth keeping."""
+        """Raises BadInput if it is in use. A run that was killed before it wrote run.json does not count."""
         try:
             if self.manifest.exists():
                 raise BadInput(f"{self.path} already holds a run. Resume it, or give another --out.")
@@ -53,6 +55,7 @@ class RunFolder:
         replace_file(path, content if isinstance(content, bytes) else _encode(content, indent=2))
 
     def require_logs(self, checkpoint: Checkpoint) -> None:
+        """Raises BadInput unless the logs still hold all that the checkpoint counts on."""
         for path, size in ((self.inputs, checkpoint.inputs_bytes), (self.events, checkpoint.events_bytes)):
             if size > (path.stat().st_size if path.exists() else 0):
                 raise BadInput(f"{path} is shorter than at the last checkpoint, so the run cannot go on.")
@@ -64,14 +67,14 @@ class RunFolder:
                     )
 
     def open_log(self, path: Path, keep: int) -> BinaryIO:
-        """For appending after the first `keep` bytes. What a killed run wrote past them is dropped."""
+        """Opens it to append after the first `keep` bytes. What a killed run wrote past them is dropped."""
         file = path.open("ab")
         file.truncate(keep)
         file.seek(keep)
         return file
 
     def open_keyframes(self, keep: int) -> BinaryIO:
-        """A run can go on without them, so a file that was cut or deleted starts afresh."""
+        """Like `open_log`, but a file that was cut or deleted starts afresh: a run can do without it."""
         whole = self.keyframes.exists() and self.keyframes.stat().st_size >= keep
         return self.open_log(self.keyframes, keep if whole else 0)
 
@@ -94,6 +97,7 @@ class RunFolder:
         self.write(self.checkpoint, data.getvalue())
 
     def read_checkpoint(self) -> tuple[Checkpoint, bytes] | None:
+        """The last checkpoint and its emulator state, or None if there is none yet."""
         if not self.checkpoint.exists():
             return None
         try:
@@ -114,6 +118,7 @@ def _encode(record: Record, indent: int | None = None) -> bytes:
 
 
 def decode(kind: type[AnyRecord], data: bytes, path: Path) -> AnyRecord:
+    """Parses a JSON record. Any fault is a BadInput that names the file."""
     try:
         return kind.model_validate(json.loads(data))
     except ValidationError as error:

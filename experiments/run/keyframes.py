@@ -17,6 +17,8 @@ _HEADER = struct.Struct("<QI")  # the frame, and the length of the record that f
 
 @dataclass(frozen=True)
 class Keyframe:
+    """An emulator state, with what a replay needs to go on from it."""
+
     frame: int
     held: list[str]
     inputs_bytes: int  # where the rows after it start in inputs.csv
@@ -34,7 +36,7 @@ def append_keyframe(file: BinaryIO, keyframe: Keyframe) -> None:
 
 
 def keyframe_before(path: Path, frame: int) -> Keyframe | None:
-    """The last one at or before the frame. One that is still being written does not count."""
+    """The last keyframe at or before the frame. One that is still being written does not count."""
     if not path.exists() or (size := path.stat().st_size) < len(SIGNATURE):
         return None
     with path.open("rb", buffering=0) as file:

@@ -139,7 +139,10 @@ def resume(
 
 
 def _start_wait(settings: Settings) -> int:
-    """A state is past the title screen, where the seed sets the luck. Idle frames change it too."""
+    """The frames to idle at the start, so that the seed changes a saved game's random numbers.
+
+    From power-on, the wait on the title screen does that.
+    """
     if settings.state is None:
         return 0
     if settings.planner.startswith(REPLAY):
@@ -158,6 +161,7 @@ def _is_over(summary: Summary, settings: Settings) -> bool:
 
 
 def require_goal(settings: Settings, cartridge: Cartridge) -> None:
+    """Raises BadInput if the game lacks the milestone `settings.until`."""
     adapter = cartridge.adapter
     if settings.until not in adapter.milestones:
         goals = ", ".join(adapter.milestones)
@@ -171,7 +175,10 @@ def _start_state(folder: RunFolder, settings: Settings, cartridge: Cartridge) ->
 
 
 def write_starting_files(folder: RunFolder, cartridge: Cartridge, start_state: bytes | None) -> None:
-    """They come after run.json, from which a resumed run can make them again."""
+    """Copies the start state, symbols and bundled cartridge into the run's folder.
+
+    They come after run.json, from which a resumed run can make them again.
+    """
     if start_state:
         folder.write(folder.start_state, start_state)
     if cartridge.symbols:
@@ -181,6 +188,7 @@ def write_starting_files(folder: RunFolder, cartridge: Cartridge, start_state: b
 
 
 def run_name(settings: Settings, cartridge: Cartridge) -> str:
+    """A new folder name, from the time, the game and the seed."""
     plain = unicodedata.normalize("NFKD", cartridge.adapter.name).encode("ascii", "ignore").decode()
     game = "-".join(re.findall("[a-z0-9]+", plain.lower()))
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{game}-seed{settings.seed}-{secrets.token_hex(2)}"

@@ -13,7 +13,10 @@ from .records import Checkpoint
 
 
 class RunLogs:
-    """Opens them where `before` left them. The caller holds the folder's lock, and closes them."""
+    """A run's input log, event log and keyframes, opened where the checkpoint `before` left them.
+
+    The caller holds the folder's lock, and closes them.
+    """
 
     def __init__(self, folder: RunFolder, emulator: Emulator, before: Checkpoint) -> None:
         self._emulator = emulator
@@ -33,15 +36,15 @@ class RunLogs:
         frame, held = self._emulator.frame, sorted(self._emulator.held)
         append_keyframe(self._keyframes_file, Keyframe(frame, held, self._inputs_file.tell(), game, state))
 
-    def checkpoint(self, **standing: Any) -> Checkpoint:
-        """The logs are on the disk up to the places that it names."""
+    def checkpoint(self, **fields: Any) -> Checkpoint:
+        """Syncs the logs to disk, and returns a checkpoint with their lengths and these other fields."""
         return Checkpoint(
             frame=self._emulator.frame,
             held=tuple(sorted(self._emulator.held)),
             inputs_bytes=sync(self._inputs_file),
             events_bytes=sync(self._events_file),
             keyframes_bytes=sync(self._keyframes_file),
-            **standing,
+            **fields,
         )
 
     def end(self) -> None:

@@ -1,4 +1,4 @@
-"""The speed of a run against the wall clock, which a watcher may change."""
+"""The speed of a run against the wall clock, which an operator may change."""
 
 import time
 from collections.abc import Callable
@@ -8,7 +8,10 @@ from ...envs.emulator.clocks import RealtimeClock
 
 
 class Pace:
-    """`times` is a multiple of a real console's speed, or None for as fast as can be."""
+    """Runs presses at a set speed, and counts the frames that were on time or late.
+
+    `times` is a multiple of a real console's speed, or None for as fast as can be.
+    """
 
     def __init__(self, run: Callable[[Press], None], times: float | None, on_time: int, late: int) -> None:
         self._run, self._clock = run, RealtimeClock(run)

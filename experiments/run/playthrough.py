@@ -81,9 +81,7 @@ class Playthrough:
         self._models.reply_stops = manifest.model_stops.get("reply", 0)
         counts = before.frames_on_time, before.frames_late
         if viewer:
-            run = WatchedRun(
-                agent, emulator, self._record, stop, self._interventions, *counts, self._status
-            )
+            run = WatchedRun(agent, emulator, self._record, stop, self._interventions, *counts, self._status)
             self._watched = viewer.attach(run)
         speed = 1 if settings.clock == "realtime" else None
         self._pace = self._watched.pace if self._watched else Pace(emulator.run, speed, *counts)

@@ -23,7 +23,7 @@ CONNECT_SECONDS, POLL_SECONDS = 5, 0.5
 
 
 def check_cluster(address: str) -> None:
-    """Ray itself would try a dead address for minutes."""
+    """Raises BadInput if nothing listens at the address. Ray itself would try a dead one for minutes."""
     _import_ray()
     host, _, port = address.rpartition(":")
     if not (host and "/" not in host and port.isdecimal() and len(port) < 6 and int(port) < 1 << 16):

@@ -21,7 +21,7 @@ def declared_config(spec: str) -> ModelConfig:
 
 
 def model_identity(spec: str) -> str:
-    """What decides a model's replies. A server may move, and a key or a price change, in mid-study."""
+    """The settings that decide a model's replies. Its address, key and prices may change in mid-study."""
     placed = {"address", "key_variable", "prices"}
     return declared_config(spec).model_dump_json(exclude=placed, exclude_defaults=True)
 

@@ -30,6 +30,8 @@ RESULTS_VERSION = 1
 
 
 class ServedModel(NamedTuple):
+    """Which model a run called, and where."""
+
     provider: str = ""
     address: str = ""  # empty where the run did not record it
     name: str = ""
@@ -37,6 +39,8 @@ class ServedModel(NamedTuple):
 
 @dataclass(frozen=True)
 class Row:
+    """The results of one run, as results.csv and the report use them."""
+
     run: str
     arm: Arm
     seed: int
@@ -52,13 +56,16 @@ class Row:
     attacks: Counter[str] = field(default_factory=Counter)  # under battle=model, by who chose them
     models: dict[str, ServedModel] = field(default_factory=dict)  # by the option that named each
     duplicate_of: int | None = None  # an earlier seed that played the same game; known once all have ended
+    code: str = ""  # the digest of the code that played it
+    had_automatic_fallback: bool = False  # the fallback decided for a model, though the study did not ask
 
     @property
     def reached(self) -> bool:
         return self.outcome == "reached"
 
 
-def read_row(job: Job, run: Path) -> Row:
+def read_row(job: Job, run: Path, code: str) -> Row:
+    """Reads a finished run's folder. `code` is the digest of the code that played it."""
     folder, crash = RunFolder(run), read_crash(run)
     summary = None if crash else folder.read_summary()
     try:
@@ -67,6 +74,11 @@ def read_row(job: Job, run: Path) -> Row:
     except (KeyError, ValueError) as error:
         raise BadInput(f"{folder.events} is damaged ({error}). Delete {run} to play it again.") from None
     labels = [event["label"] for event in events if event["event"] == "subgoal"]
+    decisions, attacks = (
+        _decisions(job, events, summary),
+        Counter(summary.attacks if summary else _tactics(events)),
+    )
+    fell_back = decisions["fallback"] + attacks["fallback"] > 0
     return Row(
         run=job.name,
         arm=job.arm,
@@ -79,14 +91,16 @@ def read_row(job: Job, run: Path) -> Row:
         failures=failures,
         counts=_count(events, failures, summary),
         summary=summary,
-        decisions=_decisions(job, events, summary),
-        attacks=Counter(summary.attacks if summary else _tactics(events)),
+        decisions=decisions,
+        attacks=attacks,
         models=_models(job, folder),
+        code=code,
+        had_automatic_fallback=fell_back and _always_fell_back(job, folder),
     )
 
 
 def results_csv(rows: Sequence[Row], varied: Iterable[str]) -> bytes:
-    """It holds no wall time, so a study that repeats exactly gives the same bytes wherever it ran."""
+    """results.csv. It holds no wall time, so a study that repeats exactly gives the same bytes anywhere."""
     won = [name for name in MILESTONES if any(name in row.milestones for row in rows)]
     served = [option for option in PLANNERS if any(option in row.models for row in rows)]
     table = [
@@ -104,7 +118,7 @@ def results_csv(rows: Sequence[Row], varied: Iterable[str]) -> bytes:
         }
         | {"duplicate_of_seed": row.duplicate_of}
         | {"wram_sha256": row.summary.wram_sha256 if row.summary else "", "run": row.run}
-        | {"format_version": RESULTS_VERSION}
+        | {"code_digest": row.code, "format_version": RESULTS_VERSION}
         for row in rows
     ]
     text = io.StringIO()
@@ -113,12 +127,12 @@ def results_csv(rows: Sequence[Row], varied: Iterable[str]) -> bytes:
 
 
 def _as_text(cell: object) -> object:
-    """A spreadsheet would take it for a formula."""
+    """Quotes text that a spreadsheet would take for a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def _events(path: Path) -> Iterator[dict[str, Any]]:
-    """A killed process may have left half of its last line. Prompts are too bulky to keep."""
+    """The run's events without their bulky prompts. A killed process may have left half of its last line."""
     if path.exists():
         with path.open("rb") as file:
             for line in file:
@@ -138,6 +152,13 @@ def _decisions(job: Job, events: Sequence[dict[str, Any]], summary: Summary | No
 def _tactics(events: Sequence[dict[str, Any]]) -> list[str]:
     """Who chose each tactic. It stands in for the count of attacks, which only a summary has."""
     return ["model" if event["label"] else "fallback" for event in events if event["event"] == "tactic"]
+
+
+def _always_fell_back(job: Job, folder: RunFolder) -> bool:
+    """Whether it is a model's run from before `planner_fallback`, when every model had the fallback."""
+    if not (served_specs(job.settings) and folder.manifest.exists()):
+        return False
+    return "planner_fallback" not in folder.read_manifest().settings.model_fields_set
 
 
 def _models(job: Job, folder: RunFolder) -> dict[str, ServedModel]:

@@ -15,23 +15,28 @@ from ..run.records import Summary
 from .analysis.comparison import ArmResult, compare_arms
 from .analysis.duplicates import mark_duplicates
 from .analysis.report import write_report
+from .analysis.versions import version_notes
 from .cluster import check_cluster, check_on_node, play_on_ray
 from .design import Study
 from .folder import StudyFolder, files_of, read_model_stop
 from .jobs import Job, check_servers, plan_jobs
 from .local import play_locally
+from .materials import code_digest
 from .rows import Row, read_row, results_csv
 
 
 @dataclass(frozen=True)
 class StudyResult:
+    """What `run_study` did and found. Its fields are the keys of `tallgrass study --json`."""
+
     runs: int
     finished: int  # all of them, unless the study was stopped
-    played: int  # in this sitting
-    reused: int  # from other studies, in this sitting
+    played: int  # by this call
+    reused: int  # copied from other studies by this call
     play_seconds: float
     arms: list[ArmResult]  # empty until every run is finished
     error: str | None = None  # why a model stopped the study, and how to go on
+    notes: tuple[str, ...] = ()  # warnings about runs that other code played
 
 
 def run_study(
@@ -44,7 +49,10 @@ def run_study(
     stop: threading.Event | None = None,
     on_run: Callable[[Row, int, int], None] | None = None,
 ) -> StudyResult:
-    """Plays what `out` still lacks. `on_run` gets each new row, the count of finished runs, and the total."""
+    """Plays the runs that the folder `out` still lacks, and then writes the report.
+
+    `on_run` gets each new row, the count of finished runs, and the total.
+    """
     folder, jobs, stop = StudyFolder(Path(out)), plan_jobs(study), stop or threading.Event()
     folder.require_fit(study, jobs)
     spare = {key: run for other in reuse for key, run in StudyFolder(Path(other)).finished_runs().items()}
@@ -53,6 +61,7 @@ def run_study(
             check_cluster(ray)
         check_servers(study, to_play, stop.is_set, partial(check_on_node, ray, stop) if ray else None)
     with folder.opened(study, jobs):
+        notes = _set_aside_notes(folder.adopt_current_code(jobs), folder)
         reused = [job for job in folder.pending(jobs) if job.key in spare]
         for job in reused:
             folder.receive(job.name, files_of(spare[job.key]))
@@ -68,10 +77,19 @@ def run_study(
                 if summary := read_model_stop(folder.run(job.name)):
                     error = error or _explain_stop(job, summary, folder)
                 elif on_run:
-                    on_run(read_row(job, folder.run(job.name)), count := count + 1, len(jobs))
+                    on_run(read_row(job, folder.run(job.name), code_digest()), count := count + 1, len(jobs))
         seconds, finished = time.perf_counter() - began, len(jobs) - len(folder.pending(pending))
-        arms = _conclude(study, jobs, folder) if finished == len(jobs) else []
-    return StudyResult(len(jobs), finished, finished - before, len(reused), round(seconds, 3), arms, error)
+        arms, warnings = _conclude(study, jobs, folder) if finished == len(jobs) else ([], [])
+    counts = len(jobs), finished, finished - before, len(reused)
+    return StudyResult(*counts, round(seconds, 3), arms, error, (*notes, *warnings))
+
+
+def _set_aside_notes(runs: int, folder: StudyFolder) -> list[str]:
+    note = (
+        f"Another version of the code left some seeds unfinished, so they start over. Their runs ({runs:,}) "
+        f"were moved to {folder.set_aside}."
+    )
+    return [note] if runs else []
 
 
 def _explain_stop(job: Job, summary: Summary, folder: StudyFolder) -> str:
@@ -96,13 +114,15 @@ def _with_start_state(job: Job, folder: StudyFolder) -> Job:
     return replace(job, settings=job.settings.model_copy(update={"state": path}))
 
 
-def _conclude(study: Study, jobs: Sequence[Job], folder: StudyFolder) -> list[ArmResult]:
-    rows = {arm.label: list[Row]() for arm in study.arms}
+def _conclude(study: Study, jobs: Sequence[Job], folder: StudyFolder) -> tuple[list[ArmResult], list[str]]:
+    """Writes results.csv and the report. Returns each arm's result, and the report's warnings on versions."""
+    rows, code_of = {arm.label: list[Row]() for arm in study.arms}, folder.read_manifest().code_of
     for job in jobs:
-        rows[job.arm.label].append(read_row(job, folder.run(job.name)))
+        rows[job.arm.label].append(read_row(job, folder.run(job.name), code_of(job.name)))
     budget = jobs[0].settings.max_frames
     rows = {label: mark_duplicates(arm, folder, budget) for label, arm in rows.items()}
-    folder.write(folder.results, results_csv([row for arm in rows.values() for row in arm], study.vary))
+    every_row = [row for arm in rows.values() for row in arm]
+    folder.write(folder.results, results_csv(every_row, study.vary))
     arms = compare_arms(rows, budget)
     write_report(folder, study, jobs[0].settings, rows, arms)
-    return arms
+    return arms, version_notes(every_row)

@@ -16,6 +16,8 @@ from .materials import digest
 
 @dataclass(frozen=True)
 class Start:
+    """A frame of another run, from which a study's runs begin."""
+
     run: Path
     frame: int
     digest: str
@@ -23,6 +25,7 @@ class Start:
     cartridge_sha1: str
 
     def require_fit(self, cartridge: Cartridge, until: str) -> None:
+        """Raises BadInput if it is of another cartridge, or is already past the goal."""
         if cartridge.sha1 != self.cartridge_sha1:
             raise BadInput(
                 f"{self.run} played another cartridge or world. Give its image as the cartridge, "
@@ -32,6 +35,7 @@ class Start:
             raise BadInput(f"{self.run} has already won {until} there. Start earlier, or set a later goal.")
 
     def cut(self, cartridge: Cartridge) -> bytes:
+        """The emulator's state at that frame, by replaying the run."""
         folder = RunFolder(self.run)
         with closing(emulator_at_start(folder, folder.read_manifest(), cartridge.image)) as emulator:
             if keyframe := keyframe_before(folder.keyframes, self.frame):
@@ -46,7 +50,7 @@ class Start:
 
 
 def find_start(path: Path) -> Start | None:
-    """None for the path of a state or a battery save."""
+    """The start that `RUN` or `RUN@MILESTONE` names. None for the path of a state or a battery save."""
     name, _, milestone = path.name.rpartition("@")
     if path.is_dir():
         milestone = ""

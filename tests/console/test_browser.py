@@ -21,6 +21,7 @@ def test_an_operator_steers_a_run_and_a_viewer_cannot(serving, page, tmp_path):
         expect(page.locator("#state")).to_have_text("live")
         expect(page.locator("#screen")).to_have_js_property("naturalWidth", 160)
         expect(page.locator("#tree .active").first).to_contain_text("play")
+        expect(page.locator("#tree .tip")).to_be_in_viewport()
         expect(page.locator("#area")).not_to_be_empty()
         expect(page.locator("#assisted")).to_be_hidden()
 
@@ -144,7 +145,7 @@ def test_a_finished_run_is_scrubbed(serving, page, tmp_path, monkeypatch):
 
     with serving("console", run.parent) as served:
         page.goto(served.view)
-        page.click("#shelf a")
+        page.click("#runs a")
         expect(page.locator("#clock")).to_have_attribute("data-frame", "900")
         page.fill("#scrub", str(frame))
         expect(page.locator("#clock")).to_have_attribute("data-frame", str(frame))

@@ -2,14 +2,19 @@
 
 import json
 import shutil
+import sys
 from collections import deque
+from types import SimpleNamespace
 
 import pytest
 from support.run_checks import assert_bare_pyboy_agrees, events_of, story_of
-from tallgrass.bridge.subgoals import GoTo, Train
+from tallgrass.bridge.events import SkillStalled
+from tallgrass.bridge.subgoals import CustomSubgoal, GoTo, Train
 from tallgrass.console.commands import complete_command
 from tallgrass.console.history import History
+from tallgrass.console.knowledge import edges_of
 from tallgrass.console.orders import ModeOrder, Speed, StepOrder, SubgoalOrder
+from tallgrass.console.run_index import RunIndex
 from tallgrass.console.scenes import describe_scene
 from tallgrass.console.watch import ConsoleController
 from tallgrass.experiments.api import BadInput, Settings, play, resume
@@ -17,6 +22,8 @@ from tallgrass.experiments.replay import seeker
 from tallgrass.experiments.replay.seeker import ReplaySeeker
 from tallgrass.experiments.run.folder import RunFolder
 from tallgrass.experiments.run.viewer import is_assisted
+from tallgrass.planner.base import Decision
+from tallgrass.planner.scripted.explorer import Explorer
 
 SETTINGS = Settings(executor="astar", max_frames=9000)
 
@@ -110,3 +117,45 @@ def test_a_history_follows_its_file(tmp_path):
     path.write_text(ended(100, "done"))  # as a resume does
     history.catch_up()
     assert (len(history), history.marks, history.rewrites) == (1, [], 1)
+
+
+def test_a_stalled_skill_is_a_failure_in_plain_words(tmp_path):
+    stall = SkillStalled(skill="read on", frames=3600, screen="text in town at (1, 2): Hello")
+    (path := tmp_path / "events.jsonl").write_text(json.dumps({"frame": 9, **stall.model_dump()}) + "\n")
+    history = History(path)
+    history.catch_up()
+    [mark] = history.marks
+    assert mark.topic == "failure"
+    assert "'read on' after 3,600 frames without progress" in mark.text and mark.text.endswith("Hello")
+
+
+class Dance(CustomSubgoal):
+    kind: str = "console_dance"
+    turns: int
+
+
+class Dancer(Explorer):
+    has_danced = False
+
+    def decide(self, situation):
+        if self.has_danced:
+            return super().decide(situation)
+        self.has_danced = True
+        return Decision(Dance(turns=3), "For joy.")
+
+
+def test_a_users_own_kind_of_subgoal_is_shown_live_and_without_its_module(tmp_path, monkeypatch):
+    monkeypatch.setattr("tallgrass.console.watch.STATUS_SECONDS", 1e-9)
+    monkeypatch.setitem(sys.modules, "dancing", SimpleNamespace(Dancer=Dancer))
+    viewer = ScriptedViewer()
+    play(Settings(planner="dancing:Dancer", executor="astar", max_frames=1500), tmp_path, viewer=viewer)
+    assert "Console dance" in json.dumps(viewer.statuses)
+
+    monkeypatch.setattr("tallgrass.bridge.subgoals._CUSTOM_KINDS", {})
+    (tmp_path / "summary.json").unlink()  # so the graph is read from the checkpoint's journal
+    index = RunIndex(tmp_path)
+    run = index.open(index.cards()[0]["id"])
+    with run.history() as history:
+        assert history.page(None, None, ["subgoal"], "console dance").entries
+    assert "console_dance" in json.dumps(run.folder.read_checkpoint()[0].agent)
+    assert edges_of(run)[0]

@@ -1,10 +1,11 @@
-"""Studies that release 1 stored open, and their finished runs are not played again."""
+"""Studies that release 1 stored open, and their finished seeds are not played again."""
 
 import csv
 from pathlib import Path
 
-import pytest
-from tallgrass.experiments.api import BadInput, load_study, run_study
+from support.run_checks import contents_of
+from tallgrass.experiments.api import load_study, run_study
+from tallgrass.experiments.study.materials import code_digest
 
 
 def rows_of(study):
@@ -23,13 +24,24 @@ def test_a_finished_study_is_reported_again_with_the_same_results():
     assert "flat:ollama:tiny:latest" in (folder / "report.html").read_text()
 
 
-@pytest.mark.xfail(
-    raises=BadInput, strict=True, reason="an unfinished study is refused once any code changes"
-)
-def test_an_unfinished_study_goes_on():
+def test_an_unfinished_seed_is_set_aside_and_played_again():
     folder = Path("studies/unfinished")
-    summary = folder / "runs/00-base-seed0/summary.json"
-    stored = summary.read_bytes()
+    stored = contents_of(folder / "runs/00-base-seed0")
     result = run_study(load_study(Path("unfinished.toml")), folder, workers=1)
-    assert (result.finished, result.played) == (4, 3)
-    assert summary.read_bytes() == stored and len(rows_of(folder)) == 4
+    assert (result.finished, result.played) == (4, 4)
+    [kept] = folder.glob("set-aside/*/*")
+    assert contents_of(kept) == stored
+    assert [row["code_digest"] for row in rows_of(folder)] == [code_digest()] * 4
+    [note] = result.notes
+    assert "set-aside" in note
+
+
+def test_a_stored_run_in_which_the_fallback_decided_unasked_is_pointed_out(tallgrass):
+    command = "study finished.toml --out studies/finished --json"
+    assert tallgrass(command)["notes"] == []
+    [run] = Path("studies/finished/runs").glob("01-*")
+    events = (run / "events.jsonl").read_text()
+    (run / "events.jsonl").write_text(events.replace('"error": null', '"error": "503"', 1))
+    [note] = tallgrass(command)["notes"]
+    assert "unasked" in note and "flat:ollama:tiny:latest" in note
+    assert "unasked" in Path("studies/finished/report.html").read_text()

@@ -1,4 +1,4 @@
-"""Each arm beside the base, seed by seed."""
+"""Paired statistics: each arm against the base, seed by seed."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ CANNOT = "The data cannot tell it from the base"
 
 
 class Contrast(BaseModel):
-    """An arm less the base."""
+    """The paired differences of an arm from the base, and the verdict on them."""
 
     samples: int  # the seeds on which neither repeats an earlier run
     frames: Estimate
@@ -36,12 +36,14 @@ class Contrast(BaseModel):
     added_failures: dict[Layer, int]  # over all seeds
 
     def share(self, layer: Layer) -> float | None:
-        """Of the added failures. A layer that has fewer than in the base offsets no other."""
+        """The layer's share of the added failures. A layer with fewer than in the base offsets no other."""
         total = sum(max(0, count) for count in self.added_failures.values())
         return max(0, self.added_failures[layer]) / total if total else None
 
 
 class ArmResult(BaseModel):
+    """An arm's results over all its seeds."""
+
     label: str
     runs: int
     samples: int  # runs that repeat no earlier one; `success` and `mean_frames` are of these
@@ -56,7 +58,10 @@ class ArmResult(BaseModel):
 
 
 def times(rows: Sequence[Row], budget: int) -> list[float]:
-    """A stuck, lost or crashed run is known not to reach the goal within the budget."""
+    """Each run's frames to the goal, plus CENSORED if it did not get there.
+
+    A stuck, lost or crashed run is known not to reach the goal within the budget.
+    """
     return [
         row.frames if row.reached else (row.frames if row.outcome == "budget" else budget) + CENSORED
         for row in rows
@@ -64,7 +69,7 @@ def times(rows: Sequence[Row], budget: int) -> list[float]:
 
 
 def is_cut_short(rows: Sequence[Row], budget: int) -> bool:
-    """A cap on the models ended the longest run, so the curve's tail is unknown."""
+    """Whether a cap on the models ended the longest run, so that the survival curve's tail is unknown."""
     longest = max(times(rows, budget))
     return longest < budget and longest % 1 == CENSORED
 
@@ -78,7 +83,7 @@ def restricted_mean(samples: NDArray[Any], budget: int, axis: int = -1) -> NDArr
 
 
 def compare_arms(rows: Mapping[str, Sequence[Row]], budget: int) -> list[ArmResult]:
-    """The first arm is the base, and each has its rows in the same order of seeds."""
+    """Each arm's result. The first arm is the base, and each has its rows in the same order of seeds."""
 
     def gap(ours: NDArray[Any], theirs: NDArray[Any], axis: int) -> NDArray[Any]:
         return restricted_mean(ours, budget, axis) - restricted_mean(theirs, budget, axis)

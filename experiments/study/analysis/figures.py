@@ -32,7 +32,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def draw_figures(rows: Mapping[str, Sequence[Row]], arms: Sequence[ArmResult]) -> dict[str, bytes]:
-    """By file name."""
+    """The three figures as SVG and PNG, by file name."""
     files = {}
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")

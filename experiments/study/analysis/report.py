@@ -19,11 +19,14 @@ from ..folder import StudyFolder
 from ..rows import Row
 from .comparison import LEAST_OWN_SHARE, LEVEL, ArmResult
 from .figures import draw_figures
+from .versions import seeds_by_code, version_notes
 
 EXAMPLES = 3  # of each cause in each arm, from different runs
 
 
-class Charge(NamedTuple):
+class FailureGroup(NamedTuple):
+    """An arm's failures of one layer and cause, with a few examples."""
+
     layer: Layer
     cause: str
     total: int
@@ -37,7 +40,7 @@ def write_report(
     rows: Mapping[str, Sequence[Row]],
     arms: Sequence[ArmResult],
 ) -> None:
-    """`settings` are the base's."""
+    """Writes report.html and figures/. `rows` are by arm, and `settings` are the base's."""
     figures = draw_figures(rows, arms)
     (folder.path / "figures").mkdir(exist_ok=True)
     for name, content in figures.items():
@@ -76,7 +79,8 @@ def write_report(
         crashed=[row for row in every_row if row.outcome == "failed"],
         unfinished=[row for row in every_row if row.outcome not in ("reached", "failed")],
         pictures={name: base64.b64encode(content).decode() for name, content in figures.items()},
-        code=folder.read_manifest().code,
+        versions=seeds_by_code(every_row),
+        notes=version_notes(every_row),
     )
     folder.write(folder.report, page.encode(errors="replace"))
 
@@ -105,13 +109,13 @@ def _means(rows: Sequence[Row]) -> dict[str, float | None]:
     return {key: statistics.fmean(found) if len(found) == len(rows) else None for key, found in known.items()}
 
 
-def _charges(rows: Sequence[Row]) -> list[Charge]:
+def _charges(rows: Sequence[Row]) -> list[FailureGroup]:
     found = defaultdict[tuple[Layer, str], list[tuple[Row, Failure]]](list)
     for row in rows:
         for failure in row.failures:
             found[failure.layer, failure.cause].append((row, failure))
     charges = [
-        Charge(
+        FailureGroup(
             layer, cause, len(cases), list({row.run: (row, one) for row, one in cases}.values())[:EXAMPLES]
         )
         for (layer, cause), cases in found.items()

@@ -1,6 +1,7 @@
 """Whole studies, through the command."""
 
 import json
+import shutil
 import subprocess
 import threading
 from pathlib import Path
@@ -10,7 +11,7 @@ from support.run_checks import TALLGRASS, assert_bare_pyboy_agrees, contents_of,
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.cli.main import app
 from tallgrass.experiments.api import Settings, play
-from tallgrass.experiments.study import folder
+from tallgrass.experiments.study import folder, running
 from tallgrass.experiments.study.design import Study
 from tallgrass.experiments.study.jobs import plan_jobs
 from tallgrass.experiments.study.materials import code_digest, read_files
@@ -75,18 +76,47 @@ def test_a_killed_study_repeats_no_finished_run_and_refuses_other_settings(bench
     assert [row["outcome"] for row in bench.rows()] == ["reached"] * 3
 
 
-def test_a_changed_file_or_version_is_not_mixed_in(bench, monkeypatch):
+def test_a_changed_file_is_not_mixed_in(bench):
     (notes := bench.path / "notes").mkdir()
     (notes / "hint.txt").write_text("Go south.")
     study, stop = Study("", [0], {"knowledge": "guide", "guide": "notes"}, home=bench.path), threading.Event()
     stop.set()
     assert run_study(study, bench.out, stop=stop).finished == 0
-    with monkeypatch.context() as patch, pytest.raises(BadInput, match="another version"):
-        patch.setattr(folder, "code_digest", lambda: "newer")
-        run_study(study, bench.out, stop=stop)
     (notes / "hint.txt").write_text("Go north.")
     with pytest.raises(BadInput, match="a file that it names"):
         run_study(study, bench.out, stop=stop)
+
+
+def test_after_a_change_of_code_no_seed_mixes_versions(bench, monkeypatch, no_workers):
+    file = bench.study(f"seeds = [0, 1]\n{SHORT}executor = 'astar'\n[vary]\nplanner = ['random']")
+    runs, aside = bench.out / "runs", bench.out / "set-aside"
+
+    def study(code, *options):
+        monkeypatch.setattr(folder, "code_digest", lambda: code)
+        return CliRunner().invoke(app, ["study", str(file), "--out", str(bench.out), *options])
+
+    assert "versions" not in study("old").stderr
+    shutil.rmtree(runs / "01-planner-random-seed1")
+    finished, partial = (contents_of(runs / f"00-base-seed{seed}") for seed in (0, 1))
+    assert "2 still to play" in study("new", "--dry-run").stderr and not aside.exists()
+    assert "--reuse" not in str(study("new", "--seed", "0-2").exception)
+
+    done = study("new")
+    assert "Played 2 runs" in done.stdout and "2 versions of the code" in done.stderr
+    assert "2 versions of the code" in (bench.out / "report.html").read_text()
+    assert [(row["seed"], row["code_digest"]) for row in bench.rows()] == [("0", "old"), ("1", "new")] * 2
+    assert contents_of(runs / "00-base-seed0") == finished
+    assert contents_of(aside / "old/00-base-seed1") == partial
+    reusable = folder.StudyFolder(bench.out).finished_runs()
+    assert {(key[:3], run.name[-1]) for key, run in reusable.items()} == {("old", "0"), ("new", "1")}
+
+    monkeypatch.setattr(running, "write_report", lambda *_: None)
+    assert "Played" not in study("newest").stdout
+    for code in ("old", "new"):  # back and forth, so that one run of one version is set aside twice
+        shutil.rmtree(runs / "01-planner-random-seed1")
+        assert "Played 2 runs" in study(code).stdout
+    assert sorted(path.parent.name for path in aside.glob("*/00-base-seed1")) == ["new", "old", "old-2"]
+    assert [row["code_digest"] for row in bench.rows()] == ["old", "new"] * 2
 
 
 def test_runs_that_another_study_has_played_are_copied(bench, no_report):
