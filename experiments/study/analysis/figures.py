@@ -13,9 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from ...bridge.outcomes import Layer
+from ....bridge.outcomes import Layer
+from ..rows import Row
 from .comparison import ArmResult
-from .rows import Row
 
 INK, FAINT = "#0072b2", "#8a8a8a"
 LAYER_COLOURS = {Layer.PLANNER: INK, Layer.HAND_OFF: "#e69f00", Layer.EXECUTOR: "#009e73"}
@@ -32,7 +32,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def draw_figures(rows: Mapping[str, Sequence[Row]], arms: Sequence[ArmResult]) -> dict[str, bytes]:
-    """By file name."""
+    """The three figures as SVG and PNG, by file name."""
     files = {}
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
