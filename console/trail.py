@@ -26,5 +26,5 @@ class Trail:
         """The cell that the walker is heading for."""
         here, costs = self.start.position, self.cost_to_go
         area = self.router.atlas.areas[here.area]
-        segment = cut_segment(self.router.graph, area, self.start, costs.edges(here), costs.passage)
+        segment = cut_segment(self.router.graph, area, self.start, costs.edges(here), costs.edge_costs)
         return segment and segment.waypoint

@@ -20,17 +20,17 @@ WHITE = 15  # a pixel has four bits
 POLL_FRAMES = 3  # emulator frames between checks of the game's mode
 MAX_POLLS = 400
 
-Stills: TypeAlias = NDArray[np.uint8]  # [..., HEIGHT, WIDTH], from 0 to WHITE
+Frames: TypeAlias = NDArray[np.uint8]  # [..., HEIGHT, WIDTH], from 0 to WHITE
 
 _LEVELS = np.round(np.arange(256) * WHITE / 255).astype(np.uint8)
 
 
-def still_of(screen: Image) -> Stills:
+def to_frame(screen: Image) -> Frames:
     """Downsamples a screen to one frame."""
     return _LEVELS[np.asarray(screen.convert("L").reduce(2))]
 
 
-def as_bytes(stills: Stills) -> NDArray[np.uint8]:
+def as_bytes(stills: Frames) -> NDArray[np.uint8]:
     """Rescales frames from 0-15 to 0-255."""
     return stills * np.uint8(255 // WHITE)
 

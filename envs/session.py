@@ -22,7 +22,7 @@ class EmulatorSession:
     def __init__(self, cartridge: Cartridge, rendering: bool = False) -> None:
         self.emulator, self._rendering = Emulator(cartridge.image), rendering
         self.game = cartridge.adapter.make_game(cartridge.image, self.emulator, 0)
-        self.hand = cartridge.adapter.make_stagehand(cartridge.image, self.emulator.memory)
+        self.stagehand = cartridge.adapter.make_stagehand(cartridge.image, self.emulator.memory)
         self._fresh = self.game.state()
 
     def load(self, state: StartState) -> None:
@@ -42,7 +42,7 @@ class EmulatorSession:
         for press in routine:
             run(press, rendering)
 
-    def read_on(self, until: Callable[[Mode], bool]) -> bool:
+    def advance_until(self, until: Callable[[Mode], bool]) -> bool:
         """Advances text, takes each question's first answer and closes menus, until the mode is as wanted.
 
         Returns False if that does not happen within `MAX_CUTSCENE_FRAMES`.

@@ -45,7 +45,7 @@ class _Index(BaseModel):
     areas: list[str]
 
 
-def encode_harvest(states: list[StartState]) -> bytes:
+def encode_start_states(states: list[StartState]) -> bytes:
     """The contents of a cache file."""
     index, file = _Index(pyboy=version("pyboy"), areas=[state.area for state in states]), io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
@@ -55,7 +55,7 @@ def encode_harvest(states: list[StartState]) -> bytes:
     return file.getvalue()
 
 
-def read_harvest(path: Path) -> list[StartState] | None:
+def read_start_states(path: Path) -> list[StartState] | None:
     """The states in a cache file. None if it is missing, damaged or of another version."""
     try:
         with zipfile.ZipFile(path) as archive:

@@ -11,7 +11,7 @@ from tallgrass.behavior_trees.nodes import SkillNode, sequence
 from tallgrass.behavior_trees.skills.field import UseThing
 from tallgrass.bridge.geography import ThingKind
 from tallgrass.bridge.subgoals import CustomSubgoal, Evidence
-from tallgrass.executor.pathfinding.interaction_tiles import InteractionTiles, beside
+from tallgrass.executor.pathfinding.interaction_tiles import InteractionTiles, tiles_beside
 from tallgrass.planner.base import Briefing, Situation
 from tallgrass.planner.options import Option, OptionKind, option_source
 
@@ -34,7 +34,7 @@ def tiles_to_talk_from(blackboard: Blackboard) -> InteractionTiles:
     subgoal, atlas = blackboard.attempt.subgoal, blackboard.game.atlas
     assert isinstance(subgoal, Greet)
     left = [atlas.things[one] for one in subgoal.people if one not in blackboard.evidence.spoke_with]
-    return beside(atlas, left, blackboard.now)
+    return tiles_beside(atlas, left, blackboard.now)
 
 
 @subgoal_kind(Greet)

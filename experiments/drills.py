@@ -22,7 +22,7 @@ from ..envs.emulator.input_log import read_presses
 from ..envs.navigation.grid_distances import costs_from_player
 from ..envs.navigation.grid_rules import index_of
 from ..envs.navigation.grid_tasks import GridTask
-from ..executor.pathfinding.interaction_tiles import beside, serving
+from ..executor.pathfinding.interaction_tiles import things_for, tiles_beside
 from ..executor.pathfinding.router import Router
 from ..executor.pathfinding.segments import SegmentWindow, cut_segment
 from ..executor.training.curriculum import Curriculum, DrillStage
@@ -115,13 +115,16 @@ def _walk(router: Router, now: Snapshot, event: Event) -> GridTask | None:
             goal = [Position(subgoal.area, *subgoal.cell)] if subgoal.cell else subgoal.area
         case _:
             assert isinstance(event, SubgoalEnded)
-            goal = beside(router.atlas, serving(router.atlas, event.outcome.subgoal) or (), now)
-    course, here = router.course(router.circumstances(now), goal), router.atlas.areas[now.position.area]
+            goal = tiles_beside(router.atlas, things_for(router.atlas, event.outcome.subgoal) or (), now)
+    cost_to_go, here = (
+        router.cost_to_go(router.circumstances(now), goal),
+        router.atlas.areas[now.position.area],
+    )
     if now.mode is not Mode.FREE or not (
-        segment := cut_segment(router.graph, here, now, course.edges(now.position), course.passage)
+        segment := cut_segment(router.graph, here, now, cost_to_go.edges(now.position), cost_to_go.edge_costs)
     ):
         return None
-    crowded = SegmentWindow(router.graph, here, now, segment, course.passage).view(now)
+    crowded = SegmentWindow(router.graph, here, now, segment, cost_to_go.edge_costs).view(now)
     for view in (crowded, replace(crowded, people=np.zeros_like(crowded.people))):
         if np.isfinite(cheapest := costs_from_player(view)[index_of(view.waypoint)]):
             return GridTask(view, (), int(cheapest))

@@ -16,7 +16,7 @@ from ..bridge.nuzlocke.clauses import USUAL_CLAUSES, clauses_of
 from ..envs.battle.cartridge_arena import CartridgeArena
 from ..envs.battle.environment import BattleEnv
 from ..envs.battle.nuzlocke import NuzlockeBattleEnv
-from ..envs.battle.scenarios import BattleSettings, GameOpponents, Scenarios
+from ..envs.battle.scenarios import BattleSettings, GameOpponents, ScenarioSampler
 from ..envs.navigation.navigate_env import NavigateEnv
 from ..envs.play import NuzlockePlayEnv, PlayEnv
 from ..envs.session import EmulatorSession
@@ -72,7 +72,7 @@ def make_battle(
     session = EmulatorSession(loaded, render_mode == "rgb_array")
     areas = session.game.atlas.areas
     outside = [state for state in start_states(loaded, OPENING) if areas[state.area].encounter_rate]
-    draw = Scenarios(GameOpponents(session.game, split), chosen)
+    draw = ScenarioSampler(GameOpponents(session.game, split), chosen)
     arena = CartridgeArena(session, outside[-1])
     if parsed_clauses is None:
         return BattleEnv(arena, draw, render_mode)

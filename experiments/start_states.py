@@ -12,7 +12,7 @@ from ..bridge.io.errors import BadInput
 from ..bridge.io.files import replace_file
 from ..bridge.snapshot import Mode
 from ..envs.emulator.machine import Emulator
-from ..envs.start_state_cache import StartState, encode_harvest, read_harvest
+from ..envs.start_state_cache import StartState, encode_start_states, read_start_states
 from ..games.cartridge import Cartridge
 from .agent import Agent, assemble_agent
 from .run.loop import AgentController, main_loop
@@ -39,15 +39,15 @@ def start_states(cartridge: Cartridge, until: str = "champion") -> list[StartSta
     """Emulator states from a playthrough up to that milestone. The first is where the game begins."""
     require_milestone(cartridge, until)
     path = cache_folder() / f"{cartridge.sha1}-{until}.zip"
-    if states := read_harvest(path):
+    if states := read_start_states(path):
         return states
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):  # workers that start together play only once
-            if not (states := read_harvest(path)):
+            if not (states := read_start_states(path)):
                 print(f"Playing {cartridge.adapter.name} once, for start states: {path}", file=sys.stderr)
                 states = _collect(cartridge, until)
-                replace_file(path, encode_harvest(states))
+                replace_file(path, encode_start_states(states))
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}. Set TALLGRASS_CACHE to a folder.") from None
     return states

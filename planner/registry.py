@@ -27,7 +27,7 @@ from .runtime.runner import PlannerRunner, Planners
 from .scripted.explorer import Explorer
 from .scripted.hints import HintsPlanner
 from .scripted.random_planner import RandomPlanner
-from .scripted.scout import Scout
+from .scripted.scout import GreedyPlanner
 
 BUILT_IN = ("explorer", "walkthrough", "random", "hints")
 _METHODS = ("decide", "observe", "state", "restore")
@@ -122,7 +122,7 @@ def make_planner_runner(
         from .scripted.walkthrough import WalkthroughPlanner
 
         planner: Planner = WalkthroughPlanner(briefing, game.story.route)
-        fallback = Scout(briefing)  # the walkthrough does its own teaching and shopping
+        fallback = GreedyPlanner(briefing)  # the walkthrough does its own teaching and shopping
     else:
         planner, fallback = factory.create(options.planner, briefing), Explorer(briefing)
     advisor = factory.create(options.advisor, briefing, advising=True) if options.advisor else None

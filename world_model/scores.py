@@ -50,7 +50,7 @@ class ContextScore(BaseModel):
     error: dict[str, float]  # by horizon
 
 
-class Evaluation(BaseModel):
+class WorldModelReport(BaseModel):
     """The whole report of `world-model evaluate`."""
 
     format_version: Literal[1] = 1

@@ -15,7 +15,7 @@ from torch.utils.tensorboard import SummaryWriter
 from ..bridge.io.errors import BadInput
 from ..bridge.io.training_loop import TrainingJob, run_training
 from .data.batches import BatchSampler
-from .data.dataset import Dataset
+from .data.dataset import ClipDataset
 from .evaluation.rollouts import roll_out, with_room_for
 from .evaluation.strips import strip, write_strips
 from .models.model import WorldModel, best_device
@@ -30,7 +30,7 @@ SAMPLES, SAMPLE_LENGTH = 4, 8  # the rollouts in samples.png, and their presses
 
 
 def train(
-    dataset: Dataset,
+    dataset: ClipDataset,
     preset: Preset,
     seed: int,
     out: Path,
@@ -50,7 +50,7 @@ class WorldModelTrainer(TrainingJob[ModelCard]):
 
     save_seconds = 120.0
 
-    def __init__(self, dataset: Dataset, preset: Preset, seed: int) -> None:
+    def __init__(self, dataset: ClipDataset, preset: Preset, seed: int) -> None:
         transitions = len(dataset.transitions(held_out=False))
         self.card = ModelCard(preset=preset, seed=seed, data=dataset.plan, transitions=transitions)
         torch.manual_seed(seed)

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from ..bridge.controls import Direction
 from ..bridge.geography import Cell
-from ..envs.frames import HEIGHT, WIDTH, Stills, as_bytes
-from ..envs.navigation.screen_goal import Sights, sight_space, sights
+from ..envs.frames import HEIGHT, WIDTH, Frames, as_bytes
+from ..envs.navigation.screen_goal import ScreenObservations, screen_observation_space, screen_observations
 from ..envs.start_state_cache import StartState
 from .data.dataset import FrameContext
 from .data.kinds import OutcomeKind
@@ -37,7 +37,7 @@ class WalkTask(NamedTuple):
 
     world: int
     start: StartState
-    still: Stills  # the real one, at the start
+    still: Frames  # the real one, at the start
     goal: Cell  # from the player
     steps: int  # of the shortest way
     seed: int  # with which route search chose the goal
@@ -51,7 +51,7 @@ class WalkTask(NamedTuple):
 class MoveBatch(NamedTuple):
     """What one press did, in each of several walks."""
 
-    stills: Stills
+    stills: Frames
     offsets: IntArray  # by which each player moved
     left: NDArray[np.bool_]  # the area
 
@@ -114,9 +114,9 @@ class Walks:
         self.stills[slot], self._goals[slot] = task.still, task.goal
         self._presses_left[slot] = 2 * task.steps + SPARE_PRESSES
 
-    def see(self, slots: IntArray) -> Sights:
+    def see(self, slots: IntArray) -> ScreenObservations:
         """The observations of these slots."""
-        return sights(self.stills[slots], self._goals[slots])
+        return screen_observations(self.stills[slots], self._goals[slots])
 
     def step(self, slots: IntArray, directions: IntArray) -> WalkResults:
         self.stills[slots], offsets, left = self._dynamics.step(slots, directions)
@@ -136,7 +136,7 @@ class Walks:
         )
 
 
-class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
+class WorldModelEnv(gymnasium.Env[ScreenObservations, np.int64]):
     """WorldModel-v0: a walk to a goal inside the world model. Only an episode's first still is real.
 
     Observation
@@ -156,17 +156,20 @@ class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
     ) -> None:
         self._dynamics = ModelDynamics(model, 1, euler_steps, self.np_random)
         self._walks, self._tasks, self.render_mode = Walks(self._dynamics, 1), tasks, render_mode
-        self.observation_space, self.action_space = sight_space(), gymnasium.spaces.Discrete(len(Direction))
+        self.observation_space, self.action_space = (
+            screen_observation_space(),
+            gymnasium.spaces.Discrete(len(Direction)),
+        )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Sights, dict[str, Any]]:
+    ) -> tuple[ScreenObservations, dict[str, Any]]:
         super().reset(seed=seed)
         self._dynamics.rng = self.np_random
         self._walks.begin(0, task := self._tasks[int(self.np_random.integers(len(self._tasks)))])
         return self._see(), {"area": task.start.area, "route_steps": task.steps}
 
-    def step(self, action: np.int64 | int) -> tuple[Sights, float, bool, bool, dict[str, Any]]:
+    def step(self, action: np.int64 | int) -> tuple[ScreenObservations, float, bool, bool, dict[str, Any]]:
         results = self._walks.step(self._walks.slots, np.array([Direction(int(action))]))
         reward, arrived, terminated, truncated = (column.item() for column in results)
         return self._see(), reward, bool(terminated), bool(truncated), {"is_success": arrived}
@@ -174,5 +177,5 @@ class WorldModelEnv(gymnasium.Env[Sights, np.int64]):
     def render(self) -> Any:
         return as_bytes(self._walks.stills[0])[..., None].repeat(3, 2) if self.render_mode else None
 
-    def _see(self) -> Sights:
+    def _see(self) -> ScreenObservations:
         return {key: batch[0] for key, batch in self._walks.see(self._walks.slots).items()}

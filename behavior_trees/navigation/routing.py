@@ -9,7 +9,7 @@ from ...bridge.facts import holds
 from ...bridge.geography import Lever, Operation, Position
 from ...bridge.outcomes import Cause
 from ...executor.pathfinding.edge_costs import Circumstances
-from ...executor.pathfinding.interaction_tiles import InteractionTiles, beside
+from ...executor.pathfinding.interaction_tiles import InteractionTiles, tiles_beside
 from ...executor.pathfinding.router import CostToGo
 from ..blackboard import Blackboard
 
@@ -50,32 +50,32 @@ def plan_route(blackboard: Blackboard) -> None:
     now, router, journey = blackboard.now, blackboard.router, blackboard.attempt.journey
     target, circumstances = blackboard.round.destination, router.circumstances(now)
     assert target is not None
-    situation = [now.position.area, *sorted(circumstances.facts & router.passages.lever_facts)]
+    situation = [now.position.area, *sorted(circumstances.facts & router.cost_model.lever_facts)]
     for _ in range(MOST_DETOURS):
-        if circumstances.hopeful and journey.solved_for == situation:
-            circumstances = circumstances._replace(hopeful=False)
+        if circumstances.optimistic and journey.solved_for == situation:
+            circumstances = circumstances._replace(optimistic=False)
             if journey.lever is not None:
                 target = _to_lever(blackboard, router.atlas.levers[journey.lever], circumstances)
-        course = router.course(circumstances, target.goal)
-        cost, nodes = course.cost(now.position), list(course.nodes(now.position))
+        cost_to_go = router.cost_to_go(circumstances, target.goal)
+        cost, nodes = cost_to_go.cost(now.position), list(cost_to_go.nodes(now.position))
         if cost == inf:
             return _fail_for_no_way(blackboard, target, circumstances)
-        if circumstances.hopeful and (wanted := course.hopes(now.position, nodes)):
+        if circumstances.optimistic and (wanted := cost_to_go.lever_facts_needed(now.position, nodes)):
             solution = router.levers.solve(now, circumstances, router.goal_nodes(target.goal), wanted)
             if solution is None:
                 return blackboard.fail(Cause.NO_ROUTE, "No switch within reach opens the way.", may_pass=True)
             journey.lever, journey.solved_for = solution.first, situation
-        elif operation := _first_operation(blackboard, course, nodes):
+        elif operation := _first_operation(blackboard, cost_to_go, nodes):
             target = _to_press(blackboard, operation.thing, operation.answers)
         else:
-            blackboard.round.route = Route(target, course, nodes, cost)
+            blackboard.round.route = Route(target, cost_to_go, nodes, cost)
             return
     blackboard.fail(Cause.NO_ROUTE, "What opens the way is itself shut off.")
 
 
 def _to_press(blackboard: Blackboard, thing: str, answers: tuple[str, ...] = ()) -> Destination:
     atlas = blackboard.game.atlas
-    tiles = beside(atlas, [atlas.things[thing]], blackboard.now)
+    tiles = tiles_beside(atlas, [atlas.things[thing]], blackboard.now)
     return Destination(thing, tiles, press=tiles, answers=answers)
 
 
@@ -92,7 +92,7 @@ def _to_lever(blackboard: Blackboard, lever: Lever, circumstances: Circumstances
     return Destination(f"{lever.thing}, the way there", levers.approaches(lever, blackboard.now))
 
 
-def _first_operation(blackboard: Blackboard, course: CostToGo, nodes: list[int]) -> Operation | None:
+def _first_operation(blackboard: Blackboard, cost_to_go: CostToGo, nodes: list[int]) -> Operation | None:
     """The first lock or lift on the route that is in this area."""
     now, graph = blackboard.now, blackboard.router.graph
     area = blackboard.game.atlas.areas[now.position.area]
@@ -100,8 +100,8 @@ def _first_operation(blackboard: Blackboard, course: CostToGo, nodes: list[int])
     for node in nodes:
         if not span.start <= node < span.stop:
             break
-        if node in course.passage.locks:
-            return course.passage.locks[node]
+        if node in cost_to_go.edge_costs.locks:
+            return cost_to_go.edge_costs.locks[node]
     # A route skips the cell of a warp, so a lock on one is not among its nodes.
     locks = {
         cell: door.opener
@@ -110,7 +110,7 @@ def _first_operation(blackboard: Blackboard, course: CostToGo, nodes: list[int])
         for cell in door.cells
     }
     if any(link.prepare or link.cell in locks for link in area.links):
-        link = next((edge.link for edge in course.edges(now.position) if edge.link), None)
+        link = next((edge.link for edge in cost_to_go.edges(now.position) if edge.link), None)
         if link and link in area.links:
             if link.prepare and not holds(link.prepare.result, now.facts):
                 return link.prepare
@@ -123,7 +123,7 @@ def _fail_for_no_way(blackboard: Blackboard, target: Destination, circumstances:
     router, now = blackboard.router, blackboard.now
     blackboard.attempt.journey.solved_for = None
     unhindered = circumstances._replace(moved=frozenset(), barred=circumstances.barred - router.obstructions)
-    if unhindered == circumstances or router.course(unhindered, target.goal).cost(now.position) == inf:
+    if unhindered == circumstances or router.cost_to_go(unhindered, target.goal).cost(now.position) == inf:
         return blackboard.fail(Cause.NO_ROUTE, "No way there is open.", may_pass=True)
     cells = {place.cell for place in (*router.obstructions, *(place for _, place in circumstances.moved))}
     names = sorted({router.atlas.things[thing].name for thing, cell in now.actors.items() if cell in cells})

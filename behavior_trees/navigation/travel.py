@@ -7,8 +7,8 @@ from py_trees.behaviour import Behaviour
 from ...bridge.facts import Ability
 from ...bridge.geography import Tile
 from ...bridge.outcomes import Cause
-from ...executor.pathfinding.graph import Edge, Way
-from ...executor.pathfinding.segments import cut_segment, ground
+from ...executor.pathfinding.graph import Edge, EdgeKind
+from ...executor.pathfinding.segments import current_tile, cut_segment
 from ..blackboard import Blackboard
 from ..nodes import Action, SkillNode, While, selector, sequence, wait
 from ..skills.base import Skill
@@ -119,18 +119,20 @@ def _operate(blackboard: Blackboard) -> Skill:
 def _cut_segment(blackboard: Blackboard) -> bool:
     now, costs = blackboard.now, route_of(blackboard).cost_to_go
     area, edges = blackboard.game.atlas.areas[now.position.area], costs.edges(now.position)
-    blackboard.round.segment = cut_segment(blackboard.router.graph, area, now, edges, costs.passage)
+    blackboard.round.segment = cut_segment(blackboard.router.graph, area, now, edges, costs.edge_costs)
     return blackboard.round.segment is not None
 
 
 def _field_move(blackboard: Blackboard) -> UseAbility:
     now, route = blackboard.now, route_of(blackboard)
     edge: Edge = next(route.cost_to_go.edges(now.position))
-    if edge.way is Way.TAKE_OFF:
+    if edge.kind is EdgeKind.TAKE_OFF:
         return UseAbility(Ability.FLY, area=blackboard.router.graph.position(route.nodes[1]).area)
     if edge.link and edge.link.ability:
         return UseAbility(edge.link.ability, edge.direction)
-    ahead = ground(blackboard.game.atlas.areas[now.position.area], now, now.position.ahead(edge.direction))
+    ahead = current_tile(
+        blackboard.game.atlas.areas[now.position.area], now, now.position.ahead(edge.direction)
+    )
     return UseAbility(Ability.SWIM if ahead == Tile.WATER else Ability.CUT, edge.direction)
 
 

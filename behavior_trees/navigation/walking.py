@@ -65,7 +65,7 @@ def _look_ahead(blackboard: Blackboard) -> None:
     now, router, segment = blackboard.now, blackboard.router, blackboard.round.segment
     assert segment is not None
     route, area = blackboard.round.route, blackboard.game.atlas.areas[segment.start.area]
-    costs = route.cost_to_go.passage if route else router.passages.under(router.circumstances(now))
+    costs = route.cost_to_go.edge_costs if route else router.cost_model.under(router.circumstances(now))
     window, taken = SegmentWindow(router.graph, area, now, segment, costs), set(now.actors.values())
     if not taken.isdisjoint(segment.cells) and (
         segment.waypoint in taken or not cheapest_moves(window.view(now))

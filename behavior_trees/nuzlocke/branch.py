@@ -11,7 +11,7 @@ from ...bridge.mechanics.remedies import cure_for, potion_for
 from ...bridge.nuzlocke.game import NuzlockeGame, Rank
 from ...bridge.outcomes import Cause
 from ...bridge.subgoals import TalkTo, Train
-from ...executor.pathfinding.interaction_tiles import InteractionTiles, beside
+from ...executor.pathfinding.interaction_tiles import InteractionTiles, tiles_beside
 from ..blackboard import Blackboard
 from ..extensions import Branch, Extension
 from ..navigation.routing import Destination
@@ -67,7 +67,7 @@ def _burial_branch(game: NuzlockeGame, blackboard: Blackboard) -> Behaviour:
         if Rank.DEAD not in game.ranks(now) or tried or not now.party:
             return {}
         things = atlas.areas[now.position.area].things
-        return beside(atlas, (one for one in things if one.kind is ThingKind.STORAGE), now)
+        return tiles_beside(atlas, (one for one in things if one.kind is ThingKind.STORAGE), now)
 
     def deposit(board: Blackboard) -> PutInStorage:
         return PutInStorage(storage(board)[board.now.position][0], game.ranks(board.now).index(Rank.DEAD))

@@ -1,7 +1,7 @@
 """How the tree answers the game's questions, and which move it gives up for a new one."""
 
 from ...bridge.events import Answered
-from ...bridge.mechanics.matchups import Coach
+from ...bridge.mechanics.matchups import MovesetEvaluator
 from ...bridge.snapshot import Question
 from ...bridge.subgoals import TalkTo, Use
 from ..blackboard import Blackboard
@@ -12,7 +12,7 @@ def choose_move_to_forget(blackboard: Blackboard) -> ForgetMove:
     """The one whose loss costs least. A move that the subgoal teaches is learned even at a small loss."""
     now, rules, attempt = blackboard.now, blackboard.game.rulebook, blackboard.state.attempt
     assert now.lesson is not None
-    place, gain = Coach(rules).best_trade(now.party[now.lesson.member], now.lesson.move)
+    place, gain = MovesetEvaluator(rules).best_trade(now.party[now.lesson.member], now.lesson.move)
     subgoal = attempt and attempt.subgoal
     ordered = isinstance(subgoal, Use) and rules.items[subgoal.item].teaches == now.lesson.move
     return ForgetMove(place if gain > 0 or (ordered and gain > -1) else None)

@@ -6,7 +6,7 @@ from ...bridge.geography import Position, Thing
 from ...bridge.mechanics.remedies import emptiest_attack
 from ...bridge.outcomes import Cause
 from ...bridge.subgoals import Buy, Deposit, Discard, GoTo, Heal, Lead, PickUp, Sell, TalkTo, Use, Withdraw
-from ...executor.pathfinding.interaction_tiles import InteractionTiles, beside, serving
+from ...executor.pathfinding.interaction_tiles import InteractionTiles, things_for, tiles_beside
 from ..blackboard import Blackboard
 from ..navigation.routing import Destination
 from ..navigation.travel import travel
@@ -34,11 +34,11 @@ def _things(blackboard: Blackboard) -> list[Thing] | None:
     subgoal = blackboard.attempt.subgoal
     if isinstance(subgoal, Discard) and blackboard.game.rulebook.items[subgoal.item].permanent:
         subgoal = Deposit(member=0)  # what cannot be thrown away is stored
-    return serving(blackboard.game.atlas, subgoal)
+    return things_for(blackboard.game.atlas, subgoal)
 
 
 def _tiles(blackboard: Blackboard) -> InteractionTiles:
-    return beside(blackboard.game.atlas, _things(blackboard) or (), blackboard.now)
+    return tiles_beside(blackboard.game.atlas, _things(blackboard) or (), blackboard.now)
 
 
 def _destination(blackboard: Blackboard) -> Destination | None:
@@ -49,7 +49,7 @@ def _destination(blackboard: Blackboard) -> Destination | None:
         )
     if (things := _things(blackboard)) is None:
         return None
-    if not (tiles := beside(blackboard.game.atlas, things, blackboard.now)):
+    if not (tiles := tiles_beside(blackboard.game.atlas, things, blackboard.now)):
         cause = Cause.NO_EFFECT if blackboard.attempt.tries else Cause.NO_ROUTE
         blackboard.fail(cause, "It is not there.", may_pass=True)
     return Destination(subgoal.kind, tiles)

@@ -4,10 +4,10 @@ from py_trees.behaviour import Behaviour
 
 from ...bridge.controls import Direction
 from ...bridge.geography import Area, Tile
-from ...bridge.mechanics.grinding import grounds, safe_grounds
+from ...bridge.mechanics.grinding import safe_training_areas, training_areas
 from ...bridge.outcomes import Cause
 from ...bridge.subgoals import Catch, Train
-from ...executor.pathfinding.interaction_tiles import habitats, hunting_ground, tile_at
+from ...executor.pathfinding.interaction_tiles import encounter_tiles, habitats, tile_at
 from ...executor.pathfinding.segments import PathSegment
 from ..blackboard import Blackboard
 from ..navigation.routing import Destination
@@ -37,7 +37,7 @@ def _choose_ground(blackboard: Blackboard) -> str | None:
     if isinstance(subgoal, Train):
         if subgoal.area is not None:
             return subgoal.area if subgoal.area not in blackboard.attempt.shunned else None
-        survey = safe_grounds if now.limits else grounds
+        survey = safe_training_areas if now.limits else training_areas
         prospects = survey(now, atlas, blackboard.game.rulebook, reach, blackboard.attempt.shunned)
         return max(prospects, default=(0, None))[1]
     assert isinstance(subgoal, Catch)
@@ -57,7 +57,7 @@ def _choose_ground(blackboard: Blackboard) -> str | None:
 def _lap(blackboard: Blackboard, area: Area) -> PathSegment | None:
     """The longest straight run of free grass from here."""
     now = blackboard.now
-    passage = blackboard.router.passages.under(blackboard.router.circumstances(now))
+    edge_costs = blackboard.router.cost_model.under(blackboard.router.circumstances(now))
     taken = {*now.actors.values(), *(link.cell for link in area.links)}
 
     def run(direction: Direction) -> tuple[tuple[int, int], ...]:
@@ -67,7 +67,7 @@ def _lap(blackboard: Blackboard, area: Area) -> PathSegment | None:
             if (
                 tile_at(area, here) != Tile.GRASS
                 or here.cell in taken
-                or passage.shut[blackboard.router.graph.node(here)]
+                or edge_costs.shut[blackboard.router.graph.node(here)]
             ):
                 break
             cells.append(here.cell)
@@ -90,7 +90,7 @@ def _grass(blackboard: Blackboard) -> Destination | None:
         blackboard.round.segment = _lap(blackboard, area)
     if blackboard.round.segment:
         return None
-    return Destination(area.id, set(hunting_ground(area)) - {now.position})
+    return Destination(area.id, set(encounter_tiles(area)) - {now.position})
 
 
 def _check_headway(blackboard: Blackboard) -> None:

@@ -9,7 +9,7 @@ from ..facts import beaten, gone
 from ..geography import Atlas, ThingKind
 from ..layers import Reach
 from ..snapshot import Snapshot
-from .matchups import experience, fewest_turns, toll
+from .matchups import expected_damage, experience, fewest_turns
 from .risk import wild_faint_probability
 
 # Rough costs, in frames.
@@ -27,7 +27,7 @@ class ExperienceSource(NamedTuple):
     where: str  # an area, or a trainer
 
 
-def refreshed(creature: Creature) -> Creature:
+def fully_healed(creature: Creature) -> Creature:
     """The creature as a healer would leave it."""
     moves = tuple(move._replace(pp=move.max_pp) for move in creature.moves)
     return replace(creature, hp=creature.max_hp, status=Status.NONE, moves=moves)
@@ -35,15 +35,15 @@ def refreshed(creature: Creature) -> Creature:
 
 def _frames(mine: Creature, foe: Creature, rules: Rulebook) -> float:
     """The frames that a fight costs, with its share of a walk to a healer. Steep once a loss is likely."""
-    share, turns = toll(mine, [foe], rules) / mine.max_hp, fewest_turns(mine, foe, rules)
+    share, turns = expected_damage(mine, [foe], rules) / mine.max_hp, fewest_turns(mine, foe, rules)
     return FOE + TURN * turns + REST * (share + 8 * max(0.0, share - 0.35) + turns / 40)
 
 
-def grounds(
+def training_areas(
     snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach, shunned: Collection[str] = ()
 ) -> Iterator[ExperienceSource]:
     """The areas in reach where the party's first can fight wild creatures, except the `shunned` ones."""
-    mine, fights = refreshed(snapshot.party[0]), {}
+    mine, fights = fully_healed(snapshot.party[0]), {}
     for area in atlas.areas.values():
         if area.preserve or area.id in shunned or not area.encounter_rate:
             continue
@@ -59,12 +59,12 @@ def grounds(
         yield ExperienceSource(gain / frames, area.id)
 
 
-def safe_grounds(
+def safe_training_areas(
     snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach, shunned: Collection[str] = ()
 ) -> list[ExperienceSource]:
     """The training areas where the party's first is all but sure to win, or failing that the safest."""
-    mine = refreshed(snapshot.party[0])
-    found = grounds(snapshot, atlas, rules, reach, shunned)
+    mine = fully_healed(snapshot.party[0])
+    found = training_areas(snapshot, atlas, rules, reach, shunned)
     dangers = {one: wild_faint_probability(mine, atlas.areas[one.where], rules) for one in found}
     least = min(dangers.values(), default=0.0)
     return [one for one, danger in dangers.items() if danger <= max(least, SAFE_GROUND)]
@@ -72,7 +72,7 @@ def safe_grounds(
 
 def opponents(snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach) -> Iterator[ExperienceSource]:
     """The unbeaten trainers in reach whom the party's first should beat with half of its HP left."""
-    mine = refreshed(snapshot.party[0])
+    mine = fully_healed(snapshot.party[0])
     for thing in atlas.things.values():
         if thing.kind is not ThingKind.TRAINER or not thing.party:
             continue
@@ -81,7 +81,7 @@ def opponents(snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach) -
         if (steps := reach.to_thing(thing.id)) is None or steps > FARTHEST:
             continue
         foes = [rules.typical(*one) for one in thing.party]
-        if toll(mine, foes, rules) < 0.5 * mine.max_hp:
+        if expected_damage(mine, foes, rules) < 0.5 * mine.max_hp:
             frames = BATTLE + 2 * STEP * steps + sum(_frames(mine, foe, rules) for foe in foes)
             yield ExperienceSource(
                 TRAINER_BONUS * sum(experience(foe, rules) for foe in foes) / frames, thing.id

@@ -53,13 +53,13 @@ def fewest_turns(attacker: Creature, defender: Creature, rules: Rulebook) -> flo
     )
 
 
-def usual_harm(foe: Creature, mine: Creature, rules: Rulebook) -> float:
+def typical_foe_damage(foe: Creature, mine: Creature, rules: Rulebook) -> float:
     """A turn's damage from a foe that picks its best move half the time, and any the rest."""
     blows = [mean_damage(foe, mine, move.name, rules) for move in foe.moves] or [0.0]
     return (max(blows) + sum(blows) / len(blows)) / 2
 
 
-def worst_harm(foe: Creature, mine: Creature, rules: Rulebook) -> int:
+def worst_foe_damage(foe: Creature, mine: Creature, rules: Rulebook) -> int:
     """The hardest blow to allow for. Critical hits count if they are the rule, or likely and bearable."""
     worst = 0
     for move in foe.moves:
@@ -70,10 +70,11 @@ def worst_harm(foe: Creature, mine: Creature, rules: Rulebook) -> int:
     return worst
 
 
-def toll(mine: Creature, foes: Iterable[Creature], rules: Rulebook) -> float:
+def expected_damage(mine: Creature, foes: Iterable[Creature], rules: Rulebook) -> float:
     """The HP that it should cost to beat all of these foes."""
     return sum(
-        (fewest_turns(mine, foe, rules) - (mine.stats.speed > foe.stats.speed)) * usual_harm(foe, mine, rules)
+        (fewest_turns(mine, foe, rules) - (mine.stats.speed > foe.stats.speed))
+        * typical_foe_damage(foe, mine, rules)
         for foe in foes
     )
 
@@ -83,7 +84,7 @@ def experience(foe: Creature, rules: Rulebook) -> float:
     return rules.species[foe.species].base_experience * foe.level
 
 
-class Coach:
+class MovesetEvaluator:
     """Judges a set of moves by the turns that it needs against each of the game's species."""
 
     def __init__(self, rules: Rulebook) -> None:

@@ -50,7 +50,7 @@ def _wasting(creature: Creature) -> int:
     return wastes * max(1, int(WASTING * creature.max_hp))
 
 
-def hardest_turn(foe: Creature, mine: Creature, rules: Rulebook) -> int:
+def max_turn_damage(foe: Creature, mine: Creature, rules: Rulebook) -> int:
     """The most HP that one turn can cost, however unlikely."""
     blows = (rules.damage(foe, mine, move.name) for move in foe.moves)
     hardest = max((max(blow.high, blow.critical_high) for blow in blows if blow.hit_chance), default=0)
@@ -99,7 +99,7 @@ def _after_duel(
     return _then(won, last)
 
 
-def peril(
+def faint_probability(
     mine: Creature, foes: Iterable[Creature], rules: Rulebook, move: str | None = None, idle: int = 0
 ) -> float:
     """The probability of fainting against these foes, one after another, without items.
@@ -114,7 +114,7 @@ def peril(
     return max(0.0, 1 - float(harm.sum()))
 
 
-def flight_peril(mine: Creature, foe: Creature, rules: Rulebook) -> float:
+def fleeing_faint_probability(mine: Creature, foe: Creature, rules: Rulebook) -> float:
     """The probability of fainting while trying to run until that works."""
     if mine.stats.speed >= foe.stats.speed:
         return 0.0
@@ -127,7 +127,10 @@ def flight_peril(mine: Creature, foe: Creature, rules: Rulebook) -> float:
 
 def wild_faint_probability(mine: Creature, area: Area, rules: Rulebook) -> float:
     """The probability of fainting in one fight with a wild creature of this area."""
-    return sum(one.chance * peril(mine, [rules.typical(one.species, one.level)], rules) for one in area.wild)
+    return sum(
+        one.chance * faint_probability(mine, [rules.typical(one.species, one.level)], rules)
+        for one in area.wild
+    )
 
 
 def expected_team(trainer: Thing, rules: Rulebook, leader: bool) -> list[Creature]:

@@ -14,7 +14,7 @@ from ..terminal import stdout_reserved
 
 if TYPE_CHECKING:
     from ...executor.training.checkpoint import StageRecord
-    from ...executor.training.trainer import Report
+    from ...executor.training.trainer import CurriculumReport
 
 
 def train(
@@ -99,7 +99,7 @@ def train(
         raise typer.Exit(1)
 
 
-def _print_report(report: "Report", policy: str) -> None:
+def _print_report(report: "CurriculumReport", policy: str) -> None:
     classical, cost, option = (
         ("rules", "turns", "battle") if policy == "battle" else ("A*", "cost", "executor")
     )

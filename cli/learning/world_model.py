@@ -109,9 +109,9 @@ def train(
     """Train a world model on collected data. Run it again to resume after a stop."""
     chosen = PRESETS[preset].model_copy(update={"steps": steps} if steps else {})
     with stop_on_interrupt() as stop, _showing("steps") as show:
-        from ...world_model.data.dataset import Dataset
+        from ...world_model.data.dataset import ClipDataset
 
-        dataset = Dataset(data)
+        dataset = ClipDataset(data)
         from ...world_model import trainer  # after the data is checked: torch takes seconds
 
         card = trainer.train(dataset, chosen, seed, out, stop, show)
@@ -158,7 +158,7 @@ def play(
     with stdout_reserved():
         from ...experiments.world_model import playing
 
-        with playing.open_duet(cartridge, model, state, interval, euler_steps, seed) as duet:
+        with playing.open_side_by_side(cartridge, model, state, interval, euler_steps, seed) as duet:
             if buttons is None:
                 print(f"Keys: {playing.KEYS_IN_WORDS}.")
                 playing.play_by_keyboard(duet, scale)

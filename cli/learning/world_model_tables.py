@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.table import Table
 
 if TYPE_CHECKING:
-    from ...experiments.world_model.transfer import Transfer
-    from ...world_model.scores import Evaluation
+    from ...experiments.world_model.transfer import TransferReport
+    from ...world_model.scores import WorldModelReport
 
 ARMS = {
     "model": "trained in the model",
@@ -26,7 +26,7 @@ RATES = {
 }
 
 
-def print_evaluation(result: "Evaluation") -> None:
+def print_evaluation(result: "WorldModelReport") -> None:
     console = Console(markup=False, highlight=False)
     console.print(*_evaluation_tables(result))
     console.print(
@@ -40,7 +40,7 @@ def print_evaluation(result: "Evaluation") -> None:
     console.print(f"{result.predictions_per_second:.0f} predictions a second. Threads: {result.threads}.")
 
 
-def _evaluation_tables(result: "Evaluation") -> Iterator[Table]:
+def _evaluation_tables(result: "WorldModelReport") -> Iterator[Table]:
     yield _table(
         "One press",
         ("kind", "count", "right", "reader", "head", "error", "copying"),
@@ -100,7 +100,7 @@ def _evaluation_tables(result: "Evaluation") -> Iterator[Table]:
     )
 
 
-def print_transfer(result: "Transfer") -> None:
+def print_transfer(result: "TransferReport") -> None:
     def cell(rates: list[float | None]) -> str:
         known = [rate for rate in rates if rate is not None]
         return f"{fmean(known):.1%} ({', '.join(f'{100 * rate:.0f}' for rate in known)})" if known else "-"

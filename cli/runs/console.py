@@ -46,7 +46,7 @@ def open_live_run(
             raise BadInput("--port, --public-url and --speed need --watch.")
         return nullcontext()
     from ...console.live_run import LiveRun
-    from ...experiments.orders import MAX_SPEED, MIN_SPEED, Speed
+    from ...console.orders import MAX_SPEED, MIN_SPEED, Speed
 
     try:
         times = Speed.model_validate({"times": None if speed == "max" else speed}).times

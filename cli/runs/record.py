@@ -53,13 +53,15 @@ def record(
             summary = import_log(log, settings, out, player, unchecked, stop, display.update, _say)
         else:
             from ...envs.emulator.window import KEYS_IN_WORDS
-            from ...experiments.demonstrations import sitting
+            from ...experiments.demonstrations import interactive
 
             _say(f"Keys: {KEYS_IN_WORDS}.")
             if resume:
-                summary = sitting.record_on(resume, settings.cartridge, scale, stop, display.update)
+                summary = interactive.resume_recording(
+                    resume, settings.cartridge, scale, stop, display.update
+                )
             else:
-                summary = sitting.record(settings, out, player, scale, stop, display.update)
+                summary = interactive.record(settings, out, player, scale, stop, display.update)
     if as_json:
         print_json({**summary.model_dump(), "folder": str(display.folder)})
     else:

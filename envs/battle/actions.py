@@ -16,7 +16,7 @@ FIRST_SWITCH, FIRST_OTHER = MOST_MOVES, MOST_MOVES + MAX_MEMBERS
 MAX_BOOST = 3.5  # times a stat; a game refuses to go much higher
 
 
-class Other(IntEnum):
+class OtherAction(IntEnum):
     """The numbers of the actions that are neither moves nor switches."""
 
     HEAL = FIRST_OTHER
@@ -32,12 +32,12 @@ class Other(IntEnum):
     FLEE = FIRST_OTHER + 10
 
 
-ACTIONS = FIRST_OTHER + len(Other)
+ACTIONS = FIRST_OTHER + len(OtherAction)
 BOOSTED = {
-    Other.BOOST_ATTACK: "attack",
-    Other.BOOST_DEFENSE: "defense",
-    Other.BOOST_SPEED: "speed",
-    Other.BOOST_SPECIAL: "special_attack",
+    OtherAction.BOOST_ATTACK: "attack",
+    OtherAction.BOOST_DEFENSE: "defense",
+    OtherAction.BOOST_SPEED: "speed",
+    OtherAction.BOOST_SPECIAL: "special_attack",
 }
 
 Choices: TypeAlias = dict[int, BattleAction]
@@ -60,9 +60,9 @@ def choices(snapshot: Snapshot, goal: Goal, rules: Rulebook) -> Choices:
             found |= _medicines(snapshot, rules)
     if goal == "catch" and battle.catchable and (balls := carried(snapshot.bag, rules, ItemRole.CAPTURE)):
         # One that no shop sells is the last to be thrown.
-        found[Other.THROW] = UseItem(max(balls, key=lambda ball: (bool(ball.price), ball.amount)).name)
+        found[OtherAction.THROW] = UseItem(max(balls, key=lambda ball: (bool(ball.price), ball.amount)).name)
     if battle.wild and battle.can_flee:
-        found[Other.FLEE] = Flee()
+        found[OtherAction.FLEE] = Flee()
     return found
 
 
@@ -71,19 +71,19 @@ def _medicines(snapshot: Snapshot, rules: Rulebook) -> Choices:
     assert battle is not None
     mine, found = battle.mine, Choices()
     if potion := potion_for(mine, bag, rules):
-        found[Other.HEAL] = UseItem(potion.name, battle.member)
+        found[OtherAction.HEAL] = UseItem(potion.name, battle.member)
     if mine.status is not Status.NONE and (cure := cure_for(mine, bag, rules)):
-        found[Other.CURE] = UseItem(cure.name, battle.member)
+        found[OtherAction.CURE] = UseItem(cure.name, battle.member)
     reserves = sorted(set(range(len(party))) - {battle.member}, key=lambda at: (-sum(party[at].stats), at))
     hurt = next((place for place in reserves if 0 < party[place].hp < 0.6 * party[place].max_hp), None)
     if hurt is not None and (potion := potion_for(party[hurt], bag, rules)):
-        found[Other.HEAL_RESERVE] = UseItem(potion.name, hurt)
+        found[OtherAction.HEAL_RESERVE] = UseItem(potion.name, hurt)
     fallen = next((place for place in reserves if not party[place].hp), None)
     for item in carried(bag, rules, ItemRole.REVIVE, ItemRole.RESTORE_PP, ItemRole.BOOST):
         if item.role is ItemRole.REVIVE and fallen is not None:
-            found[Other.REVIVE] = UseItem(item.name, fallen)
+            found[OtherAction.REVIVE] = UseItem(item.name, fallen)
         elif item.role is ItemRole.RESTORE_PP and (move := emptiest_attack(mine, rules)) is not None:
-            found[Other.RESTORE_PP] = UseItem(item.name, battle.member, move)
+            found[OtherAction.RESTORE_PP] = UseItem(item.name, battle.member, move)
         elif item.stat:
             for action, stat in BOOSTED.items():
                 room = getattr(mine.stats, stat) < MAX_BOOST * getattr(mine.unboosted or mine.stats, stat)

@@ -23,10 +23,10 @@ class CartridgeArena:
     def start(self, scenario: Scenario, rng: Generator) -> None:
         session, foe = self.session, scenario.foes[0]
         session.load(self._state)
-        session.hand.equip(scenario.party, scenario.bag)
+        session.stagehand.equip(scenario.party, scenario.bag)
         session.randomize(rng)
         self._owned = _owned(session.game.snapshot())
-        session.perform(session.hand.start_battle(scenario.trainer or Specimen(foe.species, foe.level)))
+        session.perform(session.stagehand.start_battle(scenario.trainer or Specimen(foe.species, foe.level)))
         self._advance(fleeing=False)
 
     def act(self, action: BattleAction) -> None:
@@ -49,7 +49,7 @@ class CartridgeArena:
             # A loss must be seen during its text, before the game heals the party.
             return not any(member.hp for member in game.snapshot().party)
 
-        if not self.session.read_on(is_settled):
+        if not self.session.advance_until(is_settled):
             raise RuntimeError("the battle asked for no choice, and did not end")
         now = self.snapshot = game.snapshot()
         if now.battle:

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from ...bridge.snapshot import BattleAction, Snapshot, UseItem
 from .actions import ACTIONS, Choices, choices
-from .invented import InventedRoster
-from .observation import SIZE, Observation, Observer, observation_space
-from .scenarios import BattleSettings, Goal, Result, Scenario, Scenarios
-from .simulator import Simulator
+from .invented import InventedOpponents
+from .observation import SIZE, Observation, ObservationEncoder, observation_space
+from .scenarios import BattleSettings, Goal, Result, Scenario, ScenarioSampler
+from .simulator import BattleSimulator
 
-MOST_TURNS = 200
+MAX_TURNS = 200
 TURN_COST, ITEM_COST = 0.003, 0.01
 LOSS = -1.0
 # Reward shaping, for each creature's worth of HP that the party loses, and that a winning foe has left.
@@ -88,7 +88,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
         super().reset(seed=seed)
         self.scenario = self._prepare((options or {}).get("scenario") or self._draw(self.np_random))
         self.arena.start(self.scenario, self.np_random)
-        self._observer, self._turns = Observer(self.scenario.rules), 0
+        self._observer, self._turns = ObservationEncoder(self.scenario.rules), 0
         self._faints, self._lowest = 0, [one.hp / one.max_hp for one in self.arena.snapshot.party]
         return self._observe(), {"goal": self.scenario.goal}
 
@@ -114,7 +114,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
         )
         worth = 0.0 if result is None else LOSS if result == "lost" else self.rewards[goal].get(result, 0.0)
         info = {"cost": 1, "result": result, "is_success": worth == 1 and not self._faints}
-        return self._observe(), reward + worth, bool(result), not result and self._turns >= MOST_TURNS, info
+        return self._observe(), reward + worth, bool(result), not result and self._turns >= MAX_TURNS, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         allowed = np.zeros(ACTIONS, np.bool_)
@@ -164,5 +164,7 @@ class BattleSimEnv(BattleEnv):
         **settings: Any,
     ) -> None:
         super().__init__(
-            Simulator(), draw or Scenarios(InventedRoster(), BattleSettings(**settings)), render_mode
+            BattleSimulator(),
+            draw or ScenarioSampler(InventedOpponents(), BattleSettings(**settings)),
+            render_mode,
         )

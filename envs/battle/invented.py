@@ -165,7 +165,7 @@ class InventedRulebook:
 _world = lru_cache(maxsize=2 * WORLDS)(InventedRulebook)
 
 
-class InventedRoster:
+class InventedOpponents:
     """An `OpponentPool` over generated games. Held-out ones have their own species, moves and type chart."""
 
     top_level = 70

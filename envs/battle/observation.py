@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from ...bridge.creatures import Creature, Effect, ItemRole, Rulebook, Status
 from ...bridge.mechanics.remedies import carried
 from ...bridge.snapshot import Battle, Mode, Snapshot, UseItem
-from .actions import Choices, Other
+from .actions import Choices, OtherAction
 from .damage_cache import DamageCache, MoveDamages
 from .forecast import Trade, forecast
 from .scenarios import GOALS, MAX_MEMBERS, MOST_MOVES, Goal
@@ -34,7 +34,7 @@ LIMIT = 2.0
 # The widths of the vector's parts.
 MOVE, MEMBER, OTHER = 9 + len(Effect), 28, 4
 SCENE = 38 + MEMBER
-ROWS = {"move": (MOST_MOVES, MOVE), "member": (MAX_MEMBERS, MEMBER), "other": (len(Other), OTHER)}
+ROWS = {"move": (MOST_MOVES, MOVE), "member": (MAX_MEMBERS, MEMBER), "other": (len(OtherAction), OTHER)}
 SIZE = SCENE + sum(count * width for count, width in ROWS.values())
 
 Observation: TypeAlias = NDArray[np.float32]
@@ -56,7 +56,7 @@ class _Matchup(NamedTuple):
     trades: list[Trade]  # with this foe and each of those
 
 
-class Observer:
+class ObservationEncoder:
     """Encodes snapshots of battles under one rulebook as observations."""
 
     def __init__(self, rules: Rulebook) -> None:
@@ -86,7 +86,7 @@ class Observer:
         for row in members:
             values += row
         values += [0.0] * MEMBER * (MAX_MEMBERS - len(members))
-        for action in Other:
+        for action in OtherAction:
             if (choice := choices.get(action)) is None:
                 values += [0.0] * OTHER
             elif isinstance(choice, UseItem):
@@ -148,7 +148,7 @@ class Observer:
         ]
 
     def _gains(
-        self, action: Other, use: UseItem, battle: Battle, matchups: list[_Matchup]
+        self, action: OtherAction, use: UseItem, battle: Battle, matchups: list[_Matchup]
     ) -> tuple[float, float]:
         """Two features of what using an item would gain. Their meaning depends on the action."""
         item, matchup = (
@@ -158,20 +158,20 @@ class Observer:
         mine, ours, theirs = matchup.mine, matchup.attack.best.move.special, matchup.defence.best.move.special
         mended = min(item.amount, mine.max_hp - mine.hp)
         match action:
-            case Other.HEAL | Other.CURE:
+            case OtherAction.HEAL | OtherAction.CURE:
                 return mended / mine.max_hp, _squash(mended / max(1.0, matchup.defence.usual))
-            case Other.HEAL_RESERVE:
+            case OtherAction.HEAL_RESERVE:
                 return mended / mine.max_hp, _squash(matchup.reach + sum(matchup.later))
-            case Other.REVIVE:
+            case OtherAction.REVIVE:
                 return _squash(matchup.trades[0].lasts(1.0) / matchup.turns), _squash(sum(matchup.later))
-            case Other.RESTORE_PP:
+            case OtherAction.RESTORE_PP:
                 place = use.move or 0
                 return not mine.moves[place].pp, (
                     matchup.attack.per_move[place].mean - matchup.attack.best.mean
                 ) / battle.foe.hp
-            case Other.BOOST_SPEED:
+            case OtherAction.BOOST_SPEED:
                 return mine.stats.speed <= battle.foe.stats.speed < 1.5 * mine.stats.speed, 0.0
-            case Other.THROW:
+            case OtherAction.THROW:
                 weakened = replace(battle.foe, hp=1)
                 return self._rules.catch_chance(battle.foe, item.name), self._rules.catch_chance(
                     weakened, item.name

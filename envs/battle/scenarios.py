@@ -99,7 +99,7 @@ class GameOpponents:
 
 
 @dataclass(frozen=True)
-class Scenarios:
+class ScenarioSampler:
     """Samples scenarios: call it with a NumPy generator. It is an environment's `draw`."""
 
     opponents: OpponentPool

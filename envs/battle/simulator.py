@@ -17,7 +17,7 @@ _NOWHERE = Position("", 0, 0)
 _AILING = (Effect.SLEEP, Effect.PARALYSE, Effect.POISON)
 
 
-class Simulator:
+class BattleSimulator:
     """BattleSim-v0's `Arena`. It orders each turn and handles switches, items and fleeing."""
 
     snapshot: Snapshot

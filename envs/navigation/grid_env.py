@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from ...bridge.controls import Direction
 from ...bridge.geography import Cell
-from .grid_rules import NEXT, NOWHERE, cell_at, index_of, landings, move_costs
-from .grid_tasks import GridSettings, GridTask, draw_task
+from .grid_rules import NEXT, NOWHERE, cell_at, index_of, move_costs, move_destinations
+from .grid_tasks import GridSettings, GridTask, sample_task
 from .observation import ACTIONS, WAIT, Observation, allowed_actions, observation_space, observe
 from .view import View
 
@@ -55,7 +55,7 @@ class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
         draw: Callable[[np.random.Generator], GridTask] | None = None,
         **settings: Any,
     ) -> None:
-        self._draw = draw or partial(draw_task, settings=GridSettings(**settings))
+        self._draw = draw or partial(sample_task, settings=GridSettings(**settings))
         self.render_mode = render_mode
         self.observation_space = observation_space()
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
@@ -67,7 +67,7 @@ class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
         super().reset(seed=seed)
         task = (options or {}).get("task") or self._draw(self.np_random)
         self.view = task.view
-        self._ends = landings(self.view)
+        self._ends = move_destinations(self.view)
         self._wanderers: dict[Cell, Cell] = {home: home for home in task.wanderers}
         self._actions_left = 2 * task.cheapest + SPARE_STEPS
         return observe(self.view), {"cheapest": task.cheapest}
@@ -105,4 +105,4 @@ class NavigateGridEnv(gymnasium.Env[Observation, np.int64]):
         people[cell[::-1]], people[y, x] = 0, 1
         self._wanderers[home] = x, y
         self.view = replace(self.view, people=people)
-        self._ends = landings(self.view)
+        self._ends = move_destinations(self.view)

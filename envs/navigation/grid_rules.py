@@ -39,7 +39,7 @@ IS_GROUND = np.isin(np.arange(256), (Tile.FLOOR, Tile.GRASS))
 _IS_LEDGE = np.isin(np.arange(256), _LEDGES)
 
 
-def landings(view: View) -> MoveTable:
+def move_destinations(view: View) -> MoveTable:
     """The cell in which each move from each cell ends, or NOWHERE if the move cannot happen."""
     tiles = view.tiles.ravel()
     # The extra last entry is a wall, and is what the index NOWHERE finds.
@@ -58,5 +58,5 @@ def move_costs(view: View, ends: MoveTable) -> MoveTable:
 
 
 def possible_moves(view: View) -> list[Direction]:
-    ends = landings(view)[:, index_of(view.player)]
+    ends = move_destinations(view)[:, index_of(view.player)]
     return [direction for direction in Direction if ends[direction] != NOWHERE]

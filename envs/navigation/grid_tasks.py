@@ -12,7 +12,7 @@ from ...bridge.io.errors import BadInput
 from ..ranges import ORDERED
 from .grid_distances import costs_from_player
 from .grid_layouts import LAYOUTS, LayoutName
-from .grid_rules import IS_GROUND, NEXT, NOWHERE, cell_at, landings
+from .grid_rules import IS_GROUND, NEXT, NOWHERE, cell_at, move_destinations
 from .view import WINDOW, View
 
 CENTRE = WINDOW // 2
@@ -45,7 +45,7 @@ class GridTask(NamedTuple):
     cheapest: int  # the optimal path's cost, if nobody wanders
 
 
-def draw_task(rng: Generator, settings: GridSettings) -> GridTask:
+def sample_task(rng: Generator, settings: GridSettings) -> GridTask:
     """Samples a task. Raises BadInput if none of `MAX_ATTEMPTS` windows fits the settings."""
     subgoal = settings.subgoals[rng.integers(len(settings.subgoals))]
     for _ in range(MAX_ATTEMPTS):
@@ -63,7 +63,7 @@ def draw_task(rng: Generator, settings: GridSettings) -> GridTask:
     leaving = subgoal == "go_to" and exits.any() and rng.random() < RIM_SHARE
     candidates = exits if leaving else fitting
     waypoint = int(rng.choice(np.flatnonzero(candidates)))
-    has_room = (landings(view) != NOWHERE).sum(axis=0) >= 3
+    has_room = (move_destinations(view) != NOWHERE).sum(axis=0) >= 3
     people = np.flatnonzero(view.people.ravel() & has_room).tolist()
     wanderers = tuple(cell_at(index) for index in people if rng.random() < settings.wanderers)
     return GridTask(replace(view, waypoint=cell_at(waypoint)), wanderers, int(costs[waypoint]))

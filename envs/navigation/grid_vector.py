@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from ...bridge.controls import Direction
 from .grid_env import REWARD_PER_STEP, SPARE_STEPS, WANDER_CHANCE, WANDER_RADIUS, render_view
-from .grid_rules import CELLS, NEXT, NOWHERE, cell_at, index_of, landings, move_costs
-from .grid_tasks import GridSettings, GridTask, draw_task
+from .grid_rules import CELLS, NEXT, NOWHERE, cell_at, index_of, move_costs, move_destinations
+from .grid_tasks import GridSettings, GridTask, sample_task
 from .observation import ACTIONS, WAIT, Observation, observation_space, terrain_planes
 from .view import WINDOW
 
@@ -53,7 +53,7 @@ class NavigateGridVectorEnv(VectorEnv[Observation, NDArray[np.int64], Any]):
         """`options={"tasks": [...]}` is the pool instead, and the first episodes take it in order."""
         super().reset(seed=seed)
         given = (options or {}).get("tasks")
-        self._stack_tasks(given or [draw_task(self.np_random, self._settings) for _ in range(self._pool)])
+        self._stack_tasks(given or [sample_task(self.np_random, self._settings) for _ in range(self._pool)])
         self._task = self._rows % len(self._tasks)
         self._now = {name: column[self._task] for name, column in self._start.items()}
         self._ended = np.zeros(self.num_envs, np.bool_)
@@ -95,7 +95,7 @@ class NavigateGridVectorEnv(VectorEnv[Observation, NDArray[np.int64], Any]):
     def _stack_tasks(self, tasks: list[GridTask]) -> None:
         """Stacks the tasks' move tables and starting values into arrays, with a row for each task."""
         views = [task.view for task in tasks]
-        ends = [landings(replace(view, people=np.zeros_like(view.people))) for view in views]
+        ends = [move_destinations(replace(view, people=np.zeros_like(view.people))) for view in views]
         self._tasks, self._ends = tasks, np.array(ends, np.int16)
         self._costs = np.array(list(map(move_costs, views, ends)), np.int8)
         self._terrain = np.array(list(map(terrain_planes, views)))

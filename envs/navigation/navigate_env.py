@@ -15,13 +15,13 @@ from ...bridge.snapshot import Aim, BattleAction, Mode, Snapshot
 from ..session import EmulatorSession
 from ..start_state_cache import StartState
 from .grid_env import REWARD_PER_STEP, render_view
-from .grid_rules import GRASS_COST, NOWHERE, index_of, landings
+from .grid_rules import GRASS_COST, NOWHERE, index_of, move_destinations
 from .observation import ACTIONS, WAIT, Observation, observation_space, observe
 from .view import View
 
 WAIT_FRAMES = 16  # frames that a wait lasts
 SPARE_STEPS = 100
-MAX_ATTEMPTS, MOST_TURNS = 200, 300
+MAX_ATTEMPTS, MAX_TURNS = 200, 300
 
 
 class WaypointSource(Protocol):
@@ -86,7 +86,7 @@ class NavigateEnv(gymnasium.Env[Observation, np.int64]):
         for _ in range(MAX_ATTEMPTS if self._states else 0):
             state = self._states[int(rng.integers(len(self._states)))]
             session.load(state)
-            session.hand.calm_trainers(state.area)
+            session.stagehand.calm_trainers(state.area)
             session.randomize(rng)
             now = self._now = session.game.snapshot()
             chosen = now.mode is Mode.FREE and self._waypoints.choose_goal(now, rng)
@@ -129,7 +129,7 @@ class NavigateEnv(gymnasium.Env[Observation, np.int64]):
         return observe(self.view), REWARD_PER_STEP * (cost + penalty), over, out_of_time, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        return np.append(landings(self.view)[:, index_of(self.view.player)] != NOWHERE, True)
+        return np.append(move_destinations(self.view)[:, index_of(self.view.player)] != NOWHERE, True)
 
     def render(self) -> Any:
         if self.render_mode == "ansi":
@@ -144,9 +144,9 @@ class NavigateEnv(gymnasium.Env[Observation, np.int64]):
         session, waiting = self.session, (Mode.FREE, Mode.COMMAND, Mode.REPLACE)
         turns = 0
         while (
-            session.read_on(waiting.__contains__)
+            session.advance_until(waiting.__contains__)
             and session.game.mode() is not Mode.FREE
-            and turns < MOST_TURNS
+            and turns < MAX_TURNS
         ):
             session.perform(session.game.act(self._battler.choose(session.game.snapshot(), Aim())))
             turns += 1

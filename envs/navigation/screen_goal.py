@@ -6,21 +6,21 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ..frames import HEIGHT, WIDTH, Stills, as_bytes
+from ..frames import HEIGHT, WIDTH, Frames, as_bytes
 
-SIGHT_VERSION = 1
+SCREEN_OBSERVATION_VERSION = 1
 FARTHEST = 7  # cells along either axis, as for a waypoint; a goal beyond shows at this distance
 
-Sights: TypeAlias = dict[str, NDArray[Any]]
+ScreenObservations: TypeAlias = dict[str, NDArray[Any]]
 
 
-def sight_space() -> gymnasium.Space[Any]:
+def screen_observation_space() -> gymnasium.Space[Any]:
     return gymnasium.spaces.Dict(
         still=gymnasium.spaces.Box(0, 255, (1, HEIGHT, WIDTH), np.uint8),
         goal=gymnasium.spaces.Box(-FARTHEST, FARTHEST, (2,), np.float32),
     )
 
 
-def sights(stills: Stills, goals: NDArray[np.int64]) -> Sights:
+def screen_observations(stills: Frames, goals: NDArray[np.int64]) -> ScreenObservations:
     """A batch of observations. A goal is an (x, y) offset from the player."""
     return {"still": as_bytes(stills)[:, None], "goal": goals.clip(-FARTHEST, FARTHEST).astype(np.float32)}

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...envs.battle.observation import OBSERVATION_VERSION, ROWS, SCENE
-from ..training.policy_file import PolicyForm
+from ..training.policy_file import PolicyFormat
 
 WIDTH, SUMMARY, SCORER = 64, 128, 48  # the sizes of a row's embedding, the pooled state and the last layer
 
@@ -28,7 +28,7 @@ SHAPES: dict[str, tuple[int, ...]] = {
     "verdict_bias": (SCORER,),
     "logit_weight": (SCORER, 1),
 }
-FORM = PolicyForm("tallgrass.battle", "battle", OBSERVATION_VERSION, SHAPES)
+FORM = PolicyFormat("tallgrass.battle", "battle", OBSERVATION_VERSION, SHAPES)
 
 
 def forward(library: Any, weights: Mapping[str, Any], observations: Any) -> tuple[Any, Any]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...bridge.creatures import Creature, Effect, Status
 from ...bridge.mechanics.matchups import usable
 from ...bridge.mechanics.remedies import cure_for, potion_for
-from ...bridge.mechanics.risk import flight_peril, hardest_turn, peril
+from ...bridge.mechanics.risk import faint_probability, fleeing_faint_probability, max_turn_damage
 from ...bridge.snapshot import Aim, Battle, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from .rule_battler import RuleBattler, TurnAnalysis
 
@@ -25,13 +25,13 @@ class CarefulBattler(RuleBattler):
         assert battle is not None
         if snapshot.mode is Mode.REPLACE:
             return Switch(min(self._switches(snapshot, battle, idle=0))[-1])
-        worst = hardest_turn(battle.foe, battle.mine, rules)
+        worst = max_turn_damage(battle.foe, battle.mine, rules)
         turn = self._assess(snapshot, aim)._replace(worst=worst)
         if not battle.can_fight:
             return self._catch(turn) or Flee()
         if battle.mine.hp > CATCHING_MARGIN * worst and (throw := self._catch(turn)):
             return throw
-        danger = peril(battle.mine, [battle.foe], rules)
+        danger = faint_probability(battle.mine, [battle.foe], rules)
         if battle.wild and battle.can_flee and self._should_flee(turn, danger):
             return Flee()
         rescue = self._rescue(turn, danger) if danger > SAFE else None
@@ -42,7 +42,7 @@ class CarefulBattler(RuleBattler):
     def _should_flee(self, turn: TurnAnalysis, danger: float) -> bool:
         if turn.aim.fight and not turn.aim.fussy and danger < NEEDED:
             return False
-        risk = flight_peril(turn.battle.mine, turn.battle.foe, self._rules)
+        risk = fleeing_faint_probability(turn.battle.mine, turn.battle.foe, self._rules)
         if risk > SAFE:
             return risk < danger and not self._rescue(turn, risk)
         return danger > SAFE or self._flee(turn) is not None
@@ -78,13 +78,16 @@ class CarefulBattler(RuleBattler):
             if due or (cures and not item.amount):
                 status = Status.NONE if cures else mine.status
                 treated = replace(mine, hp=mine.hp + min(item.amount, missing), status=status)
-                yield peril(treated, [battle.foe], rules, idle=1), UseItem(item.name, battle.member)
+                yield (
+                    faint_probability(treated, [battle.foe], rules, idle=1),
+                    UseItem(item.name, battle.member),
+                )
 
     def _switches(self, now: Snapshot, battle: Battle, idle: int) -> Iterator[tuple[float, int, int]]:
         """(risk, -level, index) for each member that could come in and give the foe `idle` free turns."""
         for place, member in enumerate(now.party):
             if member.hp and place != battle.member:
-                danger = peril(member, [battle.foe], self._rules, idle=idle)
+                danger = faint_probability(member, [battle.foe], self._rules, idle=idle)
                 yield self._risk(now, place, danger), -member.level, place
 
     def _risk(self, now: Snapshot, place: int, danger: float) -> float:
@@ -96,7 +99,9 @@ class CarefulBattler(RuleBattler):
             return 0.1 + 0.9 * (member.level / top) ** 3
 
         others = (one for at, one in enumerate(now.party) if one.hp and at != place)
-        after = min((peril(one, foes, self._rules) * (worth(one) + WIPE) for one in others), default=WIPE)
+        after = min(
+            (faint_probability(one, foes, self._rules) * (worth(one) + WIPE) for one in others), default=WIPE
+        )
         return danger * (worth(now.party[place]) + after)
 
     def _strike(self, turn: TurnAnalysis, danger: float) -> BattleAction:
@@ -110,6 +115,6 @@ class CarefulBattler(RuleBattler):
             place, move = option
             recoil = rules.damage(mine, foe, move).critical_high // 4 + 1
             hurt = replace(mine, hp=max(0, mine.hp - recoil * (rules.moves[move].effect is Effect.RECOIL)))
-            return peril(hurt, [foe], rules, move) - SAFE * (Fight(place) == usual)
+            return faint_probability(hurt, [foe], rules, move) - SAFE * (Fight(place) == usual)
 
         return Fight(min(usable(mine), key=cost, default=(0, ""))[0])

@@ -11,12 +11,12 @@ from torch.nn.functional import mse_loss
 
 from ...bridge.creatures import ItemRole
 from ...bridge.snapshot import BattleAction, UseItem
-from ...envs.battle.actions import Other
+from ...envs.battle.actions import OtherAction
 from ...envs.battle.environment import BattleEnv, BattleSimEnv
 from ..training.algorithms.cloning import TeacherBCLearner, label_smoothed, nll_terms
 from ..training.algorithms.offline import MASKED
 from ..training.curriculum import ImitationStage
-from ..training.samplers import Draw
+from ..training.samplers import TaskSampler
 from .network import BattlePolicy
 from .rule_battler import RuleBattler
 
@@ -27,14 +27,14 @@ MAX_TURNS = 40  # the rest of a longer battle is the same few turns again
 def _number_of(action: BattleAction, env: BattleEnv) -> int | None:
     """The action's index in the environment's action space. None for the rare choice that has none."""
     if isinstance(action, UseItem) and env.scenario.rules.items[action.item].role is ItemRole.CAPTURE:
-        return Other.THROW
+        return OtherAction.THROW
     return next((number for number, choice in env.choices.items() if choice == action), None)
 
 
 class BattleBCLearner(TeacherBCLearner):
     """Behaviour cloning from the rule battler. The critic learns its returns, to give PPO a start."""
 
-    def __init__(self, stage: ImitationStage[Any], policy: BattlePolicy, sampler: Draw) -> None:
+    def __init__(self, stage: ImitationStage[Any], policy: BattlePolicy, sampler: TaskSampler) -> None:
         super().__init__(stage, policy)
         self._env = BattleSimEnv(draw=sampler)
 

@@ -8,7 +8,7 @@ from ...bridge.creatures import ItemRole, Rulebook
 from ...bridge.mechanics.remedies import carried
 from ...bridge.snapshot import Aim, BattleAction, Mode, Snapshot, Switch
 from ...envs.battle.actions import choices
-from ...envs.battle.observation import Observer
+from ...envs.battle.observation import ObservationEncoder
 from ...envs.battle.scenarios import Goal
 from ..training.policy_file import Weights
 from .architecture import forward
@@ -20,7 +20,7 @@ class PolicyBattler:
     """A `Battler` that takes the learned policy's likeliest allowed action."""
 
     def __init__(self, weights: Weights, rulebook: Rulebook) -> None:
-        self._weights, self._rules, self._observer = weights, rulebook, Observer(rulebook)
+        self._weights, self._rules, self._observer = weights, rulebook, ObservationEncoder(rulebook)
         self._switches = 0
 
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:

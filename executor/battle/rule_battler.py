@@ -6,12 +6,12 @@ from typing import NamedTuple
 from ...bridge.creatures import Creature, Effect, ItemRole, Rulebook, Status
 from ...bridge.mechanics.matchups import (
     HOPELESS,
+    expected_damage,
     fewest_turns,
-    toll,
     turns_to_win,
+    typical_foe_damage,
     usable,
-    usual_harm,
-    worst_harm,
+    worst_foe_damage,
 )
 from ...bridge.mechanics.remedies import carried, cure_for, emptiest_attack, potion_for
 from ...bridge.snapshot import Aim, Battle, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
@@ -75,12 +75,12 @@ class RuleBattler(Memoryless):
         battle, rules = snapshot.battle, self._rules
         assert battle is not None
         mine, foe = battle.mine, battle.foe
-        harm = worst_harm(foe, mine, rules), usual_harm(foe, mine, rules)
+        harm = worst_foe_damage(foe, mine, rules), typical_foe_damage(foe, mine, rules)
         return TurnAnalysis(snapshot, battle, aim, fewest_turns(mine, foe, rules), *harm)
 
     def _matchup_score(self, member: Creature, foe: Creature) -> float:
         """How much of the foe this member is expected to defeat before it faints."""
-        lasts = member.hp / max(1.0, usual_harm(foe, member, self._rules))
+        lasts = member.hp / max(1.0, typical_foe_damage(foe, member, self._rules))
         return min(lasts, HOPELESS) / fewest_turns(member, foe, self._rules)
 
     def _catch(self, turn: TurnAnalysis) -> BattleAction | None:
@@ -122,7 +122,7 @@ class RuleBattler(Memoryless):
                 return Flee()
             losing = (
                 not turn.finishing
-                and toll(battle.mine, [battle.foe], self._rules) + turn.worst > battle.mine.hp
+                and expected_damage(battle.mine, [battle.foe], self._rules) + turn.worst > battle.mine.hp
             )
             return Flee() if losing and not potion_for(battle.mine, turn.snapshot.bag, self._rules) else None
         # Running from a faster foe often fails, so one that falls quickly is fought.
@@ -205,7 +205,11 @@ class RuleBattler(Memoryless):
         battle, rules = turn.battle, self._rules
         mine, foes = battle.mine, (battle.foe, *battle.reserves)
         boosts = carried(turn.snapshot.bag, rules, ItemRole.BOOST)
-        if not boosts or mine.hp <= 2 * turn.worst or (before := toll(mine, foes, rules)) < 0.7 * mine.max_hp:
+        if (
+            not boosts
+            or mine.hp <= 2 * turn.worst
+            or (before := expected_damage(mine, foes, rules)) < 0.7 * mine.max_hp
+        ):
             return None
         plain, gains = mine.unboosted or mine.stats, []
         for item in boosts:
@@ -215,7 +219,7 @@ class RuleBattler(Memoryless):
                 if field.startswith(item.stat or "-") and now < MAX_BOOST * getattr(plain, field)
             }
             boosted = replace(mine, stats=mine.stats._replace(**raised), unboosted=plain)
-            gains.append((before - toll(boosted, foes, rules), item.name))
+            gains.append((before - expected_damage(boosted, foes, rules), item.name))
         gain, item = max(gains, default=(0.0, ""))
         return UseItem(item) if gain > turn.usual + 0.1 * mine.max_hp else None
 

@@ -1,10 +1,10 @@
 """The battle policy's `TaskSpec`: what the trainers need to train it."""
 
 from ...envs.battle.environment import BattleSimEnv
-from ...envs.battle.invented import InventedRoster
-from ...envs.battle.scenarios import Scenarios
+from ...envs.battle.invented import InventedOpponents
+from ...envs.battle.scenarios import ScenarioSampler
 from ..training.policy_file import Weights
-from ..training.samplers import Draw
+from ..training.samplers import TaskSampler
 from ..training.scores import EpisodeResult
 from ..training.task import TaskSpec
 from .architecture import FORM
@@ -13,7 +13,7 @@ from .imitation import BattleBCLearner
 from .network import BattlePolicy
 
 
-def _evaluate(weights: Weights | None, draw: Draw, seeds: range) -> list[EpisodeResult]:
+def _evaluate(weights: Weights | None, draw: TaskSampler, seeds: range) -> list[EpisodeResult]:
     env = BattleSimEnv(draw=draw)
     return [fight(weights, env, seed) for seed in seeds]
 
@@ -22,7 +22,7 @@ BATTLE = TaskSpec(
     FORM,
     BattlePolicy,
     BattleSimEnv,
-    lambda settings, held_out: Scenarios(InventedRoster(held_out), settings),
+    lambda settings, held_out: ScenarioSampler(InventedOpponents(held_out), settings),
     BattleBCLearner,
     _evaluate,
     {"vf_coef": 0.5},

@@ -3,13 +3,13 @@
 import heapq
 
 from ...bridge.controls import Direction
-from ...envs.navigation.grid_rules import NOWHERE, cell_at, index_of, landings, move_costs
+from ...envs.navigation.grid_rules import NOWHERE, cell_at, index_of, move_costs, move_destinations
 from ...envs.navigation.view import View
 
 
 def cheapest_moves(view: View) -> list[Direction] | None:
     """The moves of a cheapest path from the player to the waypoint, or None if there is none."""
-    table = landings(view)
+    table = move_destinations(view)
     ends, costs = table.T.tolist(), move_costs(view, table).T.tolist()
     start, goal = index_of(view.player), index_of(view.waypoint)
     goal_x, goal_y = view.waypoint

@@ -12,11 +12,11 @@ from torch.nn.functional import smooth_l1_loss
 
 from ...envs.navigation.grid_distances import costs_to_waypoint
 from ...envs.navigation.grid_env import REWARD_PER_STEP
-from ...envs.navigation.grid_rules import index_of, landings
+from ...envs.navigation.grid_rules import index_of, move_destinations
 from ...envs.navigation.observation import allowed_actions, terrain_planes
 from ..training.algorithms.cloning import TeacherBCLearner
 from ..training.curriculum import ImitationStage
-from ..training.samplers import Draw
+from ..training.samplers import TaskSampler
 from .architecture import FAR
 from .network import NavigationPolicy
 
@@ -37,7 +37,7 @@ class NavigationBCLearner(TeacherBCLearner):
 
     _policy: NavigationPolicy
 
-    def __init__(self, stage: ImitationStage[Any], policy: NavigationPolicy, sampler: Draw) -> None:
+    def __init__(self, stage: ImitationStage[Any], policy: NavigationPolicy, sampler: TaskSampler) -> None:
         super().__init__(stage, policy)
         self._sampler = sampler
 
@@ -47,7 +47,7 @@ class NavigationBCLearner(TeacherBCLearner):
             np.array([terrain_planes(view) for view in views], np.float32),
             np.array([index_of(view.waypoint) for view in views]),
             np.array([costs_to_waypoint(view) for view in views], np.float32),
-            np.array([allowed_actions(landings(view)) for view in views]),
+            np.array([allowed_actions(move_destinations(view)) for view in views]),
         )
 
     def loss(self, columns: Sequence[Tensor]) -> Tensor:

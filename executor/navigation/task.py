@@ -3,9 +3,9 @@
 from functools import partial
 
 from ...envs.navigation.grid_env import NavigateGridEnv
-from ...envs.navigation.grid_tasks import draw_task
+from ...envs.navigation.grid_tasks import sample_task
 from ..training.policy_file import Weights
-from ..training.samplers import Draw
+from ..training.samplers import TaskSampler
 from ..training.scores import EpisodeResult
 from ..training.task import TaskSpec
 from .evaluation import walk
@@ -15,7 +15,7 @@ from .walkers import AStarWalker, PolicyWalker
 from .weights import FORM
 
 
-def _evaluate(weights: Weights | None, draw: Draw, seeds: range) -> list[EpisodeResult]:
+def _evaluate(weights: Weights | None, draw: TaskSampler, seeds: range) -> list[EpisodeResult]:
     walker, env = PolicyWalker(weights) if weights else AStarWalker(), NavigateGridEnv(draw=draw)
     return [walk(walker, env, seed) for seed in seeds]
 
@@ -24,7 +24,7 @@ NAVIGATE = TaskSpec(
     FORM,
     NavigationPolicy,
     NavigateGridEnv,
-    lambda settings, _: partial(draw_task, settings=settings),  # other seeds already give held-out grids
+    lambda settings, _: partial(sample_task, settings=settings),  # other seeds already give held-out grids
     NavigationBCLearner,
     _evaluate,
     {"vf_coef": 0.05},  # small, since the critic's loss also reaches the learned move costs

@@ -17,12 +17,17 @@ from ...bridge.controls import Direction
 from ...bridge.geography import Tile
 from ...bridge.io.errors import BadInput
 from ...bridge.io.user_code import UserPolicy, names_class
-from ...envs.frames import still_of
-from ...envs.navigation.grid_rules import cell_at, index_of, landings, possible_moves
+from ...envs.frames import to_frame
+from ...envs.navigation.grid_rules import cell_at, index_of, move_destinations, possible_moves
 from ...envs.navigation.observation import allowed_actions
-from ...envs.navigation.screen_goal import FARTHEST, SIGHT_VERSION, Sights, sights
+from ...envs.navigation.screen_goal import (
+    FARTHEST,
+    SCREEN_OBSERVATION_VERSION,
+    ScreenObservations,
+    screen_observations,
+)
 from ...envs.navigation.view import View
-from ..training.policy_file import PolicyForm, Weights
+from ..training.policy_file import PolicyFormat, Weights
 from .astar import cheapest_moves
 from .inference import action_logits
 from .weights import load_weights
@@ -36,10 +41,10 @@ _SCREEN_LAYERS = {
     "mix": (128, 64 + 4),
     "action": (len(Direction), 128),
 }
-SCREEN_FORM = PolicyForm(
+SCREEN_FORM = PolicyFormat(
     "tallgrass.screen-walk",
     "screen",
-    SIGHT_VERSION,
+    SCREEN_OBSERVATION_VERSION,
     {f"{name}.weight": shape for name, shape in _SCREEN_LAYERS.items()}
     | {f"{name}.bias": shape[:1] for name, shape in _SCREEN_LAYERS.items()},
     "world-model transfer",
@@ -90,7 +95,7 @@ class GreedyWalker(Memoryless):
     """A baseline that takes the possible move that ends nearest to the waypoint in a straight line."""
 
     def choose(self, view: View) -> Direction | None:
-        ends = landings(view)[:, index_of(view.player)].tolist()
+        ends = move_destinations(view)[:, index_of(view.player)].tolist()
         return min(
             possible_moves(view), key=lambda move: dist(cell_at(ends[move]), view.waypoint), default=None
         )
@@ -110,7 +115,9 @@ class PolicyWalker(Memoryless):
         # By content, since a caller may fill the same arrays again.
         scene = view.waypoint, view.tiles.tobytes(), view.fences.tobytes(), view.people.tobytes()
         if scene != self._scene:
-            logits = np.where(allowed_actions(landings(view)), action_logits(self._weights, view), -np.inf)
+            logits = np.where(
+                allowed_actions(move_destinations(view)), action_logits(self._weights, view), -np.inf
+            )
             self._scene, self._actions = scene, logits.argmax(axis=1).tolist()
         return self._MOVES[self._actions[index_of(view.player)]]
 
@@ -154,7 +161,9 @@ class ScreenWalker:
             self._tries = 0
             return None
         goal = view.waypoint[0] - view.player[0], view.waypoint[1] - view.player[1]
-        logits = screen_logits(self._weights, sights(still_of(self.screen())[None], np.array([goal])))[0]
+        logits = screen_logits(
+            self._weights, screen_observations(to_frame(self.screen())[None], np.array([goal]))
+        )[0]
         self._draws += 1
         noise = np.random.default_rng([self._seed, self._draws]).gumbel(size=len(Direction))
         direction = Direction(int((logits + noise).argmax()))
@@ -185,7 +194,7 @@ class UserWalker(UserPolicy):
             ) from None
 
 
-def screen_logits(weights: Weights, sight: Sights) -> NDArray[np.float32]:
+def screen_logits(weights: Weights, sight: ScreenObservations) -> NDArray[np.float32]:
     """The screen policy's forward pass, in NumPy. The logits are indexed [batch, direction]."""
 
     def layer(name: str, inputs: NDArray[Any]) -> NDArray[np.float32]:

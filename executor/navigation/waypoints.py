@@ -9,7 +9,7 @@ from ...bridge.geography import Position, Tile
 from ...bridge.snapshot import Snapshot
 from ...envs.navigation.view import View
 from ..pathfinding.edge_costs import EdgeCosts
-from ..pathfinding.graph import Way
+from ..pathfinding.graph import EdgeKind
 from ..pathfinding.router import CostToGo, Router
 from ..pathfinding.segments import PathSegment, SegmentWindow, cut_segment
 from .astar import cheapest_moves
@@ -25,8 +25,8 @@ class RouteGuide:
         self._actors: object = None
 
     def choose_goal(self, snapshot: Snapshot, rng: Generator) -> tuple[Position, int] | None:
-        graph, passage = self._router.graph, self._on_foot(snapshot)
-        unit_weights = np.where(np.isfinite(passage.weights), 1.0, np.inf)
+        graph, edge_costs = self._router.graph, self._on_foot(snapshot)
+        unit_weights = np.where(np.isfinite(edge_costs.weights), 1.0, np.inf)
         steps = graph.search_from(graph.node(snapshot.position), unit_weights).cost
         area = self._router.atlas.areas[snapshot.position.area]
         # Some doors take whoever walks on to their mat.
@@ -36,7 +36,7 @@ class RouteGuide:
             return None
         node = nodes[rng.integers(len(nodes))]
         self._cost_to_go, self._segment = (
-            CostToGo(graph, passage, graph.search_to([node], passage.weights)),
+            CostToGo(graph, edge_costs, graph.search_to([node], edge_costs.weights)),
             None,
         )
         return graph.position(node), int(steps[node])
@@ -61,26 +61,31 @@ class RouteGuide:
     def _cut(self, snapshot: Snapshot) -> tuple[PathSegment, SegmentWindow] | None:
         """Cuts the route's next segment, and the window around it."""
         assert self._cost_to_go is not None
-        graph, passage = self._router.graph, self._cost_to_go.passage
+        graph, edge_costs = self._router.graph, self._cost_to_go.edge_costs
         area = self._router.atlas.areas[snapshot.position.area]
         if (
-            segment := cut_segment(graph, area, snapshot, self._cost_to_go.edges(snapshot.position), passage)
+            segment := cut_segment(
+                graph, area, snapshot, self._cost_to_go.edges(snapshot.position), edge_costs
+            )
         ) is None:
             return None
-        window, taken = SegmentWindow(graph, area, snapshot, segment, passage), set(snapshot.actors.values())
+        window, taken = (
+            SegmentWindow(graph, area, snapshot, segment, edge_costs),
+            set(snapshot.actors.values()),
+        )
         clear = next((place for place, cell in enumerate(segment.cells) if cell in taken), 0)
         # As the tree does: people out of sight stand still, so go up to whoever is in the way.
         if clear and (segment.waypoint in taken or not cheapest_moves(window.view(snapshot))):
             segment = replace(segment, cells=segment.cells[:clear])
-            window = SegmentWindow(graph, area, snapshot, segment, passage)
+            window = SegmentWindow(graph, area, snapshot, segment, edge_costs)
         return segment, window
 
     def _on_foot(self, snapshot: Snapshot) -> EdgeCosts:
         """Edge costs for plain walking: no doors, locks, obstacles, or change between land and water."""
         router, graph = self._router, self._router.graph
-        passage = router.passages.under(router.circumstances(snapshot)._replace(hopeful=False))
+        edge_costs = router.cost_model.under(router.circumstances(snapshot)._replace(optimistic=False))
         afloat = graph.tiles[graph.node(snapshot.position)] == Tile.WATER
-        barred = passage.shut | (graph.tiles == Tile.OBSTACLE) | ((graph.tiles == Tile.WATER) != afloat)
-        barred[list(passage.locks)] = True
-        walkable = (graph.ways == Way.STEP) & ~barred[graph.entered]
-        return replace(passage, weights=np.where(walkable, passage.weights, np.inf))
+        barred = edge_costs.shut | (graph.tiles == Tile.OBSTACLE) | ((graph.tiles == Tile.WATER) != afloat)
+        barred[list(edge_costs.locks)] = True
+        walkable = (graph.kinds == EdgeKind.STEP) & ~barred[graph.entered]
+        return replace(edge_costs, weights=np.where(walkable, edge_costs.weights, np.inf))

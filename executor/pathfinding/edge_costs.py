@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...bridge.facts import Ability, Condition, Facts, aside, can, gone, holds, visited
 from ...bridge.geography import Atlas, Door, Link, LinkKind, Operation, Position, ThingKind, Tile
 from ...bridge.story import Gate
-from .graph import Graph, Way, Weights
+from .graph import EdgeKind, Graph, Weights
 
 # Costs, in steps.
 OPERATION_COST = 20  # opening a door, picking up an item in the way or pressing a switch
@@ -25,7 +25,7 @@ class Circumstances(NamedTuple):
     facts: Facts
     moved: frozenset[tuple[str, Position]] = frozenset()  # things that stand elsewhere than in the atlas
     barred: frozenset[Position] = frozenset()  # found to be in the way
-    hopeful: bool = True  # paths that levers could open count as open, for LEVER_COST
+    optimistic: bool = True  # paths that levers could open count as open, for LEVER_COST
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +117,7 @@ class EdgeCostModel:
 
     def _weigh(self, circumstances: Circumstances) -> EdgeCosts:
         graph, facts = self._graph, circumstances.facts
-        within_reach = self._within_reach(facts) if circumstances.hopeful else set()
+        within_reach = self._within_reach(facts) if circumstances.optimistic else set()
         extra = np.zeros(graph.size)
         locks, lever_conditions, slide_conditions = {}, {}, {}
 
@@ -178,7 +178,7 @@ class EdgeCostModel:
                 stopped = tuple(fact_of(term) for term in running[0].needs if term[0] == "!")
                 stoppable = running[0].kind is LinkKind.SLIDE and stopped
                 edges = graph.edges_into(node)
-                weights[edges[graph.ways[edges] == Way.STEP]] += price(stopped) if stoppable else np.inf
+                weights[edges[graph.kinds[edges] == EdgeKind.STEP]] += price(stopped) if stoppable else np.inf
                 shut[node], lever_conditions[node] = (
                     True,
                     tuple(fact_of(term) for link in links for term in link.needs),
@@ -186,5 +186,5 @@ class EdgeCostModel:
         for fact, node in self._landings:
             if fact not in facts:
                 edges = graph.edges_into(node)
-                weights[edges[graph.ways[edges] == Way.LANDING]] = np.inf
+                weights[edges[graph.kinds[edges] == EdgeKind.LANDING]] = np.inf
         return EdgeCosts(weights, shut, locks, lever_conditions, slide_conditions)

@@ -26,7 +26,7 @@ LINK_COSTS = {LinkKind.EDGE: 1, LinkKind.WARP: 4, LinkKind.SLIDE: 8}
 STANDABLE = np.isin(np.arange(256), (Tile.FLOOR, Tile.GRASS, Tile.WATER, Tile.OBSTACLE, Tile.ICE))
 
 
-class Way(IntEnum):
+class EdgeKind(IntEnum):
     """How an edge is travelled."""
 
     STEP = 0  # or a hop over a ledge
@@ -38,7 +38,7 @@ class Way(IntEnum):
 class Edge(NamedTuple):
     """One move of a route, to the node `end`."""
 
-    way: Way
+    kind: EdgeKind
     direction: Direction
     link: Link | None
     end: int
@@ -78,7 +78,7 @@ class Graph:
         rows = rows[np.argsort(rows[:, 0], kind="stable")]
         starts, self._ends, self.entered = (rows[:, column].astype(np.int32) for column in range(3))
         self.costs = rows[:, 3].copy()
-        self.ways, self._directions = rows[:, 4].astype(np.int8), rows[:, 5].astype(np.int8)
+        self.kinds, self._directions = rows[:, 4].astype(np.int8), rows[:, 5].astype(np.int8)
         self.link_numbers = rows[:, 6].astype(np.int32)
         nodes = np.arange(self.size + 1)
         self._rows = np.searchsorted(starts, nodes).astype(np.int32)
@@ -133,21 +133,25 @@ class Graph:
             starts = np.concatenate([nodes[steps], nodes[hops]])
             ends = np.concatenate([nodes[steps] + dy * width + dx, nodes[hops] + 2 * (dy * width + dx)])
             costs = np.concatenate([(entry[ahead] + launches)[steps], entry[beyond][hops] + 1.5])
-            walks = np.column_stack(np.broadcast_arrays(starts, ends, ends, costs, Way.STEP, direction, -1))
+            walks = np.column_stack(
+                np.broadcast_arrays(starts, ends, ends, costs, EdgeKind.STEP, direction, -1)
+            )
             yield from self._redirect(walks, [pair for pair in numbered if pair[1].push is None], area)
 
         for number, link in numbered:
             if link.push is not None:
                 start, end = self.node(Position(area.id, *link.cell)), self.node(link.target)
-                yield np.array([[start, end, end, LINK_COSTS[link.kind], Way.LINK, link.push, number]], float)
+                yield np.array(
+                    [[start, end, end, LINK_COSTS[link.kind], EdgeKind.LINK, link.push, number]], float
+                )
         if area.outdoors:
             starts = nodes[STANDABLE[here]]
             yield np.column_stack(
-                np.broadcast_arrays(starts, self.sky, self.sky, FLIGHT_COST, Way.TAKE_OFF, 0, -1.0)
+                np.broadcast_arrays(starts, self.sky, self.sky, FLIGHT_COST, EdgeKind.TAKE_OFF, 0, -1.0)
             )
         if area.landing is not None:
             end = self.node(Position(area.id, *area.landing))
-            yield np.array([[self.sky, end, end, 1, Way.LANDING, 0, -1]], float)
+            yield np.array([[self.sky, end, end, 1, EdgeKind.LANDING, 0, -1]], float)
 
     def _redirect(
         self, walks: NDArray[np.float64], links: list[tuple[int, Link]], area: Area
@@ -157,7 +161,7 @@ class Graph:
         for number, link in links:
             onto = walks[:, 1] == self.node(Position(area.id, *link.cell))
             taken = walks[onto]
-            taken[:, [1, 4, 6]] = self.node(link.target), Way.LINK, number
+            taken[:, [1, 4, 6]] = self.node(link.target), EdgeKind.LINK, number
             taken[:, 3] += LINK_COSTS[link.kind]
             yield taken
             if not link.needs:
@@ -183,7 +187,7 @@ class Graph:
         best = min((first + place for place, node in enumerate(ends) if node == end), key=weights.item)
         number = self.link_numbers.item(best)
         link = self.links[number] if number >= 0 else None
-        return Edge(Way(self.ways.item(best)), Direction(self._directions.item(best)), link, end)
+        return Edge(EdgeKind(self.kinds.item(best)), Direction(self._directions.item(best)), link, end)
 
     def search_from(self, node: int, weights: Weights) -> Distances:
         """The cost from one node to every node."""

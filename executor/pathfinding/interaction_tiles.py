@@ -41,7 +41,7 @@ def whereabouts(thing: Thing, snapshot: Snapshot) -> Position:
     return thing.position if cell is None else Position(thing.position.area, *cell)
 
 
-def beside(atlas: Atlas, things: Iterable[Thing], snapshot: Snapshot) -> InteractionTiles:
+def tiles_beside(atlas: Atlas, things: Iterable[Thing], snapshot: Snapshot) -> InteractionTiles:
     """The tiles from which any of these things can be interacted with, also across a counter."""
     tiles: InteractionTiles = {}
     for thing in things:
@@ -59,7 +59,7 @@ def beside(atlas: Atlas, things: Iterable[Thing], snapshot: Snapshot) -> Interac
     return tiles
 
 
-def hunting_ground(area: Area) -> list[Position]:
+def encounter_tiles(area: Area) -> list[Position]:
     """The tiles on which to look for wild creatures: grass with more grass beside it, to pace between."""
     grass = np.pad(area.tiles == Tile.GRASS, 1)
     for link in area.links:
@@ -75,7 +75,7 @@ def habitats(atlas: Atlas, subgoal: Catch, limits: Limits | None = None) -> list
     return [area for area in unspent if any(one.species in subgoal.species for one in area.wild)]
 
 
-def serving(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
+def things_for(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
     """The things at any one of which a subgoal can be carried out. None if it needs no thing."""
     things = atlas.things
     match subgoal:

@@ -13,7 +13,7 @@ from ...bridge.snapshot import Snapshot
 from .boulders import NEARBY, Push, find_pushes, make_floor
 from .edge_costs import OPERATION_COST, Circumstances, EdgeCostModel, fact_of
 from .graph import Graph
-from .interaction_tiles import InteractionTiles, beside
+from .interaction_tiles import InteractionTiles, tiles_beside
 
 MAX_STATES = 150
 PUSH_COST = 6  # steps
@@ -33,8 +33,8 @@ def _after(lever: Lever, facts: Facts) -> Facts:
 class LeverSearch:
     """Uniform-cost search over (position, facts), in which an action is walking to a lever and using it."""
 
-    def __init__(self, atlas: Atlas, graph: Graph, passages: EdgeCostModel) -> None:
-        self._atlas, self._graph, self._cost_model = atlas, graph, passages
+    def __init__(self, atlas: Atlas, graph: Graph, cost_model: EdgeCostModel) -> None:
+        self._atlas, self._graph, self._cost_model = atlas, graph, cost_model
 
     def approaches(self, lever: Lever, snapshot: Snapshot) -> InteractionTiles:
         """The tiles beside the switch, or beside the boulder or one that may have to make way for it."""
@@ -46,7 +46,7 @@ class LeverSearch:
             if thing.kind is target.kind is ThingKind.BOULDER
             and max(abs(thing.position.x - x), abs(thing.position.y - y)) <= NEARBY
         ]
-        return beside(self._atlas, neighbours or [target], snapshot)
+        return tiles_beside(self._atlas, neighbours or [target], snapshot)
 
     def pushes(self, lever: Lever, player: Position, circumstances: Circumstances) -> list[Push] | None:
         """The pushes that bring a boulder lever to its plate, or None if none are found from there."""
@@ -91,7 +91,7 @@ class LeverSearch:
         None if none is found within `MAX_STATES`.
         """
         graph, numbers, order = self._graph, self._bearing_on(wanted), count()
-        start = circumstances._replace(hopeful=False)
+        start = circumstances._replace(optimistic=False)
         # Cost, tie-breaker, position (None at the goal), circumstances, and the first lever used.
         frontier: list[tuple[float, int, Position | None, Circumstances, int | None]] = []
         frontier.append((0.0, next(order), snapshot.position, start, None))

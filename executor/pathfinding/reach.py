@@ -8,7 +8,7 @@ from ...bridge.geography import Atlas, Position, Tile
 from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import Catch, CustomSubgoal, GoTo, Subgoal, Train
 from .graph import Graph, Weights
-from .interaction_tiles import beside, habitats, serving
+from .interaction_tiles import habitats, things_for, tiles_beside
 
 
 class Survey:
@@ -54,7 +54,7 @@ class Survey:
 
     def to_thing(self, thing: str) -> int | None:
         things = [self._atlas.things[thing]] if thing in self._atlas.things else []
-        return self._steps(self._nearest(beside(self._atlas, things, self._snapshot)))
+        return self._steps(self._nearest(tiles_beside(self._atlas, things, self._snapshot)))
 
     def to_subgoal(self, subgoal: Subgoal) -> int | None:
         return self._steps(self.arrival(subgoal))
@@ -73,7 +73,7 @@ class Survey:
                 homes = habitats(self._atlas, subgoal, self._snapshot.limits)
                 return self._nearest(self._entry(one.id, grass=True) for one in homes)
             case _:
-                things = serving(self._atlas, subgoal)
+                things = things_for(self._atlas, subgoal)
                 if things is None:
                     return self._snapshot.position
-                return self._nearest(beside(self._atlas, things, self._snapshot))
+                return self._nearest(tiles_beside(self._atlas, things, self._snapshot))

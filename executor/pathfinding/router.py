@@ -20,8 +20,8 @@ from .reach import Survey
 class CostToGo:
     """The cost and the next node toward one goal from every tile, so leaving the path needs no new search."""
 
-    def __init__(self, graph: Graph, passage: EdgeCosts, distances: Distances) -> None:
-        self._graph, self.passage, self._distances = graph, passage, distances
+    def __init__(self, graph: Graph, edge_costs: EdgeCosts, distances: Distances) -> None:
+        self._graph, self.edge_costs, self._distances = graph, edge_costs, distances
 
     def cost(self, position: Position) -> float:
         return self._distances.cost.item(self._graph.node(position))
@@ -34,11 +34,13 @@ class CostToGo:
             yield node
             node = toward(node)
 
-    def hopes(self, position: Position, nodes: list[int]) -> set[str]:
+    def lever_facts_needed(self, position: Position, nodes: list[int]) -> set[str]:
         """The facts that levers would have to change to open these nodes, as a route from the position."""
-        passage = self.passage
-        conditions = [passage.lever_conditions[node] for node in passage.lever_conditions.keys() & nodes]
-        if slides := passage.slide_conditions:
+        edge_costs = self.edge_costs
+        conditions = [
+            edge_costs.lever_conditions[node] for node in edge_costs.lever_conditions.keys() & nodes
+        ]
+        if slides := edge_costs.slide_conditions:
             conditions += (
                 slides[pair] for pair in slides.keys() & pairwise([self._graph.node(position), *nodes])
             )
@@ -47,7 +49,7 @@ class CostToGo:
     def edges(self, position: Position) -> Iterator[Edge]:
         here = self._graph.node(position)
         for node in self.nodes(position):
-            yield self._graph.edge(here, node, self.passage.weights)
+            yield self._graph.edge(here, node, self.edge_costs.weights)
             here = node
 
 
@@ -67,11 +69,11 @@ class Router:
     def __init__(self, atlas: Atlas, gates: Sequence[Gate] = ()) -> None:
         self.atlas = atlas
         self.graph = Graph(atlas)
-        self.passages = EdgeCostModel(atlas, self.graph, gates)
-        self.levers = LeverSearch(atlas, self.graph, self.passages)
+        self.cost_model = EdgeCostModel(atlas, self.graph, gates)
+        self.levers = LeverSearch(atlas, self.graph, self.cost_model)
         self._cached_search = lru_cache(maxsize=4)(self._search)
         self._cached_measure = lru_cache(maxsize=2)(self._measure)
-        self._relevant = lru_cache(maxsize=2)(self.passages.relevant.intersection)
+        self._relevant = lru_cache(maxsize=2)(self.cost_model.relevant.intersection)
         self._refusals: dict[Position, Facts] = {}  # with the facts that held at the time
         self.obstructions: set[Position] = set()  # in the way for now, such as a person who will not move
 
@@ -93,7 +95,7 @@ class Router:
         refused = {position for position, then in self._refusals.items() if story <= then}
         return Circumstances(self._relevant(snapshot.facts), moved, frozenset(refused | self.obstructions))
 
-    def course(self, circumstances: Circumstances, goal: Iterable[Position] | str) -> CostToGo:
+    def cost_to_go(self, circumstances: Circumstances, goal: Iterable[Position] | str) -> CostToGo:
         """Searches toward a goal: any one of some positions, or an area by its id."""
         return self._cached_search(circumstances, goal if isinstance(goal, str) else frozenset(goal))
 
@@ -104,14 +106,14 @@ class Router:
         return sorted(map(self.graph.node, goal))
 
     def _search(self, circumstances: Circumstances, goal: frozenset[Position] | str) -> CostToGo:
-        passage, nodes = self.passages.under(circumstances), self.goal_nodes(goal)
+        edge_costs, nodes = self.cost_model.under(circumstances), self.goal_nodes(goal)
         if not nodes:
             nowhere = Distances(np.full(self.graph.size, np.inf), np.full(self.graph.size, -1, np.int32))
-            return CostToGo(self.graph, passage, nowhere)
-        return CostToGo(self.graph, passage, self.graph.search_to(nodes, passage.weights))
+            return CostToGo(self.graph, edge_costs, nowhere)
+        return CostToGo(self.graph, edge_costs, self.graph.search_to(nodes, edge_costs.weights))
 
     def _measure(self, circumstances: Circumstances, start: Position) -> Distances:
-        return self.graph.search_from(self.graph.node(start), self.passages.under(circumstances).weights)
+        return self.graph.search_from(self.graph.node(start), self.cost_model.under(circumstances).weights)
 
     def survey(self, snapshot: Snapshot) -> Survey:
         """The distances from the player to everything."""

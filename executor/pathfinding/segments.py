@@ -10,7 +10,7 @@ from ...bridge.geography import Area, Cell, Grid, LinkKind, Position, Tile
 from ...bridge.snapshot import Snapshot
 from ...envs.navigation.view import WINDOW, View
 from .edge_costs import EdgeCosts
-from .graph import STANDABLE, Edge, Graph, Way
+from .graph import STANDABLE, Edge, EdgeKind, Graph
 from .interaction_tiles import tile_at
 
 RADIUS = WINDOW // 2
@@ -42,19 +42,19 @@ class PathSegment:
         return abs(cell[0] - self.start.x) <= RADIUS and abs(cell[1] - self.start.y) <= RADIUS
 
 
-def ground(area: Area, snapshot: Snapshot, position: Position) -> int:
+def current_tile(area: Area, snapshot: Snapshot, position: Position) -> int:
     """The tile at a position, as play has altered it."""
     return snapshot.altered.get(position.cell, tile_at(area, position))
 
 
 def cut_segment(
-    graph: Graph, area: Area, snapshot: Snapshot, edges: Iterable[Edge], passage: EdgeCosts
+    graph: Graph, area: Area, snapshot: Snapshot, edges: Iterable[Edge], edge_costs: EdgeCosts
 ) -> PathSegment | None:
     """The longest start of a route that is plain walking inside the window. None if there is none."""
     here = start = snapshot.position
-    afloat, cells = ground(area, snapshot, start) == Tile.WATER, []
+    afloat, cells = current_tile(area, snapshot, start) == Tile.WATER, []
     for edge in edges:
-        if edge.way not in (Way.STEP, Way.LINK):
+        if edge.kind not in (EdgeKind.STEP, EdgeKind.LINK):
             break
         link = edge.link
         if link is not None and link.ability:
@@ -65,9 +65,9 @@ def cut_segment(
             there = here.ahead(edge.direction) if link.push is not None else Position(area.id, *link.cell)
         if max(abs(there.x - start.x), abs(there.y - start.y)) > RADIUS:
             break
-        tile = ground(area, snapshot, there)
+        tile = current_tile(area, snapshot, there)
         if link is None or link.push is None:
-            shut = link is None and passage.shut.item(edge.end)
+            shut = link is None and edge_costs.shut.item(edge.end)
             if shut or tile == Tile.OBSTACLE or (tile == Tile.WATER and not afloat):
                 break
         cells.append(there.cell)
@@ -92,7 +92,7 @@ class SegmentWindow:
     """Makes the views of one segment: the tiles around it, with whatever must not be stepped on as a wall."""
 
     def __init__(
-        self, graph: Graph, area: Area, snapshot: Snapshot, segment: PathSegment, passage: EdgeCosts
+        self, graph: Graph, area: Area, snapshot: Snapshot, segment: PathSegment, edge_costs: EdgeCosts
     ) -> None:
         self._segment = segment
         start = segment.start
@@ -103,9 +103,9 @@ class SegmentWindow:
         for cell in filter(segment.covers, (*snapshot.altered, *drawn_shut)):
             roles[segment.in_window(cell)[::-1]] = snapshot.altered.get(cell, Tile.FLOOR)
         tiles = (_AFLOAT if roles[RADIUS, RADIUS] == Tile.WATER else _ON_FOOT)[roles]
-        tiles[_crop(passage.shut[graph.span(area)].reshape(area.tiles.shape).view(np.uint8), start) > 0] = (
-            Tile.WALL
-        )
+        tiles[
+            _crop(edge_costs.shut[graph.span(area)].reshape(area.tiles.shape).view(np.uint8), start) > 0
+        ] = Tile.WALL
         if roles[RADIUS, RADIUS] == Tile.ICE:
             tiles[RADIUS, RADIUS] = Tile.FLOOR
         if segment.pacing:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import replace_file
 from ...bridge.io.tensor_file import TensorFormat, Tensors
-from .policy_file import PolicyForm
+from .policy_file import PolicyFormat
 from .scores import Score
 
 
@@ -52,7 +52,11 @@ class TrainingCheckpoint(NamedTuple):
 
 
 def save_checkpoint(
-    path: Path, form: PolicyForm, record: TrainingRecord, network: nn.Module, optimizer: torch.optim.Optimizer
+    path: Path,
+    form: PolicyFormat,
+    record: TrainingRecord,
+    network: nn.Module,
+    optimizer: torch.optim.Optimizer,
 ) -> None:
     tensors: dict[str, Tensor] = {f"network/{name}": tensor for name, tensor in network.named_parameters()}
     for index, state in optimizer.state_dict()["state"].items():
@@ -61,7 +65,7 @@ def save_checkpoint(
     replace_file(path, _format(form).encode(arrays, record=record.model_dump_json()))
 
 
-def load_checkpoint(path: Path, form: PolicyForm, settings: dict[str, Any]) -> TrainingCheckpoint:
+def load_checkpoint(path: Path, form: PolicyFormat, settings: dict[str, Any]) -> TrainingCheckpoint:
     """Reads a checkpoint, and refuses it unless its training was started with these settings."""
     record, tensors = _format(form).read_with(path, "record", TrainingRecord)
     if changed := [key for key in settings if record.curriculum.get(key) != settings[key]]:
@@ -72,7 +76,7 @@ def load_checkpoint(path: Path, form: PolicyForm, settings: dict[str, Any]) -> T
     return TrainingCheckpoint(record, tensors)
 
 
-def _format(form: PolicyForm) -> TensorFormat:
+def _format(form: PolicyFormat) -> TensorFormat:
     # The first release wrote checkpoints without a checksum.
     return TensorFormat(
         form.kind, form.versions, "training checkpoint", "Give another --out.", checksum_required=False

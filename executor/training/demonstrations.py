@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
-WHOLE = "vector"  # the name of an observation that has no parts
+FLAT_OBSERVATION = "vector"  # the name of an observation that has no parts
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Demonstration:
     ) -> "Demonstration":
         """Builds one from each (observation, mask), and each (action, reward, forced) between them."""
         observations, masks = zip(*seen, strict=True)
-        parts = [one if isinstance(one, dict) else {WHOLE: one} for one in observations]
+        parts = [one if isinstance(one, dict) else {FLAT_OBSERVATION: one} for one in observations]
         actions, rewards, forced = zip(*done, strict=True)
         return cls(
             {name: np.array([part[name] for part in parts]) for name in parts[0]},

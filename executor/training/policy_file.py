@@ -16,7 +16,7 @@ Weights: TypeAlias = dict[str, NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
-class PolicyForm:
+class PolicyFormat:
     """The file format of one kind of policy: its tensors, and the version of the observation they read."""
 
     kind: str

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from numpy.random import Generator
 
-Draw: TypeAlias = Callable[[Generator], Any]
+TaskSampler: TypeAlias = Callable[[Generator], Any]
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class ListSampler:
 class RehearsalSampler:
     """Samples a share of the tasks from earlier stages, so that the policy does not forget them."""
 
-    own: Draw
-    earlier: Sequence[Draw]
+    own: TaskSampler
+    earlier: Sequence[TaskSampler]
     share: float
 
     def __call__(self, rng: Generator) -> Any:

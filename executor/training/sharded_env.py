@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from .shards import Shard, ShardStep, serve
 
 
-class ShardedEnv(VectorEnv[Any, NDArray[np.int64], Any]):
+class ShardedVectorEnv(VectorEnv[Any, NDArray[np.int64], Any]):
     """`count` environments with action masks, shared out among `workers` processes, this one included.
 
     The number of workers changes no result.

@@ -8,8 +8,8 @@ import gymnasium
 import torch
 
 from .curriculum import ImitationStage
-from .policy_file import PolicyForm, Weights
-from .samplers import Draw
+from .policy_file import PolicyFormat, Weights
+from .samplers import TaskSampler
 from .scores import EpisodeResult
 
 
@@ -31,17 +31,17 @@ class Learner(Protocol):
 class Evaluator(Protocol):
     """Plays one episode for each seed. Without weights, the classical baseline plays: A* or the rules."""
 
-    def __call__(self, weights: Weights | None, draw: Draw, seeds: range) -> list[EpisodeResult]: ...
+    def __call__(self, weights: Weights | None, draw: TaskSampler, seeds: range) -> list[EpisodeResult]: ...
 
 
 @dataclass(frozen=True)
 class TaskSpec:
     """All that the trainers need to know of one kind of policy."""
 
-    form: PolicyForm
+    form: PolicyFormat
     policy: Any  # an SB3 policy class with `untrained`, `adopt` and `export`
     environment: Callable[..., gymnasium.Env[Any, Any]]  # takes a task sampler as `draw`
-    tasks: Callable[[Any, bool], Draw]  # a sampler, from a `tasks` table and whether it is held out
-    imitation: Callable[[ImitationStage[Any], Any, Draw], Learner]
+    tasks: Callable[[Any, bool], TaskSampler]  # a sampler, from a `tasks` table and whether it is held out
+    imitation: Callable[[ImitationStage[Any], Any, TaskSampler], Learner]
     evaluate: Evaluator
     ppo: dict[str, Any]  # arguments of MaskablePPO

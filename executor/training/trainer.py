@@ -21,16 +21,16 @@ from .charts import TensorBoardLog, plot_curves
 from .checkpoint import StageRecord, TrainingCheckpoint, TrainingRecord, load_checkpoint, save_checkpoint
 from .curriculum import Curriculum, DrillStage, ImitationStage
 from .policy_file import Weights
-from .samplers import Draw, ListSampler, RehearsalSampler
+from .samplers import ListSampler, RehearsalSampler, TaskSampler
 from .scores import FIRST_EXAM_SEED, FIRST_TRIAL_SEED, EpisodeResult, Score, score, success_rate
-from .sharded_env import ShardedEnv
+from .sharded_env import ShardedVectorEnv
 from .task import Learner, TaskSpec
 
 POLICY, REPORT, BOARD, PLOT = "policy.safetensors", "report.json", "tensorboard", "training.png"
 TASK_SPECS = {"navigate": NAVIGATE, "battle": BATTLE}
 
 
-class Report(BaseModel):
+class CurriculumReport(BaseModel):
     """The result of a curriculum, as in report.json. `learned` and `classical` are from the last exam."""
 
     format_version: int = 1
@@ -51,7 +51,7 @@ def train_policy(
     workers: int = 1,
     drills: Mapping[int, Sequence[Any]] | None = None,
     start: Path | None = None,
-) -> Report:
+) -> CurriculumReport:
     """Trains a policy in `folder`, going on from its checkpoint if there is one.
 
     `drills` holds the tasks of each drill stage, by the stage's index. `start` is a policy file to fine-tune.
@@ -62,7 +62,7 @@ def train_policy(
         return run_training(trainer, folder, lambda: on_progress(trainer.record.stages))
 
 
-class CurriculumTrainer(TrainingJob[Report]):
+class CurriculumTrainer(TrainingJob[CurriculumReport]):
     """Runs a curriculum. A step is one round of the current stage, with any trial or exam that follows it."""
 
     written_early = (BOARD,)
@@ -76,7 +76,7 @@ class CurriculumTrainer(TrainingJob[Report]):
     ) -> None:
         self._curriculum, self._workers = curriculum, workers
         self._spec = spec = TASK_SPECS[curriculum.policy]
-        self._samplers: list[Draw] = [
+        self._samplers: list[TaskSampler] = [
             ListSampler(drills[index]) if isinstance(stage, DrillStage) else spec.tasks(stage.tasks, False)
             for index, stage in enumerate(curriculum.stages)
         ]
@@ -130,10 +130,10 @@ class CurriculumTrainer(TrainingJob[Report]):
         save_checkpoint(checkpoint, self._spec.form, self.record, self._policy, self._learner.optimizer)
         self._log.update(self.record.stages)
 
-    def finish(self, folder: Path) -> Report:
+    def finish(self, folder: Path) -> CurriculumReport:
         curriculum, stages = self._curriculum, self.record.stages
         learned = [stage.exam for stage in stages if stage.exam][-1]
-        report = Report(
+        report = CurriculumReport(
             policy=folder / POLICY,
             seed=curriculum.seed,
             device=self._policy.device.type,
@@ -158,7 +158,7 @@ class CurriculumTrainer(TrainingJob[Report]):
         if isinstance(stage, ImitationStage):
             self._learner: Learner = spec.imitation(stage, self._policy, sampler)
         else:
-            env = ShardedEnv(partial(spec.environment, draw=sampler), stage.envs, self._workers)
+            env = ShardedVectorEnv(partial(spec.environment, draw=sampler), stage.envs, self._workers)
             self._stage_resources.callback(env.close)
             self._learner = PPOLearner(stage, self._policy, env, **spec.ppo)
         if self._restored and self.record.stages[index].rounds:

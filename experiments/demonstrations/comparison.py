@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from ...bridge.io.errors import BadInput
 from ...bridge.snapshot import BattleAction
 from ...envs.battle.environment import BattleSimEnv, Step
-from ...envs.battle.scenarios import BattleSettings, GameOpponents, Scenarios
+from ...envs.battle.scenarios import BattleSettings, GameOpponents, ScenarioSampler
 from ...envs.emulator.machine import Emulator
 from ...executor.battle.evaluation import fight
 from ...executor.battle.task import BATTLE
@@ -24,9 +24,9 @@ from ...executor.training.curriculum import RewardStage
 from ...executor.training.demonstrations import Transitions
 from ...executor.training.offline_trainer import OfflineConfig, make_learner
 from ...executor.training.policy_file import Weights
-from ...executor.training.samplers import Draw
+from ...executor.training.samplers import TaskSampler
 from ...executor.training.scores import FIRST_EXAM_SEED
-from ...executor.training.sharded_env import ShardedEnv
+from ...executor.training.sharded_env import ShardedVectorEnv
 from ...executor.training.task import Learner
 from ...executor.training.trainer import derive_seed, one_thread
 from ...games.cartridge import Cartridge, load_cartridge
@@ -92,12 +92,12 @@ class _CountingEnv(BattleSimEnv):
         return step
 
 
-def exam_samplers(cartridge: Path | None) -> dict[str, list[Draw]]:
+def exam_samplers(cartridge: Path | None) -> dict[str, list[TaskSampler]]:
     """Samplers of held-out battles by game: other worlds of the bundled one, and a cartridge's test split."""
 
-    def trainers(loaded: Cartridge, split: Any) -> Draw:
+    def trainers(loaded: Cartridge, split: Any) -> TaskSampler:
         with closing(Emulator(loaded.image)) as emulator:
-            return Scenarios(
+            return ScenarioSampler(
                 GameOpponents(loaded.adapter.make_game(loaded.image, emulator, 0), split), BATTLES
             )
 
@@ -110,7 +110,7 @@ def exam_samplers(cartridge: Path | None) -> dict[str, list[Draw]]:
 
 
 def score_policy(
-    weights: Weights | None, samplers: Mapping[str, list[Draw]], battles: int
+    weights: Weights | None, samplers: Mapping[str, list[TaskSampler]], battles: int
 ) -> dict[str, ExamScore]:
     """Scores a policy on each game's held-out battles. With no weights, it scores the rule-based battler."""
     scores = {}
@@ -205,6 +205,6 @@ def _train(arm: str, data: Transitions | None, seed: int, seconds: float) -> tup
         learn(learner, CLONING_SHARE if arm == "cloning+ppo" else 1)
     if arm.endswith("ppo"):
         make = partial(BATTLE.environment, draw=BATTLE.tasks(BATTLES, False))
-        with closing(ShardedEnv(make, PPO.envs, 1)) as env:
+        with closing(ShardedVectorEnv(make, PPO.envs, 1)) as env:
             learn(PPOLearner(PPO, policy, env, **BATTLE.ppo), 1)
     return policy.export(), time.process_time() - began

@@ -18,7 +18,7 @@ from ...bridge.io.errors import BadInput
 from ...envs.battle import observation as fighting
 from ...envs.battle.actions import ACTIONS
 from ...envs.navigation import observation as walking
-from ...executor.training.demonstrations import WHOLE, Demonstration, Transitions
+from ...executor.training.demonstrations import FLAT_OBSERVATION, Demonstration, Transitions
 
 FORMAT_VERSION = 1
 INDEX, SPLITS = "dataset.json", ("train", "test")
@@ -118,7 +118,7 @@ def write_dataset(
 def _buffer(episode: Demonstration) -> EpisodeBuffer:
     last = np.arange(len(episode.actions)) == len(episode.actions) - 1
     fields: dict[str, Any] = {
-        "observations": episode.observations.get(WHOLE, episode.observations),
+        "observations": episode.observations.get(FLAT_OBSERVATION, episode.observations),
         "actions": episode.actions,
         "rewards": episode.rewards,
         "terminations": last & episode.terminated,
@@ -147,7 +147,9 @@ def read_dataset(root: Path, policy: str, split: str) -> Iterator[Demonstration]
         all_notes = list(dataset.storage.get_episode_metadata(range(len(dataset))))
         for one, notes in zip(dataset.iterate_episodes(), all_notes, strict=True):
             yield Demonstration(
-                one.observations if isinstance(one.observations, dict) else {WHOLE: one.observations},
+                one.observations
+                if isinstance(one.observations, dict)
+                else {FLAT_OBSERVATION: one.observations},
                 one.infos["action_mask"],
                 one.actions,
                 one.rewards,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...bridge.game import Game
 from ...envs.navigation.grid_env import REWARD_PER_STEP
-from ...envs.navigation.grid_rules import index_of, landings, move_costs
+from ...envs.navigation.grid_rules import index_of, move_costs, move_destinations
 from ...envs.navigation.observation import allowed_actions, observe
 from ...executor.pathfinding.router import Router
 from ...executor.pathfinding.segments import PathSegment, SegmentWindow
@@ -45,12 +45,12 @@ def _episode(stretch: Sequence[ObservedStep], router: Router) -> Demonstration |
     """The walk as an episode, or else the index of its first step that the window's rules do not allow."""
     start = stretch[0].before
     segment = PathSegment(start.position, tuple(step.after.position.cell for step in stretch))
-    passage = router.passages.under(router.circumstances(start))
-    window = SegmentWindow(router.graph, router.atlas.areas[start.position.area], start, segment, passage)
+    edge_costs = router.cost_model.under(router.circumstances(start))
+    window = SegmentWindow(router.graph, router.atlas.areas[start.position.area], start, segment, edge_costs)
     seen, done = [], []
     for place, snapshot in enumerate([*(step.before for step in stretch), stretch[-1].after]):
         view = window.view(snapshot)
-        ends, here = landings(view), index_of(view.player)
+        ends, here = move_destinations(view), index_of(view.player)
         seen.append((observe(view), allowed_actions(ends)[here]))
         if place < len(stretch):
             direction = stretch[place].direction

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from ...bridge.game import Game
 from ...envs.battle.cartridge_arena import CartridgeArena
 from ...envs.battle.environment import BattleSimEnv
-from ...envs.battle.scenarios import BattleSettings, GameOpponents, Scenarios
+from ...envs.battle.scenarios import BattleSettings, GameOpponents, ScenarioSampler
 from ...envs.start_state_cache import Split
 from ...executor.battle.architecture import FORM
 from ...executor.battle.evaluation import fight
@@ -78,7 +78,7 @@ def evaluate_battler(
 
         def contest(settings: BattleSettings, episode: int) -> tuple[bool, bool]:
             episode_seed = (seed + 1 << 32) + episode
-            scenario = Scenarios(opponents, settings)(np.random.default_rng([episode_seed, 1]))
+            scenario = ScenarioSampler(opponents, settings)(np.random.default_rng([episode_seed, 1]))
             learned, classical = (fight(battler, env, episode_seed, scenario) for battler in (weights, None))
             trainers.add(scenario.trainer)
             on_episode()
@@ -108,7 +108,7 @@ def contested_bands(game: Game, battles: int) -> list[tuple[float, float]]:
     """
     opponents, rates = GameOpponents(game, "train"), {}
     for band in BANDS:
-        env = BattleSimEnv(draw=Scenarios(opponents, _matches(band)))
+        env = BattleSimEnv(draw=ScenarioSampler(opponents, _matches(band)))
         rates[band] = success_rate([fight(None, env, seed) for seed in range(battles)])
     contested = [band for band in BANDS if CONTESTED[0] <= rates[band] <= CONTESTED[1]]
     return contested or [min(BANDS, key=lambda band: abs(rates[band] - sum(CONTESTED) / 2))]

@@ -13,7 +13,7 @@ from ...bridge.creatures import ItemRole
 from ...bridge.events import Event, SubgoalChosen
 from ...bridge.facts import has
 from ...bridge.geography import Thing
-from ...bridge.mechanics.grinding import refreshed
+from ...bridge.mechanics.grinding import fully_healed
 from ...bridge.mechanics.party_health import strongest
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.story import Deed
@@ -70,7 +70,7 @@ def _play(world: int) -> list[QuizQuestion]:
                 world_id=world_id(agent.game.atlas),
                 kind="clue",
                 knowledge=Knowledge.NONE,
-                snapshot=replace(now, party=tuple(map(refreshed, now.party)), altered={}),
+                snapshot=replace(now, party=tuple(map(fully_healed, now.party)), altered={}),
                 journal=agent.planner_runner.journal,
             )
             moments.append(moment)

@@ -11,13 +11,13 @@ from pydantic import BaseModel
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import claimed, replace_file
 from ...envs.session import EmulatorSession
-from ...envs.start_state_cache import encode_harvest, read_harvest
+from ...envs.start_state_cache import encode_start_states, read_start_states
 from ...games.cartridge import Cartridge, load_cartridge
 from ...world_model.data.dataset import (
     INDEX,
+    ClipDataset,
     ClipIndex,
     CollectionPlan,
-    Dataset,
     read_index,
     starts_file,
     write_part,
@@ -62,7 +62,7 @@ def plan_collection(
     )
 
 
-def collect(path: Path | None, plan: CollectionPlan, out: Path, on_progress: OnProgress) -> Dataset:
+def collect(path: Path | None, plan: CollectionPlan, out: Path, on_progress: OnProgress) -> ClipDataset:
     """Collects a dataset in `out`, going on from any parts of the same plan that it holds."""
     with claimed(out, INDEX):
         index = read_index(out) if (out / INDEX).exists() else ClipIndex(plan=plan)
@@ -74,10 +74,10 @@ def collect(path: Path | None, plan: CollectionPlan, out: Path, on_progress: OnP
             collector.visit(load_cartridge(path, world), world)
         index.complete = True
         collector.save()
-    return Dataset(out)
+    return ClipDataset(out)
 
 
-def describe(dataset: Dataset) -> CollectionSummary:
+def describe(dataset: ClipDataset) -> CollectionSummary:
     """Counts a dataset's transitions by split and kind."""
 
     def by_kind(held_out: bool) -> dict[str, int]:
@@ -106,9 +106,9 @@ class _Collector:
         plan, done, path = self._index.plan, self._index.parts, starts_file(self._out, world)
         if (name := f"{world}-playthrough") not in done:
             observations, starts = film_playthrough(cartridge, plan.until, plan.seed)
-            replace_file(path, encode_harvest(starts))
+            replace_file(path, encode_start_states(starts))
             self._add(name, world, observations)
-        if not (starts := read_harvest(path)):
+        if not (starts := read_start_states(path)):
             raise BadInput(f"{path} is missing, damaged or of another PyBoy. Give another --out.")
         for begun in range(0, plan.steps, PART):
             if (name := f"{world}-noisy-{begun // PART}") not in done:

@@ -7,8 +7,8 @@ import numpy as np
 from ...bridge.controls import Direction
 from ...bridge.geography import Cell, Position
 from ...bridge.snapshot import Aim, Mode
-from ...envs.frames import Stills
-from ...envs.navigation.navigate_env import MOST_TURNS
+from ...envs.frames import Frames
+from ...envs.navigation.navigate_env import MAX_TURNS
 from ...envs.navigation.screen_goal import FARTHEST
 from ...envs.session import EmulatorSession
 from ...envs.start_state_cache import StartState
@@ -54,16 +54,16 @@ class WalkEmulator:
 
     def begin(self, start: StartState) -> None:
         self.session.load(start)
-        self.session.hand.calm_trainers(start.area)
+        self.session.stagehand.calm_trainers(start.area)
         self._observation = self._stepper.rest()
 
-    def step(self, direction: Direction) -> tuple[Stills, Cell, bool]:
+    def step(self, direction: Direction) -> tuple[Frames, Cell, bool]:
         """Presses a direction. Returns the still, the move in cells, and whether the area was left."""
         before, self._observation = self._observation.position, self._stepper.press(Button(direction))
         if not self._stepper.labeller.status.free:
             asking = (Mode.FREE, Mode.COMMAND, Mode.REPLACE).__contains__
-            for _ in range(MOST_TURNS):
-                if not self.session.read_on(asking) or self._game.mode() is Mode.FREE:
+            for _ in range(MAX_TURNS):
+                if not self.session.advance_until(asking) or self._game.mode() is Mode.FREE:
                     break
                 self.session.perform(self._game.act(self._battler.choose(self._game.snapshot(), Aim())))
             self._observation = self._stepper.rest()

@@ -4,10 +4,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...bridge.io.files import claimed, replace_file
-from ...world_model.data.dataset import Dataset
+from ...world_model.data.dataset import ClipDataset
 from ...world_model.evaluation.evaluator import WorldModelEvaluator
 from ...world_model.models.weights import load_model, require_game
-from ...world_model.scores import Evaluation
+from ...world_model.scores import WorldModelReport
 from .collecting import OnProgress, collect, plan_collection
 
 REPORT = "evaluation.json"
@@ -23,10 +23,10 @@ def evaluate_model(
     seed: int,
     euler_steps: int,
     on_progress: OnProgress,
-) -> Evaluation:
+) -> WorldModelReport:
     """Evaluates a model, and writes the report into `out`. Without `data`, it collects held-out clips."""
     model, card = load_model(model_file)
-    dataset = Dataset(data) if data else None
+    dataset = ClipDataset(data) if data else None
     steps = FRESH_STEPS if cartridge else FRESH_STEPS // FRESH_WORLDS
     plan = (
         dataset.plan if dataset else plan_collection(cartridge, seed, 0, FRESH_WORLDS, steps, card.data.until)

@@ -87,7 +87,7 @@ class SideBySide:
 
 
 @contextmanager
-def open_duet(
+def open_side_by_side(
     path: Path | None,
     model_file: Path | None,
     state: Path | None,

@@ -13,7 +13,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
 from ...bridge.controls import Direction
-from ...envs.navigation.screen_goal import FARTHEST, Sights, sight_space
+from ...envs.navigation.screen_goal import FARTHEST, ScreenObservations, screen_observation_space
 from ...executor.navigation.walkers import SCREEN_FORM, SCREEN_PART
 from ...executor.training.policy_file import Weights
 from ...executor.training.vec_env import SB3VecEnv
@@ -42,7 +42,7 @@ class ScreenFeatures(BaseFeaturesExtractor):
         return torch.cat([self.scene(cells.flatten(1)).relu(), goal / FARTHEST, goal.sign()], 1)
 
 
-class WalksVectorEnv(VectorEnv[Sights, IntArray, Any]):
+class WalksVectorEnv(VectorEnv[ScreenObservations, IntArray, Any]):
     """`Walks` as a Gymnasium vector environment. Each slot keeps to one world, and so to one emulator."""
 
     metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
@@ -51,20 +51,20 @@ class WalksVectorEnv(VectorEnv[Sights, IntArray, Any]):
         worlds = sorted({task.world for task in tasks})
         self._tasks = [[task for task in tasks if task.world == world] for world in worlds]
         self._walks, self.num_envs = Walks(dynamics, SLOTS), SLOTS
-        self.single_observation_space = sight_space()
+        self.single_observation_space = screen_observation_space()
         self.single_action_space = gymnasium.spaces.Discrete(len(Direction))
         self.observation_space = batch_space(self.single_observation_space, SLOTS)
         self.action_space = batch_space(self.single_action_space, SLOTS)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Sights, dict[str, Any]]:
+    ) -> tuple[ScreenObservations, dict[str, Any]]:
         super().reset(seed=seed)
         for slot in range(SLOTS):
             self._begin(slot)
         return self._walks.see(self._walks.slots), {}
 
-    def step(self, actions: IntArray) -> tuple[Sights, Any, Any, Any, dict[str, Any]]:
+    def step(self, actions: IntArray) -> tuple[ScreenObservations, Any, Any, Any, dict[str, Any]]:
         walks, info = self._walks, {}
         results, last = walks.step(walks.slots, actions), walks.see(walks.slots)
         for slot in np.flatnonzero(results.terminated | results.truncated).tolist():

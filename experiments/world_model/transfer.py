@@ -17,7 +17,7 @@ from ...bridge.io.training_loop import TrainingJob, run_training
 from ...envs.start_state_cache import in_split
 from ...executor.navigation.walkers import SCREEN_FORM
 from ...games.cartridge import load_cartridge
-from ...world_model.data.dataset import CollectionPlan, Dataset
+from ...world_model.data.dataset import ClipDataset, CollectionPlan
 from ...world_model.models.weights import SHIPPED_MODEL, load_model, require_game
 from ...world_model.walks import Dynamics, ModelDynamics, WalkTask
 from .collecting import OnProgress
@@ -58,7 +58,7 @@ class TransferTrial(BaseModel):
     policy: str | None = None
 
 
-class Transfer(BaseModel):
+class TransferReport(BaseModel):
     """The report of the transfer test, as in transfer.json."""
 
     format_version: Literal[1] = 1
@@ -76,12 +76,12 @@ def run_transfer(
     episodes: int,
     euler_steps: int,
     on_progress: OnProgress,
-) -> Transfer:
+) -> TransferReport:
     """Runs the transfer test, going on after the trials that `out` holds.
 
     By default, a walker trains for as many presses as the model was trained on.
     """
-    dataset, (model, card) = Dataset(data), load_model(model_file)
+    dataset, (model, card) = ClipDataset(data), load_model(model_file)
     require_game(card, dataset.plan.game)
     if dataset.plan.cartridge_sha1 != (cartridge and load_cartridge(cartridge).sha1):
         source = "give that cartridge" if dataset.plan.cartridge_sha1 else "give no cartridge"
@@ -106,7 +106,7 @@ def run_transfer(
         return run_training(job, out)
 
 
-class _TransferJob(TrainingJob[Transfer]):
+class _TransferJob(TrainingJob[TransferReport]):
     """The transfer test. A step is one trial: an arm is trained, if it learns, and then evaluated.
 
     The report is the checkpoint, so a trial that was stopped starts again.
@@ -116,7 +116,7 @@ class _TransferJob(TrainingJob[Transfer]):
 
     def __init__(
         self,
-        dataset: Dataset,
+        dataset: ClipDataset,
         terms: TransferConfig,
         real: EmulatorDynamics,
         imagined: Callable[[int], Dynamics],
@@ -124,11 +124,11 @@ class _TransferJob(TrainingJob[Transfer]):
         on_progress: OnProgress,
     ) -> None:
         self._dataset, self._terms, self._real, self._imagined = dataset, terms, real, imagined
-        self._out, self._on_progress, self._report = out, on_progress, Transfer(terms=terms)
+        self._out, self._on_progress, self._report = out, on_progress, TransferReport(terms=terms)
 
     def restore(self, checkpoint: Path) -> None:
         try:
-            self._report = Transfer.model_validate_json(checkpoint.read_text("utf-8-sig"))
+            self._report = TransferReport.model_validate_json(checkpoint.read_text("utf-8-sig"))
         except (ValidationError, UnicodeDecodeError):
             raise BadInput(f"{checkpoint} is damaged, or of another version. Give another --out.") from None
         if self._report.terms != self._terms:
@@ -151,7 +151,7 @@ class _TransferJob(TrainingJob[Transfer]):
     def save(self, checkpoint: Path) -> None:
         replace_file(checkpoint, self._report.model_dump_json(indent=1).encode())
 
-    def finish(self, folder: Path) -> Transfer:
+    def finish(self, folder: Path) -> TransferReport:
         return self._report
 
     def _pending(self) -> list[tuple[str, int]]:

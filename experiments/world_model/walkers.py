@@ -7,19 +7,19 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ...bridge.controls import Direction
-from ...envs.navigation.screen_goal import Sights
+from ...envs.navigation.screen_goal import ScreenObservations
 from ...executor.navigation.walkers import screen_logits
 from ...executor.training.policy_file import Weights
 from ...world_model.walks import OFFSETS, Dynamics, IntArray, Walks, WalkTask
 from .emulator_dynamics import EmulatorDynamics
 
-Chooser = Callable[[Sights], IntArray]
+Chooser = Callable[[ScreenObservations], IntArray]
 
 
 def policy_chooser(weights: Weights, rng: Generator) -> Chooser:
     """A policy that samples from a trained screen walker."""
 
-    def choose(sight: Sights) -> IntArray:
+    def choose(sight: ScreenObservations) -> IntArray:
         logits = screen_logits(weights, sight)
         return (logits + rng.gumbel(size=logits.shape)).argmax(1)
 
@@ -29,7 +29,7 @@ def policy_chooser(weights: Weights, rng: Generator) -> Chooser:
 def blind_chooser(epsilon: float, rng: Generator) -> Chooser:
     """A policy that heads for the goal without looking, and presses at random with the chance `epsilon`."""
 
-    def choose(sight: Sights) -> IntArray:
+    def choose(sight: ScreenObservations) -> IntArray:
         nearer = (sight["goal"] @ OFFSETS.T > 0) & (rng.random((len(sight["goal"]), 1)) >= epsilon)
         return (nearer + rng.random(nearer.shape)).argmax(1)
 
@@ -56,7 +56,7 @@ def astar_arrivals(real: EmulatorDynamics, tasks: Sequence[WalkTask], rng: Gener
     def arrives(task: WalkTask) -> bool:
         aimed = False
 
-        def choose(_: Sights) -> IntArray:
+        def choose(_: ScreenObservations) -> IntArray:
             nonlocal aimed
             aimed = aimed or bool(real.emulators[0].choose_goal(task.seed))
             way = real.emulators[0].astar()

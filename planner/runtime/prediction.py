@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import replace
 
 from ...bridge.facts import gone, has
-from ...bridge.mechanics.grinding import refreshed
+from ...bridge.mechanics.grinding import fully_healed
 from ...bridge.mechanics.party_health import party_health
 from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import Buy, GoTo, Heal, PickUp, Subgoal, TalkTo, Train
@@ -24,7 +24,7 @@ def predict_state(subgoal: Subgoal, situation: Situation, briefing: Briefing) ->
     terms += [fact for deed in briefing.backbone.deeds if deed.subgoal == subgoal for fact in deed.gives]
     match subgoal:
         case Heal():
-            now = replace(now, party=tuple(map(refreshed, now.party)))
+            now = replace(now, party=tuple(map(fully_healed, now.party)))
         case Train(level=level) if now.party:
             now = replace(now, party=(replace(now.party[0], level=level), *now.party[1:]))
         case Buy(item=item, count=count) if item in briefing.rulebook.items:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from ...bridge.creatures import ItemRole
 from ...bridge.facts import beaten
-from ...bridge.mechanics.grinding import grounds, opponents
+from ...bridge.mechanics.grinding import opponents, training_areas
 from ...bridge.mechanics.party_health import strongest
 from ...bridge.outcomes import Cause
 from ...bridge.subgoals import Buy, TalkTo, Use
 from ..base import Situation
 from ..memory.journal import LastTry
 from ..options.option import Option, OptionKind
-from .scout import Scout, worth_retrying
+from .scout import GreedyPlanner, worth_retrying
 from .upkeep.explorer import Pick
 from .upkeep.teaching import worth_teaching
 
@@ -30,7 +30,7 @@ REMATCH = Provisions(5, 0.4, 120, "Potions may turn the rematch.")
 GAUNTLET = Provisions(12, 0.7, 400, "There is no healer between the battles ahead.")
 
 
-class Explorer(Scout):
+class Explorer(GreedyPlanner):
     """The default planner. To its base class it adds teaching moves, training on trainers and buying potions.
 
     It also prepares for a gauntlet: a row of battles that one loss undoes, which shows as a done deed that is
@@ -76,7 +76,7 @@ class Explorer(Scout):
         now, atlas, rulebook = situation.snapshot, self.briefing.atlas, self.briefing.rulebook
         if not self.briefing.knows_trainer_parties:
             return None
-        wild = max(grounds(now, atlas, rulebook, situation.reach), default=(0.0, ""))[0]
+        wild = max(training_areas(now, atlas, rulebook, situation.reach), default=(0.0, ""))[0]
         for pay, trainer in sorted(opponents(now, atlas, rulebook, situation.reach), reverse=True):
             challenge = TalkTo(thing=trainer, until=(beaten(trainer),))
             passed = atlas.things[trainer].position.area in situation.journal.areas_seen

@@ -34,7 +34,7 @@ SET_ASIDE = 3  # subgoals, for each failure of a subgoal that is not upkeep
 PRESS_ON_AFTER = 3  # times that one subgoal ended as `worn out`
 
 
-class Scout(JournalPlanner):
+class GreedyPlanner(JournalPlanner):
     """A greedy planner: it does upkeep if any is due, and otherwise takes the option with the lowest cost.
 
     `Explorer` extends it. On its own it is the fallback of `walkthrough`.

@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from stable_baselines3.common.env_checker import check_env as check_env_for_sb3
 from tallgrass.bridge.controls import BUTTONS
 from tallgrass.bridge.io.errors import BadInput
-from tallgrass.envs.battle.actions import Other
+from tallgrass.envs.battle.actions import OtherAction
 from tallgrass.envs.battle.scenarios import GameOpponents
 from tallgrass.envs.navigation.grid_env import NavigateGridEnv
 from tallgrass.envs.navigation.grid_tasks import GridTask
@@ -140,7 +140,9 @@ def test_each_ending_is_told_apart(cartridge, goal, levels, result):
             while any(move.name in ("SELFDESTRUCT", "EXPLOSION") for move in env.scenario.foes[0].moves):
                 env.reset()  # such a foe may end the battle before a ball holds
             env.reset(options={"scenario": replace(env.scenario, bag=dict.fromkeys(env.scenario.bag, 50))})
-            while not env.step(Other.THROW if Other.THROW in env.choices else min(env.choices))[2]:
+            while not env.step(OtherAction.THROW if OtherAction.THROW in env.choices else min(env.choices))[
+                2
+            ]:
                 pass
         else:
             assert fight(None, env, 1).succeeded == (result != "lost")

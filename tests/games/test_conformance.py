@@ -54,7 +54,7 @@ def session(cartridge):
         session.load(
             [state for state in start_states(cartridge, "starter") if areas[state.area].encounter_rate][-1]
         )
-        assert session.read_on(lambda mode: mode is Mode.FREE)
+        assert session.advance_until(lambda mode: mode is Mode.FREE)
         yield session
 
 
@@ -153,7 +153,7 @@ def test_the_opening_is_played_without_writing_memory_and_every_snapshot_can_be_
 def test_each_step_goes_where_the_atlas_says(session):
     game, luck, moved = session.game, random.Random(0), 0
     rig = Rig(game, session.emulator)
-    session.hand.equip([game.rulebook.typical(rig.now.party[0].species, 30)], {})
+    session.stagehand.equip([game.rulebook.typical(rig.now.party[0].species, 30)], {})
     for _ in range(40):
         before, direction = game.snapshot(), luck.choice(list(Direction))
         area, ahead = game.atlas.areas[before.position.area], before.position.ahead(direction)
@@ -175,9 +175,9 @@ def test_a_staged_battle_is_shown_fought_and_seen_by_an_onlooker(session, cartri
     game, rules = session.game, session.game.rulebook
     mine = replace(rules.typical(game.snapshot().party[0].species, 20), experience=0)
     foe = game.atlas.areas[game.snapshot().position.area].wild[0]
-    session.hand.equip([mine], {})
-    session.perform(session.hand.start_battle(Specimen(foe.species, 3)))
-    assert session.read_on(lambda mode: mode is Mode.COMMAND) and game.in_battle()
+    session.stagehand.equip([mine], {})
+    session.perform(session.stagehand.start_battle(Specimen(foe.species, 3)))
+    assert session.advance_until(lambda mode: mode is Mode.COMMAND) and game.in_battle()
     battle, onlooker = (
         game.snapshot().battle,
         cartridge.adapter.make_onlooker(cartridge.image, session.emulator),
@@ -211,12 +211,12 @@ def test_the_screen_s_text_is_readable_on_the_map_in_a_menu_and_in_battle(sessio
     assert set(words()) <= set(area.name.lower().replace("'", " ").split())
     session.perform([hold("start", frames=8), wait(60)])
     assert game.mode() is Mode.MENU and {"bag", "item", "pack"} & set(words())
-    assert session.read_on(lambda mode: mode is Mode.FREE)
+    assert session.advance_until(lambda mode: mode is Mode.FREE)
     foe = area.wild[0].species
-    session.perform(session.hand.start_battle(Specimen(foe, 3)))
+    session.perform(session.stagehand.start_battle(Specimen(foe, 3)))
     session.perform(game.idle(600))
     assert game.mode() is Mode.TEXT and foe.lower() in words()
-    assert session.read_on(lambda mode: mode is Mode.COMMAND)
+    assert session.advance_until(lambda mode: mode is Mode.COMMAND)
     session.perform(game.idle(4))
     assert {foe.lower(), "fight", "run"} <= set(words())
 
@@ -238,7 +238,7 @@ def test_the_party_and_the_bag_are_looked_after(session):
     ball = max(
         (item for item in rules.items.values() if item.role is ItemRole.CAPTURE), key=lambda item: item.amount
     )
-    session.hand.equip([replace(rules.typical(starter, 30), hp=3)], {potion.name: 2, ball.name: 30})
+    session.stagehand.equip([replace(rules.typical(starter, 30), hp=3)], {potion.name: 2, ball.name: 30})
     session.perform(game.idle(1))
     rig.succeed(Use(item=potion.name, member=0))
     assert rig.now.party[0].hp == 3 + potion.amount and rig.now.bag[potion.name] == 1

@@ -2,7 +2,7 @@
 
 import pytest
 from support.nuzlocke_scenes import Scene, first_route, meadow_scene
-from support.red_stage import Stage
+from support.red_stage import RedRig
 from tallgrass.bridge.controls import hold, wait
 from tallgrass.bridge.facts import Ability, can
 from tallgrass.bridge.ledger import Offence
@@ -147,7 +147,7 @@ def test_a_duplicate_leaves_the_area_open(tmp_path):
 
 def red_scene(image, folder, **options):
     """The cutter is about to die of poison, in the town whose gym is behind a tree."""
-    stage = Stage(image)
+    stage = RedRig(image)
     stage.facts("boulder-badge", "cascade-badge")
     stage.warp("vermilion-city")
     cutter = bytearray(stage.member("ODDISH", 9, "CUT", hp=1))
@@ -176,7 +176,7 @@ def test_a_reset(red_image, tmp_path):
 
 
 def test_when_both_sides_faint_the_foe_shown_is_the_next(red_image, tmp_path):
-    stage = Stage(red_image)
+    stage = RedRig(red_image)
     stage.party(stage.member("GEODUDE", 40, "EXPLOSION"), stage.member("SQUIRTLE", 40, "SURF"))
     stage.warp("pewter-gym")
     scene = Scene(stage, red_image, tmp_path, bound=True, first=[Fight(0)])

@@ -12,12 +12,12 @@ from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.nuzlocke.clauses import parse_clauses
 from tallgrass.bridge.nuzlocke.game import NuzlockeGame
 from tallgrass.bridge.snapshot import Flee, Mode, UseItem
-from tallgrass.envs.battle.actions import FIRST_OTHER, FIRST_SWITCH, Other
-from tallgrass.envs.battle.environment import FAINT_COST, LOSS, MOST_TURNS, BattleSimEnv
-from tallgrass.envs.battle.invented import InventedRoster
+from tallgrass.envs.battle.actions import FIRST_OTHER, FIRST_SWITCH, OtherAction
+from tallgrass.envs.battle.environment import FAINT_COST, LOSS, MAX_TURNS, BattleSimEnv
+from tallgrass.envs.battle.invented import InventedOpponents
 from tallgrass.envs.battle.nuzlocke import NuzlockeBattleEnv
-from tallgrass.envs.battle.scenarios import BattleSettings, Scenarios
-from tallgrass.envs.battle.simulator import Simulator
+from tallgrass.envs.battle.scenarios import BattleSettings, ScenarioSampler
+from tallgrass.envs.battle.simulator import BattleSimulator
 from tallgrass.envs.play import DEATH_COST, LOSS_COST
 from tallgrass.executor.battle.careful_battler import CarefulBattler
 from tallgrass.executor.battle.rule_battler import RuleBattler
@@ -32,8 +32,8 @@ def make(name, **arguments):
 
 
 def simulated(clauses="none", **settings):
-    draw = Scenarios(InventedRoster(), BattleSettings(**settings))
-    return NuzlockeBattleEnv(Simulator(), draw, parse_clauses(clauses))
+    draw = ScenarioSampler(InventedOpponents(), BattleSettings(**settings))
+    return NuzlockeBattleEnv(BattleSimulator(), draw, parse_clauses(clauses))
 
 
 def fights(env):
@@ -41,7 +41,7 @@ def fights(env):
 
 
 def flees(env):
-    return env.choices.get(Other.FLEE) or fights(env)
+    return env.choices.get(OtherAction.FLEE) or fights(env)
 
 
 def switches_for_ever(env):
@@ -83,7 +83,7 @@ def test_running_out_the_clock_is_a_wipe():
     env.reset(seed=0)
     party = tuple(replace(one, hp=10**6, max_hp=10**6, status=Status.NONE) for one in env.scenario.party)
     env.reset(seed=0, options={"scenario": replace(env.scenario, party=party)})
-    *_, (_, reward, ended, _, info) = (env.play(switches_for_ever(env)) for _ in range(MOST_TURNS))
+    *_, (_, reward, ended, _, info) = (env.play(switches_for_ever(env)) for _ in range(MAX_TURNS))
     assert (ended, info["result"], info["deaths"]) == (True, "lost", 2)
     assert reward == pytest.approx(LOSS - 2 * FAINT_COST, abs=0.02)
 

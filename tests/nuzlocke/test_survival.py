@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from tallgrass.bridge.creatures import Creature, Damage, Effect, Item, ItemRole, KnownMove, Move, Stats
 from tallgrass.bridge.geography import Position
-from tallgrass.bridge.mechanics.risk import flight_peril, hardest_turn, peril
+from tallgrass.bridge.mechanics.risk import faint_probability, fleeing_faint_probability, max_turn_damage
 from tallgrass.bridge.snapshot import Aim, Battle, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from tallgrass.executor.battle.careful_battler import CarefulBattler
 from tallgrass.executor.battle.rule_battler import RuleBattler
@@ -65,13 +65,22 @@ def test_the_faint_probability_agrees_with_duels_that_are_played_out(speed):
                 hp -= blow(foe, mine) * (left > 0 or speed < 50)
         return hp <= 0
 
-    assert peril(mine, foes, Rules()) == pytest.approx(sum(dies() for _ in range(5000)) / 5000, abs=0.02)
+    assert faint_probability(mine, foes, Rules()) == pytest.approx(
+        sum(dies() for _ in range(5000)) / 5000, abs=0.02
+    )
 
 
 def test_only_a_critical_hit_could_kill():
     mine, foe = creature(hp=40, speed=40), creature(hp=1)
-    assert (hardest_turn(foe, mine, Rules()), peril(mine, [foe], Rules())) == (60, pytest.approx(CRITICAL))
-    assert flight_peril(replace(mine, stats=foe.stats), foe, Rules()) == 0 < flight_peril(mine, foe, Rules())
+    assert (max_turn_damage(foe, mine, Rules()), faint_probability(mine, [foe], Rules())) == (
+        60,
+        pytest.approx(CRITICAL),
+    )
+    assert (
+        fleeing_faint_probability(replace(mine, stats=foe.stats), foe, Rules())
+        == 0
+        < fleeing_faint_probability(mine, foe, Rules())
+    )
 
 
 def test_it_heals_within_reach_of_a_critical_hit():

@@ -31,7 +31,7 @@ def opening(image):
     return emulator.save_state()
 
 
-class Stage(Rig):
+class CrystalRig(Rig):
     """A `Rig` on Crystal, just after the starter, with methods that write the party, flags and place."""
 
     def __init__(self, image, knows_gates=True):

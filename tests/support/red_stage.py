@@ -28,7 +28,7 @@ def opening(image):
     return emulator.save_state()
 
 
-class Stage(Rig):
+class RedRig(Rig):
     """A `Rig` on Red, just after the Pokédex, with methods that write the party, the flags and the place."""
 
     def __init__(self, image, knows_gates=True):

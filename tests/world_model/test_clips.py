@@ -5,10 +5,10 @@ import pytest
 from PIL import Image
 from tallgrass.bridge.geography import Position
 from tallgrass.bridge.io.errors import BadInput
-from tallgrass.envs.frames import HEIGHT, WHITE, WIDTH, still_of
+from tallgrass.envs.frames import HEIGHT, WHITE, WIDTH, to_frame
 from tallgrass.envs.start_state_cache import in_split
 from tallgrass.experiments.world_model import collecting
-from tallgrass.world_model.data.dataset import INDEX, ClipIndex, Dataset, write_part
+from tallgrass.world_model.data.dataset import INDEX, ClipDataset, ClipIndex, write_part
 from tallgrass.world_model.data.kinds import Button, OutcomeKind
 from tallgrass.world_model.data.stepping import LabelledStill
 from tallgrass.world_model.evaluation.reader import EXPECTED, SCORED, ScreenChange, read_change
@@ -26,7 +26,7 @@ def stored(folder, plan, buttons, areas):
     (folder / INDEX).write_text(
         ClipIndex(plan=plan, parts=["only"], complete=True).model_dump_json(), "utf-8-sig"
     )
-    return Dataset(folder), stills
+    return ClipDataset(folder), stills
 
 
 def test_stills_come_back_exactly_and_a_past_never_crosses_into_another_clip(tmp_path, clips):
@@ -51,7 +51,7 @@ def test_no_seed_picks_a_training_world():
 
 
 def test_a_colour_screen_becomes_grey():
-    assert np.unique(still_of(Image.new("RGB", (160, 144), (0, 255, 0)))).tolist() == [9]
+    assert np.unique(to_frame(Image.new("RGB", (160, 144), (0, 255, 0)))).tolist() == [9]
 
 
 def test_noisy_play_meets_every_scored_kind_and_the_reader_names_them_from_the_stills(clips):
@@ -85,7 +85,7 @@ def test_a_stopped_collection_goes_on_to_the_same_files(tmp_path, clips):
     (folder / INDEX).write_text(index.model_dump_json())
     (folder / lost).unlink()
     with pytest.raises(BadInput, match="unfinished"):
-        Dataset(folder)
+        ClipDataset(folder)
     with pytest.raises(BadInput, match="other options"):
         collecting.collect(None, clips.plan.model_copy(update={"steps": 1}), folder, lambda *_: None)
     collecting.collect(None, clips.plan, folder, lambda *_: None)
@@ -106,7 +106,7 @@ def test_damage_is_refused(tmp_path, clips, pattern, spoil, cause):
     for path in shutil.copytree(clips.folder, tmp_path / "clips").glob(pattern):
         path.write_bytes(spoil(path.read_bytes()))
     with pytest.raises(BadInput, match=cause):
-        Dataset(tmp_path / "clips").stills(np.array([0]))
+        ClipDataset(tmp_path / "clips").stills(np.array([0]))
 
 
 def test_a_folder_of_other_things_is_left_alone(tmp_path, world_model):
@@ -119,7 +119,7 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path, world_model):
 def test_a_cartridge_is_split_by_map_and_needs_its_own_model(tmp_path, red_image, world_model):
     (cartridge := tmp_path / "red.gb").write_bytes(red_image)
     world_model("collect", cartridge, "--until", "starter", "--steps", 300, "--out", tmp_path / "clips")
-    dataset = Dataset(tmp_path / "clips")
+    dataset = ClipDataset(tmp_path / "clips")
     seen, unseen = (set(dataset.table["area"][dataset.transitions(side) - 1]) for side in (False, True))
     assert seen and unseen and seen.isdisjoint(unseen)
     with pytest.raises(BadInput, match="The model is of Meadow"):

@@ -45,7 +45,7 @@ def test_keys_move_both_games_and_backspace_corrects(monkeypatch):
         return look(window)
 
     monkeypatch.setattr(PlayWindow, "buttons", buttons)
-    with playing.open_duet(None, None, None, None, 1, 0) as pair:
+    with playing.open_side_by_side(None, None, None, None, 1, 0) as pair:
         playing.play_by_keyboard(pair, 1)
     assert ahead == [0, 1, 2, 2, 3, 3, 0]
     assert pair.real.buttons[0].tolist() == [Button.NONE, Button.DOWN, Button.DOWN, Button.B]

@@ -12,7 +12,7 @@ from stable_baselines3.common import env_checker
 from support.drawn_views import drawn
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.envs.frames import HEIGHT, WIDTH
-from tallgrass.envs.navigation.screen_goal import sights
+from tallgrass.envs.navigation.screen_goal import screen_observations
 from tallgrass.executor.navigation.walkers import SCREEN_FORM, ScreenWalker, screen_logits
 from tallgrass.experiments.api import Settings, play, resume
 from tallgrass.experiments.world_model.emulator_dynamics import EmulatorDynamics
@@ -64,7 +64,9 @@ def test_ppo_learns_to_head_for_the_goal(learner):
 
 
 def test_the_numpy_policy_is_the_trained_one(learner, clips):
-    sight = sights(clips.stills(np.arange(0, 500, 50)), np.random.default_rng(0).integers(-9, 9, (10, 2)))
+    sight = screen_observations(
+        clips.stills(np.arange(0, 500, 50)), np.random.default_rng(0).integers(-9, 9, (10, 2))
+    )
     with torch.no_grad():
         wanted = learner.policy.get_distribution(learner.policy.obs_to_tensor(sight)[0]).distribution.probs
     assert torch.tensor(screen_logits(walker_weights(learner), sight)).softmax(1) == pytest.approx(

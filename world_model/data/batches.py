@@ -9,7 +9,7 @@ from ...bridge.io.errors import BadInput
 from ...envs.frames import HEIGHT, WIDTH
 from ..models.denoiser import SIGMA_MAX, SIGMA_MIN, Conditioning
 from ..models.model import WorldModel
-from .dataset import Dataset, Rows
+from .dataset import ClipDataset, Rows
 
 LOG_SIGMA_MEAN, LOG_SIGMA_DEVIATION = 1.0, 1.5
 NOISY_SHARE = 0.4  # of contexts get noise, so that the model bears its own errors
@@ -21,7 +21,7 @@ NOISE_BANK_SIZE = 256
 class BatchSampler:
     """Samples training transitions, augments their contexts, and computes the model's two losses."""
 
-    def __init__(self, dataset: Dataset, model: WorldModel) -> None:
+    def __init__(self, dataset: ClipDataset, model: WorldModel) -> None:
         self._dataset, self._model = dataset, model
         self._rows = dataset.transitions(held_out=False)
         if not len(self._rows):

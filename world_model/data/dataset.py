@@ -13,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import replace_file
-from ...envs.frames import HEIGHT, WIDTH, Stills
-from ...envs.start_state_cache import StartState, in_split, read_harvest
+from ...envs.frames import HEIGHT, WIDTH, Frames
+from ...envs.start_state_cache import StartState, in_split, read_start_states
 from .kinds import Button, OutcomeKind
 from .stepping import LabelledStill
 
@@ -64,15 +64,15 @@ class FrameContext(NamedTuple):
     Both are indexed [batch, CONTEXT, ...], oldest first.
     """
 
-    stills: Stills
+    stills: Frames
     buttons: NDArray[np.int64]
 
     @classmethod
-    def at_rest(cls, stills: Stills) -> "FrameContext":
+    def at_rest(cls, stills: Frames) -> "FrameContext":
         """Contexts that repeat one still each, as at the start of a clip."""
         return cls(stills[:, None].repeat(CONTEXT, 1), np.full((len(stills), CONTEXT), Button.NONE, np.int64))
 
-    def then(self, buttons: NDArray[np.int64], stills: Stills) -> "FrameContext":
+    def then(self, buttons: NDArray[np.int64], stills: Frames) -> "FrameContext":
         """The contexts one step later: the oldest still is dropped, and these are added."""
         return FrameContext(
             np.concatenate([self.stills[:, 1:], stills[:, None]], 1),
@@ -113,7 +113,7 @@ def read_index(folder: Path) -> ClipIndex:
         raise BadInput(f"{folder / INDEX} is damaged, or of another version. Collect again.") from None
 
 
-class Dataset:
+class ClipDataset:
     """A collected dataset, opened for reading.
 
     A row stands for a still, and for the transition that ends in it. Only the table of rows is in memory.
@@ -142,7 +142,7 @@ class Dataset:
             return rows[flags[rows - 1]]
         return rows[~(flags[self._before(rows)].any(1) | flags[rows])]
 
-    def stills(self, rows: Rows) -> Stills:
+    def stills(self, rows: Rows) -> Frames:
         """Decompresses the stills of these rows."""
         flat = rows.ravel()
         spans = zip(
@@ -164,7 +164,7 @@ class Dataset:
 
     def starts(self, world: int) -> list[StartState]:
         """The emulator states that were saved along a world's playthrough."""
-        if not (states := read_harvest(path := starts_file(self.folder, world))):
+        if not (states := read_start_states(path := starts_file(self.folder, world))):
             raise BadInput(f"{path} is missing, damaged or of another PyBoy. Collect again.")
         return states
 

@@ -7,7 +7,7 @@ from ...bridge.game import Game
 from ...bridge.geography import Position
 from ...bridge.snapshot import Mode
 from ...envs.emulator.machine import Emulator
-from ...envs.frames import Stills, settle, still_of
+from ...envs.frames import Frames, settle, to_frame
 from ...envs.session import EmulatorSession
 from ...envs.start_state_cache import StartState
 from .kinds import Button, GameStatus, OutcomeKind, kind_of
@@ -18,7 +18,7 @@ TAP = 6  # frames
 class LabelledStill(NamedTuple):
     """A still, with the press that led to it and its outcome. `Button.NONE` begins a clip."""
 
-    still: Stills
+    still: Frames
     button: Button
     kind: OutcomeKind
     position: Position
@@ -35,7 +35,7 @@ class StillLabeller:
         """The first still of a clip."""
         self.status = GameStatus.of(self._game)
         return LabelledStill(
-            still_of(self._emulator.screen()), Button.NONE, OutcomeKind.NOTHING, self.status.position
+            to_frame(self._emulator.screen()), Button.NONE, OutcomeKind.NOTHING, self.status.position
         )
 
     def after(self, button: Button) -> LabelledStill:

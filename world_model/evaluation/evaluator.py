@@ -15,10 +15,10 @@ from PIL.Image import Image
 
 from ...bridge.io.errors import BadInput
 from ...envs.frames import HEIGHT, WIDTH
-from ..data.dataset import CONTEXT, Dataset, Rows
+from ..data.dataset import CONTEXT, ClipDataset, Rows
 from ..data.kinds import OutcomeKind
 from ..models.model import WorldModel
-from ..scores import BreakingPoint, ContextScore, Evaluation, KindScore, RolloutScore, RoundTripScore
+from ..scores import BreakingPoint, ContextScore, KindScore, RolloutScore, RoundTripScore, WorldModelReport
 from .reader import EXPECTED, SCORED, ScreenChange, read_change
 from .rollouts import Rollout, roll_out, squared_error, with_room_for
 from .strips import strip, write_strips
@@ -41,7 +41,7 @@ class WorldModelEvaluator:
     """
 
     def __init__(
-        self, model: WorldModel, dataset: Dataset, samples: int, seed: int, euler_steps: int
+        self, model: WorldModel, dataset: ClipDataset, samples: int, seed: int, euler_steps: int
     ) -> None:
         self._model, self._dataset, self._samples, self._euler_steps = model, dataset, samples, euler_steps
         self._rng, self._rows = np.random.default_rng(seed), dataset.transitions(held_out=True)
@@ -49,7 +49,7 @@ class WorldModelEvaluator:
         if not len(self._starts) or not np.isin(dataset.kinds[self._rows], SCORED).any():
             raise BadInput(f"{dataset.folder} has no held-out clip of {HORIZONS[-1]} presses. Collect more.")
 
-    def evaluate(self, out: Path, on_progress: Callable[[int, int], None]) -> Evaluation:
+    def evaluate(self, out: Path, on_progress: Callable[[int, int], None]) -> WorldModelReport:
         """Returns the report, and writes film strips into `out`."""
         stages = iter(range(1, STAGES + 1))
 
@@ -83,7 +83,7 @@ class WorldModelEvaluator:
             error=_errors(self._roll(self._starts, STRIP_LENGTH, one_still=True)),
         )
         done()
-        return Evaluation(
+        return WorldModelReport(
             game=self._dataset.plan.game,
             held_out_worlds=self._dataset.plan.held_out_worlds,
             parameters=self._model.size,
@@ -230,7 +230,7 @@ class WorldModelEvaluator:
         return TIMED_PREDICTIONS / (time.perf_counter() - began)
 
 
-def round_trips(dataset: Dataset, doors: Rows) -> tuple[Rows, Rows]:
+def round_trips(dataset: ClipDataset, doors: Rows) -> tuple[Rows, Rows]:
     """Those of the doors after which the clip's next door leads back, and the presses between the two."""
     table, every = dataset.table, np.flatnonzero(dataset.kinds == OutcomeKind.DOOR)
     doors = doors[doors < every.max(initial=0)]

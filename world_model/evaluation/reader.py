@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...bridge.controls import Direction
-from ...envs.frames import CELL, HEIGHT, WHITE, WIDTH, Stills
+from ...envs.frames import CELL, HEIGHT, WHITE, WIDTH, Frames
 from ..data.kinds import OutcomeKind
 
 BOX_TOP = 48  # a text box covers the rows from here down
@@ -49,7 +49,7 @@ SCORED = (
 EXPECTED = {kind: ScreenChange(kind) for kind in SCORED} | {OutcomeKind.NOTHING: ScreenChange.SAME}
 
 
-def read_change(before: Stills, after: Stills) -> NDArray[np.int64]:
+def read_change(before: Frames, after: Frames) -> NDArray[np.int64]:
     """A `ScreenChange` for each pair."""
     old, new = before.astype(np.int8), after.astype(np.int8)
     shifts = [(-dy * CELL, -dx * CELL) for dx, dy in (*(way.offset for way in Direction), (0, 0))]

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ...envs.frames import WHITE, Stills
-from ..data.dataset import Dataset, FrameContext, Rows
+from ...envs.frames import WHITE, Frames
+from ..data.dataset import ClipDataset, FrameContext, Rows
 from ..models.model import EULER_STEPS, WorldModel
 
 
@@ -15,16 +15,16 @@ class Rollout(NamedTuple):
     """A batch of rollouts beside what really happened. Each field is indexed [start, step]."""
 
     rows: Rows
-    before: Stills  # the last still that the model was given, which is real after a correction
-    predicted: Stills
+    before: Frames  # the last still that the model was given, which is real after a correction
+    predicted: Frames
     kinds: NDArray[np.int64]  # as the head said
-    real: Stills
-    last_real: Stills  # the last real still that the model was given
+    real: Frames
+    last_real: Frames  # the last real still that the model was given
 
 
 def roll_out(
     model: WorldModel,
-    dataset: Dataset,
+    dataset: ClipDataset,
     starts: Rows,
     length: int,
     rng: Generator,
@@ -49,11 +49,11 @@ def roll_out(
     return Rollout(rows, *(np.stack(column, 1) for column in zip(*steps, strict=True)))
 
 
-def with_room_for(dataset: Dataset, rows: Rows, length: int) -> Rows:
+def with_room_for(dataset: ClipDataset, rows: Rows, length: int) -> Rows:
     """Those of the rows from which the clip goes on for this many presses."""
     return rows[dataset.clip_end[rows] - rows >= length]
 
 
-def squared_error(first: Stills, second: Stills) -> NDArray[np.float32]:
+def squared_error(first: Frames, second: Frames) -> NDArray[np.float32]:
     """The mean squared error of each still, with black 0 and white 1."""
     return np.square((first.astype(np.float32) - second) / WHITE).mean((-2, -1))

@@ -7,8 +7,8 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from ...bridge.io.files import replace_file
-from ...envs.frames import HEIGHT, WIDTH, Stills, as_bytes
-from ..data.dataset import Dataset
+from ...envs.frames import HEIGHT, WIDTH, Frames, as_bytes
+from ..data.dataset import ClipDataset
 from ..data.kinds import Button, OutcomeKind
 from .rollouts import Rollout
 
@@ -16,11 +16,11 @@ SCALE = 2
 GAP, LINE, MARGIN = 4, 14, 44  # pixels
 
 
-def enlarged(still: Stills) -> Image.Image:
+def enlarged(still: Frames) -> Image.Image:
     return Image.fromarray(as_bytes(still)).resize((SCALE * WIDTH, SCALE * HEIGHT), Image.Resampling.NEAREST)
 
 
-def strip(dataset: Dataset, rollout: Rollout, which: int) -> Image.Image:
+def strip(dataset: ClipDataset, rollout: Rollout, which: int) -> Image.Image:
     """The film strip of the rollout with the index `which`."""
     rows, across, down = rollout.rows[which], SCALE * WIDTH + GAP, SCALE * HEIGHT + GAP
     captions = [

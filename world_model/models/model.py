@@ -9,7 +9,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ...envs.frames import HEIGHT, WHITE, WIDTH, Stills
+from ...envs.frames import HEIGHT, WHITE, WIDTH, Frames
 from ..data.dataset import FrameContext
 from ..data.kinds import OutcomeKind
 from .denoiser import Conditioning, Denoiser
@@ -26,7 +26,7 @@ _ENCOUNTERS, _ENCOUNTER_LOGIT_PENALTY = [OutcomeKind.STOPPED, OutcomeKind.BATTLE
 class Prediction(NamedTuple):
     """A batch of predicted next stills, and the head's `OutcomeKind` for each."""
 
-    stills: Stills
+    stills: Frames
     kinds: NDArray[np.int64]
 
 
@@ -55,7 +55,7 @@ class WorldModel(nn.Module):
         """The array, on the model's device."""
         return torch.from_numpy(array).to(self.device)
 
-    def pixels(self, stills: Stills) -> Tensor:
+    def pixels(self, stills: Frames) -> Tensor:
         """Stills as the networks take them, from -1 to 1."""
         return self.tensor(stills).float().mul_(2 / WHITE).sub_(1)
 

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..demonstrations import WHOLE, Transitions
+from ..demonstrations import FLAT_OBSERVATION, Transitions
 
 Method: TypeAlias = Literal["cloning", "cql"]
 
@@ -53,7 +53,7 @@ def masked_logits(policy: Any, data: Transitions, rows: NDArray[np.intp]) -> Ten
         name: torch.as_tensor(column[rows], device=policy.device)
         for name, column in data.observations.items()
     }
-    features = policy.extract_features(parts.get(WHOLE, parts), policy.features_extractor)
+    features = policy.extract_features(parts.get(FLAT_OBSERVATION, parts), policy.features_extractor)
     logits = policy.action_net(policy.mlp_extractor.forward_actor(features))
     return logits.masked_fill(~torch.as_tensor(data.masks[rows], device=policy.device), MASKED)
 

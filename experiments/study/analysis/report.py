@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import jinja2
 
+from ....bridge.attribution import Failure
 from ....bridge.outcomes import Layer
 from ....bridge.snapshot import MILESTONES
 from ...evaluation.intervals import Estimate
 from ...settings import Settings
-from ....bridge.attribution import Failure
 from ..design import BUDGETS, Study, in_words
 from ..folder import StudyFolder
 from ..rows import Row

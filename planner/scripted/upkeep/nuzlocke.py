@@ -7,10 +7,10 @@ from functools import cached_property
 from ....bridge.creatures import Creature, Item, ItemRole, Status
 from ....bridge.facts import beaten, gone
 from ....bridge.geography import Thing, ThingKind
-from ....bridge.mechanics.grinding import refreshed, safe_grounds
+from ....bridge.mechanics.grinding import fully_healed, safe_training_areas
 from ....bridge.mechanics.party_health import TIRED, attack_pp, party_health, strongest
 from ....bridge.mechanics.remedies import carried, cure_for, free_places, potion_for
-from ....bridge.mechanics.risk import expected_team, peril
+from ....bridge.mechanics.risk import expected_team, faint_probability
 from ....bridge.nuzlocke.referee import highest_level
 from ....bridge.nuzlocke.team import wanted_species
 from ....bridge.subgoals import Buy, Catch, Heal, Subgoal, Train, Use, rested
@@ -89,7 +89,7 @@ class Precautions:
 
     def level_needed(self, least: int = 0) -> int:
         """The level to train to, within the cap: one more while a trainer ahead could kill the fighter."""
-        fighter, cap = refreshed(self._fighter), self._limits.level_cap
+        fighter, cap = fully_healed(self._fighter), self._limits.level_cap
         if any(
             fighter.level < highest_level(trainer) + MOST_LEAD
             and self._faint_probability(fighter, trainer) > self._acceptable_risk
@@ -111,8 +111,10 @@ class Precautions:
         Visited ones are preferred, since the way to another may hold a fight that is not in the atlas.
         """
         unseen = self._atlas.areas.keys() - self._seen
-        found = safe_grounds(self._now, self._atlas, self._rules, self._reach, unseen)
-        return sorted(found or safe_grounds(self._now, self._atlas, self._rules, self._reach), reverse=True)
+        found = safe_training_areas(self._now, self._atlas, self._rules, self._reach, unseen)
+        return sorted(
+            found or safe_training_areas(self._now, self._atlas, self._rules, self._reach), reverse=True
+        )
 
     def is_safe_to_challenge(self, trainer: str) -> bool:
         thing = self._atlas.things[trainer]
@@ -155,10 +157,10 @@ class Precautions:
 
     def _faint_probability(self, fighter: Creature, trainer: Thing) -> float:
         team = expected_team(trainer, self._rules, trainer.id in self._limits.leaders)
-        return peril(fighter, team, self._rules)
+        return faint_probability(fighter, team, self._rules)
 
     def _rest_would_help(self) -> bool:
-        fighter, fresh = self._fighter, refreshed(self._fighter)
+        fighter, fresh = self._fighter, fully_healed(self._fighter)
         return any(
             (danger := self._faint_probability(fighter, trainer)) > self._acceptable_risk
             and danger > self._faint_probability(fresh, trainer) + ACCEPTABLE_RISK

@@ -1,7 +1,7 @@
 """Whether a move is worth teaching to the creature that fights."""
 
 from ....bridge.creatures import Creature, Move, Rulebook
-from ....bridge.mechanics.matchups import Coach
+from ....bridge.mechanics.matchups import MovesetEvaluator
 
 WORTH_TEACHING = 0.02
 STRONG_MOVE = 80  # a move that can never be forgotten must have this power to go to the one who fights
@@ -12,4 +12,4 @@ def worth_teaching(fighter: Creature, move: Move, rules: Rulebook) -> bool:
         return False
     if any(known.name == move.name for known in fighter.moves) or (move.ability and move.power < STRONG_MOVE):
         return False
-    return Coach(rules).best_trade(fighter, move.name)[1] > WORTH_TEACHING
+    return MovesetEvaluator(rules).best_trade(fighter, move.name)[1] > WORTH_TEACHING

@@ -5,8 +5,8 @@ from itertools import chain
 
 from ....bridge.creatures import Item, ItemRole, Status
 from ....bridge.facts import Ability, knows
-from ....bridge.mechanics.grinding import grounds, opponents, refreshed
-from ....bridge.mechanics.matchups import toll
+from ....bridge.mechanics.grinding import fully_healed, opponents, training_areas
+from ....bridge.mechanics.matchups import expected_damage
 from ....bridge.mechanics.party_health import WORN_OUT, attack_pp, party_health, strongest
 from ....bridge.mechanics.remedies import carried, cure_for, potion_for, worth_holding
 from ....bridge.story import RouteStep
@@ -195,7 +195,7 @@ class Preparation:
     def _is_outmatched(self) -> bool:
         """Whether the step's trainer should win, even against the potions in the bag."""
         lead, thing = (
-            refreshed(self._lead),
+            fully_healed(self._lead),
             self._atlas.things.get(vars(self._step.subgoal).get("thing") or ""),
         )
         if thing is None or not thing.party:
@@ -204,7 +204,7 @@ class Preparation:
             min(item.amount, lead.max_hp / 2) * self._now.bag[item.name]
             for item in self._carried(ItemRole.HEAL)
         )
-        harm = toll(lead, [self._rules.typical(*one) for one in thing.party], self._rules)
+        harm = expected_damage(lead, [self._rules.typical(*one) for one in thing.party], self._rules)
         return harm > 0.9 * lead.max_hp + min(potions, 3 * lead.max_hp) / 2
 
     def _catch_up(self) -> Proposals:
@@ -215,7 +215,7 @@ class Preparation:
         if self._lead.level >= level or self._reach.to_subgoal(Train(level=level)) is None:
             return
         why = f"The next step calls for level {level}."
-        wild = max(grounds(self._now, self._atlas, self._rules, self._reach), default=(0.0, ""))[0]
+        wild = max(training_areas(self._now, self._atlas, self._rules, self._reach), default=(0.0, ""))[0]
         yield from self._challenges(wild, why)
         yield Train(level=self._lead.level + 1), why
 

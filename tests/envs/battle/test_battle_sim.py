@@ -8,10 +8,10 @@ from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common.env_checker import check_env as check_env_for_sb3
 from tallgrass.bridge.creatures import Effect, KnownMove, Status
 from tallgrass.bridge.snapshot import Mode
-from tallgrass.envs.battle.actions import FIRST_SWITCH, Other
-from tallgrass.envs.battle.environment import DAMAGE_COST, ITEM_COST, MOST_TURNS, TURN_COST, BattleSimEnv
-from tallgrass.envs.battle.invented import InventedRoster, InventedRulebook
-from tallgrass.envs.battle.observation import Observer
+from tallgrass.envs.battle.actions import FIRST_SWITCH, OtherAction
+from tallgrass.envs.battle.environment import DAMAGE_COST, ITEM_COST, MAX_TURNS, TURN_COST, BattleSimEnv
+from tallgrass.envs.battle.invented import InventedOpponents, InventedRulebook
+from tallgrass.envs.battle.observation import ObservationEncoder
 from tallgrass.envs.battle.scenarios import Scenario
 
 RULES = InventedRulebook(4)  # it has a move of every effect
@@ -59,7 +59,9 @@ def test_random_play_meets_every_action_and_ending_and_the_cache_changes_nothing
         observation, _ = env.reset(seed=seed)
         ends = ()
         while not any(ends):
-            afresh = Observer(env.scenario.rules).observe(env.arena.snapshot, env.scenario.goal, env.choices)
+            afresh = ObservationEncoder(env.scenario.rules).observe(
+                env.arena.snapshot, env.scenario.goal, env.choices
+            )
             assert observation in env.observation_space
             assert np.array_equal(observation, afresh)
             taken.add(action := rng.choice(offered(env)))
@@ -72,7 +74,7 @@ def test_random_play_meets_every_action_and_ending_and_the_cache_changes_nothing
 def test_healing_over_and_over_earns_nothing():
     sturdy = creature(Effect.NONE, hp=1, max_hp=9999)
     env = fighting([sturdy], creature(Effect.NONE, level=5), {"potion 20": 999})
-    steps = [env.step(Other.HEAL) for _ in range(MOST_TURNS)]
+    steps = [env.step(OtherAction.HEAL) for _ in range(MAX_TURNS)]
     assert env.arena.snapshot.party[0].hp > 1000
     assert all(reward < 0 and not over for _, reward, over, _, _ in steps)
     assert [step[3] for step in steps[-2:]] == [False, True]
@@ -82,7 +84,7 @@ def test_hp_that_was_healed_is_not_charged_for_twice():
     mine = creature(Effect.NONE, hp=500, max_hp=500)
     env = fighting([mine], creature(Effect.NONE, level=60, hp=9999, max_hp=9999), {"panacea": 20})
     earned, lowest = 0.0, mine.hp
-    for action in [0] + [Other.HEAL] * 20:
+    for action in [0] + [OtherAction.HEAL] * 20:
         earned += env.step(action)[1]
         lowest = min(lowest, env.arena.snapshot.party[0].hp)
     assert not env.arena.snapshot.bag
@@ -94,12 +96,12 @@ def test_masks_leave_out_what_the_game_would_refuse():
     spent = replace(mine, moves=(mine.moves[0]._replace(pp=0), mine.moves[1]))
     bag = {"potion 20": 1, "cure": 1, "ball 1": 1, "reviver": 1}
     env = fighting([spent, replace(mine, hp=0), mine], foe, bag, "catch")
-    assert offered(env) == [1, FIRST_SWITCH + 2, Other.REVIVE]
+    assert offered(env) == [1, FIRST_SWITCH + 2, OtherAction.REVIVE]
     before = env.arena.snapshot
-    assert env.step(Other.FLEE)[1] < 0
+    assert env.step(OtherAction.FLEE)[1] < 0
     assert env.arena.snapshot == before
     env = fighting([replace(mine, hp=5, status=Status.BURNED)], foe, bag, "catch", trainer=None)
-    assert offered(env) == [0, 1, Other.HEAL, Other.CURE, Other.THROW, Other.FLEE]
+    assert offered(env) == [0, 1, OtherAction.HEAL, OtherAction.CURE, OtherAction.THROW, OtherAction.FLEE]
 
 
 @pytest.mark.parametrize(("goal", "success"), [("win", True), ("survive", False)])
@@ -129,6 +131,6 @@ def test_a_slow_move_gives_the_foe_two_turns(effect, turns):
 def test_held_out_worlds_are_others():
     def worlds(held_out):
         random = Random(0)
-        return {InventedRoster(held_out).pick(random, False)[0].species["species 0"] for _ in range(60)}
+        return {InventedOpponents(held_out).pick(random, False)[0].species["species 0"] for _ in range(60)}
 
     assert worlds(False).isdisjoint(worlds(True))

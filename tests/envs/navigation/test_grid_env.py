@@ -9,8 +9,8 @@ from tallgrass.bridge.geography import Tile
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.envs.navigation.grid_env import SPARE_STEPS, WANDER_RADIUS, NavigateGridEnv
 from tallgrass.envs.navigation.grid_layouts import LAYOUTS
-from tallgrass.envs.navigation.grid_rules import landings
-from tallgrass.envs.navigation.grid_tasks import CENTRE, GridSettings, GridTask, draw_task
+from tallgrass.envs.navigation.grid_rules import move_destinations
+from tallgrass.envs.navigation.grid_tasks import CENTRE, GridSettings, GridTask, sample_task
 from tallgrass.envs.navigation.observation import WAIT, terrain_planes
 from tallgrass.executor.navigation.astar import cheapest_moves
 
@@ -55,7 +55,7 @@ def test_astar_pays_exactly_the_cheapest_cost_while_everyone_stands_still(layout
 
 def test_generated_tasks_hold_every_role_and_long_detours():
     rng = np.random.default_rng(0)
-    views = [draw_task(rng, GridSettings()).view for _ in range(300)]
+    views = [sample_task(rng, GridSettings()).view for _ in range(300)]
     assert np.any([terrain_planes(view) for view in views], axis=(0, 2, 3)).all()
     assert max(len(cheapest_moves(view)) for view in views) > 35
 
@@ -63,24 +63,24 @@ def test_generated_tasks_hold_every_role_and_long_detours():
 def test_a_task_keeps_to_its_subgoal_distance_and_hazards():
     rng = np.random.default_rng(0)
     for _ in range(20):
-        task = draw_task(rng, GridSettings(subgoals=["talk_to"], distance=(4, 6), hazards=["people"]))
+        task = sample_task(rng, GridSettings(subgoals=["talk_to"], distance=(4, 6), hazards=["people"]))
         (x, y), view = task.view.waypoint, task.view
         assert 4 <= task.cheapest <= 6
         assert 1 in [abs(x - u) + abs(y - v) for v, u in np.argwhere(view.people)]
         assert not terrain_planes(view)[1:-1].any()
-        view = draw_task(rng, GridSettings(subgoals=["train"])).view
+        view = sample_task(rng, GridSettings(subgoals=["train"])).view
         assert view.tiles[view.waypoint[::-1]] == Tile.GRASS
 
 
 def test_settings_that_no_task_meets_are_refused(monkeypatch):
     monkeypatch.setattr("tallgrass.envs.navigation.grid_tasks.MAX_ATTEMPTS", 20)
     with pytest.raises(BadInput, match="subgoals, hazards"):
-        draw_task(np.random.default_rng(0), GridSettings(subgoals=["train"], hazards=[]))
+        sample_task(np.random.default_rng(0), GridSettings(subgoals=["train"], hazards=[]))
 
 
 def test_the_vector_form_repeats_the_single_one_step_for_step():
     rng = np.random.default_rng(0)
-    tasks = [draw_task(rng, GridSettings(crowd=0.1, wanderers=0, distance=(1, 12))) for _ in range(24)]
+    tasks = [sample_task(rng, GridSettings(crowd=0.1, wanderers=0, distance=(1, 12))) for _ in range(24)]
     vector = gymnasium.make_vec("tallgrass.envs:NavigateGrid-v0", len(tasks), render_mode="ansi")
     singles = dict(enumerate(NavigateGridEnv(render_mode="ansi") for _ in tasks))
     vector.reset(seed=0, options={"tasks": tasks})
@@ -147,7 +147,7 @@ def test_wanderers_keep_to_free_ground_near_home():
     for _ in range(SPARE_STEPS):
         env.step(WAIT)
         assert env.view.people.sum() == 2
-        assert env.action_masks()[:WAIT].tolist() == (landings(env.view)[:, 2] >= 0).tolist()
+        assert env.action_masks()[:WAIT].tolist() == (move_destinations(env.view)[:, 2] >= 0).tolist()
         seen |= {(x, y) for y, x in np.argwhere(env.view.people).tolist()}
     assert len(seen) > 3
     assert env.view.player not in seen

@@ -16,7 +16,7 @@ from tallgrass.bridge.creatures import (
 )
 from tallgrass.bridge.facts import Ability
 from tallgrass.bridge.geography import Position
-from tallgrass.bridge.mechanics.matchups import Coach
+from tallgrass.bridge.mechanics.matchups import MovesetEvaluator
 from tallgrass.bridge.snapshot import Aim, Battle, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from tallgrass.executor.battle.battlers import make_battler
 
@@ -135,7 +135,7 @@ def test_it_weakens_what_it_would_catch_and_never_knocks_it_out():
 
 
 def test_the_move_to_forget_keeps_coverage_and_abilities():
-    coach, pupil = Coach(Rules()), creature("CHOP", "SPARK", "HIT", "TAP")
+    coach, pupil = MovesetEvaluator(Rules()), creature("CHOP", "SPARK", "HIT", "TAP")
     place, gain = coach.best_trade(pupil, "SLAM")
     assert place == 3 and gain > 0
     assert coach.best_trade(creature("CHOP", "SPARK", "HIT", "SLAM"), "TAP")[1] < 0

@@ -19,7 +19,7 @@ from tallgrass.executor.navigation.weights import load_weights
 from tallgrass.executor.training.algorithms.ppo import PPOLearner
 from tallgrass.executor.training.curriculum import RewardStage, load_curriculum, parse_curriculum
 from tallgrass.executor.training.samplers import ListSampler, RehearsalSampler
-from tallgrass.executor.training.sharded_env import ShardedEnv
+from tallgrass.executor.training.sharded_env import ShardedVectorEnv
 from tallgrass.executor.training.trainer import BOARD, PLOT, POLICY, train_policy
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -68,7 +68,7 @@ def test_ppo_makes_a_hesitant_policy_surer_of_the_right_move():
     # The rate that moves the action head this quickly would wreck the costs.
     policy.value_iteration.requires_grad_(False)
     settings = {"envs": 16, "steps": 32, "batch": 64, "learning_rate": 0.02}
-    env = ShardedEnv(partial(NavigateGridEnv, layouts=["town"]), 16, workers=1)
+    env = ShardedVectorEnv(partial(NavigateGridEnv, layouts=["town"]), 16, workers=1)
     learner = PPOLearner(RewardStage(name="", rounds=4, **settings), policy, env, vf_coef=0.05)
 
     def chance_of_the_right_move():

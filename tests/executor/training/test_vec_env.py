@@ -7,7 +7,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from stable_baselines3.common.vec_env import DummyVecEnv
 from tallgrass.envs.navigation.grid_env import NavigateGridEnv
 from tallgrass.envs.navigation.observation import WAIT
-from tallgrass.executor.training.sharded_env import ShardedEnv
+from tallgrass.executor.training.sharded_env import ShardedVectorEnv
 from tallgrass.executor.training.vec_env import SB3VecEnv
 
 make = partial(NavigateGridEnv, distance=(1, 2), crowd=0)
@@ -16,7 +16,7 @@ make = partial(NavigateGridEnv, distance=(1, 2), crowd=0)
 @pytest.mark.parametrize(
     "vectorise",
     [
-        lambda: ShardedEnv(make, 3, workers=1),
+        lambda: ShardedVectorEnv(make, 3, workers=1),
         lambda: SyncVectorEnv([make] * 3, autoreset_mode=AutoresetMode.SAME_STEP),
     ],
     ids=["ours", "gymnasium's"],

@@ -7,7 +7,7 @@ import pytest
 from tallgrass.bridge.controls import Direction, Press, hold, wait
 from tallgrass.bridge.creatures import Status
 from tallgrass.bridge.snapshot import Fight, Flee, Mode, Switch, UseItem
-from tallgrass.envs.battle.actions import Other
+from tallgrass.envs.battle.actions import OtherAction
 from tallgrass.experiments.demonstrations.battles import battle_episodes
 from tallgrass.experiments.demonstrations.decoding import BattleDecoder, StepDecoder
 from tallgrass.experiments.demonstrations.walks import walk_episodes
@@ -50,7 +50,7 @@ def dither(session, rng):
     healthy = session.game.snapshot().battle.mine.status is Status.NONE
     corner = rng.choice(list(CORNERS)[not healthy :])
     tap(session, rng, *CORNERS[corner], "a", *rng.choices(["up", "down"], k=rng.randint(0, 2)), "b")
-    assert session.read_on(lambda mode: mode is Mode.COMMAND)
+    assert session.advance_until(lambda mode: mode is Mode.COMMAND)
 
 
 def test_every_choice_is_recovered_and_makes_the_environment_s_own_episode(cartridge):
@@ -68,12 +68,12 @@ def test_every_choice_is_recovered_and_makes_the_environment_s_own_episode(cartr
                 if session.game.mode() is Mode.COMMAND and rng.random() < 0.3:
                     dither(session, rng)
                 attacks = [number for number, one in env.choices.items() if isinstance(one, Fight)]
-                tired = len(made) > 1 and Other.FLEE in env.choices
-                numbers.append(Other.FLEE if tired else rng.choice(list(env.choices) + 2 * attacks))
+                tired = len(made) > 1 and OtherAction.FLEE in env.choices
+                numbers.append(OtherAction.FLEE if tired else rng.choice(list(env.choices) + 2 * attacks))
                 made.append(env.choices[numbers[-1]])
                 _, reward, over, _, info = env.step(numbers[-1])
                 rewards.append(reward)
-            session.read_on(lambda _: not session.game.in_battle())
+            session.advance_until(lambda _: not session.game.in_battle())
             observed = battle_decoder.battles[-1]
             assert observed.result == info["result"] and len(observed.turns) == len(made)
             for turn, action in zip(observed.turns, made, strict=True):
@@ -100,7 +100,7 @@ def test_a_move_that_was_reordered_keeps_the_place_that_the_observation_gave_it(
         env.reset(seed=0)
         first, second, *_ = session.game.snapshot().battle.mine.moves
         tap(session, rng, "a", "select", "down", "select", "a")
-        session.read_on(lambda mode: mode in (Mode.COMMAND, Mode.REPLACE, Mode.FREE))
+        session.advance_until(lambda mode: mode in (Mode.COMMAND, Mode.REPLACE, Mode.FREE))
         assert [move.name for move in session.game.snapshot().party[0].moves[:2]] == [second.name, first.name]
         assert session.game.snapshot().party[0].moves[0].pp == second.pp - 1
         assert [turn.action for turn in battle_decoder.battles[0].turns] == [Fight(1)]

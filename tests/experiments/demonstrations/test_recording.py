@@ -14,7 +14,7 @@ from pyboy.utils import WindowEvent
 from tallgrass.envs.emulator import window
 from tallgrass.envs.emulator.input_log import read_presses
 from tallgrass.experiments.api import Settings, play, replay
-from tallgrass.experiments.demonstrations import sitting
+from tallgrass.experiments.demonstrations import interactive
 from tallgrass.experiments.replay.seeker import ReplaySeeker
 from tallgrass.experiments.run.folder import RunFolder
 
@@ -34,8 +34,8 @@ def post_key(key, down):
 def keyboard(monkeypatch):
     """Key events to post, by the number of the window's look at them. The clock does not wait."""
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    clock, look, script = sitting.RealtimeClock, window.PlayWindow.buttons, {}
-    monkeypatch.setattr(sitting, "RealtimeClock", lambda run: clock(run, sleep=lambda _: None))
+    clock, look, script = interactive.RealtimeClock, window.PlayWindow.buttons, {}
+    monkeypatch.setattr(interactive, "RealtimeClock", lambda run: clock(run, sleep=lambda _: None))
 
     def buttons(self):
         self.looks = getattr(self, "looks", -1) + 1

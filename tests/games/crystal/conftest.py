@@ -1,9 +1,9 @@
 import pytest
-from support.crystal_stage import Stage
+from support.crystal_stage import CrystalRig
 
 
 @pytest.fixture
 def rig(crystal_image):
-    staged = Stage(crystal_image)
+    staged = CrystalRig(crystal_image)
     yield staged
     staged.machine.close()

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from support.crystal_stage import START_DAY, Stage
+from support.crystal_stage import START_DAY, CrystalRig
 from tallgrass.bridge.facts import gone
 from tallgrass.bridge.geography import Tile
 from tallgrass.bridge.outcomes import Cause
@@ -118,7 +118,7 @@ def test_blackthorn_s_gym_stays_shut_until_the_radio_tower_is_freed(rig):
 
 
 def test_a_guard_that_no_backbone_told_of_is_learned(crystal_image):
-    rig = Stage(crystal_image, knows_gates=False)
+    rig = CrystalRig(crystal_image, knows_gates=False)
     rig.hero()
     rig.warp("mahogany-town", 16, 9)
     outcome = rig.do(GoTo(area="route-44"))

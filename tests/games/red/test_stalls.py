@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from support.red_stage import Stage
+from support.red_stage import RedRig
 from tallgrass.bridge.geography import Position
 from tallgrass.bridge.outcomes import Cause
 from tallgrass.bridge.snapshot import Mode
@@ -109,7 +109,7 @@ def test_an_evolution_is_let_through(rig):
 
 
 def test_an_unknown_guard_is_learned_with_his_words(red_image):
-    rig = Stage(red_image, knows_gates=False)
+    rig = RedRig(red_image, knows_gates=False)
     rig.warp("route-5-gate", 2, outside="route-5")
     outcome = rig.do(GoTo(area="route-5-gate", cell=(3, 4)))
     assert outcome.cause is Cause.TURNED_BACK and "thirsty" in outcome.detail

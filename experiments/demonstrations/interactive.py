@@ -44,7 +44,7 @@ def record(
             return _play_in_window(recorder, window, settings.max_frames, stop)
 
 
-def record_on(
+def resume_recording(
     run: Path,
     moved_to: Path | None,
     scale: int,
