@@ -98,7 +98,7 @@ def test_a_restored_random_walker_goes_on_as_the_first_would():
 
 def test_playing_imports_no_torch():
     script = (
-        "import sys, gymnasium; from tallgrass.executor.walkers import make_walker;"
+        "import sys, gymnasium; from tallgrass.executor.navigation.walkers import make_walker;"
         "env = gymnasium.make('tallgrass.envs:NavigateGrid-v0').unwrapped; env.reset(seed=0);"
         "assert make_walker('learned', 0).choose(env.view) is not None; assert 'torch' not in sys.modules"
     )

@@ -12,7 +12,7 @@ from ...console.conftest import browser  # noqa: F401
 
 PLANNERS = """
 import os, pathlib, time
-from tallgrass.planner.explorer import Explorer
+from tallgrass.planner.scripted.explorer import Explorer
 
 class Raises(Explorer):
     def decide(self, situation):
