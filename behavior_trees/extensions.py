@@ -66,4 +66,6 @@ class Extension:
         )
 
     def __add__(self, other: "Extension") -> "Extension":
-        return Extension(self.branches + other.branches, self.kinds + other.kinds)
+        """Both together. What two modules share, since one imports it from the other, counts once."""
+        branches, kinds = self.branches + other.branches, self.kinds + other.kinds
+        return Extension(tuple(dict.fromkeys(branches)), tuple(dict.fromkeys(kinds)))

@@ -1,4 +1,4 @@
-"""Failure attribution: which layer is at fault for each failed subgoal.
+"""ChargedFailure attribution: which layer is at fault for each failed subgoal.
 
 `charged_layer` goes by the cause that the tree named at that moment. `charge_failures` reads a run's whole
 log, and so can correct that verdict and find subgoals that worked and were wasted.
@@ -38,7 +38,7 @@ _Charge: TypeAlias = tuple[Layer, str, str]  # with the cause, and details
 
 
 @dataclass
-class Failure:
+class ChargedFailure:
     """A failed or wasted subgoal, with the layer that it is charged to."""
 
     frame: int  # on which the subgoal ended
@@ -55,7 +55,7 @@ def charged_layer(outcome: Outcome) -> Layer | None:
     return Layer.PLANNER if outcome.hopeless else CHARGED_TO.get(outcome.cause)
 
 
-def charge_failures(events: Iterable[dict[str, Any]]) -> list[Failure]:
+def charge_failures(events: Iterable[dict[str, Any]]) -> list[ChargedFailure]:
     """The failures of a run, in order, from the events in its log."""
     attributor, before = _Attributor(), {}
     for event in events:
@@ -88,7 +88,7 @@ def _was_refused(outcome: Outcome) -> bool:
 class _OpenFailure:
     """A failure whose subgoal has not worked since, with the counts at that time."""
 
-    failure: Failure
+    failure: ChargedFailure
     subgoal: Subgoal
     context: tuple[int, int]
     deeds: int
@@ -102,7 +102,7 @@ class _Attributor:
         self.chosen: SubgoalChosen | None = None
         self.answer_ignored = False  # during that subgoal, a question came straight back after its answer
         self.battles = 0
-        self.failures: list[Failure] = []
+        self.failures: list[ChargedFailure] = []
         self._facts, self._reached, self._words = set[str](), set[str](), set[str]()
         self._deeds = 0  # subgoals that worked, and had facts as their test
         self._blackouts = 0
@@ -136,7 +136,7 @@ class _Attributor:
         self._reached.update(GoTo(area=said.area).key for said in outcome.conversations)
         if finding is not None:
             layer, cause, detail = finding
-            failure = Failure(
+            failure = ChargedFailure(
                 frame, outcome.frames, layer, cause, chosen.label if chosen else meant.key, detail
             )
             self.failures.append(failure)

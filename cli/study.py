@@ -140,5 +140,5 @@ def _print_result(result: "StudyResult", folder: Path) -> None:
         line = f"{arm.label:<{width}}  {arm.reached:>3} of {arm.runs} {frames:>12} frames  {crashed}{verdict}"
         print(printable(line.rstrip()))
     if result.played:
-        print(f"Played {result.played:,} runs in {result.play_seconds:,.1f} s.")
+        print(f"Played {result.played:,} run{'s' * (result.played > 1)} in {result.play_seconds:,.1f} s.")
     print(f"The report is {shlex.quote(printable(str(folder / 'report.html')))}")

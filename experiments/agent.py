@@ -20,6 +20,7 @@ from ..executor.pathfinding.router import Router
 from ..games.adapters import ResumableGame
 from ..games.cartridge import Cartridge
 from ..games.notes import notes_on
+from ..planner.knowledge import known_gates
 from ..planner.registry import make_planner_runner
 from ..planner.runtime.runner import PlannerRunner
 from .faults import FaultyTreeRunner, planner_faults
@@ -35,7 +36,7 @@ class Agent:
     tree: TreeRunner
     planner_runner: PlannerRunner
     router: Router
-    bound: NuzlockeGame | None = None  # what the layers see of the game under Nuzlocke rules
+    nuzlocke_game: NuzlockeGame | None = None  # what the layers see of the game under Nuzlocke rules
 
     def state(self) -> dict[str, Any]:
         # The keys are those of stored checkpoints.
@@ -44,12 +45,12 @@ class Agent:
             "pilot": self.tree.state(),
             "director": self.planner_runner.state(),
         }
-        return state | ({"nuzlocke": self.bound.state()} if self.bound else {})
+        return state | ({"nuzlocke": self.nuzlocke_game.state()} if self.nuzlocke_game else {})
 
     def restore(self, state: dict[str, Any]) -> None:
         self.game.restore(state["game"])
-        if self.bound:
-            self.bound.restore(state["nuzlocke"])
+        if self.nuzlocke_game:
+            self.nuzlocke_game.restore(state["nuzlocke"])
         self.tree.restore(state["pilot"])
         self.planner_runner.restore(state["director"])
 
@@ -68,13 +69,12 @@ def assemble_agent(
     if isinstance(walker, ScreenWalker):
         walker.screen, adapted = machine.screen, cast(ResumableGame, SettlingGame(adapted))
     clauses = clauses_of(settings.rules, settings.clauses)
-    bound = None if clauses is None else NuzlockeGame(adapted, machine, clauses, record)
-    game = cast(Game, bound or adapted)
-    gates = () if settings.knowledge == "none" else game.story.backbone.gates
-    router = Router(game.atlas, gates)
+    nuzlocke_game = None if clauses is None else NuzlockeGame(adapted, machine, clauses, record)
+    game = cast(Game, nuzlocke_game or adapted)
+    router = Router(game.atlas, known_gates(game, settings.knowledge))
     fallback = None if settings.no_fallback else AStarWalker()
-    battler = make_battler(settings.battle, game.rulebook, settings.seed, careful=bound is not None)
-    rules = bound and NuzlockeRules(bound)
+    battler = make_battler(settings.battle, game.rulebook, settings.seed, careful=nuzlocke_game is not None)
+    rules = nuzlocke_game and NuzlockeRules(nuzlocke_game)
     faulty = settings.lose_plans or settings.fail_subgoals or settings.drop_presses
     make_tree = partial(FaultyTreeRunner, settings) if faulty else TreeRunner
     tree = make_tree(
@@ -102,7 +102,7 @@ def assemble_agent(
         option_sources=additions.option_sources,
     )
     tree.set_tactics(planner_runner.battle_planner)
-    return Agent(adapted, tree, planner_runner, router, bound)
+    return Agent(adapted, tree, planner_runner, router, nuzlocke_game)
 
 
 def check_agent(settings: Settings, cartridge: Cartridge) -> None:

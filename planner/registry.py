@@ -14,13 +14,13 @@ from ..bridge.mailbox import Clock, Mailbox
 from ..bridge.subgoals import BuiltInSubgoal, CustomSubgoal
 from .base import Briefing, Decision, Knowledge, Planner, Situation
 from .config import ModelOptions, PlannerOptions
+from .knowledge import load_guide
 from .llm.battle_planner import LLMBattlePlanner
 from .llm.config import REPLAY, is_served
 from .llm.menu_planner import LLMMenuPlanner
 from .llm.pool import ModelPool
 from .llm.prompting.prompt import Prompter
 from .llm.prompting.templates import Templates
-from .memory.guide import Guide
 from .options import OptionSource
 from .runtime.features import PlanFault, PlannerFeatures
 from .runtime.runner import PlannerRunner, Planners
@@ -109,13 +109,11 @@ def make_planner_runner(
     `notes` is the guide that comes with the game. Once `interrupted` is true, no model is waited for.
     """
     knowledge = Knowledge(options.knowledge)
-    if options.guide and knowledge is not Knowledge.GUIDE:
-        raise BadInput("--guide needs --knowledge guide.")
     if options.no_ladder and options.advisor:
         raise BadInput("The advisor is a rung of the ladder, so --advisor cannot go with --no-ladder.")
     if options.no_journal and options.memory:
         raise BadInput("A memory is read through the journal, so --memory cannot go with --no-journal.")
-    guide = Guide(notes, options.guide) if knowledge is Knowledge.GUIDE else None
+    guide = load_guide(knowledge, notes, options.guide)
     briefing = Briefing.of(game, knowledge, options.seed, guide, option_sources=option_sources)
     factory = PlannerFactory(options)
     if options.planner == "walkthrough":

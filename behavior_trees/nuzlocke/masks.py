@@ -38,7 +38,7 @@ def rule_violation(subgoal: Subgoal, game: NuzlockeGame) -> str | None:
 
 
 def is_forbidden(action: BattleAction, now: Snapshot, rules: Rulebook) -> bool:
-    """`now` is a bound snapshot, which shows what is left to choose from."""
+    """`now` is a masked snapshot, which shows what is left to choose from."""
     assert now.battle is not None
     match action:
         case Switch(member):

@@ -110,7 +110,9 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
         yield "overruled", _tally(summary.overruled)
     yield "decisions", _tally(summary.decisions) + _planners_share(summary)
     if summary.model_calls or summary.planner_wait_frames:
-        yield "planner", f"{summary.model_calls:,} model calls; waited {summary.planner_wait_frames:,} frames"
+        dropped = f", {summary.dropped_calls:,} of them dropped by a resume" if summary.dropped_calls else ""
+        waited = f"waited {summary.planner_wait_frames:,} frames"
+        yield "planner", f"{summary.model_calls:,} model calls{dropped}; {waited}"
     if summary.model_calls:
         mean = summary.model_seconds / summary.model_calls
         known = {part: count for part, count in summary.model_tokens.items() if count is not None}
@@ -135,7 +137,8 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
     if summary.stopped_by == "reply":
         yield (
             "to go on",
-            f"{resume_command}; with --planner-fallback explorer, the explorer decides in its place",
+            f"{resume_command}; --reply-tokens N allows longer replies, and with --planner-fallback explorer "
+            "the explorer decides in the model's place",
         )
     elif summary.outcome in ("stopped", "failed"):
         yield "to go on", resume_command

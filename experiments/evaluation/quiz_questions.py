@@ -58,7 +58,7 @@ def world_of(seed: int, knowledge: Knowledge) -> tuple[Briefing, Router]:
     """
     if knowledge is Knowledge.NONE:
         full, router = world_of(seed, Knowledge.BACKBONE)
-        return Briefing(full.atlas, full.rulebook, full.goal), router
+        return full.limited_to(knowledge), router
     cartridge = load_cartridge(None, seed)
     with closing(Emulator(cartridge.image)) as emulator:
         briefing = Briefing.of(cartridge.adapter.make_game(cartridge.image, emulator, seed))

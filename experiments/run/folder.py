@@ -32,6 +32,7 @@ class RunFolder:
         self.inputs = path / "inputs.csv"
         self.checksums = path / "checksums.csv"
         self.events = path / "events.jsonl"
+        self.dropped_calls = path / "dropped_calls.jsonl"
         self.keyframes = path / "keyframes.bin"
         self.checkpoint = path / "checkpoint.zip"
         self.start_state = path / "start.state"

@@ -19,6 +19,7 @@ from ...games.cartridge import Cartridge
 from ...planner.llm.errors import CapReached, ModelError
 from ..agent import assemble_agent
 from .checkpoints import Checkpointer
+from .dropped_calls import keep_dropped_calls, read_dropped_calls
 from .folder import RunFolder
 from .logs import RunLogs
 from .loop import AgentController, main_loop
@@ -101,6 +102,7 @@ class Playthrough:
     def run(self) -> Summary:
         """Plays until the run ends. The caller holds the folder's lock."""
         folder, emulator = self._folder, self._emulator
+        keep_dropped_calls(folder, self._before.events_bytes)
         with closing(emulator), closing(RunLogs(folder, emulator, self._before)) as self._logs:
             self._setup_seconds = self._before.setup_seconds + time.perf_counter() - self._began
             if emulator.frame:
@@ -165,10 +167,10 @@ class Playthrough:
 
     def _before_round(self) -> RunOutcome | None:
         """The only place where a run can be saved. An end anywhere else leaves the last checkpoint."""
-        settings, bound = self._settings, self._agent.bound
+        settings, nuzlocke_game = self._settings, self._agent.nuzlocke_game
         while settings.until not in self._milestones.won and not self._stop.is_set():
             self._round_began = frame = self._emulator.frame
-            if bound and bound.lost:
+            if nuzlocke_game and nuzlocke_game.lost:
                 return "lost"
             if frame >= settings.max_frames:
                 self._checkpointer.save()
@@ -260,7 +262,7 @@ class Playthrough:
             interventions=self._interventions,
             assisted=is_assisted(self._interventions, self._settings.clock),
             wram_sha256=self._emulator.wram_sha256(),
-            **agent_fields(self._agent),
+            **agent_fields(self._agent, list(read_dropped_calls(self._folder))),
         )
 
     def _on_time_share(self) -> float | None:

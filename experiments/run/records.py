@@ -76,6 +76,7 @@ class Summary(Record):
     setup_seconds: float  # the part of `wall_seconds` before the first frame of each play or resume
     planner_wait_frames: int
     model_calls: int
+    dropped_calls: int = 0  # those of them that a resume went back on
     model_tokens: dict[str, int | None] = {}  # of prompts, and of replies; None if a server did not say
     model_cost: float | None = None  # US dollars; None without prices or usage
     model_seconds: float = 0.0  # of all calls together

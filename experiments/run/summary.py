@@ -1,24 +1,30 @@
 """The agent's part of summary.json."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from ...bridge.events import ModelCall
 from ..agent import Agent
 from .records import usage_fields
 
 
-def agent_fields(agent: Agent) -> dict[str, Any]:
+def agent_fields(agent: Agent, dropped_calls: Sequence[ModelCall]) -> dict[str, Any]:
     """The fields of a `Summary` that say which layer did what."""
-    planner_runner, steps, bound = agent.planner_runner, dict(agent.tree.steps), agent.bound
+    planner_runner, steps, nuzlocke_game = agent.planner_runner, dict(agent.tree.steps), agent.nuzlocke_game
+    usage = planner_runner.usage.model_copy()
+    for call in dropped_calls:
+        usage.add(call)
     return {
         "planner_wait_frames": planner_runner.wait_frames,
-        **usage_fields(planner_runner.usage),
+        **usage_fields(usage),
+        "dropped_calls": len(dropped_calls),
         "rungs": planner_runner.rungs,
         "decisions": dict(planner_runner.decisions),
         "attacks": planner_runner.battle_planner.attacks if planner_runner.battle_planner else {},
         "steps": steps,
         "policy_share": share(steps["policy"], steps["fallback"]),
-        "nuzlocke": bound and bound.referee.ledger.tally,
-        "overruled": bound.overruled if bound else {},
+        "nuzlocke": nuzlocke_game and nuzlocke_game.referee.ledger.tally,
+        "overruled": nuzlocke_game.overruled if nuzlocke_game else {},
     }
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...bridge.attribution import Failure, charge_failures
+from ...bridge.attribution import ChargedFailure, charge_failures
 from ...bridge.io.errors import BadInput
 from ...bridge.outcomes import Cause, Layer
 from ...bridge.snapshot import MILESTONES
@@ -49,7 +49,7 @@ class Row:
     cause: str  # why it is stuck, crashed, or ended before its frames were spent
     milestones: dict[str, int]
     last_subgoal: str
-    failures: list[Failure]
+    failures: list[ChargedFailure]
     counts: dict[str, float | None]  # the same keys in every row; None where a server did not say
     summary: Summary | None  # None for a run that left none
     decisions: Counter[str] = field(default_factory=Counter)  # by who made them
@@ -89,7 +89,7 @@ def read_row(job: Job, run: Path, code: str) -> Row:
         milestones={event["name"]: event["frame"] for event in events if event["event"] == "milestone"},
         last_subgoal=labels[-1] if labels else "",
         failures=failures,
-        counts=_count(events, failures, summary),
+        counts=_count(events, failures, summary) | _model_counts(events, folder),
         summary=summary,
         decisions=decisions,
         attacks=attacks,
@@ -169,15 +169,10 @@ def _models(job: Job, folder: RunFolder) -> dict[str, ServedModel]:
 
 
 def _count(
-    events: Sequence[dict[str, Any]], failures: Sequence[Failure], summary: Summary | None
+    events: Sequence[dict[str, Any]], failures: Sequence[ChargedFailure], summary: Summary | None
 ) -> dict[str, float | None]:
     kinds = Counter(event["event"] for event in events)
     layers, causes = Counter(one.layer for one in failures), Counter(one.cause for one in failures)
-    calls = [event for event in events if event["event"] == "model_call"]
-    replies = [call for call in calls if call["reply"] is not None]
-    # Older runs logged usage that was not reported as 0, and no prompt is empty.
-    has_usage = all(call["prompt_tokens"] and call["reply_tokens"] is not None for call in replies)
-    has_cost = all(call.get("cost") is not None for call in replies)
     return {
         "subgoals": kinds["subgoal"],
         **{f"{layer.name.lower()}_failures": layers[layer] for layer in Layer},
@@ -187,7 +182,21 @@ def _count(
         "fallback_steps": summary.steps.get("fallback", 0) if summary else 0,
         "policy_steps": summary.steps.get("policy", 0) if summary else 0,
         "idle_frames": summary.planner_wait_frames if summary else 0,
+    }
+
+
+def _model_counts(events: Sequence[dict[str, Any]], folder: RunFolder) -> dict[str, float | None]:
+    dropped = list(_events(folder.dropped_calls))
+    calls = [event for event in events if event["event"] == "model_call"] + dropped
+    replies = [call for call in calls if call["reply"] is not None]
+    # Older runs logged usage that was not reported as 0, and no prompt is empty.
+    has_usage = all(call["prompt_tokens"] and call["reply_tokens"] is not None for call in replies)
+    has_cost = all(call.get("cost") is not None for call in replies)
+    stops = folder.read_manifest().model_stops if calls else {}
+    return {
         "model_calls": len(calls),
+        "dropped_calls": len(dropped),
+        "reply_stops": stops.get("reply", 0),
         "bad_replies": sum(call["error"] not in (None, "cancelled") for call in calls),
         "tokens": sum(call["prompt_tokens"] + call["reply_tokens"] for call in replies)
         if has_usage

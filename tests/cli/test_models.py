@@ -140,7 +140,24 @@ def test_no_checkpoint_is_taken_without_a_plan_that_failed(
     command("resume", RUN, "--max-calls", 999)
     assert events_of(RUN, "resumed")[0]["frame"] > 0
     assert inputs_of(RUN) == inputs_of(unbroken)
-    assert summary_of(RUN)["model_tokens"] == summary_of(unbroken)["model_tokens"]
+    kept = summary_of(RUN)["model_calls"] - summary_of(RUN)["dropped_calls"]
+    assert kept == summary_of(unbroken)["model_calls"]
+
+
+def test_the_calls_that_a_resume_goes_back_on_still_count_in_the_totals(command, serve, unbroken):
+    server = serve()
+    server.faults = [None] * 4 + ["not JSON"] * 3
+    command("play", "--planner", server.spec, *SHORT, "--out", RUN)
+    first = summary_of(RUN)
+    _, out, _ = command("resume", RUN)
+    summary, checks = summary_of(RUN), 2
+    assert summary["dropped_calls"] >= 3 and "dropped by a resume" in out
+    assert summary["model_calls"] == len(server.requests) - checks
+    assert summary["model_calls"] == len(events_of(RUN, "model_call")) + summary["dropped_calls"]
+    assert summary["model_tokens"]["prompt"] > first["model_tokens"]["prompt"]
+
+    command("resume", RUN, "--max-frames", FRAMES + 1)
+    assert summary_of(RUN)["model_calls"] == len(server.requests) - checks - 1
 
 
 def test_a_server_that_is_killed_and_started_again_gives_the_inputs_of_an_unbroken_run(

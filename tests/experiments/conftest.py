@@ -18,7 +18,7 @@ class Masher:
         self.game = self.tree = self.planner_runner = self
         self.machine, self.record, self.hooks = machine, record, hooks
         self.ticks = self.wait_frames = self.model_calls = 0
-        self.decisions, self.stuck, self.bound = {}, None, None
+        self.decisions, self.stuck, self.nuzlocke_game = {}, None, None
         self.request_failed = False
         self.models = ModelPool(ModelOptions())
         self.usage, self.rungs, self.battle_planner = self.models.tracker.usage, {}, None

@@ -1,4 +1,4 @@
-"""The same orders, to a tree that ignores the rules and to one that is bound by them."""
+"""The same orders, to a tree that ignores the rules and to one that is masked by them."""
 
 import pytest
 from support.nuzlocke_scenes import Scene, first_route, meadow_scene
@@ -11,7 +11,7 @@ from tallgrass.bridge.snapshot import Fight, Mode, Switch, UseItem
 from tallgrass.bridge.subgoals import Catch, GoTo, Heal, TalkTo, Train, Use
 from tallgrass.games.meadow.generator.tables import ROOT, SNARE, TONIC
 
-either_way = pytest.mark.parametrize("bound", [False, True], ids=["free", "bound"])
+either_way = pytest.mark.parametrize("masked", [False, True], ids=["free", "masked"])
 
 
 def wildlife():
@@ -35,50 +35,50 @@ def masks(rig):
 
 
 @either_way
-def test_a_second_catch(tmp_path, bound):
-    scene = meadow_scene(tmp_path, [20], [SNARE], bound=bound)
+def test_a_second_catch(tmp_path, masked):
+    scene = meadow_scene(tmp_path, [20], [SNARE], masked=masked)
     scene.rig.succeed(wildlife())
-    assert scene.rig.do(wildlife()).cause is (Cause.INVALID if bound else Cause.DONE)
+    assert scene.rig.do(wildlife()).cause is (Cause.INVALID if masked else Cause.DONE)
     report = scene.audit()
     assert [(one.area, one.caught) for one in report.encounters] == [(first_route()[1].id, True)]
-    assert [one.offence for one in report.breaches] == ([] if bound else [Offence.SECOND_CATCH])
-    assert masks(scene.rig) == ["subgoal"] * bound
+    assert [one.offence for one in report.breaches] == ([] if masked else [Offence.SECOND_CATCH])
+    assert masks(scene.rig) == ["subgoal"] * masked
 
 
 @either_way
-def test_a_ball_at_a_later_encounter(tmp_path, bound):
-    scene = meadow_scene(tmp_path, [20], [SNARE], bound=bound)
+def test_a_ball_at_a_later_encounter(tmp_path, masked):
+    scene = meadow_scene(tmp_path, [20], [SNARE], masked=masked)
     fight(scene.rig)
     scene.battler.first = [UseItem(SNARE)] * 15
     fight(scene.rig)
-    assert scene.offences() == ([] if bound else [Offence.SECOND_CATCH])
-    assert set(masks(scene.rig)) == ({"battle"} if bound else set())
+    assert scene.offences() == ([] if masked else [Offence.SECOND_CATCH])
+    assert set(masks(scene.rig)) == ({"battle"} if masked else set())
 
 
 @either_way
-def test_the_dead_after_a_healer(tmp_path, bound):
-    scene = meadow_scene(tmp_path, [2, 20], bound=bound)
+def test_the_dead_after_a_healer(tmp_path, masked):
+    scene = meadow_scene(tmp_path, [2, 20], masked=masked)
     fight(scene.rig)
     scene.rig.succeed(Heal())
     fight(scene.rig)
     report = scene.audit()
     assert [(one.level, one.foe is not None) for one in report.deaths] == [(2, True)]
-    assert [one.offence for one in report.breaches] == ([] if bound else [Offence.DEAD_FOUGHT])
-    assert masks(scene.rig) == ["order", "burial"] * bound
-    if bound:
+    assert [one.offence for one in report.breaches] == ([] if masked else [Offence.DEAD_FOUGHT])
+    assert masks(scene.rig) == ["order", "burial"] * masked
+    if masked:
         assert (scene.rig.now.stored, len(scene.rig.game.unmasked.snapshot().stored)) == ((), 1)
 
 
 @either_way
-def test_reviving(tmp_path, bound):
-    scene = meadow_scene(tmp_path, [2, 20], [ROOT], bound=bound)
+def test_reviving(tmp_path, masked):
+    scene = meadow_scene(tmp_path, [2, 20], [ROOT], masked=masked)
     fight(scene.rig)
-    assert scene.rig.do(Use(item=ROOT, member=0)).cause is (Cause.INVALID if bound else Cause.DONE)
-    assert scene.offences() == ([] if bound else [Offence.DEAD_REVIVED])
+    assert scene.rig.do(Use(item=ROOT, member=0)).cause is (Cause.INVALID if masked else Cause.DONE)
+    assert scene.offences() == ([] if masked else [Offence.DEAD_REVIVED])
 
 
 def test_a_battler_cannot_bring_the_dead_back(tmp_path):
-    scene = meadow_scene(tmp_path, [2, 20], [ROOT], bound=True)
+    scene = meadow_scene(tmp_path, [2, 20], [ROOT], masked=True)
     fight(scene.rig)
     scene.battler.first = [UseItem(ROOT, 1), Switch(1)]
     fight(scene.rig, 2)
@@ -86,11 +86,13 @@ def test_a_battler_cannot_bring_the_dead_back(tmp_path):
 
 
 @either_way
-def test_an_item_in_battle(tmp_path, bound):
-    scene = meadow_scene(tmp_path, [20], [TONIC], clauses="no-items", bound=bound, first=[UseItem(TONIC, 0)])
+def test_an_item_in_battle(tmp_path, masked):
+    scene = meadow_scene(
+        tmp_path, [20], [TONIC], clauses="no-items", masked=masked, first=[UseItem(TONIC, 0)]
+    )
     fight(scene.rig)
-    assert scene.offences() == ([] if bound else [Offence.BATTLE_ITEM])
-    assert (scene.offences("none"), masks(scene.rig)) == ([], ["battle"] * bound)
+    assert scene.offences() == ([] if masked else [Offence.BATTLE_ITEM])
+    assert (scene.offences("none"), masks(scene.rig)) == ([], ["battle"] * masked)
 
 
 def test_an_item_between_battles_is_no_breach(tmp_path):
@@ -102,16 +104,16 @@ def test_an_item_between_battles_is_no_breach(tmp_path):
 
 
 @either_way
-def test_the_level_cap(tmp_path, bound):
-    scene = meadow_scene(tmp_path, [30], clauses="level-cap", bound=bound)
+def test_the_level_cap(tmp_path, masked):
+    scene = meadow_scene(tmp_path, [30], clauses="level-cap", masked=masked)
     leader = scene.rig.game.story.route[1].subgoal
     assert leader.thing in scene.rig.game.story.leaders
-    assert scene.rig.do(leader).cause is (Cause.INVALID if bound else Cause.DONE)
-    assert scene.offences() == ([] if bound else [Offence.OVER_CAP])
+    assert scene.rig.do(leader).cause is (Cause.INVALID if masked else Cause.DONE)
+    assert scene.offences() == ([] if masked else [Offence.OVER_CAP])
 
 
 def test_one_above_the_cap_sits_a_leader_out_even_if_that_loses_the_run(tmp_path):
-    scene = meadow_scene(tmp_path, [30, 5], clauses="level-cap", bound=True)
+    scene = meadow_scene(tmp_path, [30, 5], clauses="level-cap", masked=True)
     rig, leader = scene.rig, scene.rig.game.story.route[1].subgoal
     assert rig.do(Train(level=9)).cause is Cause.INVALID
     assert [one.level for one in rig.now.party] == [5]
@@ -158,14 +160,14 @@ def red_scene(image, folder, **options):
 
 
 @either_way
-def test_a_field_move_of_the_dead(red_image, tmp_path, bound):
-    scene = red_scene(red_image, tmp_path, bound=bound)
+def test_a_field_move_of_the_dead(red_image, tmp_path, masked):
+    scene = red_scene(red_image, tmp_path, masked=masked)
     outcome = scene.rig.do(GoTo(area="vermilion-gym"))
-    assert outcome.cause is (Cause.NO_ROUTE if bound else Cause.DONE)
-    assert (can(Ability.CUT) in scene.rig.now.facts) != bound
+    assert outcome.cause is (Cause.NO_ROUTE if masked else Cause.DONE)
+    assert (can(Ability.CUT) in scene.rig.now.facts) != masked
     report = scene.audit()
     assert [(one.species, one.foe) for one in report.deaths] == [("ODDISH", None)]
-    assert [one.offence for one in report.breaches] == ([] if bound else [Offence.DEAD_WORKED])
+    assert [one.offence for one in report.breaches] == ([] if masked else [Offence.DEAD_WORKED])
 
 
 def test_a_reset(red_image, tmp_path):
@@ -179,7 +181,7 @@ def test_when_both_sides_faint_the_foe_shown_is_the_next(red_image, tmp_path):
     stage = RedRig(red_image)
     stage.party(stage.member("GEODUDE", 40, "EXPLOSION"), stage.member("SQUIRTLE", 40, "SURF"))
     stage.warp("pewter-gym")
-    scene = Scene(stage, red_image, tmp_path, bound=True, first=[Fight(0)])
+    scene = Scene(stage, red_image, tmp_path, masked=True, first=[Fight(0)])
     stage.tree.assign(TalkTo(thing="pewter-gym/brock"))
     while stage.now.mode is not Mode.REPLACE:
         assert stage.tree.subgoal

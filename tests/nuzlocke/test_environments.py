@@ -123,13 +123,13 @@ class Coward(RuleBattler):
         return Flee() if wild else super().choose(snapshot, aim)
 
 
-def play_by_buttons(env, battler, bound, enough=99):
+def play_by_buttons(env, battler, under_rules, enough=99):
     """The walkthrough, with each of its presses sent through `step`."""
     env.reset(seed=0)
     game, machine, ignore = env.session.game, env.session.emulator, lambda event: None
-    game = NuzlockeGame(game, machine, parse_clauses("none"), ignore) if bound else game
+    game = NuzlockeGame(game, machine, parse_clauses("none"), ignore) if under_rules else game
     router = Router(game.atlas, game.story.backbone.gates)
-    rules = NuzlockeRules(game) if bound else None
+    rules = NuzlockeRules(game) if under_rules else None
     tree = TreeRunner(game, machine, router, AStarWalker(), None, battler(game.rulebook), ignore, rules=rules)
     total = 0.0
     with closing(
@@ -150,11 +150,11 @@ def play_by_buttons(env, battler, bound, enough=99):
 def test_in_a_playthrough_neither_stalling_nor_always_fleeing_is_best():
     """Careful play is stopped once no wipe could take its lead away."""
     with make("Play-v0", clauses="none", max_steps=12_000) as env:
-        timid, lost = play_by_buttons(env, Coward, bound=False)
+        timid, lost = play_by_buttons(env, Coward, under_rules=False)
         assert lost["wiped"] and timid == pytest.approx(len(lost["milestones"]) - LOSS_COST - DEATH_COST)
         # Whoever stalls has at best the starter, which is the only milestone without a fight.
         enough = max(timid, 1) + LOSS_COST + DEATH_COST * env.session.game.rulebook.party_size
-        assert play_by_buttons(env, CarefulBattler, bound=True, enough=enough)[0] > enough
+        assert play_by_buttons(env, CarefulBattler, under_rules=True, enough=enough)[0] > enough
     with make("Play-v0", max_steps=30) as env:
         env.reset(seed=0)
         steps = [env.step(len(BUTTONS))[1:4] for _ in range(30)]

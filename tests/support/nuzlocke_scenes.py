@@ -35,9 +35,9 @@ class Headstrong(RuleBattler):
 
 
 class Scene:
-    """`rig` plays by the rules if `bound`, and otherwise as it likes."""
+    """`rig` plays by the rules if `masked`, and otherwise as it likes."""
 
-    def __init__(self, rig, image, folder, clauses="none", bound=False, first=()):
+    def __init__(self, rig, image, folder, clauses="none", masked=False, first=()):
         self.rig, self.folder, self.clauses = rig, folder, clauses
         machine, record = rig.machine, rig.events.append
         machine.release_all()
@@ -46,10 +46,10 @@ class Scene:
         self._file, self._start = (folder / "inputs.csv").open("wb"), machine.frame
         self._log = InputLog(self._file)
         machine.on_change = lambda frame, held: self._log.change(frame - self._start, held)
-        if bound:
+        if masked:
             rig.game = NuzlockeGame(rig.game, machine, parse_clauses(clauses), record)
         self.battler = Headstrong(rig.game.rulebook, *first)
-        rules = NuzlockeRules(rig.game) if bound else None
+        rules = NuzlockeRules(rig.game) if masked else None
         rig.tree = TreeRunner(
             rig.game, machine, rig.router, AStarWalker(), None, self.battler, record, rules=rules
         )

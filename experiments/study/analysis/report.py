@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import jinja2
 
-from ....bridge.attribution import Failure
+from ....bridge.attribution import ChargedFailure
 from ....bridge.outcomes import Layer
 from ....bridge.snapshot import MILESTONES
 from ...evaluation.intervals import Estimate
@@ -30,7 +30,7 @@ class FailureGroup(NamedTuple):
     layer: Layer
     cause: str
     total: int
-    examples: list[tuple[Row, Failure]]
+    examples: list[tuple[Row, ChargedFailure]]
 
 
 def write_report(
@@ -110,7 +110,7 @@ def _means(rows: Sequence[Row]) -> dict[str, float | None]:
 
 
 def _charges(rows: Sequence[Row]) -> list[FailureGroup]:
-    found = defaultdict[tuple[Layer, str], list[tuple[Row, Failure]]](list)
+    found = defaultdict[tuple[Layer, str], list[tuple[Row, ChargedFailure]]](list)
     for row in rows:
         for failure in row.failures:
             found[failure.layer, failure.cause].append((row, failure))

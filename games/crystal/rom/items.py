@@ -12,7 +12,7 @@ from ...pokemon.text import END
 from .. import addresses as at
 from .text import decode
 
-BICYCLE, PARK_BALL = 0x07, 0xB1
+BICYCLE = 0x07
 LAST_ITEM, TMS, HMS = 0xF9, 50, 7
 _CANNOT_TOSS = 0x80
 _HELD_HELPS = (3, 73, 74, 75, 76, 77, 79)  # effects that help any creature

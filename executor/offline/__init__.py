@@ -1,1 +1,0 @@
-"""Learning from a fixed dataset, with no environment."""
