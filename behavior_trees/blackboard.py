@@ -91,7 +91,9 @@ class Blackboard:
     @property
     def evidence(self) -> Evidence:
         attempt = self.attempt
-        return Evidence(attempt.start, self.now, frozenset(attempt.spoke_with), attempt.vouched)
+        return Evidence(
+            attempt.start, self.now, frozenset(attempt.spoke_with), attempt.vouched, attempt.pressed
+        )
 
     def fail(self, cause: Cause, detail: str = "", may_pass: bool = False) -> None:
         """Fails the calling `Action`, and with it the subgoal. If it `may_pass`, the tree pauses first."""

@@ -2,7 +2,6 @@
 
 from ..bridge.creatures import ItemRole
 from ..bridge.events import BattleEnded, Dialogue
-from ..bridge.game import Speech
 from ..bridge.mechanics.odds import is_hopeless
 from ..bridge.mechanics.remedies import carried
 from ..bridge.outcomes import Cause, Conversation
@@ -10,13 +9,17 @@ from ..bridge.snapshot import Battle, Mode
 from .blackboard import Blackboard
 from .state import BattleState, Lineup
 
-MOST_KEPT = 12  # conversations in an outcome; the run's events keep them all
+MOST_KEPT = 60  # conversations in an outcome; the run's events keep them all
+MOST_TEAMS = 3
 
 
-def _heard(blackboard: Blackboard, speech: Speech) -> None:
+def take_speech(blackboard: Blackboard) -> None:
+    """Records what was said since the last time, if anything."""
+    if not (speech := blackboard.game.take_speech()):
+        return
     state, things = blackboard.state, blackboard.game.atlas.things
     thing = speech.thing or state.addressed
-    speaker = things[thing].name if thing and thing in things else "someone"
+    speaker = things[thing].title if thing and thing in things else "someone"
     question, answer, others = state.first_answer or ("", "", ())
     state.first_answer = None
     conversation = Conversation(
@@ -45,6 +48,8 @@ def _end_battle(blackboard: Blackboard, battle: BattleState) -> None:
     )
     if attempt := blackboard.state.attempt:
         attempt.journey.bumps = attempt.journey.fruitless = 0
+        if result == "won" and not battle.wild:
+            attempt.teams_beaten = [*attempt.teams_beaten, ", ".join(battle.foes)][-MOST_TEAMS:]
         attempt.flights = attempt.flights + 1 if result == "fled" and attempt.pacing else 0
 
 
@@ -76,8 +81,7 @@ def observe(blackboard: Blackboard) -> None:
     if blackboard.game.in_battle():
         if state.bout is None:
             state.bout = BattleState(owned=blackboard.rules.creatures_owned(blackboard.game))
-            if speech := blackboard.game.take_speech():
-                _heard(blackboard, speech)
+            take_speech(blackboard)
         if now.battle and state.bout.lineup is None and not state.bout.actions:
             state.bout.lineup = _lineup(blackboard, now.battle)
     elif state.bout is not None:
@@ -88,15 +92,16 @@ def observe(blackboard: Blackboard) -> None:
         battle = state.bout
         if battle is not None:
             battle.lost = True
+            battle.log.note_damage(now)
         if (attempt := state.attempt) and attempt.failure is None:
             winner = f"to {battle.foes[-1]}" if battle and battle.foes else "to poison"
             attempt.failure = Cause.LOST_BATTLE, f"The whole party fainted, {winner}."
             attempt.foe_level = battle.foe_level if battle else None
+            attempt.defeat = battle.log.model_copy(deep=True) if battle else None
             attempt.hopeless = bool(battle and battle.lineup and _was_hopeless(blackboard, battle.lineup))
 
     if now.mode is Mode.FREE:
-        if speech := blackboard.game.take_speech():
-            _heard(blackboard, speech)
+        take_speech(blackboard)
         if state.addressed is not None:
             state.addressed, state.answers = None, []
         state.asked, state.first_answer = [], None

@@ -10,6 +10,7 @@ from ..bridge.events import Recorder
 from ..bridge.game import Game, Machine
 from ..bridge.geography import Position
 from ..bridge.layers import Tactics
+from ..bridge.orders import Orders
 from ..bridge.outcomes import Cause, Outcome
 from ..bridge.snapshot import Mode
 from ..bridge.story import vouches
@@ -23,9 +24,11 @@ from .extensions import Extension
 from .observe import observe
 from .rules import Rules
 from .state import Attempt, TreeState
+from .subgoals.manual import is_left_open
 from .tree import build_tree
 from .watchdog import play_skill
 
+PRESS_CHOOSERS = ("policy", "tree", "choose", "press")
 MOST_SKILLS = 16  # in one round; an added composite without memory could otherwise keep it going for ever
 
 
@@ -50,12 +53,19 @@ class TreeRunner:
         self.blackboard = Blackboard(
             game, machine, router, walker, fallback, rules.restrict(battler), record, rules
         )
+        self.blackboard.state.presses = dict.fromkeys(PRESS_CHOOSERS, 0)
         self.root = build_tree(self.blackboard, self._extension, with_reflexes)
 
     @property
     def steps(self) -> dict[str, int]:
         """Steps on the map, by who chose them."""
         return dict(self.blackboard.state.steps)
+
+    @property
+    def presses(self) -> dict[str, int] | None:
+        """Presses after the title screen, by who chose them."""
+        presses = self.blackboard.state.presses
+        return presses and dict(presses)
 
     @property
     def subgoal(self) -> Subgoal | None:
@@ -65,8 +75,11 @@ class TreeRunner:
     @property
     def ready(self) -> bool:
         blackboard = self.blackboard
-        idle = blackboard.state.attempt is None and blackboard.game.mode() is Mode.FREE
-        return idle and not blackboard.rules.delay_subgoals()
+        if blackboard.state.attempt is not None:
+            return False
+        if blackboard.game.mode() is Mode.FREE:
+            return not blackboard.rules.delay_subgoals()
+        return is_left_open(blackboard)
 
     @property
     def stuck(self) -> str | None:
@@ -83,6 +96,9 @@ class TreeRunner:
     def set_tactics(self, tactics: Tactics | None) -> None:
         """Against trainers, the tactics choose the move whenever the battler attacks."""
         self.blackboard.tactics = tactics
+
+    def set_orders(self, orders: Orders) -> None:
+        self.blackboard.state.orders = orders
 
     def drop(self, why: str) -> None:
         """The subgoal in hand ends as stale when the player is next free, unless it has succeeded by then."""

@@ -7,6 +7,8 @@ from pydantic import BaseModel, JsonValue, PlainSerializer
 from ..bridge.controls import Direction
 from ..bridge.creatures import Creature
 from ..bridge.geography import Position
+from ..bridge.mechanics.battle_log import BattleLog
+from ..bridge.orders import Orders
 from ..bridge.outcomes import Cause, Conversation, Outcome
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Subgoal
@@ -54,6 +56,9 @@ class Attempt(BaseModel):
     shunned: list[str] = []  # areas where the player may not fight
     flights: int = 0  # battles fled in a row
     failure: tuple[Cause, str] | None = None
+    pressed: bool = False  # the buttons of a `Choose` or a `PressButtons`
+    teams_beaten: list[str] = []
+    defeat: BattleLog | None = None
     foe_level: int | None = None
     hopeless: bool = False  # the battle that it lost was all but unwinnable
 
@@ -83,6 +88,7 @@ class BattleState(BaseModel):
     fleeing: bool = False
     lost: bool = False
     lineup: Lineup | None = None
+    log: BattleLog = BattleLog()
 
 
 class TreeState(BaseModel):
@@ -96,6 +102,9 @@ class TreeState(BaseModel):
     asked: list[str] = []  # the questions of this conversation
     first_answer: tuple[str, str, tuple[str, ...]] | None = None  # its question, the answer, and the others
     steps: dict[str, int] = {"policy": 0, "fallback": 0, "puzzle": 0}
+    presses: dict[str, int] | None = None  # by who chose them; None in a run that began without the count
+    held: Annotated[frozenset[str], PlainSerializer(sorted)] = frozenset()  # the buttons of the last press
+    orders: Orders = Orders()
     stalled_frames: dict[str, int] = {}  # the watchdog's count for each skill, since the last progress
     stalls: int = 0  # skills that the watchdog has ended since then
     stuck: str | None = None

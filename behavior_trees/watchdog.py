@@ -13,6 +13,7 @@ from .blackboard import Blackboard, SkillRun
 def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
     """The routine's presses. A skill that is repeated without progress has one budget in all."""
     budget, frames, result = run.skill.budget, 0, None
+    state, held, presses = blackboard.state, blackboard.state.held, 0
     with closing(run.skill.routine(blackboard)) as routine:
         while budget is None or frames <= budget:
             try:
@@ -20,12 +21,16 @@ def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
             except StopIteration as end:
                 result = end.value
                 break
+            presses, held = presses + (not press.buttons <= held), press.buttons
             yield press
             blackboard.refresh()
             frames += press.frames or 1
     blackboard.refresh()
     run.is_over, run.refused = True, result is False
-    state, name = blackboard.state, type(run.skill).__name__
+    state.held = held
+    if state.presses is not None and (chooser := run.skill.chosen_by()) in state.presses:
+        state.presses[chooser] += presses
+    name = type(run.skill).__name__
     if _progress(run.before) != _progress(blackboard.now):
         state.stalled_frames, state.stalls = {}, 0
     elif budget is not None:

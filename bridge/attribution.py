@@ -1,4 +1,4 @@
-"""ChargedFailure attribution: which layer is at fault for each failed subgoal.
+"""Failure attribution: which layer is at fault for each failed subgoal.
 
 `charged_layer` goes by the cause that the tree named at that moment. `charge_failures` reads a run's whole
 log, and so can correct that verdict and find subgoals that worked and were wasted.

@@ -98,7 +98,9 @@ class Game(Protocol):
         """In Mode.TEXT or Mode.BUSY: read or wait on. Declines offers that no subgoal wants (nicknames)."""
         ...
 
-    def answer(self, choice: int) -> Routine[None]: ...
+    def answer(self, choice: int) -> Routine[None]:
+        """In a question or a menu: pick the one of `Snapshot.entries` in this place."""
+        ...
 
     def dismiss(self) -> Routine[None]:
         """In Mode.SHOP or Mode.MENU: back out by one level."""
@@ -122,8 +124,8 @@ class Game(Protocol):
         """In Mode.FREE. An item that is for holding is given to the member."""
         ...
 
-    def discard(self, item: str) -> Routine[bool]:
-        """In Mode.FREE: throw away all of an item."""
+    def discard(self, item: str, count: int | None = None) -> Routine[bool]:
+        """In Mode.FREE: throw away this many of an item, or all."""
         ...
 
     def use_ability(
@@ -136,8 +138,10 @@ class Game(Protocol):
         """In Mode.FREE: exchange two party members' places."""
         ...
 
-    def deposit(self, direction: Direction, what: int | str) -> Routine[bool]:
-        """In Mode.FREE, with storage in `direction`: put away a party member, or all of an item."""
+    def deposit(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
+        """In Mode.FREE, with storage in `direction`: put away a party member, or some or all of an item."""
         ...
 
-    def withdraw(self, direction: Direction, index: int) -> Routine[bool]: ...
+    def withdraw(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
+        """The reverse: take out a creature, by its place in `Snapshot.stored`, or an item."""
+        ...

@@ -89,6 +89,12 @@ class Thing:
     item: str | None = None  # what picking it up gives
     stock: tuple[str, ...] = ()
     party: tuple[Specimen, ...] = ()
+    aliases: tuple[str, ...] = ()  # what else players call it, such as a person's own name; the best first
+
+    @property
+    def title(self) -> str:
+        """The name to show. `name` is part of a world's stored id, so a better one goes in `aliases`."""
+        return self.aliases[0] if self.aliases else self.name
 
 
 @dataclass(frozen=True)
@@ -175,6 +181,7 @@ class Area:
     rideable: bool = False
     dark: bool = False
     preserve: bool = False  # its wild creatures can be caught but not fought
+    aliases: tuple[str, ...] = ()  # what else players call it
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,34 @@
 """The protocols between the planner and the fast layers, since neither may import the other."""
 
-from typing import Protocol
+from enum import StrEnum
+from typing import NamedTuple, Protocol
 
+from .facts import Ability
 from .geography import Position
+from .orders import Orders
 from .outcomes import Outcome
 from .snapshot import Battle, Fight, Snapshot
 from .subgoals import Subgoal
+
+
+class ObstacleKind(StrEnum):
+    """What shuts a way."""
+
+    TERRAIN = "terrain"  # it takes an ability
+    THING = "thing"  # someone or something stands there
+    LOCK = "lock"  # a door, a lift or a passage that does not work yet
+    GATE = "gate"  # one of the backbone's
+    REFUSAL = "refusal"  # the player was turned back there, and the story has not moved since
+
+
+class Obstacle(NamedTuple):
+    """The first thing that shuts a way. It never says what would open it, except for an ability."""
+
+    kind: ObstacleKind
+    position: Position
+    thing: str | None = None  # what stands there, or the lock
+    ability: Ability | None = None
+    about: str = ""  # a gate's description
 
 
 class Reach(Protocol):
@@ -32,6 +55,10 @@ class Reach(Protocol):
         """Where the player would stand after the subgoal."""
         ...
 
+    def obstacles(self, subgoal: Subgoal) -> list[Obstacle]:
+        """The first obstacle on each of a few ways to a subgoal that is out of reach. It is slow."""
+        ...
+
 
 class Surveyor(Protocol):
     """The pathfinder, as the planner's side sees it."""
@@ -51,13 +78,17 @@ class SubgoalExecutor(Protocol):
 
     @property
     def ready(self) -> bool:
-        """Whether no subgoal is running, and the player is free to start one."""
+        """Whether no subgoal is running, and the player is free or in a menu that was left open."""
         ...
 
     def assign(self, subgoal: Subgoal) -> None: ...
 
+    def set_orders(self, orders: Orders) -> None:
+        """They hold until the next are set."""
+        ...
+
     def take_outcome(self) -> Outcome | None:
-        """The outcome of the subgoal that just ended, once. One only ends while the player is free."""
+        """The outcome of the subgoal that just ended, once. One only ends where the next could start."""
         ...
 
 

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict
 
+from .mechanics.battle_log import BattleLog
 from .subgoals import Subgoal
 
 
@@ -57,6 +58,8 @@ class Outcome(BaseModel):
     conversations: tuple[Conversation, ...] = ()
     gained: tuple[str, ...] = ()  # facts that hold now and did not before
     foe_level: int | None = None  # of the creature that won, when a battle was lost
+    defeat: BattleLog | None = None  # how that battle went
+    teams_beaten: tuple[str, ...] = ()  # of the last few trainers, each as its species and levels
     # For attribution alone: these rest on what a planner may not know, so `feedback.told` leaves them out.
     unvouched: bool = False  # the subgoal's `until` only added to its usual test
     hopeless: bool = False  # the battle that was lost was all but unwinnable: see `odds.is_hopeless`

@@ -67,7 +67,7 @@ class Aim(NamedTuple):
 
     fight: bool = False
     catch: tuple[str, ...] = ()
-    fussy: bool = False  # any creature will do, so a slow fight is not worth having
+    skip_slow_fights: bool = False  # any creature will do, so a slow fight is not worth having
 
 
 @dataclass(frozen=True)
@@ -141,6 +141,14 @@ class Snapshot:
     steps_left: int | None = None  # before the game throws the player out of here
     limits: Limits | None = None  # under Nuzlocke rules
     eggs: int = 0  # places in the party that are taken by what has not hatched; `party` leaves them out
+    stored_items: Mapping[str, int] = field(default_factory=dict)
+    menu: tuple[str, ...] = ()  # the entries in Mode.MENU and Mode.SHOP, where they can be read
+    foe_move: str | None = None  # in any mode of a battle, the move that the foe used last
+
+    @property
+    def entries(self) -> tuple[str, ...]:
+        """What can be chosen now, in a question or a menu."""
+        return self.question.choices if self.question else self.menu
 
     @property
     def places_taken(self) -> int:

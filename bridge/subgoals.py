@@ -24,6 +24,8 @@ from .geography import Cell
 from .snapshot import Snapshot
 
 MINUTE = 3600  # frames
+MOST_BUTTONS = 50  # in one subgoal
+Button: TypeAlias = Literal["a", "b", "select", "start", "right", "left", "up", "down"]
 _TERM = re.compile(r"!?[^!\s](.*\S)?")
 
 
@@ -35,6 +37,7 @@ class Evidence:
     now: Snapshot
     spoke_with: frozenset[str] = frozenset()  # things that answered since the subgoal began
     vouched: bool = False  # the story or the game says that `until` shows this subgoal done
+    pressed: bool = False  # the buttons of a `Choose` or a `PressButtons` have been pressed
 
 
 class _Subgoal(BaseModel):
@@ -145,22 +148,45 @@ class Buy(_Subgoal):
 
 
 class _Parting(_Subgoal):
+    _not_in_key = ("keep",)
+
     item: str
+    keep: int = Field(default=0, ge=0)  # how many stay in the bag
 
     def carried_out(self, evidence: Evidence) -> bool:
-        return self.item not in evidence.now.bag
+        return evidence.now.bag.get(self.item, 0) <= self.keep
 
 
 class Sell(_Parting):
-    """Sell all of an item at the nearest shop."""
+    """Sell an item, at this shop or the nearest."""
 
     kind: Literal["sell"] = "sell"
+    thing: str | None = None
 
 
 class Discard(_Parting):
-    """Free the item's place in the bag: throw it away, or store it if it is permanent."""
+    """Throw an item away, or store it if it is permanent."""
 
     kind: Literal["discard"] = "discard"
+
+
+class Store(_Parting):
+    """Put an item in storage."""
+
+    kind: Literal["store"] = "store"
+
+
+class Fetch(_Subgoal):
+    """Come to hold `count` of the item, from storage."""
+
+    _not_in_key = ("count",)
+
+    kind: Literal["fetch"] = "fetch"
+    item: str
+    count: int = Field(default=1, gt=0)
+
+    def carried_out(self, evidence: Evidence) -> bool:
+        return evidence.now.bag.get(self.item, 0) >= self.count
 
 
 class Train(_Subgoal):
@@ -200,6 +226,7 @@ class Use(_Subgoal):
     item: str
     member: int | None = Field(default=None, ge=0)
     thing: str | None = None
+    move: str | None = None  # the member's move to forget for a new one, or to restore
 
     def carried_out(self, evidence: Evidence) -> bool:
         start, now = evidence.start, evidence.now
@@ -241,6 +268,26 @@ class Withdraw(_Subgoal):
 
     def carried_out(self, evidence: Evidence) -> bool:
         return len(evidence.now.party) > len(evidence.start.party)
+
+
+class Choose(_Subgoal):
+    """Pick an entry of the menu or question that was left open, by its place."""
+
+    kind: Literal["choose"] = "choose"
+    entry: int = Field(ge=0)
+
+    def carried_out(self, evidence: Evidence) -> bool:
+        return evidence.pressed
+
+
+class PressButtons(_Subgoal):
+    """Press these buttons in turn. On the map, a direction is one step."""
+
+    kind: Literal["press"] = "press"
+    buttons: tuple[Button, ...] = Field(min_length=1, max_length=MOST_BUTTONS)
+
+    def carried_out(self, evidence: Evidence) -> bool:
+        return evidence.pressed
 
 
 class CustomSubgoal(_Subgoal):
@@ -289,7 +336,23 @@ class CustomSubgoal(_Subgoal):
 
 
 BuiltInSubgoal: TypeAlias = (
-    GoTo | TalkTo | PickUp | Heal | Buy | Sell | Discard | Train | Catch | Use | Lead | Deposit | Withdraw
+    GoTo
+    | TalkTo
+    | PickUp
+    | Heal
+    | Buy
+    | Sell
+    | Discard
+    | Train
+    | Catch
+    | Use
+    | Lead
+    | Deposit
+    | Withdraw
+    | Store
+    | Fetch
+    | Choose
+    | PressButtons
 )
 BUILT_IN_KINDS = frozenset(one.model_fields["kind"].default for one in get_args(BuiltInSubgoal))
 _CUSTOM_KINDS: dict[str, type[CustomSubgoal]] = {}
@@ -323,4 +386,6 @@ def is_upkeep(subgoal: Subgoal) -> bool:
         return False
     if isinstance(subgoal, CustomSubgoal):
         return subgoal.upkeep
+    if isinstance(subgoal, Use):
+        return subgoal.thing is None
     return not isinstance(subgoal, GoTo | TalkTo | PickUp)

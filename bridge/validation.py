@@ -8,7 +8,23 @@ from .geography import Atlas, Tile
 from .layers import Reach
 from .outcomes import Cause
 from .snapshot import Snapshot
-from .subgoals import Buy, Catch, Deposit, Discard, GoTo, Heal, Sell, Subgoal, Train, Use, Withdraw, rested
+from .subgoals import (
+    Buy,
+    Catch,
+    Choose,
+    Deposit,
+    Discard,
+    Fetch,
+    GoTo,
+    Heal,
+    Sell,
+    Store,
+    Subgoal,
+    Train,
+    Use,
+    Withdraw,
+    rested,
+)
 
 
 class Unmet(NamedTuple):
@@ -37,7 +53,7 @@ def _why_stale(subgoal: Subgoal, now: Snapshot, rulebook: Rulebook, reach: Reach
     if subgoal.until and holds(subgoal.until, now.facts):
         return "it has already happened"
     match subgoal:
-        case Use(item=item) | Sell(item=item) | Discard(item=item) if item not in now.bag:
+        case Use(item=item) | Sell(item=item) | Discard(item=item) | Store(item=item) if item not in now.bag:
             return f"there is no {item} in the bag"
         case Buy(item=item, count=count) if item in rulebook.items:
             if (count - now.bag.get(item, 0)) * rulebook.items[item].price > now.money:
@@ -65,6 +81,10 @@ def _why_invalid(subgoal: Subgoal, now: Snapshot, atlas: Atlas, rulebook: Rulebo
             return f"There is no {item} in the bag."
         case Sell(item=item) if rulebook.items[item].permanent:
             return f"{item} cannot be sold."
+        case Fetch(item=item, count=count) if now.bag.get(item, 0) + now.stored_items.get(item, 0) < count:
+            return f"Storage has {now.stored_items.get(item, 0)} of {item}."
+        case Choose(entry=entry) if entry >= len(now.entries):
+            return f"The menu has {len(now.entries)} entries." if now.entries else "No menu is open."
         case Train() | Catch() if not now.party:
             return "There is no creature to fight with."
         case Catch(species=species) if unknown := set(species) - rulebook.species.keys():

@@ -6,7 +6,7 @@
     BattleSim-v0     simulator    battle/environment.py
     Battle-v0        emulator     battle/environment.py
     Play-v0          emulator     play.py
-    WorldModel-v0    world model  experiments/world_model/
+    WorldModel-v0    world model  world_model/walks.py, made by experiments/world_model/environment.py
 
 Start at `play.py`, the simplest. `emulator/` wraps PyBoy. `session.py` is the emulator as an environment uses
 it, and `start_state_cache.py` holds the states that episodes start from. `frames.py` makes pixel

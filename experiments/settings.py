@@ -1,6 +1,7 @@
 """`Settings`: all the options of a run. The command line and study files derive theirs from its fields.
 
 The planner's options are inherited from `planner/config.py`. To add an option, add a field there or here.
+A path also goes in `_absolute`, and an option that only models read in `_MODEL_OPTIONS` of `study/jobs.py`.
 """
 
 from pathlib import Path

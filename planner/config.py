@@ -1,4 +1,4 @@
-"""The planner's options. `experiments.settings.Settings` adds those of the other layers.
+"""The planner's options, and the `Help` annotation. `experiments.settings.Settings` adds the other layers'.
 
 A field here is all that an option needs: it becomes an option of `tallgrass play`, a key of `Settings` and of
 study files, and an entry of run.json.

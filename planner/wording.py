@@ -7,14 +7,18 @@ from ..bridge.geography import Atlas, ThingKind
 from ..bridge.subgoals import (
     Buy,
     Catch,
+    Choose,
     CustomSubgoal,
     Deposit,
     Discard,
+    Fetch,
     GoTo,
     Heal,
     Lead,
     PickUp,
+    PressButtons,
     Sell,
+    Store,
     Subgoal,
     TalkTo,
     Train,
@@ -42,8 +46,8 @@ def thing_name(thing: str, atlas: Atlas, here: str | None = None) -> str:
     """The thing's name, with its area unless that is `here`."""
     found = atlas.things.get(thing)
     if found and found.position.area == here:
-        return found.name
-    return f"{found.name} in {area_name(found.position.area, atlas)}" if found else thing
+        return found.title
+    return f"{found.title} in {area_name(found.position.area, atlas)}" if found else thing
 
 
 def describe(subgoal: Subgoal, atlas: Atlas, party: Sequence[Creature] = (), here: str | None = None) -> str:
@@ -93,5 +97,13 @@ def describe(subgoal: Subgoal, atlas: Atlas, party: Sequence[Creature] = (), her
             return f"Put {member(place)} in storage"
         case Withdraw(index=index):
             return f"Take creature {index + 1} out of storage"
+        case Store(item=item):
+            return f"Store {item}"
+        case Fetch(item=item):
+            return f"Fetch {item}"
+        case Choose(entry=entry):
+            return f"Choose entry {entry + 1}"
+        case PressButtons(buttons=buttons):
+            return f"Press {' '.join(buttons)}"
         case CustomSubgoal():
             return subgoal.describe()

@@ -40,18 +40,22 @@ def _helpful_supply(blackboard: Blackboard) -> Skill | None:
     def untried(name: str) -> bool:
         return f"{now.position.area}/{name}" not in journey.refused
 
+    orders = blackboard.state.orders
+
     if now.in_darkness and can(Ability.LIGHT) in now.facts and untried("light"):
         return UseAbility(Ability.LIGHT)
     for item in () if now.riding else carried(now.bag, rules, ItemRole.RIDE):
         stretch = [graph.node(now.position), *nodes[:WORTH_RIDING]]
         if len(stretch) > WORTH_RIDING and graph.rideable[stretch].all() and untried(item.name):
             return UseBagItem(item.name)
-    if not now.repel_steps and not isinstance(blackboard.attempt.subgoal, Train | Catch):
+    if not (now.repel_steps or orders.fight_wild) and not isinstance(
+        blackboard.attempt.subgoal, Train | Catch
+    ):
         for item in carried(now.bag, rules, ItemRole.REPEL):
             rates = graph.encounter_rates[nodes[: item.amount]]
             # A route to a lever is only the first of many short ones.
             worth = rates.sum() >= WORTH_REPELLING or journey.lever is not None
-            if rates[:8].any() and worth and untried(item.name):
+            if rates[:8].any() and worth and untried(item.name) and orders.may_spend(item.name):
                 return UseBagItem(item.name)
     return None
 

@@ -1,5 +1,9 @@
 """The battle reflex: the battler chooses an action, and a skill enters it."""
 
+from dataclasses import replace
+
+from ...bridge.creatures import ItemRole
+from ...bridge.orders import Orders
 from ...bridge.snapshot import Aim, BattleAction, Fight, Flee, Snapshot, Switch, UseItem
 from ...bridge.subgoals import Catch, TalkTo, Train, Use
 from ..blackboard import Blackboard
@@ -51,12 +55,12 @@ def action_in_words(action: BattleAction, now: Snapshot) -> str:
 def _aim(blackboard: Blackboard) -> Aim:
     """What the subgoal in hand wants of a wild battle."""
     attempt = blackboard.state.attempt
-    stopped = bool(attempt and attempt.journey.spoken_to)
+    stopped = blackboard.state.orders.fight_wild or bool(attempt and attempt.journey.spoken_to)
     match attempt and attempt.subgoal:
         case Catch(species=species):
-            return Aim(catch=species)
+            return Aim(catch=species, fight=blackboard.state.orders.fight_wild)
         case Train():
-            return Aim(fight=True, fussy=True)
+            return Aim(fight=True, skip_slow_fights=True)
         case TalkTo() | Use():
             # A creature that was sought out, or that bars the way, only yields to a fight.
             return Aim(fight=blackboard.state.addressed is not None or stopped)
@@ -64,10 +68,20 @@ def _aim(blackboard: Blackboard) -> Aim:
             return Aim(fight=stopped)
 
 
+def _as_ordered(now: Snapshot, orders: Orders) -> Snapshot:
+    """The snapshot without what the orders withhold, so that they bind any battler."""
+    if now.battle is None or (orders.spend is None and not orders.keep and orders.switch):
+        return now
+    bag = {item: count for item, count in now.bag.items() if orders.may_spend(item)}
+    return replace(
+        now, bag=bag, battle=replace(now.battle, can_switch=now.battle.can_switch and orders.switch)
+    )
+
+
 def _choose_action(blackboard: Blackboard) -> None:
     now = blackboard.now
     assert now.battle is not None
-    action = blackboard.battler.choose(now, _aim(blackboard))
+    action = blackboard.battler.choose(_as_ordered(now, blackboard.state.orders), _aim(blackboard))
     if blackboard.tactics and isinstance(action, Fight) and not now.battle.wild:
         action = blackboard.tactics.attack(now.battle, action, blackboard.machine.frame)
     blackboard.round.battle_action = action
@@ -75,15 +89,28 @@ def _choose_action(blackboard: Blackboard) -> None:
 
 def _note_turn(blackboard: Blackboard) -> None:
     now, action = blackboard.now, blackboard.round.battle_action
-    log, attempt = blackboard.state.bout, blackboard.state.attempt
+    battle, attempt = blackboard.state.bout, blackboard.state.attempt
     assert now.battle is not None and action is not None
-    if log is not None:
+    if battle is not None:
         foe = f"{now.battle.foe.species} {now.battle.foe.level}"
-        if log.foes[-1:] != [foe]:
-            log.foes.append(foe)
-        log.wild, log.foe_level, log.fleeing = now.battle.wild, now.battle.foe.level, action == Flee()
-        if len(log.actions) < MOST_LOGGED:
-            log.actions.append(action_in_words(action, now))
+        if battle.foes[-1:] != [foe]:
+            battle.foes.append(foe)
+        battle.wild, battle.foe_level, battle.fleeing = (
+            now.battle.wild,
+            now.battle.foe.level,
+            action == Flee(),
+        )
+        words = action_in_words(action, now)
+        if len(battle.actions) < MOST_LOGGED:
+            battle.actions.append(words)
+        battle.log.begin_turn(now, words, _healing(blackboard, action, now.battle.member))
     if attempt and attempt.ground == now.position.area and not now.battle.can_fight:
         attempt.shunned.append(now.position.area)
         attempt.ground = None
+
+
+def _healing(blackboard: Blackboard, action: BattleAction, fighter: int) -> int:
+    if not isinstance(action, UseItem) or action.member != fighter:
+        return 0
+    item = blackboard.game.rulebook.items[action.item]
+    return item.amount if item.role is ItemRole.HEAL else 0

@@ -9,13 +9,19 @@ from ..skills.dialogue import ChooseEntry, ForgetMove
 
 
 def choose_move_to_forget(blackboard: Blackboard) -> ForgetMove:
-    """The one whose loss costs least. A move that the subgoal teaches is learned even at a small loss."""
+    """The one that the subgoal names, or else the one whose loss costs least and that no order keeps.
+
+    A move that the subgoal teaches, or that an order keeps, is learned even at a loss.
+    """
     now, rules, attempt = blackboard.now, blackboard.game.rulebook, blackboard.state.attempt
     assert now.lesson is not None
-    place, gain = MovesetEvaluator(rules).best_trade(now.party[now.lesson.member], now.lesson.move)
-    subgoal = attempt and attempt.subgoal
-    ordered = isinstance(subgoal, Use) and rules.items[subgoal.item].teaches == now.lesson.move
-    return ForgetMove(place if gain > 0 or (ordered and gain > -1) else None)
+    learner, keep = now.party[now.lesson.member], blackboard.state.orders.keep
+    known, subgoal = [move.name for move in learner.moves], attempt and attempt.subgoal
+    taught = isinstance(subgoal, Use) and rules.items[subgoal.item].teaches == now.lesson.move
+    if taught and isinstance(subgoal, Use) and subgoal.move in known:
+        return ForgetMove(known.index(subgoal.move))
+    place, gain = MovesetEvaluator(rules).best_trade(learner, now.lesson.move, keep)
+    return ForgetMove(place if gain > 0 or ((taught or now.lesson.move in keep) and gain > -1) else None)
 
 
 def choose_answer(blackboard: Blackboard) -> ChooseEntry:

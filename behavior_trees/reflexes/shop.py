@@ -47,7 +47,9 @@ def _purchase(blackboard: Blackboard) -> BuyItem | None:
 
 def _sale(blackboard: Blackboard) -> SellItem | None:
     subgoal, bag = blackboard.attempt.subgoal, blackboard.now.bag
-    return SellItem(subgoal.item, bag.get(subgoal.item, 0)) if isinstance(subgoal, Sell) else None
+    return (
+        SellItem(subgoal.item, bag.get(subgoal.item, 0) - subgoal.keep) if isinstance(subgoal, Sell) else None
+    )
 
 
 def _reset_tries(blackboard: Blackboard) -> None:

@@ -18,10 +18,14 @@ class Skill:
     budget: ClassVar[int | None] = 2 * MINUTE
     # If its test does not hold after its routine, it is still RUNNING, and has not failed.
     spans_rounds: ClassVar[bool] = False
+    chooser: ClassVar[str] = "tree"  # whose presses they count as
 
     def routine(self, blackboard: "Blackboard") -> Routine[bool | None]:
         """The presses. It returns False if the game refused, and the skill then fails."""
         raise NotImplementedError
+
+    def chosen_by(self) -> str:
+        return self.chooser
 
     def achieved(self, before: Snapshot, after: Snapshot) -> bool:
         """The test, on the game before and after the routine. By default, that the game did not refuse."""

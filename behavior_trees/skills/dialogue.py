@@ -20,6 +20,7 @@ class StartGame(Skill):
 
     budget: ClassVar[int | None] = LONGEST_SCENE
     spans_rounds = True
+    chooser: ClassVar[str] = "opening"
 
     def routine(self, blackboard: Blackboard) -> Routine[None]:
         return blackboard.game.begin()

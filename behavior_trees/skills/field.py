@@ -28,6 +28,9 @@ class ReachTile(Skill):
     walker: Literal["policy", "fallback"]
     spans_rounds = True
 
+    def chosen_by(self) -> str:
+        return "policy" if self.walker == "policy" else "tree"
+
     def routine(self, blackboard: Blackboard) -> Routine[bool]:
         segment, now = self.segment, blackboard.now
         walker = blackboard.walker if self.walker == "policy" else blackboard.fallback

@@ -56,12 +56,13 @@ class SellItem(Skill):
 
 @dataclass(frozen=True)
 class TossItem(Skill):
-    """Throw away all of an item."""
+    """Throw away this many of an item, or all."""
 
     item: str
+    count: int | None = None
 
     def routine(self, blackboard: Blackboard) -> Routine[bool]:
-        return blackboard.game.discard(self.item)
+        return blackboard.game.discard(self.item, self.count)
 
 
 @dataclass(frozen=True)
@@ -77,21 +78,23 @@ class SwapMembers(Skill):
 
 @dataclass(frozen=True)
 class PutInStorage(Skill):
-    """With storage in `direction`, put away a party member, by its place, or all of an item."""
+    """With storage in `direction`, put away a party member, by its place, or some or all of an item."""
 
     direction: Direction
     what: int | str
+    count: int | None = None
 
     def routine(self, blackboard: Blackboard) -> Routine[bool]:
-        return blackboard.game.deposit(self.direction, self.what)
+        return blackboard.game.deposit(self.direction, self.what, self.count)
 
 
 @dataclass(frozen=True)
 class TakeFromStorage(Skill):
-    """With storage in `direction`, take out a creature, by its place in `Snapshot.stored`."""
+    """With storage in `direction`, take out a creature, by its place in `Snapshot.stored`, or an item."""
 
     direction: Direction
-    index: int
+    what: int | str
+    count: int | None = None
 
     def routine(self, blackboard: Blackboard) -> Routine[bool]:
-        return blackboard.game.withdraw(self.direction, self.index)
+        return blackboard.game.withdraw(self.direction, self.what, self.count)

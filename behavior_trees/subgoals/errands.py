@@ -2,10 +2,25 @@
 
 from py_trees.behaviour import Behaviour
 
+from ...bridge.controls import Direction
 from ...bridge.geography import Position, Thing
 from ...bridge.mechanics.remedies import emptiest_attack
 from ...bridge.outcomes import Cause
-from ...bridge.subgoals import Buy, Deposit, Discard, GoTo, Heal, Lead, PickUp, Sell, TalkTo, Use, Withdraw
+from ...bridge.subgoals import (
+    Buy,
+    Deposit,
+    Discard,
+    Fetch,
+    GoTo,
+    Heal,
+    Lead,
+    PickUp,
+    Sell,
+    Store,
+    TalkTo,
+    Use,
+    Withdraw,
+)
 from ...executor.pathfinding.interaction_tiles import InteractionTiles, things_for, tiles_beside
 from ..blackboard import Blackboard
 from ..navigation.routing import Destination
@@ -68,22 +83,34 @@ def _use_item(blackboard: Blackboard) -> Skill | None:
     if not isinstance(subgoal, Use):
         return None
     blackboard.state.addressed = subgoal.thing
-    move = (
-        None if subgoal.member is None else emptiest_attack(party[subgoal.member], blackboard.game.rulebook)
+    if subgoal.member is None:
+        return UseBagItem(subgoal.item)
+    known = [move.name for move in party[subgoal.member].moves]
+    usual = emptiest_attack(party[subgoal.member], blackboard.game.rulebook)
+    return UseBagItem(
+        subgoal.item, subgoal.member, known.index(subgoal.move) if subgoal.move in known else usual
     )
-    return UseBagItem(subgoal.item, subgoal.member, move)
 
 
 def _arrange(blackboard: Blackboard) -> Skill | None:
-    match subgoal := blackboard.attempt.subgoal:
+    def facing() -> Direction:
+        return _tiles(blackboard)[blackboard.now.position][0]
+
+    def surplus(item: str, keep: int) -> int | None:
+        return blackboard.now.bag.get(item, 0) - keep if keep else None
+
+    match blackboard.attempt.subgoal:
         case Lead(member=member):
             return SwapMembers(0, member)
-        case Discard(item=item) if _things(blackboard) is None:
-            return TossItem(item)
-        case Discard() | Deposit() | Withdraw():
-            direction, _ = _tiles(blackboard)[blackboard.now.position]
-            if isinstance(subgoal, Withdraw):
-                return TakeFromStorage(direction, subgoal.index)
-            return PutInStorage(direction, subgoal.item if isinstance(subgoal, Discard) else subgoal.member)
+        case Discard(item=item, keep=keep) if _things(blackboard) is None:
+            return TossItem(item, surplus(item, keep))
+        case Discard(item=item, keep=keep) | Store(item=item, keep=keep):
+            return PutInStorage(facing(), item, surplus(item, keep))
+        case Deposit(member=member):
+            return PutInStorage(facing(), member)
+        case Withdraw(index=index):
+            return TakeFromStorage(facing(), index)
+        case Fetch(item=item, count=count):
+            return TakeFromStorage(facing(), item, count - blackboard.now.bag.get(item, 0))
         case _:
             return None

@@ -101,9 +101,9 @@ def check_party(blackboard: Blackboard) -> None:
         if rested(now.party[0]):
             return blackboard.fail(Cause.NO_EFFECT, "The creatures here are too hard to beat.")
         return blackboard.fail(Cause.WORN_OUT, "The party is too weak to fight here.")
-    if not isinstance(subgoal, UPKEEP) and party_health(now, rules) < WORN_OUT <= party_health(
-        attempt.start, rules
-    ):
+    if isinstance(subgoal, UPKEEP) or blackboard.state.orders.press_on:
+        return
+    if party_health(now, rules) < WORN_OUT <= party_health(attempt.start, rules):
         blackboard.fail(Cause.WORN_OUT, WEAKENED)
 
 
@@ -155,6 +155,8 @@ def _write_outcome(blackboard: Blackboard, cause: Cause | None) -> None:
         conversations=tuple(attempt.conversations),
         gained=tuple(sorted(blackboard.now.facts - attempt.start.facts)),
         foe_level=attempt.foe_level,
+        defeat=attempt.defeat,
+        teams_beaten=tuple(attempt.teams_beaten),
         unvouched=attempt.unvouched,
         hopeless=attempt.hopeless and verdict[0] is Cause.LOST_BATTLE,
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from operator import mul
 
@@ -119,8 +119,11 @@ class MovesetEvaluator:
             total += count / (0.03 + sum(map(mul, ranked, (1.0, 0.15, 0.05, 0.02))))
         return total
 
-    def best_trade(self, learner: Creature, move: str) -> tuple[int | None, float]:
-        """The place to give up for the move, None if one is free, and the share by which the set gains."""
+    def best_trade(self, learner: Creature, move: str, keep: Container[str] = ()) -> tuple[int | None, float]:
+        """The place to give up for the move, None if one is free, and the share by which the set gains.
+
+        No move in `keep` is given up.
+        """
         known = [one.name for one in learner.moves]
         blows = self._blows(learner, [*known, move])
         before = self._turns([blows[one] for one in known])
@@ -129,7 +132,7 @@ class MovesetEvaluator:
         trades = [
             (before / self._turns([blows[one] for one in (*known, move) if one != old]) - 1, -place)
             for place, old in enumerate(known)
-            if self._rules.moves[old].ability is None
+            if self._rules.moves[old].ability is None and old not in keep
         ]
         gain, place = max(trades, default=(-1.0, 0))
         return -place, gain

@@ -82,9 +82,11 @@ class NuzlockeGame:
                 return place, ranks.index(least, place)
         return None
 
-    def withdraw(self, direction: Direction, index: int) -> Routine[bool]:
+    def withdraw(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
+        if isinstance(what, str):
+            return self.unmasked.withdraw(direction, what, count)
         living = [at for at, one in enumerate(self.referee.ledger.roster.in_storage()) if not one.dead]
-        return self.unmasked.withdraw(direction, living[index])
+        return self.unmasked.withdraw(direction, living[what])
 
     def _masked(self, now: Snapshot) -> Snapshot:
         referee, ledger = self.referee, self.referee.ledger

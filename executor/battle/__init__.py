@@ -4,4 +4,7 @@
 - The learned policy: `architecture` (the network and its file format), `network` (for SB3) and
   `policy_battler` (for playing, without torch).
 - Its training: `task`, `imitation`, `evaluation` and curriculum.toml.
+
+Whether a subgoal wants a wild creature fought or caught is decided in behavior_trees/reflexes/battle.py. The
+`--battle` option is declared in planner/config.py, since its value `model` is the planner's business.
 """

@@ -40,7 +40,7 @@ class CarefulBattler(RuleBattler):
         return rescue or aid or self._strike(turn, danger)
 
     def _should_flee(self, turn: TurnAnalysis, danger: float) -> bool:
-        if turn.aim.fight and not turn.aim.fussy and danger < NEEDED:
+        if turn.aim.fight and not turn.aim.skip_slow_fights and danger < NEEDED:
             return False
         risk = fleeing_faint_probability(turn.battle.mine, turn.battle.foe, self._rules)
         if risk > SAFE:

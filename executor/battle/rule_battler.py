@@ -118,7 +118,7 @@ class RuleBattler(Memoryless):
         if not battle.can_fight or turn.turns >= HOPELESS:
             return Flee()
         if turn.aim.fight:
-            if turn.aim.fussy and turn.turns > TEDIOUS:
+            if turn.aim.skip_slow_fights and turn.turns > TEDIOUS:
                 return Flee()
             losing = (
                 not turn.finishing

@@ -77,6 +77,7 @@ class Graph:
         rows = np.concatenate([part for area in self._areas for part in self._edges(area)])
         rows = rows[np.argsort(rows[:, 0], kind="stable")]
         starts, self._ends, self.entered = (rows[:, column].astype(np.int32) for column in range(3))
+        self.starts = starts
         self.costs = rows[:, 3].copy()
         self.kinds, self._directions = rows[:, 4].astype(np.int8), rows[:, 5].astype(np.int8)
         self.link_numbers = rows[:, 6].astype(np.int32)
@@ -180,11 +181,14 @@ class Graph:
     def edges_into(self, node: int) -> NDArray[np.intp]:
         return self._backwards[self._back_rows[node] : self._back_rows[node + 1]]
 
-    def edge(self, start: int, end: int, weights: Weights) -> Edge:
-        """The cheapest edge between two neighbouring nodes."""
+    def edge_number(self, start: int, end: int, weights: Weights) -> int:
+        """The index of the cheapest edge between two neighbouring nodes."""
         first = self._rows.item(start)
         ends = self._ends[first : self._rows.item(start + 1)].tolist()
-        best = min((first + place for place, node in enumerate(ends) if node == end), key=weights.item)
+        return min((first + place for place, node in enumerate(ends) if node == end), key=weights.item)
+
+    def edge(self, start: int, end: int, weights: Weights) -> Edge:
+        best = self.edge_number(start, end, weights)
         number = self.link_numbers.item(best)
         link = self.links[number] if number >= 0 else None
         return Edge(EdgeKind(self.kinds.item(best)), Direction(self._directions.item(best)), link, end)

@@ -14,9 +14,11 @@ from ...bridge.subgoals import (
     Catch,
     CustomSubgoal,
     Deposit,
+    Fetch,
     Heal,
     PickUp,
     Sell,
+    Store,
     Subgoal,
     TalkTo,
     Use,
@@ -85,11 +87,13 @@ def things_for(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
             return [things[name]] if name in things else []
         case Buy(item=item, thing=name):
             return [thing for thing in things.values() if item in thing.stock and name in (None, thing.id)]
+        case Sell(thing=str(name)):
+            return [things[name]] if name in things else []
         case Heal():
             kind = ThingKind.HEALER
         case Sell():
             kind = ThingKind.SHOP
-        case Deposit() | Withdraw():
+        case Deposit() | Withdraw() | Store() | Fetch():
             kind = ThingKind.STORAGE
         case _:
             return None

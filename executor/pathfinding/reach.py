@@ -1,21 +1,26 @@
 """The distances from the player to areas, things and subgoals, for planners."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from ...bridge.geography import Atlas, Position, Tile
+from ...bridge.layers import Obstacle
 from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import Catch, CustomSubgoal, GoTo, Subgoal, Train
 from .graph import Graph, Weights
-from .interaction_tiles import habitats, things_for, tiles_beside
+from .interaction_tiles import encounter_tiles, habitats, things_for, tiles_beside
+from .obstacles import ObstacleFinder
 
 
 class Survey:
     """The `bridge.layers.Reach` of one snapshot, from one search. `Router.survey` makes it."""
 
-    def __init__(self, atlas: Atlas, graph: Graph, snapshot: Snapshot, cost: Weights) -> None:
+    def __init__(
+        self, atlas: Atlas, graph: Graph, snapshot: Snapshot, cost: Weights, finder: ObstacleFinder
+    ) -> None:
         self._atlas, self._graph, self._snapshot, self._cost = atlas, graph, snapshot, cost
+        self._finder = finder
 
     def to_position(self, position: Position) -> int | None:
         area = self._atlas.areas.get(position.area)
@@ -77,3 +82,20 @@ class Survey:
                 if things is None:
                     return self._snapshot.position
                 return self._nearest(tiles_beside(self._atlas, things, self._snapshot))
+
+    def obstacles(self, subgoal: Subgoal) -> list[Obstacle]:
+        return list(self._finder.on_the_way_to(sorted(self._goal_nodes(subgoal))))
+
+    def _goal_nodes(self, subgoal: Subgoal) -> Iterator[int]:
+        areas, node = self._atlas.areas, self._graph.node
+        match subgoal:
+            case GoTo(area=area, cell=None):
+                span = self._graph.span(areas[area])
+                yield from range(span.start, span.stop)
+            case GoTo(area=area, cell=(x, y)):
+                yield node(Position(area, x, y))
+            case Train(area=area) | Catch(area=area):
+                yield from map(node, encounter_tiles(areas[area]) if area else ())
+            case _:
+                things = things_for(self._atlas, subgoal) or ()
+                yield from map(node, tiles_beside(self._atlas, things, self._snapshot))

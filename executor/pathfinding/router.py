@@ -14,6 +14,7 @@ from ...bridge.story import Gate
 from .edge_costs import Circumstances, EdgeCostModel, EdgeCosts, fact_of
 from .graph import Distances, Edge, Graph
 from .levers import LeverSearch
+from .obstacles import ObstacleFinder
 from .reach import Survey
 
 
@@ -67,7 +68,7 @@ class Router:
     """
 
     def __init__(self, atlas: Atlas, gates: Sequence[Gate] = ()) -> None:
-        self.atlas = atlas
+        self.atlas, self._gates = atlas, gates
         self.graph = Graph(atlas)
         self.cost_model = EdgeCostModel(atlas, self.graph, gates)
         self.levers = LeverSearch(atlas, self.graph, self.cost_model)
@@ -117,8 +118,11 @@ class Router:
 
     def survey(self, snapshot: Snapshot) -> Survey:
         """The distances from the player to everything."""
-        cost = self._cached_measure(self.circumstances(snapshot), snapshot.position).cost
-        return Survey(self.atlas, self.graph, snapshot, cost)
+        circumstances = self.circumstances(snapshot)
+        cost = self._cached_measure(circumstances, snapshot.position).cost
+        weights = self.cost_model.under(circumstances).weights
+        finder = ObstacleFinder(self.atlas, self.graph, self._gates, snapshot, circumstances, weights)
+        return Survey(self.atlas, self.graph, snapshot, cost, finder)
 
     def state(self) -> dict[str, Any]:
         """What has been learned, for a checkpoint."""

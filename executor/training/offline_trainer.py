@@ -129,6 +129,8 @@ class OfflineTrainer(TrainingJob[ImitationReport]):
 
 def make_learner(config: OfflineConfig, data: Transitions, policy: torch.nn.Module) -> OfflineLearner:
     batch, rate = BATCH_SIZES[config.policy], config.learning_rate or LEARNING_RATES[config.policy]
-    if config.method == "cql":
-        return CQLLearner(policy, data, batch, rate, config.conservatism)
-    return BCLearner(policy, data, batch, rate)
+    match config.method:
+        case "cql":
+            return CQLLearner(policy, data, batch, rate, config.conservatism)
+        case "cloning":
+            return BCLearner(policy, data, batch, rate)

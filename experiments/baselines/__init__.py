@@ -1,0 +1,1 @@
+"""Baselines with no hierarchy, which choose each button themselves. Start at `flat.py`."""

@@ -86,6 +86,7 @@ class Summary(Record):
     decisions: dict[str, int]
     attacks: dict[str, int] = {}  # on trainers under --battle model, by who chose the move
     steps: dict[str, int]
+    presses: dict[str, int] | None = None  # after the title screen, by who chose them
     policy_share: float | None
     on_time_share: float | None  # under the realtime clock
     wram_sha256: str

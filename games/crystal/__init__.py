@@ -5,7 +5,7 @@
     input/   presses buttons: walking, menus and battles
     story/   the quest graph, the reference route and the flags that they name
 
-addresses.py says where everything is.
+addresses.py holds the RAM and ROM addresses as module constants; unlike Red's, no cartridge can replace them.
 editions.py recognises images and saves. stagehand.py writes states for the environments, and onlooker.py
 decodes a player's battle actions.
 """

@@ -4,6 +4,7 @@ import io
 from base64 import b64encode
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal, assert_type
 
 from PIL import Image
 
@@ -101,6 +102,7 @@ def _make_backend(config: ModelConfig, prompt_tokens: int) -> Backend:
         from .backends.openai import OpenAIBackend
 
         return OpenAIBackend(config)
+    assert_type(config.provider, Literal["anthropic"])  # so that the type checker finds an unhandled provider
     from .backends.anthropic import AnthropicBackend
 
     return AnthropicBackend(config)

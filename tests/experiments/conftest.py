@@ -19,7 +19,8 @@ class Masher:
         self.machine, self.record, self.hooks = machine, record, hooks
         self.ticks = self.wait_frames = self.model_calls = 0
         self.decisions, self.stuck, self.nuzlocke_game = {}, None, None
-        self.request_failed = False
+        self.request_failed, self.presses, self.client, self.tool_calls = False, None, None, {}
+        self.finished = None
         self.models = ModelPool(ModelOptions())
         self.usage, self.rungs, self.battle_planner = self.models.tracker.usage, {}, None
 

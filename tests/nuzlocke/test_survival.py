@@ -37,7 +37,7 @@ def creature(*moves, hp=100, speed=50, defense=50):
     return Creature("plain", 20, hp, 100, Stats(50, defense, speed, 50, 50), ("plain",), known)
 
 
-def choices(mine, foe, others=(), bag=(), wild=False, aim=Aim(fight=True, fussy=True)):  # noqa: B008
+def choices(mine, foe, others=(), bag=(), wild=False, aim=Aim(fight=True, skip_slow_fights=True)):  # noqa: B008
     """The usual battler's, and the careful one's."""
     battle = Battle(wild, 0, mine, foe, catchable=wild)
     now = Snapshot(

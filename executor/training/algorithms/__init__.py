@@ -2,6 +2,7 @@
 
 - `cloning`: behaviour cloning, from a dataset or from a scripted teacher. Start here.
 - `cql`: conservative Q-learning, from a dataset's rewards.
-- `offline`: what the learners from a dataset share.
+- `offline`: `OfflineLearner`, the base class for offline RL. List a subclass in its `Method`, in
+  `make_learner` (../offline_trainer.py) and in cli/learning/imitate.py.
 - `ppo`: PPO with action masks, in a simulator.
 """

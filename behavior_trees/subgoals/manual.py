@@ -1,0 +1,67 @@
+"""The branches for `choose` and `press`, and for a menu that is left open so that they can follow."""
+
+from py_trees.behaviour import Behaviour
+
+from ...bridge.events import Answered
+from ...bridge.outcomes import Cause
+from ...bridge.snapshot import Mode
+from ...bridge.subgoals import Choose, PressButtons, TalkTo
+from ..blackboard import Blackboard
+from ..nodes import Action, Condition, SkillNode, While, selector, sequence, wait
+from ..observe import take_speech
+from ..skills.base import Skill
+from ..skills.manual import PickEntry, PressInTurn
+from .termination import report
+
+IDLE = 4  # frames
+YES_OR_NO = ("YES", "NO")
+
+
+def manual_branches(blackboard: Blackboard) -> list[Behaviour]:
+    """They come before the reflexes, which would close the menu or answer the question."""
+    hand_over = sequence(
+        "hand the menu over",
+        Condition(blackboard, "is a subgoal in hand?", lambda board: board.state.attempt),
+        Action(blackboard, "note what was said", take_speech),
+        report(blackboard, Cause.DONE),
+    )
+    obey = SkillNode(blackboard, "choose or press", _commanded_skill)
+    keep_open = selector("hand over, or else wait", hand_over, wait(blackboard, IDLE))
+    return [
+        While(blackboard, "the planner's own buttons are due", _has_buttons, obey),
+        While(blackboard, "a menu is left open for the planner", is_left_open, keep_open),
+    ]
+
+
+def is_left_open(blackboard: Blackboard) -> bool:
+    """Whether the game shows a menu or a question that the planner is to answer itself."""
+    state, wanted = blackboard.state, blackboard.state.orders.leave_open
+    if wanted == "nothing" or blackboard.game.in_battle():
+        return False
+    attempt, now = state.attempt, blackboard.now
+    by_hand = attempt is None or attempt.pressed
+    if attempt and not by_hand:
+        subgoal = attempt.subgoal
+        if not (isinstance(subgoal, TalkTo) and attempt.tries and state.addressed == subgoal.thing):
+            return False
+    if now.question:
+        return not state.answers and (by_hand or wanted == "questions" or now.entries != YES_OR_NO)
+    return now.mode in (Mode.MENU, Mode.SHOP) and (by_hand or bool(now.entries))
+
+
+def _has_buttons(blackboard: Blackboard) -> bool:
+    attempt = blackboard.state.attempt
+    if attempt is None or attempt.pressed or attempt.failure:
+        return False
+    return isinstance(attempt.subgoal, Choose | PressButtons)
+
+
+def _commanded_skill(blackboard: Blackboard) -> Skill:
+    subgoal, question = blackboard.attempt.subgoal, blackboard.now.question
+    if isinstance(subgoal, PressButtons):
+        return PressInTurn(subgoal.buttons)
+    assert isinstance(subgoal, Choose)
+    if question:
+        given = question.choices[subgoal.entry]
+        blackboard.record(Answered(question=question.whole or question.text, choice=given))
+    return PickEntry(subgoal.entry)
