@@ -38,6 +38,42 @@ class SubgoalEnded(Event):
     layer: Layer | None
 
 
+class PlanChosen(Event):
+    """A plan of commands began."""
+
+    event: Literal["plan"] = "plan"
+    commands: tuple[str, ...]
+    reason: str
+    chosen_by: Chooser
+
+
+class CommandEnded(Event):
+    """A command of a plan ended, or was refused."""
+
+    event: Literal["command"] = "command"
+    command: str
+    status: str
+    detail: str
+
+
+class ToolCalled(Event):
+    """A planner called one of its tools. An `act` that is accepted has no result until its plan has ended."""
+
+    event: Literal["tool_call"] = "tool_call"
+    tool: str
+    arguments: str  # as JSON, cut short if it was over the limit
+    result: str
+    refused: bool = False
+    note: str = ""  # that it asked to keep
+
+
+class Observed(Event):
+    """What an MCP client was shown when its plan had ended."""
+
+    event: Literal["observation"] = "observation"
+    text: str
+
+
 class Dialogue(Event):
     """A conversation ended."""
 

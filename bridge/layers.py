@@ -55,6 +55,10 @@ class Reach(Protocol):
         """Where the player would stand after the subgoal."""
         ...
 
+    def way(self, subgoal: Subgoal) -> list[str]:
+        """The areas that the walk to it leads through, from the player's own. Empty if there is none."""
+        ...
+
     def obstacles(self, subgoal: Subgoal) -> list[Obstacle]:
         """The first obstacle on each of a few ways to a subgoal that is out of reach. It is slow."""
         ...

@@ -12,6 +12,7 @@ class Orders(BaseModel):
 
     spend: tuple[str, ...] | None = None  # the only items that may be used unasked; None for any
     keep: tuple[str, ...] = ()  # items that are never used unasked, and moves that are never forgotten
+    catch: tuple[str, ...] = ()  # species that are caught when met, unless the player has one
     fight_wild: bool = False  # wild creatures that are only in the way are fought, and not fled from
     switch: bool = True  # a creature that has not fainted may be called back
     press_on: bool = False  # a subgoal goes on although the party has grown weak

@@ -21,6 +21,7 @@ from .runs.bench import bench
 from .runs.console import console
 from .runs.doctor import doctor
 from .runs.knowledge import knowledge
+from .runs.mcp import mcp
 from .runs.play import play, resume
 from .runs.record import record
 from .runs.replay import replay
@@ -37,6 +38,7 @@ app = typer.Typer(
 )
 app.command(cls=GroupedCommand)(play)
 app.command(cls=GroupedCommand)(resume)
+app.command(cls=GroupedCommand)(mcp)
 app.command()(replay)
 app.command()(audit)
 app.command()(console)

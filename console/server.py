@@ -2,6 +2,7 @@
 
 import os
 import socket
+from typing import Literal
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -26,10 +27,10 @@ def listen(port: int, public_url: str | None) -> tuple[socket.socket, Links]:
     return listener, Links(listener.getsockname()[1], origin)
 
 
-def make_server(app: ASGIApp) -> uvicorn.Server:
+def make_server(app: ASGIApp, lifespan: Literal["on", "off"] = "off") -> uvicorn.Server:
     config = uvicorn.Config(
         app,
-        lifespan="off",
+        lifespan=lifespan,
         log_config=None,
         log_level="error",
         access_log=False,  # every path holds a secret

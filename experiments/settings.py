@@ -13,7 +13,7 @@ from ..bridge.io.user_code import MODULE_NAME, names_class
 from ..bridge.nuzlocke.clauses import USUAL_CLAUSES, parse_clauses, spell_clauses
 from ..bridge.snapshot import MILESTONES
 from ..planner.config import Help, HelpGroup, PlannerOptions
-from ..planner.llm.config import REPLAY, model_file
+from ..planner.llm.config import COMMANDS, REPLAY, command_file, model_file
 
 DEFAULT_MAX_FRAMES = 21_600_000  # about 100 hours of game time
 FLAT = "flat:"  # before the spec of a baseline that presses each button itself
@@ -106,6 +106,8 @@ class Settings(PlannerOptions):
     def _absolute_in_spec(cls, spec: str | None) -> str | None:
         if spec and spec.startswith(REPLAY):
             return f"{REPLAY}{Path(spec.removeprefix(REPLAY)).expanduser().absolute()}"
+        if spec and spec.startswith(COMMANDS):
+            return f"{COMMANDS}{command_file(spec).absolute()}"
         if spec and (path := model_file(spec.removeprefix(FLAT))):
             return f"{FLAT * spec.startswith(FLAT)}model:{path.absolute()}"
         return spec

@@ -1,7 +1,7 @@
 """The interface of a planner: what it is given, and what it gives back."""
 
 from collections.abc import Awaitable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from ..bridge.events import Chooser
@@ -11,9 +11,10 @@ from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Subgoal
 from .knowledge import Briefing, Knowledge
 from .memory.journal import Journal
+from .memory.plans import Plan, PlanHistory
 from .runtime.ladder import Ladder
 
-__all__ = ["Briefing", "Decision", "Knowledge", "NoDecision", "Planner", "Situation"]
+__all__ = ["Briefing", "Decision", "Knowledge", "NoDecision", "Plan", "Planner", "Situation"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Situation:
     journal: Journal = field(default_factory=Journal)
     ladder: Ladder = field(default_factory=Ladder)
     screen: bytes | None = None  # a PNG, with --screenshots
+    plans: PlanHistory = field(default_factory=PlanHistory)  # for a planner that gives commands
+
+    def with_plans(self, plans: PlanHistory) -> "Situation":
+        return replace(self, plans=plans)
 
 
 @dataclass(frozen=True)
@@ -53,8 +58,8 @@ class Planner(Protocol):
     asked about predicted situations, which hides its latency.
     """
 
-    def decide(self, situation: Situation) -> Decision | Awaitable[Decision | None] | None:
-        """The next subgoal, or None to hand the decision to the fallback.
+    def decide(self, situation: Situation) -> Decision | Plan | Awaitable[Decision | Plan | None] | None:
+        """The next subgoal, a plan of commands, or None to hand the decision to the fallback.
 
         A slow planner returns an awaitable. That runs on another thread while the game goes on, and may be
         cancelled, so it should touch nothing that `observe` changes.

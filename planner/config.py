@@ -107,7 +107,7 @@ class PlannerOptions(ModelOptions):
             "Who chooses subgoals. Scripted: explorer (rules), walkthrough (knows the route), random or "
             "hints (follows the menu's tags). A model: ollama:MODEL (at OLLAMA_HOST), openai:MODEL (at "
             "OPENAI_BASE_URL), anthropic:MODEL or model:FILE.toml. Also replay:RUN (a run's recorded "
-            "replies) and your own MODULE:CLASS.",
+            "replies), commands:FILE (a command a line) and your own MODULE:CLASS.",
             "SPEC",
         ),
     ] = "explorer"

@@ -1,7 +1,7 @@
 """What a planner may know of the game. This is the only module that filters by `--knowledge`.
 
 The backbone is the game's quest graph, and a deed is one quest in it. Other modules ask the `Briefing`
-what is known, and never look at the level.
+or a `KnownWorld` what is known, and never look at the level.
 """
 
 from collections.abc import Iterable, Set
@@ -11,13 +11,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..bridge.creatures import Rulebook
-from ..bridge.facts import has
+from ..bridge.creatures import Item, ItemRole, Rulebook
+from ..bridge.facts import gone, has
 from ..bridge.game import Game
-from ..bridge.geography import Atlas
+from ..bridge.geography import Atlas, Encounter, Specimen, Thing, ThingKind
 from ..bridge.io.errors import BadInput
+from ..bridge.outcomes import Conversation
+from ..bridge.snapshot import Snapshot
 from ..bridge.story import Backbone, Gate
+from .commands.names import is_mentioned
 from .memory.guide import Guide
+from .memory.journal import Journal
 
 if TYPE_CHECKING:
     from .options.custom import OptionSource
@@ -96,6 +100,69 @@ class Briefing:
             if item.teaches and rulebook.moves[item.teaches].ability
         ]
         return frozenset(term for condition in (*conditions, teachers) for term in condition)
+
+
+class KnownWorld:
+    """What a planner knows at one moment. Commands, look-ups and error messages read the world through it.
+
+    The map is always known, with its healers, shops and storage. Without the backbone, all else in an area is
+    known once the player has been there.
+    """
+
+    def __init__(self, briefing: Briefing, journal: Journal, snapshot: Snapshot) -> None:
+        self._briefing, self._journal, self._now = briefing, journal, snapshot
+        self._areas = briefing.known_areas(journal.areas_seen | {snapshot.position.area})
+
+    def has_seen(self, area: str) -> bool:
+        return area in self._areas
+
+    def things_in(self, area: str) -> list[Thing]:
+        """Those that are there now, and in plain sight."""
+        things = self._briefing.atlas.areas[area].things if area in self._areas else ()
+        facts = self._now.facts
+        return [one for one in things if one.kind is not ThingKind.HIDDEN_ITEM and gone(one.id) not in facts]
+
+    @cached_property
+    def things(self) -> list[Thing]:
+        return [thing for area in self._briefing.atlas.areas for thing in self.things_in(area)]
+
+    def services(self, kind: str) -> list[Thing]:
+        """The healers, the shops or the storage on the map. Vending machines count as shops."""
+        things = self._briefing.atlas.things.values()
+        return [one for one in things if one.kind == kind or (kind == ThingKind.SHOP and one.stock)]
+
+    def sellers(self, item: str) -> list[Thing]:
+        return [thing for thing in self.things if item in thing.stock]
+
+    def unseen_shops(self) -> list[Thing]:
+        return [one for one in self.services(ThingKind.SHOP) if one.position.area not in self._areas]
+
+    def wild(self, area: str) -> tuple[Encounter, ...]:
+        return self._briefing.atlas.areas[area].wild if area in self._areas else ()
+
+    def contents(self, thing: Thing) -> tuple[str, ...]:
+        """What picking it up gives, if that is known."""
+        return (thing.item,) if thing.item and self._briefing.knows_story else ()
+
+    def team(self, thing: Thing) -> tuple[Specimen, ...]:
+        return thing.party if self._briefing.knows_trainer_parties else ()
+
+    @cached_property
+    def heard(self) -> list[Conversation]:
+        """All that was said, with each speaker's latest words last."""
+        return [*self._journal.heard_earlier, *self._journal.heard.values()]
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """All but the key items that the player has neither held nor heard of."""
+        now, briefing = self._now, self._briefing
+
+        def is_known(name: str) -> bool:
+            held = name in now.bag or name in now.stored_items or has(name) in self._journal.facts_seen
+            return held or bool(self.sellers(name)) or any(is_mentioned(name, one.text) for one in self.heard)
+
+        items = briefing.rulebook.items.values()
+        return [one for one in items if briefing.knows_story or one.role is not ItemRole.KEY or is_known(one.name)]
 
 
 def known_gates(game: Game, knowledge: str) -> tuple[Gate, ...]:

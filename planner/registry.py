@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any
 
 from ..bridge.events import Recorder
@@ -12,11 +13,11 @@ from ..bridge.io.user_code import CLASS_SPEC, load_class
 from ..bridge.layers import Surveyor
 from ..bridge.mailbox import Clock, Mailbox
 from ..bridge.subgoals import BuiltInSubgoal, CustomSubgoal
-from .base import Briefing, Decision, Knowledge, Planner, Situation
+from .base import Briefing, Decision, Knowledge, Plan, Planner, Situation
 from .config import ModelOptions, PlannerOptions
 from .knowledge import load_guide
 from .llm.battle_planner import LLMBattlePlanner
-from .llm.config import REPLAY, is_served
+from .llm.config import COMMANDS, REPLAY, command_file, is_served
 from .llm.menu_planner import LLMMenuPlanner
 from .llm.pool import ModelPool
 from .llm.prompting.prompt import Prompter
@@ -24,10 +25,13 @@ from .llm.prompting.templates import Templates
 from .options import OptionSource
 from .runtime.features import PlanFault, PlannerFeatures
 from .runtime.runner import PlannerRunner, Planners
+from .scripted.command_file import CommandFilePlanner, read_commands
 from .scripted.explorer import Explorer
 from .scripted.hints import HintsPlanner
 from .scripted.random_planner import RandomPlanner
+from .scripted.recorded import RecordedPlanner, recorded_planner
 from .scripted.scout import GreedyPlanner
+from .tools.client_planner import MCP, ClientPlanner
 
 BUILT_IN = ("explorer", "walkthrough", "random", "hints")
 _METHODS = ("decide", "observe", "state", "restore")
@@ -46,19 +50,21 @@ class UserPlanner:
     def plans_ahead(self) -> bool:
         return getattr(self._planner, "plans_ahead", False)
 
-    def decide(self, situation: Situation) -> Decision | Awaitable[Decision | None] | None:
+    def decide(self, situation: Situation) -> Decision | Plan | Awaitable[Decision | Plan | None] | None:
         answer = self._planner.decide(situation)
         return self._checked_later(answer) if inspect.isawaitable(answer) else self._checked(answer)
 
-    async def _checked_later(self, answer: Awaitable[object]) -> Decision | None:
+    async def _checked_later(self, answer: Awaitable[object]) -> Decision | Plan | None:
         return self._checked(await answer)
 
-    def _checked(self, answer: object) -> Decision | None:
-        if answer is None or (isinstance(answer, Decision) and isinstance(answer.subgoal, _SUBGOALS)):
+    def _checked(self, answer: object) -> Decision | Plan | None:
+        if answer is None or isinstance(answer, Plan):
+            return answer
+        if isinstance(answer, Decision) and isinstance(answer.subgoal, _SUBGOALS):
             return answer
         raise TypeError(
             f"The planner {self._spec} returned {answer!r:.80}. "
-            "It must return Decision(subgoal, reason) or None."
+            "It must return Decision(subgoal, reason), Plan(commands=...) or None."
         )
 
 
@@ -78,6 +84,14 @@ class PlannerFactory:
             return HintsPlanner(briefing)
         if spec == "walkthrough":
             raise BadInput("walkthrough knows the route, so it can only be the --planner of a playthrough.")
+        if spec == MCP or spec.startswith(COMMANDS):
+            if advising:
+                raise BadInput(f"{spec} can only be the --planner.")
+            return ClientPlanner() if spec == MCP else CommandFilePlanner(briefing, command_file(spec))
+        if spec.startswith(REPLAY):
+            run = Path(spec.removeprefix(REPLAY)).expanduser()
+            if recorded := recorded_planner(run, briefing, self.models.may_fall_back):
+                return recorded
         if client := self.models.client(spec):
             return LLMMenuPlanner(briefing, self.models, client, self._prompter, advising)
         return UserPlanner(spec, briefing)
@@ -125,7 +139,7 @@ def make_planner_runner(
         planner, fallback = factory.create(options.planner, briefing), Explorer(briefing)
     advisor = factory.create(options.advisor, briefing, advising=True) if options.advisor else None
     models = factory.models
-    falls_back = models.may_fall_back or not isinstance(planner, LLMMenuPlanner)
+    falls_back = models.may_fall_back or not isinstance(planner, LLMMenuPlanner | RecordedPlanner)
     timing = (
         Clock(options.clock),
         None if options.latency == "measured" else options.latency,
@@ -159,6 +173,10 @@ def check_planner(spec: str, options: ModelOptions | None = None) -> str:
     """Says in words that the planner can be used, or raises BadInput. A served model is called once."""
     if spec in BUILT_IN:
         return f"{spec} needs no model"
+    if spec.startswith(COMMANDS):
+        return f"{len(read_commands(command_file(spec))):,} commands can be read"
+    if spec == MCP:
+        raise BadInput("The planner of `tallgrass mcp` is its client, which cannot be checked.")
     models = ModelPool(options or ModelOptions())
     if client := models.client(spec):
         return next(iter(models.check()), f"the {client.label} is ready")
@@ -168,14 +186,15 @@ def check_planner(spec: str, options: ModelOptions | None = None) -> str:
 
 def is_planner_class(spec: str) -> bool:
     """Whether the spec is a user's `MODULE:CLASS`. A model's spec can have the same form."""
-    return bool(CLASS_SPEC.fullmatch(spec)) and not (is_served(spec) or spec.startswith(REPLAY))
+    return bool(CLASS_SPEC.fullmatch(spec)) and not (is_served(spec) or spec.startswith((REPLAY, COMMANDS)))
 
 
 def _planner_class(spec: str) -> Any:
     if ":" not in spec:
         raise BadInput(
             f"There is no planner {spec!r}. Use {', '.join(BUILT_IN)}, "
-            "ollama:MODEL, openai:MODEL, anthropic:MODEL, model:FILE.toml, replay:RUN or MODULE:CLASS."
+            "ollama:MODEL, openai:MODEL, anthropic:MODEL, model:FILE.toml, commands:FILE, replay:RUN "
+            "or MODULE:CLASS."
         )
     found = load_class(spec, "planner", _METHODS)
     try:

@@ -53,7 +53,15 @@ def action_in_words(action: BattleAction, now: Snapshot) -> str:
 
 
 def _aim(blackboard: Blackboard) -> Aim:
-    """What the subgoal in hand wants of a wild battle."""
+    """What the subgoal in hand and the orders want of a wild battle."""
+    aim, now = _subgoals_aim(blackboard), blackboard.now
+    if not (ordered := blackboard.state.orders.catch):
+        return aim
+    owned = {one.species for one in (*now.party, *now.stored)}
+    return aim._replace(catch=(*aim.catch, *(species for species in ordered if species not in owned)))
+
+
+def _subgoals_aim(blackboard: Blackboard) -> Aim:
     attempt = blackboard.state.attempt
     stopped = blackboard.state.orders.fight_wild or bool(attempt and attempt.journey.spoken_to)
     match attempt and attempt.subgoal:

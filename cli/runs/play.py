@@ -93,12 +93,16 @@ def _conclude(summary: Summary, folder: Path, as_json: bool) -> None:
     if as_json:
         print_json({**summary.model_dump(), "folder": str(folder)})
     else:
-        print(f"{summary.game}: the run {HEADLINES[summary.outcome]}.")
-        print_rows(_rows(summary, folder))
+        print_summary(summary, folder)
     raise typer.Exit(0 if summary.outcome == "reached" else 1)
 
 
-def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
+def print_summary(summary: Summary, folder: Path, resume: str = "tallgrass resume") -> None:
+    print(f"{summary.game}: the run {HEADLINES[summary.outcome]}.")
+    print_rows(_rows(summary, folder, f"{resume} {shlex.quote(str(folder))}"))
+
+
+def _rows(summary: Summary, folder: Path, resume_command: str) -> Iterator[tuple[str, str]]:
     if summary.error:
         yield "cause", summary.error
     yield "game time", f"{game_time(summary.frames)} ({summary.frames:,} frames)"
@@ -118,6 +122,8 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
         known = {part: count for part, count in summary.model_tokens.items() if count is not None}
         cost = "unknown" if summary.model_cost is None else f"${summary.model_cost:,.4f}"
         yield "model", f"{mean:.2f} s a call; tokens: {_tally(known) if known else 'unknown'}; cost: {cost}"
+    if summary.tool_calls:
+        yield "tool calls", _tally(summary.tool_calls)
     if summary.attacks:
         yield "attacks", _tally(summary.attacks)
     if summary.lookups:
@@ -126,12 +132,13 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
         yield "ladder", _tally(summary.rungs)
     share = "" if summary.policy_share is None else f"; the policy's share is {summary.policy_share:.1%}"
     yield "steps", _tally(summary.steps) + share
+    if summary.presses:
+        yield "presses", _tally(summary.presses)
     if summary.on_time_share is not None:
         yield "on time", f"{summary.on_time_share:.2%} of frames"
     if summary.interventions:
         yield "ASSISTED" if summary.assisted else "operator", _tally(summary.interventions)
     yield "folder", str(folder)
-    resume_command = f"tallgrass resume {shlex.quote(str(folder))}"
     if summary.outcome == "failed":
         yield "traceback", f"in the last line of {folder / 'events.jsonl'}"
     if summary.stopped_by == "reply":
@@ -140,6 +147,8 @@ def _rows(summary: Summary, folder: Path) -> Iterator[tuple[str, str]]:
             f"{resume_command}; --reply-tokens N allows longer replies, and with --planner-fallback explorer "
             "the explorer decides in the model's place",
         )
+    elif summary.out_of_commands:
+        yield "to go on", f"add commands to the file, and then {resume_command}"
     elif summary.outcome in ("stopped", "failed"):
         yield "to go on", resume_command
     elif summary.outcome == "budget" and not summary.error:

@@ -1,6 +1,7 @@
 """The distances from the player to areas, things and subgoals, for planners."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ...bridge.geography import Atlas, Position, Tile
 from ...bridge.layers import Obstacle
 from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import Catch, CustomSubgoal, GoTo, Subgoal, Train
-from .graph import Graph, Weights
+from .graph import Distances, Graph
 from .interaction_tiles import encounter_tiles, habitats, things_for, tiles_beside
 from .obstacles import ObstacleFinder
 
@@ -17,10 +18,10 @@ class Survey:
     """The `bridge.layers.Reach` of one snapshot, from one search. `Router.survey` makes it."""
 
     def __init__(
-        self, atlas: Atlas, graph: Graph, snapshot: Snapshot, cost: Weights, finder: ObstacleFinder
+        self, atlas: Atlas, graph: Graph, snapshot: Snapshot, distances: Distances, finder: ObstacleFinder
     ) -> None:
-        self._atlas, self._graph, self._snapshot, self._cost = atlas, graph, snapshot, cost
-        self._finder = finder
+        self._atlas, self._graph, self._snapshot, self._cost = atlas, graph, snapshot, distances.cost
+        self._toward, self._finder = distances.toward, finder
 
     def to_position(self, position: Position) -> int | None:
         area = self._atlas.areas.get(position.area)
@@ -82,6 +83,14 @@ class Survey:
                 if things is None:
                     return self._snapshot.position
                 return self._nearest(tiles_beside(self._atlas, things, self._snapshot))
+
+    def way(self, subgoal: Subgoal) -> list[str]:
+        graph, end, areas = self._graph, self.arrival(subgoal), list[str]()
+        node = graph.node(end) if end else -1
+        while node >= 0:
+            areas += [graph.position(node).area] if node != graph.sky else []
+            node = self._toward.item(node)
+        return [area for area, _ in groupby(reversed(areas))]
 
     def obstacles(self, subgoal: Subgoal) -> list[Obstacle]:
         return list(self._finder.on_the_way_to(sorted(self._goal_nodes(subgoal))))

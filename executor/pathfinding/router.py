@@ -119,10 +119,10 @@ class Router:
     def survey(self, snapshot: Snapshot) -> Survey:
         """The distances from the player to everything."""
         circumstances = self.circumstances(snapshot)
-        cost = self._cached_measure(circumstances, snapshot.position).cost
+        distances = self._cached_measure(circumstances, snapshot.position)
         weights = self.cost_model.under(circumstances).weights
         finder = ObstacleFinder(self.atlas, self.graph, self._gates, snapshot, circumstances, weights)
-        return Survey(self.atlas, self.graph, snapshot, cost, finder)
+        return Survey(self.atlas, self.graph, snapshot, distances, finder)
 
     def state(self) -> dict[str, Any]:
         """What has been learned, for a checkpoint."""

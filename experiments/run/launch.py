@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import shlex
 import threading
 import time
 import unicodedata
@@ -13,8 +14,10 @@ from ...bridge.io.errors import BadInput
 from ...envs.emulator.start_states import MAX_STATE_BYTES, prepare_start_state
 from ...games.cartridge import Cartridge, load_cartridge, read_limited
 from ...planner.llm.config import REPLAY
+from ...planner.tools.client_planner import MCP
 from ..models import model_configs
 from ..settings import Settings
+from .client_link import ClientLink, ending_words
 from .folder import RunFolder
 from .playthrough import Playthrough, Progress
 from .provenance import (
@@ -39,6 +42,7 @@ def play(
     stop: threading.Event | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     viewer: Viewer | None = None,
+    client: ClientLink | None = None,
     check_models: bool = True,
 ) -> Summary:
     """Plays into the folder `out`, or a new one under runs/. Bad input is refused before any write.
@@ -46,6 +50,8 @@ def play(
     With `check_models`, so is a model that fails one call of the kind that the run will make.
     """
     began = time.perf_counter()
+    if settings.planner == MCP and client is None:
+        raise BadInput("An MCP client plays through `tallgrass mcp`.")
     cartridge = load_cartridge(settings.cartridge, settings.seed, settings.symbols)
     require_goal(settings, cartridge)
     folder = RunFolder(Path(out) if out else RUNS / run_name(settings, cartridge))
@@ -64,6 +70,7 @@ def play(
         stop=stop or threading.Event(),
         on_progress=on_progress,
         viewer=viewer,
+ client=client,
     )
     if check_models:
         playthrough.check_models()
@@ -89,6 +96,7 @@ def resume(
     stop: threading.Event | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     viewer: Viewer | None = None,
+    client: ClientLink | None = None,
     check_models: bool = True,
 ) -> Summary:
     """Goes on from the last checkpoint. A run with nothing left to do is not changed."""
@@ -96,6 +104,9 @@ def resume(
     folder = RunFolder(Path(run))
     if folder.read_manifest().recording:  # and no lock is made in a folder that is no run
         raise BadInput(f"The agent did not play {run}. To play on in a window: tallgrass record --resume RUN")
+    if (folder.read_manifest().settings.planner == MCP) != (client is not None):
+        command = "resume" if client else "mcp --out"
+        raise BadInput(f"To go on with the run in {run}: tallgrass {command} {shlex.quote(str(run))}")
     with folder.locked():
         manifest, summary = folder.read_manifest(), folder.read_summary()
         changes = {"cartridge": cartridge, "until": until, "max_frames": max_frames}
@@ -104,6 +115,9 @@ def resume(
         given = {option: value for option, value in changes.items() if value is not None}
         settings = Settings.parse(**manifest.settings.model_dump() | given)
         if summary and _is_over(summary, settings):
+            if client:
+                client.end(ending_words(summary))
+                client.begin(ending_words(summary))
             return summary
         require_same_emulator(manifest)
         require_same_policies(manifest)
@@ -134,6 +148,7 @@ def resume(
             stop=stop or threading.Event(),
             on_progress=on_progress,
             viewer=viewer,
+ client=client,
         )
         if check_models:
             playthrough.check_models()

@@ -48,7 +48,8 @@ class AgentController:
         self._planner_runner.step(self._tree, frame)
 
     def presses(self) -> Iterable[Press]:
-        return self._tree.tick()
+        planner_runner = self._planner_runner
+        return () if planner_runner.awaits_client or planner_runner.finished else self._tree.tick()
 
 
 def main_loop(

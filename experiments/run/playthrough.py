@@ -17,8 +17,10 @@ from ...envs.emulator.checksums import ChecksumLog
 from ...envs.emulator.machine import Emulator
 from ...games.cartridge import Cartridge
 from ...planner.llm.errors import CapReached, ModelError
+from ...planner.llm.prompting.templates import Templates
 from ..agent import assemble_agent
 from .checkpoints import Checkpointer
+from .client_link import ClientLink, ending_words
 from .dropped_calls import keep_dropped_calls, read_dropped_calls
 from .folder import RunFolder
 from .logs import RunLogs
@@ -62,10 +64,12 @@ class Playthrough:
         stop: threading.Event,
         on_progress: Callable[[Progress], None] | None,
         viewer: Viewer | None = None,
+        client: ClientLink | None = None,
     ) -> None:
         settings, self._start_wait = manifest.settings, manifest.start_wait_frames
         self._settings, self._folder, self._adapter = settings, folder, cartridge.adapter
         self._stop, self._on_progress, self._began = stop, on_progress, began
+        self._client = client
         self._emulator = emulator = Emulator(cartridge.image)
         self._before = before = saved[0] if saved else Checkpoint()
         if state := (saved[1] if saved else start_state):
@@ -109,6 +113,9 @@ class Playthrough:
                 self._record(RunResumed())
             if self._watched:
                 self._watched.begin(folder.path)
+            if self._client:
+                goal = (self._agent.nuzlocke_game or self._agent.game).story.goal
+                self._client.begin(Templates(self._settings.prompts).fill("tools.txt", {"goal": goal}))
             ended = self._play_to_the_end()
             self._record(ended)
             self._logs.end()
@@ -117,6 +124,8 @@ class Playthrough:
         folder.write(folder.summary, summary)
         if self._watched:
             self._watched.end(summary.outcome)
+        if self._client:
+            self._client.end(ending_words(summary))
         return summary
 
     def _play_to_the_end(self) -> RunEnded:
@@ -175,7 +184,10 @@ class Playthrough:
             if frame >= settings.max_frames:
                 self._checkpointer.save()
                 return "budget"
-            if self._wait_out_outage():
+            if finished := self._agent.planner_runner.finished:
+                self._error = finished
+                break
+            if self._wait_out_outage() or self._serve_client():
                 continue
             self._checkpointer.save_if_due()
             if frame >= self._start_wait:
@@ -186,13 +198,27 @@ class Playthrough:
         return "stopped"
 
     def _after_plan(self) -> RunOutcome | None:
-        return "stopped" if self._stop.is_set() else None  # a wait for the planner may have been cut short
+        is_cut_short = self._stop.is_set() and not self._client  # a wait for the planner may have been
+        return "stopped" if is_cut_short else None
 
     def _after_round(self) -> None:
         self._checksums.note()
         # By the frame alone, so that a resumed run looks when an unbroken one would.
         if self._emulator.frame // LOOK_EVERY != self._round_began // LOOK_EVERY:
             self._look()
+
+    def _serve_client(self) -> bool:
+        """Keeps the game still until an MCP client gives a plan. Says whether one was waited for."""
+        planner_runner = self._agent.planner_runner
+        if not (self._client and planner_runner.awaits_client):
+            return False
+        self._look()
+        if self._settings.until not in self._milestones.won:
+            frame, save = self._emulator.frame, self._checkpointer.save
+            self._client.serve(planner_runner, frame, self._record, save, self._interrupted)
+        planner_runner.awaits_client = False
+        self._pace.set(self._pace.times)
+        return True
 
     def _wait_out_outage(self) -> bool:
         """Keeps the game still while a model's server is waited for. Says whether there was an outage."""
@@ -254,6 +280,7 @@ class Playthrough:
             outcome=outcome,
             error=self._error,
             stopped_by=self._stopped_by if outcome == "stopped" else None,
+            out_of_commands=outcome == "stopped" and self._agent.planner_runner.finished is not None,
             frames=self._emulator.frame,
             wall_seconds=round(self._wall_seconds(), 3),
             setup_seconds=round(self._setup_seconds, 3),

@@ -10,6 +10,7 @@ from ...bridge.io.errors import BadInput
 from ...executor.battle.battlers import battle_policy_file
 from ...executor.navigation.walkers import policy_file
 from ...games.cartridge import Cartridge, load_cartridge
+from ...planner.options.listing import MENU_VERSION
 from ..models import model_configs
 from ..settings import Settings
 from ..user_modules import user_sources
@@ -34,6 +35,7 @@ def describe_run(settings: Settings, cartridge: Cartridge) -> Manifest:
         code_sha256=_code_hashes(settings),
         libraries={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
         models=model_configs(settings),
+        menu_version=MENU_VERSION,
     )
 
 

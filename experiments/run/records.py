@@ -61,6 +61,7 @@ class Manifest(Record):
     recording: Recording | None = None
     models: dict[str, ModelConfig] = {}  # by the option that chose the model
     model_stops: dict[ModelStop, int] = {}  # how often the run was resumed after each
+    menu_version: int = 1  # replies to another version's prompts cannot be replayed; its decisions can
     start_wait_frames: int = 0  # idle at the start, so that the seed changes a saved game's luck
 
 
@@ -71,6 +72,7 @@ class Summary(Record):
     outcome: RunOutcome
     error: str | None = None  # why the run is stuck or failed, or what a cap or a model ended it with
     stopped_by: ModelStop | None = None
+    out_of_commands: bool = False  # it stopped after the last line of `commands:FILE`
     frames: int
     wall_seconds: float
     setup_seconds: float  # the part of `wall_seconds` before the first frame of each play or resume
@@ -80,6 +82,7 @@ class Summary(Record):
     model_tokens: dict[str, int | None] = {}  # of prompts, and of replies; None if a server did not say
     model_cost: float | None = None  # US dollars; None without prices or usage
     model_seconds: float = 0.0  # of all calls together
+    tool_calls: dict[str, int] = {}  # by tool, refused ones included
     lookups: dict[str, int] = {}  # passages of the guide that were shown, by whose they are
     rungs: dict[str, int] = {}  # how often each rung of the ladder was reached
     milestones: dict[str, int]

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.user_code import names_class
-from ...planner.llm.config import MODEL_FILE, REPLAY, model_file
+from ...planner.llm.config import COMMANDS, MODEL_FILE, REPLAY, model_file
 from ..settings import BATTLERS, FLAT, WALKERS, Settings
 
 PATHS = [name for name, option in Settings.model_fields.items() if option.annotation == Path | None]
@@ -47,7 +47,7 @@ def path_prefix(key: str, value: object) -> str:
         return ""
     if model_file(value.removeprefix(FLAT)):
         return FLAT * value.startswith(FLAT) + MODEL_FILE
-    return REPLAY * value.startswith(REPLAY)
+    return next((prefix for prefix in (REPLAY, COMMANDS) if value.startswith(prefix)), "")
 
 
 def read_files(path: Path) -> dict[str, bytes]:

@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, V
 from ...bridge.io.errors import BadInput
 from ...bridge.io.user_text import read_user_text
 
-MODEL_FILE, REPLAY = "model:", "replay:"
+MODEL_FILE, REPLAY, COMMANDS = "model:", "replay:", "commands:"
 MAX_FILE_BYTES = 1 << 16
 MISTAKES_SHOWN = 8
 
@@ -96,6 +96,11 @@ def model_file(spec: str) -> Path | None:
     """The file of `model:FILE.toml`. Any other `model:NAME` is a class in a module called `model`."""
     named = spec.startswith(MODEL_FILE) and spec.lower().endswith(".toml")
     return Path(spec.removeprefix(MODEL_FILE)).expanduser() if named else None
+
+
+def command_file(spec: str) -> Path:
+    """The file of `commands:FILE`."""
+    return Path(spec.removeprefix(COMMANDS)).expanduser()
 
 
 def is_served(spec: str) -> bool:

@@ -11,7 +11,8 @@ from ...bridge.subgoals import Subgoal, is_upkeep
 from .intention import Intention
 
 RECENT = 8
-NOTES = 50
+NOTES = 500
+MOST_EARLIER = 2000
 REMARKS = 3
 REMARK_TURNS = 20  # subgoals for which a remark is shown
 
@@ -84,6 +85,7 @@ class Journal(BaseModel):
     attempts: dict[str, LastTry] = {}  # by `Subgoal.key`
     recent: tuple[LastTry, ...] = ()
     heard: dict[str, Conversation] = {}  # the latest words of each speaker, oldest first
+    heard_earlier: tuple[Conversation, ...] = ()  # words that a speaker has since replaced
     heard_at: dict[str, int] = {}  # the turn on which each speaker last said something new
     remarks: tuple[tuple[int, Remarked], ...] = ()  # each with its turn, oldest first
     intention: Intention | None = None
@@ -149,11 +151,13 @@ class Journal(BaseModel):
             foe_level=outcome.foe_level if outcome else None,
             got=tuple(item for item in snapshot.bag if outcome and has(item) in outcome.gained),
         )
-        heard, heard_at = dict(self.heard), dict(self.heard_at)
+        heard, heard_at, earlier = dict(self.heard), dict(self.heard_at), self.heard_earlier
         for conversation in outcome.conversations if outcome else ():
             speaker = conversation.thing or f"{conversation.area}/{conversation.speaker}"
-            if heard.pop(speaker, None) != conversation:
+            if (replaced := heard.pop(speaker, None)) != conversation:
                 heard_at[speaker] = self.turn
+                if replaced and replaced not in earlier:
+                    earlier = (*earlier, replaced)[-MOST_EARLIER:]
             heard[speaker] = conversation
         return seen.model_copy(
             update={
@@ -161,6 +165,7 @@ class Journal(BaseModel):
                 "attempts": {**self.attempts, subgoal.key: attempt},
                 "recent": (*self.recent, attempt)[-RECENT:],
                 "heard": heard,
+                "heard_earlier": earlier,
                 "heard_at": heard_at,
                 "intention": self.intention and self.intention.after(subgoal, outcome, snapshot.facts),
                 "findings": self._findings_after(outcome),

@@ -7,6 +7,8 @@ import random
 from collections import Counter
 
 from ..base import Briefing, Situation
+from ..commands.spelling import spell
+from ..commands.targets import Targets
 from ..wording import describe
 from .option import Option, OptionKind
 from .party import party_options
@@ -22,6 +24,7 @@ ROOM = {
     OptionKind.CUSTOM: 4,
 }
 ROOM_FOR_OTHERS = 2
+MENU_VERSION = 2  # runs record it. It rises when menus or prompts change, so that old replies no longer fit
 
 
 def list_options(briefing: Briefing, situation: Situation) -> list[Option]:
@@ -54,7 +57,7 @@ def seeded_rng(briefing: Briefing, situation: Situation, purpose: str) -> random
 
 
 def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
-    """The short list that a model or a baseline chooses from: shuffled options, by distinct labels.
+    """The short list that a model or a baseline chooses from: shuffled options, by their commands.
 
     Where a kind has too many, leads are shown first, then those tried longest ago and then the nearest, so
     that each comes up in time. Those that read alike take turns in the same way. Nothing is left out for
@@ -80,9 +83,8 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
     seeded_rng(briefing, situation, "order").shuffle(shown)
     shown.sort(key=lambda entry: situation.ladder.tries[entry[1].subgoal.key] > 0)
 
+    targets = Targets(briefing, situation)
     labelled: dict[str, Option] = {}
-    namesakes = Counter[str]()
-    for label, option in shown:
-        namesakes[label] += 1
-        labelled[label if namesakes[label] == 1 else f"{label} #{namesakes[label]}"] = option
+    for _, option in shown:
+        labelled.setdefault(spell(option.subgoal, targets), option)
     return labelled

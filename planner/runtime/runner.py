@@ -7,27 +7,32 @@ from pathlib import Path
 from typing import Any
 
 from ...bridge.attribution import charged_layer
-from ...bridge.events import Chooser, Event, Recorder, Remarked, SubgoalChosen, SubgoalEnded
+from ...bridge.events import Chooser, Event, Recorder, Remarked, SubgoalChosen, SubgoalEnded, ToolCalled
 from ...bridge.feedback import told
 from ...bridge.game import Game
 from ...bridge.io.errors import BadInput
 from ...bridge.layers import SubgoalExecutor, Surveyor
 from ...bridge.mailbox import Mailbox
+from ...bridge.orders import Orders
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.snapshot import Mode, Snapshot
 from ...bridge.story import vouches
 from ...bridge.subgoals import Subgoal
 from ...bridge.validation import check_preconditions
-from ..base import Briefing, Decision, NoDecision, Planner, Situation
+from ..base import Briefing, Decision, NoDecision, Plan, Planner, Situation
 from ..llm.battle_planner import LLMBattlePlanner
 from ..llm.pool import ModelPool
 from ..llm.usage import Usage
 from ..memory.graph import FILE_NAME, recall, remember
 from ..memory.journal import Journal
 from ..memory.leads import open_leads
+from ..scripted.command_file import CommandFilePlanner
 from ..scripted.walkthrough import WalkthroughPlanner
+from ..tools.client_planner import ClientPlanner
+from ..tools.toolbox import Toolbox
 from ..wording import describe
 from .features import PlannerFeatures
+from .plans import PlanRunner, PlanState
 from .prediction import predict_state, state_digest
 from .state import PendingRequest, Reply, RunnerState
 from .stuck_detector import StuckDetector
@@ -36,6 +41,8 @@ CHOOSERS: tuple[Chooser, ...] = ("planner", "fallback", "advisor", "operator", "
 AREA_CHECK_EVERY = 120  # frames between checks of which area the player is in
 MAX_REMARK = 500  # characters
 LEADS_SHOWN = 8
+MAX_IDLE_PLANS = 60
+OPERATORS_REASON = "The operator said so."
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,19 @@ class PlannerRunner:
         self._slow = False  # the planner has been seen to answer with an awaitable
         self._seen: Snapshot | None = None  # at the last decision
         self._leads: list[str] | None = None  # of that moment, once someone has asked
+        self._plans = PlanRunner(briefing, record)
         self.stuck: str | None = None  # why the run cannot go on
+        self.finished: str | None = None  # in words, once a file of commands has none left
+        self.awaits_client = False  # no frame may run until an MCP client has given a plan
+
+    @property
+    def client(self) -> ClientPlanner | None:
+        planner = self._planners.planner
+        return planner if isinstance(planner, ClientPlanner) else None
+
+    @property
+    def tool_calls(self) -> dict[str, int]:
+        return dict(self._state.tool_calls)
 
     @property
     def decisions(self) -> dict[str, int]:
@@ -118,7 +137,7 @@ class PlannerRunner:
 
         Call it before every tick of the tree. Raises ModelError or CapReached when a plan cannot come.
         """
-        state = self._state
+        state, self.awaits_client = self._state, False
         if state.waiting_since is not None:
             state.wait_frames += frame - state.waiting_since
             state.waiting_since = None
@@ -136,6 +155,7 @@ class PlannerRunner:
         if not 0 < len(text := " ".join(text.split())) <= MAX_REMARK:
             raise BadInput(f"A nudge has 1 to {MAX_REMARK} characters.")
         self._record(self._state.remark(Remarked(source="operator", text=text)))
+        self._plans.interrupt("The operator has spoken.")
         self._withdraw()
 
     def answer_help(self, text: str) -> None:
@@ -145,10 +165,23 @@ class PlannerRunner:
         state.ladder = state.ladder.model_copy(update={"help": None, "setbacks": 0, "rung": None})
         state.standstill = StuckDetector(progress=state.standstill.progress)
 
-    def command(self, subgoal: Subgoal) -> None:
-        """Runs the operator's subgoal next, in place of any plan or earlier command that has not started."""
-        self._state.command = subgoal
+    def command(self, order: Subgoal | str) -> None:
+        """Runs the operator's subgoal or command next, in place of any plan that has not ended."""
+        state = self._state
+        state.command, state.typed_command = (None, order) if isinstance(order, str) else (order, None)
+        self._plans.interrupt("The operator gave a command.")
         self._withdraw()
+
+    def toolbox(self, frame: int) -> Toolbox:
+        """The tools, on the situation at this frame."""
+        return Toolbox(self._briefing, self._observe(frame))
+
+    def take_tool_call(self, call: ToolCalled) -> None:
+        """Logs and counts the call, and keeps its note."""
+        self._record(call)
+        self._state.tool_calls[call.tool] += 1
+        if call.note:
+            self._state.journal = self._state.journal.noting(self._game.snapshot().position.area, call.note)
 
     def status(self) -> dict[str, Any]:
         """JSON for a display. It reads nothing from the game, and has no effect on the run."""
@@ -164,6 +197,7 @@ class PlannerRunner:
             "rung": state.ladder.rung,
             "leads": self._leads or [],
             "help": state.ladder.help,
+            "refusal": self._plans.operators_refusal,
             "calls": self.usage.calls,
             "tokens": self.usage.tokens,
         }
@@ -181,6 +215,7 @@ class PlannerRunner:
             "usage": self.usage.model_dump(mode="json"),
             "held": held and [held[0], held[1].model_dump(mode="json", by_alias=True)],
             "slow": self._slow,
+            "plans": self._plans.state.model_dump(mode="json"),
             "planner": planners.planner.state(),
             "fallback": planners.fallback.state(),
             "advisor": planners.advisor and planners.advisor.state(),
@@ -190,14 +225,16 @@ class PlannerRunner:
     def restore(self, state: dict[str, Any]) -> None:
         self._state, self._slow = RunnerState.model_validate(state["books"]), state["slow"]
         self.models.tracker.usage = Usage.model_validate(state.get("usage", {}))
+        self._plans.state = PlanState.model_validate(state.get("plans", {}))
         self._planners.planner.restore(state["planner"])
         self._planners.fallback.restore(state["fallback"])
         if self._planners.advisor:
             self._planners.advisor.restore(state["advisor"])
         if self.battle_planner:
             self.battle_planner.restore(state["tactician"])
-        if state["held"] and (state["held"][1]["decision"] or self._planners.falls_back):
-            self._mailbox.hold(state["held"][0], Reply.model_validate(state["held"][1]))
+        held = state["held"] and Reply.model_validate(state["held"][1])
+        if held and (held.decision or held.plan or self._planners.falls_back):
+            self._mailbox.hold(state["held"][0], held)
         else:
             self._withdraw()  # a reply that was still on its way is asked for again
 
@@ -219,6 +256,7 @@ class PlannerRunner:
         for planner in (planners.planner, planners.fallback, planners.advisor):
             if planner is not None and report is not None:
                 planner.observe(report)
+        self._plans.subgoal_ended(report)
         self.stuck = state.diagnosis
         if state.request is not None:
             found = state_digest(outcome.subgoal, snapshot, state.journal, self._briefing)
@@ -231,14 +269,23 @@ class PlannerRunner:
     def _supply_subgoal(self, tree: SubgoalExecutor, frame: int) -> None:
         """Give the idle tree a subgoal, or start counting the frames that it waits for one."""
         state, situation = self._state, None
+        if self._follow_plan(tree, frame):
+            return
+        if (typed := state.typed_command) is not None:
+            state.typed_command = None
+            self._plans.start(Plan(commands=(typed,), reason=OPERATORS_REASON), "operator")
+            self._follow_plan(tree, frame)
+            return
         if (command := state.command) is not None:
             state.command = None
-            order = Decision(command, "The operator said so.", "operator")
+            order = Decision(command, OPERATORS_REASON, "operator")
             self._assign(tree, order, self._observe(frame), frame)
             return
         # An expectation that is still open here is about a subgoal that a restart dropped.
         if state.request is None or state.request.expects is not None:
             situation = self._observe(frame)
+            if not state.advice_due and self._has_nothing_to_ask(situation):
+                return
             state.request = PendingRequest(asked_at=frame, ahead=False, advice=state.advice_due)
             state.advice_asked, state.advice_due = state.advice_asked + state.advice_due, False
             self._ask(situation, state.request)
@@ -248,10 +295,43 @@ class PlannerRunner:
             state.waiting_since = frame
             return
         state.request = None
-        if reply.decision is None and request.advice:
+        if reply.plan is not None:
+            self._start_plan(tree, reply.plan, "advisor" if request.advice else "planner", frame)
+        elif reply.decision is None and request.advice:
             self._supply_subgoal(tree, frame)  # the planner has its turn after all
         else:
             self._deliver(tree, reply, request, situation or self._observe(frame))
+
+    def _has_nothing_to_ask(self, situation: Situation) -> bool:
+        planner = self._planners.planner
+        if isinstance(planner, CommandFilePlanner):
+            self.finished = planner.ending(situation)
+        self.awaits_client = self.client is not None and self.client.plan is None
+        return self.awaits_client or self.finished is not None
+
+    def _start_plan(self, tree: SubgoalExecutor, plan: Plan, chosen_by: Chooser, frame: int) -> None:
+        """If the plan gives the tree nothing to do, the tree idles for a round before the next is asked for."""
+        for call in plan.calls:
+            self.take_tool_call(call)
+        self._plans.start(plan, chosen_by)
+        is_scripted = isinstance(self._planners.planner, CommandFilePlanner)
+        if not (self._follow_plan(tree, frame) or is_scripted) and self._plans.state.idle_plans >= MAX_IDLE_PLANS:
+            self.stuck = f"{MAX_IDLE_PLANS} plans in a row had nothing that could be done."
+
+    def _follow_plan(self, tree: SubgoalExecutor, frame: int) -> bool:
+        """Gives the tree the next subgoal of the running plan, if it has one. That takes no call."""
+        if self._plans.state.running is None:
+            return False
+        situation = self._observe(frame)
+        if (found := self._plans.next_decision(situation)) is None:
+            if situation.snapshot.mode is Mode.FREE:
+                tree.set_orders(self._plans.state.history.orders)  # no menu is left open
+            return False
+        decision, orders = found
+        if self._features.tamper and decision.chosen_by != "operator":
+            decision = self._features.tamper(decision, situation, self._briefing)
+        self._assign(tree, decision, situation, frame, orders)
+        return True
 
     def _deliver(
         self, tree: SubgoalExecutor, reply: Reply, request: PendingRequest, situation: Situation
@@ -278,12 +358,13 @@ class PlannerRunner:
         if plans_ahead and self._mailbox.delays(self._slow):
             self._ask_ahead(decision.subgoal, replace(situation, journal=self._state.journal))
 
-    def _assign(self, tree: SubgoalExecutor, decision: Decision, situation: Situation, asked_at: int) -> None:
+    def _assign(self, tree: SubgoalExecutor, decision: Decision, situation: Situation, asked_at: int, orders: Orders | None = None) -> None:
         label = describe(decision.subgoal, self._briefing.atlas, situation.snapshot.party)
         self._record(SubgoalChosen(**vars(decision), label=label, asked_at=asked_at))
         area = situation.snapshot.position.area
         unvouched = self._is_unvouched(decision.subgoal, situation.snapshot)
         self._record_all(self._state.chose(decision, label, area, self._features.intentions, unvouched))
+        tree.set_orders(orders or self._plans.state.history.orders)
         tree.assign(decision.subgoal)
 
     def _is_unvouched(self, subgoal: Subgoal, snapshot: Snapshot) -> bool:
@@ -314,9 +395,10 @@ class PlannerRunner:
     def _situation(self, frame: int, snapshot: Snapshot, journal: Journal) -> Situation:
         features, reach = self._features, self._surveyor.survey(snapshot)
         screen = features.screen() if features.screen else None
-        return Situation(
-            frame, snapshot, reach, features.visible_journal(journal, snapshot), self._state.ladder, screen
-        )
+        journal, plans = features.visible_journal(journal, snapshot), self._plans.state.history
+        if not features.journal:
+            plans = plans.model_copy(update={"summaries": ()})
+        return Situation(frame, snapshot, reach, journal, self._state.ladder, screen, plans)
 
     def _ask(self, situation: Situation, request: PendingRequest) -> None:
         planner = (request.advice and self._planners.advisor) or self._planners.planner
@@ -329,7 +411,7 @@ class PlannerRunner:
             self._slow = self._slow or not request.advice
             self._mailbox.post(situation.frame, _awaited(answer))
         else:
-            self._mailbox.post(situation.frame, Reply(decision=answer))
+            self._mailbox.post(situation.frame, Reply.of(answer))
 
     def _ask_ahead(self, subgoal: Subgoal, situation: Situation) -> None:
         """Asks for the next plan now, about the situation that is predicted after this subgoal."""
@@ -356,8 +438,8 @@ class PlannerRunner:
             self._record(event)
 
 
-async def _awaited(answer: Awaitable[Decision | None]) -> Reply:
+async def _awaited(answer: Awaitable[Decision | Plan | None]) -> Reply:
     try:
-        return Reply(decision=await answer)
+        return Reply.of(await answer)
     except NoDecision as error:
         return Reply(decision=None, error=str(error))

@@ -9,7 +9,7 @@ from ...bridge.events import Chooser, Event, IntentionChanged, Remarked, Rung, R
 from ...bridge.outcomes import Outcome
 from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import Subgoal
-from ..base import Decision
+from ..base import Decision, Plan
 from ..memory.intention import Intention, commit
 from ..memory.journal import Journal
 from .ladder import Ladder
@@ -23,12 +23,17 @@ class Reply(BaseModel):
     """A planner's answer to one request."""
 
     decision: Decision | None
+    plan: Plan | None = None  # in place of a decision
     # Why there is no decision. Checkpoints store it as "excuse".
     error: str = Field(
         default="it had nothing to propose",
         validation_alias=AliasChoices("error", "excuse"),
         serialization_alias="excuse",
     )
+
+    @classmethod
+    def of(cls, answer: Decision | Plan | None) -> "Reply":
+        return cls(decision=None, plan=answer) if isinstance(answer, Plan) else cls(decision=answer)
 
 
 class PendingRequest(BaseModel):
@@ -48,6 +53,8 @@ class RunnerState(BaseModel):
     ladder: Ladder = Ladder()
     request: PendingRequest | None = None
     command: Subgoal | None = None
+    typed_command: str | None = None  # the operator's, as `command` is
+    tool_calls: Counter[str] = Counter()
     advice_due: bool = False
     advice_asked: int = 0
     reason: str = ""  # for the running subgoal

@@ -11,7 +11,8 @@ from ....bridge.io.user_text import read_user_text
 
 BUNDLED = Path(__file__).parents[2] / "prompts"
 MAX_BYTES = 16_384
-_TEXTS = ("system.txt", "turn.txt", "reply.txt", "think.txt", "battle.txt")
+_TEXTS = ("system.txt", "turn.txt", "reply.txt", "think.txt", "battle.txt", "tools.txt")
+_OWN_FIELDS = ("battle.txt", "tools.txt")  # the others share theirs
 _RECIPES = "recipes.toml"
 
 
@@ -23,9 +24,9 @@ class Templates:
         if folder and not own:
             raise BadInput(f"--prompts needs a folder with one of {', '.join((*_TEXTS, _RECIPES))}.")
         texts = {name: (BUNDLED / name).read_text("utf-8") for name in _TEXTS}
-        for_plans = "".join(text for name, text in texts.items() if name != "battle.txt")
+        for_plans = "".join(text for name, text in texts.items() if name not in _OWN_FIELDS)
         for name in own.keys() & _TEXTS:
-            known = Template(texts[name] if name == "battle.txt" else for_plans).get_identifiers()
+            known = Template(texts[name] if name in _OWN_FIELDS else for_plans).get_identifiers()
             texts[name] = _read_template(own[name], set(known))
             if (
                 name in ("turn.txt", "battle.txt")

@@ -1,0 +1,60 @@
+"""The `orders` command, which changes how later subgoals are carried out."""
+
+import re
+
+from ...bridge.orders import Orders
+from .grammar import CommandError
+from .names import best_matches, name_words
+from .targets import Targets
+
+_SWITCHES: dict[str, dict[str, bool]] = {
+    "fight": {"fight_wild": True},
+    "fight wild": {"fight_wild": True},
+    "flee": {"fight_wild": False},
+    "flee wild": {"fight_wild": False},
+    "never switch": {"switch": False},
+    "switch never": {"switch": False},
+    "switch": {"switch": True},
+    "switch freely": {"switch": True},
+    "press on": {"press_on": True},
+    "stop when weak": {"press_on": False},
+}
+FORMS = (
+    "spend ITEMS|nothing|anything, keep ITEMS_OR_MOVES|nothing, catch SPECIES|nothing, fight wild, flee wild, "
+    "never switch, switch freely, press on, stop when weak, clear"
+)
+
+
+def changed_orders(orders: Orders, text: str, targets: Targets) -> Orders:
+    """The orders after one `orders` command. A list replaces the earlier one of its kind."""
+    words = " ".join(word for word in name_words(text) if word not in ("creature", "pokemon", "from"))
+    if words in ("clear", "reset"):
+        return Orders()
+    if words in _SWITCHES:
+        return orders.model_copy(update=_SWITCHES[words])
+    kind, _, rest = text.partition(" ")
+    typed = [name.strip() for name in re.split(r",|\band\b|\bor\b", rest.removeprefix("only ")) if name.strip()]
+    if kind not in ("spend", "keep", "catch") or not typed:
+        raise CommandError(f"There is no such order. The orders are: {FORMS}.")
+    if kind == "spend" and typed in (["anything"], ["everything"], ["all"]):
+        return orders.model_copy(update={"spend": None})
+    names = () if typed in (["nothing"], ["none"]) else tuple(_named(kind, name, targets) for name in typed)
+    return orders.model_copy(update={kind: names})
+
+
+def _named(kind: str, typed: str, targets: Targets) -> str:
+    rulebook = targets.rulebook
+    if kind == "catch":
+        return targets.one_of(typed, rulebook.species, "species called")
+    moves = best_matches(typed, rulebook.moves, lambda name: (name,)) if kind == "keep" else []
+    if len(moves) == 1 and name_words(moves[0]) and "".join(name_words(moves[0])) == "".join(name_words(typed)):
+        return moves[0]
+    return targets.item(typed).name
+
+
+def orders_in_words(orders: Orders) -> str:
+    """Those that differ from the defaults, as they would be typed."""
+    parts = [] if orders.spend is None else [f"spend {', '.join(orders.spend) or 'nothing'}"]
+    parts += [f"{kind} {', '.join(names)}" for kind, names in (("keep", orders.keep), ("catch", orders.catch)) if names]
+    switches = ("fight wild", orders.fight_wild), ("never switch", not orders.switch), ("press on", orders.press_on)
+    return "; ".join([*parts, *(words for words, is_on in switches if is_on)])

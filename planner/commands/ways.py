@@ -1,0 +1,56 @@
+"""The way to a subgoal in words, or what shuts it."""
+
+from ...bridge.facts import Ability, knows
+from ...bridge.layers import Obstacle, ObstacleKind
+from ...bridge.outcomes import Cause
+from ...bridge.subgoals import Subgoal
+from .targets import Targets
+
+_TERRAIN = {
+    Ability.CUT: "something that must be cut",
+    Ability.SWIM: "water",
+    Ability.PUSH: "a boulder",
+    Ability.SMASH: "a rock that must be broken",
+    Ability.CALM: "rough water",
+    Ability.CLIMB: "falling water",
+}
+QUOTED = 200  # characters
+
+
+def why_no_way(subgoal: Subgoal, targets: Targets) -> str:
+    """A sentence on what is in the way of a subgoal that cannot be reached."""
+    obstacles = [_in_words(one, targets) for one in targets.reach.obstacles(subgoal)]
+    if not obstacles:
+        return "No way there is on the map."
+    return f"No way there is open. In the way: {'; or, by another way, '.join(obstacles)}."
+
+
+def _in_words(obstacle: Obstacle, targets: Targets) -> str:
+    place = obstacle.position
+    where = f"in {targets.atlas.areas[place.area].name} at {place.x},{place.y}"
+    seen = {thing.id: thing for thing in targets.known.things_in(place.area)}
+    thing = seen.get(obstacle.thing or "")
+    match obstacle.kind:
+        case ObstacleKind.TERRAIN:
+            assert obstacle.ability is not None
+            return f"{_TERRAIN.get(obstacle.ability, 'the ground')} {where} ({_remedy(obstacle.ability, targets)})"
+        case ObstacleKind.THING:
+            return f"{targets.label(thing) if thing else 'someone or something'}, standing {where}"
+        case ObstacleKind.LOCK:
+            return f"a door or passage that is shut {where}" + (f" ({targets.label(thing)})" if thing else "")
+        case ObstacleKind.GATE:
+            return f"a barrier {where} ({obstacle.about})"
+        case ObstacleKind.REFUSAL:
+            tries = targets.situation.journal.attempts.values()
+            said = [one for one in targets.situation.journal.heard.values() if one.area == place.area]
+            quoted = [one.text for one in said if any(
+                last.cause is Cause.TURNED_BACK and last.detail.endswith(one.text) for last in tries
+            )]  # fmt: skip
+            return f"you were turned back {where}" + (f' ("{quoted[-1][-QUOTED:]}")' if quoted else "")
+
+
+def _remedy(ability: Ability, targets: Targets) -> str:
+    moves = " or ".join(move.name for move in targets.rulebook.moves.values() if move.ability is ability)
+    if knows(ability) in targets.now.facts:
+        return f"the party knows {moves}, and may not use it outside battle yet"
+    return f"a party member must know {moves}" if moves else "it cannot be passed"
