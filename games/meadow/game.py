@@ -135,7 +135,9 @@ class MeadowGame:
         yield from self._visit(("start",), *choices)
         return self.mode() is Mode.FORGET or self.snapshot().party != before
 
-    def discard(self, item: str) -> Routine[bool]:
+    def discard(self, item: str, count: int | None = None) -> Routine[bool]:
+        if count is not None and count < self._count(item):  # the engine only tosses a whole stack
+            return (yield from self._refuse())
         chosen = yield from self._visit(("start",), OPEN_BAG, (Prompt.BAG, self._number(item)), TOSS)
         return chosen and not self._count(item)
 
@@ -151,13 +153,15 @@ class MeadowGame:
     def swap(self, first: int, second: int) -> Routine[bool]:
         return (yield from self._visit(("start",), OPEN_TEAM, (Prompt.PARTY, first), (Prompt.PARTY, second)))
 
-    def deposit(self, direction: Direction, what: int | str) -> Routine[bool]:
+    def deposit(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
         if isinstance(what, str):  # the bag has room for every item, so chests take none
             return (yield from self._refuse())
         return (yield from self._use_chest(direction, LEAVE, (Prompt.PARTY, what)))
 
-    def withdraw(self, direction: Direction, index: int) -> Routine[bool]:
-        return (yield from self._use_chest(direction, FETCH, (Prompt.STORE, index)))
+    def withdraw(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
+        if isinstance(what, str):
+            return (yield from self._refuse())
+        return (yield from self._use_chest(direction, FETCH, (Prompt.STORE, what)))
 
     def _number(self, item: str) -> int:
         return self.rulebook.item_names.index(item) if item in self.rulebook.items else NONE

@@ -9,7 +9,7 @@ from ...bridge.game import Speech
 from ...bridge.snapshot import BattleAction, Mode, Snapshot
 from .battle_menu import BattleMenu
 from .overworld import Menus, Walking
-from .pad import Pad
+from .pad import ALL, Pad
 from .reader import Reader
 
 
@@ -80,8 +80,8 @@ class PokemonGame(ABC):
     def use_item(self, item: str, member: int | None = None, move: int | None = None) -> Routine[bool]:
         return self._menus.use_item(item, member, move)
 
-    def discard(self, item: str) -> Routine[bool]:
-        return self._menus.discard(item)
+    def discard(self, item: str, count: int | None = None) -> Routine[bool]:
+        return self._menus.discard(item, count or ALL)
 
     def use_ability(
         self, ability: Ability, direction: Direction | None = None, area: str | None = None
@@ -91,11 +91,11 @@ class PokemonGame(ABC):
     def swap(self, first: int, second: int) -> Routine[bool]:
         return self._menus.swap(first, second)
 
-    def deposit(self, direction: Direction, what: int | str) -> Routine[bool]:
-        return self._menus.use_computer(direction, True, what)
+    def deposit(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
+        return self._menus.use_computer(direction, True, what, count or ALL)
 
-    def withdraw(self, direction: Direction, index: int) -> Routine[bool]:
-        return self._menus.use_computer(direction, False, index)
+    def withdraw(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
+        return self._menus.use_computer(direction, False, what, count or ALL)
 
     def state(self) -> dict[str, Any]:
         return self._reader.state()

@@ -1,13 +1,25 @@
 """The base of both games' readers, which turn memory into snapshots."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeAlias
 
 from ...bridge.game import Machine
 from ...bridge.snapshot import Mode, Snapshot
 from .screens import ScreenDetector
 from .surroundings import Surroundings
 from .text_box import Transcript
+
+Stack: TypeAlias = tuple[str, int]  # a row of a list of items. Its name is empty if the rulebook lacks it
+
+
+def totals(stacks: Iterable[Stack]) -> dict[str, int]:
+    """The count of each item, in the order of the rows. More than 99 take several."""
+    counts: dict[str, int] = {}
+    for name, count in stacks:
+        if name:
+            counts[name] = counts.get(name, 0) + count
+    return counts
 
 
 class Reader(ABC):

@@ -72,6 +72,7 @@ class Addresses:
     wCurMapHeight = 0xD368
     wWarpEntries = 0xD3AF
     wPlayerMovingDirection = 0xD528
+    wNumBoxItems = 0xD53A
     wNumHoFTeams = 0xD5A2
     wToggleableObjectFlags = 0xD5A6
     wToggleableObjectFlagsEnd = 0xD5C6

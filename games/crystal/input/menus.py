@@ -3,7 +3,7 @@
 from ....bridge.controls import Direction, Routine
 from ....bridge.creatures import ItemRole
 from ....bridge.facts import Ability, can, visited
-from ...pokemon.pad import ALL, ONE_FRAME, YES, toward
+from ...pokemon.pad import ONE_FRAME, YES, toward
 from ...pokemon.screens import Screen
 from .. import addresses as at
 from ..ram.reader import CrystalReader
@@ -70,15 +70,15 @@ class CrystalMenus:
             yield from pad.close_menus()
         return True
 
-    def discard(self, item: str) -> Routine[bool]:
-        pad = self._pad
+    def discard(self, item: str, count: int) -> Routine[bool]:
+        pad, before = self._pad, self._reader.bag().get(item, 0)
         opened = yield from self.open(PACK)
         tossable = not self._rules.items[item].teaches  # the game has no way to throw a machine away
         if opened and tossable and (yield from self._pack.order(item, TOSS)):
-            yield from pad.set_quantity(ALL)
+            yield from pad.set_quantity(count)
             yield from pad.choose(Screen.YES_NO, YES)
         yield from pad.close_menus()
-        return item not in self._reader.bag()
+        return self._reader.bag().get(item, 0) < before
 
     def _ask_member(self, member: int, entry: int) -> Routine[bool]:
         pad, slot = self._pad, self._reader.party_slot(member)
@@ -159,8 +159,12 @@ class CrystalMenus:
             yield from pad.wait_for(Screen.MENU)
             yield from pad.choose(Screen.MENU, 0)
 
-    def use_computer(self, direction: Direction, depositing: bool, what: int | str) -> Routine[bool]:
-        """Deposits or withdraws `what`: a creature's place in the party or the box, or an item's name."""
+    def _pick_stored(self, item: str) -> Routine[bool]:
+        rows = [name for name, _ in self._reader.stored_stacks()]
+        return item in rows and (yield from self._pad.choose(Screen.POCKET, rows.index(item)))
+
+    def use_computer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
+        """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
         pad, before, creatures = self._pad, self._reader.snapshot(), self._reader.creatures
         if not (yield from self._walking.interact(direction)):
             return False
@@ -170,8 +174,10 @@ class CrystalMenus:
             yield from self._open_box(
                 depositing, (creatures.party_slots if depositing else creatures.box_slots)()[what]
             )
-        elif (yield from pad.choose(Screen.MENU, 1)) and (yield from self._pack.pick(what)):
-            yield from pad.set_quantity(ALL)
+        elif (yield from pad.choose(Screen.MENU, int(depositing))) and (
+            yield from self._pack.pick(what) if depositing else self._pick_stored(what)
+        ):
+            yield from pad.set_quantity(count)
         yield from pad.close_menus()
         after = self._reader.snapshot()
-        return (len(after.party), len(after.bag)) != (len(before.party), len(before.bag))
+        return (len(after.party), after.bag) != (len(before.party), before.bag)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ....bridge.facts import Condition, Facts, holds
 from ....bridge.game import Machine
 from ....bridge.snapshot import Lesson, Mode, Question, Snapshot
-from ...pokemon.reader import Reader
+from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
 from ...pokemon.text_box import Transcript
 from .. import addresses as at
@@ -23,6 +23,7 @@ from .surroundings import CrystalSurroundings
 
 RIDING, PUSHING, DARKNESS = 1, 0x01, 0xFF
 MIDAIR, STEPPING, STEP_ENDED, STEP_BEGUN = 0x10, 0x20, 0x40, 0x80  # in wPlayerStepFlags
+PC_STACKS = 50
 _PLAYING = 2  # wMapStatus, which is 0 until a game begins
 _WITH_A_SPRITE = (1, 2, 3)  # values of wScriptRunning: a trainer's challenge, or an item on the ground
 _CARRYING = frozenset((*DOORWAYS, *CURRENTS, *WHIRLPOOLS))
@@ -84,13 +85,20 @@ class CrystalReader(Reader):
             return True
         return raw.contains(cell) and not (raw.scene and (ram[raw.scene], cell) in raw.triggers)
 
-    def pocket(self, pocket: Pocket) -> list[tuple[str, int]]:
+    def pocket(self, pocket: Pocket) -> list[Stack]:
         """Each row as the pack lists it, with its count."""
         ram, rules = self.ram, self._world.rules
         if pocket is Pocket.MACHINES:
             counts = ram.read(at.wTMsHMs, len(rules.machines))
             return [(name, count) for name, count in zip(rules.machines, counts, strict=True) if count]
-        address, size, most = _POCKETS[pocket]
+        return self._stacks(*_POCKETS[pocket])
+
+    def stored_stacks(self) -> list[Stack]:
+        """Each row of the PC's items."""
+        return self._stacks(at.wNumPCItems, 2, PC_STACKS)
+
+    def _stacks(self, address: int, size: int, most: int) -> list[Stack]:
+        ram, rules = self.ram, self._world.rules
         rows = ram.read(address + 1, size * min(most, ram[address]))
         names = (rules.item_names.get(number, "") for number in rows[::size])
         return list(zip(names, rows[1::2] if size == 2 else [1] * len(rows), strict=True))
@@ -98,10 +106,7 @@ class CrystalReader(Reader):
     def bag(self) -> dict[str, int]:
         """The count of each item, in the order that the game lists them."""
         if (pockets := self.ram.read(at.wTMsHMs, at.wNumPCItems - at.wTMsHMs)) != self._bag[0]:
-            bag: dict[str, int] = {}
-            for name, count in (row for pocket in Pocket for row in self.pocket(pocket) if row[0]):
-                bag[name] = bag.get(name, 0) + count
-            self._bag = pockets, bag
+            self._bag = pockets, totals(row for pocket in Pocket for row in self.pocket(pocket))
         return self._bag[1]
 
     def _question(self, facts: Facts) -> Question:
@@ -149,6 +154,7 @@ class CrystalReader(Reader):
             in_darkness=ram[at.wTimeOfDayPalset] == DARKNESS,
             repel_steps=ram[at.wRepelEffect],
             eggs=creatures.eggs(),
+            stored_items=totals(self.stored_stacks()) if ram[at.wNumPCItems] else {},
         )
 
     def record_dialogue(self) -> None:

@@ -5,7 +5,7 @@ from ....bridge.creatures import ItemRole
 from ....bridge.facts import Ability, can, visited
 from ....bridge.game import Machine
 from ....bridge.snapshot import Mode
-from ...pokemon.pad import ALL, YES
+from ...pokemon.pad import YES
 from ...pokemon.screens import Screen
 from ..ram.reader import RedReader
 from ..rom.places import AREA_IDS, TOWNS
@@ -38,13 +38,10 @@ class RedMenus:
         yield from self._pad.wait_for(Screen.START, Screen.TEXT)
         return self._pad.screen() is Screen.START and (yield from self._pad.choose(Screen.START, row))
 
-    def pick_item(self, screen: Screen, item: str) -> Routine[bool]:
-        """Picks an item from the bag's list, which must be the next screen."""
-        slots = self._memory[self._at.wBagItems : self._at.wPlayerMoney][
-            : 2 * self._memory[self._at.wNumBagItems] : 2
-        ]
-        number = self._rules.item_numbers.get(item)
-        return number in slots and (yield from self._pad.choose(screen, slots.index(number)))
+    def pick_item(self, screen: Screen, item: str, stored: bool = False) -> Routine[bool]:
+        """Picks an item from the bag's list, or the PC's, which must be the next screen."""
+        rows = [name for name, _ in self._reader.stacks(stored)]
+        return item in rows and (yield from self._pad.choose(screen, rows.index(item)))
 
     def use_item(self, item: str, member: int | None, move: int | None) -> Routine[bool]:
         pad, role = self._pad, self._rules.items[item].role
@@ -57,14 +54,14 @@ class RedMenus:
             yield from pad.close_menus()
         return True
 
-    def discard(self, item: str) -> Routine[bool]:
-        pad = self._pad
+    def discard(self, item: str, count: int) -> Routine[bool]:
+        pad, before = self._pad, self._reader.bag().get(item, 0)
         if (yield from self.open(BAG)) and (yield from self.pick_item(Screen.LIST, item)):
             yield from pad.choose(Screen.USE_OR_TOSS, 1)
-            yield from pad.set_quantity(ALL)
+            yield from pad.set_quantity(count)
             yield from pad.choose(Screen.YES_NO, YES)
             yield from pad.close_menus()
-        return item not in self._reader.bag()
+        return self._reader.bag().get(item, 0) < before
 
     def _field_moves(self) -> list[int]:
         return [move for move in self._memory[self._at.wFieldMoves : self._at.wFieldMoves + 4] if move]
@@ -150,18 +147,18 @@ class RedMenus:
             yield from self._pad.confirm_trade(count)
         return self._reader.bag().get(item, 0) < before
 
-    def use_computer(self, direction: Direction, depositing: bool, what: int | str) -> Routine[bool]:
-        """Deposits or withdraws `what`: a creature's place in the party or the box, or an item's name."""
+    def use_computer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
+        """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
         pad, before = self._pad, self._reader.snapshot()
         yield from self._walking.interact(direction)
         if not (yield from pad.choose(Screen.COMPUTER, int(isinstance(what, str)))):
             return False
         yield from pad.choose(Screen.MENU, int(depositing))
         if isinstance(what, str):
-            if (yield from self.pick_item(Screen.LIST, what)):
-                yield from pad.set_quantity(ALL)
+            if (yield from self.pick_item(Screen.LIST, what, stored=not depositing)):
+                yield from pad.set_quantity(count)
         elif (yield from pad.choose(Screen.LIST, what)):
             yield from pad.choose(Screen.MENU, 0)
         yield from pad.close_menus()
         after = self._reader.snapshot()
-        return (len(after.party), len(after.bag)) != (len(before.party), len(before.bag))
+        return (len(after.party), after.bag) != (len(before.party), before.bag)

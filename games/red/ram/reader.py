@@ -1,11 +1,13 @@
 """A snapshot of the running game."""
 
+from functools import lru_cache
+
 from ....bridge.creatures import Creature
 from ....bridge.facts import Facts, has
 from ....bridge.game import Machine
 from ....bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
 from ...pokemon.creatures import BOX_SIZE
-from ...pokemon.reader import Reader
+from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
 from ...pokemon.text_box import Transcript
 from ..addresses import Addresses
@@ -20,6 +22,7 @@ from .screens import RedScreenDetector
 from .surroundings import RedSurroundings
 
 SILPH_SCOPE, RIDING = 0x48, 1
+PC_STACKS = 50
 _MODES = MODES | {Screen.MAIN_MENU: Mode.TITLE}
 
 
@@ -52,8 +55,9 @@ class RedReader(Reader):
         super().__init__(machine, RedScreenDetector(world.rom, machine), transcript, around)
         self._creatures = CreatureReader(world.rules, self._memory)
         self._progress = FactReader(world, self._memory)
+        self._bag_stacks = (self.at.wPlayerMoney - self.at.wBagItems) // 2
         self._floors = floor_names(world.rom)
-        self._bag: tuple[list[int], dict[str, int]] = [], {}
+        self._totals = lru_cache(maxsize=4)(lambda rows: totals(self._stacks(rows)))
 
     def battle_flag(self) -> bool:
         return bool(self._memory[self.at.wIsInBattle])
@@ -69,16 +73,23 @@ class RedReader(Reader):
                 return Mode.BUSY
         return Mode.FREE
 
+    def _item_rows(self, stored: bool) -> bytes:
+        at = self.at
+        start, most = (at.wNumBoxItems, PC_STACKS) if stored else (at.wNumBagItems, self._bag_stacks)
+        return bytes(self._memory[start : start + 1 + 2 * min(most, self._memory[start])][1:])
+
+    def _stacks(self, rows: bytes) -> list[Stack]:
+        items = self._world.rules.item_by_number
+        names = (items[number].name if number in items else "" for number in rows[::2])
+        return list(zip(names, rows[1::2], strict=True))
+
+    def stacks(self, stored: bool = False) -> list[Stack]:
+        """Each row of the bag, or of the PC's items."""
+        return self._stacks(self._item_rows(stored))
+
     def bag(self) -> dict[str, int]:
         """The count of each item, in the order that the game lists them."""
-        slots = self._memory[self.at.wNumBagItems : self.at.wPlayerMoney]
-        if slots != self._bag[0]:
-            bag, items = {}, self._world.rules.item_by_number
-            for number, count in zip(slots[1 : 1 + 2 * slots[0] : 2], slots[2::2], strict=False):
-                if number in items:
-                    bag[items[number].name] = bag.get(items[number].name, 0) + count
-            self._bag = slots, bag
-        return self._bag[1]
+        return self._totals(self._item_rows(stored=False))
 
     def _question(self) -> Question:
         memory = self._memory
@@ -136,6 +147,7 @@ class RedReader(Reader):
             in_darkness=bool(memory[self.at.wMapPalOffset]),
             repel_steps=memory[self.at.wRepelRemainingSteps],
             steps_left=steps if "in-safari" in facts else None,
+            stored_items=self._totals(self._item_rows(stored=True)),
         )
 
     def record_dialogue(self) -> None:
