@@ -99,6 +99,8 @@ class TreeRunner:
 
     def set_orders(self, orders: Orders) -> None:
         self.blackboard.state.orders = orders
+        if orders.insist:
+            self.blackboard.router.forget_refusals()
 
     def drop(self, why: str) -> None:
         """The subgoal in hand ends as stale when the player is next free, unless it has succeeded by then."""

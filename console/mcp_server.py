@@ -52,9 +52,14 @@ def make_mcp_server(link: ClientLink, instructions: str) -> Server[Any]:
         text, is_error = pending.result()
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
-    summary = f"{instructions.partition(chr(10))[0]} Call `observe` first. The description of `act` has the commands."
+    aim = instructions.partition("\n")[0]
+    summary = f"{aim} Call `observe` first. The description of `act` has the commands."
     return Server(
-        "tallgrass", version=version("tallgrass"), instructions=summary, on_list_tools=list_tools, on_call_tool=call_tool
+        "tallgrass",
+        version=version("tallgrass"),
+        instructions=summary,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
     )
 
 
@@ -103,7 +108,9 @@ class HttpServer:
             ),
         )
         self._server = make_server(_behind_secret(app, self._secret), lifespan="on")
-        self._thread = threading.Thread(target=self._server.run, args=([self._listener],), name="mcp", daemon=True)
+        self._thread = threading.Thread(
+            target=self._server.run, args=([self._listener],), name="mcp", daemon=True
+        )
         self._thread.start()
         print(f"MCP address: http://{hosts[0]}/{self._secret}/mcp", file=sys.stderr, flush=True)
 
@@ -116,9 +123,13 @@ class HttpServer:
 def _behind_secret(app: ASGIApp, secret: str) -> ASGIApp:
     async def gate(scope: Scope, receive: Receive, send: Send) -> None:
         given = scope.get("path", "").removeprefix("/").partition("/")[0]
-        if scope["type"] == "lifespan" or secrets.compare_digest(given.encode(errors="replace"), secret.encode()):
+        if scope["type"] == "lifespan" or secrets.compare_digest(
+            given.encode(errors="replace"), secret.encode()
+        ):
             await app(scope, receive, send)
         elif scope["type"] == "http":
-            await JSONResponse({"detail": "Use the address that Tallgrass printed."}, 403)(scope, receive, send)
+            await JSONResponse({"detail": "Use the address that Tallgrass printed."}, 403)(
+                scope, receive, send
+            )
 
     return gate

@@ -54,7 +54,7 @@ class HopelessPlans:
     """A fault that swaps the planner's choice for a fight with a far stronger trainer, if one is in reach.
 
     Strength is the sum of squared levels, each scaled by the share of HP left. It shares nothing with
-    `bridge.odds`, which it is there to test.
+    `bridge.mechanics.odds`, which it is there to test.
     """
 
     rate: float

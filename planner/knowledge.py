@@ -162,7 +162,9 @@ class KnownWorld:
             return held or bool(self.sellers(name)) or any(is_mentioned(name, one.text) for one in self.heard)
 
         items = briefing.rulebook.items.values()
-        return [one for one in items if briefing.knows_story or one.role is not ItemRole.KEY or is_known(one.name)]
+        return [
+            one for one in items if briefing.knows_story or one.role is not ItemRole.KEY or is_known(one.name)
+        ]
 
 
 def known_gates(game: Game, knowledge: str) -> tuple[Gate, ...]:

@@ -20,10 +20,12 @@ _CHANGEABLE = ("cartridge", "until", "max_frames")
 def mcp(
     given: dict[str, Any],
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The run's folder. If it holds a run, that run goes on.")
+        Path | None,
+        typer.Option(metavar="DIR", help="The run's folder. If it holds a run, that run goes on."),
     ] = None,
     port: Annotated[
-        int | None, typer.Option(metavar="N", help="Serve HTTP on this loopback port, not stdio; 0 takes a free one.")
+        int | None,
+        typer.Option(metavar="N", help="Serve HTTP on this loopback port, not stdio; 0 takes a free one."),
     ] = None,
     watch: Watched = False,
     console_port: Annotated[
@@ -47,7 +49,12 @@ def mcp(
             folders[0], server.link.activity = progress.folder, progress.subgoal
 
         with open_live_run(watch, console_port, public_url, speed) as live_run:
-            common: dict[str, Any] = {"stop": stop, "on_progress": note_progress, "viewer": live_run, "client": server.link}
+            common: dict[str, Any] = {
+                "stop": stop,
+                "on_progress": note_progress,
+                "viewer": live_run,
+                "client": server.link,
+            }
             if out and RunFolder(out).manifest.exists():
                 changes = _changes(settings, RunFolder(out).read_manifest().settings, given, out)
                 summary = launch.resume(out, **changes, **common)
@@ -64,5 +71,7 @@ def _changes(wanted: Settings, stored: Settings, given: dict[str, Any], run: Pat
     for name in given.keys() - _CHANGEABLE:
         if getattr(wanted, name) != getattr(stored, name):
             flag = f"--{name.replace('_', '-')}"
-            raise BadInput(f"{run} holds a run with {flag} {getattr(stored, name)}. Give that, or another --out.")
+            raise BadInput(
+                f"{run} holds a run with {flag} {getattr(stored, name)}. Give that, or another --out."
+            )
     return {name: getattr(wanted, name) for name in given.keys() & _CHANGEABLE}

@@ -82,6 +82,9 @@ class Router:
         """Notes that the game turned the player back here. The tile is avoided until the story moves on."""
         self._refusals[position] = frozenset(_story(facts))
 
+    def forget_refusals(self) -> None:
+        self._refusals.clear()
+
     def circumstances(self, snapshot: Snapshot) -> Circumstances:
         """The inputs of the edge weights, from a snapshot and from what has been learned."""
         area, things = snapshot.position.area, self.atlas.things

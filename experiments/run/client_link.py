@@ -106,4 +106,5 @@ def ending_words(summary: Summary) -> str:
     verdicts = {"reached": "You have reached the goal", "budget": "The game time is used up"}
     verdict = verdicts.get(summary.outcome, f"Its outcome is `{summary.outcome}`")
     won = ", ".join(summary.milestones) or "none"
-    return f"The run has ended. {verdict}, after {summary.frames:,} frames. Milestones: {won}. {summary.error or ''}".strip()
+    words = f"The run has ended. {verdict}, after {summary.frames:,} frames. Milestones: {won}."
+    return f"{words} {summary.error}" if summary.error else words

@@ -70,7 +70,7 @@ def play(
         stop=stop or threading.Event(),
         on_progress=on_progress,
         viewer=viewer,
- client=client,
+        client=client,
     )
     if check_models:
         playthrough.check_models()
@@ -148,7 +148,7 @@ def resume(
             stop=stop or threading.Event(),
             on_progress=on_progress,
             viewer=viewer,
- client=client,
+            client=client,
         )
         if check_models:
             playthrough.check_models()

@@ -53,7 +53,9 @@ def write_crash(run: Path, cause: str) -> None:
 def is_finished(run: Path) -> bool:
     """Whether the run has ended for good. A crash counts, and a stop does not."""
     summary = RunFolder(run).read_summary()
-    return (run / CRASH).exists() or (summary is not None and (summary.outcome != "stopped" or summary.out_of_commands))
+    return (run / CRASH).exists() or (
+        summary is not None and (summary.outcome != "stopped" or summary.out_of_commands)
+    )
 
 
 def read_model_stop(run: Path) -> Summary | None:

@@ -22,7 +22,11 @@ def growth(start: Snapshot, now: Snapshot, is_reordered: bool) -> Iterator[tuple
             old, new = ({move.name for move in one.moves} for one in (before, member))
             parts = [f"evolved into {member.species}"] * (before.species != member.species)
             parts += [f"grew to level {member.level}"] * (before.level != member.level)
-            parts += [f"{verb} {', '.join(sorted(moves))}" for verb, moves in (("learned", new - old), ("forgot", old - new)) if moves]
+            parts += [
+                f"{verb} {', '.join(sorted(moves))}"
+                for verb, moves in (("learned", new - old), ("forgot", old - new))
+                if moves
+            ]
             if parts:
                 yield before.species, member.species, f"{before.species} {', '.join(parts)}"
 
@@ -34,7 +38,9 @@ def changes(
     if won := [name for name in now.milestones if name not in start.milestones]:
         yield f"Milestone: {', '.join(won)}"
     for verb, more, fewer in (("Got", now.bag, start.bag), ("Used or gave up", start.bag, now.bag)):
-        counts = {item: count - fewer.get(item, 0) for item, count in more.items() if count > fewer.get(item, 0)}
+        counts = {
+            item: count - fewer.get(item, 0) for item, count in more.items() if count > fewer.get(item, 0)
+        }
         if counts:
             yield f"{verb} " + ", ".join(item if n == 1 else f"{n} {item}" for item, n in counts.items())
     if now.money != start.money:
@@ -48,12 +54,18 @@ def changes(
         yield "First visit to " + ", ".join(sorted(atlas.areas[area].name for area in areas))
 
 
-def news(start: Snapshot, now: Snapshot, plan: Plan, next_verb: str | None, orders: Orders, rulebook: Rulebook) -> str:
+def news(
+    start: Snapshot, now: Snapshot, plan: Plan, next_verb: str | None, orders: Orders, rulebook: Rulebook
+) -> str:
     """What happened in a command that the plan did not foresee, if anything."""
     foreseen = set(name_words(" ".join([plan.reason, *plan.commands])))
     for item in now.bag:
         is_key = rulebook.items[item].role is ItemRole.KEY
-        if is_key and item not in start.bag and foreseen.isdisjoint(word for word in name_words(item) if len(word) > 2):
+        if (
+            is_key
+            and item not in start.bag
+            and foreseen.isdisjoint(word for word in name_words(item) if len(word) > 2)
+        ):
             return f"You got {item}, which the plan did not mention."
     if orders.press_on or next_verb in ("heal", "use", "orders"):
         return ""

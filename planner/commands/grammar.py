@@ -28,7 +28,7 @@ _SYNONYMS: dict[Verb, str] = {
     "choose": "select",
     "orders": "order",
 }
-_OPENINGS = sorted(
+_OPENINGS: list[tuple[str, Verb]] = sorted(
     ((words, verb) for verb in VERBS for words in (verb, *_SYNONYMS.get(verb, verb).split("|"))),
     key=lambda opening: -len(opening[0]),
 )
@@ -78,6 +78,7 @@ class Command:
     level: int | None = None
     answers: tuple[str, ...] = ()
     buttons: tuple[str, ...] = ()
+    insists: bool = False  # it tries the ways on which the player was turned back before
 
 
 def parse(line: str) -> Command:
@@ -88,7 +89,8 @@ def parse(line: str) -> Command:
     verb, rest = _split_verb(text)
     if verb == "press":
         return Command(verb, buttons=_buttons(rest))
-    command = Command(verb, rest)
+    rest, insists = re.subn(r",? anyway\b", "", rest)
+    command = Command(verb, rest, insists=bool(insists))
     if verb not in ("choose", "orders"):
         command = _with_amounts(_with_parts(_with_answers(command, line)))
     if verb == "train" and command.level is None:
@@ -131,7 +133,7 @@ def _with_answers(command: Command, line: str) -> Command:
     if not after:
         return command
     typed = re.split(r"\banswer(?:ing)?\b:?", line, maxsplit=1, flags=re.IGNORECASE)[-1]
-    parts = re.split(r",|\bthen\b|\band\b|\banswer\b", typed, flags=re.IGNORECASE)
+    parts = re.split(r",|\bthen\b|\band\b|\banswer\b|\banyway\b", typed, flags=re.IGNORECASE)
     answers = tuple(answer for part in parts if (answer := " ".join(part.strip(" .!\"'“”").split())))
     if not answers or command.verb not in ("talk", "challenge", "examine", "take", "give", "go"):
         raise CommandError("Answers go after a talk, as in: talk to NAME, answer no.")

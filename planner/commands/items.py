@@ -30,7 +30,9 @@ def buy(command: Command, targets: Targets) -> Step | Needless:
     shop = min([*sellers, *unseen], key=targets.steps_to, default=None)
     if shop is None:
         elsewhere = ", ".join(targets.full_label(one) for one in known.sellers(item.name)[:4])
-        advice = f" It is sold by {elsewhere}." if elsewhere else " Name a town to look in: buy ITEM in PLACE."
+        advice = (
+            f" It is sold by {elsewhere}." if elsewhere else " Name a town to look in: buy ITEM in PLACE."
+        )
         raise CommandError(f"No shop that you know of{' there' * bool(named)} sells {item.name}.{advice}")
     held, count = now.bag.get(item.name, 0), command.count or 1
     affordable = min(now.money // max(item.price, 1), MAX_COUNT - held)
@@ -67,7 +69,9 @@ def _this_town(targets: Targets) -> list[Area]:
 def _require_room(item: Item, count: int, targets: Targets) -> None:
     held, rulebook = targets.now.bag.get(item.name, 0), targets.rulebook
     if not held and item.bulky and free_places(targets.now.bag, rulebook) <= 0:
-        raise CommandError(f"The bag is full, with {rulebook.bag_size} kinds of item. Sell, toss or store one.")
+        raise CommandError(
+            f"The bag is full, with {rulebook.bag_size} kinds of item. Sell, toss or store one."
+        )
     if held + count > MAX_COUNT:
         raise CommandError(f"The bag holds at most {MAX_COUNT} of an item, and has {held} {item.name}.")
 
@@ -93,7 +97,9 @@ def nearest_service(kind: ThingKind, place: str, targets: Targets) -> Thing:
     areas = targets.areas(place)
     for tried in (areas, targets.with_buildings(areas)):
         within = {area.id for area in tried}
-        found = [one for one in targets.known.services(kind) if one.kind is kind and one.position.area in within]
+        found = [
+            one for one in targets.known.services(kind) if one.kind is kind and one.position.area in within
+        ]
         if found:
             return min(found, key=targets.steps_to)
     raise CommandError(f"There is no {kind} in {areas[0].name}.")
@@ -114,7 +120,9 @@ def take_out(command: Command, targets: Targets) -> Step:
         if now.places_taken >= targets.rulebook.party_size:
             raise CommandError("The party is full. Deposit a member first.")
         return Step(Withdraw(index=index))
-    if not (found := [item for item in targets.matching_items(command.what) if item.name in now.stored_items]):
+    if not (
+        found := [item for item in targets.matching_items(command.what) if item.name in now.stored_items]
+    ):
         stored = ", ".join([*(one.species for one in now.stored), *now.stored_items]) or "nothing"
         raise CommandError(f"Storage has no {command.what!r}. It has {stored}.")
     item = found[0] if len(found) == 1 else targets.item(command.what)
@@ -129,7 +137,7 @@ def lead(command: Command, targets: Targets) -> Step | Needless:
 
 
 def use_on_member(command: Command, item: Item, targets: Targets, used: int) -> Step | Needless:
-    """Without a target, medicine is for the first member whom it would help. `used` counts the uses so far."""
+    """Without a target, medicine is for the first whom it would help. `used` counts the uses so far."""
     party = targets.now.party
     if command.target or len(party) < 2:
         place = targets.member(command.target or "first")
@@ -156,7 +164,9 @@ def _require_learner(new: str, member: Creature, old: str | None, targets: Targe
     rulebook = targets.rulebook
     able = [one.species for one in targets.now.party if new in rulebook.species[one.species].teachable]
     if member.species not in able:
-        raise CommandError(f"{member.species} cannot learn {new}. Of the party, {', '.join(able) or 'nobody'} can.")
+        raise CommandError(
+            f"{member.species} cannot learn {new}. Of the party, {', '.join(able) or 'nobody'} can."
+        )
     if old and rulebook.moves[old].ability and len(member.moves) == MOST_MOVES:
         raise CommandError(f"The game lets nobody forget {old}.")
 

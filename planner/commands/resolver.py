@@ -61,7 +61,7 @@ def resolve(command: Command, targets: Targets, done: Sequence[Subgoal] = ()) ->
         unmet = check_preconditions(step.subgoal, targets.now, targets.atlas, targets.rulebook)
         if unmet and unmet.cause is Cause.INVALID:
             raise CommandError(unmet.detail)
-        if targets.reach.to_subgoal(step.subgoal) is None:
+        if targets.reach.to_subgoal(step.subgoal) is None and not command.insists:
             raise CommandError(why_no_way(step.subgoal, targets))
     return step
 
@@ -72,7 +72,9 @@ def _next_step(command: Command, targets: Targets, done: Sequence[Subgoal]) -> S
             return _go(command, targets)
         case "talk" | "challenge" | "examine" | "take":
             words = set(name_words(command.what))
-            if words <= _EVERY and not words.isdisjoint(("everyone", "everybody", "everything", "all", "every")):
+            if words <= _EVERY and not words.isdisjoint(
+                ("everyone", "everybody", "everything", "all", "every")
+            ):
                 return _sweep(command, targets, done)
             found = _find(command.what, command, targets)
             return found if isinstance(found, Step) else _approach(found, command, targets)
@@ -125,9 +127,15 @@ def _find(typed: str, command: Command, targets: Targets) -> Thing | Step:
             return Step(GoTo(area=named[0].id), is_last=False)
     present = [targets.label(thing) for thing in targets.known.things_in(named[0].id)]
     if command.place:
-        raise CommandError(f"Nothing in {named[0].name} is called {typed!r}. It has: {', '.join(present) or 'nothing'}.")
+        raise CommandError(
+            f"Nothing in {named[0].name} is called {typed!r}. It has: {', '.join(present) or 'nothing'}."
+        )
     nearest = did_you_mean(typed, (thing.title for thing in targets.known.things))
-    advice = "" if targets.briefing.knows_story else f" To look for it, name a place: {command.verb} NAME in PLACE."
+    advice = (
+        ""
+        if targets.briefing.knows_story
+        else f" To look for it, name a place: {command.verb} NAME in PLACE."
+    )
     raise CommandError(f"You know of nobody and nothing called {typed!r} that is there now.{nearest}{advice}")
 
 
@@ -136,7 +144,13 @@ def _preference(thing: Thing, nearest: Thing, command: Command, targets: Targets
     steps = targets.steps_to(thing)
     is_stale = beaten(thing.id) in targets.now.facts or targets.situation.journal.last(TalkTo(thing=thing.id))
     unsuited = command.verb in ("challenge", "take") and thing.kind not in _SWEPT[command.verb]
-    return steps == float("inf"), unsuited, thing.position.area != nearest.position.area, bool(is_stale), steps
+    return (
+        steps == float("inf"),
+        unsuited,
+        thing.position.area != nearest.position.area,
+        bool(is_stale),
+        steps,
+    )
 
 
 def _approach(thing: Thing, command: Command, targets: Targets) -> Step | Needless:
@@ -166,7 +180,9 @@ def _sweep(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step 
             is_settled = beaten(thing.id) in targets.now.facts
         return not is_settled and thing.id not in tried and targets.steps_to(thing) <= SWEEP
 
-    left = [one for one in targets.known.things_in(area.id) if one.kind in _SWEPT[command.verb] and is_open(one)]
+    left = [
+        one for one in targets.known.things_in(area.id) if one.kind in _SWEPT[command.verb] and is_open(one)
+    ]
     if not left:
         return Needless("" if tried else f"{area.name} has none left within {SWEEP} steps.")
     step = _approach(min(left, key=targets.steps_to), command, targets)
@@ -175,7 +191,10 @@ def _sweep(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step 
 
 def _heal(command: Command, targets: Targets) -> Step | Needless:
     place = command.place or ("" if name_words(command.what) in ((), ("party",), ("up",)) else command.what)
-    if targets.matching_member(place, targets.now.party) is not None or name_words(place) in (("team",), ("all",)):
+    if targets.matching_member(place, targets.now.party) is not None or name_words(place) in (
+        ("team",),
+        ("all",),
+    ):
         place = ""
     healer = items.nearest_service(ThingKind.HEALER, place, targets) if place else None
     if not all(map(rested, targets.now.party)):
@@ -203,7 +222,9 @@ def _use(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step | 
         found = _find(command.target, command, targets)
     except CommandError:
         if item.role in items.FOR_A_MEMBER and not command.place:
-            targets.member(command.target)  # a misspelt creature is likelier, so its message is the one to give
+            targets.member(
+                command.target
+            )  # a misspelt creature is likelier, so its message is the one to give
         raise
     if isinstance(found, Step):
         return found
@@ -224,9 +245,15 @@ def _hunting_ground(place: str, targets: Targets) -> Area | Step:
 
 def _catch(command: Command, targets: Targets) -> Step:
     typed = [name for name in re.split(r",|\bor\b", command.what) if name.strip()]
-    species = tuple(targets.one_of(name.strip(), targets.rulebook.species, "species called") for name in typed)
+    species = tuple(
+        targets.one_of(name.strip(), targets.rulebook.species, "species called") for name in typed
+    )
     wanted, known = " or ".join(species), targets.known
-    homes = [area for area in targets.atlas.areas.values() if any(one.species in species for one in known.wild(area.id))]
+    homes = [
+        area
+        for area in targets.atlas.areas.values()
+        if any(one.species in species for one in known.wild(area.id))
+    ]
     if command.place:
         if isinstance(ground := _hunting_ground(command.place, targets), Step):
             return ground
@@ -235,8 +262,8 @@ def _catch(command: Command, targets: Targets) -> Step:
             raise CommandError(f"No {wanted} lives in {ground.name}. It has {residents}.")
     if not homes:
         raise CommandError(
-            f"You know of no place where {wanted} lives. Name one to look in. For a creature that stands in the "
-            f"world, give `orders catch {species[0]}`, and then challenge it."
+            f"You know of no place where {wanted} lives. Name one to look in. For a creature that stands "
+            f"in the world, give `orders catch {species[0]}`, and then challenge it."
         )
     hunts = [(targets.reach.to_grass(area.id), area) for area in homes]
     _, home = min(hunts, key=lambda hunt: (hunt[0] is None, hunt[0]))
@@ -263,7 +290,9 @@ def _train(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step 
 
 def _choose(command: Command, targets: Targets) -> Step:
     if not (entries := targets.now.entries):
-        raise CommandError("No menu with entries is open. Put `choose` right after the command that opens one.")
+        raise CommandError(
+            "No menu with entries is open. Put `choose` right after the command that opens one."
+        )
     if (number := command.what.removeprefix("#")).isdecimal():
         found = [int(number) - 1] if 0 < int(number) <= len(entries) else []
     else:

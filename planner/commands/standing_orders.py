@@ -20,8 +20,8 @@ _SWITCHES: dict[str, dict[str, bool]] = {
     "stop when weak": {"press_on": False},
 }
 FORMS = (
-    "spend ITEMS|nothing|anything, keep ITEMS_OR_MOVES|nothing, catch SPECIES|nothing, fight wild, flee wild, "
-    "never switch, switch freely, press on, stop when weak, clear"
+    "spend ITEMS|nothing|anything, keep ITEMS_OR_MOVES|nothing, catch SPECIES|nothing, fight wild, "
+    "flee wild, never switch, switch freely, press on, stop when weak, clear"
 )
 
 
@@ -33,7 +33,9 @@ def changed_orders(orders: Orders, text: str, targets: Targets) -> Orders:
     if words in _SWITCHES:
         return orders.model_copy(update=_SWITCHES[words])
     kind, _, rest = text.partition(" ")
-    typed = [name.strip() for name in re.split(r",|\band\b|\bor\b", rest.removeprefix("only ")) if name.strip()]
+    typed = [
+        name.strip() for name in re.split(r",|\band\b|\bor\b", rest.removeprefix("only ")) if name.strip()
+    ]
     if kind not in ("spend", "keep", "catch") or not typed:
         raise CommandError(f"There is no such order. The orders are: {FORMS}.")
     if kind == "spend" and typed in (["anything"], ["everything"], ["all"]):
@@ -47,7 +49,11 @@ def _named(kind: str, typed: str, targets: Targets) -> str:
     if kind == "catch":
         return targets.one_of(typed, rulebook.species, "species called")
     moves = best_matches(typed, rulebook.moves, lambda name: (name,)) if kind == "keep" else []
-    if len(moves) == 1 and name_words(moves[0]) and "".join(name_words(moves[0])) == "".join(name_words(typed)):
+    if (
+        len(moves) == 1
+        and name_words(moves[0])
+        and "".join(name_words(moves[0])) == "".join(name_words(typed))
+    ):
         return moves[0]
     return targets.item(typed).name
 
@@ -55,6 +61,14 @@ def _named(kind: str, typed: str, targets: Targets) -> str:
 def orders_in_words(orders: Orders) -> str:
     """Those that differ from the defaults, as they would be typed."""
     parts = [] if orders.spend is None else [f"spend {', '.join(orders.spend) or 'nothing'}"]
-    parts += [f"{kind} {', '.join(names)}" for kind, names in (("keep", orders.keep), ("catch", orders.catch)) if names]
-    switches = ("fight wild", orders.fight_wild), ("never switch", not orders.switch), ("press on", orders.press_on)
+    parts += [
+        f"{kind} {', '.join(names)}"
+        for kind, names in (("keep", orders.keep), ("catch", orders.catch))
+        if names
+    ]
+    switches = (
+        ("fight wild", orders.fight_wild),
+        ("never switch", not orders.switch),
+        ("press on", orders.press_on),
+    )
     return "; ".join([*parts, *(words for words, is_on in switches if is_on)])

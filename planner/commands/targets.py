@@ -58,7 +58,9 @@ class Targets:
 
     def number_of(self, thing: Thing) -> int:
         """Its place among the things of its area that have its title. It never changes."""
-        namesakes = [one.id for one in self.atlas.areas[thing.position.area].things if one.title == thing.title]
+        namesakes = [
+            one.id for one in self.atlas.areas[thing.position.area].things if one.title == thing.title
+        ]
         return namesakes.index(thing.id) + 1
 
     def label(self, thing: Thing) -> str:
@@ -126,7 +128,9 @@ class Targets:
         evolved = self.situation.plans.evolved
         places = range(len(creatures))
         found = best_matches(name, places, lambda at: (creatures[at].species,)) if name else list(places)
-        found = found or best_matches(name, places, lambda at: _earlier_species(creatures[at].species, evolved))
+        found = found or best_matches(
+            name, places, lambda at: _earlier_species(creatures[at].species, evolved)
+        )
         return next((at for at in found if number in (None, at + 1)), None)
 
     def member(self, typed: str) -> int:

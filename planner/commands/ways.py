@@ -19,10 +19,12 @@ QUOTED = 200  # characters
 
 def why_no_way(subgoal: Subgoal, targets: Targets) -> str:
     """A sentence on what is in the way of a subgoal that cannot be reached."""
-    obstacles = [_in_words(one, targets) for one in targets.reach.obstacles(subgoal)]
-    if not obstacles:
+    if not (obstacles := targets.reach.obstacles(subgoal)):
         return "No way there is on the map."
-    return f"No way there is open. In the way: {'; or, by another way, '.join(obstacles)}."
+    listed = "; or, by another way, ".join(_in_words(one, targets) for one in obstacles)
+    was_refused = any(one.kind is ObstacleKind.REFUSAL for one in obstacles)
+    advice = " Nothing has changed since; to try again even so, add `anyway`." * was_refused
+    return f"No way there is open. In the way: {listed}.{advice}"
 
 
 def _in_words(obstacle: Obstacle, targets: Targets) -> str:
@@ -33,7 +35,8 @@ def _in_words(obstacle: Obstacle, targets: Targets) -> str:
     match obstacle.kind:
         case ObstacleKind.TERRAIN:
             assert obstacle.ability is not None
-            return f"{_TERRAIN.get(obstacle.ability, 'the ground')} {where} ({_remedy(obstacle.ability, targets)})"
+            ground = _TERRAIN.get(obstacle.ability, "the ground")
+            return f"{ground} {where} ({_remedy(obstacle.ability, targets)})"
         case ObstacleKind.THING:
             return f"{targets.label(thing) if thing else 'someone or something'}, standing {where}"
         case ObstacleKind.LOCK:
@@ -41,12 +44,15 @@ def _in_words(obstacle: Obstacle, targets: Targets) -> str:
         case ObstacleKind.GATE:
             return f"a barrier {where} ({obstacle.about})"
         case ObstacleKind.REFUSAL:
-            tries = targets.situation.journal.attempts.values()
-            said = [one for one in targets.situation.journal.heard.values() if one.area == place.area]
-            quoted = [one.text for one in said if any(
-                last.cause is Cause.TURNED_BACK and last.detail.endswith(one.text) for last in tries
-            )]  # fmt: skip
-            return f"you were turned back {where}" + (f' ("{quoted[-1][-QUOTED:]}")' if quoted else "")
+            return f"you were turned back {where}{_refusal_in(place.area, targets)}"
+
+
+def _refusal_in(area: str, targets: Targets) -> str:
+    """The words with which the player was last turned back there, in brackets."""
+    tries = [one for one in targets.situation.journal.attempts.values() if one.cause is Cause.TURNED_BACK]
+    said = [one.text for one in targets.known.heard if one.area == area]
+    words = [text for text in said if any(last.detail.endswith(text) for last in tries)]
+    return f' ("{words[-1][-QUOTED:]}")' if words else ""
 
 
 def _remedy(ability: Ability, targets: Targets) -> str:

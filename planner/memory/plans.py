@@ -55,7 +55,8 @@ class PlanReport(BaseModel):
     def summary(self) -> str:
         """One line, for a long run's memory."""
         parts = [
-            one.command + ("" if one.status in ("done", "ended") else f" [{one.status}]") for one in self.commands
+            one.command + ("" if one.status in ("done", "ended") else f" [{one.status}]")
+            for one in self.commands
         ]
         problem = next((one.detail for one in self.commands if one.status in ("failed", "refused")), "")
         return f"{'; '.join(parts)}. {problem[:120]}".strip()

@@ -1,13 +1,8 @@
 """Working through a plan: each command becomes subgoals, until one fails or there is news."""
 
-from collections.abc import Iterator
-
 from pydantic import BaseModel
 
-from ...bridge.creatures import ItemRole, Rulebook
 from ...bridge.events import Chooser, CommandEnded, PlanChosen, Recorder
-from ...bridge.geography import Atlas
-from ...bridge.mechanics.party_health import WORN_OUT, party_health
 from ...bridge.orders import Orders
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.snapshot import Snapshot
@@ -15,7 +10,6 @@ from ...bridge.subgoals import Lead, Subgoal
 from ..base import Briefing, Decision, Situation
 from ..commands.changes import changes, growth, news
 from ..commands.grammar import Command, CommandError, parse
-from ..commands.names import name_words
 from ..commands.resolver import read_command, resolve
 from ..commands.standing_orders import changed_orders
 from ..commands.steps import Needless, Step
@@ -94,7 +88,11 @@ class PlanRunner:
             if step := self._advance(state.command, targets):
                 state.idle_plans = 0
                 decision = Decision(step.subgoal, running.plan.reason, running.chosen_by)
-                return decision, state.history.orders.model_copy(update={"leave_open": self._leave_open(step)})
+                command = _parsed(state.command.report.command)
+                is_first = not (state.command.done or state.command.detours)
+                insist = bool(command and command.insists and is_first)
+                for_step = {"leave_open": self._leave_open(step), "insist": insist}
+                return decision, state.history.orders.model_copy(update=for_step)
         return None
 
     def _advance(self, progress: CommandProgress, targets: Targets) -> Step | None:
@@ -118,7 +116,9 @@ class PlanRunner:
         except CommandError as error:
             return self._end_command("refused", str(error), targets)
         if isinstance(found, Needless):
-            return self._end_command("not needed" if found.why and not progress.done else "done", found.why, targets)
+            return self._end_command(
+                "not needed" if found.why and not progress.done else "done", found.why, targets
+            )
         progress.step, progress.detours = found, 0
         progress.distance = targets.reach.to_subgoal(found.subgoal) or 0
         return found
@@ -130,8 +130,15 @@ class PlanRunner:
         if command.verb == "orders":
             self._remember(orders=changed_orders(self.state.history.orders, command.what, targets))
         step = resolve(command, targets, progress.done)
-        if isinstance(step, Step) and not step.is_last and command.verb != "use" and step.subgoal in progress.done:
-            raise CommandError("The command got no further.")  # with no feedback, a failed walk would be repeated
+        if (
+            isinstance(step, Step)
+            and not step.is_last
+            and command.verb != "use"
+            and step.subgoal in progress.done
+        ):
+            raise CommandError(
+                "The command got no further."
+            )  # with no feedback, a failed walk would be repeated
         return step
 
     def _take_in(self, progress: CommandProgress, subgoal: Subgoal, outcome: Outcome | None) -> None:
@@ -149,7 +156,9 @@ class PlanRunner:
     def _has_detour(self, progress: CommandProgress, outcome: Outcome, targets: Targets) -> bool:
         """Whether to go round a place that turned the player back. Not if the scene there moved the story."""
         journal = targets.situation.journal
-        moved_story = any(fact in journal.facts_seen and not fact.startswith("has:") for fact in outcome.gained)
+        moved_story = any(
+            fact in journal.facts_seen and not fact.startswith("has:") for fact in outcome.gained
+        )
         if outcome.cause is not Cause.TURNED_BACK or moved_story or progress.detours >= MOST_DETOURS:
             return False
         steps = targets.reach.to_subgoal(outcome.subgoal)
@@ -197,11 +206,16 @@ class PlanRunner:
         self.state.history = self.state.history.model_copy(update=fields)
 
 
-def _verb(line: str) -> str | None:
+def _parsed(line: str) -> Command | None:
+    """None for the label of a user's option."""
     try:
-        return parse(line).verb
+        return parse(line)
     except CommandError:
         return None
+
+
+def _verb(line: str) -> str | None:
+    return (command := _parsed(line)) and command.verb
 
 
 def _failure(outcome: Outcome, targets: Targets) -> str:

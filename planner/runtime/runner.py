@@ -310,12 +310,15 @@ class PlannerRunner:
         return self.awaits_client or self.finished is not None
 
     def _start_plan(self, tree: SubgoalExecutor, plan: Plan, chosen_by: Chooser, frame: int) -> None:
-        """If the plan gives the tree nothing to do, the tree idles for a round before the next is asked for."""
+        """If the plan gives the tree nothing to do, the tree idles for a round before the next request."""
         for call in plan.calls:
             self.take_tool_call(call)
         self._plans.start(plan, chosen_by)
         is_scripted = isinstance(self._planners.planner, CommandFilePlanner)
-        if not (self._follow_plan(tree, frame) or is_scripted) and self._plans.state.idle_plans >= MAX_IDLE_PLANS:
+        if (
+            not (self._follow_plan(tree, frame) or is_scripted)
+            and self._plans.state.idle_plans >= MAX_IDLE_PLANS
+        ):
             self.stuck = f"{MAX_IDLE_PLANS} plans in a row had nothing that could be done."
 
     def _follow_plan(self, tree: SubgoalExecutor, frame: int) -> bool:
@@ -358,7 +361,14 @@ class PlannerRunner:
         if plans_ahead and self._mailbox.delays(self._slow):
             self._ask_ahead(decision.subgoal, replace(situation, journal=self._state.journal))
 
-    def _assign(self, tree: SubgoalExecutor, decision: Decision, situation: Situation, asked_at: int, orders: Orders | None = None) -> None:
+    def _assign(
+        self,
+        tree: SubgoalExecutor,
+        decision: Decision,
+        situation: Situation,
+        asked_at: int,
+        orders: Orders | None = None,
+    ) -> None:
         label = describe(decision.subgoal, self._briefing.atlas, situation.snapshot.party)
         self._record(SubgoalChosen(**vars(decision), label=label, asked_at=asked_at))
         area = situation.snapshot.position.area

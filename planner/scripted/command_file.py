@@ -89,7 +89,9 @@ class CommandFilePlanner:
         self._given, self._next, self._plans = state["given"], state["next"], state["plans"]
         self._worn_out, self._failures = state["worn_out"], state["failures"]
         if self._done() != state["done"]:
-            raise BadInput(f"Commands of {self._path} that were carried out have changed. Only add to its end.")
+            raise BadInput(
+                f"Commands of {self._path} that were carried out have changed. Only add to its end."
+            )
 
     def _done(self) -> list[str]:
         return [line.text for line in self._lines[: max(self._next, self._given + bool(self._plans))]]

@@ -18,10 +18,12 @@ def account(log: BattleLog, rulebook: Rulebook) -> list[str]:
     foes = {duel.foes_waiting: f"{duel.foe} {duel.foe_level}" for duel in log.duels}
     unseen = f", and {last.foes_waiting} more that never came out" if last.foes_waiting else ""
     team = "A wild " if log.wild else "The foe's team: "
+    reasons = "; ".join(_reasons(log, rulebook)) or "the foe dealt damage faster than you did"
     return [
-        f"{team}{', '.join(foes.values())}{unseen}. {last.foe} had {last.foe_left:.0%} of its HP at your last turn.",
+        f"{team}{', '.join(foes.values())}{unseen}. "
+        f"{last.foe} had {last.foe_left:.0%} of its HP at your last turn.",
         *(_duel(duel, rulebook) for duel in log.duels[-DUELS_SHOWN:] if duel.turns),
-        f"Why it was lost: {'; '.join(_reasons(log, rulebook)) or 'the foe dealt damage faster than you did'}.",
+        f"Why it was lost: {reasons}.",
     ]
 
 
@@ -35,7 +37,8 @@ def _duel(duel: Duel, rulebook: Rulebook) -> str:
     for move, lost in duel.damage.items():
         damage[source(move)] += lost
     hurt = ", ".join(f"{lost} HP to {cause}" for cause, lost in damage.most_common()) or "no HP"
-    return f"{duel.mine} {duel.my_level} ({duel.my_max_hp} HP) against {duel.foe} {duel.foe_level}: used {actions}; lost {hurt}."
+    mine = f"{duel.mine} {duel.my_level} ({duel.my_max_hp} HP)"
+    return f"{mine} against {duel.foe} {duel.foe_level}: used {actions}; lost {hurt}."
 
 
 def _reasons(log: BattleLog, rulebook: Rulebook) -> Iterator[str]:

@@ -73,7 +73,11 @@ def things_line(area: Area, targets: Targets) -> str:
     signs = [one for one in things if one.kind is ThingKind.SIGN and one.title == one.name]
     signs = signs if len(signs) > 2 else []
     done = [one for one in things if beaten(one.id) in targets.now.facts]
-    entries = [_thing(one, targets) for one in things if one not in (*signs, *done) and one.kind is not ThingKind.BOULDER]
+    entries = [
+        _thing(one, targets)
+        for one in things
+        if one not in (*signs, *done) and one.kind is not ThingKind.BOULDER
+    ]
     if signs:
         unread = sum(_last_try(one, targets) == "" for one in signs)
         entries.append(f"{len(signs)} of {signs[0].title} ({unread} unread)")
@@ -100,7 +104,13 @@ def _last_try(thing: Thing, targets: Targets) -> str:
     journal = targets.situation.journal
     if (last := journal.last(_approach(thing))) is None:
         return "heard from" if thing.id in journal.heard else ""
-    return f"last try: {last.cause}" if last.failed else "tried" if last.chapter == journal.chapter else "tried earlier"
+    return (
+        f"last try: {last.cause}"
+        if last.failed
+        else "tried"
+        if last.chapter == journal.chapter
+        else "tried earlier"
+    )
 
 
 def _stock(shop: Thing, targets: Targets) -> str:
@@ -127,8 +137,12 @@ def area_entry(area: Area, targets: Targets) -> Iterator[str]:
         for one in wild:
             shares[one.species] += round(100 * one.chance)
         levels = {name: [one.level for one in wild if one.species == name] for name in shares}
-        listed = (f"{name} {min(levels[name])}-{max(levels[name])} ({share}%)" for name, share in shares.most_common())
-        yield f"Wild, with levels: {', '.join(listed)}. Their ground: {_way(Train(level=2, area=area.id), targets)}"
+        listed = (
+            f"{name} {min(levels[name])}-{max(levels[name])} ({share}%)"
+            for name, share in shares.most_common()
+        )
+        ground = _way(Train(level=2, area=area.id), targets)
+        yield f"Wild, with levels: {', '.join(listed)}. Their ground: {ground}"
 
 
 def thing_entry(thing: Thing, targets: Targets) -> Iterator[str]:
@@ -150,7 +164,9 @@ def shop_lines(shops: Iterable[Thing], targets: Targets) -> Iterator[str]:
 
 def item_entry(item: Item, targets: Targets) -> Iterator[str]:
     now, rulebook = targets.now, targets.rulebook
-    effect = _ROLES[item.role].format(**vars(item) | {"amount": "all" if item.amount >= FULL else item.amount})
+    effect = _ROLES[item.role].format(
+        **vars(item) | {"amount": "all" if item.amount >= FULL else item.amount}
+    )
     cures = f"; cures {', '.join(sorted(item.cures))}" if item.cures else ""
     price = f" It costs {item.price}, and sells for less." if item.price and not item.permanent else ""
     stored = f", and {now.stored_items[item.name]} in storage" if item.name in now.stored_items else ""
@@ -158,7 +174,8 @@ def item_entry(item: Item, targets: Targets) -> Iterator[str]:
     if sellers := sorted(targets.known.sellers(item.name), key=targets.steps_to):
         yield f"Sold by {', '.join(map(targets.full_label, sellers[:MOST_LISTED]))}."
     if lying := [one for one in targets.known.things if item.name in targets.known.contents(one)]:
-        yield f"To pick up: {', '.join(map(targets.full_label, sorted(lying, key=targets.steps_to)[:MOST_LISTED]))}."
+        lying.sort(key=targets.steps_to)
+        yield f"To pick up: {', '.join(map(targets.full_label, lying[:MOST_LISTED]))}."
     if item.teaches:
         yield from move_entry(rulebook.moves[item.teaches], targets)
 
@@ -175,13 +192,21 @@ def move_entry(move: Move, targets: Targets) -> Iterator[str]:
     able = [one.species for one in owned if move.name in rulebook.species[one.species].teachable]
     yield f"{teachers[0]} teaches it. Of yours, {', '.join(able) or 'none'} can learn it."
     if move.ability:
-        wild = (f"{name} in {area.name}" for name, area in _wildlife(targets) if move.name in rulebook.species[name].teachable)
+        wild = (
+            f"{name} in {area.name}"
+            for name, area in _wildlife(targets)
+            if move.name in rulebook.species[name].teachable
+        )
         yield f"Wild ones that can, nearest first: {', '.join(list(wild)[:MOST_LISTED]) or 'none known'}."
 
 
 def _wildlife(targets: Targets) -> list[tuple[str, Area]]:
     """Each known species with each area that it lives in, nearest first."""
-    areas = [(targets.reach.to_grass(one.id), one) for one in targets.atlas.areas.values() if targets.known.wild(one.id)]
+    areas = [
+        (targets.reach.to_grass(one.id), one)
+        for one in targets.atlas.areas.values()
+        if targets.known.wild(one.id)
+    ]
     areas.sort(key=lambda entry: inf if entry[0] is None else entry[0])
     return [(name, area) for _, area in areas for name in dict.fromkeys(one.species for one in area.wild)]
 
@@ -195,7 +220,8 @@ def species_entry(kind: Species, targets: Targets) -> Iterator[str]:
     for level in range(2, 61):
         for move in rulebook.typical(kind.name, level).moves:
             learned.setdefault(move.name, level)
-    yield f"Moves by level: {', '.join(f'{name} {level}' if level > 2 else name for name, level in learned.items())}."
+    moves = (f"{name} {level}" if level > 2 else name for name, level in learned.items())
+    yield f"Moves by level: {', '.join(moves)}."
     teachers = [item for item in targets.known.items if item.teaches in kind.teachable]
     useful = [one for one in teachers if one.name in now.bag or rulebook.moves[one.teaches or ""].ability]
     if useful:
@@ -204,7 +230,11 @@ def species_entry(kind: Species, targets: Targets) -> Iterator[str]:
         yield f"It evolves with {' or '.join(sorted(kind.evolves_with))}."
     homes = [area.name for name, area in _wildlife(targets) if name == kind.name]
     yield f"Known to live in: {', '.join(homes[:MOST_LISTED]) or 'nowhere yet'}."
-    yield from (f"Yours: {creature_line(one, rulebook)}" for one in (*now.party, *now.stored) if one.species == kind.name)
+    yield from (
+        f"Yours: {creature_line(one, rulebook)}"
+        for one in (*now.party, *now.stored)
+        if one.species == kind.name
+    )
 
 
 def effectiveness(attack: str, types: tuple[str, ...], rulebook: Rulebook) -> float | None:
@@ -236,5 +266,5 @@ def matchup(first: Creature, second: Creature, rulebook: Rulebook) -> Iterator[s
             for name, hit in hits
             if rulebook.moves[name].power
         ]
-        speed = f"speed {attacker.stats.speed}"
-        yield f"{attacker.species} {attacker.level} ({speed}) takes from {defender.species}: {', '.join(shares) or 'nothing'}."
+        who = f"{attacker.species} {attacker.level} (speed {attacker.stats.speed})"
+        yield f"{who} deals to {defender.species}: {', '.join(shares) or 'nothing'}."

@@ -31,7 +31,9 @@ _ASKING = frozenset(
 def look_up(text: str, targets: Targets) -> str:
     queries = [query.strip() for query in plain(text).split(";") if query.strip()]
     answers = ["\n".join(_answer(query, targets)) for query in queries[:MOST_QUERIES]]
-    answers = [one if len(one) <= LONGEST_ANSWER else f"{one[:LONGEST_ANSWER]} ... (cut short)" for one in answers]
+    answers = [
+        one if len(one) <= LONGEST_ANSWER else f"{one[:LONGEST_ANSWER]} ... (cut short)" for one in answers
+    ]
     surplus = [f"Only the first {MOST_QUERIES} queries were answered."] * (len(queries) > MOST_QUERIES)
     return "\n\n".join([*answers, *surplus]) or "The query is empty."
 
@@ -43,7 +45,9 @@ def _answer(query: str, targets: Targets) -> Iterable[str]:
     sides = re.split(r" (?:vs\.?|versus|against) ", query, maxsplit=1)
     if len(sides) == 2:
         return _compare(sides[0], sides[1], targets)
-    subject = " ".join(word for word in re.findall(r"[^\s?]+", query) if not _ASKING.issuperset(name_words(word) or ["?"]))
+    subject = " ".join(
+        word for word in re.findall(r"[^\s?]+", query) if not _ASKING.issuperset(name_words(word) or ["?"])
+    )
     lines = list(_entries(query, targets, False)) or list(_entries(subject, targets, False))
     lines = lines or list(_entries(query, targets, True))
     heard = [line for said in _heard(subject, targets)[-3:] if (line := speech(said, targets)) not in lines]
@@ -70,14 +74,18 @@ def _listing(words: tuple[str, ...], targets: Targets) -> list[str] | None:
                 "You have seen no shop yet."
             ]
         case ("storage" | "pc" | "box",):
-            creatures = (f"#{at} {entries.creature_line(one, rulebook)}" for at, one in enumerate(now.stored, 1))
+            creatures = (
+                f"#{at} {entries.creature_line(one, rulebook)}" for at, one in enumerate(now.stored, 1)
+            )
             return [f"Items in storage: {entries.counted(now.stored_items, rulebook)}.", *creatures]
         case ("quest",):
             return list(_quests("", targets)) or ["You know of no quests."]
         case ("heard", *_):
             said = _heard(rest, targets) if rest else targets.known.heard
             older = [f"({len(said) - MOST_HEARD} older: add words to the query.)"] * (len(said) > MOST_HEARD)
-            return [*older, *(speech(one, targets, 500) for one in said[-MOST_HEARD:])] or ["Nobody said that."]
+            return [*older, *(speech(one, targets, 500) for one in said[-MOST_HEARD:])] or [
+                "Nobody said that."
+            ]
         case ("note", *_):
             return having_rest((note.text for note in situation.journal.notes), "notes")
         case ("plan", *_):
@@ -96,7 +104,8 @@ def _places(targets: Targets) -> Iterator[str]:
         ("Next to a visited place, with no way there now", border - reachable),
         ("Further off", areas.keys() - seen - border),
     ):
-        yield f"{heading}: {', '.join(sorted(areas[area].name for area in group if area in areas)) or 'none'}."
+        names = sorted(areas[area].name for area in group if area in areas)
+        yield f"{heading}: {', '.join(names) or 'none'}."
 
 
 def _entries(typed: str, targets: Targets, loosely: bool) -> Iterator[str]:
@@ -116,15 +125,30 @@ def _entries(typed: str, targets: Targets, loosely: bool) -> Iterator[str]:
     things = [] if loosely else targets.matching_things(typed, everywhere)
     if loosely:
         named = fitting(known.things, lambda thing: (thing.title,))
-        things = sorted((one for one in named if not areas or any(one in area.things for area in areas)), key=targets.steps_to)
+        things = sorted(
+            (one for one in named if not areas or any(one in area.things for area in areas)),
+            key=targets.steps_to,
+        )
     types = sorted({move.type for move in rulebook.moves.values()})
     groups = [
         [(one.title, entries.thing_entry(one, targets)) for one in things],
         [(one.name, entries.area_entry(one, targets)) for one in areas],
-        [(one.name, entries.item_entry(one, targets)) for one in fitting(known.items, lambda one: (one.name,))],
-        [(one.name, entries.species_entry(one, targets)) for one in fitting(rulebook.species.values(), lambda one: (one.name,))],
-        [(one.name, entries.move_entry(one, targets)) for one in fitting(rulebook.moves.values(), lambda one: (one.name,))],
-        [(one, iter([f"{one} type. {entries.weaknesses((one,), rulebook)}"])) for one in fitting(types, lambda one: (one, f"{one} type"))],
+        [
+            (one.name, entries.item_entry(one, targets))
+            for one in fitting(known.items, lambda one: (one.name,))
+        ],
+        [
+            (one.name, entries.species_entry(one, targets))
+            for one in fitting(rulebook.species.values(), lambda one: (one.name,))
+        ],
+        [
+            (one.name, entries.move_entry(one, targets))
+            for one in fitting(rulebook.moves.values(), lambda one: (one.name,))
+        ],
+        [
+            (one, iter([f"{one} type. {entries.weaknesses((one,), rulebook)}"]))
+            for one in fitting(types, lambda one: (one, f"{one} type"))
+        ],
     ]
     found = [entry for group in groups for entry in group]
     exact = [entry for entry in found if is_exact(entry[0])]
@@ -137,7 +161,9 @@ def _entries(typed: str, targets: Targets, loosely: bool) -> Iterator[str]:
 
 def _heard(subject: str, targets: Targets) -> list[Conversation]:
     words = set(name_words(subject))
-    return [one for one in targets.known.heard if words and words <= set(name_words(f"{one.speaker} {one.text}"))]
+    return [
+        one for one in targets.known.heard if words and words <= set(name_words(f"{one.speaker} {one.text}"))
+    ]
 
 
 def _quests(subject: str, targets: Targets) -> Iterator[str]:
@@ -155,7 +181,9 @@ def _quests(subject: str, targets: Targets) -> Iterator[str]:
 def _compare(first: str, second: str, targets: Targets) -> Iterator[str]:
     """A creature, a move or a type against a creature, a known trainer's team or a type."""
     rulebook = targets.rulebook
-    types = {move.type for move in rulebook.moves.values()} | {t for one in rulebook.species.values() for t in one.types}
+    types = {move.type for move in rulebook.moves.values()} | {
+        t for one in rulebook.species.values() for t in one.types
+    }
     level = max((one.level for one in targets.now.party), default=5)
     attackers = _creatures(first, level, targets, own=True)
     defenders = _creatures(second, attackers[0].level if attackers else level, targets, own=False)
@@ -165,17 +193,27 @@ def _compare(first: str, second: str, targets: Targets) -> Iterator[str]:
         yield "Shares are of full HP. One that is not yours has average stats and a wild one's moves."
         return
     attacks = best_matches(first, types, lambda kind: (kind, f"{kind} type"))
-    attacks = attacks or [move.type for move in best_matches(first, rulebook.moves.values(), lambda one: (one.name,))]
-    attacks = attacks or [rulebook.moves[move.name].type for one in attackers for move in one.moves if rulebook.moves[move.name].power]
+    attacks = attacks or [
+        move.type for move in best_matches(first, rulebook.moves.values(), lambda one: (one.name,))
+    ]
+    attacks = attacks or [
+        rulebook.moves[move.name].type
+        for one in attackers
+        for move in one.moves
+        if rulebook.moves[move.name].power
+    ]
     named = tuple(kind for kind in sorted(types) if is_mentioned(kind, second))
     defences = [(one.species, one.types) for one in defenders] or [("/".join(named), named)] * bool(named)
     if not (attacks and defences):
         unknown = second if attacks else first
-        yield f"{unknown!r} is no species, move, type or trainer whose team you know.{did_you_mean(unknown, [*rulebook.species, *types])}"
+        nearest = did_you_mean(unknown, [*rulebook.species, *types])
+        yield f"{unknown!r} is no species, move, type or trainer whose team you know.{nearest}"
     for attack in dict.fromkeys(attacks):
         for name, kinds in defences:
             factor = entries.effectiveness(attack, kinds, rulebook)
-            yield f"{attack} against {name}: " + ("no attack has that type." if factor is None else f"x{factor:g}.")
+            yield f"{attack} against {name}: " + (
+                "no attack has that type." if factor is None else f"x{factor:g}."
+            )
 
 
 def _creatures(typed: str, level: int, targets: Targets, own: bool) -> list[Creature]:

@@ -39,7 +39,8 @@ def _surroundings(targets: Targets) -> Iterator[str]:
     yield f"Here: {things_line(here, targets)}."
     if wild := targets.known.wild(here.id):
         levels = [one.level for one in wild]
-        yield f"Wild: {', '.join(dict.fromkeys(one.species for one in wild))}, levels {min(levels)}-{max(levels)}."
+        species = ", ".join(dict.fromkeys(one.species for one in wild))
+        yield f"Wild: {species}, levels {min(levels)}-{max(levels)}."
 
 
 def _belongings(targets: Targets) -> Iterator[str]:
@@ -49,7 +50,8 @@ def _belongings(targets: Targets) -> Iterator[str]:
     room = f"room for {free_places(now.bag, rulebook)} more kinds"
     yield f"Bag ({room}): {counted(now.bag, rulebook)}."
     if now.stored or now.stored_items:
-        yield f"In storage: {len(now.stored)} creatures and {len(now.stored_items)} kinds of item."
+        stored = [*(one.species for one in now.stored), *now.stored_items]
+        yield f"In storage: {_first(stored, len(stored), FRONTIER)}."
     badges = sum(name.startswith("badge") for name in now.milestones)
     yield f"Money: {now.money}. Badges: {badges}."
     if orders := orders_in_words(targets.situation.plans.orders):
@@ -65,17 +67,23 @@ def _prospects(targets: Targets) -> Iterator[str]:
     beyond = (neighbours(seen, atlas) | set(named)) - seen - neighbours([targets.here.id], atlas)
     found = sorted((steps, area) for area in beyond if (steps := targets.reach.to_area(area)) is not None)
     if found:
-        places = (f"{atlas.areas[area].name} ({steps}{', spoken of' * (area in named)})" for steps, area in found)
+        places = (
+            f"{atlas.areas[area].name} ({steps}{', spoken of' * (area in named)})" for steps, area in found
+        )
         yield f"Further places not yet visited, with steps: {_first(places, len(found), FRONTIER)}."
-    if deeds := sorted(deed_options(briefing, situation), key=lambda option: (not option.awaited, option.steps)):
+    if deeds := sorted(
+        deed_options(briefing, situation), key=lambda option: (not option.awaited, option.steps)
+    ):
         yield "Open quests:"
         for option in deeds[:QUESTS]:
-            yield f"- {spell(option.subgoal, targets)} ({option.steps} steps{'; opens a way' * option.awaited}): {option.note}"
+            tags = f"{option.steps} steps" + "; opens a way" * option.awaited
+            yield f"- {spell(option.subgoal, targets)} ({tags}): {option.note}"
     elif leads := [one for one in open_leads(situation.journal, targets.now, briefing) if one.errand][:LEADS]:
         said = (f"{one.said.speaker} in {atlas.areas[one.said.area].name} ({one.status})" for one in leads)
         yield f"Spoke of key items: {'; '.join(said)}."
     if offers := [one for source in briefing.option_sources for one in source(briefing, situation)]:
-        yield f"Further commands: {_first((spell(one.subgoal, targets) for one in offers), len(offers), QUESTS)}."
+        commands = (spell(one.subgoal, targets) for one in offers)
+        yield f"Further commands: {_first(commands, len(offers), QUESTS)}."
 
 
 def _reminders(targets: Targets) -> Iterator[str]:

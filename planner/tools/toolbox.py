@@ -37,7 +37,7 @@ class Tool(BaseModel):
 
     @classmethod
     def parameters(cls) -> dict[str, Any]:
-        """The JSON schema. It has no limits on length, which some servers would expand into a huge grammar."""
+        """The JSON schema, without limits on length: some servers expand those into a huge grammar."""
         properties = {
             name: {key: value for key, value in field.items() if key in ("type", "items", "description")}
             for name, field in cls.model_json_schema()["properties"].items()
@@ -51,15 +51,17 @@ class ActTool(Tool):
 
     name: ClassVar[str] = "act"
     commands: list[str] = Field(
-        min_length=1, max_length=MAX_COMMANDS, description=f'1 to {MAX_COMMANDS} commands, such as "go to PLACE"'
+        min_length=1,
+        max_length=MAX_COMMANDS,
+        description=f'1 to {MAX_COMMANDS} commands, such as "go to PLACE"',
     )
     reason: Annotated[str, _text(MAX_REASON)] = Field(description="What the plan is for, in a sentence")
 
 
 class LookupTool(Tool):
     """Tells what you know of a place and the way there, a person, an item, a species or a move, and what was
-    said about it. Also: "A vs B", "places", "shops", "storage", "heard WORDS", "notes" and "plans". It takes no
-    game time."""
+    said about it. Also: "A vs B", "places", "shops", "storage", "heard WORDS", "notes" and "plans". It takes
+    no game time."""
 
     name: ClassVar[str] = "lookup"
     query: Annotated[str, _text(MAX_QUERY)] = Field(description="One query, or several with ; between")
@@ -110,15 +112,21 @@ class Toolbox:
         known = {tool.name: tool for tool in tools}
 
         def answer(result: str, **fields: Any) -> ToolCalled:
-            return ToolCalled(tool=name if name in known else "unknown", arguments=logged, result=result, **fields)
+            return ToolCalled(
+                tool=name if name in known else "unknown", arguments=logged, result=result, **fields
+            )
 
         if name not in known:
-            return ToolResult(answer(f"There is no tool {name[:40]!a}. The tools: {', '.join(known)}.", refused=True))
+            return ToolResult(
+                answer(f"There is no tool {name[:40]!a}. The tools: {', '.join(known)}.", refused=True)
+            )
         try:
             match known[name].model_validate({} if arguments is None else arguments):
                 case ActTool(commands=commands, reason=reason):
                     self._check(commands)
-                    return ToolResult(answer(""), Plan(commands=tuple(map(_tidy, commands)), reason=_tidy(reason)))
+                    return ToolResult(
+                        answer(""), Plan(commands=tuple(map(_tidy, commands)), reason=_tidy(reason))
+                    )
                 case LookupTool(query=query):
                     return ToolResult(answer(look_up(_tidy(query), self._targets)))
                 case NoteTool(text=text):

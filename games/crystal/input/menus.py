@@ -163,7 +163,9 @@ class CrystalMenus:
         rows = [name for name, _ in self._reader.stored_stacks()]
         return item in rows and (yield from self._pad.choose(Screen.POCKET, rows.index(item)))
 
-    def use_computer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
+    def use_computer(
+        self, direction: Direction, depositing: bool, what: int | str, count: int
+    ) -> Routine[bool]:
         """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
         pad, before, creatures = self._pad, self._reader.snapshot(), self._reader.creatures
         if not (yield from self._walking.interact(direction)):

@@ -55,6 +55,8 @@ class Completion:
 
 
 class Backend(Protocol):
+    """A provider's protocol, for one model on one server."""
+
     async def generate(self, request: Request) -> Completion:
         """One attempt, or a ServerError. The caller limits its time by cancelling it."""
         ...
