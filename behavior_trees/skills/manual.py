@@ -1,15 +1,18 @@
-"""Skills whose buttons the planner chose: an entry of an open menu, or the presses themselves."""
+"""Skills for a menu that the planner works itself: its choice, its presses, and leaving the menu again."""
 
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ...bridge.controls import Direction, Routine, hold, wait
+from ...bridge.controls import Direction, Routine, hold
+from ...bridge.game import Game
 from ...bridge.snapshot import Mode
 from ..blackboard import Blackboard
 from .base import Skill
+from .dialogue import MENU_MODES, TEXT_MODES
 
 HELD, RELEASED = 8, 8  # frames
 POLL, LONGEST_WAIT = 4, 600  # frames, for the game to ask for the next button
+MOST_MOVES_BACK = 40  # levels of menu and pages of text; some questions cannot be backed out of
 _DIRECTIONS = {direction.button: direction for direction in Direction}
 
 
@@ -23,7 +26,7 @@ class PickEntry(Skill):
     def routine(self, blackboard: Blackboard) -> Routine[None]:
         blackboard.attempt.pressed = True
         yield from blackboard.game.answer(self.entry)
-        yield from _settle(blackboard)
+        yield from _settle(blackboard.game)
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,30 @@ class PressInTurn(Skill):
                 yield from game.step(_DIRECTIONS[button])
             else:
                 yield hold(button, frames=HELD)
-            yield from _settle(blackboard)
+            yield from _settle(game)
 
 
-def _settle(blackboard: Blackboard) -> Routine[None]:
-    game = blackboard.game
-    yield from game.idle(RELEASED) if game.mode() is Mode.FREE else [wait(RELEASED)]
+class BackOut(Skill):
+    """Leave the menu that was left open, and decline its question."""
+
+    def routine(self, blackboard: Blackboard) -> Routine[None]:
+        game = blackboard.game
+        for _ in range(MOST_MOVES_BACK):
+            if game.in_battle():
+                return
+            if game.mode() in TEXT_MODES:
+                yield from game.advance()
+            elif game.mode() in (*MENU_MODES, Mode.QUESTION):
+                yield from game.dismiss()
+            else:
+                return
+
+
+def _settle(game: Game) -> Routine[None]:
+    """Waits until the game asks for a button."""
+    yield from game.idle(RELEASED)
     for _ in range(LONGEST_WAIT // POLL):
         if game.mode() is not Mode.BUSY or game.in_battle():
-            return
-        yield wait(POLL)
+            break
+        yield from game.idle(POLL)
+    yield from game.idle(1)  # in which the adapter hears the page that the game has stopped on

@@ -3,9 +3,11 @@
 from py_trees.behaviour import Behaviour
 
 from ...bridge.controls import Direction
+from ...bridge.creatures import ItemRole
 from ...bridge.geography import Position, Thing
 from ...bridge.mechanics.remedies import emptiest_attack
 from ...bridge.outcomes import Cause
+from ...bridge.snapshot import Mode
 from ...bridge.subgoals import (
     Buy,
     Deposit,
@@ -25,10 +27,11 @@ from ...executor.pathfinding.interaction_tiles import InteractionTiles, things_f
 from ..blackboard import Blackboard
 from ..navigation.routing import Destination
 from ..navigation.travel import travel
-from ..nodes import SkillNode, selector, sequence
+from ..nodes import Action, SkillNode, While, selector, sequence, wait
 from ..skills.base import Skill
 from ..skills.field import UseThing
 from ..skills.menus import PutInStorage, SwapMembers, TakeFromStorage, TossItem, UseBagItem
+from .termination import PAUSE
 
 
 def errand_subtree(blackboard: Blackboard) -> Behaviour:
@@ -39,9 +42,28 @@ def errand_subtree(blackboard: Blackboard) -> Behaviour:
             "do it",
             SkillNode(blackboard, "use the thing", _use_thing),
             SkillNode(blackboard, "use the item", _use_item),
+            SkillNode(blackboard, "offer the item", _offer_item),
             SkillNode(blackboard, "arrange the party or the bag", _arrange),
         ),
     )
+
+
+def aftermath_branch(blackboard: Blackboard) -> While:
+    """A game can hand back control for a moment before an item takes effect. It comes before the test."""
+
+    def is_due(board: Blackboard) -> bool:
+        attempt = board.state.attempt
+        if attempt is None or attempt.doubts or not isinstance(subgoal := attempt.subgoal, Use):
+            return False
+        return not subgoal.until and subgoal.thing in attempt.spoke_with and board.now.mode is Mode.FREE
+
+    def count_pause(board: Blackboard) -> None:
+        board.attempt.doubts += 1
+
+    pause = sequence(
+        "let it work", Action(blackboard, "count the pause", count_pause), wait(blackboard, PAUSE)
+    )
+    return While(blackboard, "an item was just used on a thing", is_due, pause)
 
 
 def _things(blackboard: Blackboard) -> list[Thing] | None:
@@ -82,14 +104,27 @@ def _use_item(blackboard: Blackboard) -> Skill | None:
     subgoal, party = blackboard.attempt.subgoal, blackboard.now.party
     if not isinstance(subgoal, Use):
         return None
-    blackboard.state.addressed = subgoal.thing
+    blackboard.state.addressed, items = subgoal.thing, blackboard.game.rulebook.items
     if subgoal.member is None:
-        return UseBagItem(subgoal.item)
+        is_for_handing_over = subgoal.thing and items[subgoal.item].role is not ItemRole.KEY
+        return None if is_for_handing_over else UseBagItem(subgoal.item)
     known = [move.name for move in party[subgoal.member].moves]
+    lasting = {item.teaches for item in items.values() if item.permanent}
+    if items[subgoal.item].teaches and subgoal.move in known and subgoal.move in lasting:
+        return blackboard.fail(Cause.INVALID, f"{subgoal.move} cannot be forgotten.")  # it would ask for ever
     usual = emptiest_attack(party[subgoal.member], blackboard.game.rulebook)
     return UseBagItem(
         subgoal.item, subgoal.member, known.index(subgoal.move) if subgoal.move in known else usual
     )
+
+
+def _offer_item(blackboard: Blackboard) -> Skill | None:
+    """Most keys and gifts do nothing from the bag. The game takes them when the thing is spoken to."""
+    subgoal, now = blackboard.attempt.subgoal, blackboard.now
+    if not isinstance(subgoal, Use) or subgoal.member is not None or now.mode is not Mode.FREE:
+        return None
+    beside = _tiles(blackboard).get(now.position)
+    return beside and UseThing(beside[1], beside[0], subgoal.answers)
 
 
 def _arrange(blackboard: Blackboard) -> Skill | None:

@@ -10,11 +10,13 @@ from ..blackboard import Blackboard
 from ..nodes import Action, Condition, SkillNode, While, selector, sequence, wait
 from ..observe import take_speech
 from ..skills.base import Skill
-from ..skills.manual import PickEntry, PressInTurn
+from ..skills.manual import BackOut, PickEntry, PressInTurn
+from .errands import aftermath_branch
 from .termination import report
 
 IDLE = 4  # frames
 YES_OR_NO = ("YES", "NO")
+_OPEN_MODES = (Mode.MENU, Mode.SHOP, Mode.QUESTION)
 
 
 def manual_branches(blackboard: Blackboard) -> list[Behaviour]:
@@ -27,9 +29,22 @@ def manual_branches(blackboard: Blackboard) -> list[Behaviour]:
     )
     obey = SkillNode(blackboard, "choose or press", _commanded_skill)
     keep_open = selector("hand over, or else wait", hand_over, wait(blackboard, IDLE))
+    refuse = sequence(
+        "refuse, and keep the menu",
+        Condition(blackboard, "has it failed?", lambda board: board.attempt.failure),
+        report(blackboard),
+    )
+    leave = sequence(
+        "leave the menu",
+        SkillNode(blackboard, "back out", lambda _: BackOut()),
+        Action(blackboard, "note the parting words", _note_parting_words),
+    )
+    refuse_or_leave = selector("refuse, or else leave", refuse, leave)
     return [
         While(blackboard, "the planner's own buttons are due", _has_buttons, obey),
+        While(blackboard, "a subgoal begins in an open menu", _begins_in_a_menu, refuse_or_leave),
         While(blackboard, "a menu is left open for the planner", is_left_open, keep_open),
+        aftermath_branch(blackboard),
     ]
 
 
@@ -42,7 +57,10 @@ def is_left_open(blackboard: Blackboard) -> bool:
     by_hand = attempt is None or attempt.pressed
     if attempt and not by_hand:
         subgoal = attempt.subgoal
-        if not (isinstance(subgoal, TalkTo) and attempt.tries and state.addressed == subgoal.thing):
+        # A talk with `until` has an aim, which an open menu does not show reached.
+        if not isinstance(subgoal, TalkTo) or subgoal.until:
+            return False
+        if not attempt.tries or state.addressed != subgoal.thing:
             return False
     if now.question:
         return not state.answers and (by_hand or wanted == "questions" or now.entries != YES_OR_NO)
@@ -54,6 +72,20 @@ def _has_buttons(blackboard: Blackboard) -> bool:
     if attempt is None or attempt.pressed or attempt.failure:
         return False
     return isinstance(attempt.subgoal, Choose | PressButtons)
+
+
+def _begins_in_a_menu(blackboard: Blackboard) -> bool:
+    attempt = blackboard.state.attempt
+    is_new = attempt is not None and attempt.began == blackboard.machine.frame
+    return is_new and blackboard.now.mode in _OPEN_MODES
+
+
+def _note_parting_words(blackboard: Blackboard) -> None:
+    """They end the last talk, so they must not pass for an answer to the new subgoal."""
+    take_speech(blackboard)
+    blackboard.state.addressed = None
+    blackboard.attempt.spoke_with.clear()
+    blackboard.attempt.journey.spoken_to = False
 
 
 def _commanded_skill(blackboard: Blackboard) -> Skill:

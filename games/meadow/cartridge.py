@@ -25,6 +25,10 @@ from . import layout
 from .layout import NEVER, NONE, AreaRecord, Exit, Kind, Place, Rules, ThingRecord
 from .rulebook import MeadowRulebook
 
+# What players who know other games call a building, by who works there.
+_BUILDINGS = {Kind.HEALER: ("Center", "Healer"), Kind.SHOP: ("Mart", "Store")}
+_ROLES = {Kind.HEALER: ("nurse",), Kind.SHOP: ("clerk", "shopkeeper"), Kind.STORAGE: ("PC", "storage chest")}
+
 
 def recognises(image: bytes) -> bool:
     """Whether the image has Meadow's title."""
@@ -90,6 +94,11 @@ class MeadowRom:
             ),
             encounter_rate=record.encounter_rate / 256,
             outdoors=bool(record.outdoors),
+            aliases=tuple(
+                f"{name.rpartition(' ')[0]} {word}"
+                for thing in record.things[: record.thing_count]
+                for word in _BUILDINGS.get(thing.kind, ())
+            ),
         )
 
     def _link(self, record: AreaRecord, way: Exit) -> Link:
@@ -110,6 +119,7 @@ class MeadowRom:
             item=items[goods[0]] if record.kind == Kind.ITEM else None,
             stock=tuple(items[good] for good in goods) if record.kind == Kind.SHOP else (),
             party=tuple(Specimen(species[kind], level) for kind, level in team),
+            aliases=(record.name.decode(), *_ROLES[record.kind]) if record.kind in _ROLES else (),
         )
 
     def _leaders(self) -> tuple[str, ...]:

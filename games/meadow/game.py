@@ -38,11 +38,14 @@ class MeadowGame:
 
     def state(self) -> dict[str, Any]:
         """What the adapter remembers between routines, as JSON."""
-        return {"heard": [list(line) for line in self._pad.heard], "last_message": self._pad.last_message}
+        pad = self._pad
+        heard = [list(line) for line in pad.heard]
+        return {"heard": heard, "last_message": pad.last_message, "foe_move": pad.foe_move}
 
     def restore(self, state: dict[str, Any]) -> None:
         self._pad.heard = [(area, speaker, text) for area, speaker, text in state["heard"]]
         self._pad.last_message = state["last_message"]
+        self._pad.foe_move = state.get("foe_move")
 
     def mode(self) -> Mode:
         return MODES[self._pad.prompt]
@@ -51,7 +54,7 @@ class MeadowGame:
         return bool(self._pad.peek("battle"))
 
     def snapshot(self) -> Snapshot:
-        return self._reader.snapshot()
+        return self._reader.snapshot(self._pad.foe_move)
 
     def take_speech(self) -> Speech | None:
         self._pad.listen()
@@ -70,6 +73,7 @@ class MeadowGame:
         yield from self._pad.tap("start")
 
     def idle(self, frames: int) -> Routine[None]:
+        self._pad.listen()
         yield wait(max(frames, 1))
 
     def step(self, direction: Direction) -> Routine[None]:
@@ -92,7 +96,11 @@ class MeadowGame:
             yield wait(GLANCE)
 
     def answer(self, choice: int) -> Routine[None]:
-        yield from self._pad.choose(Prompt.QUESTION, choice)
+        entries = self._pad.entries() if self.snapshot().entries else []
+        if choice < len(entries):
+            yield from self._pad.choose(Prompt(self._pad.prompt), entries[choice])
+        else:
+            yield from self._refuse()
 
     def dismiss(self) -> Routine[None]:
         yield from self._pad.tap("b")

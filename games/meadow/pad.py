@@ -1,5 +1,7 @@
 """Button presses that follow the engine's prompt and cursor."""
 
+import re
+
 from ...bridge.controls import Routine, hold, wait
 from ...bridge.game import Memory
 from .layout import MESSAGE_SIZE, STATE_ADDRESS, Prompt, State
@@ -8,6 +10,7 @@ TAP = 2  # frames
 GLANCE = 6  # frames between looks at a busy game
 PATIENCE = 60  # glances; no stretch without a prompt is that long
 MOST_PRESSES = 20  # to cross any menu, or back out of all of them
+_FOE_ATTACKS = re.compile(r"Foe .+ used (.+)!")  # the engine keeps no other note of the move
 
 
 class Pad:
@@ -20,6 +23,7 @@ class Pad:
         self._memory = memory
         self.heard: list[tuple[int, int, str]] = []
         self.last_message = 0
+        self.foe_move: str | None = None
 
     def peek(self, field: str, index: int = 0) -> int:
         """One byte of a field of the engine's `State`."""
@@ -39,6 +43,8 @@ class Pad:
         self.last_message = self.peek("message_count")
         if not self.peek("battle"):
             self.heard.append((self.peek("here"), self.peek("speaker"), self.message()))
+        elif attack := _FOE_ATTACKS.fullmatch(self.message()):
+            self.foe_move = attack[1]
 
     def message(self) -> str:
         start = STATE_ADDRESS + State.message.offset
@@ -57,10 +63,16 @@ class Pad:
         yield hold(*buttons, frames=TAP)
         yield wait(TAP)
         yield from self.settle()
+        if not self.peek("battle"):
+            self.foe_move = None
+
+    def entries(self) -> list[int]:
+        """What the rows of the open menu stand for: items' numbers, or else places."""
+        return [self.peek("entries", at) for at in range(self.peek("entry_count"))]
 
     def choose(self, menu: Prompt, entry: int) -> Routine[bool]:
         """Picks an entry of a menu. False, with nothing chosen, unless this menu is open and lists it."""
-        entries = [self.peek("entries", at) for at in range(self.peek("entry_count"))]
+        entries = self.entries()
         if self.prompt != menu or entry not in entries:
             yield wait(1)
             return False

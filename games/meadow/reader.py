@@ -23,6 +23,12 @@ TILES_ADDRESS = layout.AREA_ADDRESS + sizeof(AreaRecord)
 _LCDC, _WINDOW_Y = 0xFF40, 0xFF4A  # the display's registers
 _PANEL_SHOWN = 0x08  # in LCDC: the background is drawn from the text map
 _COLUMNS, _ROWS, _MAP_WIDTH = 20, 18, 32  # tiles
+_FIXED_MENUS: dict[int, tuple[str, ...]] = {
+    Prompt.START: ("TEAM", "BAG"),
+    Prompt.ITEM: ("USE", "TOSS"),
+    Prompt.SHOP: ("BUY", "SELL", "LEAVE"),
+    Prompt.CHEST: ("LEAVE", "FETCH"),
+}
 
 
 class Reader:
@@ -44,7 +50,7 @@ class Reader:
     def state(self) -> State:
         return State.from_buffer_copy(bytes(self._memory[STATE_ADDRESS : STATE_ADDRESS + sizeof(State)]))
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, foe_move: str | None = None) -> Snapshot:
         state = self.state()
         mode = MODES[state.prompt]
         # No area is loaded until the title screen has gone.
@@ -71,6 +77,8 @@ class Reader:
             lesson=lesson,
             battle=self._battle(state, party) if mode in (Mode.COMMAND, Mode.REPLACE) else None,
             stored=self._creatures(bytes(state.store)[: state.store_count * CREATURE_SIZE]),
+            menu=self._menu(state, party) if mode in (Mode.MENU, Mode.SHOP) else (),
+            foe_move=foe_move if state.battle else None,
         )
 
     def screen_text(self) -> str:
@@ -81,6 +89,22 @@ class Reader:
         starts = (layout.TEXT_MAP_ADDRESS + _MAP_WIDTH * row for row in (*panel, *range(_ROWS - above_box)))
         tiles = (tile for start in starts for tile in (*memory[start : start + _COLUMNS], 0))
         return " ".join("".join(chr(tile) if 0x20 < tile < 0x7F else " " for tile in tiles).split())
+
+    def _menu(self, state: State, party: tuple[Creature, ...]) -> tuple[str, ...]:
+        match state.prompt:
+            case Prompt.BAG | Prompt.BUY | Prompt.SELL:
+                names = self._rulebook.item_names
+            case Prompt.PARTY:
+                names = [member.species for member in party]
+            case Prompt.STORE:
+                names = [
+                    self._rulebook.species_names[one.species] for one in state.store[: state.store_count]
+                ]
+            case Prompt.MOVE:
+                names = [move.name for move in party[state.active].moves]
+            case _:
+                return _FIXED_MENUS[state.prompt]
+        return tuple(names[entry] for entry in state.entries[: state.entry_count])
 
     def _battle(self, state: State, party: tuple[Creature, ...]) -> Battle:
         foe, *reserves = (self._creature(bytes(raw)) for raw in state.foes[state.foe : state.foe_count])

@@ -8,5 +8,6 @@ Start at `game.PokemonGame`. It implements `bridge.game.Game` from five parts th
     battle_menu.py   battle actions and learning a move
     rulebook.py      the tables' shape, and the core of the damage formula
 
-creatures.py, progress.py, maps.py, text.py and saves.py hold formats that both games use.
+creatures.py, progress.py, maps.py, open_menu.py, text.py and saves.py hold formats that both games use.
+aliases.py gives things and areas the names that players use.
 """

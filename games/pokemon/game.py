@@ -9,8 +9,9 @@ from ...bridge.game import Speech
 from ...bridge.snapshot import BattleAction, Mode, Snapshot
 from .battle_menu import BattleMenu
 from .overworld import Menus, Walking
-from .pad import ALL, Pad
+from .pad import ALL, Pad, toward
 from .reader import Reader
+from .screens import Screen
 
 
 class PokemonGame(ABC):
@@ -46,6 +47,7 @@ class PokemonGame(ABC):
         return self._reader.transcript.screen_text()
 
     def idle(self, frames: int) -> Routine[None]:
+        self._reader.record_dialogue()
         return self._walking.idle(frames)
 
     def step(self, direction: Direction) -> Routine[None]:
@@ -60,7 +62,14 @@ class PokemonGame(ABC):
 
     def answer(self, choice: int) -> Routine[None]:
         self._reader.record_dialogue()
-        yield from self._pad.choose(self._pad.screen(), choice)
+        pad, menu = self._pad, self._reader.open_menu()
+        if pad.screen() is Screen.QUANTITY:
+            yield from pad.set_quantity(choice + 1)
+            return
+        row, column = divmod(choice, menu.columns)
+        if menu.columns > 1:
+            yield from pad.steer((pad.screen(),), lambda: toward(pad.column(), column, "left", "right"))
+        yield from pad.choose(pad.screen(), menu.first_row + row)
 
     def dismiss(self) -> Routine[None]:
         return self._pad.press("b")

@@ -26,6 +26,8 @@ class Menus(Protocol):
     ) -> Routine[bool]: ...
     def swap(self, first: int, second: int) -> Routine[bool]: ...
 
-    def use_computer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
+    def use_computer(
+        self, direction: Direction, depositing: bool, what: int | str, count: int
+    ) -> Routine[bool]:
         """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
         ...

@@ -39,6 +39,10 @@ class Pad(ABC):
     def row(self) -> int:
         """The cursor's row in the open menu, counting rows that have scrolled away."""
 
+    def column(self) -> int:
+        """The cursor's column, in a game whose menus can have several."""
+        return 0
+
     @abstractmethod
     def set_quantity(self, count: int) -> Routine[bool]:
         """Answers "How many?" with `count`, or with the most on offer. False if that is not asked."""

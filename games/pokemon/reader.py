@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from ...bridge.game import Machine
 from ...bridge.snapshot import Mode, Snapshot
+from .open_menu import OpenMenu
 from .screens import ScreenDetector
 from .surroundings import Surroundings
 from .text_box import Transcript
@@ -31,6 +32,7 @@ class Reader(ABC):
         self._machine, self._around = machine, around
         self.detector, self.transcript = detector, transcript
         self._last = -1, Snapshot(Mode.TITLE, around.position)
+        self._foe_move: str | None = None
 
     @abstractmethod
     def mode(self) -> Mode: ...
@@ -40,11 +42,27 @@ class Reader(ABC):
         """The game's own flag for a battle. Unlike `Game.in_battle`, it may be set outside real play."""
 
     @abstractmethod
-    def record_dialogue(self) -> None:
+    def open_menu(self) -> OpenMenu:
+        """The menu that is open in Mode.MENU or Mode.SHOP. In any other mode it has no entries."""
+
+    @abstractmethod
+    def _listen(self) -> None:
         """Adds what the text box shows, and who opened it, to the transcript."""
 
     @abstractmethod
+    def _move_of_the_foe(self) -> str | None:
+        """The foe's last move as the game keeps it, which is until a creature is sent out."""
+
+    @abstractmethod
     def _read(self) -> Snapshot: ...
+
+    def record_dialogue(self) -> None:
+        """Notes what the game is saying: dialogue, or in battle the foe's move."""
+        self._foe_move = self.foe_move()
+        self._listen()
+
+    def foe_move(self) -> str | None:
+        return (self._move_of_the_foe() or self._foe_move) if self.battle_flag() else None
 
     def party_slot(self, member: int) -> int:
         """The row of the game's party menu for this place in `Snapshot.party`."""
@@ -57,9 +75,10 @@ class Reader(ABC):
 
     def state(self) -> dict[str, Any]:
         """JSON for what the reader remembers and the game's memory does not."""
-        return {**self._around.state(), "transcript": self.transcript.state()}
+        return {**self._around.state(), "transcript": self.transcript.state(), "foe_move": self._foe_move}
 
     def restore(self, state: dict[str, Any]) -> None:
         self._around.restore(state)
         self.transcript.restore(state["transcript"])
+        self._foe_move = state.get("foe_move")
         self._last = -1, self._last[1]

@@ -45,6 +45,7 @@ class Screen(Enum):
     USE_OR_TOSS = auto()
     VENDING = auto()
     COMPUTER = auto()
+    PICTURE = auto()  # the map of the region, when it is only looked at
 
     # Only in Crystal.
     SPECIAL = auto()  # a part that may be reading the buttons in its own way, such as the radio

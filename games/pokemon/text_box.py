@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any
 
 from ...bridge.game import Memory, Speech
@@ -10,6 +11,7 @@ from .text import FIRST_LETTER, SPACE, Decoder
 
 WIDTH, HEIGHT = 20, 18  # of the screen, in tiles
 BOX_ROW, BOX_CORNER = 12, 0x79  # where the text box starts, and the tile that shows it is open
+BOX_SIDE = 0x7C
 
 
 class Transcript:
@@ -30,6 +32,14 @@ class Transcript:
         """The text in `width` tiles of the screen, from column x of row y."""
         start = self._tile_map + y * WIDTH + x
         return self._decode(self._memory[start : start + width])
+
+    def entry_at(self, x: int, y: int, width: int | None = None) -> str:
+        """A menu's entry that starts here. It ends at the menu's border, or at a gap."""
+        if x >= WIDTH or y >= HEIGHT:
+            return ""
+        start = self._tile_map + y * WIDTH + x
+        tiles = self._memory[start : start + min(width or WIDTH, WIDTH - x)]
+        return self._decode(takewhile(lambda tile: tile != BOX_SIDE, tiles)).split("  ")[0]
 
     def screen_text(self) -> str:
         """The words on the whole screen, on one line. Tiles of the map and of pictures read as spaces."""

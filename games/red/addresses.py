@@ -26,6 +26,7 @@ class Addresses:
     wListScrollOffset = 0xCC36
     wNPCMovementScriptPointerTableNum = 0xCC57
     wMoveMenuType = 0xCCDB
+    wEnemyUsedMove = 0xCCF2
     wPlayerMonUnmodifiedAttack = 0xCD12
     wPlayerMonStatMods = 0xCD1A
     wEnemyMonUnmodifiedAttack = 0xCD26
@@ -35,8 +36,10 @@ class Addresses:
     wJoyIgnore = 0xCD6B
     wSpriteIndex = 0xCF13
     wItemList = 0xCF7B
+    wListPointer = 0xCF8B
     wWhichPokemon = 0xCF92
     wPrintItemPrices = 0xCF93
+    wListMenuID = 0xCF94
     wItemQuantity = 0xCF96
     wMaxItemQuantity = 0xCF97
     wFontLoaded = 0xCFC4
@@ -197,7 +200,9 @@ class Addresses:
     GymTrashScript = 0x5DDFC
     GiveFossilToCinnabarLab = 0x61006
     OpenPokemonCenterPC = 0x62516
+    DisplayTownMap = 0x70E3E
     LoadTownMap_Fly_inputLoop = 0x71004
+    TownMapSpriteBlinkingAnimation = 0x716C6
     ViridianGymArrowTilePlayerMovement = 0x74916
     VendingMachineMenu = 0x74EE0
     VendingPrices = 0x75000

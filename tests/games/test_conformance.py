@@ -5,6 +5,7 @@ import random
 import re
 from contextlib import closing
 from dataclasses import replace
+from itertools import groupby
 
 import pytest
 from support.rig import Rig
@@ -12,8 +13,10 @@ from tallgrass.bridge.controls import Direction, hold, wait
 from tallgrass.bridge.creatures import ItemRole
 from tallgrass.bridge.facts import holds
 from tallgrass.bridge.geography import Specimen, ThingKind, Tile
+from tallgrass.bridge.orders import Orders
+from tallgrass.bridge.outcomes import Cause
 from tallgrass.bridge.snapshot import MILESTONES, Aim, Fight, Mode
-from tallgrass.bridge.subgoals import Catch, Discard, Heal, Lead, Use
+from tallgrass.bridge.subgoals import Catch, Choose, Discard, Heal, Lead, PressButtons, Train, Use
 from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.envs.session import EmulatorSession
 from tallgrass.executor.battle.rule_battler import RuleBattler
@@ -248,6 +251,58 @@ def test_the_party_and_the_bag_are_looked_after(session):
     rig.succeed(Discard(item=ball.name))
     rig.succeed(Heal())
     assert rig.now.party[0].species == starter and len(rig.now.party) == 2
+
+
+def test_menus_are_listed_and_chosen_from(session):
+    game, rules = session.game, session.game.rulebook
+    rig = Rig(game, session.emulator)
+    rig.tree.set_orders(Orders(leave_open="menus"))
+    starter = game.snapshot().party[0].species
+    potion = next(item.name for item in rules.items.values() if item.role is ItemRole.HEAL)
+    session.stagehand.equip([replace(rules.typical(starter, 30), hp=3)], {potion: 2})
+    session.perform(game.idle(1))
+    assert rig.now.menu == ()
+    rig.succeed(PressButtons(buttons=("start",)))
+    for wanted in (("BAG", "ITEM", "PACK"), (potion,), ("USE",), (starter,)):
+        assert rig.now.mode is Mode.MENU and all(rig.now.menu)
+        (entry,) = (place for place, name in enumerate(rig.now.menu) if name in wanted)
+        rig.succeed(Choose(entry=entry))
+    assert rig.now.party[0].hp > 3
+    rig.succeed(Discard(item=potion))
+    assert rig.now.mode is Mode.FREE and rig.now.menu == ()
+
+
+def test_a_lost_battle_s_damage_is_charged_to_the_foe_s_moves(session):
+    game, rules = session.game, session.game.rulebook
+    rig, seen = Rig(game, session.emulator), []
+    mine = rules.typical(game.snapshot().party[0].species, 3)
+    leader = game.atlas.things[game.story.leaders[0]]
+    session.stagehand.equip([mine, mine], {})
+    session.perform(game.idle(1))
+    rig.tree.assign(Train(level=50))
+    session.perform(session.stagehand.start_battle(leader.id))
+    assert session.advance_until(lambda mode: mode is Mode.COMMAND)
+    foes = game.snapshot().battle
+    assert game.snapshot().foe_move is None
+    rig.after_press = lambda: seen.append(game.snapshot().foe_move)
+    while (outcome := rig.tree.take_outcome()) is None:
+        rig.tick()
+    assert outcome.cause is Cause.LOST_BATTLE and game.snapshot().foe_move is None
+    damage = [pair for duel in outcome.defeat.duels for pair in duel.damage.items()]
+    assert sum(lost for _, lost in damage) == 2 * mine.hp
+    known = {move.name for foe in (foes.foe, *foes.reserves) for move in foe.moves}
+    assert {move for move, _ in damage} <= set(seen) - {None} <= known
+    assert any(rules.moves[move].power for move, _ in damage)  # poison is charged to whatever came last
+    assert [named for named, _ in groupby(seen, bool)] == [False, True, False]  # also after a send-out
+
+
+def test_places_and_things_have_the_names_that_players_use(session):
+    atlas = session.game.atlas
+    for area in atlas.areas.values():
+        assert all(area.aliases) and len(set(area.aliases)) == len(area.aliases)
+        if {ThingKind.HEALER, ThingKind.STORAGE} <= {thing.kind for thing in area.things}:
+            assert any(alias.endswith("Center") for alias in area.aliases)
+    assert not any(thing.aliases for thing in atlas.things.values() if thing.item)
 
 
 def test_a_run_that_is_stopped_and_resumed_presses_what_an_unbroken_one_does(path, tmp_path):

@@ -7,7 +7,7 @@ from ...pokemon.pad import ONE_FRAME, YES, toward
 from ...pokemon.screens import Screen
 from .. import addresses as at
 from ..ram.reader import CrystalReader
-from ..rom.items import BICYCLE, works_on_the_map
+from ..rom.items import AIMED, BICYCLE, works_on_the_map
 from ..rom.world import World
 from .pack import GIVE, REGISTER, TOSS, USE, Pack
 from .pad import CrystalPad
@@ -51,10 +51,18 @@ class CrystalMenus:
         yield from self._pad.settle()
         return True
 
+    def _faces_a_thing(self) -> bool:
+        now = self._reader.snapshot()
+        ahead = now.position.ahead(now.facing)
+        return any(thing.position == ahead for thing in self._world.atlas.areas[ahead.area].things)
+
     def use_item(self, item: str, member: int | None, move: int | None) -> Routine[bool]:
         pad, role = self._pad, self._rules.items[item].role
         if role is ItemRole.RIDE:
             return (yield from self._ride(item))
+        if self._rules.item_numbers[item] in AIMED and not self._faces_a_thing():
+            yield ONE_FRAME
+            return False
         row = GIVE if role is ItemRole.HOLD else USE
         if not (yield from self.open(PACK)):
             return False
@@ -127,10 +135,22 @@ class CrystalMenus:
         yield from self._pad.close_menus()
         return swapped
 
+    def _buy_cans(self, item: str, count: int) -> Routine[None]:
+        """A vending machine sells one at a time, and then shows its menu again."""
+        for _ in range(count):
+            before, drinks = self._reader.bag().get(item, 0), self._reader.open_menu().entries
+            if item not in drinks or not (yield from self._pad.choose(Screen.CHOICE, drinks.index(item))):
+                return
+            yield from self._pad.settle(record_dialogue=True)
+            if self._reader.bag().get(item, 0) == before:
+                return
+
     def buy(self, item: str, count: int) -> Routine[bool]:
         pad, ram, before = self._pad, self._ram, self._reader.bag().get(item, 0)
         yield ONE_FRAME
-        if (yield from pad.settle()) is Screen.SHOP:
+        if (yield from pad.settle()) is Screen.CHOICE:
+            yield from self._buy_cans(item, count)
+        elif pad.screen() is Screen.SHOP:
             yield from pad.choose(Screen.SHOP, 0)
         if (yield from pad.settle()) is Screen.SHOP_LIST:
             stock, number = ram.read(at.wCurMartItems, ram[at.wCurMartCount]), self._rules.item_numbers[item]
@@ -163,7 +183,9 @@ class CrystalMenus:
         rows = [name for name, _ in self._reader.stored_stacks()]
         return item in rows and (yield from self._pad.choose(Screen.POCKET, rows.index(item)))
 
-    def use_computer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
+    def use_computer(
+        self, direction: Direction, depositing: bool, what: int | str, count: int
+    ) -> Routine[bool]:
         """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
         pad, before, creatures = self._pad, self._reader.snapshot(), self._reader.creatures
         if not (yield from self._walking.interact(direction)):

@@ -28,6 +28,9 @@ class CrystalPad(Pad):
             return ram[at.wBillsPC_ScrollPosition] + ram[at.wBillsPC_CursorPosition]
         return ram[at.wMenuCursorY] - 1 + (ram[_SCROLLED[screen]] if screen in _SCROLLED else 0)
 
+    def column(self) -> int:
+        return self._ram[at.wMenuCursorX] - 1
+
     def set_quantity(self, count: int) -> Routine[bool]:
         def button() -> str | None:
             shown, wanted = self._ram[at.wItemQuantityChange], min(count, self._ram[at.wItemQuantity])

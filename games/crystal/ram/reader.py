@@ -5,6 +5,7 @@ from dataclasses import replace
 from ....bridge.facts import Condition, Facts, holds
 from ....bridge.game import Machine
 from ....bridge.snapshot import Lesson, Mode, Question, Snapshot
+from ...pokemon.open_menu import OpenMenu
 from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
 from ...pokemon.text_box import Transcript
@@ -13,9 +14,11 @@ from ..rom.items import Pocket
 from ..rom.links import floor_names
 from ..rom.terrain import CURRENTS, DOORWAYS, ICE, MATS, WARPS, WHIRLPOOLS
 from ..rom.text import decode
+from ..rom.things import VENDING_FLOOR
 from ..rom.world import World
 from ..story.flags import IN_CONTEST
 from .memory import Ram
+from .open_menu import MenuReader
 from .party import CreatureReader
 from .progress import FactReader
 from .screens import CrystalScreenDetector
@@ -52,6 +55,7 @@ class CrystalReader(Reader):
         around = CrystalSurroundings(world, machine.memory)
         super().__init__(machine, CrystalScreenDetector(world.rom, machine), transcript, around)
         self.creatures, self._progress = CreatureReader(world.rules, ram), FactReader(world, ram)
+        self._menus = MenuReader(world.rules, ram, transcript)
         self._floors = floor_names(world.rom)
         self._bag: tuple[bytes, dict[str, int]] = b"", {}
 
@@ -66,6 +70,8 @@ class CrystalReader(Reader):
             return Mode.TITLE
         if (screen := self.detector.screen()) is Screen.OVERWORLD:
             return Mode.FREE if self._is_free() else Mode.BUSY
+        if screen is Screen.CHOICE and self._around.area() == VENDING_FLOOR:
+            return Mode.SHOP  # to the game, a vending machine only asks a question
         return MODES.get(screen, Mode.MENU)
 
     def _is_free(self) -> bool:
@@ -108,6 +114,14 @@ class CrystalReader(Reader):
         if (pockets := self.ram.read(at.wTMsHMs, at.wNumPCItems - at.wTMsHMs)) != self._bag[0]:
             self._bag = pockets, totals(row for pocket in Pocket for row in self.pocket(pocket))
         return self._bag[1]
+
+    def open_menu(self) -> OpenMenu:
+        is_open = self.mode() in (Mode.MENU, Mode.SHOP)
+        return self._menus.read(self.detector.screen()) if is_open else OpenMenu()
+
+    def _move_of_the_foe(self) -> str | None:
+        number, names = self.ram[at.wLastEnemyMove], self._world.rules.move_names
+        return names[number] if 0 < number < len(names) else None
 
     def _question(self, facts: Facts) -> Question:
         ram = self.ram
@@ -155,9 +169,11 @@ class CrystalReader(Reader):
             repel_steps=ram[at.wRepelEffect],
             eggs=creatures.eggs(),
             stored_items=totals(self.stored_stacks()) if ram[at.wNumPCItems] else {},
+            menu=self.open_menu().entries if mode in (Mode.MENU, Mode.SHOP) else (),
+            foe_move=self.foe_move(),
         )
 
-    def record_dialogue(self) -> None:
+    def _listen(self) -> None:
         ram, transcript = self.ram, self.transcript
         if ram[at.wBattleMode]:
             transcript.ignore()  # a battle's last words outlast it

@@ -13,6 +13,7 @@ from .. import addresses as at
 from .text import decode
 
 BICYCLE = 0x07
+AIMED = (0x7F, 0x85, 0xAF)  # two keys and the bottle, which work on what the player faces
 LAST_ITEM, TMS, HMS = 0xF9, 50, 7
 _CANNOT_TOSS = 0x80
 _HELD_HELPS = (3, 73, 74, 75, 76, 77, 79)  # effects that help any creature

@@ -25,6 +25,7 @@ class Op(IntEnum):
     IF_FALSE = 0x08
     IF_TRUE = 0x09
     JUMP_COMMON = 0x0C
+    GIVE_ITEM = 0x1F
     GIVE_CREATURE = 0x2D
     CHECK_EVENT = 0x31
     CLEAR_EVENT = 0x32

@@ -30,6 +30,7 @@ _NURSE = 0  # among the common scripts
 _MART, _PHARMACY = 0, 3  # kinds of shop; the second buys nothing
 _MEMBER_SIZES = (2, 6, 3, 7)  # in a trainer's party, by whether moves and items are listed
 _OTHER_HEALERS = {("route-26-rest-house", 0)}
+VENDING_FLOOR = "goldenrod-store-6f"
 _DEVICES = {
     "goldenrod-store-lift": {(3, 0): "panel"},
     "goldenrod-tunnel": {(18, 6): "door"},
@@ -136,6 +137,9 @@ class _Reader:
             return _Found(replace(thing, name="hidden item", item=item), self._rom.word(fixture.script))
         label = _DEVICES.get(self._raw.id, {}).get(fixture.cell)
         thing = self._plain(label or "sign", ThingKind.DEVICE if label else ThingKind.SIGN, fixture.cell)
+        if self._raw.id == VENDING_FLOOR:
+            gifts = (one for one in commands(self._rom, fixture.script) if one.op == Op.GIVE_ITEM)
+            thing = replace(thing, stock=tuple(self._rules.item_names[one.arguments[0]] for one in gifts))
         return _Found(replace(thing, faced=_FACED.get(fixture.kind)))
 
     def furniture(self) -> Iterator[_Found]:

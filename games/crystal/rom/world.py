@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from ....bridge.geography import Area, Atlas, Cell
 from ...banks import Image
+from ...pokemon.aliases import with_aliases
 from .. import addresses as at
 from .links import LinkBuilder
 from .maps import MapKind, RawMap, read_maps
@@ -73,5 +75,8 @@ def read_world(image: bytes, time: int = NIGHT) -> World:
             dark=raw.dark,
         )
 
-    atlas = Atlas({raw.id: area(raw) for raw in maps.values()}, tuple(levers(rom, maps, objects)))
+    areas = with_aliases(
+        {raw.id: area(raw) for raw in maps.values()}, Path(__file__).with_name("aliases.toml")
+    )
+    atlas = Atlas(areas, tuple(levers(rom, maps, objects)))
     return World(rom, rules, maps, objects, landings, atlas)

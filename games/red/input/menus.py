@@ -8,6 +8,7 @@ from ....bridge.snapshot import Mode
 from ...pokemon.pad import YES
 from ...pokemon.screens import Screen
 from ..ram.reader import RedReader
+from ..rom.items import USABLE_KEYS
 from ..rom.places import AREA_IDS, TOWNS
 from ..rom.world import World
 from .pad import RedPad
@@ -45,6 +46,9 @@ class RedMenus:
 
     def use_item(self, item: str, member: int | None, move: int | None) -> Routine[bool]:
         pad, role = self._pad, self._rules.items[item].role
+        if role is ItemRole.KEY and self._rules.item_numbers[item] not in USABLE_KEYS:
+            yield from self._walking.idle(1)
+            return False
         if not (yield from self.open(BAG)) or not (yield from self.pick_item(Screen.LIST, item)):
             return False
         if role is not ItemRole.RIDE:
@@ -147,7 +151,9 @@ class RedMenus:
             yield from self._pad.confirm_trade(count)
         return self._reader.bag().get(item, 0) < before
 
-    def use_computer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
+    def use_computer(
+        self, direction: Direction, depositing: bool, what: int | str, count: int
+    ) -> Routine[bool]:
         """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
         pad, before = self._pad, self._reader.snapshot()
         yield from self._walking.interact(direction)

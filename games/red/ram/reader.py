@@ -7,6 +7,7 @@ from ....bridge.facts import Facts, has
 from ....bridge.game import Machine
 from ....bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
 from ...pokemon.creatures import BOX_SIZE
+from ...pokemon.open_menu import OpenMenu
 from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
 from ...pokemon.text_box import Transcript
@@ -16,6 +17,7 @@ from ..rom.items import SAFARI_BALL, floor_names
 from ..rom.places import AREA_IDS, MAP_NUMBERS
 from ..rom.text import decode
 from ..rom.world import World
+from .open_menu import MenuReader
 from .party import BOX_RECORD, SAFARI, CreatureReader
 from .progress import FactReader
 from .screens import RedScreenDetector
@@ -54,6 +56,7 @@ class RedReader(Reader):
         around = RedSurroundings(world, self._memory)
         super().__init__(machine, RedScreenDetector(world.rom, machine), transcript, around)
         self._creatures = CreatureReader(world.rules, self._memory)
+        self._menus = MenuReader(world, self._memory, transcript)
         self._progress = FactReader(world, self._memory)
         self._bag_stacks = (self.at.wPlayerMoney - self.at.wBagItems) // 2
         self._floors = floor_names(world.rom)
@@ -91,6 +94,14 @@ class RedReader(Reader):
         """The count of each item, in the order that the game lists them."""
         return self._totals(self._item_rows(stored=False))
 
+    def open_menu(self) -> OpenMenu:
+        is_open = self.mode() in (Mode.MENU, Mode.SHOP)
+        return self._menus.read(self.detector.screen()) if is_open else OpenMenu()
+
+    def _move_of_the_foe(self) -> str | None:
+        number, names = self._memory[self.at.wEnemyUsedMove], self._world.rules.move_names
+        return names[number] if 0 < number < len(names) else None
+
     def _question(self) -> Question:
         memory = self._memory
         if self.detector.screen() is Screen.FLOORS:
@@ -98,7 +109,7 @@ class RedReader(Reader):
             return self.transcript.question(self._floors[number] for number in numbers)
         x, y = memory[self.at.wTopMenuItemX] + 1, memory[self.at.wTopMenuItemY]
         rows = range(y, y + 2 * memory[self.at.wMaxMenuItem] + 1, 2)
-        choices = (self.transcript.text_at(x, row, min(12, 20 - x)).split("  ")[0] for row in rows)
+        choices = (self.transcript.entry_at(x, row, 12) for row in rows)
         return self.transcript.question(choices)
 
     def _battle(self, party: tuple[Creature, ...], facts: Facts) -> Battle:
@@ -148,9 +159,11 @@ class RedReader(Reader):
             repel_steps=memory[self.at.wRepelRemainingSteps],
             steps_left=steps if "in-safari" in facts else None,
             stored_items=self._totals(self._item_rows(stored=True)),
+            menu=self.open_menu().entries if mode in (Mode.MENU, Mode.SHOP) else (),
+            foe_move=self.foe_move(),
         )
 
-    def record_dialogue(self) -> None:
+    def _listen(self) -> None:
         memory, transcript = self._memory, self.transcript
         if memory[self.at.wIsInBattle] or not memory[self.at.wFontLoaded] & 1:
             return

@@ -71,6 +71,7 @@ def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
         (Screen.QUANTITY, [polling, call(at.DisplayChooseQuantityMenu, at.JoypadLowSensitivity)]),
         (Screen.OPTIONS, [polling, call(at.DisplayOptionMenu, at.JoypadLowSensitivity)]),
         (Screen.MENU, [polling, call(at.DisplayNamingScreen, at.JoypadLowSensitivity)]),
+        (Screen.PICTURE, [call(at.DisplayTownMap, at.TownMapSpriteBlinkingAnimation)]),
         (
             Screen.TOWN_MAP,
             [

@@ -9,6 +9,8 @@ from .image import Rom, from_bcd
 PLAIN_ITEMS, FLOORS = 83, 14
 FIRST_HM, FIRST_TM, HMS, TMS = 0xC4, 0xC9, 5, 50
 SAFARI_BALL = 0x08
+# The map, the coin case, the finder, the flute and the rods. Other key items work by being carried.
+USABLE_KEYS = (0x05, 0x45, 0x47, 0x49, 0x4C, 0x4D, 0x4E)
 _BADGES_AND_SPARES = {0x07, 0x09, *range(0x15, 0x1D), 0x2C, 0x32, 0x3B}
 _ANY = frozenset(Status) - {Status.NONE}
 

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 from ....bridge.geography import Area, Atlas
+from ...pokemon.aliases import with_aliases
 from ..addresses import Addresses
 from ..editions import addresses_of
 from .image import Rom
@@ -60,5 +62,8 @@ def read_world(image: bytes, at: Addresses | None = None) -> World:
             preserve=raw.id.startswith("safari-zone"),
         )
 
-    atlas = Atlas({raw.id: area(raw) for raw in maps.values()}, tuple(levers(objects)))
+    areas = with_aliases(
+        {raw.id: area(raw) for raw in maps.values()}, Path(__file__).with_name("aliases.toml")
+    )
+    atlas = Atlas(areas, tuple(levers(objects)))
     return World(rom, rules, maps, objects, atlas)
