@@ -19,6 +19,7 @@ from tallgrass.behavior_trees.nodes import Action, Condition, SkillNode, While, 
 from tallgrass.behavior_trees.skills.base import Skill
 from tallgrass.behavior_trees.skills.dialogue import ReadOn
 from tallgrass.behavior_trees.tree import draw_tree
+from tallgrass.bridge.attribution import charged_layer
 from tallgrass.bridge.controls import hold
 from tallgrass.bridge.geography import Position
 from tallgrass.bridge.outcomes import Cause, Layer
@@ -85,7 +86,7 @@ def test_a_routine_that_would_press_for_ever_is_ended_and_fails_the_subgoal():
     run = rig()
     run.game.interact = mash
     outcome = run.do(TalkTo(thing="a/sage"))
-    assert (outcome.cause, outcome.layer, run.tree.stuck) == (Cause.STALLED, Layer.EXECUTOR, None)
+    assert (outcome.cause, charged_layer(outcome), run.tree.stuck) == (Cause.STALLED, Layer.EXECUTOR, None)
     assert outcome.detail == (
         "The skill 'use thing' got nowhere in 7,208 frames. The screen showed free in a at (3, 0)"
     )
@@ -201,7 +202,7 @@ def test_a_subtree_that_does_nothing_cannot_declare_success():
 
 
 def test_a_stored_subgoal_of_an_unknown_kind_keeps_its_fields_and_a_typed_one_is_refused():
-    stored = {"budget": 5, "answers": [], "until": [], "kind": "fish", "rod": "old"}
+    stored = {"budget": 5, "answers": [], "until": [], "kind": "fish", "upkeep": False, "rod": "old"}
     subgoal = TypeAdapter(Subgoal).validate_python(stored)
     assert TypeAdapter(Subgoal).dump_python(subgoal, mode="json") == stored
     assert subgoal.describe() == "Fish old"

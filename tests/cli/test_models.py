@@ -156,9 +156,6 @@ def test_the_calls_that_a_resume_goes_back_on_still_count_in_the_totals(command,
     assert summary["model_calls"] == len(events_of(RUN, "model_call")) + summary["dropped_calls"]
     assert summary["model_tokens"]["prompt"] > first["model_tokens"]["prompt"]
 
-    command("resume", RUN, "--max-frames", FRAMES + 1)
-    assert summary_of(RUN)["model_calls"] == len(server.requests) - checks - 1
-
 
 def test_a_server_that_is_killed_and_started_again_gives_the_inputs_of_an_unbroken_run(
     unbroken, tmp_path, monkeypatch

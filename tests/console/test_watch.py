@@ -82,7 +82,7 @@ def test_help_is_still_counted_after_a_resume(tmp_path):
 def test_a_keyframe_gives_the_moment_that_a_whole_replay_does(unwatched, tmp_path, monkeypatch):
     shutil.copytree(unwatched, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("keyframes.bin"))
     expected = ReplaySeeker(RunFolder(tmp_path)).moment(8500)
-    monkeypatch.setattr(seeker, "FURTHEST_REPLAY", 2000)
+    monkeypatch.setattr(seeker, "MAX_REPLAY_FRAMES", 2000)
     with pytest.raises(BadInput, match="no keyframe"):
         ReplaySeeker(RunFolder(tmp_path)).moment(8500)
     replayer = ReplaySeeker(RunFolder(unwatched))

@@ -60,7 +60,7 @@ def test_screenshots_show_the_game_and_change_no_press_and_a_cap_can_be_raised(s
     assert play(Settings(**common, screenshots=True, max_calls=2), tmp_path / "seeing").outcome == "budget"
     seeing = resume(tmp_path / "seeing", max_calls=4)
     blind = play(Settings(**common, max_calls=4), tmp_path / "blind")
-    assert (seeing.model_calls, seeing.wram_sha256) == (4, blind.wram_sha256)
+    assert (seeing.model_calls - seeing.dropped_calls, seeing.wram_sha256) == (4, blind.wram_sha256)
     for call in logged(tmp_path / "seeing", "model_call"):
         picture = Image.open(io.BytesIO(b64decode(call["image"])))
         assert (picture.size, len(picture.getcolors()) > 1) == ((160, 144), True)

@@ -46,11 +46,15 @@ def test_a_run_replays_to_the_same_memory(run):
 
 
 @pytest.mark.parametrize("name", ["explorer", "from-state", *MODEL_RUNS])
-def test_a_resumed_run_ends_as_the_unbroken_one(name, tallgrass, expected, model_server):
+def test_a_resumed_run_goes_on_from_where_it_stood(name, tallgrass, expected, model_server):
     run, unbroken = Path("runs", name), expected["unbroken"][name]
     stored = events_of(run)
     tallgrass(f"resume {run} --until champion --max-frames {unbroken['frames']} {FALLBACK.get(name, '')}", 1)
-    assert_same_play(run, unbroken)
+    if name in MODEL_RUNS:  # the model is shown today's menu, so it chooses otherwise from here on
+        assert summary_of(run)["frames"] == unbroken["frames"] and replay(run).reproduces
+        assert summary_of(run)["model_calls"] > sum(event["event"] == "model_call" for event in stored)
+    else:
+        assert_same_play(run, unbroken)
     # A run that started over would have the same inputs too.
     events = events_of(run)
     kept = [event["event"] for event in events].index("resumed")

@@ -180,6 +180,9 @@ class World:
     def snapshot(self):
         return self.now
 
+    def set_orders(self, orders):
+        self.orders = orders
+
     def assign(self, subgoal):
         self.subgoal, self.ends_at = subgoal, self.frame + SUBGOAL_FRAMES
 

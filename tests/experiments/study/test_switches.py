@@ -73,7 +73,7 @@ def test_faults_at_rate_zero_are_not_there(tmp_path, monkeypatch):
 
 
 def test_presses_are_dropped_at_their_rate(tmp_path, monkeypatch):
-    monkeypatch.setattr(faults.Pilot, "tick", lambda self: iter([hold("select", frames=1), wait(1)]))
+    monkeypatch.setattr(faults.TreeRunner, "tick", lambda self: iter([hold("select", frames=1), wait(1)]))
     run(tmp_path, drop_presses=0.3, max_frames=2000)
     assert (tmp_path / "inputs.csv").read_text().count("select") == pytest.approx(700, abs=50)
 

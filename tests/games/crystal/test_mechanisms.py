@@ -27,7 +27,6 @@ from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.experiments.api import Settings, play
 from tallgrass.games.crystal import addresses as at
 from tallgrass.games.crystal import check_battery_save, check_state
-from tallgrass.games.crystal.input.menus import SAVE
 from tallgrass.games.crystal.ram.clock import time_of_day
 from tallgrass.games.crystal.ram.party import EGG
 from tallgrass.games.crystal.rom.terrain import DAY, NIGHT
@@ -204,7 +203,7 @@ def test_the_story_is_picked_up_from_a_save_of_the_other_version(tmp_path, rig, 
         saved = rig.machine.save_state()
     else:
         menus, pad = rig.game._menus, rig.game._pad
-        for routine in (menus.open(SAVE), pad.choose(Screen.YES_NO, 0), pad.settle()):
+        for routine in (menus.open(4), pad.choose(Screen.YES_NO, 0), pad.settle()):
             perform(rig, routine)
         battery = io.BytesIO()
         rig.machine._pyboy.stop(ram_file=battery, rtc_file=io.BytesIO())

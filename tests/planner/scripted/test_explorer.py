@@ -38,7 +38,7 @@ def test_with_the_backbone_it_wastes_nothing():
 
 @pytest.mark.parametrize("knowledge", ["backbone", "none"])
 @pytest.mark.parametrize("feedback", ["full", "status", "none"])
-@pytest.mark.parametrize("latency", [None, 50])
+@pytest.mark.parametrize("latency", ["measured", 50])
 def test_it_wins_however_little_it_is_told(knowledge, feedback, latency):
     world = World()
     world.play(world.direct(knowledge=knowledge, feedback=feedback, latency=latency))
