@@ -225,5 +225,7 @@ def _failure(outcome: Outcome, targets: Targets) -> str:
     is_shut = outcome.cause in (Cause.NO_ROUTE, Cause.TURNED_BACK, Cause.BLOCKED)
     if is_shut and targets.reach.to_subgoal(subgoal) is None and targets.reach.obstacles(subgoal):
         why = why_no_way(subgoal, targets)
+        if outcome.cause is Cause.TURNED_BACK and outcome.conversations:
+            words = "Turned back."  # the report has the words
         return why if outcome.cause is Cause.NO_ROUTE else f"{words} {why}"
     return words

@@ -17,9 +17,10 @@ def report_lines(report: PlanReport, targets: Targets) -> Iterator[str]:
     yield "Your last plan:" if report.chosen_by == "planner" else f"The {report.chosen_by} gave a command:"
     for number, one in enumerate(report.commands, 1):
         status = one.status.upper() if one.status in ("failed", "refused") else one.status
-        yield " ".join(
-            filter(None, [f"{number}. {one.command}: {status}.", one.detail, *(f"{c}." for c in one.changes)])
-        )
+        changes = " ".join(f"{change}." for change in one.changes)
+        yield " ".join(filter(None, [f"{number}. {one.command}: {status}.", one.detail or changes]))
+        if one.detail and changes:
+            yield f"   {changes}"
         yield from (f"   {line}" for line in _details(one, targets))
     if left := report.plan.commands[len(report.commands) :]:
         yield f"{report.news} Not begun: {'; '.join(left)}".strip()
