@@ -34,7 +34,7 @@ def _singular(word: str) -> str:
     if word.isdecimal():
         return word.lstrip("0") or "0"
     word = re.sub(r"(?<=..)ies$|(?<=..)ie$", "y", word)
-    word = re.sub(r"(?<=.[sxzh])es?$|(?<=.[^s])s$", "", word)
+    word = re.sub(r"(?<=.[^s])s$", "", re.sub(r"(?<=.[sxzh])es?$", "", word))
     return {"centre": "center"}.get(word, word)
 
 

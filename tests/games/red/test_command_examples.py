@@ -1,0 +1,78 @@
+"""The manual's examples of the command language, on the real game."""
+
+from support.commander import Commander
+from support.red_stage import RedRig
+from support.rig import Rig
+from tallgrass.envs.emulator.machine import Emulator
+from tallgrass.games.red import RedGame
+
+
+def commanded(image, area, bag=None, **options):
+    rig = RedRig(image)
+    rig.hero()
+    rig.bag(bag or {})
+    rig.money(9000)
+    rig.warp(area)
+    return Commander(rig, knowledge="backbone", **options)
+
+
+def test_the_opening(red_image):
+    emulator = Emulator(red_image)
+    game = Commander(Rig(RedGame(red_image, emulator, 0), emulator))
+    assert game.act("go to Route 1")[0].status == "failed"  # Oak stops the player
+    assert game.succeed("take Squirtle").party[0].species == "SQUIRTLE"
+    game.succeed("orders press on", "go to Viridian Mart")
+    now = game.succeed("talk to Oak", "go to Viridian City", "go pokemon center")
+    assert ("got-pokedex" in now.facts, now.position.area) == (True, "viridian-center")
+
+
+def test_training_shopping_and_the_first_gym(red_image):
+    game = commanded(red_image, "pewter-city")
+    rig = game.rig
+    rig.party(rig.member("LAPRAS", 30), rig.member("SQUIRTLE", 13, experience=1600, hp=30))
+    rig.write(rig.world.rom.at.wRepelRemainingSteps, [0])
+    now = game.succeed("train Squirtle to 14 in Viridian Forest")
+    assert (now.party[0].species, now.party[0].level, now.position.area) == (
+        "SQUIRTLE",
+        14,
+        "viridian-forest",
+    )
+    assert game.succeed("heal at Pewter City").position.area == "pewter-center"
+    assert game.succeed("buy 3 potions", "buy 3 potions").bag["POTION"] == 6
+    now = game.succeed("lead Lapras", "go to Pewter Gym", "challenge Brock", "heal")
+    assert "beaten:pewter-gym/brock" in now.facts
+
+
+def test_celadon(red_image):
+    game = commanded(red_image, "celadon-city", {"POKé FLUTE": 1, "SILPH SCOPE": 1, "TM24": 1})
+    rig = game.rig
+    rig.party(
+        rig.member("MEWTWO", 100), rig.member("PIKACHU", 20, "THUNDERSHOCK", "GROWL", "SWIFT", "AGILITY")
+    )
+    moves = [move.name for move in game.succeed("teach TM24 to Pikachu over Growl").party[1].moves]
+    assert moves == ["THUNDERSHOCK", "THUNDERBOLT", "SWIFT", "AGILITY"]
+    assert game.succeed("store Silph Scope").stored_items["SILPH SCOPE"] == 1
+    assert "SILPH SCOPE" in game.succeed("fetch Silph Scope").bag
+    assert (
+        "found-hideout"
+        in game.succeed("challenge rocket in Game Corner", "examine poster in Game Corner").facts
+    )
+    assert game.succeed("buy fresh water").bag["FRESH WATER"] == 1
+    game.succeed("examine vending machine")
+    assert "A menu is open: 1. FRESH WATER" in game.toolbox.observation()
+    now = game.succeed("choose Lemonade", "examine vending machine", "choose 2")
+    assert (now.bag["LEMONADE"], now.bag["SODA POP"]) == (1, 1)
+    here = game.succeed("go to Celadon City", "go to 20,23").position
+    game.succeed("press up up a")
+    assert rig.now.position != here and rig.tree.presses["press"] > 0
+    assert "gone:route-16/snorlax" in game.succeed("use Poke Flute on Snorlax").facts
+
+
+def test_a_catch_and_an_answer(red_image):
+    game = commanded(red_image, "vermilion-city", {"MASTER BALL": 1})
+    game.rig.calm("route-6")
+    game.rig.write(game.rig.world.rom.at.wRepelRemainingSteps, [0])
+    assert game.succeed("catch Oddish in Route 6").party[-1].species == "ODDISH"
+    (report,) = game.act("talk to chairman, answer no")
+    assert (report.heard[-1].answer, "BIKE VOUCHER" in game.rig.now.bag) == ("NO", False)
+    assert game.act("talk to guard, answer no")[0].status == "done"
