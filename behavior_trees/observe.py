@@ -6,6 +6,7 @@ from ..bridge.mechanics.odds import is_hopeless
 from ..bridge.mechanics.remedies import carried
 from ..bridge.outcomes import Cause, Conversation
 from ..bridge.snapshot import Battle, Mode
+from ..bridge.subgoals import Catch
 from .blackboard import Blackboard
 from .state import BattleState, Lineup
 
@@ -51,6 +52,8 @@ def _end_battle(blackboard: Blackboard, battle: BattleState) -> None:
         if result == "won" and not battle.wild:
             attempt.teams_beaten = [*attempt.teams_beaten, ", ".join(battle.foes)][-MOST_TEAMS:]
         attempt.flights = attempt.flights + 1 if result == "fled" and attempt.pacing else 0
+        if isinstance(attempt.subgoal, Catch) and result == "fled" and battle.log.duels:
+            attempt.missed += battle.log.duels[-1].foe in attempt.subgoal.species
 
 
 def _lineup(blackboard: Blackboard, battle: Battle) -> Lineup:

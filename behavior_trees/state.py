@@ -55,6 +55,7 @@ class Attempt(BaseModel):
     idle_laps: int = 0  # in a row, on which the player did not move
     shunned: list[str] = []  # areas where the player may not fight
     flights: int = 0  # battles fled in a row
+    missed: int = 0  # creatures that were to be caught, and were fled from
     failure: tuple[Cause, str] | None = None
     pressed: bool = False  # the buttons of a `Choose` or a `PressButtons`
     teams_beaten: list[str] = []

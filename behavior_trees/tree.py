@@ -10,6 +10,7 @@ from .extensions import Extension, Slot
 from .nodes import SkillNode, While, sequence, wait
 from .reflexes.branches import blind_reflexes, reflexes
 from .subgoals.branch import subgoal_branch
+from .subgoals.errands import aftermath_branch
 from .subgoals.manual import manual_branches
 
 IDLE = 4  # frames
@@ -30,6 +31,7 @@ def build_tree(blackboard: Blackboard, extension: Extension, with_reflexes: bool
         "play",
         *added("reflex"),
         *manual_branches(blackboard),
+        aftermath_branch(blackboard),
         *(reflexes if with_reflexes else blind_reflexes)(blackboard),
         *added("free"),
         subgoal_branch(blackboard, added("subgoal"), extension.kinds),

@@ -11,7 +11,6 @@ from ..nodes import Action, Condition, SkillNode, While, selector, sequence, wai
 from ..observe import take_speech
 from ..skills.base import Skill
 from ..skills.manual import BackOut, PickEntry, PressInTurn
-from .errands import aftermath_branch
 from .termination import report
 
 IDLE = 4  # frames
@@ -44,7 +43,6 @@ def manual_branches(blackboard: Blackboard) -> list[Behaviour]:
         While(blackboard, "the planner's own buttons are due", _has_buttons, obey),
         While(blackboard, "a subgoal begins in an open menu", _begins_in_a_menu, refuse_or_leave),
         While(blackboard, "a menu is left open for the planner", is_left_open, keep_open),
-        aftermath_branch(blackboard),
     ]
 
 

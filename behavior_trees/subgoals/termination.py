@@ -14,6 +14,7 @@ from ..skills.base import Wait
 
 MOST_TRIES = 3
 MOST_FLIGHTS = 8  # in a row, while training
+MOST_MISSED = 3  # flights from what was to be caught
 PAUSE, MOST_PAUSES = 20, 4  # frames for a scene that may not be over, and how often to grant them
 UPKEEP = Heal | Use | Lead | Discard  # subgoals that a weak party still carries out
 WEAKENED = "The party has grown weak on the way."
@@ -97,11 +98,13 @@ def check_party(blackboard: Blackboard) -> None:
         area = blackboard.game.atlas.areas.get(attempt.ground or subgoal.area or "")
         if area is None or not area.preserve:  # there, they are handed out
             return blackboard.fail(Cause.INVALID, "There is nothing left to catch it with.")
-    if isinstance(subgoal, Train) and attempt.flights >= MOST_FLIGHTS:
+    if (isinstance(subgoal, Train) and attempt.flights >= MOST_FLIGHTS) or attempt.missed >= MOST_MISSED:
         if rested(now.party[0]):
             return blackboard.fail(Cause.NO_EFFECT, "The creatures here are too hard to beat.")
         return blackboard.fail(Cause.WORN_OUT, "The party is too weak to fight here.")
-    if isinstance(subgoal, UPKEEP) or blackboard.state.orders.press_on:
+    if isinstance(subgoal, UPKEEP) or (
+        blackboard.state.orders.press_on and not isinstance(subgoal, Train | Catch)
+    ):
         return
     if party_health(now, rules) < WORN_OUT <= party_health(attempt.start, rules):
         blackboard.fail(Cause.WORN_OUT, WEAKENED)

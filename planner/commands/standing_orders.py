@@ -26,7 +26,14 @@ FORMS = (
 
 
 def changed_orders(orders: Orders, text: str, targets: Targets) -> Orders:
-    """The orders after one `orders` command. A list replaces the earlier one of its kind."""
+    """The orders after one `orders` command, which may give several. A list replaces the last of its kind."""
+    starts = "|".join(dict.fromkeys(["spend", "keep", "catch", *_SWITCHES]))
+    for part in re.split(rf" ?(?:;|(?:,| and) ?(?=(?:{starts})\b)) ?", text):
+        orders = _with_order(orders, part.removeprefix("orders "), targets)
+    return orders
+
+
+def _with_order(orders: Orders, text: str, targets: Targets) -> Orders:
     words = " ".join(word for word in name_words(text) if word not in ("creature", "pokemon", "from"))
     if words in ("clear", "reset"):
         return Orders()

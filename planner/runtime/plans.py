@@ -6,7 +6,7 @@ from ...bridge.events import Chooser, CommandEnded, PlanChosen, Recorder
 from ...bridge.orders import Orders
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.snapshot import Snapshot
-from ...bridge.subgoals import Lead, Subgoal
+from ...bridge.subgoals import Catch, Discard, Heal, Lead, PickUp, Store, Subgoal, TalkTo, Train, Use
 from ..base import Briefing, Decision, Situation
 from ..commands.changes import changes, growth, news
 from ..commands.grammar import Command, CommandError, parse
@@ -19,6 +19,7 @@ from ..memory.plans import KEPT_SUMMARIES, CommandReport, CommandStatus, Plan, P
 
 MOST_STEPS = 60  # subgoals of one command
 MOST_DETOURS, LONGEST_DETOUR = 6, 250  # after being turned back: other ways to try, and their extra steps
+MOST_RESTS = 10  # visits to a healer within one `train` or `catch`
 MOST_UNREAD = 5
 _PARTY_AT_STAKE = (Cause.LOST_BATTLE, Cause.WORN_OUT, Cause.STALE)
 
@@ -33,6 +34,7 @@ class CommandProgress(BaseModel):
     step: Step | None = None  # the one that the tree has
     distance: int = 0  # to it, as it first began
     detours: int = 0
+    rests: int = 0
     outcome: Outcome | None = None  # of that step, as the planner is told it
     has_ended: bool = False  # that step
 
@@ -104,6 +106,9 @@ class PlanRunner:
             if has_failed and outcome and self._has_detour(progress, outcome, targets):
                 progress.detours += 1
                 return step
+            if outcome and self._calls_for_rest(progress, outcome, targets):
+                progress.step, progress.rests = Step(Heal(), is_last=False), progress.rests + 1
+                return progress.step
             progress.done.append(step.subgoal)
             if has_failed and outcome and (not step.is_optional or outcome.cause in _PARTY_AT_STAKE):
                 return self._end_command("failed", _failure(outcome, targets), targets)
@@ -143,7 +148,8 @@ class PlanRunner:
 
     def _take_in(self, progress: CommandProgress, subgoal: Subgoal, outcome: Outcome | None) -> None:
         if outcome is not None:
-            report, thing = progress.report, getattr(subgoal, "thing", None)
+            report = progress.report
+            thing = subgoal.thing if isinstance(subgoal, TalkTo | PickUp | Use) else None
             new = tuple(said for said in dict.fromkeys(outcome.conversations) if said not in report.heard)
             update = {
                 "heard": (*report.heard, *new),
@@ -152,6 +158,11 @@ class PlanRunner:
                 "defeat": outcome.defeat,
             }
             progress.report = report.model_copy(update=update)
+
+    def _calls_for_rest(self, progress: CommandProgress, outcome: Outcome, targets: Targets) -> bool:
+        """Whether to visit a healer, and then go on with the hunt."""
+        is_tired = outcome.cause is Cause.WORN_OUT and isinstance(outcome.subgoal, Train | Catch)
+        return is_tired and progress.rests < MOST_RESTS and targets.reach.to_subgoal(Heal()) is not None
 
     def _has_detour(self, progress: CommandProgress, outcome: Outcome, targets: Targets) -> bool:
         """Whether to go round a place that turned the player back. Not if the scene there moved the story."""
@@ -173,6 +184,7 @@ class PlanRunner:
         self._remember(evolved=state.history.evolved | {new: old for old, new, _ in grown if old != new})
         new_areas = targets.situation.journal.areas_seen - progress.areas_seen
         changed = tuple(changes(progress.start, targets.now, grown, new_areas, targets.atlas))
+        changed += (f"Visits to a healer: {progress.rests}",) * bool(progress.rests)
         report = progress.report.model_copy(update={"status": status, "detail": detail, "changes": changed})
         self._record(CommandEnded(command=report.command, status=status, detail=detail))
         running = running.model_copy(update={"commands": (*running.commands, report)})
@@ -220,8 +232,12 @@ def _verb(line: str) -> str | None:
 
 def _failure(outcome: Outcome, targets: Targets) -> str:
     words, subgoal = f"{outcome.cause.capitalize()}. {outcome.detail}".strip(), outcome.subgoal
-    if outcome.cause is Cause.WORN_OUT:
+    if outcome.cause is Cause.WORN_OUT and not isinstance(subgoal, Train | Catch):
         return f"{words} Heal, or give the command again to go on regardless."
+    if outcome.cause is Cause.NO_EFFECT and isinstance(subgoal, Store):
+        return f"{words} The storage is full, or this game stores no items."
+    if outcome.cause is Cause.NO_EFFECT and isinstance(subgoal, Discard) and subgoal.keep:
+        return f"{words} This game may only toss all of an item."
     is_shut = outcome.cause in (Cause.NO_ROUTE, Cause.TURNED_BACK, Cause.BLOCKED)
     if is_shut and targets.reach.to_subgoal(subgoal) is None and targets.reach.obstacles(subgoal):
         why = why_no_way(subgoal, targets)

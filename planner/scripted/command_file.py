@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ...bridge.io.errors import BadInput
 from ...bridge.io.user_text import read_user_text
 from ...bridge.outcomes import Cause, Outcome
+from ...bridge.subgoals import Catch, Train
 from ..base import Briefing, Plan, Situation
 from ..commands.grammar import CommandError, parse
 
@@ -79,7 +80,7 @@ class CommandFilePlanner:
         self._worn_out = False
 
     def observe(self, outcome: Outcome) -> None:
-        self._worn_out = outcome.cause is Cause.WORN_OUT
+        self._worn_out = outcome.cause is Cause.WORN_OUT and not isinstance(outcome.subgoal, Train | Catch)
 
     def state(self) -> dict[str, Any]:
         place = {"given": self._given, "next": self._next, "plans": self._plans}

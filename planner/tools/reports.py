@@ -34,11 +34,16 @@ def _details(report: CommandReport, targets: Targets) -> Iterator[str]:
         is_sought = report.addressed == (said.thing,)
         return thing is not None and thing.kind is ThingKind.TRAINER and not is_sought
 
-    asides = [said for said in report.heard if is_aside(said)]
-    shown = [said for said in report.heard if said not in asides[:-MOST_ASIDES]][-MOST_SPEECHES:]
+    def is_routine(said: Conversation) -> bool:
+        thing = things.get(said.thing or "")
+        return thing is not None and thing.kind is ThingKind.HEALER and said.thing not in report.addressed
+
+    heard = [said for said in report.heard if not is_routine(said)]
+    asides = [said for said in heard if is_aside(said)]
+    shown = [said for said in heard if said not in asides[:-MOST_ASIDES]][-MOST_SPEECHES:]
     for said in shown:
         yield speech(said, targets, LONGEST_ASIDE if said in asides else LONGEST_SPEECH)
-    if hidden := len(report.heard) - len(shown):
+    if hidden := len(heard) - len(shown):
         yield f"({hidden} more speeches: look up `heard`.)"
     if report.teams_beaten:
         yield f"Last trainers beaten: {' | '.join(report.teams_beaten[-2:])}."

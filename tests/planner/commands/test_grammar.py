@@ -44,7 +44,8 @@ EXAMPLES = {
     "press A, left x3": Command("press", buttons=("a", "left", "left", "left")),
 }
 SEEDED = settings(derandomize=True, max_examples=150, deadline=None)
-PIECES = [*VERBS, *"to in at on over answer anyway up all the , # 0 3 101 x2 (1,2) potion é ² ٣".split()]
+_WORDS = "to in at on over answer anyway up all the , # 0 3 101 x2 (1,2) potion é ² ٣"
+PIECES = [*VERBS, *_WORDS.split()]
 
 
 @pytest.mark.parametrize("line", EXAMPLES)

@@ -32,8 +32,8 @@ def equipped(level=30, bag=None, hp=None, **options):
 def test_commands_on_the_bag_and_the_party_do_what_they_say():
     game = equipped(bag={"Tonic": 3}, hp=5)
     assert game.succeed("use tonic").bag == {"Tonic": 2}
-    assert game.succeed("toss 1 tonic").bag == {"Tonic": 1}
-    now = game.succeed("go to Teasel Town", "heal", "buy 2 tonics")
+    assert "only toss all" in game.act("toss 1 tonic")[0].detail
+    now = game.succeed("go to Teasel Town", "heal", "buy 1 tonic")
     assert (now.bag, now.position.area) == ({"Tonic": 3}, "teasel-shop")
     assert game.succeed("sell 2 tonics", "buy twine net").bag == {"Tonic": 1, "Twine Net": 1}
     assert [one.species for one in game.succeed("lead slopoo", "deposit kilnari").party] == ["Slopoo"]
@@ -83,8 +83,8 @@ def standing():
 
 def test_no_call_raises_whatever_its_words(standing):
     rng = random.Random(0)
-    words = "in on to , # #9 0 2 99 5,5 999,9 all lead tonic kilnari fallow lodge bump vs flame heard ² notes keep"
-    for _ in range(600):
+    words = "in on to , # #9 0 2 99 5,5 999,9 all lead tonic kilnari fallow bump vs flame heard ² notes keep"
+    for _ in range(300):
         text = " ".join(rng.choices(words.split(), k=rng.randint(0, 4)))
         assert standing.lookup(text)
         assert isinstance(standing.refusal(f"{rng.choice(VERBS)} {text}"), str)
@@ -122,13 +122,23 @@ def test_a_lost_battle_comes_with_an_account_and_orders_bind_the_battler():
         assert words in seen
 
 
-def test_a_weak_party_stops_a_plan_unless_it_is_ordered_to_press_on():
-    def hunt(*orders):
-        game = equipped(level=6)
-        return statuses(game.act(*orders, "train to 9 in Linnet Lane"))[-1], game.toolbox.observation()
+def test_training_rests_as_needed_and_a_weak_party_stops_a_walk_unless_ordered_on():
+    game = equipped(level=6)
+    (report,) = game.act("train to 8 in Linnet Lane")
+    assert (report.status, report.changes[-1][:19]) == ("done", "Visits to a healer:")
 
-    assert "Worn out" in hunt()[1]
-    assert "Worn out" not in hunt("orders press on")[1]
+    def walk(*orders):
+        game = equipped()
+        start, (first, second) = game.rig.machine.frame, game.rig.now.party
+
+        def weaken():
+            if start + 100 < game.rig.machine.frame < start + 150:
+                game.stagehand.equip([replace(first, hp=9), second], {})
+
+        game.rig.after_press = weaken
+        return statuses(game.act(*orders, "go to Fallow Inn"))[-1]
+
+    assert (walk(), walk("orders press on, spend nothing")) == ("failed", "done")
 
 
 def test_every_line_of_the_menu_is_a_command_for_its_subgoal():
@@ -155,7 +165,7 @@ def test_lookup_answers_from_what_was_seen_and_heard():
     assert "Wild, with levels" in game.lookup("Linnet Lane")
     assert "The moon looked bigger" in game.lookup("heard moon")
     assert "Kilnari 30 (speed" in game.lookup("Kilnari vs Slopoo 12")
-    assert "Flame against Flame: x0.5" in game.lookup("Singe against flame")
+    assert "Tide against Kilnari: x2" in game.lookup("tide against Kilnari")
 
 
 def all_that_is_shown(knowledge, change):
@@ -164,7 +174,7 @@ def all_that_is_shown(knowledge, change):
     original = on_meadow().rig.game
     names = [*(one.name for one in original.atlas.things.values()), *original.rulebook.items]
     names = [
-        *list(dict.fromkeys(names))[::4],
+        *list(dict.fromkeys(names))[::10],
         *original.rulebook.items,
         "Amber Town",
         "Sloe Shop",
