@@ -4,7 +4,7 @@ The decorators only mark functions, and `Extension.of` collects them from a modu
 changes no run that did not name it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from types import ModuleType
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
@@ -33,6 +33,12 @@ class SubgoalKind(NamedTuple):
 
     subgoal: type[CustomSubgoal]
     build: Build
+
+
+def nearest_kind(subgoal: type, kinds: Iterable[SubgoalKind]) -> SubgoalKind | None:
+    """The kind that carries out this class of subgoal: its own, or else that of its nearest base."""
+    by_class = {kind.subgoal: kind for kind in kinds}
+    return next((by_class[base] for base in subgoal.__mro__ if base in by_class), None)
 
 
 def branch(slot: Slot) -> Callable[[Build], Branch]:

@@ -13,6 +13,7 @@ from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 from py_trees.decorators import Decorator
 
+from ..bridge.io.errors import BadInput
 from .blackboard import Blackboard, SkillRun
 from .skills.base import Skill, Wait
 
@@ -66,6 +67,8 @@ class SkillNode(Behaviour):
     def initialise(self) -> None:
         blackboard = self._blackboard
         skill = self._goal(blackboard)
+        if skill and not isinstance(skill, Skill):
+            raise BadInput(f"The goal of {self.name!r} must return a Skill or None, and gave {skill!r:.80}.")
         self._run = skill and SkillRun(skill, blackboard.now)
         if self._run:
             blackboard.round.runs.append(self._run)

@@ -9,6 +9,7 @@ from ..bridge.controls import Routine
 from ..bridge.events import Recorder
 from ..bridge.game import Game, Machine
 from ..bridge.geography import Position
+from ..bridge.io.user_code import require_json
 from ..bridge.layers import Tactics
 from ..bridge.orders import Orders
 from ..bridge.outcomes import Cause, Outcome
@@ -20,7 +21,7 @@ from ..executor.battle.battlers import Battler
 from ..executor.navigation.walkers import Walker
 from ..executor.pathfinding.router import Router
 from .blackboard import Blackboard, Round
-from .extensions import Extension
+from .extensions import Extension, nearest_kind
 from .observe import observe
 from .rules import Rules
 from .state import Attempt, TreeState
@@ -140,6 +141,7 @@ class TreeRunner:
         return self._play_round()
 
     def state(self) -> dict[str, Any]:
+        require_json(self.blackboard.state.custom, "blackboard.state.custom")
         parts = {name: part.state() for name, part in self._parts().items()}
         return {"memory": self.blackboard.state.model_dump(mode="json"), **parts}
 
@@ -156,9 +158,11 @@ class TreeRunner:
 
     def _refusal(self, subgoal: Subgoal) -> str | None:
         blackboard, game = self.blackboard, self.blackboard.game
-        known = tuple(kind.subgoal for kind in self._extension.kinds)
-        if isinstance(subgoal, CustomSubgoal) and not isinstance(subgoal, known):
-            return f"The tree has no subtree for {subgoal.kind!r}. Name its module with --extend."
+        if isinstance(subgoal, CustomSubgoal) and not nearest_kind(type(subgoal), self._extension.kinds):
+            return (
+                f"The tree has no subtree for {subgoal.kind!r}. Mark a function with "
+                f"@subgoal_kind({type(subgoal).__name__}), and name its module with --extend."
+            )
         unmet = check_preconditions(subgoal, blackboard.now, game.atlas, game.rulebook)
         return unmet.detail if unmet else blackboard.rules.refuse(subgoal)
 

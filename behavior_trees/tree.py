@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from py_trees.behaviour import Behaviour
 from py_trees.composites import Selector, Sequence
 
+from .added_branch import AddedBranch
 from .blackboard import Blackboard
 from .extensions import Extension, Slot
 from .nodes import SkillNode, While, sequence, wait
@@ -19,9 +20,11 @@ def build_tree(blackboard: Blackboard, extension: Extension, with_reflexes: bool
     """A sequence of loops by priority. The first whose test holds has the round."""
 
     def added(slot: Slot) -> list[Behaviour]:
-        """Under `While`, an added branch ends the round if it uses a skill, and is otherwise passed over."""
+        """An added branch ends the round if it uses a skill, and is otherwise passed over."""
         built = (one.build(blackboard) for one in extension.branches if one.slot == slot)
-        return [
+        if slot != "subgoal":
+            return [AddedBranch(blackboard, node) for node in built]
+        return [  # here a failure goes up to the subgoal's own report
             node if isinstance(node, While) else While(blackboard, "it has work to do", lambda _: True, node)
             for node in built
         ]

@@ -1,26 +1,34 @@
 """The watchdog: it plays each skill's routine, and ends one that makes no progress for its budget."""
 
 import re
+from collections.abc import Generator
 from contextlib import closing
 
-from ..bridge.controls import Routine
+from py_trees.behaviour import Behaviour
+
+from ..bridge.controls import BUTTONS, Press, Routine
 from ..bridge.events import SkillStalled
+from ..bridge.io.errors import BadInput
 from ..bridge.outcomes import Cause
 from ..bridge.snapshot import Mode, Snapshot
 from .blackboard import Blackboard, SkillRun
+from .skills.base import Skill
 
 
 def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
     """The routine's presses. A skill that is repeated without progress has one budget in all."""
     budget, frames, result = run.skill.budget, 0, None
     state, held, presses = blackboard.state, blackboard.state.held, 0
-    with closing(run.skill.routine(blackboard)) as routine:
+    if not isinstance(routine := run.skill.routine(blackboard), Generator):
+        raise BadInput(f"{_routine_name(run.skill)} must yield its presses, and returned {routine!r:.80}.")
+    with closing(routine):
         while budget is None or frames <= budget:
             try:
                 press = next(routine)
             except StopIteration as end:
                 result = end.value
                 break
+            _require_press(press, run.skill)
             presses, held = presses + (not press.buttons <= held), press.buttons
             yield press
             blackboard.refresh()
@@ -38,6 +46,25 @@ def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
     if budget is not None and frames > budget:
         run.refused = True
         _report(blackboard, name, frames)
+
+
+def _require_press(press: object, skill: Skill) -> None:
+    """A routine is suspended while its press runs, so no later traceback would name it."""
+    if isinstance(press, Behaviour):
+        why = f"the node {press.name!r}. The press `wait` is in bridge.controls, not in behavior_trees.nodes"
+    elif isinstance(press, Generator):
+        why = "another routine. That takes `yield from`"
+    elif not isinstance(press, Press):
+        why = f"{press!r:.80}. Make one with `hold` or `wait` from bridge.controls"
+    elif unknown := press.buttons.difference(BUTTONS):
+        why = f"the button {min(map(repr, unknown))}. The buttons are {', '.join(BUTTONS)}"
+    else:
+        return
+    raise BadInput(f"{_routine_name(skill)} must yield presses, and gave {why}.")
+
+
+def _routine_name(skill: Skill) -> str:
+    return f"{type(skill).__module__}.{type(skill).__name__}.routine"
 
 
 def _progress(now: Snapshot) -> tuple[object, ...]:

@@ -4,11 +4,12 @@ import inspect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 
 from py_trees.behaviour import Behaviour
 
 from ..behavior_trees.blackboard import Blackboard
-from ..behavior_trees.extensions import Build, Extension
+from ..behavior_trees.extensions import Build, Extension, nearest_kind
 from ..bridge.io.errors import BadInput
 from ..bridge.io.user_code import in_brief, load_class, load_module, names_class, source_files
 from ..bridge.subgoals import CustomSubgoal
@@ -29,7 +30,7 @@ class Additions:
 
 def load_additions(modules: Sequence[str]) -> Additions:
     """Imports the modules. What one imports from another counts once. Raises BadInput for a faulty one."""
-    found, sources = Extension(), list[OptionSource]()
+    found, sources, classes = Extension(), list[OptionSource](), list[type[CustomSubgoal]]()
     for name in modules:
         module = load_module(name, f"extension {name}")
         marked, offered = Extension.of(module), option_sources_of(module)
@@ -40,6 +41,7 @@ def load_additions(modules: Sequence[str]) -> Additions:
             )
         found += marked
         sources += offered
+        classes += _subgoal_classes(module, with_imported=bool(offered))
     branches, kinds = dict.fromkeys(found.branches), dict.fromkeys(found.kinds)
     names = [kind.subgoal.kind_name() for kind in kinds]
     for name, kind in zip(names, kinds, strict=True):
@@ -49,11 +51,28 @@ def load_additions(modules: Sequence[str]) -> Additions:
             raise BadInput(
                 f"The subgoal {kind.subgoal.__name__} needs its test, carried_out(self, evidence)."
             )
+    if bare := next((one for one in classes if nearest_kind(one, kinds) is None), None):
+        raise BadInput(
+            f"The subgoal {bare.__module__}.{bare.__name__} has no subtree. Mark the function that builds it "
+            f"with @subgoal_kind({bare.__name__}), in a module that --extend names."
+        )
     tree = Extension(
         tuple(one._replace(build=_checked(one.build)) for one in branches),
         tuple(one._replace(build=_checked(one.build)) for one in kinds),
     )
     return Additions(tree, tuple(dict.fromkeys(sources)))
+
+
+def _subgoal_classes(module: ModuleType, with_imported: bool) -> Iterator[type[CustomSubgoal]]:
+    """The module's classes of subgoal, less those that are abstract or only the base of others.
+
+    Imported ones count where the module may offer them. Elsewhere it may only be testing for them.
+    """
+    for one in vars(module).values():
+        if inspect.isclass(one) and issubclass(one, CustomSubgoal) and one is not CustomSubgoal:
+            is_base = inspect.isabstract(one) or one.__subclasses__()
+            if not is_base and (with_imported or one.__module__ == module.__name__):
+                yield one
 
 
 def _checked(build: Build) -> Build:

@@ -1,12 +1,14 @@
 """Planning the route to a destination, by way of whatever must be opened or pushed first."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
 from ...bridge.controls import Direction
 from ...bridge.facts import holds
 from ...bridge.geography import Lever, Operation, Position
+from ...bridge.io.errors import BadInput
 from ...bridge.outcomes import Cause
 from ...executor.pathfinding.edge_costs import Circumstances
 from ...executor.pathfinding.interaction_tiles import InteractionTiles, tiles_beside
@@ -16,7 +18,8 @@ from ..blackboard import Blackboard
 MOST_DETOURS = 8  # to open the way to what opens the way
 
 
-class Destination(NamedTuple):
+@dataclass(frozen=True)
+class Destination:
     """A place to travel to. Headway is measured afresh whenever the name changes."""
 
     name: str
@@ -25,6 +28,17 @@ class Destination(NamedTuple):
     press: InteractionTiles | None = None
     answers: tuple[str, ...] = ()
     push: Direction | None = None
+
+    def __post_init__(self) -> None:
+        # Checked here, so that the traceback has the line of the node that made it.
+        goal = self.goal
+        if not isinstance(goal, str) and not (
+            isinstance(goal, Collection) and all(isinstance(one, Position) for one in goal)
+        ):
+            raise BadInput(
+                f"The goal of Destination({self.name!r}, ...) must be an area's id or a collection of "
+                f"Position(area, x, y), and is {goal!r:.80}."
+            )
 
     def includes(self, position: Position) -> bool:
         return position.area == self.goal if isinstance(self.goal, str) else position in self.goal
@@ -50,6 +64,8 @@ def plan_route(blackboard: Blackboard) -> None:
     now, router, journey = blackboard.now, blackboard.router, blackboard.attempt.journey
     target, circumstances = blackboard.round.destination, router.circumstances(now)
     assert target is not None
+    if isinstance(target.goal, str) and target.goal not in router.atlas.areas:
+        raise BadInput(f"The goal of Destination({target.name!r}, ...) is no area's id: {target.goal!r:.80}.")
     situation = [now.position.area, *sorted(circumstances.facts & router.cost_model.lever_facts)]
     for _ in range(MOST_DETOURS):
         if circumstances.optimistic and journey.solved_for == situation:

@@ -7,7 +7,7 @@ from py_trees.behaviour import Behaviour
 from ...bridge.outcomes import Cause
 from ...bridge.subgoals import Catch, CustomSubgoal, Train
 from ..blackboard import Blackboard
-from ..extensions import SubgoalKind
+from ..extensions import SubgoalKind, nearest_kind
 from ..nodes import Action, Condition, While, selector, sequence
 from .errands import errand_subtree
 from .hunting import hunting_subtree
@@ -17,10 +17,15 @@ from .termination import FrameBudget, Retry, check_effect, check_party, giving_u
 def subgoal_branch(blackboard: Blackboard, added: Sequence[Behaviour], kinds: Sequence[SubgoalKind]) -> While:
     """The `added` branches run before the subgoal's own subtree."""
 
-    def is_a(name: str, *classes: type) -> Condition:
-        return Condition(
-            blackboard, f"is it {name}?", lambda board: isinstance(board.attempt.subgoal, classes)
-        )
+    def added_kind(kind: SubgoalKind) -> Behaviour:
+        def is_nearest(board: Blackboard) -> bool:
+            return nearest_kind(type(board.attempt.subgoal), kinds) is kind
+
+        name = kind.subgoal.kind_name()
+        return sequence(name, Condition(blackboard, f"is it {name}?", is_nearest), kind.build(blackboard))
+
+    def is_hunt(board: Blackboard) -> bool:
+        return isinstance(board.attempt.subgoal, Train | Catch)
 
     def is_errand(board: Blackboard) -> bool:
         return not isinstance(board.attempt.subgoal, Train | Catch | CustomSubgoal)
@@ -28,11 +33,8 @@ def subgoal_branch(blackboard: Blackboard, added: Sequence[Behaviour], kinds: Se
     by_kind = selector(
         "by kind",
         sequence("errand", Condition(blackboard, "is it an errand?", is_errand), errand_subtree(blackboard)),
-        sequence("hunt", is_a("train or catch", Train, Catch), hunting_subtree(blackboard)),
-        *(
-            sequence(name := kind.subgoal.kind_name(), is_a(name, kind.subgoal), kind.build(blackboard))
-            for kind in kinds
-        ),
+        sequence("hunt", Condition(blackboard, "is it train or catch?", is_hunt), hunting_subtree(blackboard)),
+        *map(added_kind, kinds),
     )
     carry_out = sequence(
         "carry it out", Action(blackboard, "check for an effect", check_effect), Retry(blackboard, by_kind)

@@ -1,8 +1,9 @@
-"""Loading the user's own `MODULE` or `MODULE:CLASS`, and finding its source files."""
+"""Loading the user's own `MODULE` or `MODULE:CLASS`, checking its state, and finding its source files."""
 
 import ast
 import inspect
 import json
+import math
 import pkgutil
 import re
 import sys
@@ -18,6 +19,7 @@ from .errors import BadInput
 MODULE_NAME = re.compile(r"(?!\d)\w+(\.(?!\d)\w+)*")
 CLASS_SPEC = re.compile(f"{MODULE_NAME.pattern}:{MODULE_NAME.pattern}")
 _INSTALL_FOLDERS = ("site-packages", "dist-packages")
+_JSON_TYPES = (dict, list, str, int, float, bool, type(None))
 
 
 def names_class(spec: str, folder: Path = Path()) -> bool:
@@ -66,6 +68,33 @@ def in_brief(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{place}"
 
 
+def require_json(value: object, name: str) -> None:
+    """Raises BadInput unless the value comes back from JSON as it is. `name` is the expression for it."""
+    for place, part in _parts(value, name):
+        # Exact types, since a Counter or an enum would come back as a plain dict or string.
+        if type(part) not in _JSON_TYPES or (isinstance(part, float) and not math.isfinite(part)):
+            raise BadInput(
+                f"{place} is {part!r:.60}, of type {type(part).__name__}, which a checkpoint cannot keep. "
+                "Use JSON values: dict with str keys, list, str, int, finite float, bool or None."
+            )
+    _require_str_keys(value, name)
+
+
+def _require_str_keys(value: object, name: str) -> None:
+    for place, part in _parts(value, name):
+        for key in part if isinstance(part, dict) else ():
+            if not isinstance(key, str):
+                raise BadInput(f"{place} has the key {key!r:.60}, and a key in JSON must be a str.")
+
+
+def _parts(value: object, name: str) -> Iterator[tuple[str, object]]:
+    """The value and all that it holds, each with the expression for it."""
+    yield name, value
+    if isinstance(value, dict | list | tuple):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _parts(part, f"{name}[{key!r}]")
+
+
 class UserPolicy:
     """Holds an instance of a user's class that has `choose`, and may have `state` and `restore`.
 
@@ -98,11 +127,15 @@ class UserPolicy:
 
     def state(self) -> dict[str, Any]:
         try:
-            return json.loads(json.dumps(self.instance.state())) if self._has_state else {}
+            state = self.instance.state() if self._has_state else {}
+            stored = json.loads(json.dumps(state))
         except Exception as error:
             raise BadInput(
                 f"{self.label} must return JSON values from state() ({in_brief(error)})."
             ) from error
+        # Tuples pass, since `random.getstate` gives them and `restore` can make them again.
+        _require_str_keys(state, f"{self.label}: state()")
+        return stored
 
     def restore(self, state: dict[str, Any]) -> None:
         if self._has_state:

@@ -60,8 +60,9 @@ def navigate(
         typer.echo(result.model_dump_json())
         return
     title = f"{result.game}: {episodes} goals in {result.areas} areas, with 95% intervals"
-    table = Table("walker", "reached", "learned's steps / its", "learned's frames / its", title=title)
-    table.add_row("learned", _rate(result.learned))
+    label = _label(policy)
+    table = Table("walker", "reached", f"{label}'s steps / its", f"{label}'s frames / its", title=title)
+    table.add_row(label, _rate(result.learned))
     for name, score in (("A*", result.classical), ("plain A*", result.plain), ("greedy", result.greedy)):
         ratios = score.learned_steps_ratio, score.learned_frames_ratio
         table.add_row(name, _rate(score), *(_estimate(ratio, ".3f") for ratio in ratios))
@@ -88,12 +89,17 @@ def battle(
         typer.echo(result.model_dump_json())
         return
     title = f"{result.game}: {result.trainers} trainers, with 95% intervals"
-    table = Table("battles", "count", "learned", "rules", "difference", title=title)
+    table = Table("battles", "count", _label(policy), "rules", "difference", title=title)
     bands = [(f"levels x{band.levels[0]}-{band.levels[1]}", band) for band in result.bands]
     for name, part in (*bands, ("all trainers", result), ("catching", result.catching)):
         gap = _estimate(part.difference, "+.1%")
         table.add_row(name, str(part.episodes), _rate(part.learned), _rate(part.classical), gap)
     Console().print(table)
+
+
+def _label(policy: str) -> str:
+    """The policy's name in a table. A user's class need not have learned anything."""
+    return policy.partition(":")[2] if names_class(policy) else "learned"
 
 
 def _file(policy: str, shipped: Path) -> Path | str:

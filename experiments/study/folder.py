@@ -105,7 +105,7 @@ class StudyFolder:
             self._files.require_unused()
             return
         old, new = self.read_manifest(), _describe(study, jobs)
-        if old.recipes == new.recipes:
+        if old.recipes in (new.recipes, {job.name: job.released_recipe for job in jobs}):
             return
         keys = sorted(old.settings.keys() | new.settings.keys())
         changed = [key for key in keys if old.settings.get(key) != new.settings.get(key)]
@@ -143,7 +143,9 @@ class StudyFolder:
         for name in begun:
             self._move_aside(name, codes[name])
         kept = {name: code for name, code in codes.items() if name not in pending and code != code_digest()}
-        self.write(self._manifest, manifest.model_copy(update={"code": code_digest(), "earlier_code": kept}))
+        recipes = {job.name: job.recipe for job in jobs}  # release 1's cover less of the user's code
+        update = {"code": code_digest(), "earlier_code": kept, "recipes": recipes}
+        self.write(self._manifest, manifest.model_copy(update=update))
         return len(begun)
 
     def _move_aside(self, name: str, code: str) -> None:

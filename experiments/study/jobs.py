@@ -59,6 +59,7 @@ class Job:
     settings: Settings
     start: Start | None
     recipe: str  # a digest of its options, with the content of files and modules in place of their names
+    released_recipe: str  # the same as release 1 made it: of a user's class, it covers only the own file
 
     @property
     def key(self) -> str:
@@ -136,7 +137,7 @@ class _Checker:
         self._load, self._start = cache(load_cartridge), cache(find_start)
         self._check_value, self._check_state = cache(_check_value), cache(prepare_start_state)
         self._digest = cache(lambda path: digest(read_files(path).items()))
-        self._class_digest, self._extension_digest = cache(_class_digest), cache(_extension_digest)
+        self._class_digests, self._extension_digest = cache(_class_digests), cache(_extension_digest)
         self._identity, self._namesakes = cache(model_identity), cache(self._find_namesakes)
 
     def cartridge(self, settings: Settings) -> Cartridge:
@@ -161,7 +162,7 @@ class _Checker:
             with _blaming(self._study, key):
                 if (value := getattr(settings, key)) is not None:
                     self._check_value(key, value)
-        recipe |= {key: self._class_digest(key, spec) for key, spec in class_specs(settings)}
+        classes = {key: self._class_digests(key, spec) for key, spec in class_specs(settings)}
         if settings.extend:
             with _blaming(self._study, "extend"):
                 recipe["extend"] = [*settings.extend, self._extension_digest(settings.extend)]
@@ -185,8 +186,9 @@ class _Checker:
                 else:
                     recipe[key] = start.digest if start and key == "state" else self._digest(path)
         words = "-".join(re.findall("[a-z0-9_]+", arm.label.lower()))[:50]
-        text = json.dumps(recipe, sort_keys=True).encode()
-        return Job(f"{number:02}-{words}-seed{seed}", arm, settings, start, digest([("", text)]))
+        current = _recipe_digest(recipe | {key: whole for key, (whole, _) in classes.items()})
+        released = _recipe_digest(recipe | {key: own for key, (_, own) in classes.items()})
+        return Job(f"{number:02}-{words}-seed{seed}", arm, settings, start, current, released)
 
     def _files(self, arm: Arm, seed: int) -> dict[str, Path]:
         return {
@@ -225,12 +227,17 @@ def _check_value(key: str, spec: str) -> None:
         check_planner(spec)
 
 
-def _class_digest(key: str, spec: str) -> str:
-    """A digest of a user's `MODULE:CLASS`. The class's own file comes first, under the spec."""
+def _recipe_digest(recipe: dict[str, Any]) -> str:
+    return digest([("", json.dumps(recipe, sort_keys=True).encode())])
+
+
+def _class_digests(key: str, spec: str) -> tuple[str, str]:
+    """Two digests of a user's `MODULE:CLASS`: of all its sources, and of the class's own file alone."""
     sources = class_sources(key, spec)
     own = sources.pop(load_class(spec, key).__module__, None)
     others = [(name, path.read_bytes()) for name, path in sorted(sources.items())]
-    return digest([(spec, own.read_bytes() if own else b""), *others])
+    first = (spec, own.read_bytes() if own else b"")
+    return digest([first, *others]), digest([first])
 
 
 def _extension_digest(modules: Sequence[str]) -> str:

@@ -14,6 +14,7 @@ from tallgrass.executor.navigation.walkers import SHIPPED_POLICY
 from tallgrass.experiments.api import Settings, Study, load_study, play, resume
 from tallgrass.experiments.study.jobs import plan_jobs
 from tallgrass.experiments.study.worker import code_identity, play_parcel
+from tallgrass.experiments.user_modules import load_additions
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
@@ -21,7 +22,7 @@ EVERYTHING = {
     "planner": "my_planner:NearestFirst",
     "executor": "my_walker:TinyWalker",
     "battle": "my_battler:HardestHit",
-    "extend": ["my_node", "my_subgoal"],
+    "extend": ["my_node", "my_skill", "my_subgoal"],
 }
 WALKER = """
 from tallgrass.executor.navigation.walkers import AStarWalker
@@ -30,6 +31,16 @@ class Mine:
         return AStarWalker().choose(view)
 """
 BRANCH = "from tallgrass.behavior_trees.extensions import *\n@branch('free')\ndef mine(blackboard):\n    "
+KIND = """
+from tallgrass.behavior_trees.extensions import subgoal_kind
+from tallgrass.behavior_trees.nodes import wait
+from tallgrass.bridge.subgoals import CustomSubgoal
+class Base(CustomSubgoal):
+    kind: str = "own_base"
+    def carried_out(self, evidence): return True
+class Scout(Base):
+    kind: str = "own_scout"
+"""
 
 
 @pytest.fixture
@@ -72,6 +83,8 @@ def test_the_examples_play_together_resume_exactly_and_replay_without_their_modu
     assert summary.outcome == "reached" and summary.steps["policy"] > summary.steps["fallback"]
     greetings = [one for one in events(whole, "outcome") if one["outcome"]["subgoal"]["kind"] == "greet"]
     assert "done" in {one["outcome"]["cause"] for one in greetings}
+    rests = [one["area"] for one in events(whole, "rested")]
+    assert len(rests) == len(set(rests)) > 1
     assert set(manifest(whole)["code_sha256"]) == {path.stem for path in EXAMPLES.glob("*.py")}
 
     in_a_greeting = max(greetings, key=lambda one: one["outcome"]["frames"])["frame"] - 20
@@ -96,7 +109,7 @@ def test_the_example_study_has_an_arm_for_each_example(write):
 
 
 def test_a_study_compares_an_extension_with_none(write, command, tmp_path):
-    text = 'seeds = [0]\n[base]\nuntil = "starter"\nextend = ["my_subgoal"]\n[vary]\nextend = ["none"]'
+    text = 'seeds = [0]\n[base]\nuntil = "starter"\nextend = ["my_skill"]\n[vary]\nextend = ["none"]'
     (tmp_path / "s.toml").write_text(text)
     status, out, _ = command("study", "s.toml", "--out", "out", "--workers", 1, "--json")
     arms = [(arm["label"], arm["reached"]) for arm in json.loads(out)["arms"]]
@@ -116,7 +129,10 @@ def test_a_study_compares_an_extension_with_none(write, command, tmp_path):
         (WALKER + "    def __init__(self): open('w.pt')", "--executor=own:Mine", "FileNotFoundError"),
         (WALKER + "    def state(self): ...", "--executor=own:Mine", "both state and restore"),
         (WALKER + "    state = restore = lambda self: {1}", "--executor=own:Mine", "JSON"),
+        (WALKER + "    state = restore = lambda self: {1: 2}", "--executor=own:Mine", "has the key 1"),
         ("", "--extend=own", "adds nothing"),
+        (KIND + "from my_node import *", "--extend=own", "@subgoal_kind(Scout)"),
+        ("from my_subgoal import Greet, greetings", "--extend=own", "@subgoal_kind(Greet)"),
         ("", "--extend=own.py", "module's name"),
         (BRANCH + "pass", "--extend=own", "own.mine must return a node"),
         (BRANCH + "blackboard.absent", "--extend=own", "at own.py:4"),
@@ -126,6 +142,18 @@ def test_faulty_code_is_refused_before_the_run(write, command, tmp_path, source,
     write(source)
     status, _, error = command("play", option, "--out", "run")
     assert status == 2 and words in error and not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("marked", ["Base", "Scout"])
+def test_a_base_needs_no_subtree_and_lends_its_own(write, marked):
+    write(f"{KIND}from my_subgoal import Greet\nmine = subgoal_kind({marked})(lambda board: wait(board, 1))")
+    assert len(load_additions(["own"]).tree.kinds) == 1
+
+
+def test_evaluate_calls_a_users_walker_by_its_name(write, command):
+    write(WALKER)
+    status, out, _ = command("evaluate", "navigate", "--policy", "own:Mine", "--episodes", 2)
+    assert status == 0 and "Mine" in out and "learned" not in out
 
 
 def test_doctor_checks_each_of_the_user_s_layers(write, command):
