@@ -1,99 +1,90 @@
-"""Completing what an operator has typed to a subgoal, with the names that the game has."""
+"""Completing what an operator has typed to commands of the command language.
 
-import re
-import unicodedata
+It runs in the server's process, so it reads only the game's tables and a scene, and never the live game.
+"""
+
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
-from ..bridge.creatures import ItemRole
 from ..bridge.game import Game
-from ..bridge.geography import ThingKind
-from ..bridge.subgoals import (
-    Buy,
-    Catch,
-    Deposit,
-    Discard,
-    GoTo,
-    Heal,
-    Lead,
-    PickUp,
-    Sell,
-    Subgoal,
-    TalkTo,
-    Train,
-    Use,
-    Withdraw,
-)
-from ..planner.wording import describe
+from ..bridge.geography import Area, ThingKind
+from ..planner.commands.grammar import MAX_COUNT, MAX_LEVEL, CommandError, parse
+from ..planner.commands.items import FOR_A_MEMBER
+from ..planner.commands.names import best_matches, name_words
+from ..planner.commands.targets import member_label
+from ..planner.wording import VERBS
 
 MOST_COMPLETIONS = 12
-MAX_LEVEL, MAX_COUNT = 100, 99
-_FOR_A_MEMBER = {
-    ItemRole.HEAL,
-    ItemRole.CURE,
-    ItemRole.REVIVE,
-    ItemRole.RESTORE_PP,
-    ItemRole.TEACH,
-    ItemRole.GROW,
-    ItemRole.EVOLVE,
-}
+_VERBS = VERBS | {ThingKind.ITEM: "Take"}
 
 
-@dataclass(frozen=True)
-class Suggestion:
-    """A subgoal that the operator may have meant, with its label."""
-
-    label: str
-    subgoal: Subgoal
-
-
-def complete_command(typed: str, game: Game, scene: dict[str, Any]) -> list[Suggestion]:
-    """The subgoals whose label has a word that starts with each typed one. What is at hand comes first.
+def complete_command(typed: str, game: Game, scene: dict[str, Any]) -> list[str]:
+    """The commands that the typed words match, and then those whose words they begin.
 
     `scene` is from `describe_scene`. A typed number is also tried as a level and as a count.
     """
-    words = _words(typed)
+    words = name_words(typed)
     number = next((int(word) for word in words if word.isdecimal() and len(word) < 4), None)
-    party = [game.rulebook.typical(member["species"], member["level"]) for member in scene["party"]]
-    ranked: list[tuple[tuple[int, bool, int], Suggestion]] = []
-    for subgoal in _subgoals(game, scene, number):
-        label = describe(subgoal, game.atlas, party)
-        known = _words(label)
-        if all(any(word.startswith(start) for word in known) for start in words):
-            thing = game.atlas.things.get(getattr(subgoal, "thing", None) or "")
-            elsewhere = thing is not None and thing.position.area != scene["area"]
-            partial = sum(word not in known for word in words)
-            ranked.append(((partial, elsewhere, len(label)), Suggestion(label, subgoal)))
-    return [completion for _, completion in sorted(ranked, key=lambda entry: entry[0])[:MOST_COMPLETIONS]]
+    at_hand = dict.fromkeys(_commands_at_hand(game, scene, number))
+    others = (area for area in game.atlas.areas.values() if area.id != scene["area"])
+    elsewhere = {line for area in others for line in _approaches(area, f" in {area.name}")}
+    lines = sorted({*at_hand, *elsewhere}, key=lambda line: (line not in at_hand, len(line), line))
+    matched = best_matches(typed, lines, lambda line: (line,))
+    begun = [line for line in lines if _begins(words, name_words(line))]
+    return list(islice(filter(_parses, dict.fromkeys(matched + begun)), MOST_COMPLETIONS))
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(
-        "[a-z0-9]+", unicodedata.normalize("NFKD", text.lower()).encode("ascii", "ignore").decode()
-    )
+def _begins(starts: tuple[str, ...], words: tuple[str, ...]) -> bool:
+    return all(any(word.startswith(start) for word in words) for start in starts)
 
 
-def _subgoals(game: Game, scene: dict[str, Any], number: int | None) -> Iterator[Subgoal]:
-    areas, things, members = game.atlas.areas, game.atlas.things.values(), range(len(scene["party"]))
-    yield Heal()
-    yield from (GoTo(area=area) for area in areas)
-    for thing in things:
-        lying = thing.kind in (ThingKind.ITEM, ThingKind.HIDDEN_ITEM) and thing.item is not None
-        yield PickUp(thing=thing.id) if lying else TalkTo(thing=thing.id)
-    count = number if number and number <= MAX_COUNT else 1
-    yield from (Buy(item=item, count=count) for item in sorted({i for thing in things for i in thing.stock}))
-    for item in scene["bag"]:
-        role = game.rulebook.items[item].role
-        yield from (Use(item=item, member=place) for place in (members if role in _FOR_A_MEMBER else [None]))
-        yield from (Sell(item=item), Discard(item=item))
-    if not members:
-        return
-    level = number if number and 1 < number <= MAX_LEVEL else min(MAX_LEVEL, scene["party"][0]["level"] + 1)
-    yield Train(level=level)
-    yield from (Train(level=level, area=area.id) for area in areas.values() if area.wild)
-    wild = {encounter.species for area in areas.values() for encounter in area.wild}
-    yield from (Catch(species=(species,)) for species in sorted(wild))
-    yield from (Lead(member=place) for place in members[1:])
-    yield from (Deposit(member=place) for place in members)
-    yield from (Withdraw(index=index) for index in range(scene["stored"]))
+def _parses(line: str) -> bool:
+    """A game's name may hold a word that the grammar reads otherwise."""
+    try:
+        parse(line)
+    except CommandError:
+        return False
+    return True
+
+
+def _commands_at_hand(game: Game, scene: dict[str, Any], number: int | None) -> Iterator[str]:
+    """All commands but those for people and things in other areas."""
+    areas = game.atlas.areas
+    party, stored = (_labels(game, scene[place]) for place in ("party", "stored_creatures"))
+    yield "Heal"
+    yield from (f"Go to {area.name}" for area in areas.values())
+    yield from _approaches(areas[scene["area"]], "")
+    count = f"{number} " if number and number <= MAX_COUNT else ""
+    yield from (f"Buy {count}{item}" for thing in game.atlas.things.values() for item in thing.stock)
+    for name in scene["bag"]:
+        if (item := game.rulebook.items[name]).teaches:
+            yield from (f"Teach {name} to {member}" for member in party)
+        elif item.role in FOR_A_MEMBER:
+            yield from (f"Use {name} on {member}" for member in party)
+        else:
+            yield f"Use {name}"
+        yield from (f"{verb} {count}{name}" for verb in ("Sell", "Toss", "Store"))
+    yield from (f"Fetch {count}{item}" for item in scene["stored_items"])
+    for member, shown in zip(party, scene["party"], strict=True):
+        level = number if number and 1 < number <= MAX_LEVEL else min(MAX_LEVEL, shown["level"] + 1)
+        yield f"Train {member} to {level}"
+        yield from (f"Train {member} to {level} in {area.name}" for area in areas.values() if area.wild)
+        yield f"Deposit {member}"
+    yield from (f"Catch {one.species}" for area in areas.values() for one in area.wild if party)
+    yield from (f"Lead {member}" for member in party[1:])
+    yield from (f"Withdraw {member}" for member in stored)
+
+
+def _approaches(area: Area, place: str) -> Iterator[str]:
+    """A command for each thing in sight. Namesakes are numbered as the resolver numbers them."""
+    titles = [thing.title for thing in area.things]
+    for at, thing in enumerate(area.things):
+        if thing.kind is not ThingKind.HIDDEN_ITEM:
+            number = f" #{titles[: at + 1].count(thing.title)}" if titles.count(thing.title) > 1 else ""
+            yield f"{_VERBS.get(thing.kind, 'Talk to')} {thing.title}{number}{place}"
+
+
+def _labels(game: Game, shown: list[dict[str, Any]]) -> list[str]:
+    creatures = [game.rulebook.typical(one["species"], one["level"]) for one in shown]
+    return [member_label(place, creatures) for place in range(len(creatures))]

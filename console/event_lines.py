@@ -4,12 +4,15 @@ from typing import Any, Literal, TypeAlias, get_args
 
 Topic: TypeAlias = Literal[
     "intention",
+    "plan",
+    "command",
     "subgoal",
     "done",
     "failure",
     "talk",
     "battle",
     "model",
+    "tool",
     "ladder",
     "operator",
     "milestone",
@@ -23,6 +26,16 @@ def event_line(event: dict[str, Any]) -> tuple[Topic, str]:
     match event:
         case {"event": "subgoal", "label": label, "reason": reason}:
             return "subgoal", f"{label}. {reason}"
+        case {"event": "plan", "commands": list(commands), "reason": reason}:
+            return "plan", f"{'; '.join(map(str, commands))}. {reason}".strip()
+        case {"event": "command", "command": command, "status": status, "detail": detail}:
+            # A command that failed has a failed subgoal already, and one that was refused has none.
+            return "failure" if status == "refused" else "command", f"{command}: {status}. {detail}".strip()
+        case {"event": "tool_call", "tool": tool, "arguments": arguments, "result": result}:
+            answer = f"refused: {result}" if event.get("refused") else result
+            return "tool", f"{tool} {arguments}" + (f" → {answer}" if answer else "")
+        case {"event": "observation", "text": text}:
+            return "tool", f"The client was shown: {text}"
         case {"event": "outcome", "outcome": {"cause": "done", "frames": int(frames)}}:
             return "done", f"Done, in {frames:,} frames."
         case {"event": "outcome", "outcome": {"cause": str(cause), "detail": detail}, "layer": layer}:

@@ -103,14 +103,27 @@ class History:
         return Page(entries, number)
 
     def decision_at(self, frame: int) -> tuple[int | None, list[int]]:
-        """The line of the subgoal that had last been chosen, and those of the model calls that led to it."""
-        subgoal, model = TOPICS.index("subgoal"), TOPICS.index("model")
+        """The line of the subgoal that had last been chosen, and those of the calls that led to it.
+
+        These are model calls, or without any an MCP client's tool calls and observations.
+        """
+        subgoal, model, tool = map(TOPICS.index, ("subgoal", "model", "tool"))
         chosen = self._topics.rfind(subgoal, 0, bisect_right(self._frames, frame))
         if chosen < 0:
             return None, []
-        since = self._topics.rfind(subgoal, 0, chosen) + 1
-        lines = (number for number in range(since, chosen) if self._topics[number] == model)
-        return chosen, [number for number in lines if self.event(number)["event"] == "model_call"]
+        decided = self._plan_of(chosen)
+        span = range(self._topics.rfind(subgoal, 0, decided) + 1, decided)
+        lines = (number for number in span if self._topics[number] == model)
+        calls = [number for number in lines if self.event(number)["event"] == "model_call"]
+        return chosen, calls or [number for number in span if self._topics[number] == tool]
+
+    def _plan_of(self, chosen: int) -> int:
+        """The line of the plan that the subgoal on this line is part of, or without one its own."""
+        if (last := self._topics.rfind(TOPICS.index("plan"), 0, chosen)) < 0:
+            return chosen
+        plan, subgoal = self.event(last), self.event(chosen)
+        is_part = all(plan.get(field) == subgoal.get(field) for field in ("reason", "chosen_by"))
+        return last if is_part else chosen
 
     def intention_at(self, frame: int) -> str | None:
         number = self._topics.rfind(TOPICS.index("intention"), 0, bisect_right(self._frames, frame))

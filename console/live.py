@@ -13,7 +13,7 @@ from PIL.Image import Image, Palette
 from pydantic import TypeAdapter, ValidationError
 
 from .access import RateLimit, Role
-from .orders import Hold, ModeOrder, Order
+from .orders import BAD_COMMAND, Hold, ModeOrder, Order
 
 KEYS_PER_SECOND, ORDERS_PER_SECOND = 40, 10  # on one socket, with as many again in a burst
 MOST_SOCKETS: dict[Role, int] = {"operator": 8, "viewer": 100}
@@ -102,7 +102,9 @@ class Broadcast:
             except ValidationError as error:
                 order, first = None, error.errors()[0]
                 where = ".".join(map(str, first["loc"])) or "order"
-                await socket.send_json({"type": "refused", "reason": f"{where}: {first['msg']}"})
+                reason = first["msg"] if first["type"] == BAD_COMMAND else f"{where}: {first['msg']}"
+                kind = where.partition(".")[0]  # pydantic puts the order's tag first
+                await socket.send_json({"type": "refused", "reason": reason, "order": kind})
             if not (keys if isinstance(order, Hold) else orders).spend():
                 return await socket.close(REFUSED, "Too many messages.")
             if order is not None:

@@ -1,16 +1,19 @@
 """What an operator can tell a watched run, and how the run records it."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic_core import PydanticCustomError
 
 from ..bridge.controls import BUTTONS
 from ..bridge.events import Event
 from ..bridge.subgoals import KnownSubgoal, Subgoal
+from ..planner.commands.grammar import CommandError, parse
 
 MAX_WORDS_LENGTH = 500  # characters
 MAX_STEP = 3600  # frames
 MIN_SPEED, MAX_SPEED = 0.25, 32
+BAD_COMMAND = "bad_command"  # the type of a validation error whose message is the parser's
 
 Kind: TypeAlias = Literal[
     "nudge", "command", "answer", "take_controls", "hand_back", "pause", "play", "step", "speed"
@@ -23,6 +26,14 @@ def _without_own_test(subgoal: Subgoal) -> Subgoal:
     if subgoal.until:
         raise ValueError("a command has its kind's own success test")
     return subgoal
+
+
+def _parsing(line: str) -> str:
+    try:
+        parse(line)
+    except CommandError as error:
+        raise PydanticCustomError(BAD_COMMAND, "{why}", {"why": str(error)}) from None
+    return " ".join(line.split())
 
 
 def _known_button(name: str) -> str:
@@ -42,11 +53,18 @@ class Tell(_OperatorOrder):
     text: Words
 
 
-class SubgoalOrder(_OperatorOrder):
-    """A subgoal to run next, in place of the planner's."""
+class CommandOrder(_OperatorOrder):
+    """What to do next, in place of the planner's choice: a line of the command language, or a subgoal."""
 
     order: Literal["command"] = "command"
-    subgoal: Annotated[KnownSubgoal, AfterValidator(_without_own_test)]
+    text: Annotated[str, AfterValidator(_parsing)] | None = None
+    subgoal: Annotated[KnownSubgoal, AfterValidator(_without_own_test)] | None = None
+
+    @model_validator(mode="after")
+    def _has_one(self) -> Self:
+        if (self.text is None) == (self.subgoal is None):
+            raise ValueError("a command has either a text or a subgoal")
+        return self
 
 
 class ModeOrder(_OperatorOrder):
@@ -77,7 +95,7 @@ class Hold(_OperatorOrder):
 
 
 Order: TypeAlias = Annotated[
-    Tell | SubgoalOrder | ModeOrder | StepOrder | Speed | Hold, Field(discriminator="order")
+    Tell | CommandOrder | ModeOrder | StepOrder | Speed | Hold, Field(discriminator="order")
 ]
 
 

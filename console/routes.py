@@ -14,6 +14,7 @@ from fastapi.telemetry import TelemetryConfig
 from starlette.types import ASGIApp
 
 from ..bridge.io.errors import BadInput
+from ..planner.commands.grammar import MAX_COMMAND
 from ..planner.memory import graph
 from .access import AccessGate, Links
 from .commands import complete_command
@@ -29,6 +30,7 @@ MOST_EDGES = 300
 MOST_SEEKS = 3  # at once, for each link; more are refused
 NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False}  # paths hold secrets
 Text = Annotated[str, Query(max_length=200)]
+TypedCommand = Annotated[str, Query(max_length=MAX_COMMAND)]
 Count = Annotated[int | None, Query(ge=0)]
 
 
@@ -126,13 +128,12 @@ def make_app(index: RunIndex, links: Links, broadcast: Broadcast | None = None) 
         return {"edges": newest, "total": len(edges), "frame": frame}
 
     @app.get("/api/runs/{run}/commands")
-    def commands(request: Request, run: str, text: Text = "") -> list[dict[str, Any]]:
+    def commands(request: Request, run: str, text: TypedCommand = "") -> list[str]:
         if request.state.role != "operator":
             raise HTTPException(403, "This link is read-only.")
         if broadcast is None or not (scene := broadcast.status.get("scene")):
             return []
-        found = complete_command(text, index.open(run).loaded().game, scene)
-        return [{"label": one.label, "subgoal": one.subgoal.model_dump(exclude_none=True)} for one in found]
+        return complete_command(text, index.open(run).loaded().game, scene)
 
     @app.websocket("/live")
     async def live(socket: WebSocket) -> None:

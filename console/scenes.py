@@ -25,6 +25,8 @@ def describe_scene(snapshot: Snapshot, atlas: Atlas) -> dict[str, Any] | None:
         "altered": [[*cell, int(tile)] for cell, tile in snapshot.altered.items()],
         "party": [_creature(member) for member in snapshot.party],
         "stored": len(snapshot.stored),
+        "stored_creatures": [{"species": one.species, "level": one.level} for one in snapshot.stored],
+        "stored_items": dict(snapshot.stored_items),
         "bag": dict(snapshot.bag),
         "money": snapshot.money,
     }

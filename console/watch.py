@@ -12,12 +12,13 @@ from PIL.Image import Image
 from ..bridge.controls import Press
 from ..bridge.events import Event, SubgoalChosen
 from ..bridge.snapshot import Mode, Snapshot
+from ..bridge.subgoals import Subgoal
 from ..experiments.run.loop import AgentController
 from ..experiments.run.pace import Pace
 from ..experiments.run.records import RunOutcome
 from ..experiments.run.viewer import WatchedRun
 from ..planner.wording import describe
-from .orders import Hold, Intervention, Kind, ModeOrder, Order, Speed, StepOrder, SubgoalOrder, Tell
+from .orders import CommandOrder, Hold, Intervention, Kind, ModeOrder, Order, Speed, StepOrder, Tell
 from .scenes import describe_scene, describe_tree
 from .trail import Trail
 
@@ -130,6 +131,9 @@ class ConsoleController(AgentController):
         self._marks.append((now, frame))
         then, earlier = self._marks[0]
         tree, planner = self._agent.tree, self._agent.planner_runner.status()
+        if self._agent.planner_runner.awaits_client:
+            planner["waiting"] = "Waiting for the MCP client's next plan."
+            self._display.show_screen(self._emulator.screen())  # the one on which the game stopped
         if tree.subgoal is not None and not self._label:  # it was chosen before a resume
             self._label = describe(tree.subgoal, self._agent.game.atlas)
         self._display.show_status(
@@ -163,9 +167,10 @@ class ConsoleController(AgentController):
         if self._frames_left:
             self._frames_left = max(0, self._frames_left - press.frames)
         now = time.monotonic()
-        render = now >= self._picture_at or self._frames_left == 0
-        self._emulator.run(press, render)
-        if render:
+        is_due = now >= self._picture_at or self._frames_left == 0
+        # After any press the game may stop for an MCP client, and that frame must have been drawn.
+        self._emulator.run(press, is_due or self._agent.planner_runner.client is not None)
+        if is_due:
             self._picture_at = now + PICTURE_SECONDS
             self._display.show_screen(self._emulator.screen())
 
@@ -196,12 +201,11 @@ class ConsoleController(AgentController):
             case Tell(order="answer", text=text):
                 self._log("answer", text)
                 planner_runner.answer_help(text)
-            case SubgoalOrder(subgoal=subgoal):
+            case CommandOrder(text=str(text)):
+                self._command(text, text)
+            case CommandOrder(subgoal=subgoal) if subgoal is not None:
                 party = self._snapshot.party if self._snapshot else ()
-                self._log("command", describe(subgoal, self._agent.game.atlas, party))
-                tree.drop("The operator gave a command.")
-                planner_runner.command(subgoal)
-                self._commanded = True
+                self._command(subgoal, describe(subgoal, self._agent.game.atlas, party))
             case ModeOrder(order="pause") if self._frames_left is None:
                 self._log("pause")
                 self._frames_left, self._pause_at_subgoal = 1, False  # one more frame, to draw it
@@ -226,6 +230,12 @@ class ConsoleController(AgentController):
                 self.pace.set(self._agents_speed)
             case _:
                 pass  # it asks for what is so already
+
+    def _command(self, command: Subgoal | str, label: str) -> None:
+        self._log("command", label)
+        self._agent.tree.drop("The operator gave a command.")
+        self._agent.planner_runner.command(command)
+        self._commanded = True
 
     def _log(self, kind: Kind, text: str = "") -> None:
         self._interventions[kind] += 1

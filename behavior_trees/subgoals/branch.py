@@ -33,7 +33,9 @@ def subgoal_branch(blackboard: Blackboard, added: Sequence[Behaviour], kinds: Se
     by_kind = selector(
         "by kind",
         sequence("errand", Condition(blackboard, "is it an errand?", is_errand), errand_subtree(blackboard)),
-        sequence("hunt", Condition(blackboard, "is it train or catch?", is_hunt), hunting_subtree(blackboard)),
+        sequence(
+            "hunt", Condition(blackboard, "is it train or catch?", is_hunt), hunting_subtree(blackboard)
+        ),
         *map(added_kind, kinds),
     )
     carry_out = sequence(

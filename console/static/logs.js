@@ -2,16 +2,23 @@
 
 import { $, complain, count, fill, gameTime, get, latestOnly, make } from "./dom.js";
 
-const TOPICS = ["intention", "subgoal", "done", "failure", "talk", "battle", "model", "ladder", "operator", "milestone", "other"];
+const TOPICS = ["intention", "plan", "command", "subgoal", "done", "failure", "talk", "battle", "model", "tool", "ladder", "operator", "milestone", "other"];
 const GRAPH_POLL = 5000; // milliseconds
 
 export function showCalls(calls) {
-  fill("calls", calls, () => calls.length ? calls.flatMap(call) : [make("p", { className: "dim" }, "No model was asked for this subgoal.")]);
+  fill("calls", calls, () => calls.length ? calls.flatMap((one) => PARTS[one.event](one)) : [make("p", { className: "dim" }, "No model was asked for this subgoal.")]);
 }
+
+const part = (name, text) => [make("h2", {}, name), make("pre", {}, text)];
+const PARTS = {
+  model_call: call,
+  model_wait: ({ model, cause }) => part(`waiting for ${model}`, cause),
+  tool_call: ({ tool, arguments: given, result, refused }) => [...part(tool, given), ...(result ? part(refused ? "refused" : "result", result) : [])],
+  observation: ({ text }) => part("observation", text),
+};
 
 function call({ model, seconds, prompt_tokens: sent, reply_tokens: received, messages, thinking, reply, error }) {
   const tokens = sent && received !== null ? `${sent} + ${received} tokens` : "tokens unknown";
-  const part = (name, text) => [make("h2", {}, name), make("pre", {}, text)];
   return [
     make("p", { className: "dim" }, `${model} · ${seconds.toFixed(1)} s · ${tokens}`),
     ...messages.flatMap(({ role, content }) => part(role, content)),
@@ -27,7 +34,7 @@ export function setUpLogs(view, seek) {
 
   const entry = ({ number, frame, topic, text }) => {
     async function open() {
-      if (topic !== "model") return seek(frame);
+      if (topic !== "model" && topic !== "tool") return seek(frame);
       showCalls([await get(`runs/${view.run}/events/${number}`)]);
       view.pinnedCall = true;
       showTab("prompt");

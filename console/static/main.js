@@ -118,12 +118,13 @@ function watch() {
       live.status = status;
       showState(status.paused ? "paused" : status.manual ? "operator playing" : "live");
       $("assisted").hidden = !status.assisted;
-      showSteering(status);
+      steering.show(status);
       showLive();
     },
+    onRefused: (refusal) => steering.refused(refusal),
     onLost: () => showState("reconnecting"),
   });
-  const showSteering = setUpSteering(view, send);
+  const steering = setUpSteering(view, send);
 }
 
 say("role", role === "operator" ? "control" : "read-only");

@@ -5,7 +5,7 @@ import { complain } from "./dom.js";
 const FIRST_RETRY = 500, LONGEST_RETRY = 5000, SILENCE = 15000; // milliseconds
 
 /** Returns the function that sends an order. */
-export function connect({ onScreen, onStatus, onLost }) {
+export function connect({ onScreen, onStatus, onRefused, onLost }) {
   let socket, silence, retry = FIRST_RETRY, ended = false;
 
   function lose(event) {
@@ -34,7 +34,7 @@ export function connect({ onScreen, onStatus, onLost }) {
       expectNews();
       if (typeof data !== "string") return onScreen(btoa(Array.from(new Uint8Array(data), (byte) => String.fromCharCode(byte)).join("")));
       const message = JSON.parse(data);
-      if (message.type === "refused") return complain(message.reason);
+      if (message.type === "refused") return onRefused(message);
       ended = Boolean(message.ended);
       onStatus(message);
     };

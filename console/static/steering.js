@@ -1,6 +1,6 @@
 // The operator's controls. The server refuses their orders from a read-only link, whatever a page sends.
 
-import { $, fill, get, latestOnly, make } from "./dom.js";
+import { $, complain, fill, get, latestOnly, make, say } from "./dom.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16, 32, null];
 const KEYS = {
@@ -8,7 +8,7 @@ const KEYS = {
   KeyX: "a", KeyZ: "b", Enter: "start", ShiftLeft: "select", ShiftRight: "select",
 };
 
-/** Returns the function that shows a new status. `send` says whether the order went out. */
+/** Returns the functions that show a new status and a refused order. `send` says whether the order went out. */
 export function setUpSteering(view, send) {
   let status = {};
   const asked = () => Boolean(status.planner?.help);
@@ -21,11 +21,17 @@ export function setUpSteering(view, send) {
     event.preventDefault();
     if (send({ order: asked() ? "answer" : "nudge", text: $("nudge").value })) $("nudge").value = "";
   };
-  setUpCommands(view, send);
+  const restoreCommand = setUpCommands(view, send);
   setUpKeys(() => status.manual, send);
 
-  return (latest) => {
+  function refused({ reason, order }) {
+    complain(reason);
+    if (order === "command") restoreCommand(); // so that it can be mended
+  }
+
+  function show(latest) {
     status = latest;
+    say("refusal", status.planner?.refusal);
     $("pause").textContent = status.paused ? "Play" : "Pause";
     $("controls").textContent = status.manual ? "Hand back" : "Take controls";
     $("keys").hidden = !status.manual;
@@ -34,40 +40,41 @@ export function setUpSteering(view, send) {
     $("nudge").placeholder = asked() ? "Answer the agent" : "A hint for the model";
     fill("speed", status.speed, () => [...new Set([...SPEEDS, status.speed])].map((times) =>
       make("option", { value: String(times), selected: times === status.speed }, times ? `${times}×` : "max")));
-  };
+  }
+
+  return { show, refused };
 }
 
+/** Enter sends the typed line, or the completion that the arrows have picked. Returns what to do on a refusal. */
 function setUpCommands(view, send) {
-  let offered = [], picked = 0;
-  const order = ({ subgoal }) => {
-    if (!send({ order: "command", subgoal })) return;
-    $("command").value = "";
-    offered = [];
+  let offered = [], picked = -1, sent = "";
+  const order = (text) => {
+    if (!send({ order: "command", text })) return;
+    [sent, $("command").value, offered, picked] = [text, "", [], -1];
     show();
   };
-  const show = () => $("completions").replaceChildren(...offered.map((one, place) =>
-    make("li", {}, make("button", { className: place === picked ? "on" : "", onclick: () => order(one) },
-      one.label, " ", make("small", {}, one.subgoal.thing ?? "")))));
-  let completing = Promise.resolve();
+  const show = () => $("completions").replaceChildren(...offered.map((line, place) =>
+    make("li", {}, make("button", { className: place === picked ? "on" : "", onclick: () => order(line) }, line))));
   const complete = latestOnly(async (text) => {
-    [offered, picked] = [text.trim() ? await get(`runs/${view.run}/commands`, { text }) : [], 0];
+    const found = text.trim() ? await get(`runs/${view.run}/commands`, { text }) : [];
+    if (text !== $("command").value) return; // it was sent or changed meanwhile
+    [offered, picked] = [found, -1];
     show();
-    if (text.trim() && !offered.length) $("completions").append(make("li", { className: "dim" }, "Nothing matches."));
   });
-  $("command").oninput = () => { completing = complete($("command").value); };
+  $("command").oninput = () => { picked = -1; complete($("command").value); };
   $("command").onkeydown = (event) => {
-    const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!move || !offered.length) return;
+    const next = { ArrowDown: picked + 1, ArrowUp: Math.max(picked, 0) - 1 }[event.key];
+    if (next === undefined || !offered.length) return;
     event.preventDefault();
-    picked = (picked + move + offered.length) % offered.length;
+    picked = (next + offered.length) % offered.length;
     show();
     $("completions").children[picked].scrollIntoView({ block: "nearest" });
   };
-  $("command-form").onsubmit = async (event) => {
+  $("command-form").onsubmit = (event) => {
     event.preventDefault();
-    await completing;
-    if (offered[picked]) order(offered[picked]);
+    order(offered[picked] ?? $("command").value);
   };
+  return () => { $("command").value ||= sent; };
 }
 
 function setUpKeys(driving, send) {

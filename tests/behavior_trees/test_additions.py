@@ -64,7 +64,7 @@ def test_a_reflex_that_fails_lets_the_text_be_read_first():
 
 @pytest.mark.parametrize("slot", ["reflex", "free"])
 def test_fail_without_a_subgoal_names_the_branch(slot):
-    with pytest.raises(BadInput, match="'give up' called blackboard.fail with no subgoal"):
+    with pytest.raises(BadInput, match=r"'give up' called blackboard\.fail with no subgoal"):
         rig(Branch(slot, give_up)).tick()
 
 

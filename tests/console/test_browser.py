@@ -2,12 +2,15 @@
 
 import base64
 import io
+import re
+from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
+import httpx
 from PIL import Image
 from playwright.sync_api import expect
-from support.run_checks import assert_bare_pyboy_agrees, events_of, summary_of, tallgrass
+from support.run_checks import assert_bare_pyboy_agrees, events_of, summary_of, tallgrass, wait_until
 from support.servers import THOUGHTS, OllamaServer
 
 MARKUP = "<img src=x onerror=alert(1)> try the north"
@@ -31,10 +34,21 @@ def test_an_operator_steers_a_run_and_a_viewer_cannot(serving, page, tmp_path):
         expect(page.locator("#feed img")).to_have_count(0)
         expect(page.locator("#assisted")).to_be_visible()
 
-        page.fill("#command", "go to")
-        label = page.locator("#completions button").last.inner_text().strip()
-        page.locator("#completions button").last.click()
-        expect(page.locator("#feed .subgoal", has_text="The operator said so")).to_contain_text(label)
+        page.fill("#command", "tlak to mum")
+        page.press("#command", "Enter")
+        expect(page.locator("#notice")).to_contain_text("There is no command 'tlak'. The nearest names: talk")
+        expect(page.locator("#command")).to_have_value("tlak to mum")
+        page.fill("#command", "go to <img src=x>")
+        page.press("#command", "Enter")
+        expect(page.locator("#refusal")).to_contain_text("go to <img src=x>: There is no place")
+        expect(page.locator("#refusal img")).to_have_count(0)
+
+        page.fill("#command", "tal")
+        label = page.locator("#completions button").first.inner_text()
+        page.press("#command", "ArrowDown")
+        page.press("#command", "Enter")
+        expect(page.locator("#feed .plan").first).to_contain_text(label)
+        expect(page.locator("#feed .subgoal", has_text="The operator said so")).to_contain_text("Talk")
 
         page.click("#pause")
         expect(page.locator("#state")).to_have_text("paused")
@@ -68,9 +82,9 @@ def test_an_operator_steers_a_run_and_a_viewer_cannot(serving, page, tmp_path):
 
     expect(page.locator("#state")).to_have_text("stopped")
     summary = summary_of(run)
-    kinds = ["nudge", "command", "pause", "step", "play", "take_controls", "hand_back"]
+    kinds = ["nudge", "command", "command", "pause", "step", "play", "take_controls", "hand_back"]
     assert [event["kind"] for event in events_of(run, "intervention")] == kinds
-    assert (summary["interventions"], summary["assisted"]) == (dict.fromkeys(kinds, 1), True)
+    assert (summary["interventions"], summary["assisted"]) == (Counter(kinds), True)
     assert summary["decisions"]["operator"] == 1
     assert MARKUP in [event["text"] for event in events_of(run, "remark")]
     assert "ASSISTED" in served.log.read_text()
@@ -117,6 +131,35 @@ def test_the_wait_for_a_models_server_is_shown_while_it_lasts(serving, page, tmp
             expect(page.locator("#waiting")).to_be_hidden()
             expect(page.locator("#figures")).to_contain_text("unknown tokens")
     assert f"Waiting for {model.model} at {model.address}" in served.log.read_text()
+
+
+def test_an_mcp_clients_run_is_watched_and_looked_back_on(serving, page, tmp_path):
+    run, options = tmp_path / "run", ("--port", 0, "--executor", "astar", "--speed", "max")
+    with serving("mcp", "--watch", *options, "--out", run) as served:
+        page.goto(served.view)
+        expect(page.locator("#waiting")).to_contain_text("MCP client")
+        expect(page.locator("#screen")).to_have_js_property("naturalWidth", 160)
+        expect(page.locator("#area")).not_to_be_empty()
+        wait_until(lambda: "MCP address" in served.log.read_text(), served.process)
+        act = {"name": "act", "arguments": {"commands": ["press up", "go to Mars"], "reason": "To look."}}
+        httpx.post(
+            re.findall(r"MCP address: (\S+)", served.log.read_text())[0],
+            json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": act},
+            headers={"accept": "application/json, text/event-stream"},
+            timeout=120,
+            trust_env=False,
+        ).raise_for_status()
+        expect(page.locator("#feed .plan")).to_contain_text("press up; go to Mars. To look.")
+    with serving("console", run) as served:
+        page.goto(served.view)
+        page.click("#runs a")
+        expect(page.locator("#screen")).to_have_js_property("naturalWidth", 160)
+        expect(page.locator("#feed .failure")).to_contain_text("go to Mars: refused.")
+        page.click("[data-tab=prompt]")
+        expect(page.locator("#calls")).to_contain_text("To look.")
+        page.click("[data-tab=events]")
+        page.locator("#feed .tool button").first.click()
+        expect(page.locator("#calls pre")).to_have_text(events_of(run, "observation")[-1]["text"])
 
 
 def test_a_finished_run_is_scrubbed(serving, page, tmp_path, monkeypatch):

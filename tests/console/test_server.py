@@ -75,6 +75,9 @@ def test_a_watched_run_takes_only_sound_orders_from_its_operator(serving, tmp_pa
                 {"order": "hold", "buttons": ["reset"]},
                 {"order": "speed", "times": 0},
                 {"order": "command", "subgoal": {"kind": "heal", "until": ["champion"]}},
+                {"order": "command", "text": "dance"},
+                {"order": "command", "text": "heal", "subgoal": {"kind": "heal"}},
+                {"order": "command"},
                 [],
             ):
                 live.send(json.dumps(order))

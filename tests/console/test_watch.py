@@ -8,12 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 from support.run_checks import assert_bare_pyboy_agrees, events_of, story_of
-from tallgrass.bridge.events import SkillStalled
-from tallgrass.bridge.subgoals import CustomSubgoal, GoTo, Train
+from tallgrass.bridge.events import CommandEnded, Observed, PlanChosen, SkillStalled, ToolCalled
+from tallgrass.bridge.subgoals import CustomSubgoal, GoTo
 from tallgrass.console.commands import complete_command
 from tallgrass.console.history import History
 from tallgrass.console.knowledge import edges_of
-from tallgrass.console.orders import ModeOrder, Speed, StepOrder, SubgoalOrder
+from tallgrass.console.orders import CommandOrder, ModeOrder, Speed, StepOrder
 from tallgrass.console.run_index import RunIndex
 from tallgrass.console.scenes import describe_scene
 from tallgrass.console.watch import ConsoleController
@@ -23,6 +23,7 @@ from tallgrass.experiments.replay.seeker import ReplaySeeker
 from tallgrass.experiments.run.folder import RunFolder
 from tallgrass.experiments.run.viewer import is_assisted
 from tallgrass.planner.base import Decision
+from tallgrass.planner.commands.grammar import parse
 from tallgrass.planner.scripted.explorer import Explorer
 
 SETTINGS = Settings(executor="astar", max_frames=9000)
@@ -71,7 +72,7 @@ def test_help_is_still_counted_after_a_resume(tmp_path):
     play(
         SETTINGS.model_copy(update={"max_frames": 3000}),
         tmp_path,
-        viewer=ScriptedViewer(SubgoalOrder(subgoal=GoTo(area="no"))),
+        viewer=ScriptedViewer(CommandOrder(subgoal=GoTo(area="no"))),
     )
     summary = resume(tmp_path, max_frames=3100)
     assert (summary.assisted, summary.interventions) == (True, {"command": 1})
@@ -96,10 +97,53 @@ def test_commands_are_completed_from_names_and_numbers(unwatched):
     game = replayer.game
     scene = describe_scene(replayer.moment(8000).snapshot, game.atlas)
     area = list(game.atlas.areas.values())[-1]
-    assert complete_command(f"go {area.name.upper()}", game, scene)[0].subgoal == GoTo(area=area.id)
-    assert complete_command("tra 42", game, scene)[0].subgoal == Train(level=42)
-    assert complete_command("buy 7", game, scene)[0].subgoal.count == 7
+    assert complete_command(f"go {area.name.upper()}", game, scene)[0] == f"Go to {area.name}"
+    assert parse(complete_command("tra 42", game, scene)[0]).level == 42
+    assert parse(complete_command("buy 7", game, scene)[0]).count == 7
     assert complete_command("zzz", game, scene) == []
+
+
+def test_a_typed_command_is_run_and_one_that_comes_to_nothing_says_why(unwatched, tmp_path, monkeypatch):
+    monkeypatch.setattr("tallgrass.console.watch.STATUS_SECONDS", 1e-9)
+    shutil.copytree(unwatched, tmp_path, dirs_exist_ok=True)
+    replayer = ReplaySeeker(RunFolder(unwatched))
+    scene = describe_scene(replayer.moment(9000).snapshot, replayer.game.atlas)
+    line = complete_command("talk", replayer.game, scene)[0]
+    viewer = ScriptedViewer(CommandOrder(text="go to Atlantis"))
+    resume(tmp_path, max_frames=11_000, viewer=viewer)
+    assert viewer.statuses[-2]["planner"]["refusal"].startswith("go to Atlantis: There is no place")
+    viewer = ScriptedViewer(CommandOrder(text=line))
+    resume(tmp_path, max_frames=15_000, viewer=viewer)
+    ends = [(event["command"], event["status"]) for event in events_of(tmp_path, "command")]
+    assert ends == [("go to Atlantis", "refused"), (line, "done")]
+    assert viewer.statuses[-2]["planner"]["refusal"] is None
+
+
+def test_a_clients_plan_is_shown_and_leads_to_each_of_its_subgoals(tmp_path):
+    chosen = {"event": "subgoal", "label": "Heal", "reason": "Tired.", "chosen_by": "planner"}
+    events = [
+        Observed(text="You are at home.").model_dump(),
+        ToolCalled(tool="act", arguments="{}", result="Nothing was done.", refused=True).model_dump(),
+        PlanChosen(commands=("heal", "go to Mars"), reason="Tired.", chosen_by="planner").model_dump(),
+        chosen,
+        chosen,
+        CommandEnded(command="heal", status="done", detail="").model_dump(),
+        CommandEnded(command="go to Mars", status="refused", detail="No such place.").model_dump(),
+    ]
+    (path := tmp_path / "events.jsonl").write_text(
+        "".join(json.dumps({"frame": frame, **event}) + "\n" for frame, event in enumerate(events))
+    )
+    history = History(path)
+    history.catch_up()
+    entries = reversed(history.page(None, None, [], "").entries)
+    assert [(entry.topic, entry.text) for entry in entries if entry.topic != "subgoal"] == [
+        ("tool", "The client was shown: You are at home."),
+        ("tool", "act {} → refused: Nothing was done."),
+        ("plan", "heal; go to Mars. Tired."),
+        ("command", "heal: done."),
+        ("failure", "go to Mars: refused. No such place."),
+    ]
+    assert (history.decision_at(3), history.decision_at(4)) == ((3, [0, 1]), (4, [0, 1]))
 
 
 def test_a_history_follows_its_file(tmp_path):
