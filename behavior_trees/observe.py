@@ -50,7 +50,7 @@ def _end_battle(blackboard: Blackboard, battle: BattleState) -> None:
     if attempt := blackboard.state.attempt:
         attempt.journey.bumps = attempt.journey.fruitless = 0
         if result == "won" and not battle.wild:
-            attempt.teams_beaten = [*attempt.teams_beaten, ", ".join(battle.foes)][-MOST_TEAMS:]
+            attempt.teams_beaten = [*attempt.teams_beaten, ", ".join(battle.log.team)][-MOST_TEAMS:]
         attempt.flights = attempt.flights + 1 if result == "fled" and attempt.pacing else 0
         if isinstance(attempt.subgoal, Catch) and result == "fled" and battle.log.duels:
             attempt.missed += battle.log.duels[-1].foe in attempt.subgoal.species

@@ -16,6 +16,7 @@ class Orders(BaseModel):
     fight_wild: bool = False  # wild creatures that are only in the way are fought, and not fled from
     switch: bool = True  # a creature that has not fainted may be called back
     press_on: bool = False  # a subgoal goes on although the party has grown weak
+    cure_poison: bool = False  # outside battle, with what may be spent
     insist: bool = False  # the next subgoal tries the ways on which the player was turned back before
     # What a talk, a choice or a press leaves open for the planner. "menus" includes lists of answers,
     # and "questions" adds those of yes or no.

@@ -1,10 +1,10 @@
-"""What speeds a journey up: light, a ride, and keeping wild creatures off."""
+"""What helps on a journey: a cure for poison, light, a ride, and keeping wild creatures off."""
 
 from py_trees.decorators import FailureIsSuccess
 
-from ...bridge.creatures import ItemRole
+from ...bridge.creatures import ItemRole, Status
 from ...bridge.facts import Ability, can
-from ...bridge.mechanics.remedies import carried
+from ...bridge.mechanics.remedies import carried, cure_for
 from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import Catch, Train
 from ..blackboard import Blackboard
@@ -26,7 +26,7 @@ def supplies_branch(blackboard: Blackboard) -> While:
 
     use = sequence(
         "use it and look",
-        SkillNode(blackboard, "use a light, a ride or a repel", lambda board: board.round.supply),
+        SkillNode(blackboard, "use a cure, a light, a ride or a repel", lambda board: board.round.supply),
         Action(blackboard, "note if it did nothing", _note_if_idle),
     )
     branch = sequence("use a supply", FailureIsSuccess("even if it is refused", use), wait(blackboard, 1))
@@ -42,6 +42,11 @@ def _helpful_supply(blackboard: Blackboard) -> Skill | None:
 
     orders = blackboard.state.orders
 
+    for place, member in enumerate(now.party if orders.cure_poison else ()):
+        allowed = {item: count for item, count in now.bag.items() if orders.may_spend(item)}
+        cure = member.hp and member.status is Status.POISONED and cure_for(member, allowed, rules)
+        if cure and untried(cure.name):
+            return UseBagItem(cure.name, place)
     if now.in_darkness and can(Ability.LIGHT) in now.facts and untried("light"):
         return UseAbility(Ability.LIGHT)
     for item in () if now.riding else carried(now.bag, rules, ItemRole.RIDE):
@@ -61,8 +66,8 @@ def _helpful_supply(blackboard: Blackboard) -> Skill | None:
 
 
 def _note_if_idle(blackboard: Blackboard) -> None:
-    def effects(now: Snapshot) -> tuple[bool, bool, int]:
-        return now.in_darkness, now.riding, now.repel_steps
+    def effects(now: Snapshot) -> tuple[object, ...]:
+        return now.in_darkness, now.riding, now.repel_steps, [member.status for member in now.party]
 
     run = blackboard.round.runs[-1]
     if effects(run.before) == effects(blackboard.now):

@@ -36,6 +36,11 @@ class BattleLog(BaseModel):
     duels: list[Duel] = []
     party_hp: tuple[int, ...] = ()  # at the last look
 
+    @property
+    def team(self) -> list[str]:
+        """The foes that came out, each as its species and level."""
+        return list({duel.foes_waiting: f"{duel.foe} {duel.foe_level}" for duel in self.duels}.values())
+
     def begin_turn(self, now: Snapshot, action: str, healing: int = 0) -> None:
         """Notes a turn on which the player does `action`, which restores up to `healing` HP."""
         battle = now.battle

@@ -34,7 +34,7 @@ from .steps import Needless, Step
 from .targets import Targets
 from .ways import why_no_way
 
-SWEEP = 150  # steps, within which "everyone" and "all" look for the next
+SWEEP = 400  # steps, within which "everyone" and "all" look for the next
 _EVERY = {"everyone", "everybody", "everything", "all", "item", "trainer", "sign", "people", "here", "every"}
 _SWEPT = {
     "talk": (ThingKind.PERSON,),
@@ -121,14 +121,16 @@ def _find(typed: str, command: Command, targets: Targets) -> Thing | Step:
         named, is_unseen = [targets.here], False
         scopes = [named, list(targets.atlas.areas.values())]
     for areas in scopes:
-        if found := targets.matching_things(typed, areas):
+        if found := [one for one in targets.matching_things(typed, areas) if _suits(one, typed, command)]:
             return min(found, key=lambda thing: _preference(thing, found[0], command, targets))
         if is_unseen:
             return Step(GoTo(area=named[0].id), is_last=False)
     present = [targets.label(thing) for thing in targets.known.things_in(named[0].id)]
     if command.place:
+        unknown = " What an item on the ground is shows once it is taken." * (command.verb == "take")
         raise CommandError(
             f"Nothing in {named[0].name} is called {typed!r}. It has: {', '.join(present) or 'nothing'}."
+            + unknown
         )
     nearest = did_you_mean(typed, (thing.title for thing in targets.known.things))
     advice = (
@@ -137,6 +139,12 @@ def _find(typed: str, command: Command, targets: Targets) -> Thing | Step:
         else f" To look for it, name a place: {command.verb} NAME in PLACE."
     )
     raise CommandError(f"You know of nobody and nothing called {typed!r} that is there now.{nearest}{advice}")
+
+
+def _suits(thing: Thing, typed: str, command: Command) -> bool:
+    """So that `talk to Ann` is not taken for Ann's computer."""
+    is_named = name_words(typed.partition("#")[0]) in map(name_words, (thing.name, *thing.aliases))
+    return is_named or command.verb not in ("talk", "challenge") or thing.kind not in _SWEPT["examine"]
 
 
 def _preference(thing: Thing, nearest: Thing, command: Command, targets: Targets) -> tuple[object, ...]:
@@ -178,13 +186,17 @@ def _sweep(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step 
         is_settled = last and not last.failed and last.chapter == journal.chapter
         if thing.kind is ThingKind.TRAINER:
             is_settled = beaten(thing.id) in targets.now.facts
-        return not is_settled and thing.id not in tried and targets.steps_to(thing) <= SWEEP
+        return not is_settled and thing.id not in tried
 
     left = [
         one for one in targets.known.things_in(area.id) if one.kind in _SWEPT[command.verb] and is_open(one)
     ]
     if not left:
-        return Needless("" if tried else f"{area.name} has none left within {SWEEP} steps.")
+        return Needless("" if tried else f"{area.name} has none left.")
+    if min(map(targets.steps_to, left)) > SWEEP:
+        return Needless(
+            f"Left, with no way or over {SWEEP} steps off: {', '.join(map(targets.label, left))}."
+        )
     step = _approach(min(left, key=targets.steps_to), command, targets)
     return step._replace(is_last=False, is_optional=True) if isinstance(step, Step) else step
 
@@ -205,7 +217,9 @@ def _heal(command: Command, targets: Targets) -> Step | Needless:
 
 def _use(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step | Needless:
     moves = best_matches(command.what, targets.rulebook.moves.values(), lambda move: (move.name,))
-    on_member = targets.matching_member(command.target, targets.now.party) is not None
+    on_member = (
+        bool(command.target) and targets.matching_member(command.target, targets.now.party) is not None
+    )
     if command.verb == "use" and not on_member and len(moves) == 1 and moves[0].ability:
         raise CommandError(f"{moves[0].name} is used by itself where a way needs it. Say where to go.")
     item = targets.carried(command.what)

@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from ...bridge.events import Chooser, CommandEnded, PlanChosen, Recorder
+from ...bridge.facts import gone
 from ...bridge.orders import Orders
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.snapshot import Snapshot
@@ -21,6 +22,7 @@ MOST_STEPS = 60  # subgoals of one command
 MOST_DETOURS, LONGEST_DETOUR = 6, 250  # after being turned back: other ways to try, and their extra steps
 MOST_RESTS = 10  # visits to a healer within one `train` or `catch`
 MOST_UNREAD = 5
+SCENE_PAUSE = 20  # frames
 _PARTY_AT_STAKE = (Cause.LOST_BATTLE, Cause.WORN_OUT, Cause.STALE)
 
 
@@ -35,6 +37,8 @@ class CommandProgress(BaseModel):
     distance: int = 0  # to it, as it first began
     detours: int = 0
     rests: int = 0
+    chapter: int = 0  # of the journal, as that step began
+    pause_until: int = 0  # a frame
     outcome: Outcome | None = None  # of that step, as the planner is told it
     has_ended: bool = False  # that step
 
@@ -75,8 +79,19 @@ class PlanRunner:
         if (command := self.state.command) and command.step:
             command.outcome, command.has_ended = told, True
 
-    def next_decision(self, situation: Situation) -> tuple[Decision, Orders] | None:
-        """The next subgoal and the orders for it, or None once the plan has ended."""
+    def is_pausing(self, frame: int, chapter: int) -> bool:
+        """Whether to let the tree idle. Once the story moves, a scene may go on after a moment's break."""
+        if (command := self.state.command) is None:
+            return False
+        if chapter > command.chapter:
+            command.chapter, command.pause_until = chapter, frame + SCENE_PAUSE
+        return frame < command.pause_until
+
+    def next_decision(self, situation: Situation, chapter: int) -> tuple[Decision, Orders] | None:
+        """The next subgoal and the orders for it, or None once the plan has ended.
+
+        `chapter` is the run's own journal's, which the situation lacks under `--no-journal`.
+        """
         state = self.state
         while (running := state.running) is not None:
             targets = Targets(self._briefing, situation.with_plans(state.history))
@@ -88,12 +103,12 @@ class PlanRunner:
                 seen = situation.journal.areas_seen
                 state.command = CommandProgress(report=report, start=targets.now, areas_seen=seen)
             if step := self._advance(state.command, targets):
-                state.idle_plans = 0
+                state.idle_plans, state.command.chapter = 0, chapter
                 decision = Decision(step.subgoal, running.plan.reason, running.chosen_by)
                 command = _parsed(state.command.report.command)
                 is_first = not (state.command.done or state.command.detours)
                 insist = bool(command and command.insists and is_first)
-                for_step = {"leave_open": self._leave_open(step), "insist": insist}
+                for_step = {"leave_open": self._leave_open(step), "insist": insist, "cure_poison": True}
                 return decision, state.history.orders.model_copy(update=for_step)
         return None
 
@@ -102,7 +117,7 @@ class PlanRunner:
         if (step := progress.step) and progress.has_ended:
             outcome, progress.has_ended = progress.outcome, False
             self._take_in(progress, step.subgoal, outcome)
-            has_failed = outcome is not None and not outcome.succeeded
+            has_failed = outcome is not None and not (outcome.succeeded or _has_left(outcome))
             if has_failed and outcome and self._has_detour(progress, outcome, targets):
                 progress.detours += 1
                 return step
@@ -228,6 +243,13 @@ def _parsed(line: str) -> Command | None:
 
 def _verb(line: str) -> str | None:
     return (command := _parsed(line)) and command.verb
+
+
+def _has_left(outcome: Outcome) -> bool:
+    """Whether the one to talk to went away, after a scene or a battle that the approach began."""
+    subgoal = outcome.subgoal
+    is_missed = outcome.cause in (Cause.NO_EFFECT, Cause.NO_ROUTE)
+    return is_missed and isinstance(subgoal, TalkTo) and gone(subgoal.thing) in outcome.gained
 
 
 def _failure(outcome: Outcome, targets: Targets) -> str:

@@ -325,8 +325,10 @@ class PlannerRunner:
         """Gives the tree the next subgoal of the running plan, if it has one. That takes no call."""
         if self._plans.state.running is None:
             return False
+        if self._plans.is_pausing(frame, self._state.journal.chapter):
+            return True
         situation = self._observe(frame)
-        if (found := self._plans.next_decision(situation)) is None:
+        if (found := self._plans.next_decision(situation, self._state.journal.chapter)) is None:
             if situation.snapshot.mode is Mode.FREE:
                 tree.set_orders(self._plans.state.history.orders)  # no menu is left open
             return False

@@ -15,12 +15,11 @@ def account(log: BattleLog, rulebook: Rulebook) -> list[str]:
     if not log.duels:
         return []
     last = log.duels[-1]
-    foes = {duel.foes_waiting: f"{duel.foe} {duel.foe_level}" for duel in log.duels}
     unseen = f", and {last.foes_waiting} more that never came out" if last.foes_waiting else ""
     team = "A wild " if log.wild else "The foe's team: "
     reasons = "; ".join(_reasons(log, rulebook)) or "the foe dealt damage faster than you did"
     return [
-        f"{team}{', '.join(foes.values())}{unseen}. "
+        f"{team}{', '.join(log.team)}{unseen}. "
         f"{last.foe} had {last.foe_left:.0%} of its HP at your last turn.",
         *(_duel(duel, rulebook) for duel in log.duels[-DUELS_SHOWN:] if duel.turns),
         f"Why it was lost: {reasons}.",

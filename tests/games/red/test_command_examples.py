@@ -69,6 +69,21 @@ def test_celadon(red_image):
     assert "gone:route-16/snorlax" in game.succeed("use Poke Flute on Snorlax").facts
 
 
+def test_a_scene_is_waited_for_and_items_need_no_target(red_image):
+    game = commanded(red_image, "bills-house", {"REPEL": 1})
+    now = game.succeed(
+        "talk to Bill", "examine computer", "talk to Bill", "use repel", reason="For the ticket."
+    )
+    assert dict(now.bag) == {"S.S.TICKET": 1}
+
+
+def test_poison_is_cured_on_the_way_unless_the_orders_keep_the_cure(red_image):
+    game = commanded(red_image, "pewter-city", {"ANTIDOTE": 1})
+    game.rig.write(game.rig.world.rom.at.wPartyMons + 4, [8])
+    assert game.succeed("orders keep antidote", "go to Pewter Mart").party[0].status == "poisoned"
+    assert game.succeed("orders clear", "go to Pewter Gym").party[0].status == "none"
+
+
 def test_a_catch_and_an_answer(red_image):
     game = commanded(red_image, "vermilion-city", {"MASTER BALL": 1})
     game.rig.calm("route-6")

@@ -123,7 +123,7 @@ def test_a_lost_battle_comes_with_an_account_and_orders_bind_the_battler():
 
 
 def test_training_rests_as_needed_and_a_weak_party_stops_a_walk_unless_ordered_on():
-    game = equipped(level=6)
+    game = equipped(level=6, hp=10)
     (report,) = game.act("train to 8 in Linnet Lane")
     assert (report.status, report.changes[-1][:19]) == ("done", "Visits to a healer:")
 
