@@ -1,5 +1,6 @@
 """What changed during a command, and whether that is news for which its plan should stop."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ...bridge.creatures import ItemRole, Rulebook
@@ -46,7 +47,10 @@ def changes(
     if now.money != start.money:
         yield f"Money {now.money - start.money:+}"
     if len(now.party) > len(start.party):
-        yield f"{now.party[-1].species} joined the party"
+        before = Counter(one.species for one in start.party) + Counter(
+            new for old, new, _ in grown if old != new
+        )
+        yield f"{', '.join(Counter(one.species for one in now.party) - before)} joined the party"
     elif len(now.stored) > len(start.stored):
         yield "A creature went into storage"
     yield from (words for _, _, words in grown)

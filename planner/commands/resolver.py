@@ -126,8 +126,9 @@ def _find(typed: str, command: Command, targets: Targets) -> Thing | Step:
         if is_unseen:
             return Step(GoTo(area=named[0].id), is_last=False)
     present = [targets.label(thing) for thing in targets.known.things_in(named[0].id)]
+    is_blind = command.verb == "take" and not targets.briefing.knows_story
+    unknown = " What lies on the ground is only known once it is taken: try `take all`." * is_blind
     if command.place:
-        unknown = " What an item on the ground is shows once it is taken." * (command.verb == "take")
         raise CommandError(
             f"Nothing in {named[0].name} is called {typed!r}. It has: {', '.join(present) or 'nothing'}."
             + unknown
@@ -138,7 +139,9 @@ def _find(typed: str, command: Command, targets: Targets) -> Thing | Step:
         if targets.briefing.knows_story
         else f" To look for it, name a place: {command.verb} NAME in PLACE."
     )
-    raise CommandError(f"You know of nobody and nothing called {typed!r} that is there now.{nearest}{advice}")
+    raise CommandError(
+        f"You know of nobody and nothing called {typed!r} that is there now.{nearest}{advice}{unknown}"
+    )
 
 
 def _suits(thing: Thing, typed: str, command: Command) -> bool:

@@ -38,6 +38,8 @@ class CommandProgress(BaseModel):
     detours: int = 0
     rests: int = 0
     chapter: int = 0  # of the journal, as that step began
+    saw_a_scene: bool = False  # the story moved during that step
+    insists: bool = False  # the step tries the ways on which the player was turned back
     pause_until: int = 0  # a frame
     outcome: Outcome | None = None  # of that step, as the planner is told it
     has_ended: bool = False  # that step
@@ -84,7 +86,7 @@ class PlanRunner:
         if (command := self.state.command) is None:
             return False
         if chapter > command.chapter:
-            command.chapter, command.pause_until = chapter, frame + SCENE_PAUSE
+            command.chapter, command.pause_until, command.saw_a_scene = chapter, frame + SCENE_PAUSE, True
         return frame < command.pause_until
 
     def next_decision(self, situation: Situation, chapter: int) -> tuple[Decision, Orders] | None:
@@ -103,11 +105,12 @@ class PlanRunner:
                 seen = situation.journal.areas_seen
                 state.command = CommandProgress(report=report, start=targets.now, areas_seen=seen)
             if step := self._advance(state.command, targets):
-                state.idle_plans, state.command.chapter = 0, chapter
+                progress, command = state.command, _parsed(state.command.report.command)
+                is_first = not (progress.done or progress.detours)
+                insist = progress.insists or bool(command and command.insists and is_first)
+                progress.chapter, progress.saw_a_scene, progress.insists = chapter, False, False
+                state.idle_plans = 0
                 decision = Decision(step.subgoal, running.plan.reason, running.chosen_by)
-                command = _parsed(state.command.report.command)
-                is_first = not (state.command.done or state.command.detours)
-                insist = bool(command and command.insists and is_first)
                 for_step = {"leave_open": self._leave_open(step), "insist": insist, "cure_poison": True}
                 return decision, state.history.orders.model_copy(update=for_step)
         return None
@@ -180,15 +183,12 @@ class PlanRunner:
         return is_tired and progress.rests < MOST_RESTS and targets.reach.to_subgoal(Heal()) is not None
 
     def _has_detour(self, progress: CommandProgress, outcome: Outcome, targets: Targets) -> bool:
-        """Whether to go round a place that turned the player back. Not if the scene there moved the story."""
-        journal = targets.situation.journal
-        moved_story = any(
-            fact in journal.facts_seen and not fact.startswith("has:") for fact in outcome.gained
-        )
-        if outcome.cause is not Cause.TURNED_BACK or moved_story or progress.detours >= MOST_DETOURS:
+        """Whether to try again after being turned back: another way, or the same if it was only a scene."""
+        if outcome.cause is not Cause.TURNED_BACK or progress.detours >= MOST_DETOURS:
             return False
+        progress.insists = progress.saw_a_scene
         steps = targets.reach.to_subgoal(outcome.subgoal)
-        return steps is not None and steps <= progress.distance + LONGEST_DETOUR
+        return progress.insists or (steps is not None and steps <= progress.distance + LONGEST_DETOUR)
 
     def _end_command(self, status: CommandStatus, detail: str, targets: Targets) -> None:
         state = self.state

@@ -22,7 +22,8 @@ def test_the_opening(red_image):
     assert game.act("go to Route 1")[0].status == "failed"  # Oak stops the player
     assert game.succeed("take Squirtle").party[0].species == "SQUIRTLE"
     assert "ELECTRIC x0, FIGHTING x2, FIRE x0.5" in game.lookup("onix") and "WATER x4" in game.lookup("onix")
-    game.succeed("orders press on", "go to Viridian Mart")
+    game.act("orders press on", "go to Pallet Town")  # the rival may win his battle
+    game.act("go to Viridian Mart")
     now = game.succeed("talk to Oak", "go to Viridian City", "go pokemon center")
     assert ("got-pokedex" in now.facts, now.position.area) == (True, "viridian-center")
 

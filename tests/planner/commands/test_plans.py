@@ -132,7 +132,7 @@ def test_training_rests_as_needed_and_a_weak_party_stops_a_walk_unless_ordered_o
         start, (first, second) = game.rig.machine.frame, game.rig.now.party
 
         def weaken():
-            if start + 100 < game.rig.machine.frame < start + 150:
+            if start + 20 < game.rig.machine.frame < start + 50:
                 game.stagehand.equip([replace(first, hp=9), second], {})
 
         game.rig.after_press = weaken
