@@ -1,6 +1,7 @@
 """The observation of a planner with tools, and the recap of a long run."""
 
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 
 from ...bridge.controls import FRAMES_PER_SECOND
 from ...bridge.mechanics.remedies import free_places
@@ -27,8 +28,8 @@ def observation_text(targets: Targets) -> str:
 
 def _surroundings(targets: Targets) -> Iterator[str]:
     now, here = targets.now, targets.here
-    hours, minutes = divmod(int(targets.situation.frame / FRAMES_PER_SECOND / 60), 60)
-    yield f"You are in {here.name} at {now.position.x},{now.position.y}. Game time {hours}:{minutes:02}."
+    played = timedelta(seconds=int(targets.situation.frame / FRAMES_PER_SECOND))
+    yield f"You are in {here.name} at {now.position.x},{now.position.y}. Game time {played}."
     if now.mode is not Mode.FREE:
         asked = f'"{now.question.text}" ' if now.question else ""
         entries = numbered(now.entries) or "its entries cannot be read"

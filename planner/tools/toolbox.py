@@ -64,7 +64,7 @@ class LookupTool(Tool):
     no game time."""
 
     name: ClassVar[str] = "lookup"
-    query: Annotated[str, _text(MAX_QUERY)] = Field(description="One query, or several with ; between")
+    query: Annotated[str, _text(MAX_QUERY)] = Field(description="One query, or up to 8 with ; between")
 
 
 class NoteTool(Tool):
