@@ -127,21 +127,31 @@ class SkillStalled(Event):
 
 
 class ModelCall(Event):
-    """One request to a model and its reply, in full, whether it worked or not."""
+    """One request to a model and its reply, whether it worked or not.
+
+    With a `parent`, the request began with that call's whole request and its reply, and `messages` followed.
+    """
 
     event: Literal["model_call"] = "model_call"
     model: str
     address: str = ""
     settings: dict[str, Any] = {}  # of sampling and thinking, as the server took them
-    messages: tuple[dict[str, str], ...]
+    id: str | None = None  # of a reply whose tool calls were taken
+    parent: str | None = None
+    earlier_characters: int = 0  # of the messages that the parent stands for
+    messages: tuple[dict[str, Any], ...]
+    tools: tuple[dict[str, Any], ...] = ()  # on offer; a call with a parent has the parent's
     image: str | None = None  # the screen that went with them, as a PNG in base64
     reply_schema: dict[str, Any]
     seed: int = 0
     thinking: str | None = None
     reply: str | None
+    tool_calls: tuple[dict[str, str], ...] = ()  # each with `id`, `name` and `arguments`, which is JSON text
+    reply_parts: tuple[dict[str, Any], ...] = ()  # their order and signatures, for the provider
     error: str | None = None
     seconds: float
     prompt_tokens: int | None = None  # None where the server did not say
+    cached_tokens: int | None = None  # those of the prompt that came from the provider's cache
     reply_tokens: int | None = None
     cost: float | None = None  # US dollars
 

@@ -50,9 +50,10 @@ def run_checks(settings: Settings) -> list[CheckResult]:
         results.append(_result_of("battle", lambda: _check_battler(settings.battle, cartridge())))
     if settings.extend and loaded.ok:
         results.append(_result_of("extend", lambda: _check_extensions(settings.extend, cartridge())))
-    for part, spec in (("planner", settings.planner), ("advisor", settings.advisor)):
-        if spec:
-            results.append(_result_of(part, partial(check_planner, spec, settings)))
+    results.append(_result_of("planner", partial(check_planner, settings.planner, settings)))
+    if settings.advisor:
+        with_menu = settings.model_copy(update={"interface": "menu"})
+        results.append(_result_of("advisor", partial(check_planner, settings.advisor, with_menu)))
     return results
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..planner.config import ModelOptions
+from ..planner.config import Interface, ModelOptions
 from ..planner.llm.config import ModelConfig, is_served
 from ..planner.llm.pool import ModelPool
 from .settings import FLAT, Settings
@@ -24,9 +24,16 @@ def model_configs(settings: Settings) -> dict[str, ModelConfig]:
     return {option: settings.config(spec) for option, spec in served_specs(settings).items()}
 
 
-def check_models(settings: Settings, interrupted: Callable[[], bool] = lambda: False) -> list[str]:
-    """Calls each served model once, as the run will. Raises BadInput with the server's words."""
+def check_models(settings: Settings, interrupted: Callable[[], bool] = lambda: False) -> Interface | None:
+    """Calls each served model as the run will, and returns the interface of the planner's model.
+
+    Raises BadInput with the server's words.
+    """
     models = ModelPool(settings)
+    if is_served(settings.planner):
+        models.planner_client(settings.planner)
     for spec in served_specs(settings).values():
-        models.client(spec)
-    return models.check(interrupted)
+        if spec != settings.planner or spec == settings.advisor or settings.battle == "model":
+            models.client(spec)
+    models.check(interrupted)
+    return models.interface

@@ -7,7 +7,7 @@ study files, and an entry of run.json.
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -15,6 +15,8 @@ from ..bridge.io.errors import BadInput
 from .llm.config import ModelConfig, ReplyTokens, Temperature, Thinking, load_config
 
 MAX_LATENCY = 216_000  # frames; about an hour
+
+Interface: TypeAlias = Literal["auto", "tools", "menu"]
 
 
 class HelpGroup(StrEnum):
@@ -43,6 +45,14 @@ class ModelOptions(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+    interface: Annotated[
+        Interface,
+        Help(
+            HelpGroup.MODELS,
+            "How the planner's model plays. tools: it gives plans of commands, looks things up and keeps "
+            "notes. menu: it picks one ready command. auto: tools if it can call them.",
+        ),
+    ] = "auto"
     # Two minutes, since the first call also loads the model.
     planner_timeout: Annotated[
         float, Field(gt=0, le=3600), Help(HelpGroup.MODELS, "The time limit for one model call.", "SECONDS")
@@ -69,9 +79,17 @@ class ModelOptions(BaseModel):
         int,
         Field(ge=100, le=16_000),
         Help(
-            HelpGroup.MODELS, "The size of a prompt in tokens: 600 suits small models, 2000 large ones.", "N"
+            HelpGroup.MODELS, "The tokens of a menu's prompt: 600 suits small models, 2000 large ones.", "N"
         ),
     ] = 600
+    # The default and a reply fit in a context of 32,768 tokens, which many local models have.
+    context_tokens: Annotated[
+        int,
+        Field(ge=4000, le=1_000_000),
+        Help(
+            HelpGroup.MODELS, "The most tokens in a request with tools. Older turns give way to a recap.", "N"
+        ),
+    ] = 30_000
     screenshots: Annotated[bool, Help(HelpGroup.MODELS, "Show the screen to a model with vision.")] = False
     max_calls: Annotated[
         int | None, Field(gt=0), Help(HelpGroup.MODELS, "End the run after N model calls in all.", "N")

@@ -18,10 +18,13 @@ from .config import ModelOptions, PlannerOptions
 from .knowledge import load_guide
 from .llm.battle_planner import LLMBattlePlanner
 from .llm.config import COMMANDS, REPLAY, command_file, is_served
+from .llm.context import ContextWindow
 from .llm.menu_planner import LLMMenuPlanner
+from .llm.model_planner import LLMPlanner
 from .llm.pool import ModelPool
 from .llm.prompting.prompt import Prompter
 from .llm.prompting.templates import Templates
+from .llm.tool_planner import LLMToolPlanner
 from .options import OptionSource
 from .runtime.features import PlanFault, PlannerFeatures
 from .runtime.runner import PlannerRunner, Planners
@@ -76,6 +79,7 @@ class PlannerFactory:
         self._prompter = Prompter(options.prompt_tokens, Templates(options.prompts))
 
     def create(self, spec: str, briefing: Briefing, advising: bool = False) -> Planner:
+        """A model that is `advising` gets the menu, and any other gets what `--interface` says."""
         if spec == "explorer":
             return Explorer(briefing)
         if spec == "random":
@@ -92,9 +96,16 @@ class PlannerFactory:
             run = Path(spec.removeprefix(REPLAY)).expanduser()
             if recorded := recorded_planner(run, briefing, self.models.may_fall_back):
                 return recorded
-        if client := self.models.client(spec):
-            return LLMMenuPlanner(briefing, self.models, client, self._prompter, advising)
-        return UserPlanner(spec, briefing)
+        client = self.models.client(spec) if advising else self.models.planner_client(spec)
+        if client is None:
+            return UserPlanner(spec, briefing)
+        with_menu = LLMMenuPlanner(briefing, self.models, client, self._prompter, advising)
+        if advising:
+            return with_menu
+        system = self._prompter.templates.fill("tools.txt", {"goal": briefing.goal})
+        window = ContextWindow(system, self._options.context_tokens)
+        with_tools = LLMToolPlanner(briefing, self.models, client, window, not self._options.no_journal)
+        return LLMPlanner(self.models, with_tools, with_menu)
 
     def battle_planner(self, briefing: Briefing, mailbox: Mailbox[Any], record: Recorder) -> LLMBattlePlanner:
         """The chooser of attacks for `--battle model`. It uses the planner's model, or else the advisor's."""
@@ -139,7 +150,7 @@ def make_planner_runner(
         planner, fallback = factory.create(options.planner, briefing), Explorer(briefing)
     advisor = factory.create(options.advisor, briefing, advising=True) if options.advisor else None
     models = factory.models
-    falls_back = models.may_fall_back or not isinstance(planner, LLMMenuPlanner | RecordedPlanner)
+    falls_back = models.may_fall_back or not isinstance(planner, LLMPlanner | RecordedPlanner)
     timing = (
         Clock(options.clock),
         None if options.latency == "measured" else options.latency,
@@ -170,7 +181,7 @@ def make_planner_runner(
 
 
 def check_planner(spec: str, options: ModelOptions | None = None) -> str:
-    """Says in words that the planner can be used, or raises BadInput. A served model is called once."""
+    """Says in words that the planner can be used, or raises BadInput. A served model is called."""
     if spec in BUILT_IN:
         return f"{spec} needs no model"
     if spec.startswith(COMMANDS):
@@ -178,7 +189,7 @@ def check_planner(spec: str, options: ModelOptions | None = None) -> str:
     if spec == MCP:
         raise BadInput("The planner of `tallgrass mcp` is its client, which cannot be checked.")
     models = ModelPool(options or ModelOptions())
-    if client := models.client(spec):
+    if client := models.planner_client(spec):
         return next(iter(models.check()), f"the {client.label} is ready")
     _planner_class(spec)
     return f"{spec} can be loaded"

@@ -113,6 +113,8 @@ def _rows(summary: Summary, folder: Path, resume_command: str) -> Iterator[tuple
         yield "nuzlocke", headline(tally)
         yield "overruled", _tally(summary.overruled)
     yield "decisions", _tally(summary.decisions) + _planners_share(summary)
+    if summary.interface:
+        yield "interface", summary.interface
     if summary.model_calls or summary.planner_wait_frames:
         dropped = f", {summary.dropped_calls:,} of them dropped by a resume" if summary.dropped_calls else ""
         waited = f"waited {summary.planner_wait_frames:,} frames"

@@ -64,7 +64,7 @@ def take_quiz(
 
     A lasting fault of a model's server raises ServerError, since it says nothing about the model.
     """
-    factory, answers = PlannerFactory(options), list[_Answer]()
+    factory, answers = PlannerFactory(options.model_copy(update={"interface": "menu"})), list[_Answer]()
     factory.models.client(options.planner)
     factory.models.check()
     shuffled = random.Random(options.seed).sample(questions, len(questions))

@@ -47,7 +47,8 @@ def play(
 ) -> Summary:
     """Plays into the folder `out`, or a new one under runs/. Bad input is refused before any write.
 
-    With `check_models`, so is a model that fails one call of the kind that the run will make.
+    With `check_models`, so is a model that fails one call of the kind that the run will make. To settle
+    `interface="auto"`, that call is made in any case.
     """
     began = time.perf_counter()
     if settings.planner == MCP and client is None:
@@ -72,8 +73,7 @@ def play(
         viewer=viewer,
         client=client,
     )
-    if check_models:
-        playthrough.check_models()
+    manifest = manifest.model_copy(update={"interface": playthrough.settle_interface(check_models)})
     with folder.locked():
         folder.require_unused()  # another process may have finished here in the meantime
         folder.write(folder.manifest, manifest)
@@ -136,7 +136,13 @@ def resume(
         stops = Counter(manifest.model_stops)
         stops.update([summary.stopped_by] if summary and summary.stopped_by else [])
         manifest = manifest.model_copy(
-            update={"settings": settings, "models": model_configs(settings), "model_stops": dict(stops)}
+            update={
+                "settings": settings,
+                "models": model_configs(settings),
+                "model_stops": dict(stops),
+                "interface": manifest.interface
+                or "menu",  # older runs have none, and their models had the menu
+            }
         )
         playthrough = Playthrough(
             manifest,
@@ -150,8 +156,7 @@ def resume(
             viewer=viewer,
             client=client,
         )
-        if check_models:
-            playthrough.check_models()
+        manifest = manifest.model_copy(update={"interface": playthrough.settle_interface(check_models)})
         folder.summary.unlink(missing_ok=True)
         folder.write(folder.manifest, manifest)
         write_starting_files(folder, loaded, start_state)

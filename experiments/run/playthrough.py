@@ -16,6 +16,7 @@ from ...bridge.io.errors import BadInput
 from ...envs.emulator.checksums import ChecksumLog
 from ...envs.emulator.machine import Emulator
 from ...games.cartridge import Cartridge
+from ...planner.config import Interface
 from ...planner.llm.errors import CapReached, ModelError
 from ...planner.llm.prompting.templates import Templates
 from ..agent import assemble_agent
@@ -84,6 +85,8 @@ class Playthrough:
         self._agent = agent = assemble_agent(settings, cartridge, emulator, self._record, self._interrupted)
         self._models, self._outage_seconds = agent.planner_runner.models, 0.0
         self._models.reply_stops = manifest.model_stops.get("reply", 0)
+        if self._models.interface and manifest.interface:
+            self._models.interface = manifest.interface
         counts = before.frames_on_time, before.frames_late
         if viewer:
             run = WatchedRun(agent, emulator, self._record, stop, self._interventions, *counts, self._status)
@@ -99,9 +102,14 @@ class Playthrough:
                     "planner that wrote it, or delete it, and the run starts over when resumed."
                 ) from error
 
-    def check_models(self) -> None:
-        """Makes one real call to each served model. Raises BadInput with the server's words."""
-        self._models.check(self._stop.is_set)
+    def settle_interface(self, check_models: bool) -> Interface | None:
+        """The interface of the planner's model. Raises BadInput with the words of a server that fails.
+
+        With `check_models`, or if the interface is still open, each served model is really called.
+        """
+        if check_models or self._models.interface == "auto":
+            self._models.check(self._stop.is_set)
+        return self._models.interface
 
     def run(self) -> Summary:
         """Plays until the run ends. The caller holds the folder's lock."""

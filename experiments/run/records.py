@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ...bridge.events import Event
 from ...bridge.ledger import Tally
+from ...planner.config import Interface
 from ...planner.llm.config import ModelConfig
 from ...planner.llm.errors import ModelError, ServerError
 from ...planner.llm.usage import Usage
@@ -60,6 +61,8 @@ class Manifest(Record):
     libraries: dict[str, str]
     recording: Recording | None = None
     models: dict[str, ModelConfig] = {}  # by the option that chose the model
+    # The one that the planner's model has. `auto` is left only by a run that was stopped during its check.
+    interface: Interface | None = None
     model_stops: dict[ModelStop, int] = {}  # how often the run was resumed after each
     menu_version: int = 1  # replies to another version's prompts cannot be replayed; its decisions can
     start_wait_frames: int = 0  # idle at the start, so that the seed changes a saved game's luck
@@ -77,6 +80,7 @@ class Summary(Record):
     wall_seconds: float
     setup_seconds: float  # the part of `wall_seconds` before the first frame of each play or resume
     planner_wait_frames: int
+    interface: Interface | None = None  # of the planner's model
     model_calls: int
     dropped_calls: int = 0  # those of them that a resume went back on
     model_tokens: dict[str, int | None] = {}  # of prompts, and of replies; None if a server did not say

@@ -16,6 +16,7 @@ def agent_fields(agent: Agent, dropped_calls: Sequence[ModelCall]) -> dict[str, 
         usage.add(call)
     return {
         "planner_wait_frames": planner_runner.wait_frames,
+        "interface": planner_runner.models.interface,
         **usage_fields(usage),
         "dropped_calls": len(dropped_calls),
         "tool_calls": planner_runner.tool_calls,

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 from ...bridge.io.errors import BadInput
+from ...planner.config import Interface
 from ..run.folder import RunFolder
 from ..settings import Settings
 from .folder import StudyFolder, files_of, is_finished, read_model_stop, write_crash
@@ -34,8 +35,11 @@ def check_cluster(address: str) -> None:
         raise BadInput(f"No Ray cluster answers at {address} ({error}).") from None
 
 
-def check_on_node(address: str, stop: threading.Event, settings: Settings) -> None:
-    """Has one node call the planner's model. Raises BadInput with the server's words."""
+def check_on_node(address: str, stop: threading.Event, settings: Settings) -> Interface | None:
+    """Has one node call the planner's model, and returns its interface.
+
+    Raises BadInput with the server's words.
+    """
     path = named_files(settings.model_dump()).get("planner")
     with _joined(address) as ray:
         files = {"planner": read_files(path)} if path else {}

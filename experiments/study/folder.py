@@ -13,8 +13,11 @@ from pydantic import Field
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import contents
 from ...games.cartridge import read_limited
+from ...planner.config import Interface
+from ...planner.llm.config import is_served
 from ..run.folder import MAX_RECORD_BYTES, RunFolder, decode
 from ..run.records import Record, Summary
+from ..settings import Settings
 from .design import Study
 from .jobs import Job
 from .materials import code_digest
@@ -29,6 +32,7 @@ class StudyManifest(Record):
     code: str  # the digest of the code that last played here
     recipes: dict[str, str]  # by run
     earlier_code: dict[str, str] = Field(default_factory=dict)  # by run, of seeds that other code finished
+    interfaces: dict[str, Interface] | None = None  # what `auto` came to, by arm; None in older studies
 
     def code_of(self, run: str) -> str:
         return self.earlier_code.get(run, self.code)
@@ -94,6 +98,19 @@ class StudyFolder:
                 if job.name in unfinished and code_of(job.name) != code_digest()
             }
         return [job for job in jobs if job.name in unfinished or job.settings.seed in outdated]
+
+    def interfaces(self, jobs: Sequence[Job]) -> dict[str, Interface]:
+        """What `auto` has come to so far, by arm. In a study from before the option, it is the menu."""
+        stored = self.read_manifest().interfaces if self._manifest.exists() else {}
+        return {job.arm.label: "menu" for job in jobs if _is_open(job.settings)} if stored is None else stored
+
+    def keep_interfaces(self, found: Mapping[str, Interface]) -> None:
+        """Stores them, so that all of an arm's runs have the same. It must be `opened`."""
+        manifest = self.read_manifest()
+        if found and manifest.interfaces is not None:
+            self.write(
+                self._manifest, manifest.model_copy(update={"interfaces": {**manifest.interfaces, **found}})
+            )
 
     def read_manifest(self) -> StudyManifest:
         data = read_limited(self._manifest, "study.json", MAX_RECORD_BYTES)
@@ -161,7 +178,12 @@ class StudyFolder:
         runs = {
             f"{manifest.code_of(name)}/{recipe}": self.run(name) for name, recipe in manifest.recipes.items()
         }
-        return {key: run for key, run in runs.items() if is_finished(run) and not (run / CRASH).exists()}
+        runs = {key: run for key, run in runs.items() if is_finished(run) and not (run / CRASH).exists()}
+        if manifest.interfaces is not None:
+            return runs
+        # An older study's models were kept on the menu, which the same recipe no longer means.
+        summaries = {key: RunFolder(run).read_summary() for key, run in runs.items()}
+        return {key: runs[key] for key, summary in summaries.items() if not (summary and summary.interface)}
 
     def receive(self, name: str, files: Mapping[str, bytes]) -> None:
         """Stores a run that was played elsewhere. It appears whole or not at all."""
@@ -175,10 +197,14 @@ class StudyFolder:
         draft.rename(run)
 
 
+def _is_open(settings: Settings) -> bool:
+    return settings.interface == "auto" and is_served(settings.planner)
+
+
 def _describe(study: Study, jobs: Sequence[Job]) -> StudyManifest:
     settings: dict[str, Any] = {"seeds": list(study.seeds), "design": study.design}
     settings |= {f"base.{key}": value for key, value in study.base.items()}
     settings |= {f"vary.{key}": list(values) for key, values in study.vary.items()}
     return StudyManifest(
-        settings=settings, code=code_digest(), recipes={job.name: job.recipe for job in jobs}
+        settings=settings, code=code_digest(), recipes={job.name: job.recipe for job in jobs}, interfaces={}
     )

@@ -3,9 +3,9 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from ...envs.emulator.start_states import prepare_start_state
 from ...executor.battle.battlers import battle_policy_file
 from ...executor.navigation.walkers import make_walker
 from ...games.cartridge import Cartridge, load_cartridge
+from ...planner.config import Interface
 from ...planner.llm.config import MODEL_FILE, PROVIDERS, is_served
 from ...planner.registry import check_planner
 from ..agent import check_agent
@@ -47,7 +48,15 @@ _FIRST_OPTIONS = (
     *("planner_timeout", "prompts", "prompt_tokens", "screenshots", "max_calls", "max_tokens"),
     *("wrong_plans", "lose_plans", "fail_subgoals", "drop_presses"),
 )
-_MODEL_OPTIONS = ("planner_fallback", "temperature", "thinking", "reply_tokens")  # idle without a model
+# These are idle without a model.
+_MODEL_OPTIONS = (
+    "planner_fallback",
+    "temperature",
+    "thinking",
+    "reply_tokens",
+    "interface",
+    "context_tokens",
+)
 
 
 @dataclass(frozen=True)
@@ -80,16 +89,26 @@ def check_servers(
     study: Study,
     jobs: Sequence[Job],
     interrupted: Callable[[], bool],
-    check_on_node: Callable[[Settings], None] | None = None,
-) -> None:
-    """Makes one call for each model and its settings. `check_on_node` is for servers that only nodes know."""
+    check_on_node: Callable[[Settings], Interface | None] | None = None,
+) -> dict[str, Interface]:
+    """Checks each model with its settings once, and returns what `auto` came to, by arm.
+
+    `check_on_node` is for servers that only nodes know.
+    """
     calls: dict[object, tuple[str, Settings]] = {}
+    open_arms: dict[str, object] = {}  # the call that settles each
     checked = set[str]()
     for job in jobs:
         specs = served_specs(job.settings)
         for key, spec in specs.items():
-            alone = job.settings.model_copy(update={"planner": spec, "advisor": None})
-            calls.setdefault((declared_config(spec).model_dump_json(), model_options(alone)), (key, alone))
+            may_have_tools = key == "planner" and spec == job.settings.planner  # a flat baseline has none
+            interface = job.settings.interface if may_have_tools else "menu"
+            alone = job.settings.model_copy(update={"planner": spec, "advisor": None, "interface": interface})
+            calls.setdefault(
+                call := (declared_config(spec).model_dump_json(), model_options(alone)), (key, alone)
+            )
+            if interface == "auto":
+                open_arms[job.arm.label] = call
             if not (check_on_node and is_left_to_nodes(spec)):
                 with _blaming(study, key):
                     model_configs(alone)  # a missing address or key is found before any call is paid for
@@ -97,14 +116,23 @@ def check_servers(
         if specs and not elsewhere and job.arm.label not in checked:
             checked.add(job.arm.label)
             _check_arm(job, load_cartridge(job.settings.cartridge, 0, job.settings.symbols))
-    for key, alone in calls.values():
+    found: dict[object, Interface | None] = {}
+    for call, (key, alone) in calls.items():
         if interrupted():
-            return
+            break
         with _blaming(study, key):
             if check_on_node and is_left_to_nodes(alone.planner):
-                check_on_node(alone)
+                found[call] = check_on_node(alone)
             else:
-                check_models(alone, interrupted)
+                found[call] = check_models(alone, interrupted)
+    return {arm: one for arm, call in open_arms.items() if (one := found.get(call)) and one != "auto"}
+
+
+def with_interface(job: Job, interfaces: Mapping[str, Interface]) -> Job:
+    """The job with the interface that was settled for its arm. Its recipe stays as it is."""
+    if job.arm.label not in interfaces:
+        return job
+    return replace(job, settings=job.settings.model_copy(update={"interface": interfaces[job.arm.label]}))
 
 
 def _check_arm(job: Job, cartridge: Cartridge) -> None:

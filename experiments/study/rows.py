@@ -14,6 +14,7 @@ from ...bridge.io.errors import BadInput
 from ...bridge.outcomes import Cause, Layer
 from ...bridge.snapshot import MILESTONES
 from ...planner.llm import battle_planner
+from ...planner.llm.config import is_served
 from ...planner.runtime import runner
 from ..models import served_specs
 from ..replay.seeker import last_logged_frame
@@ -55,6 +56,7 @@ class Row:
     decisions: Counter[str] = field(default_factory=Counter)  # by who made them
     attacks: Counter[str] = field(default_factory=Counter)  # under battle=model, by who chose them
     models: dict[str, ServedModel] = field(default_factory=dict)  # by the option that named each
+    interface: str = ""  # of the planner's model
     duplicate_of: int | None = None  # an earlier seed that played the same game; known once all have ended
     code: str = ""  # the digest of the code that played it
     had_automatic_fallback: bool = False  # the fallback decided for a model, though the study did not ask
@@ -94,6 +96,7 @@ def read_row(job: Job, run: Path, code: str) -> Row:
         decisions=decisions,
         attacks=attacks,
         models=_models(job, folder),
+        interface=_interface(job, folder),
         code=code,
         had_automatic_fallback=fell_back and _always_fell_back(job, folder),
     )
@@ -116,6 +119,7 @@ def results_csv(rows: Sequence[Row], varied: Iterable[str]) -> bytes:
             for option in served
             for part, text in row.models.get(option, ServedModel())._asdict().items()
         }
+        | ({"planner_interface": row.interface} if "planner" in served else {})
         | {"duplicate_of_seed": row.duplicate_of}
         | {"wram_sha256": row.summary.wram_sha256 if row.summary else "", "run": row.run}
         | {"code_digest": row.code, "format_version": RESULTS_VERSION}
@@ -166,6 +170,12 @@ def _models(job: Job, folder: RunFolder) -> dict[str, ServedModel]:
     recorded = folder.read_manifest().models if specs and folder.manifest.exists() else {}
     configs = {option: recorded.get(option) or declared_config(spec) for option, spec in specs.items()}
     return {option: ServedModel(one.provider, one.address, one.name) for option, one in configs.items()}
+
+
+def _interface(job: Job, folder: RunFolder) -> str:
+    if not (is_served(job.settings.planner) and folder.manifest.exists()):
+        return ""
+    return folder.read_manifest().interface or "menu"  # older runs have none
 
 
 def _count(

@@ -19,7 +19,7 @@ from .analysis.versions import version_notes
 from .cluster import check_cluster, check_on_node, play_on_ray
 from .design import Study
 from .folder import StudyFolder, files_of, read_model_stop
-from .jobs import Job, check_servers, plan_jobs
+from .jobs import Job, check_servers, plan_jobs, with_interface
 from .local import play_locally
 from .materials import code_digest
 from .rows import Row, read_row, results_csv
@@ -56,16 +56,19 @@ def run_study(
     folder, jobs, stop = StudyFolder(Path(out)), plan_jobs(study), stop or threading.Event()
     folder.require_fit(study, jobs)
     spare = {key: run for other in reuse for key, run in StudyFolder(Path(other)).finished_runs().items()}
-    if to_play := [job for job in folder.pending(jobs) if job.key not in spare]:
+    interfaces = folder.interfaces(jobs)
+    if to_play := [with_interface(job, interfaces) for job in folder.pending(jobs) if job.key not in spare]:
         if ray is not None:
             check_cluster(ray)
-        check_servers(study, to_play, stop.is_set, partial(check_on_node, ray, stop) if ray else None)
+        on_node = partial(check_on_node, ray, stop) if ray else None
+        interfaces |= check_servers(study, to_play, stop.is_set, on_node)
     with folder.opened(study, jobs):
+        folder.keep_interfaces(interfaces)
         notes = _set_aside_notes(folder.adopt_current_code(jobs), folder)
         reused = [job for job in folder.pending(jobs) if job.key in spare]
         for job in reused:
             folder.receive(job.name, files_of(spare[job.key]))
-        pending = [_with_start_state(job, folder) for job in folder.pending(jobs)]
+        pending = [_with_start_state(with_interface(job, interfaces), folder) for job in folder.pending(jobs)]
         before, began = len(jobs) - len(pending), time.perf_counter()
         if ray is not None and pending and not stop.is_set():
             playing = play_on_ray(pending, folder, ray, stop)

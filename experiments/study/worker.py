@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...bridge.io.errors import BadInput
+from ...planner.config import Interface
 from ..baselines.flat import play_flat
 from ..models import check_models, model_configs
 from ..run.folder import RunFolder
@@ -64,10 +65,10 @@ def play_parcel(
         return files_of(folder.path)
 
 
-def check_parcel(settings: Settings, code: str, **materials: Mapping[str, bytes]) -> None:
-    """Makes one call to each of the run's models, at this machine's own addresses."""
+def check_parcel(settings: Settings, code: str, **materials: Mapping[str, bytes]) -> Interface | None:
+    """Does `check_models` at this machine's own addresses."""
     with _unpacked(settings, code, materials) as (here, _):
-        check_models(here)
+        return check_models(here)
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ValidationError
 
-from .backends.base import CUT_OFF, Request
+from ...bridge.events import ModelCall
+from .backends.base import CUT_OFF, Message, Request
 from .client import Client
 from .errors import BadReply
 from .usage import UsageTracker
@@ -71,15 +72,23 @@ async def ask_for_choice(
         tracker.log(call.model_copy(update={"error": error}))
         if choice and not error:
             return choice
-        shown = (call.reply or "").strip()[-QUOTED:] or "(nothing)"
         again = (
             f"That cannot be used: {error}. Reply with only the JSON asked for, and copy an option exactly."
         )
-        turns = [{"role": "assistant", "content": shown}, {"role": "user", "content": again}]
+        turns = [quoted_reply(call), {"role": "user", "content": again}]
         request = replace(request, messages=[*request.messages, *turns], seed=seed + seeds_used + attempt)
+    raise unusable_replies(client, attempts, str(error))
+
+
+def quoted_reply(call: ModelCall) -> Message:
+    """A bad reply, as the model is shown it again."""
+    return {"role": "assistant", "content": (call.reply or "").strip()[-QUOTED:] or "(nothing)"}
+
+
+def unusable_replies(client: Client, attempts: int, error: str) -> BadReply:
     tries = f" in {attempts} attempts" if attempts > 1 else ""
     advice = " Raise --reply-tokens." if error == CUT_OFF else ""
-    raise BadReply(f"{client.label} gave no usable reply{tries}: {str(error).rstrip('.')}.{advice}")
+    return BadReply(f"{client.label} gave no usable reply{tries}: {error.rstrip('.')}.{advice}")
 
 
 def parse_choice(reply: str, schema: dict[str, Any]) -> Choice:

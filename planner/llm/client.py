@@ -1,7 +1,9 @@
 """Calling a model: passing faults of its server are waited out, and lasting ones are reported."""
 
 import asyncio
+import json
 import logging
+import re
 import time
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -10,6 +12,7 @@ from ...bridge.events import ModelCall, ModelWait
 from .backends.base import Backend, Completion, Request, quotable, without_key
 from .config import ModelConfig
 from .errors import ServerError
+from .transcript import request_fields
 from .usage import UsageTracker
 
 ATTEMPTS = 3  # at a usable reply
@@ -118,7 +121,7 @@ class LLMClient:
                 variable = self.config.key_variable
                 cause += f" No key was sent: set {variable or '`key_variable` in the model file'}."
             tried = f" It was tried for {waited:,.0f} s." if call_id in self._outage.waits else ""
-            raise ServerError(f"{self.label}: {cause}{tried}") from None
+            raise type(error)(f"{self.label}: {cause}{tried}") from None
         self._outage.waits[call_id] = message = f"Waiting for {self.label}: {cause}"
         self._tracker.log(ModelWait(model=self.config.name, cause=cause, seconds=pause))
         _log.warning("%s Next try in %g s.", message, round(pause, 1))
@@ -131,10 +134,7 @@ class LLMClient:
         call = ModelCall(
             model=config.name,
             address=config.address,
-            messages=tuple(request.messages),
-            image=request.image,
-            reply_schema=request.schema,
-            seed=request.seed,
+            **request_fields(request),
             reply=None,
             error=error,
             seconds=time.perf_counter() - started,
@@ -142,9 +142,9 @@ class LLMClient:
         if completion is None:
             return call
 
-        def kept(text: str) -> str:
+        def kept(text: str, longest: int | None = MAX_REPLY_CHARACTERS) -> str:
             # A lone surrogate is valid JSON, and could not be written to a log.
-            return without_key(text, key)[:MAX_REPLY_CHARACTERS].encode(errors="replace").decode()
+            return without_key(text, key)[:longest].encode(errors="replace").decode()
 
         prompt, reply, cost = completion.prompt_tokens, completion.reply_tokens, completion.cost
         if config.prices and prompt is not None and reply is not None:
@@ -155,6 +155,15 @@ class LLMClient:
         answer = {
             "reply": kept(completion.text),
             "thinking": completion.thinking and kept(completion.thinking),
+            "tool_calls": tuple(
+                {
+                    "id": kept(one["id"]),
+                    "name": _tool_name(kept(one["name"])),
+                    "arguments": kept(one["arguments"]),
+                }
+                for one in completion.tool_calls
+            ),
+            "reply_parts": tuple(json.loads(kept(json.dumps(completion.parts, ensure_ascii=False), None))),
         }
         usage = {"prompt_tokens": prompt, "reply_tokens": reply, "cost": cost}
         return call.model_copy(
@@ -162,9 +171,15 @@ class LLMClient:
                 **answer,
                 **usage,
                 "error": error and quotable(error, key),
+                "cached_tokens": completion.cached_tokens,
                 "settings": completion.settings,
             }
         )
+
+
+def _tool_name(name: str) -> str:
+    """A made-up name goes back to the server with its answer, and servers refuse other characters."""
+    return re.sub("[^A-Za-z0-9_-]", "_", name[:64]) or "_"
 
 
 class _CheckClient(LLMClient):

@@ -20,8 +20,12 @@ class ServerError(ModelError):
         self.status = status  # HTTP's, if the server answered
 
 
+class ToolsUnsupported(ServerError):
+    """The model or its server cannot make tool calls."""
+
+
 class BadReply(ModelError):
-    """A completion came back, and held no valid choice."""
+    """Completions came back, and held no valid choice or plan."""
 
 
 class CapReached(Exception):

@@ -8,13 +8,11 @@ from ..journal_planner import JournalPlanner
 from ..memory.intention import Intention
 from ..options.listing import menu, seeded_rng
 from ..options.option import Option
-from .backends.base import TEMPERATURE, Request
+from .backends.base import Request, temperature_after
 from .choices import Choice
 from .client import Client
 from .pool import ModelPool
 from .prompting.prompt import Prompter
-
-WARMING, WARMEST = 0.25, 1.0  # temperature: each setback makes the same answer again less likely
 
 
 class LLMMenuPlanner(JournalPlanner):
@@ -46,7 +44,7 @@ class LLMMenuPlanner(JournalPlanner):
             tracker.usage.lookups.update(passage.source for passage in prompt.passages)
         seed = seeded_rng(self.briefing, situation, "advisor" if self._advising else "model").getrandbits(30)
         image = b64encode(situation.screen).decode() if situation.screen else None
-        temperature = min(TEMPERATURE + WARMING * situation.ladder.setbacks, WARMEST)
+        temperature = temperature_after(situation.ladder.setbacks)
         request = Request(prompt.messages, prompt.schema, seed, image, temperature)
         return self._ask(request, options, situation.journal.intention)
 

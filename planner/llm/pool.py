@@ -1,39 +1,26 @@
 """The language models of one run, with their shared caps, and the check that they answer before it starts."""
 
-import io
-from base64 import b64encode
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Literal, assert_type
-
-from PIL import Image
 
 from ...bridge.io.errors import BadInput
 from ...bridge.mailbox import wait_for
 from ..base import NoDecision
-from ..config import ModelOptions
+from ..config import Interface, ModelOptions
 from .backends.base import Backend, Request
-from .choices import Choice, Validator, ask_for_choice, reply_schema
+from .checks import check_model
+from .choices import Choice, Validator, ask_for_choice
 from .client import ATTEMPTS, Client, LLMClient, Outage
 from .config import REPLAY, ModelConfig, is_served
-from .errors import BadReply, ModelError, ServerError
+from .errors import ModelError, ServerError, ToolsUnsupported
 from .replay import ReplayClient
 from .usage import UsageTracker
 
-_CHECK_OPTIONS = ("Go to the town", "Talk to the elder")
-_CHECK_MESSAGES = (
-    {
-        "role": "system",
-        "content": "You are playing a role-playing game. Each turn you choose one option.\n"
-        'Reply with JSON: {"choice": "<an option, copied exactly>", "reason": "<a few words>"}',
-    },
-    {
-        "role": "user",
-        "content": "Options:\n"
-        + "".join(f"- {label} (close by)\n" for label in _CHECK_OPTIONS)
-        + "\nWhat should you do next?",
-    },
-)
+_log = logging.getLogger("tallgrass")
 
 
 class ModelPool:
@@ -42,30 +29,57 @@ class ModelPool:
     def __init__(self, options: ModelOptions) -> None:
         self._options = options
         self._clients: dict[str, Client] = {}
+        self._planner: str | None = None  # the spec of the one model that may get tools
+        self._choosers = set[str]()  # specs of those that get choices, whatever the interface
+        self.interface: Interface | None = None  # the planner's, if it is a model; `check` settles `auto`
         self.tracker, self.outage = UsageTracker(options.max_calls, options.max_tokens), Outage()
         self.may_fall_back = options.planner_fallback != "none"
         self.failure: ServerError | None = None  # a lasting fault, which stops the run at once
         self.reply_stops = 0  # how often bad replies have stopped this run
 
     def client(self, spec: str) -> Client | None:
-        """None if the spec names no model. It connects to nothing."""
+        """A client to ask for choices, or None if the spec names no model. It connects to nothing."""
+        self._choosers.add(spec)
+        return self._client(spec)
+
+    def planner_client(self, spec: str) -> Client | None:
+        """Like `client`, for the model that `--interface` applies to. A replay keeps its run's interface."""
+        if client := self._client(spec):
+            self._planner = spec
+            self.interface = client.interface if isinstance(client, ReplayClient) else self._options.interface
+        return client
+
+    def _client(self, spec: str) -> Client | None:
         options = self._options
         if spec not in self._clients and spec.startswith(REPLAY):
             self._clients[spec] = ReplayClient(Path(spec.removeprefix(REPLAY)).expanduser())
         elif spec not in self._clients and is_served(spec):
             config = options.config(spec)
-            backend = _make_backend(config, options.prompt_tokens)
+            backend = _make_backend(config, partial(self._longest_prompt, spec))
             self._clients[spec] = LLMClient(
                 config, backend, self.tracker, self.outage, options.planner_timeout
             )
         return self._clients.get(spec)
 
+    def _longest_prompt(self, spec: str) -> int:
+        """In tokens. It is the same for all of a model's requests, since Ollama reloads it on a change."""
+        # A menu's prompt is doubled when the planner is stuck, and its tokens are only estimated.
+        with_menu = 4 * self._options.prompt_tokens
+        has_tools = spec == self._planner and self.interface == "tools"
+        return max(self._options.context_tokens, with_menu) if has_tools else with_menu
+
     async def choose(
         self, client: Client, request: Request, validate: Validator = lambda choice: None
     ) -> Choice:
         """Without a usable reply it raises a ModelError, or NoDecision if a fallback was asked for."""
-        try:
+        with self.handling_failure():
             return await ask_for_choice(client, self.tracker, request, validate, ATTEMPTS * self.reply_stops)
+
+    @contextmanager
+    def handling_failure(self) -> Iterator[None]:
+        """Turns a ModelError into NoDecision if a fallback was asked for, and else notes a lasting fault."""
+        try:
+            yield
         except ModelError as error:
             if self.may_fall_back:
                 raise NoDecision(str(error).rstrip(".")) from None
@@ -74,30 +88,55 @@ class ModelPool:
             raise
 
     def check(self, interrupted: Callable[[], bool] = lambda: False) -> list[str]:
-        """Asks each served model for one choice, and says what it answered. Raises BadInput if one cannot."""
-        served = [client for client in self._clients.values() if isinstance(client, LLMClient)]
-        return [wait_for(self._check(client), interrupted) or "" for client in served]
-
-    async def _check(self, client: LLMClient) -> str:
-        image = _blank_screen() if self._options.screenshots else None
-        request, tracker = Request(_CHECK_MESSAGES, reply_schema(_CHECK_OPTIONS), 0, image), UsageTracker()
+        """Calls each served model as the run will, and says how it answered, or raises BadInput."""
+        served = {spec: client for spec, client in self._clients.items() if isinstance(client, LLMClient)}
         try:
-            await ask_for_choice(client.for_check(), tracker, request)
+            return [wait_for(self._check(*entry), interrupted) or "" for entry in served.items()]
         except ModelError as error:
-            if not (self.may_fall_back and isinstance(error, BadReply)):
-                raise BadInput(f"The model cannot play. {error}") from None
-        *_, call = tracker.drain()
-        settings = ", ".join(f"{name} {value}" for name, value in getattr(call, "settings", {}).items())
-        usage = "; the server reports no usage" if tracker.usage.tokens is None else ""
-        return f"{client.label} answered in {call.seconds:.1f} s ({settings}){usage}"
+            raise BadInput(f"The model cannot play. {error}") from None
+
+    async def _check(self, spec: str, client: LLMClient) -> str:
+        if spec != self._planner:
+            return await self._try_choice(client)
+        if self.interface == "menu":
+            return f"{await self._try_choice(client)}; interface: menu"
+        is_open = self.interface == "auto"
+        try:
+            words = await self._try_tools(client)
+        except ToolsUnsupported as error:
+            if not is_open:
+                raise ToolsUnsupported(f"{error} With --interface menu it needs no tools.") from None
+            words, self.interface = await self._try_choice(client), "menu"
+            _log.warning("The model gets the menu, since it cannot call tools. %s", error)
+            return f"{words}; interface: menu, since it cannot call tools"
+        if spec in self._choosers:
+            await self._try_choice(client)
+        return f"{words}; interface: tools"
+
+    async def _try_tools(self, client: LLMClient) -> str:
+        """Settles on tools, or raises and leaves the interface as it was."""
+        asked, self.interface = self.interface, "tools"  # the request's context length follows it
+        try:
+            words, flaw = await check_model(client, with_tools=True, with_screen=self._options.screenshots)
+            if flaw and (asked == "auto" or not self.may_fall_back):
+                raise ToolsUnsupported(str(flaw))
+        except BaseException:  # also when it is cancelled
+            self.interface = asked
+            raise
+        return words
+
+    async def _try_choice(self, client: LLMClient) -> str:
+        words, flaw = await check_model(client, with_tools=False, with_screen=self._options.screenshots)
+        if flaw and not self.may_fall_back:
+            raise flaw
+        return words
 
 
-def _make_backend(config: ModelConfig, prompt_tokens: int) -> Backend:
+def _make_backend(config: ModelConfig, longest_prompt: Callable[[], int]) -> Backend:
     if config.provider == "ollama":
         from .backends.ollama import OllamaBackend
 
-        # A prompt is doubled when the planner is stuck, and its tokens are only estimated.
-        return OllamaBackend(config, 4 * prompt_tokens)
+        return OllamaBackend(config, longest_prompt)
     if config.provider == "openai":
         from .backends.openai import OpenAIBackend
 
@@ -106,8 +145,3 @@ def _make_backend(config: ModelConfig, prompt_tokens: int) -> Backend:
     from .backends.anthropic import AnthropicBackend
 
     return AnthropicBackend(config)
-
-
-def _blank_screen() -> str:
-    Image.new("RGB", (160, 144), "white").save(png := io.BytesIO(), "PNG")
-    return b64encode(png.getvalue()).decode()

@@ -46,7 +46,9 @@ class Usage(BaseModel):
             self.reply_tokens += call.reply_tokens
         elif call.reply is not None:
             texts = (*(message["content"] for message in call.messages), call.thinking or "", call.reply)
-            self.estimated_tokens += 1 + int(sum(map(len, texts)) / CHARACTERS_A_TOKEN)
+            arguments = sum(len(one["arguments"]) for one in call.tool_calls)
+            length = call.earlier_characters + sum(map(len, texts)) + arguments
+            self.estimated_tokens += 1 + int(length / CHARACTERS_A_TOKEN)
 
 
 class UsageTracker:

@@ -7,12 +7,18 @@
 
 A fault is None for a good reply, a name in `Server._completion` or `Server.errors`, a `Refusal`, a `Text`,
 "hang", "hang up", "not a completion", or a function of no arguments that returns one of these.
+
+A stand-in refuses tools unless it is made with `tools=True`. Then a good reply to a request with tools is
+what `respond` gives for it, and a fault may also be `Calls`.
 """
 
+import hashlib
 import json
+import re
 import threading
 from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 MODEL = "tiny:latest"
@@ -40,23 +46,37 @@ class Text:
     text: str
 
 
+class Calls(tuple):
+    """A reply with tool calls, each a name and its arguments. Text for arguments is sent as it is."""
+
+    def __new__(cls, *calls):
+        return super().__new__(cls, calls)
+
+
+def act(*commands):
+    return "act", {"commands": list(commands), "reason": "why not"}
+
+
 @dataclass(frozen=True)
 class Completion:
     text: str
     cut_off: bool = False
     thinking: str | None = None
+    calls: tuple = ()
 
 
 class Server:
     """What all stand-ins share.
 
-    `requests` and `keys` have an entry for each call for a completion, refused or not. `faults` are used up
+    `requests` and `keys` have an entry for each call for a completion, refused or not, except those that
+    are refused for their tools. `faults` are used up
     by the calls that the protocol allows, and `always` is the fault of every such call after them.
     `choose` picks from the labels on offer. With a `key`, any other is refused.
     """
 
     provider = variable = chat_path = ""
     base_path, default_model = "", MODEL
+    no_tools = Refusal(400, "this model does not support tools")
     errors = {  # noqa: RUF012
         "400": Refusal(400, "this account may not use this model"),
         "401": Refusal(401, "the key is not valid"),
@@ -66,10 +86,11 @@ class Server:
         "503": Refusal(503, "the server is busy"),
     }
 
-    def __init__(self, model=None, *, port=0, thinks=False, key=None):
+    def __init__(self, model=None, *, port=0, thinks=False, key=None, tools=False):
         self.model, self.server_port, self.thinks, self.key = model or self.default_model, port, thinks, key
         self.faults, self.always, self.requests, self.keys = [], None, [], []
         self.choose, self.reports_usage = min, True
+        self.has_tools, self.respond = tools, lambda request: Calls(act("press b"))
         self.released, self._http = threading.Event(), None
         self.start()
 
@@ -116,6 +137,8 @@ class Server:
         """A Refusal, the body of a 200, or None to hang up."""
         if path != self.base_path + self.chat_path:
             return Refusal(404, "", body="404 page not found")
+        if request.get("tools") and not self.has_tools:
+            return self.no_tools
         self.requests.append(request)
         self.keys.append(sent := headers["Authorization"] or headers["x-api-key"])
         if self.key and sent not in (self.key, f"Bearer {self.key}"):
@@ -148,6 +171,9 @@ class Server:
         return self.body(completion, request)
 
     def _completion(self, fault, request, key):
+        if request.get("tools"):
+            fault = fault or self.respond(request)
+            return Completion("", calls=fault) if isinstance(fault, Calls) else _WITHOUT_CALLS[fault]
         fields = (self.schema(request) or {}).get("properties")
         labels = fields["choice"]["enum"] if fields else _labels_in_prompt(request["messages"])
         reply = {"choice": self.choose(labels), "reason": "why not"}
@@ -178,6 +204,17 @@ class Server:
         return request.get("max_completion_tokens") or request.get("max_tokens") or float("inf")
 
 
+_WITHOUT_CALLS = {
+    "empty": Completion(""),
+    "not JSON": Completion("I would go north."),
+    "cut off": Completion("", True, calls=Calls(act("press a"))),
+}
+
+
+def _call_id(request, number):
+    return f"call_{len(request['messages'])}_{number}"
+
+
 def _labels_in_prompt(messages):
     """Without a schema, a model has only the menu to go by."""
     content = next(message["content"] for message in messages if message["role"] == "user")
@@ -193,7 +230,8 @@ class OllamaServer(Server):
 
     def __init__(self, model=None, **options):
         super().__init__(model, **options)
-        self.capabilities = ["completion"] + ["thinking"] * self.thinks
+        self.capabilities = ["completion"] + ["thinking"] * self.thinks + ["tools"] * self.has_tools
+        self.facts = {}
 
     def answer(self, path, headers, request):
         if path == "/api/tags":
@@ -202,7 +240,11 @@ class OllamaServer(Server):
             return super().answer(path, headers, request)
         if request["model"] != self.model:
             return Refusal(404, f"model '{request['model']}' not found")
-        return {"model_info": {}, "details": {"family": self.family}, "capabilities": self.capabilities}
+        return {
+            "model_info": self.facts,
+            "details": {"family": self.family},
+            "capabilities": self.capabilities,
+        }
 
     def objection(self, request, headers):
         if request.get("think") and "thinking" not in self.capabilities:
@@ -221,6 +263,12 @@ class OllamaServer(Server):
     def body(self, completion, request):
         message = {"role": "assistant", "content": completion.text}
         message |= {"thinking": completion.thinking} if completion.thinking else {}
+        calls = [{"function": {"name": name, "arguments": arguments}} for name, arguments in completion.calls]
+        if broken := [arguments for _, arguments in completion.calls if isinstance(arguments, str)]:
+            return Refusal(
+                500, f"error parsing tool call: raw='{broken[0]}', err=unexpected end of JSON input"
+            )
+        message |= {"tool_calls": calls} if calls else {}
         usage = {"prompt_eval_count": PROMPT_TOKENS, "eval_count": REPLY_TOKENS} if self.reports_usage else {}
         ending = {"done": True, "done_reason": "length" if completion.cut_off else "stop"}
         return {"model": self.model, "message": message, **ending, **usage}
@@ -256,13 +304,14 @@ class OpenAIServer(Server):
         ),
     }
 
+    no_tools = Refusal(500, "tools param requires --jinja flag")
     context = float("inf")  # tokens; vLLM and OpenRouter refuse a reply limit that does not fit in it
 
     def objection(self, request, headers):
         if self.context < (limit := self.reply_limit(request)) < float("inf"):
             words = f"This model's maximum context length is {self.context} tokens. However, you requested"
             return Refusal(400, f"{words} {limit + PROMPT_TOKENS} tokens.")
-        return None
+        return _unanswered_calls(request["messages"])
 
     def schema(self, request):
         return request.get("response_format", {}).get("json_schema", {}).get("schema")
@@ -273,7 +322,14 @@ class OpenAIServer(Server):
     def body(self, completion, request):
         message = {"role": "assistant", "content": completion.text}
         message |= {"reasoning_content": completion.thinking} if completion.thinking else {}
-        choice = {"index": 0, "message": message, "finish_reason": "length" if completion.cut_off else "stop"}
+        for number, (name, arguments) in enumerate(completion.calls):
+            text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+            call = {"id": _call_id(request, number), "type": "function"}
+            message.setdefault("tool_calls", []).append(
+                call | {"function": {"name": name, "arguments": text}}
+            )
+        ending = "length" if completion.cut_off else "tool_calls" if completion.calls else "stop"
+        choice = {"index": 0, "message": message, "finish_reason": ending}
         counts = {"prompt_tokens": PROMPT_TOKENS, "completion_tokens": REPLY_TOKENS}
         usage = {"usage": counts | {"total_tokens": sum(counts.values())}} if self.reports_usage else {}
         head = {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": self.model}
@@ -284,8 +340,24 @@ class OpenAIServer(Server):
         return {"error": {"message": refusal.message, "type": kind, "param": None, "code": refusal.kind}}
 
 
+def _unanswered_calls(messages):
+    """OpenAI's rule that each call's result follows it at once, and that its name and arguments are valid."""
+    waiting = []
+    for message in [*messages, {"role": "user"}]:
+        if message["role"] == "tool" and message["tool_call_id"] in waiting:
+            waiting.remove(message["tool_call_id"])
+        elif waiting or message["role"] == "tool":
+            return Refusal(400, "An assistant message with 'tool_calls' must be followed by tool messages.")
+        for call in message.get("tool_calls", ()):
+            waiting.append(call["id"])
+            json.loads(call["function"]["arguments"])
+            if not re.fullmatch("[a-zA-Z0-9_-]+", call["function"]["name"]):
+                return Refusal(400, "Invalid 'function.name': string does not match pattern.")
+    return None
+
+
 _OPENAI_FIELDS = {"model", "messages", "stream", "response_format", "temperature", "top_p"}
-_OPENAI_FIELDS |= {"max_tokens", "max_completion_tokens", "reasoning_effort"}
+_OPENAI_FIELDS |= {"max_tokens", "max_completion_tokens", "reasoning_effort", "tools", "tool_choice"}
 
 
 class Gpt5Server(OpenAIServer):
@@ -307,7 +379,7 @@ class Gpt5Server(OpenAIServer):
             words = f"'reasoning_effort' does not support '{effort}' with this model."
             words += " Supported values are: 'minimal', 'low', 'medium', and 'high'."
             return Refusal(400, f"Unsupported value: {words}", "unsupported_value")
-        return None
+        return _unanswered_calls(request["messages"])
 
     def is_thinking(self, request):
         return True
@@ -320,6 +392,7 @@ class GeminiServer(OpenAIServer):
     """Gemini's compatible endpoint. It refuses fields that it does not know, and wraps errors in a list."""
 
     base_path, default_model = "/v1beta/openai", "gemini-2.5-flash"
+    signed = {"google": {"thought_signature": "c2ln"}}  # noqa: RUF012
     errors = Server.errors | {
         "401": Refusal(400, "API key not valid. Please pass a valid API key."),
         "429": Refusal(429, "Resource has been exhausted (e.g. check quota)."),
@@ -342,11 +415,16 @@ class GeminiServer(OpenAIServer):
         lines = [
             f'Invalid JSON payload received. Unknown name "{one}": Cannot find field.' for one in unknown
         ]
-        return Refusal(400, "\n".join(lines)) if lines else None
+        for message in request["messages"]:
+            if "tool_calls" in message and message["tool_calls"][0].get("extra_content") != self.signed:
+                lines.append("Function call is missing a thought_signature in functionCall parts.")
+        return Refusal(400, "\n".join(lines)) if lines else _unanswered_calls(request["messages"])
 
     def body(self, completion, request):
         body = super().body(completion, request)
         del body["id"]
+        for call in body["choices"][0]["message"].get("tool_calls", ())[:1]:
+            call["extra_content"] = self.signed
         return body
 
     def error_body(self, refusal):
@@ -369,7 +447,7 @@ class AnthropicServer(Server):
     }
     _FIELDS = frozenset(
         ("model", "messages", "system", "max_tokens", "temperature", "thinking", "output_config", "stream")
-    )
+    ) | {"tools", "tool_choice"}
 
     def objection(self, request, headers):
         budget, temperature = request.get("thinking", {}).get("budget_tokens"), request.get("temperature", 1)
@@ -393,7 +471,35 @@ class AnthropicServer(Server):
                 one["role"] == "system" for one in request["messages"]
             ),
         }
+        rules |= self._rules_of_tools(request) if request.get("tools") else {}
         return next((Refusal(400, words) for words, broken in rules.items() if broken), None)
+
+    def _rules_of_tools(self, request):
+        messages = request["messages"]
+
+        def ids(message, kind, name):
+            return [block[name] for block in message["content"] if block["type"] == kind]
+
+        return {
+            "`tool_use` ids were found without `tool_result` blocks immediately after": any(
+                ids(one, "tool_use", "id") != ids(after, "tool_result", "tool_use_id")
+                for one, after in pairwise(messages)
+            ),
+            "Invalid `signature` in `thinking` block. The block is bound to a different conversation": any(
+                one["content"][0] != self._thinking_block(THOUGHTS, messages[:number])
+                for number, one in enumerate(messages)
+                if self.is_thinking(request) and ids(one, "tool_use", "id")
+            ),
+            "A maximum of 4 blocks with cache_control may be provided.": (
+                json.dumps(request).count('"cache_control"') > 4
+            ),
+        }
+
+    @staticmethod
+    def _thinking_block(thinking, earlier):
+        """Its signature binds it to the messages before it, as the newest models' do."""
+        signature = hashlib.sha256(json.dumps(without_cache_markers(earlier)).encode()).hexdigest()
+        return {"type": "thinking", "thinking": thinking, "signature": signature}
 
     def schema(self, request):
         return request.get("output_config", {}).get("format", {}).get("schema")
@@ -402,18 +508,28 @@ class AnthropicServer(Server):
         return request.get("thinking", {}).get("type") in ("enabled", "adaptive")
 
     def body(self, completion, request):
-        thoughts = {"type": "thinking", "thinking": completion.thinking, "signature": "c2ln"}
-        blocks = [thoughts] * bool(completion.thinking)
+        blocks = [self._thinking_block(completion.thinking, request["messages"])] * bool(completion.thinking)
         blocks += [{"type": "text", "text": completion.text}] * bool(completion.text)
+        blocks += [
+            {"type": "tool_use", "id": _call_id(request, number), "name": name, "input": arguments}
+            for number, (name, arguments) in enumerate(completion.calls)
+        ]
         counts = {"input_tokens": PROMPT_TOKENS, "output_tokens": REPLY_TOKENS}
         usage = {"usage": counts} if self.reports_usage else {}
         head = {"id": "msg_1", "type": "message", "role": "assistant", "model": self.model}
-        ending = {"stop_reason": "max_tokens" if completion.cut_off else "end_turn", "stop_sequence": None}
+        why = "max_tokens" if completion.cut_off else "tool_use" if completion.calls else "end_turn"
+        ending = {"stop_reason": why, "stop_sequence": None}
         return {**head, "content": blocks, **ending, **usage}
 
     def error_body(self, refusal):
         kind = refusal.kind or ("api_error" if refusal.status >= 500 else "invalid_request_error")
         return {"type": "error", "error": {"type": kind, "message": refusal.message}}
+
+
+def without_cache_markers(value):
+    if isinstance(value, dict):
+        return {name: without_cache_markers(value[name]) for name in sorted(value) if name != "cache_control"}
+    return list(map(without_cache_markers, value)) if isinstance(value, list) else value
 
 
 class _Handler(BaseHTTPRequestHandler):

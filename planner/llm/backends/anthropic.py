@@ -40,6 +40,9 @@ class AnthropicBackend(SDKBackend):
     def settings(self, request: Request, model: Model, refused: Set[str]) -> dict[str, Any]:
         config = self.config
         settings: dict[str, Any] = {"extra_body": dict(config.extra)}
+        if request.tools:
+            # Markers on blocks, since gateways may not know the newer one for a whole request.
+            settings |= {"anthropic_cache_instructions": True, "anthropic_cache_messages": True}
         if "max_tokens" not in refused:
             settings["max_tokens"] = self.reply_tokens
         if config.thinking != "auto":

@@ -7,36 +7,49 @@ import ssl
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import httpx
 
 from ..config import ModelConfig
 from ..errors import ServerError
 
-TEMPERATURE = 0.3
+TEMPERATURE, WARMING, WARMEST = 0.3, 0.25, 1.0
 CUT_OFF = "the reply was cut off"
 MAX_ERROR_CHARACTERS = 500
 SHORTEST_SECRET = 8  # local servers are given keys such as "x", and hiding those would garble replies
 _KEY_HEADERS = ("authorization", "x-api-key")
+_TOOL_WORDS = re.compile(r"\btools\b|\btool.(choice|use|call)|function.call", re.IGNORECASE)
 _PLAIN_HEADER = re.compile(
     "host|connection|user-agent|(accept|content|x-stainless).*|anthropic-(version|beta)"
 )
 
+# It has a `role` and text as `content`. A user's may have an `image`; an assistant's `tool_calls`, `thinking`
+# and `parts`; and a tool's has the `tool_call_id` and the `name` of the call that it answers.
+Message: TypeAlias = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Request:
-    """A chat to complete with JSON of a schema."""
+    """A chat to complete with JSON of a schema, or else with calls of `tools`."""
 
-    messages: Sequence[dict[str, str]]
+    messages: Sequence[Message]
     schema: dict[str, Any]
     seed: int
     image: str | None = None  # a PNG in base64, which goes with the first user message
     temperature: float = TEMPERATURE  # unless the user set one, or the model takes none
+    tools: Sequence[dict[str, Any]] = ()  # each with `name`, `description` and `parameters`
+
+    @property
+    def messages_with_image(self) -> list[Message]:
+        messages = list(self.messages)
+        if self.image:
+            messages[self.prompt_length - 1] = messages[self.prompt_length - 1] | {"image": self.image}
+        return messages
 
     @property
     def prompt_length(self) -> int:
-        """How many messages the prompt has. Any after them are rejected replies, and the reasons."""
+        """How many messages a choice's prompt has. Any after them are rejected replies, and the reasons."""
         roles = [message["role"] for message in self.messages]
         return roles.index("assistant") if "assistant" in roles else len(roles)
 
@@ -52,6 +65,9 @@ class Completion:
     reply_tokens: int | None = None
     cost: float | None = None  # US dollars, at the provider's list price
     settings: dict[str, Any] = field(default_factory=dict)  # as they were sent
+    tool_calls: Sequence[dict[str, str]] = ()  # this and the next two are as in `ModelCall`
+    parts: Sequence[dict[str, Any]] = ()
+    cached_tokens: int | None = None
 
 
 class Backend(Protocol):
@@ -60,6 +76,17 @@ class Backend(Protocol):
     async def generate(self, request: Request) -> Completion:
         """One attempt, or a ServerError. The caller limits its time by cancelling it."""
         ...
+
+
+def temperature_after(setbacks: int) -> float:
+    """Each setback makes the same answer again less likely."""
+    return min(TEMPERATURE + WARMING * setbacks, WARMEST)
+
+
+def refuses_tools(request: Request, status: int, words: str) -> bool:
+    """Whether an HTTP error says that the server takes no tools. After a tool call, it is known to."""
+    is_first = bool(request.tools) and not any("tool_calls" in message for message in request.messages)
+    return is_first and status in (400, 404, 422, 500, 501) and _TOOL_WORDS.search(words) is not None
 
 
 def http_error(status: int, words: str, retry_after: float | None = None, spent: bool = False) -> ServerError:

@@ -1,5 +1,6 @@
 """Any server with OpenAI's chat completions API: OpenAI, Gemini, OpenRouter, llama.cpp, vLLM and others."""
 
+import json
 from collections.abc import Set
 from typing import Any
 
@@ -98,6 +99,12 @@ class _ChatModel(OpenAIChatModel):
         for choice in body["choices"] or ():
             choice["index"] = choice.get("index") or 0
             choice["message"] = choice.get("message") or {"role": "assistant"}  # a filter withheld it
+            for call in choice["message"].get("tool_calls") or ():
+                function = call.get("function") or {}
+                arguments = function.get("arguments") or ""
+                text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+                call["id"], call["type"] = call.get("id") or "", "function"
+                call["function"] = {"name": function.get("name") or "", "arguments": text}
         counts = [(body["usage"] or {}).get(name) for name in ("prompt_tokens", "completion_tokens")]
         if all(isinstance(count, int) for count in counts):
             body["usage"]["total_tokens"] = body["usage"].get("total_tokens") or sum(filter(None, counts))

@@ -2,8 +2,7 @@
 
 import json
 import re
-from base64 import b64decode
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from typing import Any
 
 import genai_prices
@@ -12,16 +11,18 @@ from pydantic_ai import exceptions, messages
 from pydantic_ai.direct import model_request
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.tools import ToolDefinition
 
 from ..config import ModelConfig
-from ..errors import ServerError
-from .base import CUT_OFF, Completion, Request, connection_options, http_error, set_key_headers
+from ..errors import ServerError, ToolsUnsupported
+from .base import CUT_OFF, Completion, Request, connection_options, http_error, refuses_tools, set_key_headers
+from .history import history, outline
 
 # Thinking counts against the limit, and only what is used is paid for.
 REPLY_TOKENS, HIGH_REPLY_TOKENS = 16_384, 32_768
 NO_KEY = "none"  # the SDKs want one; its header is taken out again
 SDK_TIMEOUT = 7200.0  # seconds; the caller's own limit comes first
-_CONTENT = ("model", "messages", "system", "seed", "stream", "response_format")
+_CONTENT = ("model", "messages", "system", "seed", "stream", "response_format", "tools", "tool_choice")
 # llama.cpp's words for a reply that it cannot parse. The same seed would only bring the same again.
 _UNPARSED = re.compile("output that does not match the expected|Failed to parse input at pos")
 
@@ -76,6 +77,8 @@ class SDKBackend:
                     if field in sent.keys() - refused and any(name in words.lower() for name in names)
                 )
                 if error.status_code not in (400, 422) or (field := next(named, None)) is None:
+                    if refuses_tools(request, error.status_code, words):
+                        raise ToolsUnsupported(f"the server answered {error.status_code}: {words}") from None
                     raise self._server_error(error, words) from None
                 refused |= {field}
             except exceptions.ModelConnectionError as error:
@@ -113,13 +116,23 @@ class SDKBackend:
         options = connection_options(self.config)
         async with httpx2.AsyncClient(event_hooks={"request": [on_request]}, **options) as http:
             model = self.connect(http, refused)
-            schema = self.schema(request, model, refused)
+            schema = None if request.tools else self.schema(request, model, refused)
             settings: Any = self.settings(request, model, refused)
+            tools = [
+                ToolDefinition(
+                    name=tool["name"],
+                    description=tool["description"],
+                    parameters_json_schema=tool["parameters"],
+                    strict=False,  # not every server knows the field, and the tools check their arguments
+                )
+                for tool in request.tools
+            ]
             parameters = ModelRequestParameters(
-                output_mode="native" if schema else "text", output_object=schema
+                function_tools=tools, output_mode="native" if schema else "text", output_object=schema
             )
+            chat = list(history(request, model.system))
             return await model_request(
-                model, list(_history(request)), model_settings=settings, model_request_parameters=parameters
+                model, chat, model_settings=settings, model_request_parameters=parameters
             )
 
     def _completion(self, response: messages.ModelResponse, sent: dict[str, Any]) -> Completion:
@@ -131,7 +144,7 @@ class SDKBackend:
         output = settings.pop("output_config", {})
         if effort := output.get("effort"):
             settings["effort"] = effort
-        if "response_format" not in sent and "format" not in output:
+        if sent.keys().isdisjoint(("response_format", "tools")) and "format" not in output:
             settings["schema"] = False
         return Completion(
             response.text or "",
@@ -141,6 +154,12 @@ class SDKBackend:
             usage.output_tokens if measured else None,
             self._list_price(response) if measured else None,
             settings,
+            [
+                {"id": call.tool_call_id, "name": call.tool_name, "arguments": _as_text(call.args)}
+                for call in response.tool_calls
+            ],
+            outline(response) if response.tool_calls else (),
+            usage.cache_read_tokens if measured else None,
         )
 
     def _list_price(self, response: messages.ModelResponse) -> float | None:
@@ -153,21 +172,9 @@ class SDKBackend:
         return float(price.total_price)
 
 
-def _history(request: Request) -> Iterator[messages.ModelMessage]:
-    parts: list[messages.ModelRequestPart] = []
-    for number, message in enumerate(request.messages, 1):
-        text = message["content"]
-        if message["role"] == "system":
-            parts.append(messages.SystemPromptPart(text))
-        elif message["role"] == "assistant":
-            yield messages.ModelResponse([messages.TextPart(text)])
-        else:
-            image = request.image if number == request.prompt_length else None
-            content = (
-                [text, messages.BinaryContent(b64decode(image), media_type="image/png")] if image else text
-            )
-            yield messages.ModelRequest([*parts, messages.UserPromptPart(content)])
-            parts = []
+def _as_text(arguments: object) -> str:
+    """Text stays as it came, since it may not be JSON."""
+    return arguments if isinstance(arguments, str) else json.dumps(arguments or {}, ensure_ascii=False)
 
 
 def _words(body: object) -> str:
