@@ -1,6 +1,7 @@
 """Models in whole runs of the bundled game, against stand-ins for their servers."""
 
 import json
+import re
 import subprocess
 import threading
 import time
@@ -17,7 +18,7 @@ from support.run_checks import (
     summary_of,
     wait_until,
 )
-from support.servers import AnthropicServer, GeminiServer, OllamaServer, OpenAIServer, Refusal
+from support.servers import AnthropicServer, Calls, GeminiServer, OllamaServer, OpenAIServer, Refusal, act
 from tallgrass.experiments.api import Settings, play
 from tallgrass.experiments.baselines.flat import play_flat
 from tallgrass.experiments.run import checkpoints
@@ -251,6 +252,63 @@ def test_a_replay_presses_the_same_buttons_and_stops_where_its_recording_ends(co
     assert inputs_of(RUN) == inputs_of(unbroken)
     status, out, _ = command("resume", RUN, "--max-frames", 10 * FRAMES)
     assert (status, "never saw this prompt" in out, choosers(RUN)) == (1, True, {"planner"})
+
+
+def interface_of(run):
+    return json.loads((run / "run.json").read_text())["interface"]
+
+
+def test_a_run_with_tools_resumes_and_replays_as_an_unbroken_one(command, serve, monkeypatch):
+    def respond(request):
+        if request["messages"][-1].get("tool_name") == "lookup":
+            return Calls(act("press down left" if request["options"]["seed"] % 2 else "press up right"))
+        return Calls(("note", {"text": "Still here."}), ("lookup", {"query": "places"}))
+
+    monkeypatch.setattr(checkpoints, "NEAR_BUDGET", FRAMES // 3)
+    server, whole, again = serve(tools=True), Path("whole"), Path("again")
+    server.respond = respond
+    _, out, _ = command("play", "--planner", server.spec, *SHORT, "--out", whole)
+    assert (interface_of(whole), re.search("interface +tools", out) is not None) == ("tools", True)
+    assert summary_of(whole)["tool_calls"]["act"] > 3
+
+    server.faults = [None] * (len(server.requests) - 1) + ["401"]
+    command("play", "--planner", server.spec, *SHORT, "--out", RUN)
+    assert summary_of(RUN)["stopped_by"] == "server"
+    command("resume", RUN)
+    assert events_of(RUN, "resumed")[0]["frame"] > 0
+    assert [call["id"] for call in events_of(RUN, "model_call")] == [
+        call["id"] for call in events_of(whole, "model_call")
+    ]
+    server.die()
+    command("play", "--planner", f"replay:{RUN}", *SHORT, "--out", again)
+    assert inputs_of(RUN) == inputs_of(again) == inputs_of(whole)
+    assert interface_of(again) == "tools"
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_a_run_that_had_the_menu_keeps_it(command, serve, unbroken, is_older):
+    server = serve()
+    server.faults = [None] * 3 + ["401"]
+    command("play", "--planner", server.spec, *SHORT, "--out", RUN)
+    if is_older:
+        manifest = json.loads((RUN / "run.json").read_text())
+        del manifest["interface"], manifest["settings"]["interface"]
+        (RUN / "run.json").write_text(json.dumps(manifest))
+    serve(tools=True)
+    command("resume", RUN)
+    assert (interface_of(RUN), inputs_of(RUN)) == ("menu", inputs_of(unbroken))
+
+
+def test_tools_for_a_model_without_them_is_status_2(command, serve, tmp_path):
+    status, _, err = command("play", "--planner", serve(OpenAIServer).spec, "--interface", "tools")
+    assert (status, "requires --jinja" in err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+@pytest.mark.parametrize("line", ["quiz --limit 1 --planner", "doctor --executor astar --advisor"])
+def test_the_quiz_and_the_advisor_get_no_tools(command, serve, line):
+    server = serve(tools=True)
+    assert command(*line.split(), server.spec)[0] == 0
+    assert not any(request.get("tools") for request in server.requests)
 
 
 def test_a_server_that_is_lost_in_a_quiz_gives_no_score(command, serve):

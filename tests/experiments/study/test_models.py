@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import threading
 
 import pytest
@@ -133,6 +134,23 @@ def test_one_study_compares_servers_and_shows_their_tokens_and_cost(bench, serve
     assert re.search(r"&lt;b&gt;tiny(<td>[\d,.]+)+<td>unknown<td>unknown", report)
     files = [path for path in bench.out.rglob("*") if path.is_file()]
     assert [path for path in files if key.encode() in path.read_bytes()] == []
+
+
+@pytest.mark.parametrize(("had_tools", "is_older"), [(True, False), (False, False), (False, True)])
+def test_an_arm_keeps_the_interface_that_it_began_with(
+    bench, serve, no_workers, no_report, had_tools, is_older
+):
+    study = Study("", [0, 1], SHORT | {"planner": serve(tools=had_tools).spec, "max_calls": 1})
+    run_study(study, bench.out)
+    shutil.rmtree(bench.out / "runs/00-base-seed1")
+    if is_older:
+        manifest = json.loads((bench.out / "study.json").read_text())
+        del manifest["interfaces"]
+        (bench.out / "study.json").write_text(json.dumps(manifest))
+    server = serve(tools=True)
+    assert run_study(study, bench.out).played == 1
+    assert [row["planner_interface"] for row in bench.rows()] == ["tools" if had_tools else "menu"] * 2
+    assert [bool(request.get("tools")) for request in server.requests] == [had_tools] * 2
 
 
 def test_a_study_from_before_runs_recorded_their_models_still_opens(bench, serve, no_workers, no_report):

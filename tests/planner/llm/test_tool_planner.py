@@ -84,7 +84,7 @@ def test_each_protocol_gets_back_its_calls_signatures_and_results(model, kind):
     assert [call.error for call in world.logged(ModelCall)] == [None] * 4
     assert [call.refused for call in world.logged(ToolCalled)[:5]] == [False] * 4 + [True]
     assert [note.text for note in runner.journal.notes] == [NOTE[1]["text"]]
-    sent = json.dumps(server.requests[2]["messages"])
+    sent = json.dumps(server.requests[-2]["messages"])
     assert sent.index("1. go to Town: done") < sent.index("Noted.") < sent.index("Only the first `act`")
     for one, after in pairwise(map(without_cache_markers, server.requests)):
         assert after["messages"][: len(one["messages"])] == one["messages"]
@@ -210,10 +210,11 @@ def test_without_a_journal_no_earlier_turn_is_kept(model):
 
 def test_a_run_that_is_restored_at_every_step_sends_the_same_requests(model):
     server, options = model(OllamaServer), {"latency": 30, "context_tokens": 4000}
-    play(server.spec, 15, **options)
+    server.respond = lambda request: Calls(*pacing(request), ("note", {"text": "word " * 180}))
+    play(server.spec, 6, **options)
     unbroken, server.requests, world = server.requests, [], World()
     runner = direct(world, server.spec, **options)
-    while len(world.logged(PlanChosen)) < 15:
+    while len(world.logged(PlanChosen)) < 6:
         world.play(runner, 20)
         state = json.dumps(runner.state())
         runner.close()
@@ -246,7 +247,7 @@ def test_a_replay_takes_the_recorded_interface_and_needs_no_server(model, tmp_pa
     assert [one.label for _, one in again.chosen] == [one.label for _, one in world.chosen]
     assert (replayed.usage.tokens, replayed.decisions["fallback"]) == (runner.usage.tokens, 2)
     with pytest.raises(BadReply, match="never saw this prompt"):
-        play(f"replay:{tmp_path}", 15)
+        play(f"replay:{tmp_path}", 1, seed=1)
 
 
 @pytest.mark.parametrize("kind", PROTOCOLS)
