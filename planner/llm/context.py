@@ -16,7 +16,7 @@ _FRAMING = 300  # characters of headings and roles in an opening
 
 
 @dataclass(frozen=True)
-class View:
+class TurnView:
     """What the model is shown of one situation."""
 
     observation: str
@@ -40,7 +40,7 @@ class ContextWindow:
         return characters(messages) <= self.room
 
     def opening(
-        self, view: View, earlier: Sequence[Message] = (), current: Sequence[Message] = ()
+        self, view: TurnView, earlier: Sequence[Message] = (), current: Sequence[Message] = ()
     ) -> Message:
         """The message that stands for the `earlier` turns, and for the `current` one so far."""
         eighth = max(self.room - _FRAMING - IMAGE_CHARACTERS * bool(view.image), 0) // 8

@@ -14,7 +14,7 @@ from ..options.listing import seeded_rng
 from ..tools.toolbox import ActTool, Toolbox, ToolResult
 from .backends.base import Message, Request, temperature_after
 from .client import ATTEMPTS, Client
-from .context import ContextWindow, View
+from .context import ContextWindow, TurnView
 from .errors import BadReply, ModelError
 from .pool import ModelPool
 from .tool_calls import TOOL_DEFINITIONS, ask_for_tool_calls
@@ -34,7 +34,7 @@ class Turn(BaseModel):
     results: tuple[Message, ...]  # of the last reply's calls. The next turn begins with them
 
 
-class Conversation(BaseModel):
+class ChatHistory(BaseModel):
     """The state of an `LLMToolPlanner`. It is replaced whole, so a checkpoint never sees half a turn."""
 
     model_config = ConfigDict(frozen=True)
@@ -44,11 +44,11 @@ class Conversation(BaseModel):
     notes: tuple[ToolCalled, ...] = ()  # of turns that gave no plan. The next plan takes them along
     notes_for: int = 0  # that plan's number
 
-    def before(self, number: int) -> "Conversation":
+    def before(self, number: int) -> "ChatHistory":
         """What led to the plan with this number. A turn whose plan was withdrawn never happened."""
         turns = tuple(turn for turn in self.turns if turn.number < number) or self.replaced
         notes = self.notes if self.notes_for == number else ()
-        return Conversation(turns=turns, notes=notes, notes_for=number)
+        return ChatHistory(turns=turns, notes=notes, notes_for=number)
 
 
 class LLMToolPlanner:
@@ -65,27 +65,27 @@ class LLMToolPlanner:
     ) -> None:
         self._briefing, self._models, self._client = briefing, models, client
         self._window, self._remembers = window, remembers
-        self._conversation = Conversation()
+        self._history = ChatHistory()
 
     def decide(self, situation: Situation) -> Awaitable[Plan]:
-        past = self._conversation = self._conversation.before(situation.plans.count)
+        past = self._history = self._history.before(situation.plans.count)
         toolbox = Toolbox(self._briefing, situation)
         reminders = (f"You noted: {call.note}" for call in past.notes if self._remembers)
         image = b64encode(situation.screen).decode() if situation.screen else None
-        view = View("\n".join([toolbox.observation(), *reminders]), toolbox.recap, image)
+        view = TurnView("\n".join([toolbox.observation(), *reminders]), toolbox.recap, image)
         return self._take_turn(situation, toolbox, view, past)
 
     def observe(self, outcome: Outcome) -> None:
         """Does nothing: the next observation has the plan's report."""
 
     def state(self) -> dict[str, Any]:
-        return self._conversation.model_dump(mode="json", exclude_defaults=True)
+        return self._history.model_dump(mode="json", exclude_defaults=True)
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._conversation = Conversation.model_validate(state)
+        self._history = ChatHistory.model_validate(state)
 
     async def _take_turn(
-        self, situation: Situation, toolbox: Toolbox, view: View, past: Conversation
+        self, situation: Situation, toolbox: Toolbox, view: TurnView, past: ChatHistory
     ) -> Plan:
         calls = list(past.notes)
         with self._models.handling_failure():
@@ -94,11 +94,16 @@ class LLMToolPlanner:
             except ModelError:
                 notes = {call.note: call for call in calls if call.note}
                 waiting = tuple(notes.values())[-MAX_WAITING_NOTES:]
-                self._conversation = past.model_copy(update={"notes": waiting})
+                self._history = past.model_copy(update={"notes": waiting})
                 raise
 
     async def _converse(
-        self, situation: Situation, toolbox: Toolbox, view: View, past: Conversation, calls: list[ToolCalled]
+        self,
+        situation: Situation,
+        toolbox: Toolbox,
+        view: TurnView,
+        past: ChatHistory,
+        calls: list[ToolCalled],
     ) -> Plan:
         """Asks until an `act` is accepted. It adds each tool call to `calls`."""
         window, number = self._window, situation.plans.count
@@ -121,7 +126,7 @@ class LLMToolPlanner:
             if plan := next((answer.plan for answer in answers if answer.plan), None):
                 turn = Turn(number=number, messages=(*messages, *added), results=tuple(results))
                 changes = {"turns": (*turns, turn), "replaced": () if turns else remembered}
-                self._conversation = past.model_copy(update=changes)
+                self._history = past.model_copy(update=changes)
                 return plan.model_copy(update={"calls": tuple(calls)})
             if (left := MAX_REPLIES - replies) <= WARNED_REPLIES:
                 results[-1]["content"] += f"\nReplies left for an `act` that can be done: {left}."
@@ -162,7 +167,7 @@ def _result_message(call: Message, answer: ToolResult) -> Message:
     return {"role": "tool", "tool_call_id": call["id"], "name": call["name"], "content": content}
 
 
-def _observed(results: Sequence[Message], view: View) -> Iterator[Message]:
+def _observed(results: Sequence[Message], view: TurnView) -> Iterator[Message]:
     """The last reply's results, with the observation as that of its `act`."""
     yield from (result | {"content": result["content"] or view.observation} for result in results)
     if view.image:  # most servers take no image in a tool's result
