@@ -18,7 +18,7 @@ from .config import ModelOptions, PlannerOptions
 from .knowledge import load_guide
 from .llm.battle_planner import LLMBattlePlanner
 from .llm.config import COMMANDS, REPLAY, command_file, is_served
-from .llm.context import ContextWindow
+from .llm.context import LEAST_ROOM, ContextWindow
 from .llm.menu_planner import LLMMenuPlanner
 from .llm.model_planner import LLMPlanner
 from .llm.pool import ModelPool
@@ -104,6 +104,10 @@ class PlannerFactory:
             return with_menu
         system = self._prompter.templates.fill("tools.txt", {"goal": briefing.goal})
         window = ContextWindow(system, self._options.context_tokens)
+        if window.room < LEAST_ROOM and self.models.interface != "menu":
+            raise BadInput(
+                "tools.txt leaves too little of the context. Shorten it, or raise --context-tokens."
+            )
         with_tools = LLMToolPlanner(briefing, self.models, client, window, not self._options.no_journal)
         return LLMPlanner(self.models, with_tools, with_menu)
 

@@ -12,6 +12,7 @@ from .transcript import IMAGE_CHARACTERS, characters
 from .usage import CHARACTERS_A_TOKEN
 
 _RETRIES = (ATTEMPTS - 1) * (QUOTED + 200)  # characters that bad replies and their reasons may add
+LEAST_ROOM = 5000  # characters, for an observation and a screenshot
 _FRAMING = 300  # characters of headings and roles in an opening
 
 

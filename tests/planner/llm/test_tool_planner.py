@@ -200,6 +200,12 @@ def test_the_context_is_bounded_within_a_turn_too(model):
         assert "You are in" in json.dumps(request["messages"])
 
 
+def test_a_system_prompt_that_fills_the_context_is_refused(model, tmp_path):
+    (tmp_path / "tools.txt").write_text("Play well. " * 1000)
+    with pytest.raises(BadInput, match="raise --context-tokens"):
+        direct(World(), model().spec, prompts=tmp_path, context_tokens=4000)
+
+
 def test_without_a_journal_no_earlier_turn_is_kept(model):
     server = model(OllamaServer)
     server.faults = [Calls(NOTE)]
