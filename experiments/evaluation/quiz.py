@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, get_args
 
 from pydantic import BaseModel
 
-from ...planner.base import Decision, NoDecision
+from ...planner.base import Decision, NoDecision, Plan
 from ...planner.config import PlannerOptions
 from ...planner.llm.config import ModelConfig, is_served
 from ...planner.llm.errors import BadReply
@@ -99,13 +99,13 @@ def _ask(question: QuizQuestion, factory: PlannerFactory, spec: str, seed: int) 
         decision = None
     seconds = time.perf_counter() - started
     offered = [option.subgoal.key in question.right for option in menu(briefing, situation).values()]
-    right = decision is not None and decision.subgoal.key in question.right
+    right = isinstance(decision, Decision) and decision.subgoal.key in question.right
     return _Answer(
         question.kind, right, decision is not None, statistics.fmean(offered), len(offered), seconds
     )
 
 
-async def _awaited(answer: Awaitable[Decision | None]) -> Decision | None:
+async def _awaited(answer: Awaitable[Decision | Plan | None]) -> Decision | Plan | None:
     return await answer
 
 

@@ -259,7 +259,8 @@ def test_a_replay_takes_the_recorded_interface_and_needs_no_server(model, tmp_pa
 @pytest.mark.parametrize("kind", PROTOCOLS)
 def test_auto_means_tools_if_the_model_can_call_them(serve, kind):
     assert check_planner(serve(kind, tools=True).spec).endswith("interface: tools")
-    assert "interface: menu" in check_planner(spec := serve(kind).spec)
+    spec = serve(kind).spec
+    assert "interface: menu" in check_planner(spec)
     with pytest.raises(BadInput, match=r"tools.*--interface menu"):
         check_planner(spec, ModelOptions(interface="tools"))
 
