@@ -197,6 +197,7 @@ class Addresses:
     GymTrashScript = 0x5DDFC
     GiveFossilToCinnabarLab = 0x61006
     OpenPokemonCenterPC = 0x62516
+    DisplayTownMap_inputLoop = 0x70EC8
     LoadTownMap_Fly_inputLoop = 0x71004
     ViridianGymArrowTilePlayerMovement = 0x74916
     VendingMachineMenu = 0x74EE0

@@ -147,7 +147,9 @@ class RedMenus:
             yield from self._pad.confirm_trade(count)
         return self._reader.bag().get(item, 0) < before
 
-    def use_computer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
+    def use_computer(
+        self, direction: Direction, depositing: bool, what: int | str, count: int
+    ) -> Routine[bool]:
         """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
         pad, before = self._pad, self._reader.snapshot()
         yield from self._walking.interact(direction)

@@ -71,6 +71,8 @@ def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
         (Screen.QUANTITY, [polling, call(at.DisplayChooseQuantityMenu, at.JoypadLowSensitivity)]),
         (Screen.OPTIONS, [polling, call(at.DisplayOptionMenu, at.JoypadLowSensitivity)]),
         (Screen.MENU, [polling, call(at.DisplayNamingScreen, at.JoypadLowSensitivity)]),
+        # The map item's screen waits in the first call of its loop.
+        (Screen.MENU, [inside(at.DisplayTownMap_inputLoop, at.DisplayTownMap_inputLoop + 1)]),
         (
             Screen.TOWN_MAP,
             [
