@@ -60,7 +60,10 @@ def area_leads(journal: Journal, atlas: Atlas) -> dict[str, str]:
 
 
 def thing_leads(journal: Journal, snapshot: Snapshot, atlas: Atlas) -> dict[str, str]:
-    """People who were named, or whose words name an item that was found, since they were last spoken to."""
+    """People to ask again: since the last talk they were named, or an item linked to them was found.
+
+    An item is linked to whoever spoke of it, and to whoever was named in the same speech.
+    """
     leads: dict[str, str] = {}
     for speaker, said in journal.heard.items():
         for thing in _named(said.text, atlas)[1]:
@@ -69,10 +72,12 @@ def thing_leads(journal: Journal, snapshot: Snapshot, atlas: Atlas) -> dict[str,
                 leads[thing] = f"{said.speaker} spoke of them"
     for speaker, said in journal.heard.items():
         named = [item for item in snapshot.bag if mentions(said.text, item)]
-        if named and (last := journal.last(TalkTo(thing=speaker))):
+        for thing in (*_named(said.text, atlas)[1], speaker) if named else ():
+            last = journal.last(TalkTo(thing=thing))
             for item in named:
-                if journal.facts_seen.get(has(item), 0) > last.chapter:
-                    leads[speaker] = f"spoke of {item}, which you now have"
+                if last and journal.facts_seen.get(has(item), 0) > last.chapter:
+                    link = "spoke of" if thing == speaker else f"{said.speaker} spoke of them and of"
+                    leads[thing] = f"{link} {item}, which you now have"
     return leads
 
 

@@ -1,6 +1,6 @@
 """Options: the candidate subgoals of a situation. Start at `listing.py`, which lists them and makes the menu.
 
-`world.py` and `party.py` are the built-in sources, and `custom.py` takes a user's own.
+`world.py`, `party.py` and `trials.py` are the built-in sources, and `custom.py` takes a user's own.
 """
 
 from .custom import OptionSource, option_source, option_sources_of

@@ -10,6 +10,7 @@ from ..base import Briefing, Situation
 from ..wording import describe
 from .option import Option, OptionKind
 from .party import party_options
+from .trials import key_item_options, sample_options
 from .world import answer_options, area_options, deed_options, recalled_options, thing_options
 
 # How many of each kind a menu has room for.
@@ -19,6 +20,7 @@ ROOM = {
     OptionKind.ELSEWHERE: 2,
     OptionKind.EXPLORE: 4,
     OptionKind.RETURN: 2,
+    OptionKind.TRAIN: 3,
     OptionKind.CUSTOM: 4,
 }
 ROOM_FOR_OTHERS = 2
@@ -42,6 +44,13 @@ def list_options(briefing: Briefing, situation: Situation) -> list[Option]:
     options += [
         option
         for source in (thing_options, answer_options, area_options, party_options)
+        for option in source(briefing, situation)
+        if option.subgoal.key not in covered
+    ]
+    covered.update(option.subgoal.key for option in options if option.kind is OptionKind.BUY)
+    options += [
+        option
+        for source in (key_item_options, sample_options)
         for option in source(briefing, situation)
         if option.subgoal.key not in covered
     ]

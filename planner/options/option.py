@@ -16,6 +16,8 @@ class OptionKind(StrEnum):
     ELSEWHERE = "elsewhere"  # someone or something in an area visited before
     EXPLORE = "explore"  # an area not visited yet
     RETURN = "return"  # a neighbouring area visited before
+    KEY_ITEM = "key item"  # tried on something that shuts a way
+    SAMPLE = "sample"  # one of an item that is on sale, in case it opens a way
     HEAL = "heal"
     BUY = "buy"
     TRAIN = "train"

@@ -3,16 +3,31 @@
 from collections.abc import Iterator
 
 from ...bridge.creatures import ItemRole, Move, Rulebook
-from ...bridge.facts import knows
+from ...bridge.facts import has, knows
 from ...bridge.geography import Area, ThingKind
 from ...bridge.mechanics.party_health import strongest
 from ...bridge.mechanics.remedies import carried, free_places, worth_holding
 from ...bridge.snapshot import Snapshot
-from ...bridge.subgoals import Buy, Catch, Deposit, Discard, Heal, Lead, Sell, Subgoal, Train, Use, rested
+from ...bridge.subgoals import (
+    Buy,
+    Catch,
+    Deposit,
+    Discard,
+    Fetch,
+    Heal,
+    Lead,
+    Sell,
+    Store,
+    Subgoal,
+    Train,
+    Use,
+    rested,
+)
 from ..base import Briefing, Situation
 from .option import Option, OptionKind
 
 LEVELS_AT_A_TIME = 2
+LONG_SESSION = 5  # levels
 ENCOUNTER = 60  # the cost, in steps, of meeting one wild creature
 PRESERVE_LUCK = 0.1  # of catching one there, where it cannot be weakened and may run
 STOCK = 5  # of an item that is bought
@@ -44,7 +59,7 @@ def party_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
     """Healing, training, buying, catching, teaching and rearranging, where there is a way to do it."""
     if not situation.snapshot.party:
         return
-    for source in (_care, _purchases, _catches, _lessons, _arrangements):
+    for source in (_care, _drills, _purchases, _catches, _lessons, _arrangements, _storage):
         for kind, subgoal, note in source(briefing, situation):
             if (steps := situation.reach.to_subgoal(subgoal)) is not None:
                 yield Option(kind, subgoal, steps, note)
@@ -54,11 +69,6 @@ def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     snapshot, rulebook = situation.snapshot, briefing.rulebook
     if not all(map(rested, snapshot.party)):
         yield OptionKind.HEAL, Heal(), "free; restores HP and PP"
-    yield (
-        OptionKind.TRAIN,
-        Train(level=snapshot.party[0].level + LEVELS_AT_A_TIME),
-        "by fighting wild creatures",
-    )
     place = strongest(snapshot)
     fighter = snapshot.party[place]
     for item in carried(snapshot.bag, rulebook, *ItemRole):
@@ -73,6 +83,26 @@ def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
             yield OptionKind.USE, use, _IMPROVEMENTS.get(item.role, "")
         elif worth_holding(fighter, item, rulebook):
             yield OptionKind.USE, use, "helps in battle while it is held"
+
+
+def _drills(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    """A short session, a long one among the strongest creatures that are safe, and one to match a winner."""
+    journal, areas, level = situation.journal, briefing.atlas.areas, situation.snapshot.party[0].level
+    yield OptionKind.TRAIN, Train(level=level + LEVELS_AT_A_TIME), "by fighting wild creatures"
+    grounds = sorted(
+        (top, name)
+        for name in briefing.known_areas(journal.areas_seen)
+        if areas[name].wild and not areas[name].preserve
+        if (top := max(one.level for one in areas[name].wild)) <= level
+    )
+    for top, name in reversed(grounds):
+        if situation.reach.to_grass(name) is not None:
+            note = f"wild creatures up to level {top}"
+            yield OptionKind.TRAIN, Train(level=level + LONG_SESSION, area=name), note
+            break
+    winner = next((one.foe_level for one in reversed(journal.recent) if one.foe_level), 0)
+    if winner > level + LEVELS_AT_A_TIME:
+        yield OptionKind.TRAIN, Train(level=winner), "the level of the foe that won"
 
 
 def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
@@ -157,3 +187,25 @@ def _arrangements(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
             if item.bulky and not item.permanent and item.role is not ItemRole.KEY:
                 yield OptionKind.ARRANGE, Discard(item=item.name), "the bag is nearly full"
                 yield OptionKind.ARRANGE, Sell(item=item.name), "the bag is nearly full"
+
+
+def _storage(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
+    """Storing what cannot be thrown away, once that fills half of the bag, and fetching it after setbacks."""
+    now, journal, rulebook = situation.snapshot, situation.journal, briefing.rulebook
+    if briefing.knows_story:
+        return  # the deeds bring few items that are not needed
+    kept = [item for item in carried(now.bag, rulebook, *ItemRole) if item.bulky and item.permanent]
+    if len(kept) > rulebook.bag_size // 2:
+        untaught = {move.name for move in unlearned_abilities(now, rulebook)}
+        spare = [
+            (item.role is ItemRole.KEY, journal.facts_seen.get(has(item.name), 0), item.name)
+            for item in kept
+            if item.role is ItemRole.KEY or (item.teaches and item.teaches not in untaught)
+            if journal.last(Fetch(item=item.name)) is None
+        ]
+        for is_key, _, name in sorted(spare)[:1]:
+            note = "the oldest key item" if is_key else "its move is taught"
+            yield OptionKind.ARRANGE, Store(item=name), note
+    if situation.ladder.setbacks and free_places(now.bag, rulebook) > 0:
+        for item in carried(now.stored_items, rulebook, ItemRole.KEY):
+            yield OptionKind.ARRANGE, Fetch(item=item.name), "it is in storage"

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 
-from ...bridge.facts import beaten, holds
+from ...bridge.creatures import ItemRole
+from ...bridge.facts import beaten, has, holds
 from ...bridge.geography import Atlas, Thing, ThingKind
 from ...bridge.subgoals import CustomSubgoal, GoTo, PickUp, Subgoal, TalkTo
 from ...bridge.validation import check_preconditions
 from ..base import Briefing, Situation
-from ..memory.leads import area_leads, thing_leads
+from ..memory.leads import area_leads, mentions, thing_leads
+from .news import latest_news
 from .option import Option, OptionKind
 
 # Hidden items are not on the screen; healers, shops, storage and boulders have subgoals of their own.
@@ -65,27 +67,52 @@ def recalled_options(
 def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
     """Things to talk to or pick up: all in this area, and some in other visited areas.
 
-    Those elsewhere are listed if they were not tried since the story last moved, if the last try failed, or
-    if a lead points to them.
+    Those elsewhere are listed if they were not tried since the latest news, if the last try failed, or if a
+    lead points to them.
     """
     journal, snapshot, atlas = situation.journal, situation.snapshot, briefing.atlas
     # Names that happen to match would only crowd out the deeds, which say who matters.
-    leads = {} if briefing.knows_story else thing_leads(journal, snapshot, atlas)
+    leads = (
+        {}
+        if briefing.knows_story
+        else thing_leads(journal, snapshot, atlas) | _key_holders(briefing, situation)
+    )
+    news = latest_news(briefing, journal)
     for area in sorted((journal.areas_seen | {snapshot.position.area}) & atlas.areas.keys()):
         here = area == snapshot.position.area
         for thing in atlas.areas[area].things:
-            if thing.kind not in _APPROACHABLE or (steps := situation.reach.to_thing(thing.id)) is None:
+            if thing.kind not in _APPROACHABLE:
                 continue
             subgoal, lead = _approach(thing), leads.get(thing.id, "")
             if not (here or lead) and (last := journal.last(subgoal)):
-                settled = thing.kind is ThingKind.SIGN or last.chapter == journal.chapter
+                settled = thing.kind is ThingKind.SIGN or last.chapter >= news
                 unbeaten = thing.kind is ThingKind.TRAINER and beaten(thing.id) not in snapshot.facts
                 if settled and not last.failed and not unbeaten:
                     continue
+            if (steps := situation.reach.to_thing(thing.id)) is None:
+                continue
             note = lead or ("already beaten" if beaten(thing.id) in snapshot.facts else "")
             yield Option(
                 OptionKind.NEARBY if here else OptionKind.ELSEWHERE, subgoal, steps, note, lead=bool(lead)
             )
+
+
+def _key_holders(briefing: Briefing, situation: Situation) -> dict[str, str]:
+    """Beaten trainers who spoke of a key item that is still missing, and may say more after the battle."""
+    journal, now = situation.journal, situation.snapshot
+    missing = [
+        item.name
+        for item in briefing.rulebook.items.values()
+        if item.role is ItemRole.KEY and has(item.name) not in journal.facts_seen
+    ]
+    return {
+        speaker: f"spoke of {item}"
+        for speaker, said in journal.heard.items()
+        if beaten(speaker) in now.facts
+        for item in missing
+        if mentions(said.text, item)
+        and ((last := journal.last(TalkTo(thing=speaker))) is None or last.tries < 2)
+    }
 
 
 def answer_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...bridge.creatures import ItemRole
 from ...bridge.facts import beaten
+from ...bridge.geography import ThingKind
 from ...bridge.mechanics.grinding import opponents, training_areas
 from ...bridge.mechanics.party_health import strongest
 from ...bridge.outcomes import Cause
@@ -12,6 +13,8 @@ from ...bridge.subgoals import Buy, TalkTo, Use
 from ..base import Situation
 from ..memory.journal import LastTry
 from ..options.option import Option, OptionKind
+from ..options.trials import nearest_sellers
+from .hunches import Hunches
 from .scout import GreedyPlanner, worth_retrying
 from .upkeep.explorer import Pick
 from .upkeep.teaching import worth_teaching
@@ -34,7 +37,7 @@ class Explorer(GreedyPlanner):
     """The default planner. To its base class it adds teaching moves, training on trainers and buying potions.
 
     It also prepares for a gauntlet: a row of battles that one loss undoes, which shows as a done deed that is
-    open again.
+    open again, or a beaten trainer who is ready again.
     """
 
     def _upkeep(self, options: Sequence[Option], situation: Situation) -> Pick | None:
@@ -51,13 +54,13 @@ class Explorer(GreedyPlanner):
                     return Pick(option, f"{move.name} is better than a move that it has.")
         return None
 
-    def _cost(self, option: Option, situation: Situation) -> int:
-        if _undone_by(option, situation):
+    def _cost(self, option: Option, situation: Situation, hunches: Hunches) -> int:
+        if self._undone_by(option, situation):
             return option.steps + self._detour(option, situation)
-        return super()._cost(option, situation)
+        return super()._cost(option, situation, hunches)
 
     def _prepare(self, target: Option, options: Sequence[Option], situation: Situation) -> Pick | None:
-        if loss := _undone_by(target, situation):
+        if loss := self._undone_by(target, situation):
             return self._rematch(loss, options, situation) or self._provision(situation, GAUNTLET)
         last = situation.journal.last(target.subgoal)
         pick = super()._prepare(target, options, situation)
@@ -93,24 +96,35 @@ class Explorer(GreedyPlanner):
             one for one in rulebook.items.values() if one.role is ItemRole.HEAL and one.amount >= enough
         ]
         missing = wanted.potions - sum(snapshot.bag.get(item.name, 0) for item in potions)
+        known = self.briefing.known_areas(situation.journal.areas_seen)
+        sellers = nearest_sellers(self.briefing, situation, known)
         for item in sorted(potions, key=lambda item: item.price):
-            if (count := min(missing, snapshot.money // max(item.price, 1))) < 1:
+            if (count := min(missing, snapshot.money // max(item.price, 1))) < 1 or item.name not in sellers:
                 continue
-            purchase = Buy(item=item.name, count=snapshot.bag.get(item.name, 0) + count)
+            # Left to itself the tree takes the nearest shop, which may be one that was never seen.
+            seller = None if self.briefing.knows_story else sellers[item.name][1]
+            purchase = Buy(item=item.name, count=snapshot.bag.get(item.name, 0) + count, thing=seller)
             steps = situation.reach.to_subgoal(purchase)
             option = Option(OptionKind.BUY, purchase, steps or 0)
             if steps is not None and steps <= wanted.walk and worth_retrying(option, situation):
                 return Pick(option, wanted.reason)
         return None
 
-
-def _undone_by(option: Option, situation: Situation) -> LastTry | None:
-    """The latest loss since this deed was done, if it was."""
-    journal = situation.journal
-    last = journal.last(option.subgoal)
-    if not option.deed or last is None or last.cause is not Cause.DONE or last.subgoal != option.subgoal:
-        return None
-    losses = [
-        one for one in journal.attempts.values() if one.cause is Cause.LOST_BATTLE and one.turn > last.turn
-    ]
-    return max(losses, key=lambda loss: loss.turn, default=None)
+    def _undone_by(self, option: Option, situation: Situation) -> LastTry | None:
+        """The latest loss since this deed was done or this trainer was beaten, if that is open again."""
+        journal, subgoal = situation.journal, option.subgoal
+        thing = self.briefing.atlas.things[subgoal.thing] if isinstance(subgoal, TalkTo) else None
+        unbeaten = (
+            thing and thing.kind is ThingKind.TRAINER and beaten(thing.id) not in situation.snapshot.facts
+        )
+        if not (option.deed or (unbeaten and not self.briefing.knows_story)):
+            return None
+        last = journal.last(subgoal)
+        if last is None or last.cause is not Cause.DONE or last.subgoal != subgoal:
+            return None
+        losses = [
+            one
+            for one in journal.attempts.values()
+            if one.cause is Cause.LOST_BATTLE and one.turn > last.turn
+        ]
+        return max(losses, key=lambda loss: loss.turn, default=None)

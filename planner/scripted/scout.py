@@ -6,14 +6,16 @@ from itertools import chain
 
 from ...bridge.facts import beaten
 from ...bridge.geography import ThingKind
+from ...bridge.mechanics.grinding import training_areas
 from ...bridge.mechanics.party_health import party_health
 from ...bridge.outcomes import Cause
-from ...bridge.subgoals import PickUp, TalkTo, Train
+from ...bridge.subgoals import Fetch, PickUp, TalkTo, Train
 from ..base import Decision, Situation
 from ..journal_planner import JournalPlanner
 from ..memory.journal import LastTry, best_level
 from ..options.listing import list_options
 from ..options.option import Option, OptionKind
+from .hunches import ASKING_AGAIN, Hunches
 from .upkeep.explorer import RULES, Pick
 from .upkeep.nuzlocke import Precautions
 
@@ -22,9 +24,11 @@ SIDE_DEED = 400  # nothing in the backbone or the atlas waits on it
 OFF_BACKBONE = 100_000  # with a backbone, wandering is for when no deed is left
 UNPROMPTED = 60  # nothing that was heard points to it
 SIGN = 40
+SIGNPOST = 700  # a sign out of doors, which seldom does more than name the place
+BEATEN = 1500  # a trainer who has lost
 RECALLED = -1000  # it moved the story in an earlier run
-ASKING_AGAIN = 600  # it was tried before the story last moved
 LEVEL = 250  # for each level to gain before trying again
+LOSS = 400  # the most that those levels cost without a backbone, for each loss in a row
 FAILURE = 1500  # for each failure in a row since the story last moved
 EXHAUSTED = 1_000_000  # it was done, and nothing has changed since
 
@@ -92,12 +96,19 @@ class GreedyPlanner(JournalPlanner):
             OptionKind.ELSEWHERE,
             OptionKind.EXPLORE,
             OptionKind.RETURN,
+            OptionKind.KEY_ITEM,
+            OptionKind.SAMPLE,
             OptionKind.CUSTOM,
         )
-        targets = [option for option in self._one_of_each(options, situation) if option.kind in ways]
+        targets = [
+            option
+            for option in self._one_of_each(options, situation)
+            if option.kind in ways or isinstance(option.subgoal, Fetch)
+        ]
         if not targets:
             return None
-        target = min(targets, key=lambda option: self._cost(option, situation))
+        hunches = Hunches(self.briefing, situation)
+        target = min(targets, key=lambda option: self._cost(option, situation, hunches))
         return self._prepare(target, options, situation) or Pick(target, _reason(target, situation))
 
     def _one_of_each(self, options: Sequence[Option], situation: Situation) -> list[Option]:
@@ -112,18 +123,22 @@ class GreedyPlanner(JournalPlanner):
         chosen = {option.subgoal.until: option for option in deeds}
         return [option for option in options if not option.deed or chosen[option.subgoal.until] is option]
 
-    def _cost(self, option: Option, situation: Situation) -> int:
+    def _cost(self, option: Option, situation: Situation, hunches: Hunches) -> int:
         """The option's steps, plus penalties for its kind and for how earlier tries went."""
         journal = situation.journal
         last = journal.last(option.subgoal)
         if option.kind is OptionKind.RETURN:
             return EXHAUSTED + (last.turn if last else 0)
-        cost = option.steps + self._detour(option, situation)
+        cost = option.steps + self._detour(option, situation) + hunches.trial(option)
         if last is None or last.cause in (Cause.WORN_OUT, Cause.STALE):
             return cost
         if self._lost_battle(option, last, situation):
-            return cost + LEVEL * max(0, _level_to_retry(last) - best_level(situation.snapshot))
-        if last.chapter < journal.chapter:
+            training = LEVEL * max(0, _level_to_retry(last) - best_level(situation.snapshot))
+            # A battle is a surer way forward than asking people again, unless it is lost time after time.
+            return cost + (training if self.briefing.knows_story else min(training, LOSS * last.failures))
+        if not self.briefing.knows_story and (penalty := hunches.retry(option, last)) is not None:
+            return cost + penalty
+        if last.chapter < (journal.chapter if self.briefing.knows_story or last.failed else hunches.news):
             return cost + (0 if option.lead or option.deed else ASKING_AGAIN)
         if option.deed or last.failed:
             # Without feedback, a deed that is still open is known to have failed all the same.
@@ -147,8 +162,9 @@ class GreedyPlanner(JournalPlanner):
         if isinstance(option.subgoal, TalkTo):
             thing = self.briefing.atlas.things[option.subgoal.thing]
             cost += ASKING_AGAIN * bool(option.subgoal.answers)
-            cost += SIGN * (thing.kind is ThingKind.SIGN)
-            cost += ASKING_AGAIN * (beaten(thing.id) in situation.snapshot.facts)
+            if thing.kind is ThingKind.SIGN:
+                cost += SIGNPOST if self.briefing.atlas.areas[thing.position.area].outdoors else SIGN
+            cost += BEATEN * (beaten(thing.id) in situation.snapshot.facts and not option.lead)
         return cost
 
     def _lost_battle(self, option: Option, last: LastTry, situation: Situation) -> bool:
@@ -170,13 +186,28 @@ class GreedyPlanner(JournalPlanner):
         """The preparation for going back to where a battle was lost: train, and then rest."""
         ready = {option.kind: option for option in options if worth_retrying(option, situation)}
         level = _level_to_retry(last)
-        if best_level(situation.snapshot) < level and (drill := ready.get(OptionKind.TRAIN)):
-            drill = Option(OptionKind.TRAIN, Train(level=level), drill.steps)
+        if best_level(situation.snapshot) < level and (drill := self._drill(level, situation)):
             return Pick(drill, f"Level {last.level} was not enough last time.")
         if party_health(situation.snapshot, self.briefing.rulebook) < 0.9 and (
             rest := ready.get(OptionKind.HEAL)
         ):
             return Pick(rest, "A rematch needs a rested party.")
+        return None
+
+    def _drill(self, level: int, situation: Situation) -> Option | None:
+        """Training to this level. Without the backbone, it names the visited area that pays best."""
+        now, atlas, reach = situation.snapshot, self.briefing.atlas, situation.reach
+        grounds: list[str | None] = [None]
+        if not self.briefing.knows_story and not now.limits:
+            unknown = atlas.areas.keys() - self.briefing.known_areas(situation.journal.areas_seen)
+            found = training_areas(now, atlas, self.briefing.rulebook, reach, unknown)
+            grounds = [one.where for one in sorted(found, reverse=True)] or grounds
+        for area in grounds:
+            steps = reach.to_subgoal(drill := Train(level=level, area=area))
+            if steps is not None and worth_retrying(
+                option := Option(OptionKind.TRAIN, drill, steps), situation
+            ):
+                return option
         return None
 
 
@@ -200,6 +231,8 @@ def worth_retrying(option: Option, situation: Situation) -> bool:
 def _reason(target: Option, situation: Situation) -> str:
     if target.note and (target.deed or target.lead):
         return target.note
+    if target.kind in (OptionKind.KEY_ITEM, OptionKind.SAMPLE):
+        return "It may open a way."
     if situation.journal.last(target.subgoal) is None:
         return "It is the nearest thing not tried yet."
     return "Nothing new is near, so it is worth another try."

@@ -112,6 +112,9 @@ class Reach:
 
     to_grass = to_area
 
+    def to_position(self, position):
+        return self.to_area(position.area)
+
     def to_thing(self, thing):
         position = ATLAS.things[thing].position
         steps = self.to_area(position.area)

@@ -11,10 +11,12 @@ from ....bridge.creatures import ItemRole
 from ....bridge.mechanics.party_health import WORN_OUT, party_health, strongest
 from ....bridge.mechanics.remedies import carried, free_places
 from ....bridge.outcomes import Cause
-from ....bridge.subgoals import Buy, Catch, Deposit, Discard, Lead, Use
+from ....bridge.subgoals import Buy, Catch, Deposit, Discard, Lead, Store, Use
 from ...base import Briefing, Situation
+from ...memory.journal import Journal
 from ...options.option import Option, OptionKind
 from ...options.party import learners, unlearned_abilities
+from ...options.trials import purchases, refusals
 from ...options.world import deed_options
 from .teaching import STRONG_MOVE
 
@@ -83,9 +85,12 @@ def gain_abilities(options: Sequence[Option], briefing: Briefing, situation: Sit
             match option.subgoal:
                 case Catch(species=species, area=area):
                     able = all(move.name in rulebook.species[one].teachable for one in species)
-                    # A hunt in a preserve is mostly luck, and any deed may bring one that can learn it.
+                    # A hunt in a preserve is mostly luck, and what is left to do may bring a learner.
                     long_shot = area is not None and briefing.atlas.areas[area].preserve
-                    if able and not (long_shot and any(deed_options(briefing, situation))):
+                    frontier = not briefing.knows_story and any(
+                        one.kind is OptionKind.EXPLORE for one in options
+                    )
+                    if able and not (long_shot and (frontier or any(deed_options(briefing, situation)))):
                         return Pick(option, reason)
                 case Buy(item=item) if unarmed and rulebook.items[item].role is ItemRole.CAPTURE:
                     return Pick(option, f"{reason} One that can learn it must be caught.")
@@ -99,12 +104,30 @@ def gain_abilities(options: Sequence[Option], briefing: Briefing, situation: Sit
 def make_room(options: Sequence[Option], briefing: Briefing, situation: Situation) -> Pick | None:
     """Discards the cheapest item. What has no price cannot be bought again, so it goes last."""
     bag, items = situation.snapshot.bag, briefing.rulebook.items
+    samples = () if briefing.knows_story else _untested_samples(situation.journal)
     junk = [
-        (items[name].role in (ItemRole.HEAL, ItemRole.CAPTURE), items[name].price * bag[name] or inf, option)
+        (
+            (name in samples) + (items[name].role in (ItemRole.HEAL, ItemRole.CAPTURE)),
+            items[name].price * bag[name] or inf,
+            option,
+        )
         for option in options
         if isinstance(option.subgoal, Discard) and (name := option.subgoal.item)
     ]
     return Pick(min(junk, key=lambda entry: entry[:2])[2], "A full bag takes no gifts.") if junk else None
+
+
+def _untested_samples(journal: Journal) -> set[str]:
+    """The items bought since the player was last turned back, which may be what opens that way."""
+    since = max((one.turn for one in refusals(journal)), default=inf)
+    return {name for name, purchase in purchases(journal).items() if purchase.turn > since}
+
+
+def store_spares(options: Sequence[Option], briefing: Briefing, situation: Situation) -> Pick | None:
+    """Stores what cannot be thrown away: in passing, or from anywhere once the bag is full."""
+    full = free_places(situation.snapshot.bag, briefing.rulebook) <= 1
+    spares = (one for one in options if isinstance(one.subgoal, Store) and (full or one.steps <= SHOP_WALK))
+    return next((Pick(option, "It only takes up room.") for option in spares), None)
 
 
 def restock(options: Sequence[Option], briefing: Briefing, situation: Situation) -> Pick | None:
@@ -139,4 +162,12 @@ def grow(options: Sequence[Option], briefing: Briefing, situation: Situation) ->
     return None
 
 
-RULES: tuple[Rule, ...] = (lead_with_strongest, recover, make_room, gain_abilities, restock, grow)
+RULES: tuple[Rule, ...] = (
+    lead_with_strongest,
+    recover,
+    make_room,
+    store_spares,
+    gain_abilities,
+    restock,
+    grow,
+)
