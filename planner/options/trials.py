@@ -15,6 +15,7 @@ from ...bridge.outcomes import Cause
 from ...bridge.subgoals import Buy, GoTo, TalkTo, Use
 from ..base import Briefing, Situation
 from ..memory.journal import Journal, LastTry
+from ..memory.leads import mentions
 from .option import Option, OptionKind
 
 SAMPLE_SHARE = 0.25  # the most of the money that one sample may cost
@@ -37,8 +38,14 @@ def key_item_options(briefing: Briefing, situation: Situation) -> Iterator[Optio
     journal, keys = situation.journal, carried(situation.snapshot.bag, briefing.rulebook, ItemRole.KEY)
     if briefing.knows_story or not keys:
         return
+    every_key = [item.name for item in briefing.rulebook.items.values() if item.role is ItemRole.KEY]
     for thing, note in _in_the_way(briefing, situation):
+        said = journal.heard.get(thing.id)
+        wanted = [name for name in every_key if said and mentions(said.text, name)]
         for item in keys:
+            # The words of a try would also replace the request in the journal, and with it the lead.
+            if wanted and item.name not in wanted:
+                continue
             use = Use(item=item.name, thing=thing.id)
             last = journal.last(use)
             untried = last is None or last.cause not in (None, Cause.DONE, Cause.NO_EFFECT)

@@ -33,7 +33,7 @@ class Scene:
 
     def __init__(self, *things, **fields):
         exits = (Link((5, 0), Position("beyond", 0, 0)),)
-        hidden = thing("beyond/clerk", 1, 0, ThingKind.SHOP, stock=("Hat", "Tonic"))
+        hidden = thing("beyond/clerk", 3, 1, ThingKind.SHOP, stock=("Hat", "Tonic"))
         world = atlas(
             area("a", "..,... ..####", things=things, links=exits, **fields),
             area(
@@ -93,6 +93,13 @@ def test_each_key_item_is_tried_once_on_a_sleeper_and_the_newest_first():
     for item in ("Horn", "Ring"):
         assert scene.choice == Use(item=item, thing="a/sleeper")
         scene.did(scene.choice)
+    assert scene.offered(OptionKind.KEY_ITEM) == []
+
+
+def test_whoever_asks_for_one_key_item_is_offered_no_other():
+    scene = Scene(thing("a/porter", 3, 0))
+    scene.gain(item="Ring")
+    scene.talk("porter", words="Nobody passes until I have my horn.")
     assert scene.offered(OptionKind.KEY_ITEM) == []
 
 
