@@ -3,7 +3,7 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint requirements.lock --editable
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-compile --constraint requirements.lock --editable
 
 .PHONY: play test lint lock
 
