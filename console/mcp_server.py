@@ -79,6 +79,8 @@ class StdioServer:
         try:
             async with stdio_server(stdout=anyio.wrap_file(wire)) as streams:
                 await server.run(*streams, server.create_initialization_options())
+        except* BrokenPipeError:
+            pass  # the client went before its answer
         finally:
             self._stop.set()
 

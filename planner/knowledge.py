@@ -16,6 +16,7 @@ from ..bridge.facts import gone, has
 from ..bridge.game import Game
 from ..bridge.geography import Atlas, Encounter, Specimen, Thing, ThingKind
 from ..bridge.io.errors import BadInput
+from ..bridge.layers import Obstacle, ObstacleKind
 from ..bridge.outcomes import Conversation
 from ..bridge.snapshot import Snapshot
 from ..bridge.story import Backbone, Gate
@@ -115,6 +116,12 @@ class KnownWorld:
 
     def has_seen(self, area: str) -> bool:
         return area in self._areas
+
+    def knows_of(self, obstacle: Obstacle) -> bool:
+        """Terrain is on the map. Who stands in the way, or what is locked, must have been seen."""
+        return obstacle.kind not in (ObstacleKind.THING, ObstacleKind.LOCK) or self.has_seen(
+            obstacle.position.area
+        )
 
     def things_in(self, area: str) -> list[Thing]:
         """Those that are there now, and in plain sight."""

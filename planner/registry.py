@@ -205,7 +205,7 @@ def is_planner_class(spec: str) -> bool:
 
 
 def _planner_class(spec: str) -> Any:
-    if ":" not in spec:
+    if not CLASS_SPEC.fullmatch(spec) or spec.endswith((".txt", ".toml")):  # or a misspelt prefix
         raise BadInput(
             f"There is no planner {spec!r}. Use {', '.join(BUILT_IN)}, "
             "ollama:MODEL, openai:MODEL, anthropic:MODEL, model:FILE.toml, commands:FILE, replay:RUN "

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from ...bridge.creatures import ItemRole
+from ...bridge.creatures import ItemRole, Rulebook
+from ...bridge.mechanics.remedies import carried
 from ...bridge.orders import Orders
 from ...bridge.snapshot import Aim, BattleAction, Fight, Flee, Snapshot, Switch, UseItem
 from ...bridge.subgoals import Catch, TalkTo, Train, Use
@@ -76,11 +77,14 @@ def _subgoals_aim(blackboard: Blackboard) -> Aim:
             return Aim(fight=stopped)
 
 
-def _as_ordered(now: Snapshot, orders: Orders) -> Snapshot:
+def _as_ordered(now: Snapshot, orders: Orders, aim: Aim, rulebook: Rulebook) -> Snapshot:
     """The snapshot without what the orders withhold, so that they bind any battler."""
     if now.battle is None or (orders.spend is None and not orders.keep and orders.switch):
         return now
-    bag = {item: count for item, count in now.bag.items() if orders.may_spend(item)}
+    # Whoever asks for a catch asks for the throws.
+    nets = carried(now.bag, rulebook, ItemRole.CAPTURE) if now.battle.foe.species in aim.catch else ()
+    asked_for = {net.name for net in nets} - set(orders.keep)
+    bag = {item: count for item, count in now.bag.items() if orders.may_spend(item) or item in asked_for}
     return replace(
         now, bag=bag, battle=replace(now.battle, can_switch=now.battle.can_switch and orders.switch)
     )
@@ -89,7 +93,8 @@ def _as_ordered(now: Snapshot, orders: Orders) -> Snapshot:
 def _choose_action(blackboard: Blackboard) -> None:
     now = blackboard.now
     assert now.battle is not None
-    action = blackboard.battler.choose(_as_ordered(now, blackboard.state.orders), _aim(blackboard))
+    aim, orders = _aim(blackboard), blackboard.state.orders
+    action = blackboard.battler.choose(_as_ordered(now, orders, aim, blackboard.game.rulebook), aim)
     if blackboard.tactics and isinstance(action, Fight) and not now.battle.wild:
         action = blackboard.tactics.attack(now.battle, action, blackboard.machine.frame)
     blackboard.round.battle_action = action

@@ -94,7 +94,10 @@ def check_party(blackboard: Blackboard) -> None:
     """Fails if the party or the bag is no longer up to the subgoal."""
     attempt, now, rules = blackboard.attempt, blackboard.now, blackboard.game.rulebook
     subgoal = attempt.subgoal
-    if isinstance(subgoal, Catch) and not carried(now.bag, rules, ItemRole.CAPTURE):
+    kept = blackboard.state.orders.keep
+    if isinstance(subgoal, Catch) and all(
+        net.name in kept for net in carried(now.bag, rules, ItemRole.CAPTURE)
+    ):
         area = blackboard.game.atlas.areas.get(attempt.ground or subgoal.area or "")
         if area is None or not area.preserve:  # there, they are handed out
             return blackboard.fail(Cause.INVALID, "There is nothing left to catch it with.")

@@ -21,7 +21,7 @@ def mcp(
     given: dict[str, Any],
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="The run's folder. If it holds a run, that run goes on."),
+        typer.Option(metavar="DIR", help="The run's folder. If it holds an MCP run, that run goes on."),
     ] = None,
     port: Annotated[
         int | None,

@@ -7,8 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
+from ...experiments.run.folder import RunFolder
 from ...experiments.run.records import Summary, planner_share
 from ...experiments.settings import Settings
+from ...planner.llm.config import REPLAY
 from ..options import (
     Json,
     MovedCartridge,
@@ -26,6 +28,7 @@ from ..terminal import game_time, print_json, print_rows, stdout_reserved, stop_
 from .audit import headline
 from .console import open_live_run
 
+FAILED_LINES = 10  # that are printed
 HEADLINES = {
     "reached": "reached its goal",
     "budget": "spent its budget",
@@ -98,13 +101,18 @@ def _conclude(summary: Summary, folder: Path, as_json: bool) -> None:
 
 
 def print_summary(summary: Summary, folder: Path, resume: str = "tallgrass resume") -> None:
-    print(f"{summary.game}: the run {HEADLINES[summary.outcome]}.")
+    ending = "has no commands left" if summary.out_of_commands else HEADLINES[summary.outcome]
+    print(f"{summary.game}: the run {ending}.")
     print_rows(_rows(summary, folder, f"{resume} {shlex.quote(str(folder))}"))
 
 
 def _rows(summary: Summary, folder: Path, resume_command: str) -> Iterator[tuple[str, str]]:
+    settings = RunFolder(folder).read_manifest().settings
     if summary.error:
         yield "cause", summary.error
+    yield from (("failed", line) for line in summary.failed_lines[:FAILED_LINES])
+    if (more := len(summary.failed_lines) - FAILED_LINES) > 0:
+        yield "failed", f"{more:,} more, in {folder / 'summary.json'}"
     yield "game time", f"{game_time(summary.frames)} ({summary.frames:,} frames)"
     yield "wall time", f"{summary.wall_seconds:,.1f} s, of which {summary.setup_seconds:.1f} s to start"
     won = ", ".join(f"{name} {game_time(frame)}" for name, frame in summary.milestones.items())
@@ -112,6 +120,7 @@ def _rows(summary: Summary, folder: Path, resume_command: str) -> Iterator[tuple
     if tally := summary.nuzlocke:
         yield "nuzlocke", headline(tally)
         yield "overruled", _tally(summary.overruled)
+    yield "played by", f"planner {settings.planner}, executor {settings.executor}, battle {settings.battle}"
     yield "decisions", _tally(summary.decisions) + _planners_share(summary)
     if summary.interface:
         yield "interface", summary.interface
@@ -126,6 +135,8 @@ def _rows(summary: Summary, folder: Path, resume_command: str) -> Iterator[tuple
         yield "model", f"{mean:.2f} s a call; tokens: {_tally(known) if known else 'unknown'}; cost: {cost}"
     if summary.tool_calls:
         yield "tool calls", _tally(summary.tool_calls)
+    if summary.commands:
+        yield "commands", _tally(summary.commands)
     if summary.attacks:
         yield "attacks", _tally(summary.attacks)
     if summary.lookups:
@@ -143,7 +154,12 @@ def _rows(summary: Summary, folder: Path, resume_command: str) -> Iterator[tuple
     yield "folder", str(folder)
     if summary.outcome == "failed":
         yield "traceback", f"in the last line of {folder / 'events.jsonl'}"
-    if summary.stopped_by == "reply":
+    if summary.stopped_by == "reply" and settings.planner.startswith(REPLAY):
+        yield (
+            "to go on",
+            f"play again with that run's own options, or {resume_command} --planner-fallback explorer",
+        )
+    elif summary.stopped_by == "reply":
         yield (
             "to go on",
             f"{resume_command}; --reply-tokens N allows longer replies, and with --planner-fallback explorer "

@@ -89,12 +89,12 @@ class ClientLink:
                 toolbox, self._acting = planner_runner.toolbox(frame), None
                 call.answer.set_result(ClientAnswer(result.call.result, result.call.refused))
 
-    def end(self, words: str) -> None:
+    def end(self, words: str, is_error: bool = False) -> None:
         """These words answer the calls that are open, and all later ones."""
         with self._lock:
             self._ending = words
         if self._acting is not None:
-            self._acting.set_result(ClientAnswer(words))
+            self._acting.set_result(ClientAnswer(words, is_error))
             self._acting = None
         while not self._calls.empty():
             if (answer := self._calls.get().answer).set_running_or_notify_cancel():
@@ -107,4 +107,7 @@ def ending_words(summary: Summary) -> str:
     verdict = verdicts.get(summary.outcome, f"Its outcome is `{summary.outcome}`")
     won = ", ".join(summary.milestones) or "none"
     words = f"The run has ended. {verdict}, after {summary.frames:,} frames. Milestones: {won}."
-    return f"{words} {summary.error}" if summary.error else words
+    advice = (
+        summary.outcome in ("failed", "stopped") and "Start the server again with the same --out to go on."
+    )
+    return " ".join(filter(None, (words, summary.error, advice)))

@@ -105,8 +105,10 @@ def resume(
     if folder.read_manifest().recording:  # and no lock is made in a folder that is no run
         raise BadInput(f"The agent did not play {run}. To play on in a window: tallgrass record --resume RUN")
     if (folder.read_manifest().settings.planner == MCP) != (client is not None):
-        command = "resume" if client else "mcp --out"
-        raise BadInput(f"To go on with the run in {run}: tallgrass {command} {shlex.quote(str(run))}")
+        who, command = ("No", "resume") if client else ("An", "mcp --out")
+        raise BadInput(
+            f"{who} MCP client played {run}. To go on: tallgrass {command} {shlex.quote(str(run))}"
+        )
     with folder.locked():
         manifest, summary = folder.read_manifest(), folder.read_summary()
         changes = {"cartridge": cartridge, "until": until, "max_frames": max_frames}

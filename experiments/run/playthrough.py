@@ -133,7 +133,7 @@ class Playthrough:
         if self._watched:
             self._watched.end(summary.outcome)
         if self._client:
-            self._client.end(ending_words(summary))
+            self._client.end(ending_words(summary), is_error=summary.outcome == "failed")
         return summary
 
     def _play_to_the_end(self) -> RunEnded:

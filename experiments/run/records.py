@@ -87,6 +87,8 @@ class Summary(Record):
     model_cost: float | None = None  # US dollars; None without prices or usage
     model_seconds: float = 0.0  # of all calls together
     tool_calls: dict[str, int] = {}  # by tool, refused ones included
+    commands: dict[str, int] = {}  # those that ended, by status
+    failed_lines: list[str] = []  # of `commands:FILE`, each with the reason
     lookups: dict[str, int] = {}  # passages of the guide that were shown, by whose they are
     rungs: dict[str, int] = {}  # how often each rung of the ladder was reached
     milestones: dict[str, int]
@@ -104,7 +106,7 @@ class Summary(Record):
 
 
 def planner_share(decisions: Mapping[str, int]) -> float | None:
-    """The planner's share of the decisions. A forced one, from a menu of one option, is nobody's."""
+    """The planner's share of the decisions. A forced one, which no planner was asked for, is nobody's."""
     free = sum(count for chooser, count in decisions.items() if chooser != "forced")
     return decisions.get("planner", 0) / free if free else None
 

@@ -44,7 +44,8 @@ _PREPOSITIONS: dict[Verb, dict[str, str]] = {
     "teach": {"to": "target", "on": "target", "over": "move", "replacing": "move", "forgetting": "move"},
     "train": _PLACE,
 }
-_COUNTED = ("buy", "sell", "toss", "store", "fetch", "use", "deposit", "withdraw")
+_TAKING_ALL = ("sell", "toss", "store", "fetch", "deposit", "withdraw")  # of an item, without a count
+_COUNTED = ("buy", "use", *_TAKING_ALL)
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _EXAMPLES: dict[Verb, str] = {
     "go": "go to PLACE",
@@ -92,7 +93,9 @@ def parse(line: str) -> Command:
     rest, insists = re.subn(r",? anyway\b", "", rest)
     command = Command(verb, rest, insists=bool(insists))
     if verb not in ("choose", "orders"):
-        command = _with_amounts(_with_parts(_with_answers(command, line)))
+        command = _with_amounts(_with_parts(_with_answers(_with_article_as_count(command), line)))
+    if verb == "heal" and command.target:
+        command = replace(command, verb="use", what=command.target, target=command.what.removeprefix("party"))
     if verb == "train" and command.level is None:
         raise CommandError(f"`train` needs a level, as in: {_EXAMPLES[verb]}.")
     lacks_target = verb == "give" and not command.target
@@ -125,6 +128,15 @@ def _buttons(text: str) -> tuple[str, ...]:
     if not 0 < len(buttons) <= MOST_BUTTONS:
         raise CommandError(f"`press` takes 1 to {MOST_BUTTONS} buttons, as in: {_EXAMPLES['press']}.")
     return tuple(buttons)
+
+
+def _with_article_as_count(command: Command) -> Command:
+    """`toss a potion` must not be read as `toss potion`, which is all of them."""
+    if command.verb in ("sell", "toss") and re.match(r"some\b", command.what):
+        raise CommandError(f"Say how many, as in: {command.verb} 2 NAME. Without a count, all of them go.")
+    if command.verb in _TAKING_ALL:
+        return replace(command, what=re.sub(r"^an? (?=\D)", "1 ", command.what))
+    return command
 
 
 def _with_answers(command: Command, line: str) -> Command:

@@ -110,6 +110,7 @@ def put_away(command: Command, targets: Targets) -> Step:
     is_member = targets.matching_member(command.what, targets.now.party) is not None
     if not is_member and (command.verb == "store" or targets.matching_items(command.what)):
         return part_with(command, targets)
+    require_single(command)
     return Step(Deposit(member=targets.member(command.what)))
 
 
@@ -119,6 +120,7 @@ def take_out(command: Command, targets: Targets) -> Step:
     if (index := targets.matching_member(command.what, now.stored)) is not None:
         if now.places_taken >= targets.rulebook.party_size:
             raise CommandError("The party is full. Deposit a member first.")
+        require_single(command)
         return Step(Withdraw(index=index))
     if not (
         found := [item for item in targets.matching_items(command.what) if item.name in now.stored_items]
@@ -129,6 +131,12 @@ def take_out(command: Command, targets: Targets) -> Step:
     count = command.count or now.stored_items[item.name]
     _require_room(item, count, targets)
     return Step(Fetch(item=item.name, count=now.bag.get(item.name, 0) + count))
+
+
+def require_single(command: Command) -> None:
+    """Raises CommandError for a count that the command would not follow."""
+    if (command.count or 1) > 1:
+        raise CommandError("This works on one at a time. Give a command for each.")
 
 
 def lead(command: Command, targets: Targets) -> Step | Needless:

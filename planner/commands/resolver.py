@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from ...bridge.creatures import ItemRole
 from ...bridge.facts import beaten
 from ...bridge.geography import Area, Thing, ThingKind
+from ...bridge.mechanics.grinding import safe_training_areas, training_areas
 from ...bridge.mechanics.remedies import carried
 from ...bridge.outcomes import Cause
 from ...bridge.subgoals import (
@@ -32,7 +33,7 @@ from .grammar import Command, CommandError, parse
 from .names import best_matches, did_you_mean, name_words
 from .steps import Needless, Step
 from .targets import Targets
-from .ways import why_no_way
+from .ways import way_to_look, why_no_way
 
 SWEEP = 400  # steps, within which "everyone" and "all" look for the next
 _EVERY = {"everyone", "everybody", "everything", "all", "item", "trainer", "sign", "people", "here", "every"}
@@ -62,6 +63,8 @@ def resolve(command: Command, targets: Targets, done: Sequence[Subgoal] = ()) ->
         if unmet and unmet.cause is Cause.INVALID:
             raise CommandError(unmet.detail)
         if targets.reach.to_subgoal(step.subgoal) is None and not command.insists:
+            if walk := way_to_look(step.subgoal, targets):
+                return Step(walk, is_last=False)
             raise CommandError(why_no_way(step.subgoal, targets))
     return step
 
@@ -134,14 +137,13 @@ def _find(typed: str, command: Command, targets: Targets) -> Thing | Step:
             + unknown
         )
     nearest = did_you_mean(typed, (thing.title for thing in targets.known.things))
+    nearest = nearest or f" {named[0].name} has: {', '.join(present) or 'nothing'}."
     advice = (
         ""
         if targets.briefing.knows_story
         else f" To look for it, name a place: {command.verb} NAME in PLACE."
     )
-    raise CommandError(
-        f"You know of nobody and nothing called {typed!r} that is there now.{nearest}{advice}{unknown}"
-    )
+    raise CommandError(f"You know of no person or thing called {typed!r}.{nearest}{advice}{unknown}")
 
 
 def _suits(thing: Thing, typed: str, command: Command) -> bool:
@@ -182,7 +184,8 @@ def _sweep(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step 
     area = targets.areas(command.place)[0] if command.place else targets.here
     area = targets.atlas.areas[things[tried[0]].position.area] if tried else area
     if area is not targets.here and not tried:
-        return Needless() if done else Step(GoTo(area=area.id), is_last=False)
+        walk = GoTo(area=area.id)
+        return Needless() if walk in done else Step(walk, is_last=False)
 
     def is_open(thing: Thing) -> bool:
         last = journal.last(TalkTo(thing=thing.id))
@@ -231,6 +234,7 @@ def _use(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step | 
     is_for_member = item.role in items.FOR_A_MEMBER and not command.target
     if command.verb == "teach" or is_for_member or (on_member and item.role is not ItemRole.KEY):
         return items.use_on_member(command, item, targets, len(done))
+    items.require_single(command)
     if not command.target:
         if item.role in (ItemRole.CAPTURE, ItemRole.BOOST):
             raise CommandError(f"{item.name} is for battles, where it is used as the orders allow.")
@@ -284,8 +288,9 @@ def _catch(command: Command, targets: Targets) -> Step:
         )
     hunts = [(targets.reach.to_grass(area.id), area) for area in homes]
     _, home = min(hunts, key=lambda hunt: (hunt[0] is None, hunt[0]))
-    if not home.preserve and not carried(targets.now.bag, targets.rulebook, ItemRole.CAPTURE):
-        raise CommandError("The bag has nothing to catch it with.")
+    nets = carried(targets.now.bag, targets.rulebook, ItemRole.CAPTURE)
+    if not home.preserve and all(net.name in targets.situation.plans.orders.keep for net in nets):
+        raise CommandError(f"The bag has nothing to catch it with{' that the orders allow' * bool(nets)}.")
     return Step(Catch(species=species, area=home.id))
 
 
@@ -302,7 +307,18 @@ def _train(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step 
         return ground
     if place:
         return Step(Lead(member=place), is_last=False)
-    return Step(Train(level=command.level, area=ground and ground.id))
+    return Step(Train(level=command.level, area=ground.id if ground else _best_known_ground(targets)))
+
+
+def _best_known_ground(targets: Targets) -> str | None:
+    """The known area where training pays best. If all are known, the tree is left to choose."""
+    if not (unknown := {area for area in targets.atlas.areas if not targets.known.has_seen(area)}):
+        return None
+    survey = safe_training_areas if targets.now.limits else training_areas
+    best = max(survey(targets.now, targets.atlas, targets.rulebook, targets.reach, unknown), default=None)
+    if best is None:
+        raise CommandError("You know of no wild creatures in reach. Name a place: train to LEVEL in PLACE.")
+    return best.where
 
 
 def _choose(command: Command, targets: Targets) -> Step:

@@ -26,7 +26,7 @@ class Targets:
         self.here = self.atlas.areas[self.now.position.area]
 
     def matching_areas(self, typed: str) -> list[Area]:
-        """Those that the name fits. The best is first: within reach, then outdoors, then the nearest."""
+        """Those that the name fits. The best is first: outdoors, then within reach, then the nearest."""
 
         def rank(area: Area) -> tuple[bool, bool, float]:
             steps = self.reach.to_area(area.id)
@@ -136,14 +136,17 @@ class Targets:
     def member(self, typed: str) -> int:
         if (place := self.matching_member(typed, self.now.party)) is not None:
             return place
-        party = ", ".join(one.species for one in self.now.party) or "nobody"
+        if not (party := ", ".join(one.species for one in self.now.party)):
+            raise CommandError("You have no creature yet.")
         stored = self.matching_member(typed, self.now.stored) is not None and not typed.isdecimal()
         advice = f" It is in storage: withdraw {typed}." if stored else ""
         raise CommandError(f"The party has no {typed!r}. It has {party}.{advice}")
 
 
 def member_label(place: int, creatures: Sequence[Creature]) -> str:
-    """The species, with its place in the list if there are two of it."""
+    """The species, with its place in the list if there are two of it. An empty place has only its number."""
+    if place >= len(creatures):
+        return f"#{place + 1}"
     species = creatures[place].species
     return species + (f" #{place + 1}" if sum(one.species == species for one in creatures) > 1 else "")
 

@@ -3,7 +3,7 @@
 from ...bridge.facts import Ability, knows
 from ...bridge.layers import Obstacle, ObstacleKind
 from ...bridge.outcomes import Cause
-from ...bridge.subgoals import Subgoal
+from ...bridge.subgoals import GoTo, Subgoal
 from .targets import Targets
 
 _TERRAIN = {
@@ -21,13 +21,23 @@ def why_no_way(subgoal: Subgoal, targets: Targets) -> str:
     """A sentence on what is in the way of a subgoal that cannot be reached."""
     if not (obstacles := targets.reach.obstacles(subgoal)):
         return "No way there is on the map."
-    listed = "; or, by another way, ".join(_in_words(one, targets) for one in obstacles)
+    listed = "; or, by another way, ".join(dict.fromkeys(_in_words(one, targets) for one in obstacles))
     was_refused = any(one.kind is ObstacleKind.REFUSAL for one in obstacles)
     advice = " Nothing has changed since; to try again even so, add `anyway`." * was_refused
     return f"No way there is open. In the way: {listed}.{advice}"
 
 
+def way_to_look(subgoal: Subgoal, targets: Targets) -> GoTo | None:
+    """The walk to the unvisited area in which the most direct way is shut, where the player can see why."""
+    first = next(iter(targets.reach.obstacles(subgoal)), None)
+    if first is None or targets.known.knows_of(first) or targets.reach.to_area(first.position.area) is None:
+        return None
+    return GoTo(area=first.position.area)
+
+
 def _in_words(obstacle: Obstacle, targets: Targets) -> str:
+    if not targets.known.knows_of(obstacle):
+        return "something in a place that you have not visited (go, and you will get as far as there)"
     place = obstacle.position
     where = f"in {targets.atlas.areas[place.area].name} at {place.x},{place.y}"
     seen = {thing.id: thing for thing in targets.known.things_in(place.area)}

@@ -1,5 +1,7 @@
 """Working through a plan: each command becomes subgoals, until one fails or there is news."""
 
+from collections import Counter
+
 from pydantic import BaseModel
 
 from ...bridge.events import Chooser, CommandEnded, PlanChosen, Recorder
@@ -17,11 +19,13 @@ from ..commands.steps import Needless, Step
 from ..commands.targets import Targets
 from ..commands.ways import why_no_way
 from ..memory.plans import KEPT_SUMMARIES, CommandReport, CommandStatus, Plan, PlanHistory, PlanReport
+from ..wording import describe
 
 MOST_STEPS = 60  # subgoals of one command
 MOST_DETOURS, LONGEST_DETOUR = 6, 250  # after being turned back: other ways to try, and their extra steps
 MOST_RESTS = 10  # visits to a healer within one `train` or `catch`
-MOST_UNREAD = 5
+MOST_UNREAD = 5  # reports
+MOST_NAMED = 3  # failures within one command
 SCENE_PAUSE = 20  # frames
 _PARTY_AT_STAKE = (Cause.LOST_BATTLE, Cause.WORN_OUT, Cause.STALE)
 
@@ -33,6 +37,7 @@ class CommandProgress(BaseModel):
     start: Snapshot
     areas_seen: frozenset[str]
     done: list[Subgoal] = []
+    missed: list[str] = []  # why each of them failed that the command could do without
     step: Step | None = None  # the one that the tree has
     distance: int = 0  # to it, as it first began
     detours: int = 0
@@ -51,6 +56,7 @@ class PlanState(BaseModel):
     history: PlanHistory = PlanHistory()
     running: PlanReport | None = None
     command: CommandProgress | None = None
+    statuses: Counter[CommandStatus] = Counter()  # of all commands that have ended
     idle_plans: int = 0  # in a row, that gave the tree nothing to do
 
 
@@ -96,6 +102,8 @@ class PlanRunner:
         """
         state = self.state
         while (running := state.running) is not None:
+            if state.command is not None:
+                self._note_evolutions(state.command, situation.snapshot)
             targets = Targets(self._briefing, situation.with_plans(state.history))
             if state.command is None:
                 if running.news or len(running.commands) == len(running.plan.commands):
@@ -110,7 +118,11 @@ class PlanRunner:
                 insist = progress.insists or bool(command and command.insists and is_first)
                 progress.chapter, progress.saw_a_scene, progress.insists = chapter, False, False
                 state.idle_plans = 0
-                decision = Decision(step.subgoal, running.plan.reason, running.chosen_by)
+                # A command is one decision. Code adds its rests, retries and later steps.
+                is_added = running.chosen_by == "planner" and not (is_first and not progress.rests)
+                decision = Decision(
+                    step.subgoal, running.plan.reason, "forced" if is_added else running.chosen_by
+                )
                 for_step = {"leave_open": self._leave_open(step), "insist": insist, "cure_poison": True}
                 return decision, state.history.orders.model_copy(update=for_step)
         return None
@@ -130,14 +142,25 @@ class PlanRunner:
             progress.done.append(step.subgoal)
             if has_failed and outcome and (not step.is_optional or outcome.cause in _PARTY_AT_STAKE):
                 return self._end_command("failed", _failure(outcome, targets), targets)
+            if has_failed and outcome:
+                label = describe(step.subgoal, targets.atlas, targets.now.party)
+                progress.missed.append(f"{label}: {_failure(outcome, targets)}")
+            if step.is_last:
+                return self._end_command("done" if outcome else "ended", "", targets)
             assert self.state.running is not None
-            if step.is_last or self.state.running.news or len(progress.done) >= MOST_STEPS:
-                ending = "" if step.is_last else "It was broken off."
-                return self._end_command("done" if outcome else "ended", ending, targets)
+            if self.state.running.news or len(progress.done) >= MOST_STEPS:
+                return self._end_command("failed", "It was broken off before its end.", targets)
         try:
             found = self._resolve(progress, targets)
         except CommandError as error:
             return self._end_command("refused", str(error), targets)
+        if isinstance(found, Needless) and progress.missed:
+            tried = sum(isinstance(one, TalkTo | PickUp) for one in progress.done)
+            named = " ".join(progress.missed[:MOST_NAMED])
+            words = f"{len(progress.missed)} of {tried} failed. {named} {found.why}"
+            return self._end_command(
+                "failed" if len(progress.missed) == tried else "done", words.strip(), targets
+            )
         if isinstance(found, Needless):
             return self._end_command(
                 "not needed" if found.why and not progress.done else "done", found.why, targets
@@ -190,18 +213,22 @@ class PlanRunner:
         steps = targets.reach.to_subgoal(outcome.subgoal)
         return progress.insists or (steps is not None and steps <= progress.distance + LONGEST_DETOUR)
 
+    def _note_evolutions(self, progress: CommandProgress, now: Snapshot) -> None:
+        """So that the rest of the command finds a creature by the name that it was given."""
+        evolved = {new: old for old, new, _ in _growth(progress, now) if old != new}
+        self._remember(evolved=self.state.history.evolved | evolved)
+
     def _end_command(self, status: CommandStatus, detail: str, targets: Targets) -> None:
         state = self.state
         progress, running = state.command, state.running
         assert progress is not None and running is not None
-        is_reordered = any(isinstance(one, Lead) for one in progress.done)
-        grown = list(growth(progress.start, targets.now, is_reordered))
-        self._remember(evolved=state.history.evolved | {new: old for old, new, _ in grown if old != new})
+        grown = _growth(progress, targets.now)
         new_areas = targets.situation.journal.areas_seen - progress.areas_seen
         changed = tuple(changes(progress.start, targets.now, grown, new_areas, targets.atlas))
         changed += (f"Visits to a healer: {progress.rests}",) * bool(progress.rests)
         report = progress.report.model_copy(update={"status": status, "detail": detail, "changes": changed})
         self._record(CommandEnded(command=report.command, status=status, detail=detail))
+        state.statuses[status] += 1
         running = running.model_copy(update={"commands": (*running.commands, report)})
         state.running, state.command = running, None
         if running.chosen_by == "operator":
@@ -215,7 +242,8 @@ class PlanRunner:
     def _end_plan(self) -> None:
         state = self.state
         assert state.running is not None
-        self._remember(unread=(*state.history.unread, state.running)[-MOST_UNREAD:])
+        first, *others = (*state.history.unread, state.running)  # the planner's own comes first
+        self._remember(unread=(first, *others[1 - MOST_UNREAD :]))
         state.running = None
 
     def _leave_open(self, step: Step) -> str:
@@ -231,6 +259,11 @@ class PlanRunner:
 
     def _remember(self, **fields: object) -> None:
         self.state.history = self.state.history.model_copy(update=fields)
+
+
+def _growth(progress: CommandProgress, now: Snapshot) -> list[tuple[str, str, str]]:
+    steps = (*progress.done, progress.step and progress.step.subgoal)
+    return list(growth(progress.start, now, is_reordered=any(isinstance(one, Lead) for one in steps)))
 
 
 def _parsed(line: str) -> Command | None:

@@ -27,6 +27,7 @@ from ..memory.graph import FILE_NAME, recall, remember
 from ..memory.journal import Journal
 from ..memory.leads import open_leads
 from ..scripted.command_file import CommandFilePlanner
+from ..scripted.recorded import RecordedPlanner
 from ..scripted.walkthrough import WalkthroughPlanner
 from ..tools.client_planner import ClientPlanner
 from ..tools.toolbox import Toolbox
@@ -96,6 +97,23 @@ class PlannerRunner:
     @property
     def tool_calls(self) -> dict[str, int]:
         return dict(self._state.tool_calls)
+
+    @property
+    def commands(self) -> dict[str, int]:
+        """The commands that have ended, by status."""
+        return {str(status): count for status, count in self._plans.state.statuses.items()}
+
+    @property
+    def failed_lines(self) -> list[str]:
+        """The lines of `commands:FILE` that failed, each with the reason."""
+        planner = self._planners.planner
+        return planner.failures if isinstance(planner, CommandFilePlanner) else []
+
+    @property
+    def _never_stuck(self) -> bool:
+        """A client's user decides when to give up, and the replay of its plans must go as far."""
+        planner = self._planners.planner
+        return self.client is not None or (isinstance(planner, RecordedPlanner) and planner.has_plans)
 
     @property
     def decisions(self) -> dict[str, int]:
@@ -251,6 +269,8 @@ class PlannerRunner:
         report = told(outcome, self._features.feedback)
         label = describe(outcome.subgoal, self._briefing.atlas, snapshot.party)
         has_advisor = planners.advisor is not None and state.advice_asked < planners.advisor_calls
+        if self._never_stuck:
+            state.standstill = StuckDetector(progress=state.standstill.progress)
         events = state.ended(outcome, report, label, snapshot, has_advisor, self._features.ladder)
         self._record_all(events)
         for planner in (planners.planner, planners.fallback, planners.advisor):
@@ -314,9 +334,9 @@ class PlannerRunner:
         for call in plan.calls:
             self.take_tool_call(call)
         self._plans.start(plan, chosen_by)
-        is_scripted = isinstance(self._planners.planner, CommandFilePlanner)
+        may_idle = self._never_stuck or isinstance(self._planners.planner, CommandFilePlanner)
         if (
-            not (self._follow_plan(tree, frame) or is_scripted)
+            not (self._follow_plan(tree, frame) or may_idle)
             and self._plans.state.idle_plans >= MAX_IDLE_PLANS
         ):
             self.stuck = f"{MAX_IDLE_PLANS} plans in a row had nothing that could be done."

@@ -12,7 +12,7 @@ from ..base import Briefing, Plan, Situation
 from ..commands.grammar import CommandError, parse
 
 MAX_BYTES = 1 << 20
-SHOWN = 3  # failures, at the end
+MOST_MISTAKES = 10  # lines that a refusal names
 _COMMENT = re.compile(r"^\s*#.*|#(?![0-9]).*")  # `#2` after a name tells namesakes apart
 
 
@@ -26,15 +26,19 @@ class ScriptLine(NamedTuple):
 
 def read_commands(path: Path, has_custom_options: bool = False) -> list[ScriptLine]:
     """Raises BadInput for a line that is no command, unless it could be the label of a user's option."""
-    lines = []
+    lines, mistakes = list[ScriptLine](), list[str]()
     for number, line in enumerate(read_user_text(path, MAX_BYTES).splitlines(), 1):
         if text := _COMMENT.sub("", line).strip():
             try:
                 lines.append(ScriptLine(number, text, parse(text).verb in ("choose", "press")))
             except CommandError as error:
                 if not has_custom_options:
-                    raise BadInput(f"Line {number} of {path}: {error}") from None
+                    mistakes.append(f"Line {number} of {path}: {error}")
                 lines.append(ScriptLine(number, text, False))
+        if len(mistakes) == MOST_MISTAKES:
+            break
+    if mistakes:
+        raise BadInput(" ".join(mistakes))
     if not lines:
         raise BadInput(f"{path} has no command.")
     return lines
@@ -50,16 +54,14 @@ class CommandFilePlanner:
         self._path, self._lines = path, read_commands(path, bool(briefing.option_sources))
         self._given = self._next = 0  # the places of the last plan's first line, and of the line after it
         self._plans, self._worn_out = 0, False
-        self._failures: list[str] = []
+        self.failures: list[str] = []
 
     def ending(self, situation: Situation) -> str | None:
         """What to tell the user, once the last command has ended."""
         self._take_in(situation)
         if self._next < len(self._lines):
             return None
-        more = " And more: see the `command` events." * (len(self._failures) > SHOWN)
-        failed = f" {len(self._failures)} failed. {' '.join(self._failures[:SHOWN])}{more}"
-        return f"The last command of {self._path.name} has ended.{failed if self._failures else ''}"
+        return f"The last command of {self._path.name} has ended."
 
     def decide(self, situation: Situation) -> Plan:
         self._take_in(situation)
@@ -76,7 +78,7 @@ class CommandFilePlanner:
         self._plans, self._next = situation.plans.count, self._given + len(report.commands) - self._worn_out
         for line, result in zip(self._lines[self._given : self._next], report.commands, strict=False):
             if result.status in ("failed", "refused"):
-                self._failures.append(f"Line {line.number} ({line.text}): {result.detail}")
+                self.failures.append(f"Line {line.number} ({line.text}): {result.detail}")
         self._worn_out = False
 
     def observe(self, outcome: Outcome) -> None:
@@ -84,14 +86,15 @@ class CommandFilePlanner:
 
     def state(self) -> dict[str, Any]:
         place = {"given": self._given, "next": self._next, "plans": self._plans}
-        return place | {"worn_out": self._worn_out, "failures": list(self._failures), "done": self._done()}
+        return place | {"worn_out": self._worn_out, "failures": list(self.failures), "done": self._done()}
 
     def restore(self, state: dict[str, Any]) -> None:
         self._given, self._next, self._plans = state["given"], state["next"], state["plans"]
-        self._worn_out, self._failures = state["worn_out"], state["failures"]
+        self._worn_out, self.failures = state["worn_out"], state["failures"]
         if self._done() != state["done"]:
             raise BadInput(
-                f"Commands of {self._path} that were carried out have changed. Only add to its end."
+                f"The first {len(state['done'])} commands of {self._path} were given already, "
+                "and have changed. Only add to its end, or start a new run."
             )
 
     def _done(self) -> list[str]:

@@ -22,14 +22,14 @@ class RecordedPlanner(JournalPlanner):
 
     def __init__(self, briefing: Briefing, run: Path, has_plans: bool, may_fall_back: bool) -> None:
         super().__init__(briefing)
-        self._run, self._has_plans, self._may_fall_back = run, has_plans, may_fall_back
+        self._run, self.has_plans, self._may_fall_back = run, has_plans, may_fall_back
         try:
             self._answers = list(_plans(run) if has_plans else _decisions(run))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise BadInput(f"The events of {run} cannot be read ({type(error).__name__}).") from None
 
     def decide(self, situation: Situation) -> Decision | Plan | Awaitable[Decision]:
-        turn = situation.plans.count if self._has_plans else situation.journal.turn
+        turn = situation.plans.count if self.has_plans else situation.journal.turn
         return self._answers[turn] if turn < len(self._answers) else self._run_out()
 
     async def _run_out(self) -> Decision:

@@ -61,7 +61,7 @@ def exits(area: Area, targets: Targets) -> str:
 
     def entry(other: str) -> tuple[float, str]:
         steps = targets.reach.to_area(other)
-        tags = ["no way now" if steps is None else f"{steps} steps", *["not visited"] * (other not in seen)]
+        tags = ["no way now" if steps is None else _steps(steps), *["not visited"] * (other not in seen)]
         return inf if steps is None else steps, f"{atlas.areas[other].name} ({', '.join(tags)})"
 
     return "; ".join(words for _, words in sorted(map(entry, others))) or "none"
@@ -90,7 +90,7 @@ def _thing(thing: Thing, targets: Targets) -> str:
     steps = targets.steps_to(thing)
     tags = [] if thing.kind in _UNSAID or thing.kind == thing.title else [str(thing.kind)]
     tags += ["item"] * (thing.kind is ThingKind.ITEM and "item" not in thing.title)
-    tags += [*targets.known.contents(thing), "no way now" if steps == inf else f"{steps} steps"]
+    tags += [*targets.known.contents(thing), "no way now" if steps == inf else _steps(steps)]
     tags += filter(None, [thing.kind is not ThingKind.HEALER and _last_try(thing, targets)])
     stock = f", sells {_stock(thing, targets)}" if thing.stock else ""
     return f"{targets.label(thing)} ({', '.join(tags)}{stock})"
@@ -118,11 +118,15 @@ def _stock(shop: Thing, targets: Targets) -> str:
     return ", ".join(f"{one.name}{f' ({one.teaches})' if one.teaches else ''} {one.price}" for one in items)
 
 
+def _steps(count: float) -> str:
+    return f"{count} step{'s' * (count != 1)}"
+
+
 def _way(subgoal: Subgoal, targets: Targets) -> str:
     if (steps := targets.reach.to_subgoal(subgoal)) is None:
         return why_no_way(subgoal, targets)
     between = [targets.atlas.areas[area].name for area in targets.reach.way(subgoal)[1:-1]]
-    return f"{steps} steps away" + (f", through {', '.join(between)}." if between else ".")
+    return f"{_steps(steps)} away" + (f", through {', '.join(between)}." if between else ".")
 
 
 def area_entry(area: Area, targets: Targets) -> Iterator[str]:

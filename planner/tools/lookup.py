@@ -77,7 +77,8 @@ def _listing(words: tuple[str, ...], targets: Targets) -> list[str] | None:
             creatures = (
                 f"#{at} {entries.creature_line(one, rulebook)}" for at, one in enumerate(now.stored, 1)
             )
-            return [f"Items in storage: {entries.counted(now.stored_items, rulebook)}.", *creatures]
+            items = [f"Items: {entries.counted(now.stored_items, rulebook)}."] * bool(now.stored_items)
+            return [*items, *creatures] or ["Nothing is in storage."]
         case ("quest",):
             return list(_quests("", targets)) or ["You know of no quests."]
         case ("heard", *_):
@@ -89,7 +90,9 @@ def _listing(words: tuple[str, ...], targets: Targets) -> list[str] | None:
         case ("note", *_):
             return having_rest((note.text for note in situation.journal.notes), "notes")
         case ("plan", *_):
-            return having_rest(situation.plans.summaries, "plans")
+            return having_rest(
+                (*situation.plans.summaries, *(one.summary for one in situation.plans.unread)), "plans"
+            )
         case _:
             return None
 
@@ -171,7 +174,7 @@ def _quests(subject: str, targets: Targets) -> Iterator[str]:
     backbone, facts, words = targets.briefing.backbone, targets.now.facts, set(name_words(subject))
     for deed in backbone.deeds:
         if not holds(deed.subgoal.until, facts) and words <= set(name_words(deed.about)):
-            when = "open" if holds(deed.needs, facts) else "not open yet"
+            when = "its conditions hold" if holds(deed.needs, facts) else "not open yet"
             yield f"Quest, {when}: {spell(deed.subgoal, targets)}. {deed.about}"
     for gate in backbone.gates:
         if not holds(gate.needs, facts) and words and words <= set(name_words(gate.about)):

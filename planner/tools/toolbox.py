@@ -60,8 +60,8 @@ class ActTool(Tool):
 
 class LookupTool(Tool):
     """Tells what you know of a place and the way there, a person, an item, a species or a move, and what was
-    said about it. Also: "A vs B", "places", "shops", "storage", "heard WORDS", "notes" and "plans". It takes
-    no game time."""
+    said about it. Also: "A vs B", "places", "shops", "storage", "quests", "heard WORDS", "notes" and "plans".
+    It takes no game time."""
 
     name: ClassVar[str] = "lookup"
     query: Annotated[str, _text(MAX_QUERY)] = Field(description="One query, or up to 8 with ; between")
@@ -163,4 +163,5 @@ def _mistakes(error: ValidationError, tool: type[Tool]) -> str:
         for one in error.errors()[:3]
     ]
     fields = ", ".join(f"{name} ({field['type']})" for name, field in tool.parameters()["properties"].items())
-    return f"Nothing was done. {'; '.join(found)}. `{tool.name}` takes {fields or 'no arguments'}."
+    mistakes = "; ".join(found).replace(" after validation", "")
+    return f"Nothing was done. {mistakes}. `{tool.name}` takes {fields or 'no arguments'}."

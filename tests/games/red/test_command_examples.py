@@ -16,6 +16,26 @@ def commanded(image, area, bag=None, **options):
     return Commander(rig, knowledge="backbone", **options)
 
 
+def test_what_shuts_a_way_is_named_only_once_it_has_been_seen(red_image):
+    rig = RedRig(red_image, knows_gates=False)
+    rig.hero()
+    rig.warp("mt-moon-1f")
+    game = Commander(rig, knowledge="none")
+    before = game.lookup("Cerulean Gym")
+    assert "you have not visited" in before and "B2F" not in before
+    (report,) = game.act("go to Cerulean Gym")
+    assert (report.status, rig.now.position.area) == ("refused", "mt-moon-b2f")
+    assert "fossil" in report.detail.lower()
+
+
+def test_a_command_goes_on_after_its_creature_evolves(red_image):
+    rig = RedRig(red_image)
+    rig.party(rig.member("SQUIRTLE", 15))
+    rig.bag({"RARE CANDY": 2})
+    (member,) = Commander(rig).succeed("use 2 rare candies on Squirtle").party
+    assert (member.species, member.level) == ("WARTORTLE", 17)
+
+
 def test_the_opening(red_image):
     emulator = Emulator(red_image)
     game = Commander(Rig(RedGame(red_image, emulator, 0), emulator))

@@ -41,6 +41,42 @@ def test_commands_on_the_bag_and_the_party_do_what_they_say():
     assert statuses(game.act("heal", "use tonic", "lead slopoo", "go teasel inn")) == ["not needed"] * 4
 
 
+def test_an_article_means_one_and_healing_with_an_item_uses_it():
+    game = equipped(bag={"Tonic": 3}, hp=5)
+    assert game.succeed("heal kilnari with a tonic").bag == {"Tonic": 2}
+    assert game.succeed("sell a tonic").bag == {"Tonic": 1}
+
+
+def test_a_catch_may_throw_what_the_orders_do_not_keep():
+    game = equipped(bag={"Twine Net": 9})
+    game.succeed("go to Linnet Lane", "orders keep twine net")
+    assert "nothing to catch it with that the orders allow" in game.refusal("catch Tuftlet")
+    assert game.succeed("orders keep nothing, spend nothing", "catch Tuftlet").party[-1].species == "Tuftlet"
+
+
+def test_a_command_is_one_decision_of_the_planner_however_many_subgoals_it_takes():
+    game = equipped()
+    game.succeed("talk to everyone in Fallow Town")
+    assert (game.runner.decisions["planner"], game.runner.commands) == (2, {"done": 2})
+    assert game.runner.decisions["forced"] > 1
+
+
+def test_a_client_is_never_given_up_on():
+    game = equipped()
+    for _ in range(61):
+        game.act("orders fight wild")
+    for _ in range(62):
+        assert statuses(game.act("go to Gorse Lane anyway")) == ["failed"]
+    assert game.runner.stuck is None
+
+
+def test_the_lists_can_be_looked_up_before_there_is_a_party():
+    game = on_meadow(knowledge="backbone")
+    assert "Champion" in game.lookup("quests") and "Nothing is in storage" in game.lookup("storage")
+    game.act(STARTER)
+    assert STARTER in game.lookup("plans")
+
+
 def test_a_failure_stops_the_plan_and_says_what_is_in_the_way():
     game = equipped()
     (report,) = game.act("go to Gorse Lane", "heal")
@@ -68,6 +104,9 @@ def test_a_failure_stops_the_plan_and_says_what_is_in_the_way():
         ("lead Burrow", "It has Kilnari, Slopoo"),
         ("catch Slopoo", "no place where Slopoo lives"),
         ("train to 40 in Fallow Lodge", "No wild creatures"),
+        ("train to 40", "no wild creatures in reach"),
+        ("sell some tonics", "Say how many"),
+        ("deposit 2 kilnari", "one at a time"),
         ("choose 1", "No menu"),
         ("orders dance", "The orders are"),
     ],
@@ -187,10 +226,12 @@ def all_that_is_shown(knowledge, change):
             game.toolbox.observation(),
             *map(game.lookup, ("quests", "shops", "places", "badge", "guard")),
         ]
+    game.act("train to 6")
+    shown.append(game.toolbox.observation())
     toolbox = game.toolbox
     for name in (*names, *(name[:-1] + "x" for name in names[::5])):
         shown.append(toolbox.call("lookup", {"query": name}).call.result)
-        for verb in ("go to", "talk to", "take", "buy", "use"):
+        for verb in ("go to", "talk to", "take", "buy", "use", "heal at", "buy tonic in", "train to 9 in"):
             shown.append(toolbox.call("act", {"commands": [f"{verb} {name}"], "reason": "x"}).call.result)
     return shown
 
