@@ -57,7 +57,7 @@ class Attempt(BaseModel):
     flights: int = 0  # battles fled in a row
     missed: int = 0  # creatures that were to be caught, and were fled from
     failure: tuple[Cause, str] | None = None
-    pressed: bool = False  # the buttons of a `Choose` or a `PressButtons`
+    pressed: bool = False  # see `Evidence.pressed`
     teams_beaten: list[str] = []
     defeat: BattleLog | None = None
     foe_level: int | None = None

@@ -37,7 +37,7 @@ class Evidence:
     now: Snapshot
     spoke_with: frozenset[str] = frozenset()  # things that answered since the subgoal began
     vouched: bool = False  # the story or the game says that `until` shows this subgoal done
-    pressed: bool = False  # the buttons of a `Choose` or a `PressButtons` have been pressed
+    pressed: bool = False  # a `Choose` or `PressButtons` was entered, or the key item of a `Use` was used
 
 
 class _Subgoal(BaseModel):
@@ -237,7 +237,7 @@ class Use(_Subgoal):
         # Some items are not used up: they show in whom they were used on, or in the player.
         if self.member is not None:
             return now.party[self.member : self.member + 1] != start.party[self.member : self.member + 1]
-        return now.riding != start.riding
+        return now.riding != start.riding or evidence.pressed
 
 
 class Lead(_Subgoal):

@@ -122,8 +122,8 @@ class History:
         if (last := self._topics.rfind(TOPICS.index("plan"), 0, chosen)) < 0:
             return chosen
         plan, subgoal = self.event(last), self.event(chosen)
-        is_part = all(plan.get(field) == subgoal.get(field) for field in ("reason", "chosen_by"))
-        return last if is_part else chosen
+        is_by_the_plan = subgoal.get("chosen_by") in (plan.get("chosen_by"), "forced")
+        return last if is_by_the_plan and plan.get("reason") == subgoal.get("reason") else chosen
 
     def intention_at(self, frame: int) -> str | None:
         number = self._topics.rfind(TOPICS.index("intention"), 0, bisect_right(self._frames, frame))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...bridge.controls import Direction, Routine
+from ...bridge.creatures import ItemRole
 from ...bridge.facts import Ability
 from ..blackboard import Blackboard
 from .base import Skill
@@ -17,7 +18,11 @@ class UseBagItem(Skill):
     move: int | None = None
 
     def routine(self, blackboard: Blackboard) -> Routine[bool]:
-        return blackboard.game.use_item(self.item, self.member, self.move)
+        is_used = yield from blackboard.game.use_item(self.item, self.member, self.move)
+        attempt, role = blackboard.state.attempt, blackboard.game.rulebook.items[self.item].role
+        if is_used and role is ItemRole.KEY and attempt and getattr(attempt.subgoal, "item", "") == self.item:
+            attempt.pressed = True
+        return is_used
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 
-from ...experiments.run.folder import RunFolder
 from ...experiments.run.records import Summary, planner_share
 from ...experiments.settings import Settings
 from ...planner.llm.config import REPLAY
@@ -107,6 +106,8 @@ def print_summary(summary: Summary, folder: Path, resume: str = "tallgrass resum
 
 
 def _rows(summary: Summary, folder: Path, resume_command: str) -> Iterator[tuple[str, str]]:
+    from ...experiments.run.folder import RunFolder
+
     settings = RunFolder(folder).read_manifest().settings
     if summary.error:
         yield "cause", summary.error

@@ -17,13 +17,14 @@ const PARTS = {
   observation: ({ text }) => part("observation", text),
 };
 
-function call({ model, seconds, prompt_tokens: sent, reply_tokens: received, messages, thinking, reply, error }) {
+function call({ model, seconds, prompt_tokens: sent, reply_tokens: received, messages, thinking, reply, tool_calls: calls = [], error }) {
   const tokens = sent && received !== null ? `${sent} + ${received} tokens` : "tokens unknown";
   return [
     make("p", { className: "dim" }, `${model} · ${seconds.toFixed(1)} s · ${tokens}`),
     ...messages.flatMap(({ role, content }) => part(role, content)),
     ...(thinking ? part("thinking", thinking) : []),
-    ...(reply === null ? [] : part("reply", reply)),
+    ...(reply === null || (calls.length && !reply) ? [] : part("reply", reply)),
+    ...calls.flatMap(({ name, arguments: given }) => part(name, given)),
     ...(error ? part("error", error) : []),
   ];
 }

@@ -251,7 +251,8 @@ def _use(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step | 
         return found
     if command.verb == "use" and item.role is ItemRole.KEY:
         return Step(Use(item=item.name, thing=found.id))
-    return Step(TalkTo(thing=found.id, answers=command.answers or (item.name,)))  # games take gifts in a talk
+    talk = TalkTo(thing=found.id, answers=command.answers or (item.name,))  # games take gifts in a talk
+    return Step(talk, gift=item.name)
 
 
 def _hunting_ground(place: str, targets: Targets) -> Area | Step:

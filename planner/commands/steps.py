@@ -11,6 +11,7 @@ class Step(NamedTuple):
     subgoal: Subgoal
     is_last: bool = True  # otherwise the command is resolved again once this has ended
     is_optional: bool = False  # one of many, so the command goes on if the game refuses it
+    gift: str | None = None  # an item that must leave the bag
 
 
 class Needless(NamedTuple):

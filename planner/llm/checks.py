@@ -37,7 +37,11 @@ async def check_model(client: LLMClient, with_tools: bool, with_screen: bool) ->
         if with_tools:
             turn: Message = {"role": "user", "content": _TOOLS_TURN} | ({"image": image} if image else {})
             request = Request(
-                [{"role": "system", "content": _TOOLS_SYSTEM}, turn], {}, 0, tools=TOOL_DEFINITIONS
+                [{"role": "system", "content": _TOOLS_SYSTEM}, turn],
+                {},
+                0,
+                tools=TOOL_DEFINITIONS,
+                checks_tools=True,
             )
             await ask_for_tool_calls(client.for_check(), tracker, request)
         else:

@@ -24,6 +24,7 @@ from ...bridge.subgoals import (
     rested,
 )
 from ..base import Briefing, Situation
+from ..commands.grammar import MAX_LEVEL
 from .option import Option, OptionKind
 
 LEVELS_AT_A_TIME = 2
@@ -88,7 +89,13 @@ def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
 def _drills(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     """A short session, a long one among the strongest creatures that are safe, and one to match a winner."""
     journal, areas, level = situation.journal, briefing.atlas.areas, situation.snapshot.party[0].level
-    yield OptionKind.TRAIN, Train(level=level + LEVELS_AT_A_TIME), "by fighting wild creatures"
+    if level >= MAX_LEVEL:
+        return
+    yield (
+        OptionKind.TRAIN,
+        Train(level=min(level + LEVELS_AT_A_TIME, MAX_LEVEL)),
+        "by fighting wild creatures",
+    )
     grounds = sorted(
         (top, name)
         for name in briefing.known_areas(journal.areas_seen)
@@ -98,7 +105,7 @@ def _drills(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     for top, name in reversed(grounds):
         if situation.reach.to_grass(name) is not None:
             note = f"wild creatures up to level {top}"
-            yield OptionKind.TRAIN, Train(level=level + LONG_SESSION, area=name), note
+            yield OptionKind.TRAIN, Train(level=min(level + LONG_SESSION, MAX_LEVEL), area=name), note
             break
     winner = next((one.foe_level for one in reversed(journal.recent) if one.foe_level), 0)
     if winner > level + LEVELS_AT_A_TIME:

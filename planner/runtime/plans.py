@@ -145,6 +145,9 @@ class PlanRunner:
             if has_failed and outcome:
                 label = describe(step.subgoal, targets.atlas, targets.now.party)
                 progress.missed.append(f"{label}: {_failure(outcome, targets)}")
+            before, after = (one.bag.get(step.gift or "", 0) for one in (progress.start, targets.now))
+            if outcome and 0 < before <= after:
+                return self._end_command("failed", f"{step.gift} was not taken.", targets)
             if step.is_last:
                 return self._end_command("done" if outcome else "ended", "", targets)
             assert self.state.running is not None

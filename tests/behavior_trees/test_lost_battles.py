@@ -107,7 +107,13 @@ def test_a_wild_battle_is_the_executors_if_flight_or_a_catch_could_have_ended_it
 
 @pytest.mark.parametrize("feedback", Feedback)
 def test_the_planner_is_not_told_that_it_was_hopeless(feedback):
-    assert told(lose(WEAK), feedback) == told(lose(STRONG), feedback)
+    hopeless = lose(WEAK, reserves=(FOE,))
+    assert hopeless.hopeless
+    assert told(hopeless, feedback) == told(hopeless.model_copy(update={"hopeless": False}), feedback)
+
+
+def test_the_account_of_a_battle_leaves_out_the_foes_that_never_came_out():
+    assert told(lose(STRONG, reserves=(FOE,)), Feedback.FULL) == told(lose(STRONG), Feedback.FULL)
 
 
 def test_an_outcome_that_was_stored_without_the_verdict_stays_the_executors():

@@ -21,6 +21,7 @@ class Masher:
         self.decisions, self.stuck, self.nuzlocke_game = {}, None, None
         self.request_failed, self.presses, self.client, self.tool_calls = False, None, None, {}
         self.finished, self.awaits_client = None, False
+        self.commands, self.failed_lines = {}, []
         self.models = ModelPool(ModelOptions())
         self.usage, self.rungs, self.battle_planner = self.models.tracker.usage, {}, None
 

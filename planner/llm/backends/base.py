@@ -39,6 +39,7 @@ class Request:
     image: str | None = None  # a PNG in base64, which goes with the first user message
     temperature: float = TEMPERATURE  # unless the user set one, or the model takes none
     tools: Sequence[dict[str, Any]] = ()  # each with `name`, `description` and `parameters`
+    checks_tools: bool = False  # the call before a run, which finds out whether the server takes them
 
     @property
     def messages_with_image(self) -> list[Message]:
@@ -84,9 +85,9 @@ def temperature_after(setbacks: int) -> float:
 
 
 def refuses_tools(request: Request, status: int, words: str) -> bool:
-    """Whether an HTTP error says that the server takes no tools. After a tool call, it is known to."""
-    is_first = bool(request.tools) and not any("tool_calls" in message for message in request.messages)
-    return is_first and status in (400, 404, 422, 500, 501) and _TOOL_WORDS.search(words) is not None
+    """Whether an HTTP error says that the server takes no tools. After the check, it is known to."""
+    is_about_tools = status in (400, 404, 422, 500, 501) and _TOOL_WORDS.search(words) is not None
+    return request.checks_tools and is_about_tools
 
 
 def http_error(status: int, words: str, retry_after: float | None = None, spent: bool = False) -> ServerError:

@@ -137,7 +137,7 @@ def base(tmp_path_factory):
 def test_injected_faults_are_charged_to_their_layer_without_looking_at_the_injection(
     tmp_path, base, fault, layer
 ):
-    events = played(tmp_path, **{fault: 0.6})
+    events = played(tmp_path, **{fault: 0.9 if fault == "wrong_plans" else 0.6})
     blind = [event | {"reason": ""} for event in events if event["event"] != "fault"]
     assert charge_failures(blind) == charge_failures(events)
     added = Counter(one.layer for one in charge_failures(blind)) - base
@@ -173,7 +173,7 @@ def test_the_verdict_on_a_battle_changes_no_press(tmp_path, monkeypatch):
 
 def test_a_run_with_faults_resumes_exactly(tmp_path):
     names = ["wrong_plans", "hopeless_plans", "lose_plans", "fail_subgoals", "drop_presses"]
-    faults = dict.fromkeys(names, 0.3)
+    faults = dict.fromkeys(names, 0.3) | {"fail_subgoals": 0.7}
     played(tmp_path / "whole", max_frames=4000, **faults)
     played(tmp_path / "parts", max_frames=2500, **faults)
     resume(tmp_path / "parts", max_frames=4000)

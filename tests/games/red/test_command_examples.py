@@ -36,6 +36,12 @@ def test_a_command_goes_on_after_its_creature_evolves(red_image):
     assert (member.species, member.level) == ("WARTORTLE", 17)
 
 
+def test_an_item_that_is_not_used_up_is_used_once(red_image):
+    game = commanded(red_image, "pewter-city", {"ITEMFINDER": 1})
+    (report,) = game.act("use Itemfinder")
+    assert (report.status, len(report.heard), game.rig.now.bag) == ("done", 1, {"ITEMFINDER": 1})
+
+
 def test_the_opening(red_image):
     emulator = Emulator(red_image)
     game = Commander(Rig(RedGame(red_image, emulator, 0), emulator))

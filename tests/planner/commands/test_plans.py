@@ -8,6 +8,7 @@ from support.commander import on_meadow
 from tallgrass.bridge.geography import Atlas
 from tallgrass.bridge.story import Backbone
 from tallgrass.bridge.subgoals import Buy, Train
+from tallgrass.executor.battle.rule_battler import RuleBattler
 from tallgrass.planner.commands.grammar import VERBS, parse
 from tallgrass.planner.commands.resolver import resolve
 from tallgrass.planner.options.listing import menu
@@ -45,6 +46,33 @@ def test_an_article_means_one_and_healing_with_an_item_uses_it():
     game = equipped(bag={"Tonic": 3}, hp=5)
     assert game.succeed("heal kilnari with a tonic").bag == {"Tonic": 2}
     assert game.succeed("sell a tonic").bag == {"Tonic": 1}
+
+
+def test_a_gift_that_is_not_taken_fails():
+    game = equipped(bag={"Tonic": 2})
+    game.succeed("go to Teasel Inn")
+    (report,) = game.act("give tonic to nurse", "go to Teasel Town")
+    assert (report.status, report.detail) == ("failed", "Tonic was not taken.")
+
+
+@pytest.mark.parametrize(("order", "size"), [("catch Tuftlet", 3), ("catch nothing", 2)])
+def test_a_species_is_caught_in_passing_only_on_orders(order, size):
+    game = equipped(level=8, bag={"Twine Net": 20})
+    game.act("go to Linnet Lane", f"orders press on, {order}", "train to 10 in Linnet Lane")
+    assert len(game.rig.now.party) == size
+
+
+@pytest.mark.parametrize(("order", "may_switch"), [("never switch", False), ("switch freely", True)])
+def test_the_battler_is_told_whether_it_may_switch(order, may_switch, monkeypatch):
+    game, told, choose = equipped(level=8), set(), RuleBattler.choose
+
+    def spy(battler, now, aim):
+        told.add(now.battle.can_switch)
+        return choose(battler, now, aim)
+
+    monkeypatch.setattr(RuleBattler, "choose", spy)
+    game.act("go to Linnet Lane", f"orders press on, {order}", "train to 9 in Linnet Lane")
+    assert told == {may_switch}
 
 
 def test_a_catch_may_throw_what_the_orders_do_not_keep():
