@@ -33,8 +33,9 @@ def name_words(name: str) -> tuple[str, ...]:
 def _singular(word: str) -> str:
     if word.isdecimal():
         return word.lstrip("0") or "0"
-    word = re.sub(r"(?<=..)ies$|(?<=..)ie$", "y", word)
-    word = re.sub(r"(?<=.[^s])s$", "", re.sub(r"(?<=.[sxzh])es?$", "", word))
+    while word != (shorter := re.sub(r"(?<=.[^s])s$|(?<=.[sxzh])e$", "", word)):
+        word = shorter
+    word = re.sub(r"(?<=..)ie$", "y", word)
     return {"centre": "center"}.get(word, word)
 
 

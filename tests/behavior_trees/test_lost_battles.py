@@ -113,7 +113,8 @@ def test_the_planner_is_not_told_that_it_was_hopeless(feedback):
 
 
 def test_the_account_of_a_battle_leaves_out_the_foes_that_never_came_out():
-    assert told(lose(STRONG, reserves=(FOE,)), Feedback.FULL) == told(lose(STRONG), Feedback.FULL)
+    one, other = (told(lose(STRONG, reserves=(last,)), Feedback.FULL) for last in (WEAK, STRONG))
+    assert one == other
 
 
 def test_an_outcome_that_was_stored_without_the_verdict_stays_the_executors():

@@ -126,7 +126,7 @@ def test_a_clients_plan_is_shown_and_leads_to_each_of_its_subgoals(tmp_path):
         ToolCalled(tool="act", arguments="{}", result="Nothing was done.", refused=True).model_dump(),
         PlanChosen(commands=("heal", "go to Mars"), reason="Tired.", chosen_by="planner").model_dump(),
         chosen,
-        chosen,
+        chosen | {"chosen_by": "forced"},
         CommandEnded(command="heal", status="done", detail="").model_dump(),
         CommandEnded(command="go to Mars", status="refused", detail="No such place.").model_dump(),
     ]

@@ -18,7 +18,7 @@ def commanded(image, area, bag=None, **options):
 
 def test_what_shuts_a_way_is_named_only_once_it_has_been_seen(red_image):
     rig = RedRig(red_image, knows_gates=False)
-    rig.hero()
+    rig.party(rig.member("LAPRAS", 60))  # without Cut, which opens another way
     rig.warp("mt-moon-1f")
     game = Commander(rig, knowledge="none")
     before = game.lookup("Cerulean Gym")

@@ -12,6 +12,7 @@ from support.servers import (
     Gpt5Server,
     OllamaServer,
     OpenAIServer,
+    Refusal,
     act,
     without_cache_markers,
 )
@@ -263,6 +264,13 @@ def test_auto_means_tools_if_the_model_can_call_them(serve, kind):
     assert "interface: menu" in check_planner(spec)
     with pytest.raises(BadInput, match=r"tools.*--interface menu"):
         check_planner(spec, ModelOptions(interface="tools"))
+
+
+def test_a_passing_fault_that_speaks_of_tools_is_waited_out_in_a_run(model):
+    server = model()
+    server.faults = [Refusal(500, "The tool call worker is restarting")]
+    world, _ = play(server.spec, 1)
+    assert world.logged(PlanChosen)
 
 
 def test_a_model_that_only_talks_gets_the_menu(model):

@@ -248,7 +248,7 @@ def test_why_a_planner_did_not_decide_is_kept_under_its_released_key(scripted):
 
     scripted.script, world = undecided, World()
     world.play(first := world.direct(planner="mine:Scripted", latency=40), 10)
-    assert first.state()["held"][1] == {"decision": None, "excuse": "it is shy"}
+    assert first.state()["held"][1] == {"decision": None, "plan": None, "excuse": "it is shy"}
     second = world.direct(planner="mine:Scripted", latency=40)
     second.restore(first.state())
     world.play(second, 40)
