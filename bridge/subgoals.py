@@ -226,7 +226,9 @@ class Use(_Subgoal):
     item: str
     member: int | None = Field(default=None, ge=0)
     thing: str | None = None
-    move: str | None = None  # the member's move to forget for a new one, or to restore
+    # The member's move to forget for a new one, or to restore. It is not written when unset, because
+    # stories are part of the bundled game's images, which stored runs know by their hashes.
+    move: str | None = Field(default=None, exclude_if=lambda move: move is None)
 
     def carried_out(self, evidence: Evidence) -> bool:
         start, now = evidence.start, evidence.now

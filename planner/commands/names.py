@@ -10,7 +10,7 @@ from typing import TypeVar
 Named = TypeVar("Named")
 
 SMALL_WORDS = frozenset(["the", "a", "an", "to", "of", "my", "some"])
-# People add these to a name that lacks them, as in "Pewter City Gym".
+# People add these to a name that lacks them, such as the "City" of a city's gym.
 _FILLERS = frozenset(["city", "town", "island", "floor", "leader", "professor", "prof", "mr", "trainer"])
 _SIGNS = str.maketrans({"♀": " f", "♂": " m", "'": "", "’": "", "‘": "", "`": ""})
 SUGGESTIONS = 4

@@ -34,7 +34,8 @@ def changed_orders(orders: Orders, text: str, targets: Targets) -> Orders:
 
 
 def _with_order(orders: Orders, text: str, targets: Targets) -> Orders:
-    words = " ".join(word for word in name_words(text) if word not in ("creature", "pokemon", "from"))
+    words = " ".join(word for word in name_words(text) if word not in ("creature", "from"))
+    words = re.sub(r"(?<=wild) \w+$", "", words)  # whatever the game calls its creatures
     if words in ("clear", "reset"):
         return Orders()
     if words in _SWITCHES:

@@ -95,10 +95,10 @@ def test_the_answer_that_was_not_given_is_offered_once():
     asked = {"question": "Deal?", "answer": "NO", "other_answers": ("YES",)}
     said = Conversation(speaker="Smith", thing=chat.thing, area="town", text="Deal?", **asked)
     journal = Journal().after(chat, Outcome(subgoal=chat, cause=Cause.DONE, conversations=(said,)), now)
-    assert '- Talk to Smith and answer YES (you said NO to "Deal?"' in prompt(BLIND, situation(now, journal))
-    again = menu(BLIND, situation(now, journal))["Talk to Smith and answer YES"].subgoal
+    assert '- Talk to Smith, answer YES (you said NO to "Deal?"' in prompt(BLIND, situation(now, journal))
+    again = menu(BLIND, situation(now, journal))["Talk to Smith, answer YES"].subgoal
     assert again.answers == ("YES",)
-    assert "Talk to Smith and answer YES" not in menu(BLIND, situation(now, journal.after(again, None, now)))
+    assert "Talk to Smith, answer YES" not in menu(BLIND, situation(now, journal.after(again, None, now)))
 
 
 def test_a_loss_is_shown_with_its_level_and_says_nothing_against_a_healer():
