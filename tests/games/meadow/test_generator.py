@@ -1,3 +1,4 @@
+import hashlib
 from functools import cache
 
 import numpy as np
@@ -28,6 +29,11 @@ def play_deeds(cartridge, reachable, skipped=None):
                 facts |= {*deed.subgoal.until, *deed.gives}
         if facts == before:
             return facts
+
+
+def test_the_images_are_the_released_ones():
+    """A stored run names its image by this hash, and opens with no other."""
+    assert hashlib.sha1(build_cartridge(1)).hexdigest() == "1085a7f204bd5254b906b1a2a03065176dd12ec9"
 
 
 def test_a_seed_always_gives_the_same_image_and_another_seed_another_world():
