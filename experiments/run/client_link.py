@@ -107,7 +107,6 @@ def ending_words(summary: Summary) -> str:
     verdict = verdicts.get(summary.outcome, f"Its outcome is `{summary.outcome}`")
     won = ", ".join(summary.milestones) or "none"
     words = f"The run has ended. {verdict}, after {summary.frames:,} frames. Milestones: {won}."
-    advice = (
-        summary.outcome in ("failed", "stopped") and "Start the server again with the same --out to go on."
-    )
+    can_go_on = summary.outcome in ("failed", "stopped")
+    advice = "Start the server again with the same --out to go on." if can_go_on else None
     return " ".join(filter(None, (words, summary.error, advice)))

@@ -91,7 +91,7 @@ def _thing(thing: Thing, targets: Targets) -> str:
     tags = [] if thing.kind in _UNSAID or thing.kind == thing.title else [str(thing.kind)]
     tags += ["item"] * (thing.kind is ThingKind.ITEM and "item" not in thing.title)
     tags += [*targets.known.contents(thing), "no way now" if steps == inf else _steps(steps)]
-    tags += filter(None, [thing.kind is not ThingKind.HEALER and _last_try(thing, targets)])
+    tags += filter(None, [None if thing.kind is ThingKind.HEALER else _last_try(thing, targets)])
     stock = f", sells {_stock(thing, targets)}" if thing.stock else ""
     return f"{targets.label(thing)} ({', '.join(tags)}{stock})"
 
