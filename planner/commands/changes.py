@@ -16,7 +16,7 @@ def growth(start: Snapshot, now: Snapshot, is_reordered: bool) -> Iterator[tuple
     """For each member that has grown: its species before and now, and what changed, in words."""
     for place, member in enumerate(now.party):
         same = [one for one in start.party if member.mark and one.mark == member.mark]
-        if len(same) != 1:
+        if not member.mark or len(same) > 1:  # one with a new mark has just joined, at any place
             is_in_place = not is_reordered and len(now.party) >= len(start.party)
             same = list(start.party[place : place + 1]) if is_in_place else []
         for before in (one for one in same if one.level <= member.level):
@@ -38,7 +38,7 @@ def changes(
     """What a player would see has changed. Facts stay out, since their names would tell the story."""
     if won := [name for name in now.milestones if name not in start.milestones]:
         yield f"Milestone: {', '.join(won)}"
-    for verb, more, fewer in (("Got", now.bag, start.bag), ("Used or gave up", start.bag, now.bag)):
+    for verb, more, fewer in (("Got", now.bag, start.bag), ("Gone from the bag:", start.bag, now.bag)):
         counts = {
             item: count - fewer.get(item, 0) for item, count in more.items() if count > fewer.get(item, 0)
         }

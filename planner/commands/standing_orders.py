@@ -27,7 +27,7 @@ FORMS = (
 
 def changed_orders(orders: Orders, text: str, targets: Targets) -> Orders:
     """The orders after one `orders` command, which may give several. A list replaces the last of its kind."""
-    starts = "|".join(dict.fromkeys(["spend", "keep", "catch", "clear", "reset", *_SWITCHES]))
+    starts = "|".join(dict.fromkeys(["orders", "spend", "keep", "catch", "clear", "reset", *_SWITCHES]))
     for part in re.split(rf" ?(?:;|(?:,| and) ?(?=(?:{starts})\b)) ?", text):
         orders = _with_order(orders, part.removeprefix("orders "), targets)
     return orders

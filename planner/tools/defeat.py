@@ -48,7 +48,7 @@ def _reasons(log: BattleLog, rulebook: Rulebook) -> Iterator[str]:
     if log.health_on_entry < WORN:
         yield f"the party entered with {log.health_on_entry:.0%} of its HP"
     if worst.foe_level >= level + OUTLEVELLED:
-        yield f"{worst.foe} was {worst.foe_level - level} levels above your best"
+        yield f"{worst.foe} was {worst.foe_level - level} levels above {worst.mine}"
     if worst.turns and (share := sum(worst.damage.values()) / worst.turns / worst.my_max_hp) >= 0.3:
         yield f"{worst.foe} took {share:.0%} of {worst.mine}'s HP a turn" + ", and was faster" * worst.outsped
     elif worst.turns > 5:

@@ -75,6 +75,13 @@ def test_the_battler_is_told_whether_it_may_switch(order, may_switch, monkeypatc
     assert told == {may_switch}
 
 
+@pytest.mark.parametrize("joint", [", ", " and ", "; ", ", orders ", " and orders ", "; orders "])
+def test_one_command_gives_several_orders(joint):
+    game = equipped(bag={"Twine Net": 1})
+    game.succeed("orders " + joint.join(["keep twine net", "fight wild", "press on"]))
+    assert "keep Twine Net; fight wild; press on" in game.toolbox.observation()
+
+
 def test_a_catch_may_throw_what_the_orders_do_not_keep():
     game = equipped(bag={"Twine Net": 9})
     game.succeed("go to Linnet Lane", "orders keep twine net")
