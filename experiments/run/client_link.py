@@ -4,8 +4,10 @@ import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from datetime import timedelta
 from typing import NamedTuple
 
+from ...bridge.controls import FRAMES_PER_SECOND
 from ...bridge.events import Observed, Recorder
 from ...planner.runtime.runner import PlannerRunner
 from ...planner.tools.toolbox import CLIENT_TOOLS
@@ -106,7 +108,10 @@ def ending_words(summary: Summary) -> str:
     verdicts = {"reached": "You have reached the goal", "budget": "The game time is used up"}
     verdict = verdicts.get(summary.outcome, f"Its outcome is `{summary.outcome}`")
     won = ", ".join(summary.milestones) or "none"
-    words = f"The run has ended. {verdict}, after {summary.frames:,} frames. Milestones: {won}."
+    played = timedelta(seconds=int(summary.frames / FRAMES_PER_SECOND))
+    words = (
+        f"The run has ended. {verdict}. Game time {played} ({summary.frames:,} frames). Milestones: {won}."
+    )
     can_go_on = summary.outcome in ("failed", "stopped")
     advice = "Start the server again with the same --out to go on." if can_go_on else None
     return " ".join(filter(None, (words, summary.error, advice)))
