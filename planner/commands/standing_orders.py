@@ -7,6 +7,7 @@ from .grammar import CommandError
 from .names import best_matches, name_words
 from .targets import Targets
 
+_LISTS = ("spend", "keep", "catch")
 _SWITCHES: dict[str, dict[str, bool]] = {
     "fight": {"fight_wild": True},
     "fight wild": {"fight_wild": True},
@@ -26,10 +27,19 @@ FORMS = (
 
 
 def changed_orders(orders: Orders, text: str, targets: Targets) -> Orders:
-    """The orders after one `orders` command, which may give several. A list replaces the last of its kind."""
-    starts = "|".join(dict.fromkeys(["orders", "spend", "keep", "catch", "clear", "reset", *_SWITCHES]))
+    """The orders after one `orders` command, which may give several.
+
+    A list replaces an earlier command's list of its kind. Lists of one kind in one command add up.
+    """
+    starts = "|".join(dict.fromkeys(["orders", *_LISTS, "clear", "reset", *_SWITCHES]))
+    lists: dict[str, tuple[str, ...]] = {}
     for part in re.split(rf" ?(?:;|(?:,| and) ?(?=(?:{starts})\b)) ?", text):
-        orders = _with_order(orders, part.removeprefix("orders "), targets)
+        order = part.removeprefix("orders ")
+        orders, kind = _with_order(orders, order, targets), order.partition(" ")[0]
+        lists = {one: names for one, names in lists.items() if getattr(orders, one)}  # some were cleared
+        if kind in _LISTS and (names := getattr(orders, kind)):
+            lists[kind] = tuple(dict.fromkeys((*lists.get(kind, ()), *names)))
+            orders = orders.model_copy(update=lists)
     return orders
 
 
@@ -44,7 +54,7 @@ def _with_order(orders: Orders, text: str, targets: Targets) -> Orders:
     typed = [
         name.strip() for name in re.split(r",|\band\b|\bor\b", rest.removeprefix("only ")) if name.strip()
     ]
-    if kind not in ("spend", "keep", "catch") or not typed:
+    if kind not in _LISTS or not typed:
         raise CommandError(f"There is no such order. The orders are: {FORMS}.")
     if kind == "spend" and typed in (["anything"], ["everything"], ["all"]):
         return orders.model_copy(update={"spend": None})

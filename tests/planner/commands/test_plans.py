@@ -82,6 +82,20 @@ def test_one_command_gives_several_orders(joint):
     assert "keep Twine Net; fight wild; press on" in game.toolbox.observation()
 
 
+@pytest.mark.parametrize(
+    ("commands", "kept"),
+    [
+        (["keep twine net, keep hearty brew"], "Twine Net, Hearty Brew"),
+        (["keep twine net", "keep hearty brew"], "Hearty Brew"),
+        (["keep twine net, clear, keep hearty brew"], "Hearty Brew"),
+    ],
+)
+def test_lists_add_up_within_a_command_and_replace_those_of_earlier_ones(commands, kept):
+    game = equipped(bag={"Twine Net": 1, "Hearty Brew": 1})
+    game.succeed(*(f"orders {command}" for command in commands))
+    assert f"Orders: keep {kept}." in game.toolbox.observation()
+
+
 def test_a_catch_may_throw_what_the_orders_do_not_keep():
     game = equipped(bag={"Twine Net": 9})
     game.succeed("go to Linnet Lane", "orders keep twine net")
