@@ -8,6 +8,12 @@ BUTTONS = ("a", "b", "select", "start", "right", "left", "up", "down")
 FRAMES_PER_SECOND = 59.7275
 
 
+def game_time(frames: int) -> str:
+    """Frames as H:MM:SS on a real Game Boy."""
+    minutes, seconds = divmod(int(frames / FRAMES_PER_SECOND), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
 class Direction(IntEnum):
     """A direction on the pad, and on the map."""
 

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from .terminal import game_time, printable
+from ..bridge.controls import game_time
+from .terminal import printable
 
 if TYPE_CHECKING:
     from ..experiments.run.playthrough import Progress

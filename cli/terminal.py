@@ -7,18 +7,10 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 
-from ..bridge.controls import FRAMES_PER_SECOND
-
 
 def printable(text: str) -> str:
     """The text, with a space in place of each control character."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
-def game_time(frames: int) -> str:
-    """Frames as H:MM:SS on a real Game Boy."""
-    minutes, seconds = divmod(int(frames / FRAMES_PER_SECOND), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
 def print_rows(rows: Iterable[tuple[str, str]]) -> None:

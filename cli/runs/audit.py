@@ -6,10 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from ...bridge.controls import game_time
 from ...bridge.ledger import Tally
 from ...experiments.settings import CLAUSES_HELP
 from ..options import Json
-from ..terminal import game_time, print_json, print_rows, stdout_reserved
+from ..terminal import print_json, print_rows, stdout_reserved
 
 
 def audit(

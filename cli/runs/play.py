@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ...bridge.controls import game_time
 from ...experiments.run.records import Summary, planner_share
 from ...experiments.settings import Settings
 from ...planner.llm.config import REPLAY
@@ -23,7 +24,7 @@ from ..options import (
     with_settings,
 )
 from ..progress import ProgressDisplay
-from ..terminal import game_time, print_json, print_rows, stdout_reserved, stop_on_interrupt
+from ..terminal import print_json, print_rows, stdout_reserved, stop_on_interrupt
 from .audit import headline
 from .console import open_live_run
 

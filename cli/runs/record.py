@@ -6,11 +6,12 @@ from typing import Annotated
 
 from typer import Context, Exit, Option
 
+from ...bridge.controls import game_time
 from ...bridge.io.errors import BadInput
 from ...experiments.settings import RulesName, Settings
 from ..options import DEFAULT, CartridgeArgument, Json, State, Symbols
 from ..progress import ProgressDisplay
-from ..terminal import game_time, print_json, print_rows, printable, stdout_reserved, stop_on_interrupt
+from ..terminal import print_json, print_rows, printable, stdout_reserved, stop_on_interrupt
 
 LONGEST_NAME = 100
 _SETTINGS = ("cartridge", "symbols", "state", "seed", "rules", "until", "max_frames")

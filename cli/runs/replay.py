@@ -6,9 +6,10 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from ...bridge.controls import game_time
 from ...bridge.io.errors import BadInput
 from ..options import Json, MovedCartridge, RunArgument
-from ..terminal import game_time, print_json, print_rows, stdout_reserved
+from ..terminal import print_json, print_rows, stdout_reserved
 
 
 def replay(

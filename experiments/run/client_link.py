@@ -4,10 +4,9 @@ import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from datetime import timedelta
 from typing import NamedTuple
 
-from ...bridge.controls import FRAMES_PER_SECOND
+from ...bridge.controls import game_time
 from ...bridge.events import Observed, Recorder
 from ...planner.runtime.runner import PlannerRunner
 from ...planner.tools.toolbox import CLIENT_TOOLS
@@ -108,7 +107,7 @@ def ending_words(summary: Summary) -> str:
     verdicts = {"reached": "You have reached the goal", "budget": "The game time is used up"}
     verdict = verdicts.get(summary.outcome, f"Its outcome is `{summary.outcome}`")
     won = ", ".join(summary.milestones) or "none"
-    played = timedelta(seconds=int(summary.frames / FRAMES_PER_SECOND))
+    played = game_time(summary.frames)
     words = (
         f"The run has ended. {verdict}. Game time {played} ({summary.frames:,} frames). Milestones: {won}."
     )

@@ -1,9 +1,8 @@
 """The observation of a planner with tools, and the recap of a long run."""
 
 from collections.abc import Iterable, Iterator
-from datetime import timedelta
 
-from ...bridge.controls import FRAMES_PER_SECOND
+from ...bridge.controls import game_time
 from ...bridge.mechanics.remedies import free_places
 from ...bridge.snapshot import Mode
 from ..base import Situation
@@ -28,7 +27,7 @@ def observation_text(targets: Targets) -> str:
 
 def _surroundings(targets: Targets) -> Iterator[str]:
     now, here = targets.now, targets.here
-    played = timedelta(seconds=int(targets.situation.frame / FRAMES_PER_SECOND))
+    played = game_time(targets.situation.frame)
     yield f"You are in {here.name} at {now.position.x},{now.position.y}. Game time {played}."
     if now.mode is not Mode.FREE:
         asked = f'"{now.question.text}" ' if now.question else ""
