@@ -32,18 +32,16 @@ def changed_orders(orders: Orders, text: str, targets: Targets) -> Orders:
     A list replaces an earlier command's list of its kind. Lists of one kind in one command add up.
     """
     starts = "|".join(dict.fromkeys(["orders", *_LISTS, "clear", "reset", *_SWITCHES]))
-    lists: dict[str, tuple[str, ...]] = {}
+    given: set[str] = set()
     for part in re.split(rf" ?(?:;|(?:,| and) ?(?=(?:{starts})\b)) ?", text):
         order = part.removeprefix("orders ")
-        orders, kind = _with_order(orders, order, targets), order.partition(" ")[0]
-        lists = {one: names for one, names in lists.items() if getattr(orders, one)}  # some were cleared
-        if kind in _LISTS and (names := getattr(orders, kind)):
-            lists[kind] = tuple(dict.fromkeys((*lists.get(kind, ()), *names)))
-            orders = orders.model_copy(update=lists)
+        orders = _with_order(orders, order, targets, given)
+        given.add(order.partition(" ")[0])
     return orders
 
 
-def _with_order(orders: Orders, text: str, targets: Targets) -> Orders:
+def _with_order(orders: Orders, text: str, targets: Targets, given: set[str]) -> Orders:
+    """The orders after one more. `given` has the kinds that the same command gave before it."""
     words = " ".join(word for word in name_words(text) if word not in ("creature", "from"))
     words = re.sub(r"(?<=wild) \w+$", "", words)  # whatever the game calls its creatures
     if words in ("clear", "reset"):
@@ -58,8 +56,11 @@ def _with_order(orders: Orders, text: str, targets: Targets) -> Orders:
         raise CommandError(f"There is no such order. The orders are: {FORMS}.")
     if kind == "spend" and typed in (["anything"], ["everything"], ["all"]):
         return orders.model_copy(update={"spend": None})
-    names = () if typed in (["nothing"], ["none"]) else tuple(_named(kind, name, targets) for name in typed)
-    return orders.model_copy(update={kind: names})
+    if typed in (["nothing"], ["none"]):
+        return orders.model_copy(update={kind: ()})
+    earlier = (getattr(orders, kind) or ()) if kind in given else ()
+    names = (*earlier, *(_named(kind, name, targets) for name in typed))
+    return orders.model_copy(update={kind: tuple(dict.fromkeys(names))})
 
 
 def _named(kind: str, typed: str, targets: Targets) -> str:
