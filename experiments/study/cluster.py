@@ -65,7 +65,9 @@ def play_on_ray(
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
         this_node = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=True)
-        halt = ray.remote(num_cpus=0, scheduling_strategy=this_node)(threading.Event).remote()
+        # Tasks take its death for the study's end, so it must outlive its process and its node.
+        as_actor = ray.remote(num_cpus=0, scheduling_strategy=this_node, max_restarts=-1, max_task_retries=-1)
+        halt = as_actor(threading.Event).remote()
         task, share = ray.remote(max_retries=RETRIES)(_play), cache(lambda path: ray.put(read_files(path)))
         running: dict[Any, Job] = {}
         for job in jobs:

@@ -44,12 +44,12 @@ def cluster(bench, serve):
         command = [sys.executable, Path(__file__).with_name("two_nodes.py")]
         with subprocess.Popen(command, env=env, cwd=home, stdin=PIPE, stdout=PIPE, text=True) as nodes:
 
-            def kill_second():
-                print(file=nodes.stdin, flush=True)
+            def kill(what):
+                print(what, file=nodes.stdin, flush=True)
                 assert nodes.stdout.readline() == "killed\n"
 
             address, env = nodes.stdout.readline().strip(), env | {server.variable: ""}
-            yield SimpleNamespace(env=env, address=address, kill_second=kill_second, server=server, home=home)
+            yield SimpleNamespace(env=env, address=address, kill=kill, server=server, home=home)
 
 
 def test_ray_gives_the_local_rows_though_a_node_dies(bench, cluster):
@@ -63,7 +63,7 @@ def test_ray_gives_the_local_rows_though_a_node_dies(bench, cluster):
     try:
         wait_until(lambda: nodes_at_the_gate() == ["head", "second"], study)
         hidden = policy.rename(bench.path / "hidden")  # the run that starts over cannot have read it
-        cluster.kill_second()
+        cluster.kill("second")
         bench.gate.touch()
         assert study.wait(300) == 0
     finally:
@@ -74,6 +74,20 @@ def test_ray_gives_the_local_rows_though_a_node_dies(bench, cluster):
     assert tallgrass("study", file, "--out", bench.path / "local", env=bench.env).returncode == 0
     assert [row["outcome"] for row in bench.rows()] == ["budget"] * 6
     assert (bench.out / "results.csv").read_bytes() == (bench.path / "local/results.csv").read_bytes()
+
+
+def test_a_study_goes_on_when_the_actor_that_can_halt_it_dies(bench, cluster):
+    shutil.copy(SHIPPED_POLICY, bench.path / "policy.safetensors")
+    command = [*TALLGRASS, "study", bench.study(STUDY), "--out", bench.out, "--ray", cluster.address]
+    study = subprocess.Popen(command, env=cluster.env)
+    try:
+        wait_until(lambda: any(seed == "1" for seed, _, _ in bench.started()), study)
+        cluster.kill("actor")
+        bench.gate.touch()
+        assert study.wait(300) == 0
+    finally:
+        study.kill()
+    assert [row["outcome"] for row in bench.rows()] == ["budget"] * 6
 
 
 def test_a_model_stops_a_study_on_ray_which_goes_on_from_its_checkpoints(bench, cluster, serve):
