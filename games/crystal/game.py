@@ -9,6 +9,7 @@ from ..pokemon.screens import Screen
 from . import addresses as at
 from .editions import NAME
 from .input.battle_menu import CrystalBattleMenu
+from .input.computer import CrystalComputer
 from .input.menus import OPTIONS, CrystalMenus
 from .input.opening import accept_name, begin, set_options, slow_options
 from .input.pack import Pack
@@ -41,7 +42,8 @@ class CrystalGame(PokemonGame):
         pad = CrystalPad(machine, reader)
         walking, pack = CrystalWalking(world, reader, pad), Pack(world.rules, reader, pad)
         menus = CrystalMenus(world, reader, pad, walking, pack)
-        super().__init__(reader, pad, walking, menus, CrystalBattleMenu(reader, pad, pack))
+        computer = CrystalComputer(reader, pad, walking, pack)
+        super().__init__(reader, pad, walking, menus, computer, CrystalBattleMenu(reader, pad, pack))
 
     def in_battle(self) -> bool:
         ram = self._ram

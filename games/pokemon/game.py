@@ -8,7 +8,7 @@ from ...bridge.facts import Ability
 from ...bridge.game import Speech
 from ...bridge.snapshot import BattleAction, Mode, Snapshot
 from .battle_menu import BattleMenu
-from .overworld import Menus, Walking
+from .overworld import Computer, Menus, Walking
 from .pad import ALL, Pad, toward
 from .reader import Reader
 from .screens import Screen
@@ -21,10 +21,16 @@ class PokemonGame(ABC):
     """
 
     def __init__(
-        self, reader: Reader, pad: Pad, walking: Walking, menus: Menus, battle_menu: BattleMenu
+        self,
+        reader: Reader,
+        pad: Pad,
+        walking: Walking,
+        menus: Menus,
+        computer: Computer,
+        battle_menu: BattleMenu,
     ) -> None:
         self._reader, self._pad, self._walking = reader, pad, walking
-        self._menus, self._battle_menu = menus, battle_menu
+        self._menus, self._computer, self._battle_menu = menus, computer, battle_menu
 
     @abstractmethod
     def _has_slow_options(self) -> bool:
@@ -101,10 +107,10 @@ class PokemonGame(ABC):
         return self._menus.swap(first, second)
 
     def deposit(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
-        return self._menus.use_computer(direction, True, what, count or ALL)
+        return self._computer.transfer(direction, True, what, count or ALL)
 
     def withdraw(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
-        return self._menus.use_computer(direction, False, what, count or ALL)
+        return self._computer.transfer(direction, False, what, count or ALL)
 
     def state(self) -> dict[str, Any]:
         return self._reader.state()

@@ -15,7 +15,7 @@ class Walking(Protocol):
 
 
 class Menus(Protocol):
-    """The start menu, shops and the PC. Each routine returns whether the game accepted."""
+    """The start menu and shops. Each routine returns whether the game accepted."""
 
     def buy(self, item: str, count: int) -> Routine[bool]: ...
     def sell(self, item: str, count: int) -> Routine[bool]: ...
@@ -26,8 +26,10 @@ class Menus(Protocol):
     ) -> Routine[bool]: ...
     def swap(self, first: int, second: int) -> Routine[bool]: ...
 
-    def use_computer(
-        self, direction: Direction, depositing: bool, what: int | str, count: int
-    ) -> Routine[bool]:
+
+class Computer(Protocol):
+    """The routines for the PC."""
+
+    def transfer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
         """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
         ...

@@ -9,6 +9,7 @@ from ..pokemon.screens import Screen
 from .addresses import Addresses
 from .editions import name_of
 from .input.battle_menu import RedBattleMenu
+from .input.computer import RedComputer
 from .input.menus import OPTIONS, RedMenus
 from .input.opening import QUICK, begin, set_options
 from .input.pad import POLL_FRAMES, RedPad
@@ -35,7 +36,8 @@ class RedGame(PokemonGame):
         pad = RedPad(machine, reader)
         walking = RedWalking(world, machine, reader, pad)
         menus = RedMenus(world, machine, reader, pad, walking)
-        super().__init__(reader, pad, walking, menus, RedBattleMenu(machine, reader, pad, menus))
+        computer = RedComputer(reader, pad, walking, menus)
+        super().__init__(reader, pad, walking, menus, computer, RedBattleMenu(machine, reader, pad, menus))
 
     def in_battle(self) -> bool:
         return bool(self._memory[self._at.wIsInBattle]) and self.mode() is not Mode.TITLE

@@ -1,4 +1,4 @@
-"""The start menu, field moves, shops and the computer."""
+"""The start menu, field moves and shops."""
 
 from ....bridge.controls import Direction, Routine
 from ....bridge.creatures import ItemRole
@@ -15,11 +15,10 @@ from .walking import CrystalWalking
 
 PARTY, PACK, OPTIONS = 1, 2, 5  # the game's numbers for the start menu's entries
 _MEMBER_ENTRIES, _SWITCH, _MOST_ENTRIES = {Ability.FLY: 2, Ability.PUSH: 4, Ability.LIGHT: 6}, 16, 9
-_CHOOSING_FROM_BOX = 1  # the value of wJumptableIndex
 
 
 class CrystalMenus:
-    """The routines for the start menu, shops and the PC. Each returns whether the game accepted."""
+    """The routines for the start menu and shops. Each returns whether the game accepted."""
 
     def __init__(
         self, world: World, reader: CrystalReader, pad: CrystalPad, walking: CrystalWalking, pack: Pack
@@ -166,40 +165,3 @@ class CrystalMenus:
         if (yield from pad.choose(Screen.SHOP, 1)) and (yield from self._pack.pick(item)):
             yield from self._pad.confirm_trade(count)
         return self._reader.bag().get(item, 0) < before
-
-    def _open_box(self, depositing: bool, slot: int) -> Routine[None]:
-        pad = self._pad
-        yield from pad.choose(Screen.MENU, int(depositing))
-        for _ in range(pad.patience):
-            screen = yield from pad.settle()
-            if screen is not Screen.BOX or self._ram[at.wJumptableIndex] == _CHOOSING_FROM_BOX:
-                break
-            yield ONE_FRAME
-        if (yield from pad.choose(Screen.BOX, slot)):
-            yield from pad.wait_for(Screen.MENU)
-            yield from pad.choose(Screen.MENU, 0)
-
-    def _pick_stored(self, item: str) -> Routine[bool]:
-        rows = [name for name, _ in self._reader.stored_stacks()]
-        return item in rows and (yield from self._pad.choose(Screen.POCKET, rows.index(item)))
-
-    def use_computer(
-        self, direction: Direction, depositing: bool, what: int | str, count: int
-    ) -> Routine[bool]:
-        """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
-        pad, before, creatures = self._pad, self._reader.snapshot(), self._reader.creatures
-        if not (yield from self._walking.interact(direction)):
-            return False
-        if not (yield from pad.choose(Screen.MENU, int(isinstance(what, str)))):
-            return False
-        if isinstance(what, int):
-            yield from self._open_box(
-                depositing, (creatures.party_slots if depositing else creatures.box_slots)()[what]
-            )
-        elif (yield from pad.choose(Screen.MENU, int(depositing))) and (
-            yield from self._pack.pick(what) if depositing else self._pick_stored(what)
-        ):
-            yield from pad.set_quantity(count)
-        yield from pad.close_menus()
-        after = self._reader.snapshot()
-        return (len(after.party), after.bag) != (len(before.party), before.bag)

@@ -1,4 +1,4 @@
-"""The start menu, shops and the computer."""
+"""The start menu and shops."""
 
 from ....bridge.controls import Direction, Routine, wait
 from ....bridge.creatures import ItemRole
@@ -19,7 +19,7 @@ _FIELD_MOVES = {Ability.CUT: 1, Ability.FLY: 2, Ability.SWIM: 4, Ability.PUSH: 5
 
 
 class RedMenus:
-    """The routines for the start menu, shops and the PC. Each returns whether the game accepted."""
+    """The routines for the start menu and shops. Each returns whether the game accepted."""
 
     def __init__(
         self, world: World, machine: Machine, reader: RedReader, pad: RedPad, walking: RedWalking
@@ -150,21 +150,3 @@ class RedMenus:
         ):
             yield from self._pad.confirm_trade(count)
         return self._reader.bag().get(item, 0) < before
-
-    def use_computer(
-        self, direction: Direction, depositing: bool, what: int | str, count: int
-    ) -> Routine[bool]:
-        """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
-        pad, before = self._pad, self._reader.snapshot()
-        yield from self._walking.interact(direction)
-        if not (yield from pad.choose(Screen.COMPUTER, int(isinstance(what, str)))):
-            return False
-        yield from pad.choose(Screen.MENU, int(depositing))
-        if isinstance(what, str):
-            if (yield from self.pick_item(Screen.LIST, what, stored=not depositing)):
-                yield from pad.set_quantity(count)
-        elif (yield from pad.choose(Screen.LIST, what)):
-            yield from pad.choose(Screen.MENU, 0)
-        yield from pad.close_menus()
-        after = self._reader.snapshot()
-        return (len(after.party), after.bag) != (len(before.party), before.bag)
