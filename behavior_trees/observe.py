@@ -7,6 +7,7 @@ from ..bridge.mechanics.remedies import carried
 from ..bridge.outcomes import Cause, Conversation
 from ..bridge.snapshot import Battle, Mode
 from ..bridge.subgoals import Catch
+from .activities import settle_frames
 from .blackboard import Blackboard
 from .state import BattleState, Lineup
 
@@ -18,6 +19,7 @@ def take_speech(blackboard: Blackboard) -> None:
     """Records what was said since the last time, if anything."""
     if not (speech := blackboard.game.take_speech()):
         return
+    settle_frames(blackboard, spoken=True)
     state, things = blackboard.state, blackboard.game.atlas.things
     thing = speech.thing or state.addressed
     speaker = things[thing].title if thing and thing in things else "someone"
@@ -42,6 +44,7 @@ def take_speech(blackboard: Blackboard) -> None:
 
 
 def _end_battle(blackboard: Blackboard, battle: BattleState) -> None:
+    settle_frames(blackboard)
     caught = blackboard.rules.creatures_owned(blackboard.game) > battle.owned
     result = "lost" if battle.lost else "caught" if caught else "fled" if battle.fleeing else "won"
     blackboard.record(
@@ -105,6 +108,7 @@ def observe(blackboard: Blackboard) -> None:
 
     if now.mode is Mode.FREE:
         take_speech(blackboard)
+        settle_frames(blackboard)
         if state.addressed is not None:
             state.addressed, state.answers = None, []
         state.asked, state.first_answer = [], None

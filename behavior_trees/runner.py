@@ -20,8 +20,10 @@ from ..bridge.validation import check_preconditions
 from ..executor.battle.battlers import Battler
 from ..executor.navigation.walkers import Walker
 from ..executor.pathfinding.router import Router
+from .activities import skill_activity, unsettled_activity
 from .blackboard import Blackboard, Round
 from .extensions import Extension, nearest_kind
+from .frame_account import FrameAccount
 from .observe import observe
 from .rules import Rules
 from .state import Attempt, TreeState
@@ -67,6 +69,13 @@ class TreeRunner:
         """Presses after the title screen, by who chose them."""
         presses = self.blackboard.state.presses
         return presses and dict(presses)
+
+    @property
+    def frames(self) -> FrameAccount:
+        """The frames that the tree has played. A battle or scene under way counts as if it ended now."""
+        account = self.blackboard.state.frames.model_copy(deep=True)
+        account.settle(unsettled_activity(self.blackboard), self.subgoal)
+        return account
 
     @property
     def subgoal(self) -> Subgoal | None:
@@ -151,9 +160,13 @@ class TreeRunner:
             part.restore(state[name])
 
     def _play_round(self) -> Routine[None]:
-        runs = self.blackboard.round.runs
+        blackboard, runs = self.blackboard, self.blackboard.round.runs
         while runs and not runs[-1].is_over and len(runs) <= MOST_SKILLS:
-            yield from play_skill(self.blackboard, runs[-1])
+            began, activity = blackboard.machine.frame, skill_activity(blackboard, runs[-1].skill)
+            try:
+                yield from play_skill(blackboard, runs[-1])
+            finally:  # the budget or an operator may cut the round short
+                blackboard.state.frames.add(blackboard.machine.frame - began, activity, self.subgoal)
             self.root.tick_once()
 
     def _refusal(self, subgoal: Subgoal) -> str | None:

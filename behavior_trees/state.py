@@ -12,6 +12,7 @@ from ..bridge.orders import Orders
 from ..bridge.outcomes import Cause, Conversation, Outcome
 from ..bridge.snapshot import Snapshot
 from ..bridge.subgoals import Subgoal
+from .frame_account import FrameAccount
 
 
 class Stride(BaseModel):
@@ -105,6 +106,7 @@ class TreeState(BaseModel):
     steps: dict[str, int] = {"policy": 0, "fallback": 0, "puzzle": 0}
     presses: dict[str, int] | None = None  # by who chose them; None in a run that began without the count
     held: Annotated[frozenset[str], PlainSerializer(sorted)] = frozenset()  # the buttons of the last press
+    frames: FrameAccount = FrameAccount()
     orders: Orders = Orders()
     stalled_frames: dict[str, int] = {}  # the watchdog's count for each skill, since the last progress
     stalls: int = 0  # skills that the watchdog has ended since then

@@ -116,6 +116,9 @@ def _rows(summary: Summary, folder: Path, resume_command: str) -> Iterator[tuple
     if (more := len(summary.failed_lines) - FAILED_LINES) > 0:
         yield "failed", f"{more:,} more, in {folder / 'summary.json'}"
     yield "game time", f"{game_time(summary.frames)} ({summary.frames:,} frames)"
+    if summary.frames and summary.frames_by_activity:
+        yield "spent on", _shares(summary.frames_by_activity)
+        yield "by subgoal", _shares(summary.frames_by_subgoal)
     yield "wall time", f"{summary.wall_seconds:,.1f} s, of which {summary.setup_seconds:.1f} s to start"
     won = ", ".join(f"{name} {game_time(frame)}" for name, frame in summary.milestones.items())
     yield "milestones", won or "none"
@@ -180,6 +183,13 @@ def _rows(summary: Summary, folder: Path, resume_command: str) -> Iterator[tuple
 def _planners_share(summary: Summary) -> str:
     share = planner_share(summary.decisions)
     return "" if share is None else f"; the planner made {share:.1%} of those with a choice"
+
+
+def _shares(parts: Mapping[str, int]) -> str:
+    """The parts of at least half a percent, largest first."""
+    total = sum(parts.values())
+    ranked = sorted(parts.items(), key=lambda part: -part[1])
+    return ", ".join(f"{name} {frames / total:.0%}" for name, frames in ranked if frames > total / 200)
 
 
 def _tally(counts: Mapping[str, int]) -> str:

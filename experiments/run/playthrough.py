@@ -297,7 +297,7 @@ class Playthrough:
             interventions=self._interventions,
             assisted=is_assisted(self._interventions, self._settings.clock),
             wram_sha256=self._emulator.wram_sha256(),
-            **agent_fields(self._agent, list(read_dropped_calls(self._folder))),
+            **agent_fields(self._agent, self._emulator.frame, list(read_dropped_calls(self._folder))),
         )
 
     def _on_time_share(self) -> float | None:

@@ -77,6 +77,8 @@ class Summary(Record):
     stopped_by: ModelStop | None = None
     out_of_commands: bool = False  # it stopped after the last line of `commands:FILE`
     frames: int
+    frames_by_activity: dict[str, int] = {}  # each adds up to `frames`, or is empty where no tree played
+    frames_by_subgoal: dict[str, int] = {}
     wall_seconds: float
     setup_seconds: float  # the part of `wall_seconds` before the first frame of each play or resume
     planner_wait_frames: int

@@ -8,13 +8,16 @@ from ..agent import Agent
 from .records import usage_fields
 
 
-def agent_fields(agent: Agent, dropped_calls: Sequence[ModelCall]) -> dict[str, Any]:
+def agent_fields(agent: Agent, frames: int, dropped_calls: Sequence[ModelCall]) -> dict[str, Any]:
     """The fields of a `Summary` that say which layer did what."""
     planner_runner, steps, nuzlocke_game = agent.planner_runner, dict(agent.tree.steps), agent.nuzlocke_game
     usage = planner_runner.usage.model_copy()
     for call in dropped_calls:
         usage.add(call)
+    account = agent.tree.frames
     return {
+        "frames_by_activity": account.by_activity(frames),
+        "frames_by_subgoal": account.by_subgoal(frames),
         "planner_wait_frames": planner_runner.wait_frames,
         "interface": planner_runner.models.interface,
         **usage_fields(usage),

@@ -49,7 +49,10 @@ def test_a_run_that_is_stopped_in_mid_plan_resumes_as_an_unbroken_one(command):
     command("resume", RUN, "--max-frames", 99_999)
     assert events_of(RUN, "resumed")[0]["frame"] > 500
     assert (RUN / "inputs.csv").read_text() == Path("unbroken/inputs.csv").read_text()
-    assert summary_of(RUN)["presses"] == summary_of(Path("unbroken"))["presses"]
+    resumed, unbroken = summary_of(RUN), summary_of(Path("unbroken"))
+    for counts in ("presses", "frames_by_activity", "frames_by_subgoal"):
+        assert resumed[counts] == unbroken[counts]
+    assert resumed["frames_by_activity"]["other"] == 0
 
 
 def test_a_run_that_reaches_its_goal_names_the_lines_that_failed(command):

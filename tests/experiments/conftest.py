@@ -4,6 +4,7 @@ import random
 from types import SimpleNamespace
 
 import pytest
+from tallgrass.behavior_trees.frame_account import FrameAccount
 from tallgrass.bridge.controls import BUTTONS, hold, wait
 from tallgrass.bridge.events import Answered
 from tallgrass.experiments.run import playthrough
@@ -21,7 +22,7 @@ class Masher:
         self.decisions, self.stuck, self.nuzlocke_game = {}, None, None
         self.request_failed, self.presses, self.client, self.tool_calls = False, None, None, {}
         self.finished, self.awaits_client = None, False
-        self.commands, self.failed_lines = {}, []
+        self.commands, self.failed_lines, self.frames = {}, [], FrameAccount()
         self.models = ModelPool(ModelOptions())
         self.usage, self.rungs, self.battle_planner = self.models.tracker.usage, {}, None
 
