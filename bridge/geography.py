@@ -1,7 +1,7 @@
 """A game's static map, as read from its cartridge. What changes in it depends on facts alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .controls import Direction
 from .facts import Ability, Condition
+from .opponents import Opponent
 
 Cell: TypeAlias = tuple[int, int]  # (x, y)
 Grid: TypeAlias = NDArray[np.uint8]  # indexed [y, x]
@@ -90,6 +91,8 @@ class Thing:
     stock: tuple[str, ...] = ()
     party: tuple[Specimen, ...] = ()
     aliases: tuple[str, ...] = ()  # what else players call it, such as a person's own name; the best first
+    # The fight in full, where the cartridge lists it. `mechanics.trainers.opponent` picks the one that holds.
+    opponents: tuple[Opponent, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def title(self) -> str:

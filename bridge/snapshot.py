@@ -9,6 +9,7 @@ from .controls import Direction
 from .creatures import Creature
 from .facts import Facts
 from .geography import Cell, Position, Tile
+from .opponents import Tactics
 
 MILESTONES = ("starter", *(f"badge-{count}" for count in range(1, 9)), "champion")
 
@@ -60,6 +61,7 @@ class Battle:
     can_fight: bool = True  # false where only throwing and leaving are offered, or moves do nothing
     can_flee: bool = True  # false where a wild creature holds the player to the fight
     can_switch: bool = True
+    tactics: Tactics = field(default_factory=Tactics)  # the foe's, with the items that it has left
 
 
 class Aim(NamedTuple):

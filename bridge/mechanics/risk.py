@@ -1,14 +1,13 @@
 """The probability that a creature faints, over all damage rolls, misses and critical hits."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..creatures import Creature, Effect, KnownMove, Rulebook, Status
-from ..geography import Area, Thing
+from ..creatures import Creature, Effect, Rulebook, Status
+from ..geography import Area
 from .matchups import turns_to_win, usable
 
 # The chance of each amount of damage that is survived. What is missing from 1 is the chance to faint.
@@ -20,7 +19,6 @@ HELD_TURNS, SLEEPING_TURNS = 3, 3
 WASTING = 1 / 16  # of its HP, for each turn with poison or a burn
 PARALYSED_SHARE = 0.75  # of its turns, on which it acts
 SLOW_ESCAPE = 0.5  # the chance to get away from a faster foe
-TAUGHT_POWER = 4  # for each level: the strongest move that a leader is taken to have taught
 _TWO_TURNS = (Effect.CHARGE, Effect.RECHARGE)
 
 
@@ -131,15 +129,3 @@ def wild_faint_probability(mine: Creature, area: Area, rules: Rulebook) -> float
         one.chance * faint_probability(mine, [rules.typical(one.species, one.level)], rules)
         for one in area.wild
     )
-
-
-def expected_team(trainer: Thing, rules: Rulebook, leader: bool) -> list[Creature]:
-    """The trainer's likely team. A leader's last creature is given a strong attack of its own type."""
-    *others, last = (rules.typical(*one) for one in trainer.party)
-    lessons = [rules.moves[name] for name in sorted(rules.species[last.species].teachable) if leader]
-    fitting = [
-        one for one in lessons if one.type in last.types and 1 < one.power <= TAUGHT_POWER * last.level
-    ]
-    if move := max(fitting, key=lambda one: one.power, default=None):
-        last = replace(last, moves=(*last.moves, KnownMove(move.name, move.pp, move.pp)))
-    return [*others, last]

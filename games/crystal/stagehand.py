@@ -15,7 +15,9 @@ from . import addresses as at
 from .ram.memory import Ram, locate
 from .ram.party import PARTY_RECORD
 from .rom.items import Pocket
+from .rom.trainers import RIVAL, SCENES
 from .rom.world import read_world
+from .story.flags import STARTERS
 
 CALM_STEPS = 5
 LONGEST_START = 900  # frames
@@ -69,7 +71,7 @@ class CrystalStagehand:
         # The game may not have judged the last step yet, and that would draw a foe of its own, or none.
         self.write(at.wWildEncounterCooldown, [CALM_STEPS])
         if isinstance(opponent, str):
-            group, number = self._world.objects.opponents[opponent]
+            group, number = self._trainer(opponent)
             self.write(at.wOtherTrainerClass, [group])
             self.write(at.wOtherTrainerID, [number])
             self.write(at.wWinTextPointer, struct.pack("<H", self._world.rom.image.index(END, 0x150)) * 2)
@@ -82,6 +84,14 @@ class CrystalStagehand:
         for _ in range(0, LONGEST_START, 10):
             if not self._ram[at.wBattleMode]:
                 yield wait(10)
+
+    def _trainer(self, thing: str) -> tuple[int, int]:
+        """A trainer's class and number."""
+        if thing not in SCENES:
+            return self._world.objects.opponents[thing]
+        group, number, _ = SCENES[thing]
+        taken = [self._ram[at.wEventFlags + flag // 8] >> flag % 8 & 1 for flag in STARTERS.values()]
+        return group, number + (taken.index(1) if group == RIVAL else 0)
 
     def _record(self, member: Creature, number: int) -> bytes:
         rules = self._rules

@@ -18,6 +18,12 @@ STATUS_BITS = {
 _TURNS_ASLEEP = 3
 
 
+def decode_genes(codes: bytes) -> tuple[int, ...]:
+    """The five determinant values in a record's two bytes. That of HP is the others' lowest bits."""
+    genes = [half for code in codes for half in divmod(code, 16)]
+    return sum(gene % 2 << 3 - place for place, gene in enumerate(genes)), *genes
+
+
 def decode_status(code: int) -> Status:
     return next((status for status, bits in STATUS_BITS.items() if code & bits), Status.NONE)
 

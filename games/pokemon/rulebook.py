@@ -1,6 +1,8 @@
 """The shape of both games' rulebooks, and the steps of the damage formula that both generations have."""
 
-from ...bridge.creatures import Creature, Effect, KnownMove, Move, Stats, Status
+from collections.abc import Sequence
+
+from ...bridge.creatures import MOST_MOVES, Creature, Effect, KnownMove, Move, Species, Stats, Status
 
 FIRST_SPECIAL_TYPE = 20  # a move of this type number or a higher one uses the special stats
 FULL = 999  # more HP or PP than anything has
@@ -11,10 +13,35 @@ class PokemonRulebook:
 
     party_size = 6
     bag_size = 20
+    friendship = 0  # of a new creature
 
     type_names: list[str]
     move_names: list[str]
     moves: dict[str, Move]
+    species: dict[str, Species]
+    learnsets: dict[str, list[tuple[int, str]]]  # by species: (level, move), in the cartridge's order
+
+    def typical(self, species: str, level: int) -> Creature:
+        return self.untrained(species, level, (8, 8, 8, 8, 8), self.natural_moves(species, level))
+
+    def natural_moves(self, species: str, level: int) -> list[str]:
+        """The moves that the game gives a new creature: each that it does not know pushes out the oldest."""
+        known: list[str] = []
+        for since, move in self.learnsets[species]:
+            if since > level:
+                break
+            if move not in known:
+                known = [*known, move][-MOST_MOVES:]
+        return known
+
+    def untrained(self, species: str, level: int, genes: Sequence[int], moves: Sequence[str]) -> Creature:
+        """A healthy creature. `genes` are the determinant values: HP, attack, defense, speed and special."""
+        kind = self.species[species]
+        pairs = zip((kind.base_hp, *kind.base), (*genes, genes[-1]), strict=True)
+        hp, *stats = ((base + gene) * level // 50 + 5 for base, gene in pairs)
+        known = tuple(KnownMove(name, self.moves[name].pp, self.moves[name].pp) for name in moves)
+        hp += level + 5
+        return Creature(species, level, hp, hp, Stats(*stats), kind.types, known, friendship=self.friendship)
 
     def types(self, numbers: bytes) -> tuple[str, ...]:
         """The types that a record's two bytes name. A creature of one type has the same number twice."""

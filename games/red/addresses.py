@@ -26,6 +26,7 @@ class Addresses:
     wListScrollOffset = 0xCC36
     wNPCMovementScriptPointerTableNum = 0xCC57
     wMoveMenuType = 0xCCDB
+    wAICount = 0xCCDF
     wEnemyUsedMove = 0xCCF2
     wPlayerMonUnmodifiedAttack = 0xCD12
     wPlayerMonStatMods = 0xCD1A
@@ -47,9 +48,11 @@ class Addresses:
     wEnemyMon = 0xCFE5
     wEnemyMonPartyPos = 0xCFE8
     wBattleMon = 0xD014
+    wTrainerClass = 0xD031
     wIsInBattle = 0xD057
     wCurOpponent = 0xD059
     wBattleType = 0xD05A
+    wGymLeaderNo = 0xD05C
     wTrainerNo = 0xD05D
     wPlayerDisabledMove = 0xD06D
     wEnemyDisabledMove = 0xD072
@@ -84,6 +87,7 @@ class Addresses:
     wWalkBikeSurfState = 0xD700
     wTownVisitedFlag = 0xD70B
     wSafariSteps = 0xD70D
+    wRivalStarter = 0xD715
     wStatusFlags1 = 0xD728
     wStatusFlags3 = 0xD72D
     wStatusFlags4 = 0xD72E
@@ -169,8 +173,12 @@ class Addresses:
     TypeNames = 0x27DAE
     Moves = 0x38000
     BaseStats = 0x383DE
+    TrainerClassMoveChoiceModifications = 0x3989B
     TrainerNames = 0x399FF
+    LoneMoves = 0x39D22
+    TeamMoves = 0x39D32
     TrainerDataPointers = 0x39D3B
+    TrainerAIPointers = 0x3A55C
     EvosMovesPointerTable = 0x3B05C
     ChooseNextMon = 0x3C7D8
     HandlePlayerBlackOut = 0x3C837

@@ -13,7 +13,9 @@ from ..staging import WritableMemory, write
 from .addresses import Addresses
 from .ram.party import PARTY_RECORD
 from .rom.rulebook import LAST_LISTED
+from .rom.trainers import FIRST_TRAINER, LEADERS, RIVALS
 from .rom.world import read_world
+from .story.flags import STARTERS
 
 GROWTH_RATE = 19  # its place in a row of base stats
 LONGEST_START = 600  # frames
@@ -54,7 +56,16 @@ class RedStagehand:
     def start_battle(self, opponent: str | Specimen) -> Routine[None]:
         memory = self._memory
         if isinstance(opponent, str):
-            memory[self._at.wCurOpponent], memory[self._at.wTrainerNo] = self._opponents[opponent]
+            if opponent in RIVALS:
+                group, number, _ = RIVALS[opponent]
+                group, number = (
+                    FIRST_TRAINER + group,
+                    number + [*STARTERS].index(memory[self._at.wRivalStarter]),
+                )
+            else:
+                group, number = self._opponents[opponent]
+            memory[self._at.wCurOpponent], memory[self._at.wTrainerNo] = group, number
+            memory[self._at.wGymLeaderNo] = LEADERS.get(opponent, 0)
         else:
             memory[self._at.wCurOpponent] = self._species_numbers[opponent.species]
             memory[self._at.wCurEnemyLevel] = opponent.level

@@ -37,6 +37,8 @@ FORMER_NAMES = {
     "RocketHideoutElevatorFloors": "RocketHideoutElavatorFloors",
     "ToggleableObjectStates": "MissableObjects",
 }
+# Hacks often replace these tables with their own. The trainers are then taken to do without them.
+OPTIONAL = ("LoneMoves", "TeamMoves", "TrainerClassMoveChoiceModifications", "TrainerAIPointers")
 # A routine and a variable that it uses, from all over memory. They tell another build's file from this one's.
 _USES = (
     ("PlaceMenuCursor", "wTileMap"),
@@ -66,7 +68,7 @@ def addresses_from(text: str) -> Addresses:
     if "BaseStats" in symbols:  # hacks often give the last species an ordinary row
         symbols.setdefault("MewBaseStats", symbols["BaseStats"] + BASE_STATS_ROW * LAST_LISTED)
     found = {name: symbols.get(name) or symbols.get(FORMER_NAMES.get(name, ""), 0) for name in NAMES}
-    if missing := [name for name in NAMES if not found[name]]:
+    if missing := [name for name in NAMES if not found[name] and name not in OPTIONAL]:
         listed = ", ".join(missing[:MOST_LISTED]) + ", ..." * (len(missing) > MOST_LISTED)
         raise BadInput(
             f"It lacks {len(missing)} of the {len(NAMES)} symbols of Red's engine that are needed: {listed}. "

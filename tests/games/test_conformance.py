@@ -13,6 +13,7 @@ from tallgrass.bridge.controls import Direction, hold, wait
 from tallgrass.bridge.creatures import ItemRole
 from tallgrass.bridge.facts import holds
 from tallgrass.bridge.geography import Specimen, ThingKind, Tile
+from tallgrass.bridge.mechanics.trainers import opponent
 from tallgrass.bridge.orders import Orders
 from tallgrass.bridge.outcomes import Cause
 from tallgrass.bridge.snapshot import MILESTONES, Aim, Fight, Mode
@@ -312,3 +313,27 @@ def test_a_run_that_is_stopped_and_resumed_presses_what_an_unbroken_one_does(pat
     summary = resume(tmp_path / "parts", max_frames=12_000)
     assert (tmp_path / "parts/inputs.csv").read_bytes() == (tmp_path / "whole/inputs.csv").read_bytes()
     assert "starter" in summary.milestones and replay(tmp_path / "parts").reproduces
+
+
+def test_trainers_bring_the_teams_and_tactics_that_the_atlas_gives(session):
+    game, start = session.game, session.emulator.save_state()
+    known = {
+        thing.id: opponent(thing, game.snapshot(), game.rulebook) for thing in game.atlas.things.values()
+    }
+    trainers = [thing for thing, other in known.items() if other and not other.wild]
+    strongest = sorted(trainers, key=lambda thing: sum(one.level for one in known[thing].team))[-3:]
+    gyms = [thing for thing in trainers if "gym" in thing and known[thing].tactics.items][:1]
+    for thing in strongest + gyms:
+        session.emulator.load_state(start, session.emulator.frame + 1)
+        session.perform(session.stagehand.start_battle(thing))
+        assert session.advance_until(lambda mode: mode is Mode.COMMAND)
+        battle = game.snapshot().battle
+        for met, told in zip((battle.foe, *battle.reserves), known[thing].team, strict=True):
+            assert (met.species, met.hp, met.stats, met.held) == (
+                told.species,
+                told.hp,
+                told.stats,
+                told.held,
+            )
+            assert [move.name for move in met.moves] == [move.name for move in told.moves]
+        assert battle.tactics == known[thing].tactics

@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ....bridge.creatures import Creature, Stats
+from ....bridge.opponents import Tactics
 from ....bridge.snapshot import Battle
 from ...pokemon.creatures import BOX_SIZE, WILD, decode_status, next_foe
 from .. import addresses as at
 from ..rom.rulebook import SPECIES, CrystalRulebook
+from ..rom.trainers import read_tactics
 from .memory import Ram
 
 PARTY_RECORD, BOX_RECORD, BATTLE_RECORD = 48, 32, 32
@@ -126,4 +128,12 @@ class CreatureReader:
             catchable=wild and has_room and kind != CONTEST,  # what is caught there is only judged
             can_flee=kind == CONTEST or (loose and kind not in _NO_ESCAPE),
             can_switch=loose,
+            tactics=Tactics() if wild else self._tactics(),
         )
+
+    def _tactics(self) -> Tactics:
+        ram = self._ram
+        top_level = max(
+            ram[at.wOTPartyMons + slot * PARTY_RECORD + 31] for slot in range(ram[at.wOTPartyCount])
+        )
+        return read_tactics(self._rules, ram[at.wTrainerClass], top_level, ram.read(at.wEnemyTrainerItem1, 2))

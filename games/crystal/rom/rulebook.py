@@ -1,10 +1,9 @@
 """Species, moves and the type chart from the cartridge, and the second generation's formulas."""
 
-from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
-from ....bridge.creatures import Creature, Damage, Effect, Move, Species, Stats, Status, average_creature
+from ....bridge.creatures import Creature, Damage, Effect, Move, Species, Stats, Status
 from ....bridge.facts import Ability
 from ...banks import Image
 from ...pokemon.rulebook import (
@@ -84,18 +83,19 @@ _HITS: dict[int, tuple[int, int]] = {
 
 
 class Growth(NamedTuple):
-    """A species' catch rate, experience curve and the moves that it learns by level."""
+    """A species' catch rate and experience curve."""
 
     catch_rate: int
     curve: int
-    learns: list[tuple[int, str]]  # (level, move), in order
 
 
 class CrystalRulebook(PokemonRulebook):
     """The `Rulebook` for Crystal: species, moves and items, and the damage and catch formulas."""
 
+    friendship = 70
+
     def __init__(self, rom: Image) -> None:
-        self._rom = rom
+        self.rom = rom
         self.type_names = [decode(rom.until(rom.follow(at.TypeNames + 2 * n), END)) for n in range(TYPES)]
         self.move_names = ["", *map(decode, rom.strings(at.MoveNames, MOVES, END))]
         self._machine_moves = [self.move_names[number] for number in rom.read(at.TMHMMoves, TMS + HMS)]
@@ -121,11 +121,12 @@ class CrystalRulebook(PokemonRulebook):
         names = (rom.read(at.PokemonNames + 10 * n, 10).split(bytes([END]))[0] for n in range(SPECIES))
         self.species_names = ["", *map(decode, names)]
         self.growth: dict[str, Growth] = {}
+        self.learnsets = {}
         self.species = {name: self._read_species(n) for n, name in enumerate(self.species_names) if name}
 
     def _read_move(self, number: int) -> Move:
         name = self.move_names[number]
-        _, effect_id, power, kind, accuracy, pp = self._rom.read(at.Moves + 7 * (number - 1), 6)
+        _, effect_id, power, kind, accuracy, pp = self.rom.read(at.Moves + 7 * (number - 1), 6)
         self._effect_ids[name] = effect_id
         power = _POWERS.get(effect_id, power or int(effect_id == _EffectId.ONE_BLOW))
         effect = _EFFECTS.get(effect_id, Effect.NONE if power else Effect.OTHER)
@@ -136,7 +137,7 @@ class CrystalRulebook(PokemonRulebook):
         )
 
     def _read_species(self, number: int) -> Species:
-        rom, name = self._rom, self.species_names[number]
+        rom, name = self.rom, self.species_names[number]
         row = rom.read(at.BaseData + SPECIES_RECORD * (number - 1), SPECIES_RECORD)
         offset, stones = rom.follow(at.EvosAttacksPointers + 2 * (number - 1)), set()
         while method := rom.image[offset]:
@@ -144,7 +145,7 @@ class CrystalRulebook(PokemonRulebook):
                 stones.add(self.item_names[rom.image[offset + 1]])
             offset += 4 if method == 5 else 3
         learns = [(level, self.move_names[move]) for level, move in rom.rows(offset + 1, 2, end=0)]
-        self.growth[name] = Growth(row[9], row[22], learns)
+        self.growth[name], self.learnsets[name] = Growth(row[9], row[22]), learns
         machines = int.from_bytes(row[24:], "little")
         return Species(
             name,
@@ -155,10 +156,6 @@ class CrystalRulebook(PokemonRulebook):
             teachable=frozenset(move for bit, move in enumerate(self._machine_moves) if machines >> bit & 1),
             evolves_with=frozenset(stones),
         )
-
-    def typical(self, species: str, level: int) -> Creature:
-        learns = ((since, self.moves[move]) for since, move in self.growth[species].learns)
-        return replace(average_creature(self.species[species], level, learns), friendship=70)
 
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
         """Weather, screens and the badges' bonus to a type are left out."""

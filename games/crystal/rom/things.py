@@ -20,6 +20,7 @@ from .rulebook import CrystalRulebook
 from .scripts import Command, Op, commands, first
 from .terrain import COMPUTER, WHIRLPOOLS
 from .text import decode
+from .trainers import read_opponents, read_team
 
 UP, DOWN, LEFT, RIGHT = Direction
 TRAINER_CLASSES, ANY_TIME = 67, 7
@@ -28,7 +29,6 @@ _HIDDEN_ITEM, _FACED = 7, {1: UP, 2: DOWN, 3: RIGHT, 4: LEFT}  # kinds of fixtur
 _WANDERS, _ROCK, _BOULDER = (0x02, 0x04, 0x05, 0x24), 0x18, 0x19  # movements
 _NURSE = 0  # among the common scripts
 _MART, _PHARMACY = 0, 3  # kinds of shop; the second buys nothing
-_MEMBER_SIZES = (2, 6, 3, 7)  # in a trainer's party, by whether moves and items are listed
 _OTHER_HEALERS = {("route-26-rest-house", 0)}
 VENDING_FLOOR = "goldenrod-store-6f"
 _DEVICES = {
@@ -82,16 +82,10 @@ class _Reader:
         return Thing(label, kind, label.replace("-", " "), Position(self._raw.id, *cell), solid)
 
     def _trainer(self, thing: Thing, group: int, number: int) -> Thing:
-        rom, offset = self._rom, self._rom.follow(at.TrainerGroups + 2 * (group - 1))
-        for _ in range(number - 1):
-            # A name may end in a digit that looks like the end of a party.
-            offset += len(rom.until(offset, END)) + 1
-            offset += len(rom.until(offset)) + 1
-        name = rom.until(offset, END)
-        rows = rom.rows(offset + len(name) + 2, _MEMBER_SIZES[rom.image[offset + len(name) + 1]])
-        party = tuple(Specimen(self._rules.species_names[row[1]], row[0]) for row in rows)
-        called = f"{self._classes[group - 1]} {decode(name)}".title()
-        return replace(thing, id=_slug(decode(name)), kind=ThingKind.TRAINER, name=called, party=party)
+        name, team = read_team(self._rules, group, number)
+        party = tuple(Specimen(one.species, one.level) for one in team)
+        called = f"{self._classes[group - 1]} {name}".title()
+        return replace(thing, id=_slug(name), kind=ThingKind.TRAINER, name=called, party=party)
 
     def _scripted(self, thing: Thing, script: list[Command], flag: int) -> _Found:
         rom, rules = self._rom, self._rules
@@ -171,7 +165,7 @@ def read_objects(rom: Image, maps: dict[str, RawMap], rules: CrystalRulebook) ->
         ]
         things, labels = [], [one.thing.id for one in found]
         for one, label, thing_id in zip(found, labels, thing_ids(area, labels), strict=True):
-            thing = replace(one.thing, id=thing_id)
+            thing = replace(one.thing, id=thing_id, opponents=read_opponents(rules, thing_id, one.opponent))
             things.append(thing)
             for fact, flag in ((gone(thing.id), one.gone_flag), (beaten(thing.id), one.beaten_flag)):
                 objects.flags |= {} if flag == NO_FLAG else {fact: flag}

@@ -33,9 +33,11 @@ def lift_at(floor: str) -> str:
     return f"lift-at:{floor}"
 
 
-# By the number of the game's flag.
+# By the number of the game's flag. The starters are in the order of the rival's teams against them.
+STARTERS = {"took-water-starter": 28, "took-grass-starter": 29, "took-fire-starter": 27}
 EVENTS = {
     "got-starter": 26,
+    **STARTERS,
     "got-mystery-egg": 30,
     "gave-mystery-egg": 31,
     "got-egg": 45,

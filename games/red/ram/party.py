@@ -1,13 +1,16 @@
 """Creatures as memory holds them: in the party, in a box and in battle."""
 
 import struct
+from dataclasses import replace
 from functools import lru_cache
 
 from ....bridge.creatures import Creature, Stats
 from ....bridge.game import Memory
+from ....bridge.opponents import Tactics
 from ....bridge.snapshot import Battle
 from ...pokemon.creatures import BOX_SIZE, WILD, decode_status, next_foe
 from ..rom.rulebook import RedRulebook
+from ..rom.trainers import read_tactics
 
 PARTY_RECORD, BOX_RECORD, BATTLE_RECORD = 44, 33, 29
 SAFARI = 2  # a value of wBattleType
@@ -101,5 +104,17 @@ class CreatureReader:
             foe, reserves = next_foe(foe, reserves)
         member = memory[self._at.wPlayerMonNumber]
         return Battle(
-            wild, member, mine, foe, reserves, catchable=wild and has_room and not ghost, can_fight=not ghost
+            wild,
+            member,
+            mine,
+            foe,
+            reserves,
+            catchable=wild and has_room and not ghost,
+            can_fight=not ghost,
+            tactics=Tactics() if wild else self._tactics(),
         )
+
+    def _tactics(self) -> Tactics:
+        tactics = read_tactics(self._rules, self._memory[self._at.wTrainerClass])
+        # The count is 255 until the trainer first thinks of an item for this creature.
+        return replace(tactics, items=tactics.items[: self._memory[self._at.wAICount]])

@@ -98,6 +98,8 @@ class FactReader:
             yield flags.TEN_SPECIES
         if number == _HALL_OF_FAME or memory[self._at.wNumHoFTeams]:
             yield CHAMPION
+        if starter := flags.STARTERS.get(memory[self._at.wRivalStarter]):
+            yield starter
         if area in LEAGUE[1:]:
             yield _IN_LEAGUE
         if area in LIFTS and (floor := AREA_IDS.get(memory[self._at.wWarpEntries + 3])):

@@ -1,8 +1,6 @@
 """Species, moves and the type chart from the cartridge, and the first generation's formulas."""
 
-from typing import NamedTuple
-
-from ....bridge.creatures import Creature, Damage, Effect, Move, Species, Stats, Status, average_creature
+from ....bridge.creatures import Creature, Damage, Effect, Move, Species, Stats, Status
 from ....bridge.facts import Ability
 from ...pokemon.rulebook import (
     FIRST_SPECIAL_TYPE,
@@ -46,16 +44,11 @@ _FIXED_DAMAGE = {49: 20, 82: 40}
 _HITS = {_FLURRY: (2, 5), _TWICE: (2, 2), _TWIN: (2, 2)}
 
 
-class _Growth(NamedTuple):
-    catch_rate: int
-    learns: list[tuple[int, str]]  # (level, move), in order
-
-
 class RedRulebook(PokemonRulebook):
     """The `Rulebook` for Red and Blue: species, moves and items, and the damage and catch formulas."""
 
     def __init__(self, rom: Rom) -> None:
-        self._rom, self.at = rom, rom.at
+        self.rom, self.at = rom, rom.at
         self.type_names = [self._text(rom.follow(self.at.TypeNames + 2 * number)) for number in range(TYPES)]
         self.move_names = ["", *rom.names(self.at.MoveNames, MOVES)]
         self._machine_moves = [
@@ -73,18 +66,18 @@ class RedRulebook(PokemonRulebook):
             for attack, defence, tenths in rom.rows(self.at.TypeEffects, 3)
         }
         self.species_names: dict[int, str] = {}
-        self.species: dict[str, Species] = {}
-        self._growth: dict[str, _Growth] = {}
+        self.species, self.learnsets = {}, {}
+        self._catch_rates: dict[str, int] = {}
         for index, listed in enumerate(rom.read(self.at.PokedexOrder, SPECIES_NUMBERS)):
             if listed:
                 self._read_species(index, listed)
 
     def _text(self, offset: int, limit: int = 20) -> str:
-        return decode(self._rom.read(offset, limit).split(bytes([END]))[0])
+        return decode(self.rom.read(offset, limit).split(bytes([END]))[0])
 
     def _read_move(self, name: str) -> Move:
         number = self._move_numbers[name]
-        _, effect, power, kind, accuracy, pp = self._rom.read(self.at.Moves + 6 * (number - 1), 6)
+        _, effect, power, kind, accuracy, pp = self.rom.read(self.at.Moves + 6 * (number - 1), 6)
         self._effect_numbers[name] = effect
         role = _EFFECTS.get(effect, Effect.NONE if power else Effect.OTHER)
         role = {_DIG: Effect.VANISH, _QUICK_ATTACK: Effect.FIRST}.get(number, role)
@@ -97,7 +90,7 @@ class RedRulebook(PokemonRulebook):
         return Move(name, self.type_names[kind], power, chance, pp, kind >= FIRST_SPECIAL_TYPE, role, ability)
 
     def _read_species(self, index: int, listed: int) -> None:
-        rom = self._rom
+        rom = self.rom
         name = self._text(self.at.MonsterNames + 10 * index, 10)
         row = rom.read(
             self.at.BaseStats + 28 * (listed - 1) if listed <= LAST_LISTED else self.at.MewBaseStats, 28
@@ -113,7 +106,7 @@ class RedRulebook(PokemonRulebook):
         learns = [(1, self.move_names[move]) for move in row[15:19] if move]
         learns += [(level, self.move_names[move]) for level, move in rom.rows(offset + 1, 2, end=0)]
         self.species_names[index + 1] = name
-        self._growth[name] = _Growth(row[8], learns)
+        self._catch_rates[name], self.learnsets[name] = row[8], learns
         self.species[name] = Species(
             name,
             self.types(row[6:8]),
@@ -123,10 +116,6 @@ class RedRulebook(PokemonRulebook):
             teachable=frozenset(move for bit, move in enumerate(self._machine_moves) if machines >> bit & 1),
             evolves_with=frozenset(stones),
         )
-
-    def typical(self, species: str, level: int) -> Creature:
-        learns = ((since, self.moves[move]) for since, move in self._growth[species].learns)
-        return average_creature(self.species[species], level, learns)
 
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
         rule, effect = self.moves[move], self._effect_numbers[move]
@@ -167,5 +156,5 @@ class RedRulebook(PokemonRulebook):
         draws = {1: 256, 2: 201, 3: 151}[grade]
         bonus = {Status.NONE: 0, Status.ASLEEP: 25, Status.FROZEN: 25}.get(target.status, 12)
         weakness = min(255, target.max_hp * 255 // (8 if grade == 2 else 12) // max(1, target.hp // 4))
-        holding = min(self._growth[target.species].catch_rate + 1, draws - bonus)
+        holding = min(self._catch_rates[target.species] + 1, draws - bonus)
         return (bonus + holding * (weakness + 1) / 256) / draws

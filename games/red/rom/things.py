@@ -15,8 +15,8 @@ from .image import Rom
 from .maps import RawMap, Sprite
 from .places import MAP_NUMBERS, SPRITE_LABELS
 from .rulebook import RedRulebook
+from .trainers import FIRST_TRAINER, TRAINER_CLASSES, read_opponents, read_party
 
-TRAINER_CLASSES, FIRST_TRAINER = 47, 200
 _NURSE, _SHOP, _VENDING = 0xFF, 0xFE, 0xF5  # the first byte of such a text
 _LOADS_TRAINER = bytes([0x08, 0x21])  # a text that runs code, which first points at a trainer's entry
 _OTHER_HEALERS = {"home-1f/mom"}
@@ -62,6 +62,7 @@ class _Found(NamedTuple):
     gone_bit: int | None = None
     beaten_bit: int | None = None
     argument: int | None = None
+    trainer: tuple[int, int] | None = None  # class and number
 
 
 def _label(name: str) -> str:
@@ -91,14 +92,6 @@ class _Reader:
         )
         return self._rom.follow(table + 2 * (text - 1))
 
-    def _party(self, trainer_class: int, number: int) -> tuple[Specimen, ...]:
-        offset = self._rom.follow(self._at.TrainerDataPointers + 2 * (trainer_class - 1))
-        for _ in range(number - 1):
-            offset += len(self._rom.until(offset, 0)) + 1
-        level, *rest = self._rom.until(offset, 0)
-        pairs = zip(rest[::2], rest[1::2], strict=True) if level == 0xFF else ((level, one) for one in rest)
-        return tuple(Specimen(self._rules.species_names[species], level) for level, species in pairs)
-
     def _item_names(self, numbers: bytes) -> tuple[str, ...]:
         return tuple(self._rules.item_by_number[number].name for number in numbers)
 
@@ -109,15 +102,15 @@ class _Reader:
         thing = Thing(
             label, kind, label.replace("-", " "), Position(raw.id, *sprite.cell), wanders=sprite.wanders
         )
-        beaten_bit = None
+        beaten_bit = trainer = None
         if sprite.item:
             name = self._rules.item_by_number[sprite.item].name
             thing = replace(thing, id=_label(name), kind=ThingKind.ITEM, name="item ball", item=name)
         elif sprite.opponent and sprite.opponent[0] > FIRST_TRAINER:
             trainer_class = sprite.opponent[0] - FIRST_TRAINER
             if label != "rival":  # his parties are chosen by the scenes that he plays in
-                name = self._classes[trainer_class]
-                party = self._party(trainer_class, sprite.opponent[1])
+                name, trainer = self._classes[trainer_class], (trainer_class, sprite.opponent[1])
+                party = read_party(self._rules, *trainer)
                 thing = replace(thing, id=_label(name), kind=ThingKind.TRAINER, name=name, party=party)
             if rom.read(script, 2) == _LOADS_TRAINER and rom.image[entry := rom.follow(script + 2)] == slot:
                 beaten_bit = 8 * rom.word(entry + 2) + slot
@@ -130,7 +123,7 @@ class _Reader:
             thing = replace(thing, kind=ThingKind.HEALER)
         elif rom.image[script] == _SHOP:
             thing = replace(thing, kind=ThingKind.SHOP, stock=self._item_names(rom.until(script + 2)))
-        return _Found(thing, sprite.text, self._toggles.get((raw.number, slot)), beaten_bit)
+        return _Found(thing, sprite.text, self._toggles.get((raw.number, slot)), beaten_bit, trainer=trainer)
 
     def signs(self, raw: RawMap) -> list[_Found]:
         found = []
@@ -176,7 +169,7 @@ def read_objects(rom: Rom, maps: dict[int, RawMap], rules: RedRulebook) -> Objec
         found += reader.signs(raw) + reader.hidden(raw)
         things = objects.things[raw.number] = []
         for one, thing_id in zip(found, thing_ids(raw.id, [one.thing.id for one in found]), strict=True):
-            thing = replace(one.thing, id=thing_id)
+            thing = replace(one.thing, id=thing_id, opponents=read_opponents(rules, thing_id, one.trainer))
             if thing.id in SCRIPTED_TRAINERS:
                 objects.bits[beaten(thing.id)] = 8 * rom.at.wEventFlags + SCRIPTED_TRAINERS[thing.id]
             elif one.beaten_bit is not None:

@@ -104,6 +104,8 @@ CAN_PASS_GUARDS = "drink-for-guards"
 GAVE_DRINK = "gave-guards-a-drink"
 GOT_LAPRAS = "got-lapras"
 TEN_SPECIES = "ten-species"
+# By the species number of the starter that the rival took.
+STARTERS = {0xB1: "took-fire-starter", 0x99: "took-water-starter", 0xB0: "took-grass-starter"}
 
 
 def first_switch_in(bin_number: int) -> str:

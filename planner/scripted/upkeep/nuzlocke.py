@@ -10,7 +10,8 @@ from ....bridge.geography import Thing, ThingKind
 from ....bridge.mechanics.grinding import fully_healed, safe_training_areas
 from ....bridge.mechanics.party_health import TIRED, attack_pp, party_health, strongest
 from ....bridge.mechanics.remedies import carried, cure_for, free_places, potion_for
-from ....bridge.mechanics.risk import expected_team, faint_probability
+from ....bridge.mechanics.risk import faint_probability
+from ....bridge.mechanics.trainers import opponent
 from ....bridge.nuzlocke.referee import highest_level
 from ....bridge.nuzlocke.team import wanted_species
 from ....bridge.subgoals import Buy, Catch, Heal, Subgoal, Train, Use, rested
@@ -156,8 +157,8 @@ class Precautions:
         )
 
     def _faint_probability(self, fighter: Creature, trainer: Thing) -> float:
-        team = expected_team(trainer, self._rules, trainer.id in self._limits.leaders)
-        return faint_probability(fighter, team, self._rules)
+        other = opponent(trainer, self._now, self._rules)
+        return faint_probability(fighter, other.team if other else (), self._rules)
 
     def _rest_would_help(self) -> bool:
         fighter, fresh = self._fighter, fully_healed(self._fighter)
