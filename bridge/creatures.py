@@ -32,7 +32,7 @@ class Stats(NamedTuple):
 
 
 class Effect(StrEnum):
-    """What a move does beside the damage that `Rulebook.damage` reports."""
+    """The main thing that a move does beside the damage that `Rulebook.damage` reports."""
 
     NONE = "none"
     FIRST = "first"  # strikes before the foe
@@ -48,7 +48,48 @@ class Effect(StrEnum):
     PARALYSE = "paralyse"
     POISON = "poison"
     RESTORE = "restore"
-    OTHER = "other"  # nothing that a battler reasons about
+    OTHER = "other"  # a move without damage: it does only what the other fields of its `Move` say
+    ESCALATE = "escalate"  # locks the user in for five turns or until it misses, and doubles at each
+    REST = "rest"  # restores all HP, and puts the user to sleep for two turns
+
+
+class Volatile(StrEnum):
+    """A condition that lasts no longer than the battle. Screens and weather count as the creatures' own."""
+
+    CONFUSED = "confused"
+    FLINCHED = "flinched"  # loses this turn
+    SEEDED = "seeded"  # gives up HP to its foe at each turn
+    BADLY_POISONED = "badly poisoned"  # poison costs more at each turn
+    BOUND = "bound"  # loses HP at each turn and cannot leave, but can move
+    FOCUSED = "focused"  # changes the chance of a critical hit
+    MISTED = "misted"  # the foe's moves cannot lower its stats
+    PHYSICAL_SCREEN = "physical screen"
+    SPECIAL_SCREEN = "special screen"
+    RAIN = "rain"
+    SUN = "sun"
+    SANDSTORM = "sandstorm"
+
+
+STAGED = (*Stats._fields, "aim", "evasion")  # what has a stage, in the order of `Creature.stages`
+NO_STAGES = (0,) * len(STAGED)
+
+
+class Shift(NamedTuple):
+    """A change of a stat's stage."""
+
+    stat: str  # one of STAGED, or "special" for both of those
+    stages: int
+    own: bool = False  # the user's stat, and not its target's
+
+
+class Badges(NamedTuple):
+    """What the player's badges add in battle."""
+
+    stats: frozenset[str] = frozenset()  # the fields of Stats that gain an eighth
+    types: frozenset[str] = frozenset()  # the types of move that gain an eighth
+
+
+NO_BADGES = Badges()
 
 
 @dataclass(frozen=True)
@@ -63,6 +104,13 @@ class Move:
     special: bool = False
     effect: Effect = Effect.NONE
     ability: Ability | None = None  # such a move is never forgotten
+    priority: int = 0  # the higher moves first, whatever the speeds; Effect.FIRST is at least 1
+    hits: tuple[int, ...] = (1,)  # how often it strikes, each entry equally likely
+    inflicts: Status = Status.NONE  # on its target; Effect.SLEEP and its like imply theirs
+    volatile: Volatile | None = None  # on the user if it helps, and else on its target
+    shifts: tuple[Shift, ...] = ()
+    chance: float = 1.0  # of `inflicts`, `volatile` and `shifts`, once it has hit
+    depends_on_hp: bool = False  # its damage changes with either creature's HP
 
 
 @dataclass(frozen=True)
@@ -141,6 +189,9 @@ class Creature:
     mark: int = 0  # outside battle, a number that it keeps for life; 0 in a game that has none
     held: str | None = None  # an item
     friendship: int = 0  # on the game's own scale, where moves depend on it
+    stages: tuple[int, ...] = NO_STAGES  # in battle, from -6 to 6 for each of STAGED
+    volatiles: frozenset[Volatile] = frozenset()  # in battle
+    badges: Badges = NO_BADGES  # in battle, for the player's; `stats` includes what they add
 
 
 def average_creature(kind: Species, level: int, learns: Iterable[tuple[int, Move]]) -> Creature:
@@ -161,8 +212,36 @@ class Damage(NamedTuple):
     critical_high: int = 0
 
 
+@dataclass(frozen=True)
+class Mechanics:
+    """The rules of a turn that differ between games. A tuple of turns lists equally likely lengths."""
+
+    ailment_share: float = 1 / 16  # of full HP, that poison or a burn costs in a turn
+    seed_share: float = 1 / 16
+    recoil_share: float = 1 / 4  # of the damage done
+    sleep_turns: tuple[int, ...] = (1, 2, 3, 4, 5, 6, 7)  # lost
+    confusion_turns: tuple[int, ...] = (1, 2, 3, 4)  # at risk
+    trap_turns: tuple[int, ...] = (1, 1, 1, 2, 2, 2, 3, 4)  # after the first
+    rampage_turns: tuple[int, ...] = (2, 3)  # after the first
+    screen_turns: int | None = None  # None if a screen lasts until its user leaves
+    thaw_chance: float = 0.0  # in a turn
+    recharges_after_knockout: bool = False
+    foes_spend_pp: bool = False
+    struggle: str | None = None  # the move that is used when none has PP
+    # The factors for aim and evasion, from stage -6 to 6.
+    aim_factors: tuple[float, ...] = tuple(max(2, 2 + stage) / max(2, 2 - stage) for stage in range(-6, 7))
+
+
+def mechanics_of(rules: "Rulebook") -> Mechanics:
+    """A rulebook's `mechanics` attribute. One without it has the defaults."""
+    return getattr(rules, "mechanics", _USUAL_MECHANICS)
+
+
+_USUAL_MECHANICS = Mechanics()
+
+
 class Rulebook(Protocol):
-    """A game's tables and formulas."""
+    """A game's tables and formulas. It may also have `mechanics`, a `Mechanics`."""
 
     @property
     def species(self) -> Mapping[str, Species]: ...

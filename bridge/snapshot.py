@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple, TypeAlias
 
 from .controls import Direction
-from .creatures import Creature
+from .creatures import NO_BADGES, Badges, Creature
 from .facts import Facts
 from .geography import Cell, Position, Tile
 from .opponents import Tactics
@@ -146,6 +146,7 @@ class Snapshot:
     stored_items: Mapping[str, int] = field(default_factory=dict)
     menu: tuple[str, ...] = ()  # the entries in Mode.MENU and Mode.SHOP, where they can be read
     foe_move: str | None = None  # in any mode of a battle, the move that the foe used last
+    badges: Badges = NO_BADGES
 
     @property
     def entries(self) -> tuple[str, ...]:

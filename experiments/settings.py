@@ -18,7 +18,7 @@ from ..planner.llm.config import COMMANDS, REPLAY, command_file, model_file
 DEFAULT_MAX_FRAMES = 21_600_000  # about 100 hours of game time
 FLAT = "flat:"  # before the spec of a baseline that presses each button itself
 WALKERS = ("learned", "astar", "random")
-BATTLERS = ("rules", "learned", "model", "random")
+BATTLERS = ("rules", "search", "learned", "model", "random")
 CLAUSES_HELP = "none, or any of first-ball, duplicates, level-cap and no-items, with commas."
 
 FaultRate = Annotated[float, Field(ge=0, le=1)]

@@ -173,8 +173,8 @@ class PlannerOptions(ModelOptions):
         str,
         Help(
             HelpGroup.EXECUTOR,
-            "Who chooses battle actions: rules, learned (the shipped policy), model (the planner's model "
-            "picks attacks), random, a policy file or your own MODULE:CLASS.",
+            "Who chooses battle actions: rules, search (looks ahead in the simulator), learned (the shipped "
+            "policy), model (the planner's model picks attacks), random, a policy file or MODULE:CLASS.",
             "SPEC",
         ),
     ] = "rules"

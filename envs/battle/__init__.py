@@ -4,6 +4,6 @@ Start at `environment.py`. One class serves both, over an `Arena`: `cartridge_ar
 `scenarios.py` samples episodes, `actions.py` and `observation.py` are the spaces, and `nuzlocke.py` is the
 variant in which a faint is a death. `invented.py` generates games to train on.
 
-The observation's features come from `damage_cache.py` and `forecast.py`. The simulator's parts are
-`fighter.py` and `move_resolver.py`.
+The observation's features come from `damage_cache.py` and `forecast.py`. The simulator itself is in
+`bridge/simulation`.
 """

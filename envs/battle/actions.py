@@ -9,8 +9,9 @@ from typing import TypeAlias
 from ...bridge.creatures import MOST_MOVES, ItemRole, Rulebook, Status
 from ...bridge.mechanics.matchups import usable
 from ...bridge.mechanics.remedies import carried, cure_for, emptiest_attack, potion_for
+from ...bridge.simulation.rollout import Goal
 from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
-from .scenarios import MAX_MEMBERS, Goal
+from .scenarios import MAX_MEMBERS
 
 FIRST_SWITCH, FIRST_OTHER = MOST_MOVES, MOST_MOVES + MAX_MEMBERS
 MAX_BOOST = 3.5  # times a stat; a game refuses to go much higher

@@ -5,10 +5,11 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ...bridge.geography import Specimen
+from ...bridge.simulation.battle import Result
 from ...bridge.snapshot import BattleAction, Flee, Mode, Snapshot
 from ..session import EmulatorSession
 from ..start_state_cache import StartState
-from .scenarios import Result, Scenario
+from .scenarios import Scenario
 
 
 class CartridgeArena:

@@ -68,6 +68,9 @@ class DamageCache:
             one.status,
             one.aim,
             one.evasion,
+            one.volatiles,
+            one.held,
+            one.badges,
             ready,
         )
         return self._keys.setdefault((key, one.max_hp), len(self._keys))

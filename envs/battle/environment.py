@@ -8,11 +8,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from ...bridge.simulation.battle import Result
+from ...bridge.simulation.rollout import Goal
 from ...bridge.snapshot import BattleAction, Snapshot, UseItem
 from .actions import ACTIONS, Choices, choices
 from .invented import InventedOpponents
 from .observation import SIZE, Observation, ObservationEncoder, observation_space
-from .scenarios import BattleSettings, Goal, Result, Scenario, ScenarioSampler
+from .scenarios import BattleSettings, Scenario, ScenarioSampler
 from .simulator import BattleSimulator
 
 MAX_TURNS = 200

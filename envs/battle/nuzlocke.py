@@ -7,9 +7,11 @@ from numpy.random import Generator
 
 from ...bridge.creatures import Creature
 from ...bridge.nuzlocke.clauses import Clause, allowed_in_battle
+from ...bridge.simulation.battle import Result
+from ...bridge.simulation.rollout import Goal
 from ...bridge.snapshot import BattleAction, Switch, UseItem
 from .environment import FAINT_COST, LOSS, REWARDS, Arena, BattleEnv, Step
-from .scenarios import Goal, Result, Scenario
+from .scenarios import Scenario
 
 ESCAPE = 0.2  # what fleeing is worth under `survive`: it keeps the party, and earns it nothing
 _REWARDS: Mapping[Goal, Mapping[Result, float]] = {**REWARDS, "survive": {"won": 1.0, "fled": ESCAPE}}

@@ -18,21 +18,24 @@ from numpy.typing import NDArray
 
 from ...bridge.creatures import Creature, Effect, ItemRole, Rulebook, Status
 from ...bridge.mechanics.remedies import carried
+from ...bridge.simulation.rollout import Goal
 from ...bridge.snapshot import Battle, Mode, Snapshot, UseItem
 from .actions import Choices, OtherAction
 from .damage_cache import DamageCache, MoveDamages
 from .forecast import Trade, forecast
-from .scenarios import GOALS, MAX_MEMBERS, MOST_MOVES, Goal
+from .scenarios import GOALS, MAX_MEMBERS, MOST_MOVES
 
 OBSERVATION_VERSION = 2  # raise it with any change here or in actions.py: policy files carry it
 
-_EFFECTS = {effect: [float(effect is other) for other in Effect] for effect in Effect}
+_LISTED = list(Effect)[: list(Effect).index(Effect.OTHER) + 1]
+_LIKE = {Effect.ESCALATE: Effect.RAMPAGE, Effect.REST: Effect.RESTORE}
+_EFFECTS = {effect: [float(_LIKE.get(effect, effect) is other) for other in _LISTED] for effect in Effect}
 _STATUSES = {status: [float(status is other) for other in list(Status)[1:]] for status in Status}
 _THREATS = (Effect.SLEEP, Effect.PARALYSE, Effect.TRAP, Effect.SACRIFICE)
 LIMIT = 2.0
 
 # The widths of the vector's parts.
-MOVE, MEMBER, OTHER = 9 + len(Effect), 28, 4
+MOVE, MEMBER, OTHER = 9 + len(_LISTED), 28, 4
 SCENE = 38 + MEMBER
 ROWS = {"move": (MOST_MOVES, MOVE), "member": (MAX_MEMBERS, MEMBER), "other": (len(OtherAction), OTHER)}
 SIZE = SCENE + sum(count * width for count, width in ROWS.values())

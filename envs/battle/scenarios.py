@@ -12,13 +12,13 @@ from ...bridge.creatures import MOST_MOVES, Creature, ItemRole, KnownMove, Ruleb
 from ...bridge.game import Game
 from ...bridge.geography import Specimen, ThingKind
 from ...bridge.io.errors import BadInput
+from ...bridge.opponents import Tactics
+from ...bridge.simulation.rollout import Goal
 from ...bridge.snapshot import Aim
 from ..ranges import ORDERED
 from ..start_state_cache import Split, in_split
 
-Goal: TypeAlias = Literal["win", "catch", "flee", "survive"]
 Hazard: TypeAlias = Literal["wounds", "ailments", "low pp"]
-Result: TypeAlias = Literal["won", "lost", "fled", "caught"]
 GOALS: tuple[Goal, ...] = get_args(Goal)
 
 MAX_MEMBERS = 6
@@ -51,6 +51,7 @@ class Scenario:
     foes: tuple[Creature, ...]
     trainer: str | None  # None for a wild creature
     goal: Goal
+    tactics: Tactics = Tactics()  # noqa: RUF009
 
     @property
     def aim(self) -> Aim:

@@ -15,6 +15,7 @@ from .architecture import FORM
 from .careful_battler import CarefulBattler
 from .policy_battler import PolicyBattler
 from .rule_battler import RuleBattler
+from .search_battler import SearchBattler
 
 SHIPPED_POLICY = Path(__file__).with_name("policy.safetensors")
 
@@ -103,13 +104,13 @@ def _is_among(place: object, places: list[int]) -> bool:
 
 def battle_policy_file(spec: str) -> Path | None:
     """The weights that a `--battle` value stands for, if any."""
-    if spec in ("rules", "model", "random") or names_class(spec):
+    if spec in ("rules", "search", "model", "random") or names_class(spec):
         return None
     path = SHIPPED_POLICY if spec == "learned" else Path(spec).expanduser()
     if not path.is_file():
         raise BadInput(
             f"There is no policy file at {path}. "
-            "--battle is rules, learned, model, random, a policy file or MODULE:CLASS."
+            "--battle is rules, search, learned, model, random, a policy file or MODULE:CLASS."
         )
     return path
 
@@ -123,6 +124,8 @@ def make_battler(spec: str, rulebook: Rulebook, seed: int, careful: bool = False
         return UserBattler(spec, rulebook, seed)
     if path := battle_policy_file(spec):
         return PolicyBattler(FORM.load(path), rulebook)
+    if spec == "search":
+        return SearchBattler(rulebook)
     if spec == "random":
         return RandomBattler(rulebook, seed)
     return CarefulBattler(rulebook) if careful else RuleBattler(rulebook)

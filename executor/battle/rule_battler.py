@@ -16,9 +16,9 @@ from ...bridge.mechanics.matchups import (
 from ...bridge.mechanics.remedies import carried, cure_for, emptiest_attack, potion_for
 from ...bridge.snapshot import Aim, Battle, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from ..navigation.walkers import Memoryless
+from .goal_battler import TEDIOUS
 
 SURE = 1.15  # turns to win: as good as a one-hit knockout
-TEDIOUS = 7  # turns to win, at which another wild creature would pay better
 BOOST, MAX_BOOST = 0.5, 2.4  # of a stat: what an item adds, and where adding stops
 OUTCLASSED = 1.5  # the ratio of levels at which a member counts as much stronger
 

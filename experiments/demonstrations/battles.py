@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from numpy.random import Generator
 
 from ...bridge.creatures import ItemRole, Rulebook
+from ...bridge.simulation.battle import Result
+from ...bridge.simulation.rollout import Goal
 from ...bridge.snapshot import BattleAction, Flee, Snapshot, UseItem
 from ...envs.battle.actions import Choices
 from ...envs.battle.environment import BattleEnv
-from ...envs.battle.scenarios import Goal, Result, Scenario
+from ...envs.battle.scenarios import Scenario
 from ...executor.training.demonstrations import Demonstration
 from .decoding import ObservedBattle
 

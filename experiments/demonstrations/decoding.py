@@ -11,8 +11,8 @@ from typing import NamedTuple
 from ...bridge.controls import Direction, Press
 from ...bridge.game import Game
 from ...bridge.geography import Position, ledge
+from ...bridge.simulation.battle import Result
 from ...bridge.snapshot import BattleAction, Flee, Mode, Snapshot
-from ...envs.battle.scenarios import Result
 from ...envs.emulator.checksums import CHECKSUM_EVERY, Drift
 from ...executor.pathfinding.interaction_tiles import tile_at
 from ...games.cartridge import Cartridge

@@ -1,0 +1,86 @@
+"""Forecasts: how a party and its bag would fare against trainers, by rollouts of the simulator."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import NamedTuple
+
+from ..creatures import Badges, ItemRole, Rulebook
+from ..mechanics.remedies import carried
+from ..opponents import Opponent
+from ..snapshot import Snapshot
+from .battle import BattleStart, SimulatedBattle, benched
+from .rollout import Goal, RolloutPolicy
+from .stats import shared_pool
+
+FIGHTER_LEVEL = 0.7  # of the party's highest; members below it get no medicine between battles
+
+
+class Forecast(NamedTuple):
+    """The results of a row of battles, as shares or means over the rollouts."""
+
+    win_chance: float
+    faint_chance: float  # that any member faints
+    turns: float
+    hp_lost: float  # in creatures' worth, at the end and after medicine
+    items_used: Mapping[str, float]
+    out_of_pp: float  # the chance that the strongest member uses up all of its attacks
+    progress: float  # the share of all the foes' HP that is taken; it ranks parties that never win
+
+
+def forecast(now: Snapshot, opponents: Sequence[Opponent], rules: Rulebook, rollouts: int = 24) -> Forecast:
+    """Fights the opponents in a row, with medicine between them but no healer.
+
+    The seeds are fixed, so runs repeat, and two parties meet the same luck. Items that raise stats are used
+    if the party fares badly without them and better with them.
+    """
+    if not any(one.hp for one in now.party):
+        return Forecast(0.0, 1.0, 0.0, 0.0, {}, 0.0, 0.0)
+    goal: Goal = "survive" if now.limits else "win"
+
+    def merit(one: Forecast) -> float:
+        return one.win_chance - (1.0 if now.limits else 0.2) * one.faint_chance + 0.1 * (one.progress - 1)
+
+    found = _rollouts(now, opponents, rules, rollouts, RolloutPolicy(now.bag, rules, goal))
+    if merit(found) < 0.9 and carried(now.bag, rules, ItemRole.BOOST):
+        boosted = _rollouts(now, opponents, rules, rollouts, RolloutPolicy(now.bag, rules, goal, boosts=True))
+        return max(found, boosted, key=merit)
+    return found
+
+
+def _rollouts(
+    now: Snapshot, opponents: Sequence[Opponent], rules: Rulebook, count: int, policy: RolloutPolicy
+) -> Forecast:
+    pool = shared_pool(rules)
+    entering, teams = (
+        benched(now.party, now.badges, pool),
+        [benched(o.team, Badges(), pool) for o in opponents],
+    )
+    by_level = sorted(range(len(now.party)), key=lambda place: -now.party[place].level)
+    fighters = [at for at in by_level if now.party[at].level >= FIGHTER_LEVEL * now.party[by_level[0]].level]
+    wins = fainted = turns = exhausted = dealt = 0
+    hp_lost, used = 0.0, Counter[str]()
+    for seed in range(count):
+        party, bag, random, faints, won = entering, now.bag, Random(seed), 0, True
+        for number, (opponent, team) in enumerate(zip(opponents, teams, strict=True), 1):
+            first = next(place for place, one in enumerate(party) if one.hp)
+            start = BattleStart(pool, party, first, bag, team, opponent.tactics, opponent.wild, now.badges)
+            battle = SimulatedBattle(start, random)
+            policy.play_out(battle)
+            won = battle.result == "won"
+            battle.mine.withdraw(now.badges)
+            if won and number < len(opponents):
+                policy.recover(battle, [at for at in fighters if battle.party[at].hp or not now.limits])
+            party, bag, faints, turns = battle.party, battle.bag, faints + battle.faints, turns + battle.turns
+            used.update(battle.used)
+            dealt += sum(one.hp for one in team) - sum(one.hp for one in (battle.foe, *battle.reserves))
+            if not won:
+                break
+        best = party[by_level[0]]
+        wins, fainted = wins + won, fainted + bool(faints)
+        exhausted += not any(pp for pp, move in zip(best.pp, best.stats.moves, strict=True) if move.power)
+        hp_lost += sum((was.hp - one.hp) / one.max_hp for was, one in zip(entering, party, strict=True))
+    items = {name: times / count for name, times in used.items()}
+    whole = sum(one.hp for team in teams for one in team)
+    means = (total / count for total in (wins, fainted, turns, hp_lost))
+    return Forecast(*means, items, exhausted / count, dealt / count / whole if whole else 1.0)

@@ -1,0 +1,108 @@
+"""Monte Carlo search over a turn's actions, in the simulator.
+
+Each action is tried, and the rollout policy plays the battle out. The actions meet the same seeds, and the
+poor ones are dropped as the evidence comes in. Effort is counted in nodes, so that a run repeats.
+"""
+
+from math import sqrt
+from random import Random
+
+from ...bridge.creatures import ItemRole, Rulebook
+from ...bridge.simulation.battle import BattleStart, SimulatedBattle
+from ...bridge.simulation.rollout import Goal, RolloutPolicy
+from ...bridge.simulation.stats import shared_pool
+from ...bridge.snapshot import BattleAction, Fight, Snapshot, UseItem
+from ...envs.battle.actions import Choices
+from .utility import Utility
+
+NODES = 12_000  # simulated turns for one decision, at most
+SETUP_NODES = 3  # what starting a rollout counts as
+BATCH = 8  # rollouts of each action between two comparisons
+CAREFUL_BATCH = 48  # for the goal `survive`, where a rare faint matters
+CONFIDENCE = 2.5  # standard errors by which an action must trail to be dropped
+NEGLIGIBLE = 0.002  # a difference in utility that is not worth more rollouts
+REPEATS = 3  # a boost is also tried this many times in a row, since one alone may not pay
+
+
+class _Arm:
+    """An action, how often it is repeated, and the utility of each of its rollouts."""
+
+    def __init__(self, number: int, action: BattleAction, repeats: int) -> None:
+        self.number, self.action, self.repeats = number, action, repeats
+        self.utilities: list[float] = []
+
+    @property
+    def mean(self) -> float:
+        return sum(self.utilities) / len(self.utilities)
+
+    def may_beat(self, leader: "_Arm") -> bool:
+        gaps = [ours - theirs for ours, theirs in zip(self.utilities, leader.utilities, strict=True)]
+        mean = sum(gaps) / len(gaps)
+        error = sqrt(sum([(gap - mean) ** 2 for gap in gaps])) / len(gaps)
+        return mean + CONFIDENCE * error > NEGLIGIBLE
+
+
+class TurnSearch:
+    """The search for one decision. `careful` makes a faint a death, whatever the goal."""
+
+    def __init__(
+        self, now: Snapshot, goal: Goal, offered: Choices, rules: Rulebook, careful: bool, seed: int = 0
+    ) -> None:
+        self._start, self._seed = BattleStart.of_turn(now, shared_pool(rules)), seed
+        self._careful = careful or goal == "survive"
+        self._policy = RolloutPolicy(now.bag, rules, "survive" if careful and goal == "win" else goal)
+        self._utility = Utility(self._start, goal, self._careful)
+        self._arms = [_Arm(number, action, 1) for number, action in offered.items()]
+        self._arms += [
+            _Arm(one.number, one.action, REPEATS) for one in self._arms if self._stacks(one.action)
+        ]
+        self._random = Random(0)
+        self.nodes = 0
+
+    def best(self, nodes: int = NODES) -> int:
+        """The number of the best action, by racing and successive halving."""
+        arms, halvings = self._arms, 1
+        while len({one.number for one in arms}) > 1 and self.nodes < nodes:
+            self._sample(arms, CAREFUL_BATCH if self._careful and arms is self._arms else BATCH)
+            leader, *others = sorted(arms, key=lambda one: -one.mean)
+            arms = [leader, *(one for one in others if one.may_beat(leader))]
+            if self.nodes > halvings * nodes / 4:
+                arms, halvings = arms[: max(2, (len(arms) + 1) // 2)], halvings + 1
+        return arms[0].number
+
+    def values(self, rollouts: int) -> dict[int, float]:
+        """Each action's mean utility over the same number of rollouts, as a teacher's label."""
+        self._sample(self._arms, rollouts)
+        return {one.number: one.mean for one in sorted(self._arms, key=lambda one: one.mean)}
+
+    def _stacks(self, action: BattleAction) -> bool:
+        start = self._start
+        match action:
+            case UseItem(item):
+                return start.pool.rules.items[item].role is ItemRole.BOOST and start.bag[item] > 1
+            case Fight(place):
+                moves = start.party[start.member].stats.moves
+                return place < len(moves) and not moves[place].power and bool(moves[place].shifts)
+            case _:
+                return False
+
+    def _sample(self, arms: list[_Arm], count: int) -> None:
+        random, first = self._random, len(arms[0].utilities)
+        for number in range(first, first + count):
+            for arm in arms:
+                random.seed(self._seed << 20 | number)
+                battle = SimulatedBattle(self._start, random)
+                battle.act(arm.action)
+                for _ in range(arm.repeats - 1):
+                    if not _can_repeat(battle, arm.action):
+                        break
+                    battle.act(arm.action)
+                self._policy.play_out(battle)
+                arm.utilities.append(self._utility(battle))
+                self.nodes += battle.turns + SETUP_NODES
+
+
+def _can_repeat(battle: SimulatedBattle, action: BattleAction) -> bool:
+    if battle.result or 2 * battle.mine.hp < battle.mine.max_hp:
+        return False
+    return action.item in battle.bag if isinstance(action, UseItem) else battle.mine.pp[action.move] > 0

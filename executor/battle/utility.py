@@ -1,0 +1,60 @@
+"""The utility of a battle's end: the goal, less what the next fights will miss."""
+
+from ...bridge.creatures import Status
+from ...bridge.simulation.battle import BattleStart, Result, SimulatedBattle
+from ...bridge.simulation.rollout import Goal
+
+# Meeting the goal is worth 1 and a loss -1. A loss costs some minutes, and a turn some seconds.
+RESULTS: dict[Goal, dict[Result | None, float]] = {
+    "win": {"won": 1.0},
+    "catch": {"caught": 1.0},
+    "flee": {"fled": 1.0, "won": 1.0},
+    "survive": {"won": 1.0, "fled": 0.8},
+}
+LOSS, STALEMATE = -1.0, -0.5
+MARGIN = 0.15  # of a loss, for each creature's worth of HP that the foe has left
+TURN, SWITCH = 0.006, 0.01  # a switch also shares out experience
+ITEM, MONEY = 0.01, 1 / 50_000  # for each item, and for each unit of its price
+NOT_FOR_SALE = 2000  # the price of an item that has none
+# For the strongest member; a weaker one's count for less.
+HP, PP, AILMENT, FAINT, DEATH = 0.1, 0.08, 0.03, 0.05, 2.0  # all of its HP, and all of one attack's PP
+LEAST_DEATH = 0.3
+
+
+class Utility:
+    """Scores the ends of simulations from one start. `careful` makes a faint a death."""
+
+    def __init__(self, start: BattleStart, goal: Goal, careful: bool) -> None:
+        self._results, self._items = RESULTS[goal], start.pool.rules.items
+        top = max(one.stats.creature.level for one in start.party)
+        self._members = []
+        for place, one in enumerate(start.party):
+            worth = (one.stats.creature.level / top) ** 2
+            faint = max(LEAST_DEATH, DEATH * worth) if careful else FAINT * worth
+            # The last uses of an attack are the dearest.
+            uses = [
+                PP * worth * 2 / (move.pp + left) * (1.0 if move.power else 0.2)
+                for move, left in zip(one.stats.moves, one.pp, strict=True)
+            ]
+            self._members.append((place, one, HP * worth / one.max_hp, AILMENT * worth, faint, uses))
+
+    def __call__(self, battle: SimulatedBattle) -> float:
+        if (result := battle.result) == "lost":
+            foes = (battle.foe, *battle.reserves)
+            value = LOSS - MARGIN * sum([one.hp / one.max_hp for one in foes])
+        else:
+            value = self._results.get(result, 0.0 if result else STALEMATE)
+        value -= TURN * battle.turns + SWITCH * battle.switches
+        for name in battle.used:
+            value -= ITEM + MONEY * (self._items[name].price or NOT_FOR_SALE)
+        for place, before, hp, ailment, faint, uses in self._members:
+            after = battle.party[place]
+            if after.hp != before.hp:
+                value += hp * (after.hp - before.hp) - faint * (not after.hp)
+            if after.stats.status is not Status.NONE:
+                value -= ailment
+            if after.pp != before.pp:
+                value += sum(
+                    [cost * (now - was) for cost, now, was in zip(uses, after.pp, before.pp, strict=True)]
+                )
+        return value
