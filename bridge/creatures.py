@@ -137,7 +137,7 @@ class ItemRole(StrEnum):
     TEACH = "teach"
     REPEL = "repel"  # for `amount` steps
     BOOST = "boost"  # raises `stat` for one battle
-    GROW = "grow"  # improves a creature for good
+    GROW = "grow"  # improves a creature for good: by `amount` levels, if that is not 0
     EVOLVE = "evolve"
     HOLD = "hold"  # helps the creature that it is given to: with moves of the type that it `favours`, if any
     RIDE = "ride"

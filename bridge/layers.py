@@ -55,6 +55,14 @@ class Reach(Protocol):
         """Where the player would stand after the subgoal."""
         ...
 
+    def onward(self, start: Position, subgoal: Subgoal) -> int | None:
+        """The steps to the subgoal from somewhere else, which tell what a detour costs."""
+        ...
+
+    def path(self, subgoal: Subgoal) -> list[Position]:
+        """The tiles that the walk to it leads over, from the player's own. Empty if there is none."""
+        ...
+
     def way(self, subgoal: Subgoal) -> list[str]:
         """The areas that the walk to it leads through, from the player's own. Empty if there is none."""
         ...

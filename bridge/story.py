@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from .facts import Ability, Condition, Facts, beaten, gone
-from .geography import Atlas, Cell
+from .geography import Atlas, Cell, Specimen
 from .subgoals import KnownSubgoal, PickUp, Subgoal, TalkTo, Use
+
+
+def _is_empty(value: object) -> bool:
+    """Such fields are not written: stored runs know the bundled game's images, stories included, by hash."""
+    return not value
 
 
 class _Entry(BaseModel):
@@ -21,6 +26,7 @@ class Deed(_Entry):
     subgoal: KnownSubgoal
     needs: Condition = ()
     gives: tuple[str, ...] = ()  # facts that come with it, beside `subgoal.until`
+    gift: Specimen | None = Field(default=None, exclude_if=_is_empty)  # a creature that joins the party
 
 
 class Gate(_Entry):
@@ -32,11 +38,22 @@ class Gate(_Entry):
     needs: Condition
 
 
+class Ambush(_Entry):
+    """A battle that a scene starts, for whoever goes to or through `area` while `needs` holds."""
+
+    thing: str  # the opponent
+    area: str
+    needs: Condition
+
+
 class Backbone(_Entry):
     """The quest graph: deeds and gates with what each needs, in no order."""
 
     deeds: tuple[Deed, ...] = ()
     gates: tuple[Gate, ...] = ()
+    ambushes: tuple[Ambush, ...] = Field(default=(), exclude_if=_is_empty)
+    # Trainers who must be beaten in a row, with no healer between them. A loss undoes all of it.
+    gauntlet: tuple[str, ...] = Field(default=(), exclude_if=_is_empty)
 
 
 class RouteStep(_Entry):

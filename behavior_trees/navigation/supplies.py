@@ -4,7 +4,8 @@ from py_trees.decorators import FailureIsSuccess
 
 from ...bridge.creatures import ItemRole, Status
 from ...bridge.facts import Ability, can
-from ...bridge.mechanics.remedies import carried, cure_for
+from ...bridge.mechanics.party_health import fighters
+from ...bridge.mechanics.remedies import carried, cure_for, potion_for
 from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import Catch, Train
 from ..blackboard import Blackboard
@@ -13,6 +14,7 @@ from ..skills.base import Skill
 from ..skills.menus import UseAbility, UseBagItem
 from .routing import route_of
 
+LAST_HP = 6  # at which a poisoned fighter is treated unasked
 WORTH_RIDING = 24  # steps
 WORTH_REPELLING = 1.0  # wild battles spared
 
@@ -42,11 +44,14 @@ def _helpful_supply(blackboard: Blackboard) -> Skill | None:
 
     orders = blackboard.state.orders
 
-    for place, member in enumerate(now.party if orders.cure_poison else ()):
-        allowed = {item: count for item, count in now.bag.items() if orders.may_spend(item)}
-        cure = member.hp and member.status is Status.POISONED and cure_for(member, allowed, rules)
-        if cure and untried(cure.name):
-            return UseBagItem(cure.name, place)
+    for place, member in enumerate(now.party):
+        if member.status is Status.POISONED and member.hp:
+            allowed = {item: count for item, count in now.bag.items() if orders.may_spend(item)}
+            dying = member.hp <= LAST_HP and place in fighters(now)
+            remedy = (orders.cure_poison or dying) and cure_for(member, allowed, rules)
+            remedy = remedy or (dying and potion_for(member, allowed, rules))
+            if remedy and untried(remedy.name):
+                return UseBagItem(remedy.name, place)
     if now.in_darkness and can(Ability.LIGHT) in now.facts and untried("light"):
         return UseAbility(Ability.LIGHT)
     for item in () if now.riding else carried(now.bag, rules, ItemRole.RIDE):
@@ -67,7 +72,7 @@ def _helpful_supply(blackboard: Blackboard) -> Skill | None:
 
 def _note_if_idle(blackboard: Blackboard) -> None:
     def effects(now: Snapshot) -> tuple[object, ...]:
-        return now.in_darkness, now.riding, now.repel_steps, [member.status for member in now.party]
+        return now.in_darkness, now.riding, now.repel_steps, now.party
 
     run = blackboard.round.runs[-1]
     if effects(run.before) == effects(blackboard.now):

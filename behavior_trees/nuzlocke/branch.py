@@ -18,10 +18,9 @@ from ..navigation.routing import Destination
 from ..navigation.travel import travel
 from ..nodes import Action, SkillNode, While, selector, sequence
 from ..skills.menus import PutInStorage, SwapMembers, UseBagItem
-from ..subgoals.termination import UPKEEP, WEAKENED, giving_up
+from ..subgoals.termination import LOST_SINCE, UPKEEP, WEAKENED, giving_up
 
 LAST_HP = 4  # at which poison will not wait for a healer
-LOST_SINCE = 0.1  # party health: less than this since the subgoal began is no news to the planner
 FRESH, TRAINING_ON = 0.9, 0.55  # party health, at a trainer's door and among wild creatures
 
 

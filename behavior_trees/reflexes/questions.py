@@ -1,7 +1,7 @@
 """How the tree answers the game's questions, and which move it gives up for a new one."""
 
 from ...bridge.events import Answered
-from ...bridge.mechanics.matchups import MovesetEvaluator
+from ...bridge.mechanics.movesets import MovesetEvaluator
 from ...bridge.snapshot import Question
 from ...bridge.subgoals import TalkTo, Use
 from ..blackboard import Blackboard

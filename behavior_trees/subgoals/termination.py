@@ -4,7 +4,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from ...bridge.creatures import ItemRole
-from ...bridge.mechanics.party_health import WORN_OUT, party_health
+from ...bridge.mechanics.party_health import SPENT, WEAK, WORN_OUT, party_health
 from ...bridge.mechanics.remedies import carried
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.subgoals import Catch, Discard, GoTo, Heal, Lead, TalkTo, Train, Use, rested
@@ -17,6 +17,8 @@ MOST_FLIGHTS = 8  # in a row, while training
 MOST_MISSED = 3  # flights from what was to be caught
 PAUSE, MOST_PAUSES = 20, 4  # frames for a scene that may not be over, and how often to grant them
 UPKEEP = Heal | Use | Lead | Discard  # subgoals that a weak party still carries out
+AT_THE_DOOR = 0.75  # party health, in the area of a trainer that the subgoal seeks
+LOST_SINCE = 0.1  # party health: less than this since the subgoal began is no news to the planner
 WEAKENED = "The party has grown weak on the way."
 
 
@@ -105,12 +107,26 @@ def check_party(blackboard: Blackboard) -> None:
         if rested(now.party[0]):
             return blackboard.fail(Cause.NO_EFFECT, "The creatures here are too hard to beat.")
         return blackboard.fail(Cause.WORN_OUT, "The party is too weak to fight here.")
-    if isinstance(subgoal, UPKEEP) or (
-        blackboard.state.orders.press_on and not isinstance(subgoal, Train | Catch)
-    ):
-        return
-    if party_health(now, rules) < WORN_OUT <= party_health(attempt.start, rules):
+    if not isinstance(subgoal, UPKEEP) and _has_weakened(blackboard):
         blackboard.fail(Cause.WORN_OUT, WEAKENED)
+
+
+def _has_weakened(blackboard: Blackboard) -> bool:
+    """Whether the party's health has fallen past a mark since the subgoal began."""
+    attempt, now, rules = blackboard.attempt, blackboard.now, blackboard.game.rulebook
+    subgoal = attempt.subgoal
+    if now.party == attempt.start.party or (health := party_health(now, rules)) >= AT_THE_DOOR:
+        return False
+    before = party_health(attempt.start, rules)
+    if isinstance(subgoal, Train | Catch):
+        return health < WORN_OUT <= before
+    if blackboard.state.orders.press_on:
+        return health < SPENT <= before
+    thing = blackboard.game.atlas.things.get(subgoal.thing) if isinstance(subgoal, TalkTo) else None
+    at_the_door = thing is not None and bool(thing.party) and thing.position.area == now.position.area
+    if health < before - LOST_SINCE and (at_the_door or health < WEAK):
+        return True
+    return health < WORN_OUT <= before
 
 
 def check_effect(blackboard: Blackboard) -> None:

@@ -9,7 +9,7 @@ from ...bridge.geography import Atlas, Position, Tile
 from ...bridge.layers import Obstacle
 from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import Catch, CustomSubgoal, GoTo, Subgoal, Train
-from .graph import Distances, Graph
+from .graph import Distances, Graph, Weights
 from .interaction_tiles import encounter_tiles, habitats, things_for, tiles_beside
 from .obstacles import ObstacleFinder
 
@@ -18,10 +18,17 @@ class Survey:
     """The `bridge.layers.Reach` of one snapshot, from one search. `Router.survey` makes it."""
 
     def __init__(
-        self, atlas: Atlas, graph: Graph, snapshot: Snapshot, distances: Distances, finder: ObstacleFinder
+        self,
+        atlas: Atlas,
+        graph: Graph,
+        snapshot: Snapshot,
+        weights: Weights,
+        distances: Distances,
+        finder: ObstacleFinder,
     ) -> None:
         self._atlas, self._graph, self._snapshot, self._cost = atlas, graph, snapshot, distances.cost
-        self._toward, self._finder = distances.toward, finder
+        self._toward, self._finder, self._weights = distances.toward, finder, weights
+        self._costs_to: dict[Position, Weights] = {}
 
     def to_position(self, position: Position) -> int | None:
         area = self._atlas.areas.get(position.area)
@@ -84,13 +91,24 @@ class Survey:
                     return self._snapshot.position
                 return self._nearest(tiles_beside(self._atlas, things, self._snapshot))
 
-    def way(self, subgoal: Subgoal) -> list[str]:
-        graph, end, areas = self._graph, self.arrival(subgoal), list[str]()
+    def onward(self, start: Position, subgoal: Subgoal) -> int | None:
+        if (end := self.arrival(subgoal)) is None:
+            return None
+        if end not in self._costs_to:
+            self._costs_to[end] = self._graph.search_to([self._graph.node(end)], self._weights).cost
+        cost = self._costs_to[end].item(self._graph.node(start))
+        return None if cost == np.inf else round(cost)
+
+    def path(self, subgoal: Subgoal) -> list[Position]:
+        graph, end, tiles = self._graph, self.arrival(subgoal), list[Position]()
         node = graph.node(end) if end else -1
         while node >= 0:
-            areas += [graph.position(node).area] if node != graph.sky else []
+            tiles += [graph.position(node)] if node != graph.sky else []
             node = self._toward.item(node)
-        return [area for area, _ in groupby(reversed(areas))]
+        return tiles[::-1]
+
+    def way(self, subgoal: Subgoal) -> list[str]:
+        return [area for area, _ in groupby(tile.area for tile in self.path(subgoal))]
 
     def obstacles(self, subgoal: Subgoal) -> list[Obstacle]:
         return list(self._finder.on_the_way_to(sorted(self._goal_nodes(subgoal))))

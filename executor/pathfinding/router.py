@@ -125,7 +125,7 @@ class Router:
         distances = self._cached_measure(circumstances, snapshot.position)
         weights = self.cost_model.under(circumstances).weights
         finder = ObstacleFinder(self.atlas, self.graph, self._gates, snapshot, circumstances, weights)
-        return Survey(self.atlas, self.graph, snapshot, distances, finder)
+        return Survey(self.atlas, self.graph, snapshot, weights, distances, finder)
 
     def state(self) -> dict[str, Any]:
         """What has been learned, for a checkpoint."""

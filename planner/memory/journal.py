@@ -4,6 +4,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ...bridge.events import Remarked
 from ...bridge.facts import has
+from ...bridge.geography import Specimen
 from ...bridge.mechanics.party_health import strongest
 from ...bridge.outcomes import Cause, Conversation, Outcome
 from ...bridge.snapshot import Snapshot
@@ -29,6 +30,15 @@ def best_level(snapshot: Snapshot) -> int:
     return snapshot.party[strongest(snapshot)].level if snapshot.party else 0
 
 
+def _team_met(outcome: Outcome) -> tuple[Specimen, ...]:
+    """The last trainer's team. Those that never came out are taken to be like the last that did."""
+    if (log := outcome.defeat) and log.duels and not log.wild:
+        names = [*log.team, *log.team[-1:] * log.duels[-1].foes_waiting]
+    else:
+        names = [name for team in outcome.teams_beaten[-1:] for name in team.split(", ") if name]
+    return tuple(Specimen(species, int(level)) for species, level in (one.rsplit(" ", 1) for one in names))
+
+
 class LastTry(BaseModel):
     """The latest try at the subgoals that share one `key`."""
 
@@ -45,6 +55,7 @@ class LastTry(BaseModel):
     level: int = 0  # of the strongest party member when it ended
     foe_level: int | None = None
     got: tuple[str, ...] = ()  # items that were not in the bag before
+    team: tuple[Specimen, ...] = ()  # of the last trainer met on any try, as far as it was seen
 
     @property
     def failed(self) -> bool:
@@ -150,6 +161,7 @@ class Journal(BaseModel):
             level=best_level(snapshot),
             foe_level=outcome.foe_level if outcome else None,
             got=tuple(item for item in snapshot.bag if outcome and has(item) in outcome.gained),
+            team=(outcome and _team_met(outcome)) or (before.team if before else ()),
         )
         heard, heard_at, earlier = dict(self.heard), dict(self.heard_at), self.heard_earlier
         for conversation in outcome.conversations if outcome else ():

@@ -291,7 +291,7 @@ def _has_left(outcome: Outcome) -> bool:
 def _failure(outcome: Outcome, targets: Targets) -> str:
     words, subgoal = f"{outcome.cause.capitalize()}. {outcome.detail}".strip(), outcome.subgoal
     if outcome.cause is Cause.WORN_OUT and not isinstance(subgoal, Train | Catch):
-        return f"{words} Heal, or give the command again to go on regardless."
+        return f"{words} Heal, or give the command again to go on."
     if outcome.cause is Cause.NO_EFFECT and isinstance(subgoal, Store):
         return f"{words} The storage is full, or this game stores no items."
     if outcome.cause is Cause.NO_EFFECT and isinstance(subgoal, Discard) and subgoal.keep:

@@ -49,7 +49,8 @@ _ROLES = {
     **{number: _role(ItemRole.RESTORE_PP, pp) for number, pp in ((0x3F, 10), (0x41, 10), (0x96, 5))},
     **{number: _role(ItemRole.RESTORE_PP, FULL) for number in (0x15, 0x40)},
     **{number: _role(ItemRole.EVOLVE) for number in (0x08, 0x16, 0x17, 0x18, 0x22, 0xA9)},
-    **{number: _role(ItemRole.GROW) for number in (0x1A, 0x1B, 0x1C, 0x1D, 0x1F, 0x20)},
+    **{number: _role(ItemRole.GROW) for number in (0x1A, 0x1B, 0x1C, 0x1D, 0x1F)},
+    0x20: _role(ItemRole.GROW, 1),
 }
 _BY_POCKET = {Pocket.BALLS: _role(ItemRole.CAPTURE, 1), Pocket.KEYS: _role(ItemRole.KEY)}
 

@@ -47,7 +47,8 @@ _ROLES = {
     **{number: _role(ItemRole.RESTORE_PP, 10) for number in (0x50, 0x52)},
     **{number: _role(ItemRole.RESTORE_PP, FULL) for number in (0x51, 0x53)},
     **{number: _role(ItemRole.EVOLVE) for number in (0x0A, 0x20, 0x21, 0x22, 0x2F)},
-    **{number: _role(ItemRole.GROW) for number in range(0x23, 0x29)},
+    **{number: _role(ItemRole.GROW) for number in range(0x23, 0x28)},
+    0x28: _role(ItemRole.GROW, 1),
 }
 
 

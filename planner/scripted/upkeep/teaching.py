@@ -1,7 +1,7 @@
 """Whether a move is worth teaching to the creature that fights."""
 
 from ....bridge.creatures import Creature, Move, Rulebook
-from ....bridge.mechanics.matchups import MovesetEvaluator
+from ....bridge.mechanics.movesets import MovesetEvaluator
 
 WORTH_TEACHING = 0.02
 STRONG_MOVE = 80  # a move that can never be forgotten must have this power to go to the one who fights

@@ -16,7 +16,7 @@ from tallgrass.bridge.creatures import (
 )
 from tallgrass.bridge.facts import Ability
 from tallgrass.bridge.geography import Position
-from tallgrass.bridge.mechanics.matchups import MovesetEvaluator
+from tallgrass.bridge.mechanics.movesets import MovesetEvaluator
 from tallgrass.bridge.snapshot import Aim, Battle, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from tallgrass.executor.battle.battlers import make_battler
 

@@ -9,6 +9,7 @@ from drawn_world import area, atlas
 from tallgrass.bridge.controls import Direction
 from tallgrass.bridge.geography import Position, Tile
 from tallgrass.bridge.snapshot import Mode, Snapshot
+from tallgrass.bridge.subgoals import GoTo
 from tallgrass.executor.pathfinding.boulders import find_pushes, make_floor
 from tallgrass.executor.pathfinding.router import Router
 
@@ -85,3 +86,10 @@ def test_another_boulder_is_moved_aside():
     floor = make_floor(narrow.tiles == Tile.FLOOR, narrow.fences)
     pushes = find_pushes(floor, (0, 2), {"rock": (1, 2), "other": (3, 2)}, "rock", (5, 2))
     assert [way for _, way in pushes].count(Direction.RIGHT) == 4 and len(pushes) == 5
+
+
+def test_the_survey_gives_the_path_to_a_goal_and_the_steps_to_it_from_elsewhere():
+    reach = Router(atlas(area("a", "..... #.###"))).survey(Snapshot(Mode.FREE, Position("a", 0, 0)))
+    goal = GoTo(area="a", cell=(4, 0))
+    assert reach.path(goal) == [Position("a", x, 0) for x in range(5)]
+    assert (reach.onward(Position("a", 1, 1), goal), reach.onward(Position("a", 0, 1), goal)) == (4, None)

@@ -202,6 +202,8 @@ def test_a_lost_battle_comes_with_an_account_and_orders_bind_the_battler():
     def lose(*orders):
         game = equipped(level=4, bag={"Hearty Brew": 1})
         game.act("orders press on", "orders catch nothing", *orders, "challenge Jurek in Teasel Hall")
+        if "Worn out" in game.toolbox.observation():  # by the trainer in the aisle
+            game.act("challenge Jurek in Teasel Hall")
         return game.toolbox.observation(), game.rig.now.bag
 
     (seen, kept), (_, spent) = lose("orders spend nothing"), lose()
@@ -221,7 +223,7 @@ def test_training_rests_as_needed_and_a_weak_party_stops_a_walk_unless_ordered_o
 
         def weaken():
             if start + 20 < game.rig.machine.frame < start + 50:
-                game.stagehand.equip([replace(first, hp=9), second], {})
+                game.stagehand.equip([replace(first, hp=first.max_hp // 5), second], {})
 
         game.rig.after_press = weaken
         return statuses(game.act(*orders, "go to Fallow Inn"))[-1]
