@@ -1,6 +1,6 @@
 """The battle simulator, for any `Rulebook`. Start at `battle.py`, which orders each turn.
 
 `moves.py` resolves one creature's move, and `foe.py` chooses the foe's. A creature's state is a `Fighter`
-(`fighter.py`), and its damage tables are cached with its `BattleStats` (`stats.py`). `rollout.py` plays a
-battle out by a fast rule, for the search battler and for `forecast.py`.
+(`fighter.py`), and its damage tables are cached with its `BattleStats` (`stats.py`). `luck.py` has the random
+numbers. `rollout.py` plays a battle out by a fast rule, for the search battler and for `forecast.py`.
 """

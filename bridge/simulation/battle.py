@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from random import Random
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..creatures import Badges, Creature, Effect, ItemRole, Volatile
@@ -10,6 +9,7 @@ from ..opponents import Tactics
 from ..snapshot import Battle, BattleAction, Fight, Flee, Snapshot, Switch, UseItem
 from .fighter import Fighter
 from .foe import FoePolicy
+from .luck import SIZE, TURN_DRAWS, Luck
 from .moves import STRUGGLE, MoveResolver, is_doing
 from .stats import StatsPool
 
@@ -50,13 +50,14 @@ def benched(creatures: Iterable[Creature], badges: Badges, pool: StatsPool) -> l
 class SimulatedBattle:
     """One battle, from a `BattleStart` on. All of its luck comes from `random`, and none from the game."""
 
-    def __init__(self, start: BattleStart, random: Random) -> None:
+    def __init__(self, start: BattleStart, random: Luck) -> None:
         self.rules, self.wild, self._badges = start.pool.rules, start.wild, start.badges
-        self.party, self.bag = [one.fresh_copy() for one in start.party], dict(start.bag)
-        self.foe, *self.reserves = [one.fresh_copy() for one in start.foes]
+        self.party, self.bag = [one.fresh_copy(random.new_stretch()) for one in start.party], dict(start.bag)
+        self.foe, *self.reserves = [one.fresh_copy(random.new_stretch()) for one in start.foes]
         self.member, self.mine = start.member, self.party[start.member]
         self.foe_policy, self._resolver = FoePolicy(start.tactics, random), MoveResolver(start.pool, random)
-        self._draw, self._escapes = random.random, 0
+        self._draw, self._seek, self._escapes = random.random, random.seek, 0
+        self._throws = random.new_stretch()
         self.turns = self.faints = self.switches = 0
         self.used: list[str] = []  # the player's items
         self.result: Result | None = None
@@ -103,6 +104,7 @@ class SimulatedBattle:
             self.give(name, self.mine if member is None else self.party[member], move)
         else:
             self._spend(name)
+            self._seek((self._throws + len(self.used)) % SIZE)
             if self.wild and self._draw() < self.rules.catch_chance(self.foe.as_creature(), name):
                 self.result = "caught"
                 self.turns += 1
@@ -166,6 +168,9 @@ class SimulatedBattle:
         """One turn. With None, the player has spent it on something other than a move."""
         mine, foe, resolver = self.mine, self.foe, self._resolver
         self.turns += 1
+        seek, luck = self._seek, foe.stretch
+        foe.stretch = (luck + TURN_DRAWS) % SIZE
+        seek(luck + TURN_DRAWS // 2)
         theirs = foe.locked if foe.locked is not None else self.foe_policy.choose_move(foe, mine)
         if place is None:
             first = True
@@ -176,16 +181,23 @@ class SimulatedBattle:
             lead = (place >= 0 and ours.priorities[place]) - (theirs >= 0 and others.priorities[theirs])
             lead = lead or ours.speed - others.speed
             if first := lead > 0 or (lead == 0 and self._draw() < 0.5):
-                resolver.take_turn(mine, foe, place, True)
+                self._move(place)
+        seek(luck)
         if mine.hp and foe.hp and not self.foe_policy.use_item(foe):
             resolver.take_turn(foe, mine, theirs, False)
         if not first and place is not None and mine.hp and foe.hp:
-            resolver.take_turn(mine, foe, place, True)
+            self._move(place)
         mine.flinched = foe.flinched = False
         if resolver.timers:
             resolver.end_turn(mine, foe)
         if not (mine.hp and foe.hp):
             self._after_faint()
+
+    def _move(self, place: int) -> None:
+        mine = self.mine
+        self._seek(mine.stretch)
+        mine.stretch = (mine.stretch + TURN_DRAWS) % SIZE
+        self._resolver.take_turn(mine, self.foe, place, True)
 
     def _after_faint(self) -> None:
         mine = self.mine

@@ -11,16 +11,17 @@ class Fighter:
 
     __slots__ = (
         "bound", "confusion", "flinched", "hp", "locked", "locked_turns", "max_hp", "pp", "sleep",
-        "stats", "toxic",
+        "stats", "stretch", "toxic",
     )  # fmt: skip
 
-    def __init__(self, stats: BattleStats, hp: int, pp: list[int]) -> None:
+    def __init__(self, stats: BattleStats, hp: int, pp: list[int], stretch: int = 0) -> None:
         self.stats, self.hp, self.max_hp, self.pp = stats, hp, stats.creature.max_hp, pp
         self.sleep = self.confusion = self.bound = 0  # turns left
         self.toxic = 0  # turns so far
         self.locked: int | None = None  # the place of a move that goes on by itself
         self.locked_turns = 0
         self.flinched = False
+        self.stretch = stretch  # where in the `Luck` its next turn reads
 
     @classmethod
     def of(cls, creature: Creature, pool: StatsPool) -> "Fighter":
@@ -29,9 +30,9 @@ class Fighter:
             pool.of(creature), creature.hp, [known.pp * (not known.disabled) for known in creature.moves]
         )
 
-    def fresh_copy(self) -> "Fighter":
+    def fresh_copy(self, stretch: int) -> "Fighter":
         """A copy of what a player can see of it."""
-        return Fighter(self.stats, self.hp, self.pp.copy())
+        return Fighter(self.stats, self.hp, self.pp.copy(), stretch)
 
     def withdraw(self, badges: Badges) -> None:
         """Clears what does not outlast a switch."""

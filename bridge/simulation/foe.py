@@ -1,9 +1,8 @@
 """How the foe plays in the simulator: which move it picks, when it uses an item, and whom it sends out."""
 
-from random import Random
-
 from ..opponents import Tactics
 from .fighter import Fighter
+from .luck import Luck
 from .moves import STRUGGLE
 from .stats import BattleStats
 
@@ -16,7 +15,7 @@ def move_chances(tactics: Tactics, foe: BattleStats, mine: BattleStats) -> tuple
 class FoePolicy:
     """The foe's choices during one simulated battle."""
 
-    def __init__(self, tactics: Tactics, random: Random) -> None:
+    def __init__(self, tactics: Tactics, random: Luck) -> None:
         self.tactics, self._draw = tactics, random.random
 
     def choose_move(self, foe: Fighter, mine: Fighter) -> int:

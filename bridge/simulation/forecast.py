@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from random import Random
 from typing import NamedTuple
 
 from ..creatures import Badges, ItemRole, Rulebook
@@ -10,6 +9,7 @@ from ..mechanics.remedies import carried
 from ..opponents import Opponent
 from ..snapshot import Snapshot
 from .battle import BattleStart, SimulatedBattle, benched
+from .luck import Luck
 from .rollout import Goal, RolloutPolicy
 from .stats import shared_pool
 
@@ -61,7 +61,7 @@ def _rollouts(
     wins = fainted = turns = exhausted = dealt = 0
     hp_lost, used = 0.0, Counter[str]()
     for seed in range(count):
-        party, bag, random, faints, won = entering, now.bag, Random(seed), 0, True
+        party, bag, random, faints, won = entering, now.bag, Luck(seed), 0, True
         for number, (opponent, team) in enumerate(zip(opponents, teams, strict=True), 1):
             first = next(place for place, one in enumerate(party) if one.hp)
             start = BattleStart(pool, party, first, bag, team, opponent.tactics, opponent.wild, now.badges)

@@ -1,9 +1,8 @@
 """One creature's move in the simulator. The rulebook gives the damage, and the fields of `Move` the rest."""
 
-from random import Random
-
 from ..creatures import Effect, Move, Status, Volatile
 from .fighter import Fighter
+from .luck import Luck
 from .stats import Attack, StatsPool
 
 STRUGGLE = -1  # in place of a move's place, when none has PP
@@ -18,7 +17,7 @@ INFLICTS = {Effect.SLEEP: Status.ASLEEP, Effect.PARALYSE: Status.PARALYSED, Effe
 class MoveResolver:
     """Applies moves to fighters: status checks, accuracy, damage, side effects and what wastes HP."""
 
-    def __init__(self, pool: StatsPool, random: Random) -> None:
+    def __init__(self, pool: StatsPool, random: Luck) -> None:
         self._rules, self._mechanics = pool.rules, pool.mechanics
         self._random, self._draw = random, random.random
         # The turns that are left of a screen, by whether it is the player's, and of the weather.

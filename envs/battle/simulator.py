@@ -1,12 +1,11 @@
 """The battle simulator as an environment's arena."""
 
-from random import Random
-
 from numpy.random import Generator
 
 from ...bridge.creatures import Badges
 from ...bridge.geography import Position
 from ...bridge.simulation.battle import BattleStart, Result, SimulatedBattle, benched
+from ...bridge.simulation.luck import Luck
 from ...bridge.simulation.stats import shared_pool
 from ...bridge.snapshot import BattleAction, Mode, Snapshot
 from .scenarios import Scenario
@@ -25,7 +24,7 @@ class BattleSimulator:
         party, foes = benched(scenario.party, badges, pool), benched(scenario.foes, badges, pool)
         first, wild = next(place for place, one in enumerate(party) if one.hp), scenario.trainer is None
         start = BattleStart(pool, party, first, scenario.bag, foes, scenario.tactics, wild, badges)
-        self._battle = SimulatedBattle(start, Random(int(rng.integers(1 << 62))))
+        self._battle = SimulatedBattle(start, Luck(int(rng.integers(1 << 62))))
         self._update_snapshot()
 
     def act(self, action: BattleAction) -> None:

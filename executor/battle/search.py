@@ -5,10 +5,10 @@ poor ones are dropped as the evidence comes in. Effort is counted in nodes, so t
 """
 
 from math import sqrt
-from random import Random
 
 from ...bridge.creatures import ItemRole, Rulebook
 from ...bridge.simulation.battle import BattleStart, SimulatedBattle
+from ...bridge.simulation.luck import Luck
 from ...bridge.simulation.rollout import Goal, RolloutPolicy
 from ...bridge.simulation.stats import shared_pool
 from ...bridge.snapshot import BattleAction, Fight, Snapshot, UseItem
@@ -56,7 +56,6 @@ class TurnSearch:
         self._arms += [
             _Arm(one.number, one.action, REPEATS) for one in self._arms if self._stacks(one.action)
         ]
-        self._random = Random(0)
         self.nodes = 0
 
     def best(self, nodes: int = NODES) -> int:
@@ -87,11 +86,10 @@ class TurnSearch:
                 return False
 
     def _sample(self, arms: list[_Arm], count: int) -> None:
-        random, first = self._random, len(arms[0].utilities)
+        first = len(arms[0].utilities)
         for number in range(first, first + count):
             for arm in arms:
-                random.seed(self._seed << 20 | number)
-                battle = SimulatedBattle(self._start, random)
+                battle = SimulatedBattle(self._start, Luck(self._seed << 20 | number))
                 battle.act(arm.action)
                 for _ in range(arm.repeats - 1):
                     if not _can_repeat(battle, arm.action):
