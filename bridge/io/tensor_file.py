@@ -49,11 +49,7 @@ class TensorFormat:
 
     def claims(self, path: Path) -> bool:
         """Whether the file says that it is of this kind. Nothing else is checked."""
-        try:
-            with safe_open(path, "numpy") as file:
-                return (file.metadata() or {}).get("kind") == self.kind
-        except (OSError, SafetensorError):
-            return False
+        return read_metadata(path).get("kind") == self.kind
 
     def read(self, path: Path) -> TensorFile:
         """Reads and checks a file. Raises `BadInput` with the cause if it cannot be used."""
@@ -100,6 +96,15 @@ class TensorFormat:
             dtype, found = tensor.get_dtype(), tuple(tensor.get_shape())
             if (dtype, found) != ("F32", shape):
                 raise self.refusal(path, f"its tensor {name} is {dtype} {found}, not F32 {shape}")
+
+
+def read_metadata(path: Path) -> dict[str, str]:
+    """A file's metadata, unchecked. It is empty for a file that cannot be read."""
+    try:
+        with safe_open(path, "numpy") as file:
+            return file.metadata() or {}
+    except (OSError, SafetensorError):
+        return {}
 
 
 def checksum(tensors: Tensors) -> str:

@@ -6,6 +6,9 @@ It holds no name, type or raw stat, so that one policy plays any game. In order,
     4 move rows     `_move`: its expected damage, chance to knock out, PP and effect
     6 member rows   `_member`: its health and matchup with the foe, then the forecast if it fights next
     11 other rows   for each `OtherAction`: whether it is legal, how many are carried, and two gains
+    the effects     for the scene and each of those rows, more features from `effect_features.py`
+
+New features go at the end, so that older policies and datasets can be read with zeros for them.
 """
 
 from dataclasses import replace
@@ -16,41 +19,59 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ...bridge.creatures import Creature, Effect, ItemRole, Rulebook, Status
+from ...bridge.creatures import NO_BADGES, Creature, Effect, ItemRole, Rulebook, Status
 from ...bridge.mechanics.remedies import carried
 from ...bridge.simulation.rollout import Goal
+from ...bridge.simulation.stats import BattleStats, shared_pool
 from ...bridge.snapshot import Battle, Mode, Snapshot, UseItem
 from .actions import Choices, OtherAction
-from .damage_cache import DamageCache, MoveDamages
+from .damage_cache import DamageCache, MoveDamages, ready_moves
+from .effect_features import (
+    ITEM_EFFECTS,
+    MEMBER_EFFECTS,
+    MOVE_EFFECTS,
+    SCENE_EFFECTS,
+    Pairing,
+    item_effects,
+    member_effects,
+    move_effects,
+    scene_effects,
+)
 from .forecast import Trade, forecast
 from .scenarios import GOALS, MAX_MEMBERS, MOST_MOVES
 
-OBSERVATION_VERSION = 2  # raise it with any change here or in actions.py: policy files carry it
+OBSERVATION_VERSION = 3  # raise it with any change here or in actions.py: policy files carry it
 
 _LISTED = list(Effect)[: list(Effect).index(Effect.OTHER) + 1]
 _LIKE = {Effect.ESCALATE: Effect.RAMPAGE, Effect.REST: Effect.RESTORE}
 _EFFECTS = {effect: [float(_LIKE.get(effect, effect) is other) for other in _LISTED] for effect in Effect}
 _STATUSES = {status: [float(status is other) for other in list(Status)[1:]] for status in Status}
 _THREATS = (Effect.SLEEP, Effect.PARALYSE, Effect.TRAP, Effect.SACRIFICE)
+_NO_ITEM = [0.0] * ITEM_EFFECTS
 LIMIT = 2.0
 
 # The widths of the vector's parts.
 MOVE, MEMBER, OTHER = 9 + len(_LISTED), 28, 4
 SCENE = 38 + MEMBER
 ROWS = {"move": (MOST_MOVES, MOVE), "member": (MAX_MEMBERS, MEMBER), "other": (len(OtherAction), OTHER)}
-SIZE = SCENE + sum(count * width for count, width in ROWS.values())
+EFFECT_WIDTHS = {"move": MOVE_EFFECTS, "member": MEMBER_EFFECTS, "other": ITEM_EFFECTS}
+EFFECTS_START = SCENE + sum(count * width for count, width in ROWS.values())
+SIZE = EFFECTS_START + SCENE_EFFECTS + sum(ROWS[kind][0] * width for kind, width in EFFECT_WIDTHS.items())
+OLDER_SIZES = {2: EFFECTS_START}  # by observation version
 
 Observation: TypeAlias = NDArray[np.float32]
 
 
-def observation_space() -> spaces.Space[Any]:
-    return spaces.Box(-LIMIT, LIMIT, (SIZE,), np.float32)
+def observation_space(size: int = SIZE) -> spaces.Space[Any]:
+    return spaces.Box(-LIMIT, LIMIT, (size,), np.float32)
 
 
 class _Matchup(NamedTuple):
     """One party member against the active foe."""
 
     mine: Creature
+    stats: BattleStats
+    ready: tuple[bool, ...]
     attack: MoveDamages
     defence: MoveDamages
     turns: float  # to win
@@ -63,12 +84,14 @@ class ObservationEncoder:
     """Encodes snapshots of battles under one rulebook as observations."""
 
     def __init__(self, rules: Rulebook) -> None:
-        self._rules, self._damages = rules, DamageCache(rules)
+        self._rules, self._damages = rules, DamageCache()
 
     def observe(self, snapshot: Snapshot, goal: Goal, choices: Choices) -> Observation:
         battle = snapshot.battle
         assert battle is not None
-        matchups = self._matchups(snapshot, battle)
+        pool = shared_pool(self._rules)
+        foes = [pool.of(battle.foe), *(pool.of(one).sent_out(NO_BADGES) for one in battle.reserves)]
+        matchups = self._matchups(snapshot, battle, foes)
         active, most_reach = matchups[battle.member], max(matchup.reach for matchup in matchups)
         outlooks = _outlooks(battle, matchups, switching_costs=snapshot.mode is not Mode.REPLACE)
         best = max(outlooks.values(), default=0.0)
@@ -96,27 +119,59 @@ class ObservationEncoder:
                 values += (1.0, snapshot.bag[choice.item] / 5, *self._gains(action, choice, battle, matchups))
             else:
                 values += (1.0, 0.0, log2(battle.mine.stats.speed / battle.foe.stats.speed), 0.0)
+        values += self._effects(battle, matchups, foes, choices)
         return np.array(values, np.float32).clip(-LIMIT, LIMIT)
 
-    def _matchups(self, snapshot: Snapshot, battle: Battle) -> list[_Matchup]:
-        damages, foe, matchups = self._damages, battle.foe, []
-        damages.trim()
-        offence, theirs = damages.offence, damages.key_of(foe)
-        reserves = [(other, damages.key_of(other)) for other in battle.reserves]
-        for place, mine in enumerate(snapshot.party):
-            mine = battle.mine if place == battle.member else mine
-            ours = damages.key_of(mine)
-            attack, defence = offence(mine, foe, (ours, theirs)), offence(foe, mine, (theirs, ours))
-            now = _trade(mine, foe, attack, defence)
-            others = [
-                _trade(
-                    mine, other, offence(mine, other, (ours, number)), offence(other, mine, (number, ours))
+    def _effects(
+        self, battle: Battle, matchups: list[_Matchup], foes: list[BattleStats], choices: Choices
+    ) -> list[float]:
+        active, top = matchups[battle.member], max(one.mine.level for one in matchups)
+        pairing = Pairing(self._damages, active.stats, active.ready, foes[0], battle.tactics, foes[1:])
+        members = [
+            member_effects(one.attack.per_move, one.ready, foes[0], (one.mine.level / top) ** 2)
+            for one in matchups
+        ]
+        values = [*scene_effects(pairing), *members[battle.member]]
+        for place in range(MOST_MOVES):
+            if place in choices:
+                values += move_effects(
+                    pairing, place, active.attack.per_move[place], active.mine.moves[place].pp
                 )
-                for other, number in reserves
+            else:
+                values += [0.0] * MOVE_EFFECTS
+        for row in members:
+            values += row
+        values += [0.0] * MEMBER_EFFECTS * (MAX_MEMBERS - len(members))
+        for action in OtherAction:
+            use = choices.get(action)
+            values += (
+                item_effects(pairing, self._rules.items[use.item]) if isinstance(use, UseItem) else _NO_ITEM
+            )
+        return values
+
+    def _matchups(self, snapshot: Snapshot, battle: Battle, foes: list[BattleStats]) -> list[_Matchup]:
+        damages, pool, matchups = self._damages, foes[0].pool, []
+        for place, mine in enumerate(snapshot.party):
+            if place == battle.member:
+                mine, stats = battle.mine, pool.of(battle.mine)
+            else:
+                stats = pool.of(mine).sent_out(snapshot.badges)
+            ready = ready_moves(mine)
+            sides = [
+                (damages.of_member(stats, foe, ready), damages.of_foe(foe, stats, battle.tactics))
+                for foe in foes
             ]
+            now, *others = (
+                Trade(
+                    attack.best.turns(one.hp), max(0.5, defence.usual) / mine.max_hp, stats.speed > foe.speed
+                )
+                for one, foe, (attack, defence) in zip(
+                    (battle.foe, *battle.reserves), foes, sides, strict=True
+                )
+            )
             reach = now.lasts(mine.hp / mine.max_hp) / now.turns
             later = [trade.lasts(1.0) / trade.turns for trade in others]
-            matchups.append(_Matchup(mine, attack, defence, now.turns, reach, later, [now, *others]))
+            matchups.append(_Matchup(mine, stats, ready, *sides[0], now.turns, reach, later, [now, *others]))
         return matchups
 
     def _scene(self, snapshot: Snapshot, battle: Battle, goal: Goal, matchups: list[_Matchup]) -> list[float]:
@@ -188,11 +243,6 @@ def _squash(amount: float) -> float:
     return 2 * amount / (1 + amount)
 
 
-def _trade(mine: Creature, foe: Creature, attack: MoveDamages, defence: MoveDamages) -> Trade:
-    harm = max(0.5, defence.usual) / mine.max_hp
-    return Trade(attack.best.turns(foe.hp), harm, mine.stats.speed > foe.stats.speed)
-
-
 def _outlooks(battle: Battle, matchups: list[_Matchup], switching_costs: bool) -> dict[int, float]:
     """For each member that has not fainted, the battle's `forecast` if it fights next."""
     health = [
@@ -220,8 +270,8 @@ def _boosts(creature: Creature) -> list[float]:
 
 
 def _member(matchup: _Matchup, foe: Creature, active: bool, most_reach: float) -> list[float]:
-    mine, attack, defence, turns, reach, later, trades = matchup
-    health, faster = mine.hp / mine.max_hp, mine.stats.speed > foe.stats.speed
+    mine, _, _, attack, defence, turns, reach, later, trades = matchup
+    health, faster = mine.hp / mine.max_hp, trades[0].faster
     arriving = mine.hp - defence.usual * (not active)  # a switch gives the foe a free attack
     return [
         1.0,
@@ -258,8 +308,8 @@ def _move(matchup: _Matchup, foe: Creature, place: int) -> list[float]:
         estimate.mean / matchup.attack.best.mean if matchup.attack.best.mean else 0.0,
         estimate.knockout_chance(foe.hp),
         1 / estimate.turns(foe.hp),
-        estimate.damage.hit_chance,
-        estimate.damage.high / foe.hp,
+        estimate.hit_chance,
+        estimate.high / foe.hp,
         min(10, matchup.mine.moves[place].pp) / 10,
         *_EFFECTS[estimate.move.effect],
     ]

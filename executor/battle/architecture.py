@@ -7,7 +7,15 @@ anything about a move's or a member's place, only about what it would do.
 from collections.abc import Mapping
 from typing import Any
 
-from ...envs.battle.observation import OBSERVATION_VERSION, ROWS, SCENE
+from ...envs.battle.effect_features import SCENE_EFFECTS
+from ...envs.battle.observation import (
+    EFFECT_WIDTHS,
+    EFFECTS_START,
+    OBSERVATION_VERSION,
+    OLDER_SIZES,
+    ROWS,
+    SCENE,
+)
 from ..training.policy_file import PolicyFormat
 
 WIDTH, SUMMARY, SCORER = 64, 128, 48  # the sizes of a row's embedding, the pooled state and the last layer
@@ -15,9 +23,9 @@ WIDTH, SUMMARY, SCORER = 64, 128, 48  # the sizes of a row's embedding, the pool
 # The tensors of a policy file. `judge` and `verdict` are the last hidden layer's inputs from an action's row
 # and from the summary.
 SHAPES: dict[str, tuple[int, ...]] = {
-    "scene_weight": (SCENE, WIDTH),
+    "scene_weight": (SCENE + SCENE_EFFECTS, WIDTH),
     "scene_bias": (WIDTH,),
-    **{f"{kind}_weight": (width, WIDTH) for kind, (_, width) in ROWS.items()},
+    **{f"{kind}_weight": (width + EFFECT_WIDTHS[kind], WIDTH) for kind, (_, width) in ROWS.items()},
     **{f"{kind}_setting_weight": (WIDTH, WIDTH) for kind in ROWS},
     # The other actions are not alike, so each has a bias of its own.
     **{f"{kind}_bias": (count if kind == "other" else 1, WIDTH) for kind, (count, _) in ROWS.items()},
@@ -28,16 +36,29 @@ SHAPES: dict[str, tuple[int, ...]] = {
     "verdict_bias": (SCORER,),
     "logit_weight": (SCORER, 1),
 }
-FORM = PolicyFormat("tallgrass.battle", "battle", OBSERVATION_VERSION, SHAPES)
+# How many of the last rows of each input layer read the effects.
+EFFECT_ROWS = {"scene_weight": SCENE_EFFECTS} | {
+    f"{kind}_weight": rows for kind, rows in EFFECT_WIDTHS.items()
+}
+FORM = PolicyFormat(
+    "tallgrass.battle",
+    "battle",
+    OBSERVATION_VERSION,
+    SHAPES,
+    added_rows=dict.fromkeys(OLDER_SIZES, EFFECT_ROWS),
+)
 
 
 def forward(library: Any, weights: Mapping[str, Any], observations: Any) -> tuple[Any, Any]:
     """Each action's logit, unmasked, and a summary for the critic. `library` is numpy or torch."""
     relu = getattr(library, "relu", lambda values: values.clip(min=0))
-    scene = relu(observations[:, :SCENE] @ weights["scene_weight"] + weights["scene_bias"])
-    start, hidden = SCENE, {}
+    start, effects, hidden = SCENE, EFFECTS_START + SCENE_EFFECTS, {}
+    scene = library.concatenate([observations[:, :SCENE], observations[:, EFFECTS_START:effects]], 1)
+    scene = relu(scene @ weights["scene_weight"] + weights["scene_bias"])
     for kind, (count, width) in ROWS.items():
         rows = observations[:, start : start + count * width].reshape(-1, count, width)
+        more = observations[:, effects : (effects := effects + count * EFFECT_WIDTHS[kind])]
+        rows = library.concatenate([rows, more.reshape(len(rows), count, -1)], 2)
         setting = (scene @ weights[f"{kind}_setting_weight"])[:, None] + weights[f"{kind}_bias"]
         # A row's first feature says whether it is there at all.
         hidden[kind] = relu(rows @ weights[f"{kind}_weight"] + setting) * rows[..., :1]

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ...envs.battle.actions import ACTIONS
 from ...envs.battle.observation import observation_space
 from ..training.policy_file import Weights
-from .architecture import SHAPES, SUMMARY, WIDTH, forward
+from .architecture import EFFECT_ROWS, SHAPES, SUMMARY, WIDTH, forward
 
 
 class RowScorer(BaseFeaturesExtractor):
@@ -25,6 +25,9 @@ class RowScorer(BaseFeaturesExtractor):
                 for name, shape in SHAPES.items()
             }
         )
+        # An older dataset has zeros for the effects, and would leave random weights for them untrained.
+        for name, rows in EFFECT_ROWS.items():
+            self.weights[name].data[-rows:] = 0
 
     def forward(self, observations: Tensor) -> Tensor:
         return torch.cat(forward(torch, dict(self.weights.items()), observations), 1)

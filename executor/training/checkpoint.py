@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import replace_file
 from ...bridge.io.tensor_file import TensorFormat, Tensors
-from .policy_file import PolicyFormat
+from .policy_file import PolicyFormat, padded
 from .scores import Score
 
 
@@ -40,14 +40,15 @@ class TrainingCheckpoint(NamedTuple):
     def restore_network(self, network: nn.Module) -> None:
         with torch.no_grad():
             for name, parameter in network.named_parameters():
-                parameter.copy_(torch.tensor(self.tensors[f"network/{name}"]))
+                parameter.copy_(torch.tensor(padded(self.tensors[f"network/{name}"], parameter.shape)))
 
     def restore_optimizer(self, optimizer: torch.optim.Optimizer) -> None:
         state: dict[int, dict[str, Tensor]] = defaultdict(dict)
+        parameters = [one for group in optimizer.param_groups for one in group["params"]]
         for key, tensor in self.tensors.items():
             if key.startswith("optimizer/"):
                 _, index, name = key.split("/")
-                state[int(index)][name] = torch.tensor(tensor)
+                state[int(index)][name] = torch.tensor(padded(tensor, parameters[int(index)].shape))
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
 
@@ -67,7 +68,7 @@ def save_checkpoint(
 
 def load_checkpoint(path: Path, form: PolicyFormat, settings: dict[str, Any]) -> TrainingCheckpoint:
     """Reads a checkpoint, and refuses it unless its training was started with these settings."""
-    record, tensors = _format(form).read_with(path, "record", TrainingRecord)
+    record, tensors = _format(form.older(path)).read_with(path, "record", TrainingRecord)
     if changed := [key for key in settings if record.curriculum.get(key) != settings[key]]:
         raise BadInput(
             f"{path.parent} holds training with other settings ({', '.join(changed)}). "
