@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from ...bridge.creatures import NO_BADGES, Creature, Effect, ItemRole, Rulebook, Status
 from ...bridge.mechanics.remedies import carried
 from ...bridge.simulation.rollout import Goal
-from ...bridge.simulation.stats import BattleStats, shared_pool
+from ...bridge.simulation.stats import MAX_CACHED, BattleStats, StatsPool
 from ...bridge.snapshot import Battle, Mode, Snapshot, UseItem
 from .actions import Choices, OtherAction
 from .damage_cache import DamageCache, MoveDamages, ready_moves
@@ -84,12 +84,14 @@ class ObservationEncoder:
     """Encodes snapshots of battles under one rulebook as observations."""
 
     def __init__(self, rules: Rulebook) -> None:
-        self._rules, self._damages = rules, DamageCache()
+        self._rules, self._pool, self._damages = rules, StatsPool(rules), DamageCache()
 
     def observe(self, snapshot: Snapshot, goal: Goal, choices: Choices) -> Observation:
         battle = snapshot.battle
         assert battle is not None
-        pool = shared_pool(self._rules)
+        if len(self._pool) > MAX_CACHED:
+            self._pool = StatsPool(self._rules)
+        pool = self._pool
         foes = [pool.of(battle.foe), *(pool.of(one).sent_out(NO_BADGES) for one in battle.reserves)]
         matchups = self._matchups(snapshot, battle, foes)
         active, most_reach = matchups[battle.member], max(matchup.reach for matchup in matchups)

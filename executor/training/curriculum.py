@@ -49,10 +49,9 @@ class CurriculumStage(_Table):
     rehearsal: float = Field(default=0.0, ge=0, lt=1)  # the share of episodes taken from earlier stages
 
 
-class ImitationStage(CurriculumStage, Generic[Tasks]):
-    """A stage of behaviour cloning from a scripted teacher: exact search, or the rule battler."""
+class SupervisedStage(CurriculumStage, Generic[Tasks]):
+    """The keys of a stage that learns from a teacher's labels."""
 
-    method: Literal["imitation"]
     tasks: Tasks = _DEFAULTS
     episodes: int = Field(default=512, ge=1, le=20_000)  # drawn afresh for each round
     updates: PositiveInt = 100  # in a round
@@ -63,6 +62,19 @@ class ImitationStage(CurriculumStage, Generic[Tasks]):
         """The learning rate for an update, with cosine decay over the stage."""
         done = (round_number + update / self.updates) / self.rounds
         return self.learning_rate * (1 + math.cos(math.pi * done)) / 2
+
+
+class ImitationStage(SupervisedStage[Tasks], Generic[Tasks]):
+    """A stage of behaviour cloning from a scripted teacher: exact search, or the rule battler."""
+
+    method: Literal["imitation"]
+
+
+class DAggerStage(SupervisedStage[Tasks], Generic[Tasks]):
+    """A stage of DAgger for the battle policy: it plays, and search labels the turns that it reaches."""
+
+    method: Literal["dagger"]
+    rollouts: int = Field(default=8, ge=1, le=10_000)  # of each action, for a label
 
 
 class RewardStage(CurriculumStage):
@@ -115,9 +127,19 @@ class Curriculum(_Table, Generic[Tasks]):
     policy: Literal["navigate", "battle"]
     seed: NonNegativeInt = 0
     stages: tuple[
-        Annotated[ImitationStage[Tasks] | PPOStage[Tasks] | DrillStage, Field(discriminator="method")], ...
+        Annotated[
+            ImitationStage[Tasks] | DAggerStage[Tasks] | PPOStage[Tasks] | DrillStage,
+            Field(discriminator="method"),
+        ],
+        ...,
     ] = Field(min_length=1)
     exam: Exam[Tasks] = _DEFAULTS
+
+    @model_validator(mode="after")
+    def _has_a_teacher(self) -> Self:
+        if self.policy != "battle" and any(stage.method == "dagger" for stage in self.stages):
+            raise ValueError("the method dagger is for the battle policy; give imitation")
+        return self
 
 
 def parse_curriculum(table: dict[str, Any]) -> Curriculum[Any]:

@@ -14,12 +14,13 @@ from stable_baselines3.common.utils import get_device
 from ...bridge.io.files import replace_file
 from ...bridge.io.tensor_file import checksum
 from ...bridge.io.training_loop import TrainingJob, run_training
+from ..battle.dagger import BattleDAggerLearner
 from ..battle.task import BATTLE
 from ..navigation.task import NAVIGATE
 from .algorithms.ppo import PPOLearner
 from .charts import TensorBoardLog, plot_curves
 from .checkpoint import StageRecord, TrainingCheckpoint, TrainingRecord, load_checkpoint, save_checkpoint
-from .curriculum import Curriculum, DrillStage, ImitationStage
+from .curriculum import Curriculum, DAggerStage, DrillStage, ImitationStage
 from .policy_file import Weights
 from .samplers import ListSampler, RehearsalSampler, TaskSampler
 from .scores import FIRST_EXAM_SEED, FIRST_TRIAL_SEED, EpisodeResult, Score, score, success_rate
@@ -27,6 +28,7 @@ from .sharded_env import ShardedVectorEnv
 from .task import Learner, TaskSpec
 
 POLICY, REPORT, BOARD, PLOT = "policy.safetensors", "report.json", "tensorboard", "training.png"
+LABELS = "labels"
 TASK_SPECS = {"navigate": NAVIGATE, "battle": BATTLE}
 
 
@@ -65,7 +67,7 @@ def train_policy(
 class CurriculumTrainer(TrainingJob[CurriculumReport]):
     """Runs a curriculum. A step is one round of the current stage, with any trial or exam that follows it."""
 
-    written_early = (BOARD,)
+    written_early = (BOARD, LABELS)
 
     def __init__(
         self,
@@ -97,6 +99,7 @@ class CurriculumTrainer(TrainingJob[CurriculumReport]):
         self.record = self._restored.record
 
     def start(self, checkpoint: Path, resources: ExitStack) -> None:
+        self._labels = checkpoint.parent / LABELS
         self._exam_sampler = self._spec.tasks(self._curriculum.exam.tasks, True)
         self._baseline = self._exam(None)
         self._log = resources.enter_context(closing(TensorBoardLog(checkpoint.parent / BOARD)))
@@ -157,6 +160,9 @@ class CurriculumTrainer(TrainingJob[CurriculumReport]):
         sampler = RehearsalSampler(self._samplers[index], self._samplers[:index], stage.rehearsal)
         if isinstance(stage, ImitationStage):
             self._learner: Learner = spec.imitation(stage, self._policy, sampler)
+        elif isinstance(stage, DAggerStage):
+            folder = self._labels / str(index)
+            self._learner = BattleDAggerLearner(stage, self._policy, sampler, folder, self._workers)
         else:
             env = ShardedVectorEnv(partial(spec.environment, draw=sampler), stage.envs, self._workers)
             self._stage_resources.callback(env.close)
