@@ -64,6 +64,7 @@ def make_battle(
     *,
     symbols: str | Path | None = None,
     sha1: str | None = None,
+    effects: bool = False,
     **settings: Any,
 ) -> BattleEnv:
     """Battle-v0 (see `BattleEnv`). `settings` are the fields of `BattleSettings`."""
@@ -75,8 +76,8 @@ def make_battle(
     draw = ScenarioSampler(GameOpponents(session.game, split), chosen)
     arena = CartridgeArena(session, outside[-1])
     if parsed_clauses is None:
-        return BattleEnv(arena, draw, render_mode)
-    return NuzlockeBattleEnv(arena, draw, parsed_clauses, render_mode)
+        return BattleEnv(arena, draw, render_mode, effects)
+    return NuzlockeBattleEnv(arena, draw, parsed_clauses, render_mode, effects)
 
 
 def make_play(

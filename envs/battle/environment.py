@@ -13,7 +13,7 @@ from ...bridge.simulation.rollout import Goal
 from ...bridge.snapshot import BattleAction, Snapshot, UseItem
 from .actions import ACTIONS, Choices, choices
 from .invented import InventedOpponents
-from .observation import SIZE, Observation, ObservationEncoder, observation_space
+from .observation import FULL_SIZE, SIZE, Observation, ObservationEncoder, observation_space
 from .scenarios import BattleSettings, Scenario, ScenarioSampler
 from .simulator import BattleSimulator
 
@@ -57,7 +57,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
 
     Observation
         A vector of features that name no species, move or type: the state of the battle with the goal, then a
-        row for each action. See `observation.py`.
+        row for each action. `effects=True` adds what moves do beside damage. See `observation.py`.
     Actions
         Four moves, six switches, and those of `OtherAction`. `action_masks` gives the legal ones; any other
         costs a turn's reward and does nothing.
@@ -77,10 +77,14 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
     choices: Choices
 
     def __init__(
-        self, arena: Arena, draw: Callable[[Generator], Scenario], render_mode: str | None = None
+        self,
+        arena: Arena,
+        draw: Callable[[Generator], Scenario],
+        render_mode: str | None = None,
+        effects: bool = False,
     ) -> None:
         self.arena, self._draw, self.render_mode = arena, draw, render_mode
-        self.observation_space = observation_space()
+        self.observation_space, self._effects = observation_space(effects), effects
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
 
     def reset(
@@ -90,7 +94,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
         super().reset(seed=seed)
         self.scenario = self._prepare((options or {}).get("scenario") or self._draw(self.np_random))
         self.arena.start(self.scenario, self.np_random)
-        self._observer, self._turns = ObservationEncoder(self.scenario.rules), 0
+        self._observer, self._turns = ObservationEncoder(self.scenario.rules, self._effects), 0
         self._faints, self._lowest = 0, [one.hp / one.max_hp for one in self.arena.snapshot.party]
         return self._observe(), {"goal": self.scenario.goal}
 
@@ -143,7 +147,7 @@ class BattleEnv(gymnasium.Env[Observation, np.int64]):
     def _observe(self) -> Observation:
         if self.arena.result:
             self.choices = {}
-            return np.zeros(SIZE, np.float32)
+            return np.zeros(FULL_SIZE if self._effects else SIZE, np.float32)
         snapshot, goal = self.arena.snapshot, self.scenario.goal
         self.choices = choices(snapshot, goal, self.scenario.rules)
         return self._observer.observe(snapshot, goal, self.choices)
@@ -163,10 +167,12 @@ class BattleSimEnv(BattleEnv):
         self,
         render_mode: str | None = None,
         draw: Callable[[Generator], Scenario] | None = None,
+        effects: bool = False,
         **settings: Any,
     ) -> None:
         super().__init__(
             BattleSimulator(),
             draw or ScenarioSampler(InventedOpponents(), BattleSettings(**settings)),
             render_mode,
+            effects,
         )

@@ -43,8 +43,9 @@ class NuzlockeBattleEnv(BattleEnv):
         draw: Callable[[Generator], Scenario],
         clauses: frozenset[Clause],
         render_mode: str | None = None,
+        effects: bool = False,
     ) -> None:
-        super().__init__(arena, draw, render_mode)
+        super().__init__(arena, draw, render_mode, effects)
         self._clauses = clauses
 
     def play(self, action: BattleAction | None) -> Step:

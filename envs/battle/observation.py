@@ -6,9 +6,9 @@ It holds no name, type or raw stat, so that one policy plays any game. In order,
     4 move rows     `_move`: its expected damage, chance to knock out, PP and effect
     6 member rows   `_member`: its health and matchup with the foe, then the forecast if it fights next
     11 other rows   for each `OtherAction`: whether it is legal, how many are carried, and two gains
-    the effects     for the scene and each of those rows, more features from `effect_features.py`
 
-New features go at the end, so that older policies and datasets can be read with zeros for them.
+With `effects`, which the policy uses, more features for the scene and for each row follow: see
+`effect_features.py`.
 """
 
 from dataclasses import replace
@@ -40,7 +40,8 @@ from .effect_features import (
 from .forecast import Trade, forecast
 from .scenarios import GOALS, MAX_MEMBERS, MOST_MOVES
 
-OBSERVATION_VERSION = 3  # raise it with any change here or in actions.py: policy files carry it
+# Without and with the effects. Raise them with any change here or in actions.py: stored files carry them.
+OBSERVATION_VERSION, EFFECTS_VERSION = 2, 3
 
 _LISTED = list(Effect)[: list(Effect).index(Effect.OTHER) + 1]
 _LIKE = {Effect.ESCALATE: Effect.RAMPAGE, Effect.REST: Effect.RESTORE}
@@ -55,15 +56,14 @@ MOVE, MEMBER, OTHER = 9 + len(_LISTED), 28, 4
 SCENE = 38 + MEMBER
 ROWS = {"move": (MOST_MOVES, MOVE), "member": (MAX_MEMBERS, MEMBER), "other": (len(OtherAction), OTHER)}
 EFFECT_WIDTHS = {"move": MOVE_EFFECTS, "member": MEMBER_EFFECTS, "other": ITEM_EFFECTS}
-EFFECTS_START = SCENE + sum(count * width for count, width in ROWS.values())
-SIZE = EFFECTS_START + SCENE_EFFECTS + sum(ROWS[kind][0] * width for kind, width in EFFECT_WIDTHS.items())
-OLDER_SIZES = {2: EFFECTS_START}  # by observation version
+SIZE = SCENE + sum(count * width for count, width in ROWS.values())
+FULL_SIZE = SIZE + SCENE_EFFECTS + sum(ROWS[kind][0] * width for kind, width in EFFECT_WIDTHS.items())
 
 Observation: TypeAlias = NDArray[np.float32]
 
 
-def observation_space(size: int = SIZE) -> spaces.Space[Any]:
-    return spaces.Box(-LIMIT, LIMIT, (size,), np.float32)
+def observation_space(effects: bool = False) -> spaces.Space[Any]:
+    return spaces.Box(-LIMIT, LIMIT, (FULL_SIZE if effects else SIZE,), np.float32)
 
 
 class _Matchup(NamedTuple):
@@ -83,7 +83,8 @@ class _Matchup(NamedTuple):
 class ObservationEncoder:
     """Encodes snapshots of battles under one rulebook as observations."""
 
-    def __init__(self, rules: Rulebook) -> None:
+    def __init__(self, rules: Rulebook, effects: bool = False) -> None:
+        self._shows_effects = effects
         self._rules, self._pool, self._damages = rules, StatsPool(rules), DamageCache()
 
     def observe(self, snapshot: Snapshot, goal: Goal, choices: Choices) -> Observation:
@@ -121,7 +122,8 @@ class ObservationEncoder:
                 values += (1.0, snapshot.bag[choice.item] / 5, *self._gains(action, choice, battle, matchups))
             else:
                 values += (1.0, 0.0, log2(battle.mine.stats.speed / battle.foe.stats.speed), 0.0)
-        values += self._effects(battle, matchups, foes, choices)
+        if self._shows_effects:
+            values += self._effects(battle, matchups, foes, choices)
         return np.array(values, np.float32).clip(-LIMIT, LIMIT)
 
     def _effects(

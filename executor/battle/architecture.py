@@ -10,11 +10,11 @@ from typing import Any
 from ...envs.battle.effect_features import SCENE_EFFECTS
 from ...envs.battle.observation import (
     EFFECT_WIDTHS,
-    EFFECTS_START,
-    OBSERVATION_VERSION,
-    OLDER_SIZES,
+    EFFECTS_VERSION,
+    FULL_SIZE,
     ROWS,
     SCENE,
+    SIZE,
 )
 from ..training.policy_file import PolicyFormat
 
@@ -43,7 +43,7 @@ EFFECT_ROWS = {"scene_weight": SCENE_EFFECTS} | {
 FORM = PolicyFormat(
     "tallgrass.battle",
     "battle",
-    OBSERVATION_VERSION,
+    EFFECTS_VERSION,
     SHAPES,
     added_rows=dict.fromkeys(OLDER_SIZES, EFFECT_ROWS),
 )
@@ -52,8 +52,10 @@ FORM = PolicyFormat(
 def forward(library: Any, weights: Mapping[str, Any], observations: Any) -> tuple[Any, Any]:
     """Each action's logit, unmasked, and a summary for the critic. `library` is numpy or torch."""
     relu = getattr(library, "relu", lambda values: values.clip(min=0))
-    start, effects, hidden = SCENE, EFFECTS_START + SCENE_EFFECTS, {}
-    scene = library.concatenate([observations[:, :SCENE], observations[:, EFFECTS_START:effects]], 1)
+    if observations.shape[1] == SIZE:  # without the effects, as in a dataset
+        observations = library.concatenate([observations, 0 * observations[:, : FULL_SIZE - SIZE]], 1)
+    start, effects, hidden = SCENE, SIZE + SCENE_EFFECTS, {}
+    scene = library.concatenate([observations[:, :SCENE], observations[:, SIZE:effects]], 1)
     scene = relu(scene @ weights["scene_weight"] + weights["scene_bias"])
     for kind, (count, width) in ROWS.items():
         rows = observations[:, start : start + count * width].reshape(-1, count, width)

@@ -47,7 +47,7 @@ class Labels(NamedTuple):
 
 def label_battle(weights: Weights, sampler: TaskSampler, rollouts: int, teach: bool, seed: int) -> Labels:
     """Plays one battle with the policy, or with `teach` by search's own choices, and labels its turns."""
-    env, rng = BattleSimEnv(draw=sampler), np.random.default_rng(seed)
+    env, rng = BattleSimEnv(draw=sampler, effects=True), np.random.default_rng(seed)
     observation, _ = env.reset(seed=seed)
     goal, rules, turns, rewards, ended = env.scenario.goal, env.scenario.rules, [], [], False
     while not ended:

@@ -36,7 +36,7 @@ class BattleBCLearner(TeacherBCLearner):
 
     def __init__(self, stage: ImitationStage[Any], policy: BattlePolicy, sampler: TaskSampler) -> None:
         super().__init__(stage, policy)
-        self._env = BattleSimEnv(draw=sampler)
+        self._env = BattleSimEnv(draw=sampler, effects=True)
 
     def collect(self, seed: int, rng: np.random.Generator) -> Sequence[NDArray[Any]]:
         rows = [row for episode in range(self._stage.episodes) for row in self._demonstrate(seed + episode)]

@@ -25,7 +25,7 @@ class RowScorer(BaseFeaturesExtractor):
                 for name, shape in SHAPES.items()
             }
         )
-        # An older dataset has zeros for the effects, and would leave random weights for them untrained.
+        # A dataset has no effects, and would leave random weights for them untrained.
         for name, rows in EFFECT_ROWS.items():
             self.weights[name].data[-rows:] = 0
 
@@ -55,7 +55,7 @@ class BattlePolicy(MaskableActorCriticPolicy):
 
     @classmethod
     def untrained(cls) -> "BattlePolicy":
-        return cls(observation_space(), spaces.Discrete(ACTIONS), lambda _: 0.0)
+        return cls(observation_space(effects=True), spaces.Discrete(ACTIONS), lambda _: 0.0)
 
     def export(self) -> Weights:
         """The actor's weights, as a policy file holds them."""

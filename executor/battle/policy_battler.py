@@ -17,7 +17,7 @@ class PolicyBattler(GoalBattler):
 
     def __init__(self, weights: Weights, rulebook: Rulebook) -> None:
         super().__init__(rulebook)
-        self._weights, self._observer = weights, ObservationEncoder(rulebook)
+        self._weights, self._observer = weights, ObservationEncoder(rulebook, effects=True)
 
     def _pick(self, snapshot: Snapshot, goal: Goal, offered: Choices) -> int:
         logits = forward(np, self._weights, self._observer.observe(snapshot, goal, offered)[None])[0][0]

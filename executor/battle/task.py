@@ -1,5 +1,7 @@
 """The battle policy's `TaskSpec`: what the trainers need to train it."""
 
+from functools import partial
+
 from ...envs.battle.environment import BattleSimEnv
 from ...envs.battle.invented import InventedOpponents
 from ...envs.battle.scenarios import ScenarioSampler
@@ -21,7 +23,7 @@ def _evaluate(weights: Weights | None, draw: TaskSampler, seeds: range) -> list[
 BATTLE = TaskSpec(
     FORM,
     BattlePolicy,
-    BattleSimEnv,
+    partial(BattleSimEnv, effects=True),
     lambda settings, held_out: ScenarioSampler(InventedOpponents(held_out), settings),
     BattleBCLearner,
     _evaluate,

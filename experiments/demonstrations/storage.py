@@ -2,8 +2,8 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,6 @@ from ...envs.battle import observation as fighting
 from ...envs.battle.actions import ACTIONS
 from ...envs.navigation import observation as walking
 from ...executor.training.demonstrations import FLAT_OBSERVATION, Demonstration, Transitions
-from ...executor.training.policy_file import padded
 
 FORMAT_VERSION = 1
 INDEX, SPLITS = "dataset.json", ("train", "test")
@@ -35,14 +34,6 @@ class _Kind:
     observations: gymnasium.Space[Any]
     actions: gymnasium.spaces.Discrete[Any]
     takes_rules: bool = False
-    older_sizes: Mapping[int, int] = field(default_factory=dict)  # of a flat observation, by its version
-
-    def as_stored(self, version: object) -> "_Kind":
-        """This kind with the observations of an older version, if that is one that is read."""
-        if not isinstance(version, int) or version not in self.older_sizes:
-            return self
-        space = fighting.observation_space(self.older_sizes[version])
-        return replace(self, observation_version=version, observations=space)
 
     @property
     def versions(self) -> dict[str, int]:
@@ -56,7 +47,6 @@ KINDS = {
         fighting.observation_space(),
         gymnasium.spaces.Discrete(ACTIONS),
         takes_rules=True,
-        older_sizes=fighting.OLDER_SIZES,
     ),
     "navigate": _Kind(
         "Navigate-v0",
@@ -143,24 +133,23 @@ def read_dataset(root: Path, policy: str, split: str) -> Iterator[Demonstration]
     kind, path = KINDS[policy], root / dataset_id(policy, split) / "data"
     if not path.exists():
         return
+    spaces = {"observation_space": kind.observations, "action_space": kind.actions}
+    # Given no spaces, Minari would import whatever environment the file names.
+    wanted = kind.versions | {name: serialize_space(space) for name, space in spaces.items()}
     try:
         metadata = MinariStorage.read_raw_metadata(path)
-        stored = kind.as_stored(metadata.get("observation_version"))
-        spaces = {"observation_space": stored.observations, "action_space": stored.actions}
-        # Given no spaces, Minari would import whatever environment the file names.
-        wanted = stored.versions | {name: serialize_space(space) for name, space in spaces.items()}
         if other := next((key for key in wanted if metadata.get(key) != wanted[key]), None):
             raise BadInput(
                 f"{path.parent} has another {other.replace('_', ' ')} than this Tallgrass. "
                 "Make it again from its runs with `tallgrass dataset`."
             )
-        dataset, shape = minari.MinariDataset(path), kind.observations.shape or ()
+        dataset = minari.MinariDataset(path)
         all_notes = list(dataset.storage.get_episode_metadata(range(len(dataset))))
         for one, notes in zip(dataset.iterate_episodes(), all_notes, strict=True):
             yield Demonstration(
                 one.observations
                 if isinstance(one.observations, dict)
-                else {FLAT_OBSERVATION: padded(one.observations, (len(one.observations), *shape))},
+                else {FLAT_OBSERVATION: one.observations},
                 one.infos["action_mask"],
                 one.actions,
                 one.rewards,
