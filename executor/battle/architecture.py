@@ -12,6 +12,7 @@ from ...envs.battle.observation import (
     EFFECT_WIDTHS,
     EFFECTS_VERSION,
     FULL_SIZE,
+    OBSERVATION_VERSION,
     ROWS,
     SCENE,
     SIZE,
@@ -45,7 +46,7 @@ FORM = PolicyFormat(
     "battle",
     EFFECTS_VERSION,
     SHAPES,
-    added_rows=dict.fromkeys(OLDER_SIZES, EFFECT_ROWS),
+    added_rows={OBSERVATION_VERSION: EFFECT_ROWS},
 )
 
 
