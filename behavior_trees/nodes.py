@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
-from py_trees.composites import Selector, Sequence
+from py_trees.composites import Composite, Selector, Sequence
 from py_trees.decorators import Decorator
 
 from ..bridge.io.errors import BadInput
@@ -20,17 +20,43 @@ from .skills.base import Skill, Wait
 Test: TypeAlias = Callable[[Blackboard], object]  # its truth value counts
 
 
+# py-trees formats a debug line in every tick and stop, which takes longer than most of this tree's tests.
+# The classes below do what its own do, without those lines.
+
+
+class _Sequence(Sequence):
+    stop = Composite.stop
+
+
+class _Selector(Selector):
+    stop = Composite.stop
+
+
+class _Leaf(Behaviour):
+    def tick(self) -> Iterator[Behaviour]:
+        if self.status is not Status.RUNNING:
+            self.initialise()
+        if (status := self.update()) is not Status.RUNNING:
+            self.terminate(status)
+        self.status = status
+        yield self
+
+    def stop(self, new_status: Status) -> None:
+        self.terminate(new_status)
+        self.status = new_status
+
+
 def sequence(name: str, *children: Behaviour) -> Sequence:
     """Each child in turn, for as long as they succeed."""
-    return Sequence(name, True, list(children))
+    return _Sequence(name, True, list(children))
 
 
 def selector(name: str, *children: Behaviour) -> Selector:
     """Each child in turn, until one does not fail."""
-    return Selector(name, True, list(children))
+    return _Selector(name, True, list(children))
 
 
-class Condition(Behaviour):
+class Condition(_Leaf):
     """A leaf that succeeds if its test holds."""
 
     def __init__(self, blackboard: Blackboard, name: str, test: Test) -> None:
@@ -41,7 +67,7 @@ class Condition(Behaviour):
         return Status.SUCCESS if self._test(self._blackboard) else Status.FAILURE
 
 
-class Action(Behaviour):
+class Action(_Leaf):
     """A leaf that works on the blackboard and presses nothing. It fails if it calls `Blackboard.fail`."""
 
     def __init__(self, blackboard: Blackboard, name: str, act: Callable[[Blackboard], None]) -> None:
@@ -53,7 +79,7 @@ class Action(Behaviour):
         return Status.FAILURE if self._blackboard.round.failure else Status.SUCCESS
 
 
-class SkillNode(Behaviour):
+class SkillNode(_Leaf):
     """A leaf that presses buttons. `goal` gives its skill, or None to fail at once.
 
     It is RUNNING while the skill's routine plays. Then it succeeds if the skill's test holds.
@@ -109,6 +135,15 @@ class Guard(Decorator):
 
     def update(self) -> Status:
         return self.decorated.status
+
+    def stop(self, new_status: Status) -> None:
+        self.terminate(new_status)
+        child = self.decorated
+        if child.status is Status.RUNNING or (
+            new_status is Status.INVALID and child.status is not new_status
+        ):
+            child.stop(Status.INVALID)
+        self.status = new_status
 
 
 class While(Guard):

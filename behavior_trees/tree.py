@@ -48,7 +48,7 @@ def draw_tree(root: Behaviour) -> str:
 
     def lines(node: Behaviour, first: str, rest: str) -> Iterator[str]:
         marks = {Sequence: "-> ", Selector: "? ", SkillNode: "* "}
-        label = first + marks.get(type(node), "") + node.name
+        label = first + next((mark for kind, mark in marks.items() if isinstance(node, kind)), "") + node.name
         if len(names := tuple(one.name for one in node.iterate())) > 2 and names in drawn:
             yield f"{label} (as above)"
             return

@@ -14,6 +14,8 @@ from ..bridge.snapshot import Mode, Snapshot
 from .blackboard import Blackboard, SkillRun
 from .skills.base import Skill
 
+_BUTTONS = frozenset(BUTTONS)
+
 
 def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
     """The routine's presses. A skill that is repeated without progress has one budget in all."""
@@ -28,7 +30,8 @@ def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
             except StopIteration as end:
                 result = end.value
                 break
-            _require_press(press, run.skill)
+            if type(press) is not Press or not press.buttons <= _BUTTONS:
+                _require_press(press, run.skill)
             presses, held = presses + (not press.buttons <= held), press.buttons
             yield press
             blackboard.refresh()

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias, TypeVar
 
 BUTTONS = ("a", "b", "select", "start", "right", "left", "up", "down")
@@ -47,6 +48,7 @@ def hold(*buttons: str, frames: int) -> Press:
     return Press(frozenset(buttons), frames)
 
 
+@lru_cache(maxsize=64)
 def wait(frames: int) -> Press:
     return Press(frozenset(), frames)
 

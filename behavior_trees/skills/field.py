@@ -115,5 +115,7 @@ def confirm_step(blackboard: Blackboard, stride: Stride) -> bool:
     if blackboard.now.position != (ahead.ahead(stride.direction) if hopped else ahead):
         return False
     journey = blackboard.attempt.journey
-    journey.stride, journey.bumps, journey.waited, journey.spoken_to = None, 0, 0, False
+    journey.stride = None
+    if journey.bumps or journey.waited or journey.spoken_to:
+        journey.bumps, journey.waited, journey.spoken_to = 0, 0, False
     return True

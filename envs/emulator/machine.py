@@ -15,6 +15,12 @@ from ...bridge.controls import BUTTONS, Press, wait
 CLOCK_CARTRIDGES = (0x0F, 0x10)  # header byte 0x147
 
 
+class _PyBoyWithoutWrappers(PyBoy):
+    """PyBoy picks a game wrapper by the title. Some read the screen's layout on every call of `tick`."""
+
+    cartridge_title = ""
+
+
 class Emulator:
     """A headless, deterministic PyBoy. It implements the `Machine` protocol, which game adapters read.
 
@@ -29,7 +35,7 @@ class Emulator:
         sound: bool = False,
     ) -> None:
         # A path would make PyBoy read and write files beside it, and sound changes some games' memory.
-        self._pyboy = PyBoy(
+        self._pyboy = _PyBoyWithoutWrappers(
             io.BytesIO(image),
             ram_file=io.BytesIO(battery_save) if battery_save else None,
             window="null",

@@ -7,7 +7,7 @@ from typing import Any
 from ...envs.emulator.machine import Emulator
 from ..agent import Agent
 from .folder import RunFolder
-from .keyframes import KEYFRAME_EVERY
+from .keyframes import next_keyframe
 from .logs import RunLogs
 
 CHECKPOINT_SECONDS = 5.0  # saving takes 1% of this
@@ -36,14 +36,14 @@ class Checkpointer:
         self._counters, self._max_frames = counters, max_frames
         self._interval = PACED_CHECKPOINT_SECONDS if is_paced else CHECKPOINT_SECONDS
         self._due_time, self._due_frame = time.monotonic() + self._interval, max_frames - NEAR_BUDGET
-        self._keyframe_at = _next_keyframe(emulator.frame)
+        self._keyframe_at = next_keyframe(emulator.frame)
         self._cached_state = (-1, b"")
 
     def save_if_due(self) -> None:
         frame = self._emulator.frame
         if frame >= self._keyframe_at:
             self._logs.keep_keyframe(self._agent.game.state(), self._emulator_state())
-            self._keyframe_at = _next_keyframe(frame)
+            self._keyframe_at = next_keyframe(frame)
             if self._due_time - time.monotonic() < self._interval / 4:
                 self._due_time = 0  # a checkpoint that is nearly due can share the state
         if frame >= self._due_frame or time.monotonic() >= self._due_time:
@@ -63,7 +63,3 @@ class Checkpointer:
         if self._cached_state[0] != self._emulator.frame:
             self._cached_state = self._emulator.frame, self._emulator.save_state()
         return self._cached_state[1]
-
-
-def _next_keyframe(frame: int) -> int:
-    return (frame // KEYFRAME_EVERY + 1) * KEYFRAME_EVERY

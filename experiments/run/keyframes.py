@@ -10,7 +10,11 @@ from typing import Any, BinaryIO
 from ...bridge.io.errors import BadInput
 from ...envs.emulator.start_states import MAX_STATE_BYTES
 
-KEYFRAME_EVERY = 7200  # frames; one costs as much as 250 of them
+KEYFRAME_EVERY = 7200  # frames; one costs as much as 300 of them
+SPARSE_FROM, SPARSE_EVERY = (
+    6 * KEYFRAME_EVERY,
+    3 * KEYFRAME_EVERY,
+)  # where a run is long enough for that to count
 SIGNATURE = b"tallgrass keyframes 1\n"
 _HEADER = struct.Struct("<QI")  # the frame, and the length of the record that follows
 
@@ -24,6 +28,12 @@ class Keyframe:
     inputs_bytes: int  # where the rows after it start in inputs.csv
     game: dict[str, Any]  # what the adapter remembers
     state: bytes
+
+
+def next_keyframe(frame: int) -> int:
+    """The frame at which a run's next keyframe is due."""
+    every = KEYFRAME_EVERY if frame < SPARSE_FROM else SPARSE_EVERY
+    return (frame // every + 1) * every
 
 
 def append_keyframe(file: BinaryIO, keyframe: Keyframe) -> None:

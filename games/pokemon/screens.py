@@ -16,6 +16,8 @@ SAVED_REGISTERS = 4  # words that the display's interrupt pushes, which could pa
 class Screen(Enum):
     """The screen or menu that is taking input. It is finer than `Mode`, which the other layers see."""
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and a screen is looked up on every poll
+
     OTHER = auto()  # none: the game is not reading the buttons
     OVERWORLD = auto()
     TEXT = auto()

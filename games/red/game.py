@@ -1,6 +1,6 @@
 """The adapter: `bridge.game.Game` for Red and Blue."""
 
-from ...bridge.controls import Routine
+from ...bridge.controls import Routine, wait
 from ...bridge.game import Machine
 from ...bridge.snapshot import Mode
 from ..pokemon.game import PokemonGame
@@ -18,6 +18,7 @@ from .ram.reader import RedReader
 from .rom.world import read_world
 from .story import read_story
 
+_POLL = wait(POLL_FRAMES)
 MOST_POLLS = 60  # in one call of `advance`, so that control returns to the behaviour tree
 
 
@@ -58,6 +59,9 @@ class RedGame(PokemonGame):
         for polls in range(MOST_POLLS):
             reader.record_dialogue()
             screen = pad.screen()
+            if screen is Screen.OTHER and polls and self._memory[self._at.wIsInBattle]:
+                yield _POLL  # most polls end here, so it is the short way to what follows
+                continue
             if screen is Screen.TEXT:
                 yield from pad.tap("b")
                 return

@@ -28,6 +28,7 @@ class CreatureReader:
     def __init__(self, rules: RedRulebook, memory: Memory) -> None:
         self._rules, self._memory, self._at = rules, memory, rules.at
         self._member = lru_cache(maxsize=64)(self._read_member)
+        self._team = lru_cache(maxsize=8)(self._read_team)
 
     def _bytes(self, address: int, size: int) -> bytes:
         return bytes(self._memory[address : address + size])
@@ -57,7 +58,9 @@ class CreatureReader:
         )
 
     def team(self, first: int, count: int, size: int = PARTY_RECORD) -> tuple[Creature, ...]:
-        records = self._bytes(first, count * size) if count else b""
+        return self._team(self._bytes(first, count * size), size) if count else ()
+
+    def _read_team(self, records: bytes, size: int) -> tuple[Creature, ...]:
         members = (self._member(records[start : start + size]) for start in range(0, len(records), size))
         return tuple(filter(None, members))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ....bridge.creatures import Creature
-from ....bridge.facts import Facts, beaten, has, visited
+from ....bridge.facts import Ability, Facts, beaten, has, visited
 from ....bridge.game import Memory
 from ...pokemon.progress import CHAMPION, ability_facts, milestones
 from ..addresses import Addresses
@@ -48,12 +48,17 @@ class FactReader:
             for start, end in self._spans
         ]
         self._key: object = None
+        self._party: tuple[Creature, ...] = ()
+        self._abilities: set[Ability | None] = set()
         self._facts: Facts = frozenset()
 
     def facts(self, party: tuple[Creature, ...], bag: Mapping[str, int], money: int) -> Facts:
         memory = self._memory
         spans = [memory[start:end] for start, end in self._spans]
-        abilities = {self._rules.moves[move.name].ability for member in party for move in member.moves}
+        if party is not self._party:
+            self._party = party
+            self._abilities = {self._rules.moves[move.name].ability for one in party for move in one.moves}
+        abilities = self._abilities
         computed = list(self._computed_facts(money))
         key = spans, abilities, tuple(bag), computed
         if key != self._key:

@@ -9,6 +9,8 @@ from ...banks import address_of
 from ...pokemon.screens import SAVED_REGISTERS, Screen, ScreenDetector
 from ..rom.image import Rom
 
+_OTHER, _OVERWORLD = Screen.OTHER, Screen.OVERWORLD  # a member is slow to fetch from its enum
+_WORDS = [struct.Struct(f"<{depth}H") for depth in range(128)]
 _CALLS = (0xCD, 0xC4, 0xCC, 0xD4, 0xDC)
 
 
@@ -95,6 +97,9 @@ class RedScreenDetector(ScreenDetector):
         routines = [routine for _, routines in self._signatures for routine in routines]
         self._code = {address for routine in routines for address in routine.code}
         self._returns = {address for routine in routines for address in routine.returns}
+        self._waiting = {
+            word for _, (first, *_) in self._signatures for word in (*first.code, *first.returns)
+        }
         self._in_interrupt = frozenset(range(at.VBlank, at.DelayFrame))
         self._classify = lru_cache(maxsize=4096)(self._match)
 
@@ -109,10 +114,12 @@ class RedScreenDetector(ScreenDetector):
         top = registers.SP
         depth = (at.wStack - top) // 2
         if not 0 < depth < 128:  # the game borrows the stack pointer for fast copies
-            return Screen.OTHER
+            return _OTHER
         if memory[at.wStack - 2] | memory[at.wStack - 1] << 8 in self._between_steps:
-            return Screen.OVERWORLD
-        words = (registers.PC, *struct.unpack(f"<{depth}H", bytes(memory[top : top + 2 * depth])))
+            return _OVERWORLD
+        words = (registers.PC, *_WORDS[depth].unpack(bytes(memory[top : top + 2 * depth])))
+        if self._waiting.isdisjoint(words):
+            return _OTHER
         # A frame often ends in the display's interrupt, whose saved registers could pass for addresses.
         if handler := self._in_interrupt.intersection(words):
             words = words[min(map(words.index, handler)) + 1 + SAVED_REGISTERS :]
