@@ -27,6 +27,7 @@ class SubgoalChosen(Event):
     reason: str
     chosen_by: Chooser
     options: int | None = None  # how many there were to choose from
+    avoid_trainers: bool = False
     asked_at: int
 
 

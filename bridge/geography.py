@@ -33,8 +33,11 @@ class Tile(IntEnum):
     ICE = 10  # whoever steps on it slides on, until something is in the way or the ground changes
 
 
+_LEDGES = Tile.LEDGE_UP, Tile.LEDGE_DOWN, Tile.LEDGE_LEFT, Tile.LEDGE_RIGHT
+
+
 def ledge(direction: Direction) -> Tile:
-    return Tile(Tile.LEDGE_UP + direction)
+    return _LEDGES[direction]
 
 
 class Position(NamedTuple):
@@ -76,6 +79,13 @@ class Specimen(NamedTuple):
     level: int
 
 
+class Sight(NamedTuple):
+    """Where a trainer challenges the player: up to `steps` away, in any direction that it turns to."""
+
+    steps: int
+    directions: tuple[Direction, ...]
+
+
 @dataclass(frozen=True)
 class Thing:
     """Anything that the player can face and press A on. It is absent while `gone(id)` is a fact."""
@@ -93,6 +103,7 @@ class Thing:
     aliases: tuple[str, ...] = ()  # what else players call it, such as a person's own name; the best first
     # The fight in full, where the cartridge lists it. `mechanics.trainers.opponent` picks the one that holds.
     opponents: tuple[Opponent, ...] = field(default=(), compare=False, repr=False)
+    sight: Sight | None = None  # a route can keep out of it
 
     @property
     def title(self) -> str:

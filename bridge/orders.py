@@ -14,6 +14,7 @@ class Orders(BaseModel):
     keep: tuple[str, ...] = ()  # items that are never used unasked, and moves that are never forgotten
     catch: tuple[str, ...] = ()  # species that are caught when met, unless the player has one
     fight_wild: bool = False  # wild creatures that are only in the way are fought, and not fled from
+    avoid_trainers: bool = False  # routes keep out of trainers' sight where that is quicker than the battle
     switch: bool = True  # a creature that has not fainted may be called back
     press_on: bool = False  # a subgoal goes on although the party has grown weak
     cure_poison: bool = False  # outside battle, with what may be spent

@@ -45,6 +45,7 @@ class Decision:
     chosen_by: Chooser = "planner"
     options: int | None = None  # how many there were to choose from
     note: str = ""  # for the knowledge graph, marked as the model's own
+    avoid_trainers: bool = False  # as the standing order, for this subgoal
 
 
 class NoDecision(Exception):

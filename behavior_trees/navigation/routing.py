@@ -64,6 +64,11 @@ def plan_route(blackboard: Blackboard) -> None:
     now, router, journey = blackboard.now, blackboard.router, blackboard.attempt.journey
     target, circumstances = blackboard.round.destination, router.circumstances(now)
     assert target is not None
+    if blackboard.state.orders.avoid_trainers:
+        sought = getattr(blackboard.attempt.subgoal, "thing", None)
+        circumstances = circumstances._replace(
+            avoided=router.cost_model.sight_lines.unbeaten(now.facts, sought)
+        )
     if isinstance(target.goal, str) and target.goal not in router.atlas.areas:
         raise BadInput(f"The goal of Destination({target.name!r}, ...) is no area's id: {target.goal!r:.80}.")
     situation = [now.position.area, *sorted(circumstances.facts & router.cost_model.lever_facts)]

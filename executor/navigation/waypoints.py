@@ -36,7 +36,7 @@ class RouteGuide:
             return None
         node = nodes[rng.integers(len(nodes))]
         self._cost_to_go, self._segment = (
-            CostToGo(graph, edge_costs, graph.search_to([node], edge_costs.weights)),
+            CostToGo(graph, edge_costs, [node]),
             None,
         )
         return graph.position(node), int(steps[node])

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from ...bridge.facts import Ability, Condition, Facts, aside, can, gone, holds, 
 from ...bridge.geography import Atlas, Door, Link, LinkKind, Operation, Position, ThingKind, Tile
 from ...bridge.story import Gate
 from .graph import EdgeKind, Graph, Weights
+from .sight import SightLines
 
 # Costs, in steps.
 OPERATION_COST = 20  # opening a door, picking up an item in the way or pressing a switch
@@ -26,6 +27,7 @@ class Circumstances(NamedTuple):
     moved: frozenset[tuple[str, Position]] = frozenset()  # things that stand elsewhere than in the atlas
     barred: frozenset[Position] = frozenset()  # found to be in the way
     optimistic: bool = True  # paths that levers could open count as open, for LEVER_COST
+    avoided: frozenset[str] = frozenset()  # trainers whose sight costs a battle
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,7 @@ class EdgeCosts:
     locks: dict[int, Operation]  # by node: what opens it
     lever_conditions: dict[int, Condition]  # by node: what levers would have to bring about
     slide_conditions: dict[tuple[int, int], Condition]  # the same, by a slide's first and last node
+    watched: NDArray[np.bool_] | None = None  # by node: an avoided trainer sees it
 
 
 def fact_of(term: str) -> str:
@@ -68,7 +71,7 @@ class EdgeCostModel:
         ]
         self._gates = [(gate.needs, nodes(gate.area, gate.cells)) for gate in gates]
         self._standing = {
-            thing.id: (gone(thing.id), graph.node(thing.position))
+            thing.id: (gone(thing.id), aside(thing.id), graph.node(thing.position))
             for thing in atlas.things.values()
             if thing.solid and not thing.wanders
         }
@@ -101,10 +104,11 @@ class EdgeCostModel:
             *(lever.needs + lever.result for lever in atlas.levers),
             *(one.needs + one.result for one in operations if one),
             tuple(map(can, Ability)),
-            tuple(fact for fact, _ in (*self._standing.values(), *self._landings)),
+            tuple(fact for fact, *_ in (*self._standing.values(), *self._landings)),
         ]
         self.relevant = frozenset(fact_of(term) for condition in conditions for term in condition)
-        self.under = lru_cache(maxsize=4)(self._weigh)
+        self.sight_lines = SightLines(atlas, graph)
+        self.under = lru_cache(maxsize=6)(self._weigh)
 
     def _within_reach(self, facts: Facts) -> set[str]:
         """The terms that some lever could make true, wherever it is."""
@@ -116,6 +120,10 @@ class EdgeCostModel:
         }
 
     def _weigh(self, circumstances: Circumstances) -> EdgeCosts:
+        if circumstances.avoided:
+            plain = self.under(circumstances._replace(avoided=frozenset()))
+            weights, watched = self.sight_lines.charge(circumstances.avoided, plain.weights)
+            return replace(plain, weights=weights, watched=watched)
         graph, facts = self._graph, circumstances.facts
         within_reach = self._within_reach(facts) if circumstances.optimistic else set()
         extra = np.zeros(graph.size)
@@ -142,14 +150,14 @@ class EdgeCostModel:
 
         moved = {thing: graph.node(position) for thing, position in circumstances.moved}
         taken = []
-        for thing, (absent, home) in self._standing.items():
+        for thing, (absent, pushed, home) in self._standing.items():
             if absent in facts:
                 continue
             if thing in self._pickups:  # an item in the way is picked up
                 extra[home] += OPERATION_COST
                 locks[home] = self._pickups[thing]
-            elif thing not in moved and aside(thing) in within_reach:
-                extra[home], lever_conditions[home] = LEVER_COST, (aside(thing),)
+            elif pushed in within_reach and thing not in moved:
+                extra[home], lever_conditions[home] = LEVER_COST, (pushed,)
             else:
                 taken.append(moved.get(thing, home))
         extra[taken] = np.inf
@@ -161,7 +169,7 @@ class EdgeCostModel:
             if can(ability) not in facts:
                 extra[nodes] = np.inf
 
-        weights = graph.costs + extra[graph.entered]
+        weights = graph.costs + extra.take(graph.entered)
         for link, edges in self._guarded:
             usable = holds(link.needs, facts) and (link.prepare is None or may_use(link.prepare, facts))
             if usable:

@@ -23,6 +23,7 @@ LAUNCH_COST = 14  # onto water
 CUT_COST = 22
 FLIGHT_COST = 50
 LINK_COSTS = {LinkKind.EDGE: 1, LinkKind.WARP: 4, LinkKind.SLIDE: 8}
+NO_LIMIT = 1e9  # finite, so that a search leaves closed edges alone
 STANDABLE = np.isin(np.arange(256), (Tile.FLOOR, Tile.GRASS, Tile.WATER, Tile.OBSTACLE, Tile.ICE))
 
 
@@ -193,17 +194,19 @@ class Graph:
         link = self.links[number] if number >= 0 else None
         return Edge(EdgeKind(self.kinds.item(best)), Direction(self._directions.item(best)), link, end)
 
-    def search_from(self, node: int, weights: Weights) -> Distances:
-        """The cost from one node to every node."""
-        return self._search((weights, self._ends, self._rows), [node])
+    def search_from(self, node: int, weights: Weights, limit: float = NO_LIMIT) -> Distances:
+        """The cost from one node to every node. Costs over the limit are left infinite."""
+        return self._search((weights, self._ends, self._rows), [node], limit)
 
-    def search_to(self, nodes: list[int], weights: Weights) -> Distances:
-        """The cost from every node to the nearest of these."""
-        return self._search((weights[self._backwards], self._back_ends, self._back_rows), nodes)
+    def search_to(self, nodes: list[int], weights: Weights, limit: float = NO_LIMIT) -> Distances:
+        """The cost from every node to the nearest of these. Costs over the limit are left infinite."""
+        return self._search((weights.take(self._backwards), self._back_ends, self._back_rows), nodes, limit)
 
     def _search(
-        self, arrays: tuple[Weights, NDArray[np.int32], NDArray[np.int32]], nodes: list[int]
+        self, arrays: tuple[Weights, NDArray[np.int32], NDArray[np.int32]], nodes: list[int], limit: float
     ) -> Distances:
         matrix = csr_array(arrays, shape=(self.size, self.size))
-        cost, toward, _ = dijkstra(matrix, indices=nodes, return_predecessors=True, min_only=True, limit=1e9)
+        cost, toward, _ = dijkstra(
+            matrix, indices=nodes, return_predecessors=True, min_only=True, limit=limit
+        )
         return Distances(cost, toward)

@@ -12,7 +12,7 @@ from ...bridge.geography import Atlas, Lever, Position, ThingKind, Tile
 from ...bridge.snapshot import Snapshot
 from .boulders import NEARBY, Push, find_pushes, make_floor
 from .edge_costs import OPERATION_COST, Circumstances, EdgeCostModel, fact_of
-from .graph import Graph
+from .graph import NO_LIMIT, Graph
 from .interaction_tiles import InteractionTiles, tiles_beside
 
 MAX_STATES = 150
@@ -52,7 +52,11 @@ class LeverSearch:
         """The pushes that bring a boulder lever to its plate, or None if none are found from there."""
         assert lever.plate is not None and lever.thing is not None
         area, moved = self._atlas.areas[lever.plate.area], dict(circumstances.moved)
-        shut = self._cost_model.under(circumstances).shut[self._graph.span(area)].reshape(area.tiles.shape)
+        shut = (
+            self._cost_model.under(circumstances._replace(avoided=frozenset()))
+            .shut[self._graph.span(area)]
+            .reshape(area.tiles.shape)
+        )
         ground = np.isin(area.tiles, (Tile.FLOOR, Tile.GRASS)) & ~shut
         for link in area.links:
             ground[link.cell[1], link.cell[0]] &= link.push is not None
@@ -95,7 +99,7 @@ class LeverSearch:
         # Cost, tie-breaker, position (None at the goal), circumstances, and the first lever used.
         frontier: list[tuple[float, int, Position | None, Circumstances, int | None]] = []
         frontier.append((0.0, next(order), snapshot.position, start, None))
-        seen = set()
+        seen, best = set(), NO_LIMIT
         while frontier and len(seen) < MAX_STATES:
             spent, _, here, state, first = heapq.heappop(frontier)
             if here is None:
@@ -103,8 +107,11 @@ class LeverSearch:
             if (here, state) in seen:
                 continue
             seen.add((here, state))
-            cost = graph.search_from(graph.node(here), self._cost_model.under(state).weights).cost
+            cost = graph.search_from(
+                graph.node(here), self._cost_model.under(state).weights, max(0, best - spent)
+            ).cost
             if (left := cost[goal].min()) < np.inf:
+                best = spent + left
                 heapq.heappush(frontier, (spent + left, next(order), None, state, first))
             for number in numbers:
                 lever = self._atlas.levers[number]

@@ -12,28 +12,47 @@ from ...bridge.geography import Atlas, Position
 from ...bridge.snapshot import Snapshot
 from ...bridge.story import Gate
 from .edge_costs import Circumstances, EdgeCostModel, EdgeCosts, fact_of
-from .graph import Distances, Edge, Graph
+from .graph import NO_LIMIT, Distances, Edge, Graph
 from .levers import LeverSearch
 from .obstacles import ObstacleFinder
 from .reach import Survey
 
+LIMITS = (
+    50,
+    200,
+    NO_LIMIT,
+)  # steps; most goals are near, and a search takes time for each tile that it reaches
+
 
 class CostToGo:
-    """The cost and the next node toward one goal from every tile, so leaving the path needs no new search."""
+    """The cost and the next node toward one goal from every tile, so leaving the path needs no new search.
 
-    def __init__(self, graph: Graph, edge_costs: EdgeCosts, distances: Distances) -> None:
-        self._graph, self.edge_costs, self._distances = graph, edge_costs, distances
+    It searches only as far as the tiles that it is asked about. How far that was changes no answer.
+    """
+
+    def __init__(self, graph: Graph, edge_costs: EdgeCosts, goal: list[int]) -> None:
+        self._graph, self.edge_costs, self._goal = graph, edge_costs, goal
+        self._limits = iter(LIMITS if goal else ())
+        self._distances: Distances | None = None
+
+    def _reaching(self, node: int) -> Distances | None:
+        """A search that has reached the node, or None if there is no way from it."""
+        while self._distances is None or self._distances.cost.item(node) == np.inf:
+            if (limit := next(self._limits, None)) is None:
+                return None
+            self._distances = self._graph.search_to(self._goal, self.edge_costs.weights, limit)
+        return self._distances
 
     def cost(self, position: Position) -> float:
-        return self._distances.cost.item(self._graph.node(position))
+        distances = self._reaching(node := self._graph.node(position))
+        return distances.cost.item(node) if distances else np.inf
 
     def nodes(self, position: Position) -> Iterator[int]:
         """The route's nodes after the position, up to the goal."""
-        toward = self._distances.toward.item
-        node = toward(self._graph.node(position))
-        while node >= 0:
-            yield node
-            node = toward(node)
+        if distances := self._reaching(node := self._graph.node(position)):
+            toward = distances.toward.item
+            while (node := toward(node)) >= 0:
+                yield node
 
     def lever_facts_needed(self, position: Position, nodes: list[int]) -> set[str]:
         """The facts that levers would have to change to open these nodes, as a route from the position."""
@@ -54,9 +73,10 @@ class CostToGo:
             here = node
 
 
-def _story(facts: Facts) -> set[str]:
+@lru_cache(maxsize=2)
+def _story(facts: Facts) -> Facts:
     """The facts that could make someone step aside: not a beaten trainer or an item gone from the ground."""
-    return {fact for fact in facts if not fact.startswith(("beaten:", "gone:", "visited:"))}
+    return frozenset(fact for fact in facts if not fact.startswith(("beaten:", "gone:", "visited:")))
 
 
 class Router:
@@ -80,7 +100,7 @@ class Router:
 
     def learn_refusal(self, position: Position, facts: Facts) -> None:
         """Notes that the game turned the player back here. The tile is avoided until the story moves on."""
-        self._refusals[position] = frozenset(_story(facts))
+        self._refusals[position] = _story(facts)
 
     def forget_refusals(self) -> None:
         self._refusals.clear()
@@ -95,7 +115,7 @@ class Router:
             and thing.position.area == area
             and cell != thing.position.cell
         )
-        story = _story(snapshot.facts) if self._refusals else set()
+        story = _story(snapshot.facts) if self._refusals else frozenset()
         refused = {position for position, then in self._refusals.items() if story <= then}
         return Circumstances(self._relevant(snapshot.facts), moved, frozenset(refused | self.obstructions))
 
@@ -110,11 +130,7 @@ class Router:
         return sorted(map(self.graph.node, goal))
 
     def _search(self, circumstances: Circumstances, goal: frozenset[Position] | str) -> CostToGo:
-        edge_costs, nodes = self.cost_model.under(circumstances), self.goal_nodes(goal)
-        if not nodes:
-            nowhere = Distances(np.full(self.graph.size, np.inf), np.full(self.graph.size, -1, np.int32))
-            return CostToGo(self.graph, edge_costs, nowhere)
-        return CostToGo(self.graph, edge_costs, self.graph.search_to(nodes, edge_costs.weights))
+        return CostToGo(self.graph, self.cost_model.under(circumstances), self.goal_nodes(goal))
 
     def _measure(self, circumstances: Circumstances, start: Position) -> Distances:
         return self.graph.search_from(self.graph.node(start), self.cost_model.under(circumstances).weights)

@@ -106,6 +106,13 @@ class SegmentWindow:
         tiles[
             _crop(edge_costs.shut[graph.span(area)].reshape(area.tiles.shape).view(np.uint8), start) > 0
         ] = Tile.WALL
+        if edge_costs.watched is not None:
+            watched = _crop(
+                edge_costs.watched[graph.span(area)].reshape(area.tiles.shape).view(np.uint8), start
+            )
+            for cell in (start.cell, *segment.cells):
+                watched[segment.in_window(cell)[::-1]] = False
+            tiles[watched > 0] = Tile.WALL
         if roles[RADIUS, RADIUS] == Tile.ICE:
             tiles[RADIUS, RADIUS] = Tile.FLOOR
         if segment.pacing:

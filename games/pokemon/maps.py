@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 
 from ...bridge.controls import Direction
-from ...bridge.geography import Cell, Grid
+from ...bridge.geography import Cell, Grid, Sight
 
 # By bits 2 and 3 of a sprite's direction byte.
 FACINGS = {0: Direction.DOWN, 4: Direction.UP, 8: Direction.LEFT, 12: Direction.RIGHT}
@@ -28,6 +28,12 @@ def edge_crossings(grid: Grid, side: Direction, shift: Cell) -> list[tuple[Cell,
         return [((x, row), (x + shift_x, shift_y)) for x in range(width)]
     column = 0 if side is Direction.LEFT else width - 1
     return [((column, y), (shift_x, y + shift_y)) for y in range(height)]
+
+
+def sight_of(steps: int, facing: int) -> Sight | None:
+    """A trainer's sight. `facing` counts down, up, left and right from 0; any other value turns about."""
+    directions = (FACINGS[4 * facing],) if 4 * facing in FACINGS else tuple(Direction)
+    return Sight(steps, directions) if steps else None
 
 
 def thing_ids(area: str, labels: Sequence[str]) -> list[str]:

@@ -13,6 +13,8 @@ _SWITCHES: dict[str, dict[str, bool]] = {
     "fight wild": {"fight_wild": True},
     "flee": {"fight_wild": False},
     "flee wild": {"fight_wild": False},
+    "avoid trainer": {"avoid_trainers": True},
+    "meet trainer": {"avoid_trainers": False},
     "never switch": {"switch": False},
     "switch never": {"switch": False},
     "switch": {"switch": True},
@@ -22,7 +24,7 @@ _SWITCHES: dict[str, dict[str, bool]] = {
 }
 FORMS = (
     "spend ITEMS|nothing|anything, keep ITEMS_OR_MOVES|nothing, catch SPECIES|nothing, fight wild, "
-    "flee wild, never switch, switch freely, press on, stop when weak, clear"
+    "flee wild, avoid trainers, meet trainers, never switch, switch freely, press on, stop when weak, clear"
 )
 
 
@@ -33,7 +35,7 @@ def changed_orders(orders: Orders, text: str, targets: Targets) -> Orders:
     """
     starts = "|".join(dict.fromkeys(["orders", *_LISTS, "clear", "reset", *_SWITCHES]))
     given: set[str] = set()
-    for part in re.split(rf" ?(?:;|(?:,| and) ?(?=(?:{starts})\b)) ?", text):
+    for part in re.split(rf" ?(?:;|(?:,| and) ?(?=(?:{starts})s?\b)) ?", text):
         order = part.removeprefix("orders ")
         orders = _with_order(orders, order, targets, given)
         given.add(order.partition(" ")[0])
@@ -87,6 +89,7 @@ def orders_in_words(orders: Orders) -> str:
     ]
     switches = (
         ("fight wild", orders.fight_wild),
+        ("avoid trainers", orders.avoid_trainers),
         ("never switch", not orders.switch),
         ("press on", orders.press_on),
     )

@@ -396,7 +396,10 @@ class PlannerRunner:
         area = situation.snapshot.position.area
         unvouched = self._is_unvouched(decision.subgoal, situation.snapshot)
         self._record_all(self._state.chose(decision, label, area, self._features.intentions, unvouched))
-        tree.set_orders(orders or self._plans.state.history.orders)
+        orders = orders or self._plans.state.history.orders
+        tree.set_orders(
+            orders.model_copy(update={"avoid_trainers": True}) if decision.avoid_trainers else orders
+        )
         tree.assign(decision.subgoal)
 
     def _is_unvouched(self, subgoal: Subgoal, snapshot: Snapshot) -> bool:
@@ -463,7 +466,7 @@ class PlannerRunner:
         if not isinstance(decision, Decision):
             return None
         reason = f"{decision.reason} (The planner did not decide: {error}.)"
-        return Decision(decision.subgoal, reason, "fallback", decision.options)
+        return replace(decision, reason=reason, chosen_by="fallback", note="")
 
     def _record_all(self, events: Iterable[Event]) -> None:
         for event in events:

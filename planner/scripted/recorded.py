@@ -72,7 +72,13 @@ def _decisions(run: Path) -> Iterator[Decision]:
     for event in _events(run, "subgoal", "outcome"):
         if event["event"] == "subgoal":
             chosen = SubgoalChosen.model_validate(event)
-            yield Decision(chosen.subgoal, chosen.reason, chosen.chosen_by, chosen.options)
+            yield Decision(
+                chosen.subgoal,
+                chosen.reason,
+                chosen.chosen_by,
+                chosen.options,
+                avoid_trainers=chosen.avoid_trainers,
+            )
         elif not is_running:
             yield Decision(SubgoalEnded.model_validate(event).outcome.subgoal, "")
         is_running = event["event"] == "subgoal"

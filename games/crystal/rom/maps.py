@@ -71,6 +71,7 @@ class Sprite(NamedTuple):
     movement: int
     times: int  # bits for morning, day and night
     kind: int
+    sight: int  # steps, for a trainer
     script: int
     flag: int  # it is away while this is set
 
@@ -142,7 +143,7 @@ def _read_map(rom: Image, number: MapNumber, scene: int | None) -> RawMap:
         connections.append(Connection(direction, (group, other), (x, y)))
     _, callbacks = _lists(rom, offset_of(bank, scripts), "4x", "<BH")
     warps, triggers, fixtures, sprites = _lists(
-        rom, offset_of(bank, events) + 2, "5B", "3B5x", "<3BH", "<4Bx3Bx2H"
+        rom, offset_of(bank, events) + 2, "5B", "3B5x", "<3BH", "<4Bx4B2H"
     )
     return RawMap(
         AREA_IDS[number],
@@ -158,9 +159,16 @@ def _read_map(rom: Image, number: MapNumber, scene: int | None) -> RawMap:
         [Fixture((x, y), kind, offset_of(bank, script)) for y, x, kind, script in fixtures],
         [
             Sprite(
-                picture, (x - MARGIN, y - MARGIN), movement, times, kind & 15, offset_of(bank, script), flag
+                picture,
+                (x - MARGIN, y - MARGIN),
+                movement,
+                times,
+                kind & 15,
+                sight,
+                offset_of(bank, script),
+                flag,
             )
-            for picture, y, x, movement, _, times, kind, script, flag in sprites
+            for picture, y, x, movement, _, times, kind, sight, script, flag in sprites
         ],
     )
 

@@ -11,7 +11,7 @@ from ....bridge.controls import Direction
 from ....bridge.facts import beaten, gone
 from ....bridge.geography import Cell, Position, Specimen, Thing, ThingKind
 from ...banks import BANK, Image
-from ...pokemon.maps import thing_ids
+from ...pokemon.maps import sight_of, thing_ids
 from ...pokemon.text import END
 from .. import addresses as at
 from .maps import NO_FLAG, Fixture, RawMap, Sprite
@@ -26,7 +26,7 @@ UP, DOWN, LEFT, RIGHT = Direction
 TRAINER_CLASSES, ANY_TIME = 67, 7
 _ITEM_BALL, _TRAINER = 1, 2  # kinds of sprite
 _HIDDEN_ITEM, _FACED = 7, {1: UP, 2: DOWN, 3: RIGHT, 4: LEFT}  # kinds of fixture
-_WANDERS, _ROCK, _BOULDER = (0x02, 0x04, 0x05, 0x24), 0x18, 0x19  # movements
+_WANDERS, _FACES_DOWN, _ROCK, _BOULDER = (0x02, 0x04, 0x05, 0x24), 0x06, 0x18, 0x19  # movements
 _NURSE = 0  # among the common scripts
 _MART, _PHARMACY = 0, 3  # kinds of shop; the second buys nothing
 _OTHER_HEALERS = {("route-26-rest-house", 0)}
@@ -115,6 +115,7 @@ class _Reader:
             return _Found(replace(thing, id=_slug(item), kind=ThingKind.ITEM, item=item), sprite.flag)
         if sprite.kind == _TRAINER and sprite.script >= BANK:  # one has no party, and only acts in a scene
             opponent = rom.image[sprite.script + 2], rom.image[sprite.script + 3]
+            thing = replace(thing, sight=sight_of(sprite.sight, sprite.movement - _FACES_DOWN))
             return _Found(self._trainer(thing, *opponent), sprite.flag, rom.word(sprite.script), opponent)
         if sprite.movement == _ROCK:
             return _Found(self._plain("rock", ThingKind.DEVICE, sprite.cell))

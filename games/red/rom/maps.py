@@ -56,6 +56,7 @@ class Sprite(NamedTuple):
     picture: int
     cell: Cell
     wanders: bool
+    facing: int
     text: int
     item: int = 0
     opponent: tuple[int, int] | None = None  # a trainer's class and party, or a creature's species and level
@@ -131,8 +132,8 @@ def _read_sprites(rom: Rom, offset: int) -> list[Sprite]:
     sprites, count = [], rom.image[offset]
     offset += 1
     for _ in range(count):
-        picture, y, x, movement, _, text, first, second = rom.read(offset, 8)
-        sprite = Sprite(picture, (x - MARGIN, y - MARGIN), movement == 0xFE, text & 0x3F)
+        picture, y, x, movement, facing, text, first, second = rom.read(offset, 8)
+        sprite = Sprite(picture, (x - MARGIN, y - MARGIN), movement == 0xFE, facing, text & 0x3F)
         if text & 0x40:
             sprite, offset = sprite._replace(opponent=(first, second)), offset + 2
         elif text & 0x80:

@@ -8,7 +8,7 @@ from ....bridge.controls import Direction
 from ....bridge.facts import beaten, gone
 from ....bridge.geography import Position, Specimen, Thing, ThingKind
 from ...banks import offset_of
-from ...pokemon.maps import thing_ids
+from ...pokemon.maps import sight_of, thing_ids
 from ..addresses import Addresses
 from ..story.flags import SCRIPTED_TRAINERS
 from .image import Rom
@@ -19,6 +19,7 @@ from .trainers import FIRST_TRAINER, TRAINER_CLASSES, read_opponents, read_party
 
 _NURSE, _SHOP, _VENDING = 0xFF, 0xFE, 0xF5  # the first byte of such a text
 _LOADS_TRAINER = bytes([0x08, 0x21])  # a text that runs code, which first points at a trainer's entry
+_FACES_DOWN = 0xD0
 _OTHER_HEALERS = {"home-1f/mom"}
 _OBJECTS = ("ball", "fossil", "paper", "book", "clipboard", "amber")
 
@@ -114,6 +115,7 @@ class _Reader:
                 thing = replace(thing, id=_label(name), kind=ThingKind.TRAINER, name=name, party=party)
             if rom.read(script, 2) == _LOADS_TRAINER and rom.image[entry := rom.follow(script + 2)] == slot:
                 beaten_bit = 8 * rom.word(entry + 2) + slot
+                thing = replace(thing, sight=sight_of(rom.image[entry + 1] >> 4, sprite.facing - _FACES_DOWN))
         elif sprite.opponent:
             one = Specimen(self._rules.species_names[sprite.opponent[0]], sprite.opponent[1])
             thing = replace(thing, id=_label(one.species), kind=ThingKind.CREATURE, party=(one,))

@@ -93,3 +93,17 @@ def test_the_survey_gives_the_path_to_a_goal_and_the_steps_to_it_from_elsewhere(
     goal = GoTo(area="a", cell=(4, 0))
     assert reach.path(goal) == [Position("a", x, 0) for x in range(5)]
     assert (reach.onward(Position("a", 1, 1), goal), reach.onward(Position("a", 0, 1), goal)) == (4, None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_route_is_the_same_however_far_the_search_had_gone(seed):
+    """A resumed run has not asked about the tiles that an unbroken one has."""
+    place, goal = area("a", drawing(random.Random(seed), 120, ".......#")), [Position("a", 0, 0)]
+    place.tiles[0], place.tiles[:, -1] = Tile.FLOOR, Tile.FLOOR
+    near, far = Router(atlas(place)), Router(atlas(place))
+    now = near.circumstances(Snapshot(Mode.FREE, goal[0]))
+    assert far.cost_to_go(now, goal).cost(Position("a", 119, 119)) == 238
+    for y, x in np.argwhere(place.tiles[:20, :20] == Tile.FLOOR).tolist():
+        routes = [list(one.cost_to_go(now, goal).nodes(Position("a", x, y))) for one in (far, near)]
+        assert routes[0] == routes[1]
+        near._cached_search.cache_clear()

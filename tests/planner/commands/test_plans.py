@@ -78,8 +78,8 @@ def test_the_battler_is_told_whether_it_may_switch(order, may_switch, monkeypatc
 @pytest.mark.parametrize("joint", [", ", " and ", "; ", ", orders ", " and orders ", "; orders "])
 def test_one_command_gives_several_orders(joint):
     game = equipped(bag={"Twine Net": 1})
-    game.succeed("orders " + joint.join(["keep twine net", "fight wild", "press on"]))
-    assert "keep Twine Net; fight wild; press on" in game.toolbox.observation()
+    game.succeed("orders " + joint.join(["keep twine net", "fight wild", "avoid trainers", "press on"]))
+    assert "keep Twine Net; fight wild; avoid trainers; press on" in game.toolbox.observation()
 
 
 @pytest.mark.parametrize(
