@@ -51,7 +51,9 @@ class Attempt(BaseModel):
     tries: int = 0
     doubts: int = 0  # pauses for a scene to finish, since the last try
     dealt: bool = False  # in this visit to a shop
-    ground: str | None = None  # the area chosen to train in
+    ground: str | None = None  # the area chosen to train or catch in
+    table: int = 0  # what is looked for there, by its place in `Area.tables`
+    chores: int = 0  # visits to storage or to a giver, which the subgoal needed first
     pacing: bool = False  # the player has reached that ground
     idle_laps: int = 0  # in a row, on which the player did not move
     shunned: list[str] = []  # areas where the player may not fight

@@ -145,3 +145,11 @@ class Game(Protocol):
     def withdraw(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
         """The reverse: take out a creature, by its place in `Snapshot.stored`, or an item."""
         ...
+
+
+class BoxedGame(Protocol):
+    """What a `Game` must add if it ever sets `Snapshot.box_full`. Its storage has boxes, with one open."""
+
+    def change_box(self, direction: Direction) -> Routine[bool]:
+        """In Mode.FREE, with storage in `direction`: open a box that has room."""
+        ...

@@ -1,6 +1,6 @@
 """A game's static map, as read from its cartridge. What changes in it depends on facts alone."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
@@ -178,6 +178,21 @@ class Encounter:
 
 
 @dataclass(frozen=True, eq=False)
+class WildTable:
+    """The wild creatures that one way of looking meets in an area: on foot, by swimming or with a rod."""
+
+    encounters: tuple[Encounter, ...]
+    rate: float  # per step, or per cast
+    tile: Tile = Tile.GRASS  # what the player moves on, or casts into
+    rod: str | None = None  # the item that is used, from the shore
+    barren: tuple[Cell, ...] = ()  # such tiles on which these creatures are not met
+
+    def share(self, species: Container[str]) -> float:
+        """The chance that a creature met is one of these."""
+        return sum(one.chance for one in self.encounters if one.species in species)
+
+
+@dataclass(frozen=True, eq=False)
 class Area:
     """One map of the game, such as a town, a road or a floor of a building."""
 
@@ -196,6 +211,29 @@ class Area:
     dark: bool = False
     preserve: bool = False  # its wild creatures can be caught but not fought
     aliases: tuple[str, ...] = ()  # what else players call it
+    water: tuple[WildTable, ...] = ()  # what is met by swimming, and with each rod
+
+    @cached_property
+    def tables(self) -> tuple[WildTable, ...]:
+        """All of its wild creatures: those on land first, and then those in the water."""
+        return (WildTable(self.wild, self.encounter_rate),) * bool(self.wild) + self.water
+
+
+class Gift(NamedTuple):
+    """What someone hands over in a talk: a rod, or else a creature."""
+
+    rod: str | None = None
+    needs_place: bool = False  # the creature is only given to a party with room, and is never sent to storage
+
+
+class Admission(NamedTuple):
+    """The terms of one visit to the areas that are a `preserve`."""
+
+    fee: int
+    steps: int
+    ball: str  # what is handed out to throw
+    balls: int
+    flight_chance: float  # that a typical creature runs away, after each throw
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,6 +242,8 @@ class Atlas:
 
     areas: Mapping[str, Area]
     levers: tuple[Lever, ...] = ()
+    gifts: Mapping[str, Gift] = field(default_factory=dict)  # by the thing that gives each
+    admission: Admission | None = None
 
     @cached_property
     def things(self) -> Mapping[str, Thing]:

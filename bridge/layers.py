@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from .facts import Ability
-from .geography import Position
+from .geography import Position, WildTable
 from .orders import Orders
 from .outcomes import Outcome
 from .snapshot import Battle, Fight, Snapshot
@@ -45,6 +45,10 @@ class Reach(Protocol):
 
     def to_grass(self, area: str) -> int | None:
         """The steps to ground in this area on which wild creatures attack."""
+        ...
+
+    def to_wild(self, area: str, table: WildTable) -> int | None:
+        """The steps to where one of the area's tables is met: its grass, its water or its shore."""
         ...
 
     def to_subgoal(self, subgoal: Subgoal) -> int | None:

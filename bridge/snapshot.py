@@ -135,7 +135,7 @@ class Snapshot:
     question: Question | None = None
     lesson: Lesson | None = None
     battle: Battle | None = None  # in Mode.COMMAND and Mode.REPLACE
-    stored: tuple[Creature, ...] = ()
+    stored: tuple[Creature, ...] = ()  # in every box
     riding: bool = False
     pushing: bool = False  # Ability.PUSH is in force
     in_darkness: bool = False
@@ -147,6 +147,7 @@ class Snapshot:
     menu: tuple[str, ...] = ()  # the entries in Mode.MENU and Mode.SHOP, where they can be read
     foe_move: str | None = None  # in any mode of a battle, the move that the foe used last
     badges: Badges = NO_BADGES
+    box_full: bool = False  # so is the party, and a new creature has nowhere to go until `change_box`
 
     @property
     def entries(self) -> tuple[str, ...]:

@@ -177,7 +177,7 @@ class Store(_Parting):
 
 
 class Fetch(_Subgoal):
-    """Come to hold `count` of the item, from storage."""
+    """Come to hold `count` of the item, from storage. A full bag leaves its least useful item there."""
 
     _not_in_key = ("count",)
 
@@ -204,13 +204,14 @@ class Train(_Subgoal):
 
 
 class Catch(_Subgoal):
-    """Catch one creature of any of these species."""
+    """Catch one creature of any of these species: on land, on water, with a rod, or where `thing` stands."""
 
     _not_in_key = ("area",)
 
     kind: Literal["catch"] = "catch"
     species: tuple[str, ...] = Field(min_length=1)
     area: str | None = None
+    thing: str | None = Field(default=None, exclude_if=lambda thing: thing is None)  # as `Use.move`
 
     def carried_out(self, evidence: Evidence) -> bool:
         def owned(snapshot: Snapshot) -> int:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...bridge.creatures import ItemRole, Rulebook
+from ...bridge.mechanics.hunts import habitats
 from ...bridge.nuzlocke.game import NuzlockeGame
 from ...bridge.nuzlocke.referee import highest_level
 from ...bridge.nuzlocke.team import wanted_species
@@ -10,7 +11,6 @@ from ...bridge.snapshot import Aim, BattleAction, Snapshot, Switch, UseItem
 from ...bridge.subgoals import Buy, Catch, Subgoal, TalkTo, Train, Use, Withdraw
 from ...executor.battle.battlers import Battler
 from ...executor.battle.careful_battler import CarefulBattler
-from ...executor.pathfinding.interaction_tiles import habitats
 
 
 def rule_violation(subgoal: Subgoal, game: NuzlockeGame) -> str | None:

@@ -1,10 +1,13 @@
 """Skills that work through a menu. The adapter watches the menu, so their test is that the game accepted."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from ...bridge.controls import Direction, Routine
 from ...bridge.creatures import ItemRole
 from ...bridge.facts import Ability
+from ...bridge.game import BoxedGame
+from ...bridge.snapshot import Mode
 from ..blackboard import Blackboard
 from .base import Skill
 
@@ -23,6 +26,19 @@ class UseBagItem(Skill):
         if is_used and role is ItemRole.KEY and attempt and getattr(attempt.subgoal, "item", "") == self.item:
             attempt.pressed = True
         return is_used
+
+
+@dataclass(frozen=True)
+class CastRod(Skill):
+    """Use a rod once, on the water in this direction."""
+
+    rod: str
+    direction: Direction
+
+    def routine(self, blackboard: Blackboard) -> Routine[bool]:
+        if blackboard.now.facing is not self.direction:
+            yield from blackboard.game.step(self.direction)  # the water stops it, so it is only a turn
+        return blackboard.now.mode is Mode.FREE and (yield from blackboard.game.use_item(self.rod))
 
 
 @dataclass(frozen=True)
@@ -103,3 +119,13 @@ class TakeFromStorage(Skill):
 
     def routine(self, blackboard: Blackboard) -> Routine[bool]:
         return blackboard.game.withdraw(self.direction, self.what, self.count)
+
+
+@dataclass(frozen=True)
+class ChangeBox(Skill):
+    """With storage in `direction`, open a box that has room. The game may save itself to do so."""
+
+    direction: Direction
+
+    def routine(self, blackboard: Blackboard) -> Routine[bool]:
+        return cast(BoxedGame, blackboard.game).change_box(self.direction)

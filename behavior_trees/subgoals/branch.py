@@ -25,10 +25,11 @@ def subgoal_branch(blackboard: Blackboard, added: Sequence[Behaviour], kinds: Se
         return sequence(name, Condition(blackboard, f"is it {name}?", is_nearest), kind.build(blackboard))
 
     def is_hunt(board: Blackboard) -> bool:
-        return isinstance(board.attempt.subgoal, Train | Catch)
+        subgoal = board.attempt.subgoal
+        return isinstance(subgoal, Train) or (isinstance(subgoal, Catch) and subgoal.thing is None)
 
     def is_errand(board: Blackboard) -> bool:
-        return not isinstance(board.attempt.subgoal, Train | Catch | CustomSubgoal)
+        return not is_hunt(board) and not isinstance(board.attempt.subgoal, CustomSubgoal)
 
     by_kind = selector(
         "by kind",

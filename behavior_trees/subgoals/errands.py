@@ -10,6 +10,7 @@ from ...bridge.outcomes import Cause
 from ...bridge.snapshot import Mode
 from ...bridge.subgoals import (
     Buy,
+    Catch,
     Deposit,
     Discard,
     Fetch,
@@ -31,12 +32,14 @@ from ..nodes import Action, SkillNode, While, selector, sequence, wait
 from ..skills.base import Skill
 from ..skills.field import UseThing
 from ..skills.menus import PutInStorage, SwapMembers, TakeFromStorage, TossItem, UseBagItem
+from .chores import chores_branch
 from .termination import PAUSE
 
 
 def errand_subtree(blackboard: Blackboard) -> Behaviour:
     return sequence(
         "go there and do it",
+        chores_branch(blackboard),
         travel(blackboard, _destination),
         selector(
             "do it",
@@ -94,7 +97,7 @@ def _destination(blackboard: Blackboard) -> Destination | None:
 
 def _use_thing(blackboard: Blackboard) -> Skill | None:
     subgoal = blackboard.attempt.subgoal
-    if not isinstance(subgoal, TalkTo | PickUp | Heal | Buy | Sell):
+    if not isinstance(subgoal, TalkTo | PickUp | Heal | Buy | Sell | Catch):
         return None
     direction, thing = _tiles(blackboard)[blackboard.now.position]
     return UseThing(thing, direction, subgoal.answers)

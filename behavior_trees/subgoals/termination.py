@@ -4,6 +4,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from ...bridge.creatures import ItemRole
+from ...bridge.mechanics.hunts import habitats
 from ...bridge.mechanics.party_health import SPENT, WEAK, WORN_OUT, party_health
 from ...bridge.mechanics.remedies import carried
 from ...bridge.outcomes import Cause, Outcome
@@ -100,8 +101,9 @@ def check_party(blackboard: Blackboard) -> None:
     if isinstance(subgoal, Catch) and all(
         net.name in kept for net in carried(now.bag, rules, ItemRole.CAPTURE)
     ):
-        area = blackboard.game.atlas.areas.get(attempt.ground or subgoal.area or "")
-        if area is None or not area.preserve:  # there, they are handed out
+        homes = (area for area, _ in habitats(blackboard.game.atlas, subgoal))
+        # In a preserve they are handed out.
+        if not any(area.preserve and attempt.ground in (None, area.id) for area in homes):
             return blackboard.fail(Cause.INVALID, "There is nothing left to catch it with.")
     if (isinstance(subgoal, Train) and attempt.flights >= MOST_FLIGHTS) or attempt.missed >= MOST_MISSED:
         if rested(now.party[0]):

@@ -1,6 +1,6 @@
 """What is in the bag, and which item to use for what."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from ..creatures import Creature, Item, ItemRole, Rulebook
 
@@ -54,3 +54,15 @@ def emptiest_attack(creature: Creature, rules: Rulebook) -> int | None:
     ]
     gain, place = max(gains, default=(0, 0))
     return place if gain else None
+
+
+def least_useful(bag: Mapping[str, int], rules: Rulebook, keep: Container[str] = ()) -> Item | None:
+    """The bulky item that would be missed least: what may open a way goes last, after medicine and balls."""
+
+    def use(item: Item) -> tuple[bool, bool, bool, int]:
+        is_key = item.role in (ItemRole.KEY, ItemRole.RIDE)
+        idle = item.role in (ItemRole.OTHER, ItemRole.TEACH, ItemRole.EVOLVE)
+        return is_key, item.permanent, not idle, item.price * bag[item.name]
+
+    spare = (item for item in carried(bag, rules, *ItemRole) if item.bulky and item.name not in keep)
+    return min(spare, key=use, default=None)

@@ -1,14 +1,16 @@
 """Where the player must stand to do something, and which way to face."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...bridge.controls import Direction
 from ...bridge.facts import gone
-from ...bridge.geography import Area, Atlas, Position, Thing, ThingKind, Tile
-from ...bridge.snapshot import Limits, Snapshot
+from ...bridge.geography import Area, Atlas, Position, Thing, ThingKind, Tile, WildTable
+from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import (
     Buy,
     Catch,
@@ -61,20 +63,24 @@ def tiles_beside(atlas: Atlas, things: Iterable[Thing], snapshot: Snapshot) -> I
     return tiles
 
 
-def encounter_tiles(area: Area) -> list[Position]:
-    """The tiles on which to look for wild creatures: grass with more grass beside it, to pace between."""
-    grass = np.pad(area.tiles == Tile.GRASS, 1)
-    for link in area.links:
-        grass[link.cell[1] + 1, link.cell[0] + 1] = False
-    roomy = grass[1:-1, 1:-1] & (grass[:-2, 1:-1] | grass[2:, 1:-1] | grass[1:-1, :-2] | grass[1:-1, 2:])
-    return [Position(area.id, x, y) for y, x in np.argwhere(roomy).tolist()] if area.wild else []
+@lru_cache(maxsize=1024)
+def wild_mask(area: Area, table: WildTable) -> NDArray[np.bool_]:
+    """Where to look for a table's creatures: on their tiles, with room to pace, or with a rod beside them."""
+    free = np.ones(area.tiles.shape, bool)
+    for x, y in (*(link.cell for link in area.links), *table.barren):
+        free[y, x] = False
+    ground = np.pad((area.tiles == table.tile) & free, 1)
+    beside = ground[:-2, 1:-1] | ground[2:, 1:-1] | ground[1:-1, :-2] | ground[1:-1, 2:]
+    return beside & free & np.isin(area.tiles, (Tile.FLOOR, Tile.GRASS) if table.rod else table.tile)
 
 
-def habitats(atlas: Atlas, subgoal: Catch, limits: Limits | None = None) -> list[Area]:
-    """The areas in which a wanted species lives, less those whose encounter the rules count as spent."""
-    areas = atlas.areas.values() if subgoal.area is None else filter(None, [atlas.areas.get(subgoal.area)])
-    unspent = (area for area in areas if limits is None or area.id not in limits.spent)
-    return [area for area in unspent if any(one.species in subgoal.species for one in area.wild)]
+def encounter_tiles(area: Area, table: WildTable | None = None) -> list[Position]:
+    """The tiles on which to look for a table's creatures. By default, for those on land."""
+    if table is None and not area.wild:
+        return []
+    return [
+        Position(area.id, x, y) for y, x in np.argwhere(wild_mask(area, table or area.tables[0])).tolist()
+    ]
 
 
 def things_for(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
@@ -87,7 +93,7 @@ def things_for(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
             return [things[name]] if name in things else []
         case Buy(item=item, thing=name):
             return [thing for thing in things.values() if item in thing.stock and name in (None, thing.id)]
-        case Sell(thing=str(name)):
+        case Sell(thing=str(name)) | Catch(thing=str(name)):
             return [things[name]] if name in things else []
         case Heal():
             kind = ThingKind.HEALER

@@ -5,12 +5,13 @@ from itertools import groupby
 
 import numpy as np
 
-from ...bridge.geography import Atlas, Position, Tile
+from ...bridge.geography import Atlas, Position, Tile, WildTable
 from ...bridge.layers import Obstacle
+from ...bridge.mechanics.hunts import habitats, steps_to_rod
 from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import Catch, CustomSubgoal, GoTo, Subgoal, Train
 from .graph import Distances, Graph, Weights
-from .interaction_tiles import encounter_tiles, habitats, things_for, tiles_beside
+from .interaction_tiles import encounter_tiles, things_for, tiles_beside, wild_mask
 from .obstacles import ObstacleFinder
 
 
@@ -56,6 +57,14 @@ class Survey:
         best = int(costs.argmin())
         return None if costs[best] == np.inf else self._graph.position(span.start + best)
 
+    def _wild_entry(self, name: str, table: WildTable) -> Position | None:
+        """The nearest tile on which to look for a table's creatures."""
+        area = self._atlas.areas[name]
+        span, mask = self._graph.span(area), wild_mask(area, table)
+        costs = np.where(mask.ravel(), self._cost[span], np.inf)
+        best = int(costs.argmin())
+        return None if costs[best] == np.inf else self._graph.position(span.start + best)
+
     def _steps(self, position: Position | None) -> int | None:
         return None if position is None else self.to_position(position)
 
@@ -64,6 +73,9 @@ class Survey:
 
     def to_grass(self, area: str) -> int | None:
         return self._steps(self._entry(area, grass=True))
+
+    def to_wild(self, area: str, table: WildTable) -> int | None:
+        return self._steps(self._wild_entry(area, table))
 
     def to_thing(self, thing: str) -> int | None:
         things = [self._atlas.things[thing]] if thing in self._atlas.things else []
@@ -82,9 +94,15 @@ class Survey:
                 return self._nearest(self._entry(one, grass=True) for one in areas)
             case CustomSubgoal() if area := getattr(subgoal, "area", None):
                 return self._entry(area)
-            case Catch():
+            case Catch(thing=None):
                 homes = habitats(self._atlas, subgoal, self._snapshot.limits)
-                return self._nearest(self._entry(one.id, grass=True) for one in homes)
+                rods = {table.rod for _, table in homes}
+                rods = {
+                    one for one in rods if steps_to_rod(one, self._snapshot, self._atlas, self) is not None
+                }
+                return self._nearest(
+                    self._wild_entry(area.id, table) for area, table in homes if table.rod in rods
+                )
             case _:
                 things = things_for(self._atlas, subgoal)
                 if things is None:
@@ -121,8 +139,11 @@ class Survey:
                 yield from range(span.start, span.stop)
             case GoTo(area=area, cell=(x, y)):
                 yield node(Position(area, x, y))
-            case Train(area=area) | Catch(area=area):
+            case Train(area=area):
                 yield from map(node, encounter_tiles(areas[area]) if area else ())
+            case Catch(area=area, thing=None):
+                for home in habitats(self._atlas, subgoal) if area else ():
+                    yield from map(node, encounter_tiles(*home))
             case _:
                 things = things_for(self._atlas, subgoal) or ()
                 yield from map(node, tiles_beside(self._atlas, things, self._snapshot))

@@ -27,7 +27,7 @@ class PathSegment:
     cells: tuple[Cell, ...]  # the route's, ending at the waypoint; the walker is never shown them
     exit: Direction | None = None  # set where the last step is only right from the cell before it
     slides: bool = False  # the last step starts forced movement
-    pacing: bool = False  # it must keep to the grass
+    pacing: bool = False  # it must keep to the grass, or to the water
 
     @property
     def waypoint(self) -> Cell:
@@ -115,7 +115,7 @@ class SegmentWindow:
             tiles[watched > 0] = Tile.WALL
         if roles[RADIUS, RADIUS] == Tile.ICE:
             tiles[RADIUS, RADIUS] = Tile.FLOOR
-        if segment.pacing:
+        if segment.pacing and roles[RADIUS, RADIUS] != Tile.WATER:
             tiles[tiles != Tile.GRASS] = Tile.WALL
         fences = _crop(area.fences, start)
 

@@ -8,8 +8,9 @@ from ...bridge.facts import Ability
 from ...bridge.game import Speech
 from ...bridge.snapshot import BattleAction, Mode, Snapshot
 from .battle_menu import BattleMenu
-from .overworld import Computer, Menus, Walking
+from .overworld import Menus, Walking
 from .pad import ALL, Pad, toward
+from .pc.computer import Computer
 from .reader import Reader
 from .screens import Screen
 
@@ -111,6 +112,9 @@ class PokemonGame(ABC):
 
     def withdraw(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
         return self._computer.transfer(direction, False, what, count or ALL)
+
+    def change_box(self, direction: Direction) -> Routine[bool]:
+        return self._computer.change_box(direction)
 
     def state(self) -> dict[str, Any]:
         return self._reader.state()

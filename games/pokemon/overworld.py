@@ -25,11 +25,3 @@ class Menus(Protocol):
         self, ability: Ability, direction: Direction | None, area: str | None
     ) -> Routine[bool]: ...
     def swap(self, first: int, second: int) -> Routine[bool]: ...
-
-
-class Computer(Protocol):
-    """The routines for the PC."""
-
-    def transfer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
-        """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
-        ...

@@ -8,6 +8,8 @@ class Addresses:
         vars(self).update(moved)
 
     # Memory.
+    sBox1 = 0xA000
+    sBox2 = 0xA462
     sGameData = 0xA598
     sGameDataEnd = 0xB523
     sMainDataCheckSum = 0xB523
@@ -79,6 +81,7 @@ class Addresses:
     wWarpEntries = 0xD3AF
     wPlayerMovingDirection = 0xD528
     wNumBoxItems = 0xD53A
+    wCurrentBoxNum = 0xD5A0
     wNumHoFTeams = 0xD5A2
     wToggleableObjectFlags = 0xD5A6
     wToggleableObjectFlagsEnd = 0xD5C6
@@ -103,7 +106,6 @@ class Addresses:
     wEnemyMons = 0xD8A4
     wNumSafariBalls = 0xDA47
     wBoxCount = 0xDA80
-    wBoxMons = 0xDA96
     wStack = 0xDFFF
     hDMARoutine = 0xFF80
     hJoyLast = 0xFFB1
@@ -156,8 +158,11 @@ class Addresses:
     Tilesets = 0x0C7BE
     ToggleableObjectStates = 0x0CAEA
     WildDataPointers = 0x0CEEB
+    ItemUseOldRod = 0x0E24C
+    GoodRodMons = 0x0E27F
     KeyItemFlags = 0x0E799
     WaterTilesets = 0x0E8E0
+    SuperRodData = 0x0E919
     StartMenu_Pokemon = 0x130A9
     StartMenu_Item = 0x13302
     TechnicalMachines = 0x13773

@@ -39,6 +39,8 @@ FORMER_NAMES = {
 }
 # Hacks often replace these tables with their own. The trainers are then taken to do without them.
 OPTIONAL = ("LoneMoves", "TeamMoves", "TrainerClassMoveChoiceModifications", "TrainerAIPointers")
+# Without these a hack is played with only its open box, or with no fishing.
+OPTIONAL += ("sBox1", "sBox2", "wCurrentBoxNum", "ItemUseOldRod", "GoodRodMons", "SuperRodData")
 # A routine and a variable that it uses, from all over memory. They tell another build's file from this one's.
 _USES = (
     ("PlaceMenuCursor", "wTileMap"),

@@ -67,7 +67,9 @@ def test_leaves_run_and_then_succeed():
 def test_when_the_policys_leaf_fails_the_selector_goes_on_to_a_star(monkeypatch):
     run = rig()
     monkeypatch.setattr(run.tree.blackboard.walker, "choose", lambda view: None)
-    choice = next(node for node in run.tree.root.iterate() if node.name == "policy, or else A*")
+    errand = next(node for node in run.tree.root.iterate() if node.name == "go there and do it")
+    travel = next(node for node in errand.children if node.name == "travel")
+    choice = next(node for node in travel.iterate() if node.name == "policy, or else A*")
     while_pressing = set()
     run.after_press = lambda: while_pressing.add(tuple(leaf.status for leaf in choice.children[:2]))
     assert ("reach the tile by A*", Status.SUCCESS) in statuses(run, GoTo(area="a", cell=(3, 0)))

@@ -112,6 +112,9 @@ class Reach:
 
     to_grass = to_area
 
+    def to_wild(self, area, table):
+        return self.to_area(area)
+
     def to_position(self, position):
         return self.to_area(position.area)
 

@@ -1,7 +1,8 @@
-"""The PC: storing and taking out creatures and items."""
+"""The PC's menus. What is done with them is in games/pokemon/pc/computer.py."""
 
 from ....bridge.controls import Direction, Routine
-from ...pokemon.pad import ONE_FRAME
+from ...pokemon.pad import ONE_FRAME, YES
+from ...pokemon.pc.computer import Computer
 from ...pokemon.screens import Screen
 from .. import addresses as at
 from ..ram.reader import CrystalReader
@@ -9,19 +10,35 @@ from .pack import Pack
 from .pad import CrystalPad
 from .walking import CrystalWalking
 
+CHANGE_BOX, SWITCH = 2, 0  # rows: of the menu for creatures, and of what to do with a box
+MOST_QUESTIONS = 2  # whether to save, and whether to replace the last save
 _CHOOSING_FROM_BOX = 1  # the value of wJumptableIndex
 
 
-class CrystalComputer:
-    """The routines for the PC. Each returns whether the game accepted."""
+class CrystalComputer(Computer):
+    """The `Computer` for Crystal."""
 
     def __init__(self, reader: CrystalReader, pad: CrystalPad, walking: CrystalWalking, pack: Pack) -> None:
-        self._ram, self._reader, self._pad = reader.ram, reader, pad
+        super().__init__(reader, pad, reader.boxes)
+        self._ram, self._stored_stacks = reader.ram, reader.stored_stacks
         self._walking, self._pack = walking, pack
 
-    def _open_box(self, depositing: bool, slot: int) -> Routine[None]:
+    def _log_in(self, direction: Direction, for_items: bool) -> Routine[bool]:
+        answered = yield from self._walking.interact(direction)
+        return answered and (yield from self._pad.choose(Screen.MENU, int(for_items)))
+
+    def _switch_to(self, box: int) -> Routine[None]:
         pad = self._pad
-        yield from pad.choose(Screen.MENU, int(depositing))
+        for screen, row in ((Screen.MENU, CHANGE_BOX), (Screen.POCKET, box), (Screen.MENU, SWITCH)):
+            if not (yield from pad.choose(screen, row)):
+                return
+        for _ in range(MOST_QUESTIONS):
+            yield from pad.choose(Screen.YES_NO, YES)
+        if (yield from pad.settle()) is Screen.POCKET:
+            yield from pad.press("b")
+
+    def _pick_creature(self, slot: int) -> Routine[None]:
+        pad = self._pad
         for _ in range(pad.patience):
             screen = yield from pad.settle()
             if screen is not Screen.BOX or self._ram[at.wJumptableIndex] == _CHOOSING_FROM_BOX:
@@ -31,25 +48,8 @@ class CrystalComputer:
             yield from pad.wait_for(Screen.MENU)
             yield from pad.choose(Screen.MENU, 0)
 
-    def _pick_stored(self, item: str) -> Routine[bool]:
-        rows = [name for name, _ in self._reader.stored_stacks()]
+    def _pick_item(self, item: str, stored: bool) -> Routine[bool]:
+        if not stored:
+            return (yield from self._pack.pick(item))
+        rows = [name for name, _ in self._stored_stacks()]
         return item in rows and (yield from self._pad.choose(Screen.POCKET, rows.index(item)))
-
-    def transfer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
-        """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
-        pad, before, creatures = self._pad, self._reader.snapshot(), self._reader.creatures
-        if not (yield from self._walking.interact(direction)):
-            return False
-        if not (yield from pad.choose(Screen.MENU, int(isinstance(what, str)))):
-            return False
-        if isinstance(what, int):
-            yield from self._open_box(
-                depositing, (creatures.party_slots if depositing else creatures.box_slots)()[what]
-            )
-        elif (yield from pad.choose(Screen.MENU, int(depositing))) and (
-            yield from self._pack.pick(what) if depositing else self._pick_stored(what)
-        ):
-            yield from pad.set_quantity(count)
-        yield from pad.close_menus()
-        after = self._reader.snapshot()
-        return (len(after.party), after.bag) != (len(before.party), before.bag)

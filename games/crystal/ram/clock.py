@@ -1,7 +1,7 @@
 """The time of day. The cartridge's clock is locked at zero, so the hour that a game was given stays."""
 
 from .. import addresses as at
-from ..rom.terrain import DAY, MORNING, NIGHT
+from ..rom.wild import DAY, MORNING, NIGHT
 from .memory import Ram
 
 # A new game is set to this hour: only at night does the grass hold creatures for all of the water moves.

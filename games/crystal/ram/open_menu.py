@@ -2,12 +2,12 @@
 
 from ...pokemon.creatures import BOX_SIZE
 from ...pokemon.open_menu import OpenMenu, amounts, listing
+from ...pokemon.pc.boxes import EGG
 from ...pokemon.screens import Screen
 from ...pokemon.text_box import Transcript
 from .. import addresses as at
 from ..rom.rulebook import CrystalRulebook
 from .memory import Ram
-from .party import EGG
 
 _ITEM_LISTS = (at.wNumItems, at.wNumBalls, at.wNumKeyItems, at.wNumPCItems, at.wCurMartCount)
 _WITHOUT_ROWS = (Screen.OPTIONS, Screen.TOWN_MAP, Screen.HOUR)

@@ -8,13 +8,13 @@ from ....bridge.creatures import Creature, Stats
 from ....bridge.opponents import Tactics
 from ....bridge.snapshot import Battle
 from ...pokemon.creatures import BOX_SIZE, WILD, decode_status, next_foe
+from ...pokemon.pc.boxes import EGG
 from .. import addresses as at
 from ..rom.rulebook import SPECIES, CrystalRulebook
 from ..rom.trainers import read_tactics
 from .memory import Ram
 
 PARTY_RECORD, BOX_RECORD, BATTLE_RECORD = 48, 32, 32
-EGG = 0xFD
 TUTORIAL, CONTEST = 3, 6  # values of wBattleType
 _NO_ESCAPE = (7, 9, 11, 12)
 _HELD_FAST = 0x80
@@ -33,7 +33,7 @@ class CreatureReader:
 
     def __init__(self, rules: CrystalRulebook, ram: Ram) -> None:
         self._rules, self._ram = rules, ram
-        self._member = lru_cache(maxsize=64)(self._read_member)
+        self.decode = lru_cache(maxsize=64)(self._read_member)
 
     def _read_member(self, record: bytes) -> Creature | None:
         """None for a record that the game has not finished writing."""
@@ -66,19 +66,13 @@ class CreatureReader:
         return [slot for slot, species in enumerate(listed) if species != EGG]
 
     def _team(self, first: int, slots: list[int], size: int) -> tuple[Creature, ...]:
-        return tuple(filter(None, (self._member(self._ram.read(first + n * size, size)) for n in slots)))
+        return tuple(filter(None, (self.decode(self._ram.read(first + n * size, size)) for n in slots)))
 
     def party_slots(self) -> list[int]:
         return self._slots(at.wPartyCount, self._rules.party_size)
 
-    def box_slots(self) -> list[int]:
-        return self._slots(at.sBoxCount, BOX_SIZE)
-
     def party(self) -> tuple[Creature, ...]:
         return self._team(at.wPartyMons, self.party_slots(), PARTY_RECORD)
-
-    def stored(self) -> tuple[Creature, ...]:
-        return self._team(at.sBoxMons, self.box_slots(), BOX_RECORD)
 
     def eggs(self) -> int:
         return min(self._rules.party_size, self._ram[at.wPartyCount]) - len(self.party_slots())

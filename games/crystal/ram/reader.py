@@ -17,6 +17,7 @@ from ..rom.text import decode
 from ..rom.things import VENDING_FLOOR
 from ..rom.world import World
 from ..story.flags import IN_CONTEST
+from .boxes import open_boxes
 from .memory import Ram
 from .open_menu import MenuReader
 from .party import CreatureReader
@@ -55,6 +56,7 @@ class CrystalReader(Reader):
         around = CrystalSurroundings(world, machine.memory)
         super().__init__(machine, CrystalScreenDetector(world.rom, machine), transcript, around)
         self.creatures, self._progress = CreatureReader(world.rules, ram), FactReader(world, ram)
+        self.boxes = open_boxes(machine.memory, self.creatures)
         self._menus = MenuReader(world.rules, ram, transcript)
         self._floors = floor_names(world.rom)
         self._bag: tuple[bytes, dict[str, int]] = b"", {}
@@ -162,7 +164,7 @@ class CrystalReader(Reader):
             question=self._question(facts) if mode is Mode.QUESTION else None,
             lesson=lesson,
             battle=creatures.battle() if mode in (Mode.COMMAND, Mode.REPLACE) else None,
-            stored=creatures.stored(),
+            stored=self.boxes.creatures(),
             riding=ram[at.wPlayerState] == RIDING,
             pushing=bool(ram[at.wBikeFlags] & PUSHING),
             in_darkness=ram[at.wTimeOfDayPalset] == DARKNESS,
@@ -171,6 +173,7 @@ class CrystalReader(Reader):
             stored_items=totals(self.stored_stacks()) if ram[at.wNumPCItems] else {},
             menu=self.open_menu().entries if mode in (Mode.MENU, Mode.SHOP) else (),
             foe_move=self.foe_move(),
+            box_full=ram[at.wPartyCount] >= self._world.rules.party_size and self.boxes.is_full(),
         )
 
     def _listen(self) -> None:

@@ -1,16 +1,14 @@
-"""The game's collision codes by role, and what lives in the grass."""
+"""The game's collision codes by role."""
 
 import numpy as np
 
 from ....bridge.controls import Direction
-from ....bridge.geography import Encounter, Grid, Tile, ledge
+from ....bridge.geography import Grid, Tile, ledge
 from ...banks import Image
 from .. import addresses as at
 from .maps import MapKind, RawMap
-from .places import AREA_IDS
 
 UP, DOWN, LEFT, RIGHT = Direction
-MORNING, DAY, NIGHT = range(3)  # as the tables of wild creatures are ordered
 
 ICE, WHIRLPOOLS, FALLS, COMPUTER = (0x23, 0x2B), (0x24, 0x2C), (0x33, 0x3B), 0x93
 CURRENTS = range(0x30, 0x40)
@@ -21,9 +19,7 @@ _GRASS, _TREES, _COUNTERS = (0x08, 0x14, 0x18, *range(0x48, 0x4D)), (0x12, 0x1A)
 _LEDGES, _SIDE_WALLS = 0xA0, (0xB0, 0xC0)
 # By the low bits of a ledge or a side wall.
 _SIDES = ((RIGHT,), (LEFT,), (UP,), (DOWN,), (DOWN, RIGHT), (DOWN, LEFT), (UP, RIGHT), (UP, LEFT))
-_SLOTS, _TIMES = 7, 3
 _FURNITURE = {"home-2f": ((0, 4), (0, 5))}  # the bed, which the game draws in as a decoration
-_ASLEEP = "ruins-hall"  # nothing is met there until a picture puzzle has been solved
 
 
 def role_table(rom: Image) -> Grid:
@@ -68,19 +64,3 @@ def read_fences(raw: RawMap) -> Grid:
             if raw.contains(beyond := (x + direction.offset[0], y + direction.offset[1])):
                 fences[beyond[::-1]] |= 1 << int(direction.opposite)
     return fences
-
-
-def read_wild(rom: Image, species: list[str], time: int) -> dict[str, tuple[tuple[Encounter, ...], float]]:
-    """By area: what is met on land at this time of day, and how often."""
-    steps = [0, *rom.read(at.GrassMonProbTable, 2 * _SLOTS)[::2]]
-    wild = {}
-    for table in (at.JohtoGrassWildMons, at.KantoGrassWildMons):
-        for row in rom.rows(table, 2 + _TIMES + 2 * _SLOTS * _TIMES):
-            if (area := AREA_IDS.get((row[0], row[1]))) and area != _ASLEEP:
-                slots = row[2 + _TIMES + 2 * _SLOTS * time :]
-                met = tuple(
-                    Encounter(species[slots[2 * n + 1]], slots[2 * n], (steps[n + 1] - steps[n]) / 100)
-                    for n in range(_SLOTS)
-                )
-                wild[area] = met, row[2 + time] / 256
-    return wild

@@ -1,31 +1,37 @@
-"""The PC: storing and taking out creatures and items."""
+"""The PC's menus. What is done with them is in games/pokemon/pc/computer.py."""
 
 from ....bridge.controls import Direction, Routine
+from ...pokemon.pad import YES
+from ...pokemon.pc.computer import Computer
 from ...pokemon.screens import Screen
 from ..ram.reader import RedReader
 from .menus import RedMenus
 from .pad import RedPad
 from .walking import RedWalking
 
+CHANGE_BOX = 3  # a row of the menu for creatures
 
-class RedComputer:
-    """The routines for the PC. Each returns whether the game accepted."""
+
+class RedComputer(Computer):
+    """The `Computer` for Red and Blue."""
 
     def __init__(self, reader: RedReader, pad: RedPad, walking: RedWalking, menus: RedMenus) -> None:
-        self._reader, self._pad, self._walking, self._menus = reader, pad, walking, menus
+        super().__init__(reader, pad, reader.boxes)
+        self._walking, self._menus = walking, menus
 
-    def transfer(self, direction: Direction, depositing: bool, what: int | str, count: int) -> Routine[bool]:
-        """Deposits or withdraws `what`: a creature's place in the party or the box, or `count` of an item."""
-        pad, before = self._pad, self._reader.snapshot()
+    def _log_in(self, direction: Direction, for_items: bool) -> Routine[bool]:
         yield from self._walking.interact(direction)
-        if not (yield from pad.choose(Screen.COMPUTER, int(isinstance(what, str)))):
-            return False
-        yield from pad.choose(Screen.MENU, int(depositing))
-        if isinstance(what, str):
-            if (yield from self._menus.pick_item(Screen.LIST, what, stored=not depositing)):
-                yield from pad.set_quantity(count)
-        elif (yield from pad.choose(Screen.LIST, what)):
-            yield from pad.choose(Screen.MENU, 0)
-        yield from pad.close_menus()
-        after = self._reader.snapshot()
-        return (len(after.party), after.bag) != (len(before.party), before.bag)
+        return (yield from self._pad.choose(Screen.COMPUTER, int(for_items)))
+
+    def _switch_to(self, box: int) -> Routine[None]:
+        pad = self._pad
+        if (yield from pad.choose(Screen.MENU, CHANGE_BOX)) and (yield from pad.choose(Screen.YES_NO, YES)):
+            yield from pad.choose(Screen.MENU, box)
+            yield from pad.settle()
+
+    def _pick_creature(self, slot: int) -> Routine[None]:
+        if (yield from self._pad.choose(Screen.LIST, slot)):
+            yield from self._pad.choose(Screen.MENU, 0)
+
+    def _pick_item(self, item: str, stored: bool) -> Routine[bool]:
+        return self._menus.pick_item(Screen.LIST, item, stored)

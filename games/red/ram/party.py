@@ -27,7 +27,7 @@ class CreatureReader:
 
     def __init__(self, rules: RedRulebook, memory: Memory) -> None:
         self._rules, self._memory, self._at = rules, memory, rules.at
-        self._member = lru_cache(maxsize=64)(self._read_member)
+        self.decode = lru_cache(maxsize=64)(self._read_member)
         self._team = lru_cache(maxsize=8)(self._read_team)
 
     def _bytes(self, address: int, size: int) -> bytes:
@@ -61,7 +61,7 @@ class CreatureReader:
         return self._team(self._bytes(first, count * size), size) if count else ()
 
     def _read_team(self, records: bytes, size: int) -> tuple[Creature, ...]:
-        members = (self._member(records[start : start + size]) for start in range(0, len(records), size))
+        members = (self.decode(records[start : start + size]) for start in range(0, len(records), size))
         return tuple(filter(None, members))
 
     def _fighter(self, address: int, plain: int, stages: int, disabled: int) -> Creature:

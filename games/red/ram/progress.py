@@ -10,10 +10,11 @@ from ..addresses import Addresses
 from ..rom.links import LEAGUE, LIFTS
 from ..rom.mechanisms import BINS
 from ..rom.places import AREA_IDS, MAP_NUMBERS, TOWNS
+from ..rom.wild import SAFARI_FEE
 from ..rom.world import World
 from ..story import flags
 
-SAFARI_FEE, DRINKS = 500, (0x3C, 0x3D, 0x3E)
+DRINKS = (0x3C, 0x3D, 0x3E)
 _HALL_OF_FAME = MAP_NUMBERS["hall-of-fame"]
 _IN_LEAGUE = "in-league"
 _LEAGUE_WINS = {beaten(f"{name}s-room/{name}") for name in ("lorelei", "bruno", "agatha", "lance")}

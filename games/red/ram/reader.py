@@ -6,7 +6,6 @@ from ....bridge.creatures import Creature
 from ....bridge.facts import Facts, has
 from ....bridge.game import Machine
 from ....bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
-from ...pokemon.creatures import BOX_SIZE
 from ...pokemon.open_menu import OpenMenu
 from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
@@ -17,8 +16,9 @@ from ..rom.items import SAFARI_BALL, floor_names
 from ..rom.places import AREA_IDS, MAP_NUMBERS
 from ..rom.text import decode
 from ..rom.world import World
+from .boxes import open_boxes
 from .open_menu import MenuReader
-from .party import BOX_RECORD, SAFARI, CreatureReader
+from .party import SAFARI, CreatureReader
 from .progress import FactReader
 from .screens import RedScreenDetector
 from .surroundings import RedSurroundings
@@ -56,6 +56,7 @@ class RedReader(Reader):
         around = RedSurroundings(world, self._memory)
         super().__init__(machine, RedScreenDetector(world.rom, machine), transcript, around)
         self._creatures = CreatureReader(world.rules, self._memory)
+        self.boxes = open_boxes(self._memory, self.at, self._creatures)
         self._menus = MenuReader(world, self._memory, transcript)
         self._progress = FactReader(world, self._memory)
         self._bag_stacks = (self.at.wPlayerMoney - self.at.wBagItems) // 2
@@ -150,9 +151,7 @@ class RedReader(Reader):
             question=self._question() if mode is Mode.QUESTION else None,
             lesson=lesson,
             battle=self._battle(party, facts) if mode in (Mode.COMMAND, Mode.REPLACE) else None,
-            stored=self._creatures.team(
-                self.at.wBoxMons, min(BOX_SIZE, memory[self.at.wBoxCount]), BOX_RECORD
-            ),
+            stored=self.boxes.creatures(),
             riding=memory[self.at.wWalkBikeSurfState] == RIDING,
             pushing=bool(memory[self.at.wStatusFlags1] & 1),
             in_darkness=bool(memory[self.at.wMapPalOffset]),
@@ -161,6 +160,7 @@ class RedReader(Reader):
             stored_items=self._totals(self._item_rows(stored=True)),
             menu=self.open_menu().entries if mode in (Mode.MENU, Mode.SHOP) else (),
             foe_move=self.foe_move(),
+            box_full=len(party) >= rules.party_size and self.boxes.is_full(),
         )
 
     def _listen(self) -> None:

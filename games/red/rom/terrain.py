@@ -1,34 +1,17 @@
-"""A map's tiles by role, and the creatures that live on them."""
+"""A map's tiles by role."""
 
 import numpy as np
 
 from ....bridge.controls import Direction
-from ....bridge.geography import Encounter, Grid, Tile, ledge
+from ....bridge.geography import Grid, Tile, ledge
 from ...pokemon.maps import FACINGS, blocks_to_cells
 from .image import Rom
 from .maps import RawMap, TilesetId
 from .places import FIRST_INTERIOR
-from .rulebook import RedRulebook
 
-_WATER, _SHORES = 0x14, (0x32, 0x48)
+WATER, _SHORES = 0x14, (0x32, 0x48)
 _CYCLISTS_ONLY = ("route-16", "route-17", "route-18")  # nobody may get off to swim
 _TREES: dict[int, int] = {TilesetId.OVERWORLD: 0x3D, TilesetId.GYM: 0x50}
-
-
-def read_wild(rom: Rom, raw: RawMap, rules: RedRulebook) -> tuple[tuple[Encounter, ...], float]:
-    """The creatures met on land, and the chance of one at each step."""
-    table = rom.follow(rom.at.WildDataPointers + 2 * raw.number)
-    if not (rate := rom.image[table]):
-        return (), 0.0
-    bounds = [-1, *rom.read(rom.at.WildMonEncounterSlotChances, 20)[::2]]
-    slots = rom.read(table + 1, 20)
-    wild = tuple(
-        Encounter(
-            rules.species_names[slots[2 * slot + 1]], slots[2 * slot], (bounds[slot + 1] - bounds[slot]) / 256
-        )
-        for slot in range(10)
-    )
-    return wild, rate / 256
 
 
 def _ledges(rom: Rom, raw: RawMap) -> list[tuple[Direction, int, int]]:
@@ -45,7 +28,7 @@ def read_roles(rom: Rom, raw: RawMap, has_wild: bool) -> Grid:
     roles[list(look.counters)] = Tile.COUNTER
     if look.number in rom.until(rom.at.WaterTilesets) and raw.id not in _CYCLISTS_ONLY:
         # The game would also let the player swim onto statues that share the shores' numbers.
-        roles[[_WATER, *(_SHORES if look.number in (TilesetId.OVERWORLD, TilesetId.FOREST) else ())]] = (
+        roles[[WATER, *(_SHORES if look.number in (TilesetId.OVERWORLD, TilesetId.FOREST) else ())]] = (
             Tile.WATER
         )
     is_cave = has_wild and raw.number >= FIRST_INTERIOR and look.number != TilesetId.FOREST

@@ -14,8 +14,9 @@ from .maps import RawMap, read_maps
 from .mechanisms import fit_doors, levers
 from .places import TOWNS, area_name
 from .rulebook import RedRulebook
-from .terrain import read_fences, read_roles, read_wild
+from .terrain import read_fences, read_roles
 from .things import ObjectTable, read_objects
+from .wild import read_gifts, read_land, read_water, safari_terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +37,8 @@ def read_world(image: bytes, at: Addresses | None = None) -> World:
     rules, maps = RedRulebook(rom), read_maps(rom)
     objects = read_objects(rom, maps, rules)
     doors = fit_doors(maps, objects, rules, rom.at)
-    wild = {number: read_wild(rom, raw, rules) for number, raw in maps.items()}
-    roles = {number: read_roles(rom, raw, bool(wild[number][0])) for number, raw in maps.items()}
+    wild = {number: read_land(rom, number, rules) for number in maps}
+    roles = {number: read_roles(rom, raw, bool(wild[number].encounters)) for number, raw in maps.items()}
     linker, cycling = LinkBuilder(rom, maps, roles, rules), rom.until(rom.at.BikeRidingTilesets)
 
     def area(raw: RawMap) -> Area:
@@ -53,17 +54,20 @@ def read_world(image: bytes, at: Addresses | None = None) -> World:
             links=linker.links(raw),
             things=tuple(objects.things[raw.number]),
             doors=tuple(doors[raw.id]),
-            wild=wild[raw.number][0],
-            encounter_rate=wild[raw.number][1],
+            wild=wild[raw.number].encounters,
+            encounter_rate=wild[raw.number].rate,
             outdoors=raw.outdoors,
             landing=landing,
             rideable=raw.outdoors or raw.tileset.number in cycling,
             dark=raw.id.startswith("rock-tunnel") and not raw.id.endswith("center"),
             preserve=raw.id.startswith("safari-zone"),
+            water=read_water(rom, raw, roles[raw.number], rules),
         )
 
     areas = with_aliases(
         {raw.id: area(raw) for raw in maps.values()}, Path(__file__).with_name("aliases.toml")
     )
-    atlas = Atlas(areas, tuple(levers(objects)))
+    things = {thing.id for one in areas.values() for thing in one.things}
+    gifts = {giver: gift for giver, gift in read_gifts(rules).items() if giver in things}  # a hack has others
+    atlas = Atlas(areas, tuple(levers(objects)), gifts, safari_terms(rules))
     return World(rom, rules, maps, objects, atlas)

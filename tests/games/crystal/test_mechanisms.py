@@ -28,9 +28,9 @@ from tallgrass.experiments.api import Settings, play
 from tallgrass.games.crystal import addresses as at
 from tallgrass.games.crystal import check_battery_save, check_state
 from tallgrass.games.crystal.ram.clock import time_of_day
-from tallgrass.games.crystal.ram.party import EGG
-from tallgrass.games.crystal.rom.terrain import DAY, NIGHT
+from tallgrass.games.crystal.rom.wild import DAY, NIGHT
 from tallgrass.games.crystal.rom.world import read_world
+from tallgrass.games.pokemon.pc.boxes import EGG
 from tallgrass.games.pokemon.screens import Screen
 
 BIKE_SHOP_CALL = 6
