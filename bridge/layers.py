@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from .facts import Ability
+from .facts import Ability, Facts
 from .geography import Position, WildTable
 from .orders import Orders
 from .outcomes import Outcome
@@ -69,6 +69,10 @@ class Reach(Protocol):
 
     def way(self, subgoal: Subgoal) -> list[str]:
         """The areas that the walk to it leads through, from the player's own. Empty if there is none."""
+        ...
+
+    def supposing(self, facts: Facts) -> "Reach":
+        """The distances if these facts held as well. It takes a few milliseconds."""
         ...
 
     def obstacles(self, subgoal: Subgoal) -> list[Obstacle]:

@@ -71,7 +71,8 @@ def _commands_at_hand(game: Game, scene: dict[str, Any], number: int | None) -> 
         yield f"Train {member} to {level}"
         yield from (f"Train {member} to {level} in {area.name}" for area in areas.values() if area.wild)
         yield f"Deposit {member}"
-    yield from (f"Catch {one.species}" for area in areas.values() for one in area.wild if party)
+    wild = (one for area in areas.values() for table in area.tables for one in table.encounters)
+    yield from (f"Catch {one.species}" for one in wild if party)
     yield from (f"Lead {member}" for member in party[1:])
     yield from (f"Withdraw {member}" for member in stored)
 

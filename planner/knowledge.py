@@ -4,7 +4,7 @@ The backbone is the game's quest graph, and a deed is one quest in it. Other mod
 or a `KnownWorld` what is known, and never look at the level.
 """
 
-from collections.abc import Iterable, Set
+from collections.abc import Container, Iterable, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING
 from ..bridge.creatures import Item, ItemRole, Rulebook
 from ..bridge.facts import gone, has
 from ..bridge.game import Game
-from ..bridge.geography import Atlas, Encounter, Specimen, Thing, ThingKind
+from ..bridge.geography import Area, Atlas, Encounter, Specimen, Thing, ThingKind, WildTable
 from ..bridge.io.errors import BadInput
 from ..bridge.layers import Obstacle, ObstacleKind
+from ..bridge.mechanics.hunts import owns, rod_givers
 from ..bridge.outcomes import Conversation
 from ..bridge.snapshot import Snapshot
 from ..bridge.story import Backbone, Gate
@@ -146,6 +147,21 @@ class KnownWorld:
 
     def wild(self, area: str) -> tuple[Encounter, ...]:
         return self._briefing.atlas.areas[area].wild if area in self._areas else ()
+
+    def tables(self, area: str) -> list[WildTable]:
+        """Those on land, on water, and for each rod that the player has or knows where to get."""
+        tables = self._briefing.atlas.areas[area].tables if area in self._areas else ()
+        return [one for one in tables if one.rod is None or self._knows_of_rod(one.rod)]
+
+    def _knows_of_rod(self, rod: str) -> bool:
+        givers = rod_givers(rod, self._briefing.atlas)
+        met = any(self._briefing.knows_story or giver in self._journal.heard for giver in givers)
+        return met or owns(rod, self._now)
+
+    def habitats(self, species: Container[str]) -> list[tuple[Area, WildTable]]:
+        """The known tables that have any of these species."""
+        areas = self._briefing.atlas.areas.values()
+        return [(area, table) for area in areas for table in self.tables(area.id) if table.share(species)]
 
     def contents(self, thing: Thing) -> tuple[str, ...]:
         """What picking it up gives, if that is known."""

@@ -1,10 +1,11 @@
 """The distances from the player to areas, things and subgoals, for planners."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 import numpy as np
 
+from ...bridge.facts import Facts
 from ...bridge.geography import Atlas, Position, Tile, WildTable
 from ...bridge.layers import Obstacle
 from ...bridge.mechanics.hunts import habitats, steps_to_rod
@@ -26,9 +27,11 @@ class Survey:
         weights: Weights,
         distances: Distances,
         finder: ObstacleFinder,
+        resurvey: Callable[[Facts], "Survey"],
     ) -> None:
         self._atlas, self._graph, self._snapshot, self._cost = atlas, graph, snapshot, distances.cost
         self._toward, self._finder, self._weights = distances.toward, finder, weights
+        self._resurvey = resurvey
         self._costs_to: dict[Position, Weights] = {}
 
     def to_position(self, position: Position) -> int | None:
@@ -127,6 +130,9 @@ class Survey:
 
     def way(self, subgoal: Subgoal) -> list[str]:
         return [area for area, _ in groupby(tile.area for tile in self.path(subgoal))]
+
+    def supposing(self, facts: Facts) -> "Survey":
+        return self._resurvey(self._snapshot.facts | facts)
 
     def obstacles(self, subgoal: Subgoal) -> list[Obstacle]:
         return list(self._finder.on_the_way_to(sorted(self._goal_nodes(subgoal))))

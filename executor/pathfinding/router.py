@@ -1,6 +1,7 @@
 """The `Router`: shortest paths across the whole world, and the obstacles that a run has discovered."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -137,11 +138,17 @@ class Router:
 
     def survey(self, snapshot: Snapshot) -> Survey:
         """The distances from the player to everything."""
-        circumstances = self.circumstances(snapshot)
+        return self._survey(snapshot, self.circumstances(snapshot))
+
+    def _survey(self, snapshot: Snapshot, circumstances: Circumstances) -> Survey:
+        def resurvey(facts: Facts) -> Survey:
+            relevant = self.cost_model.relevant.intersection(facts)
+            return self._survey(replace(snapshot, facts=facts), circumstances._replace(facts=relevant))
+
         distances = self._cached_measure(circumstances, snapshot.position)
         weights = self.cost_model.under(circumstances).weights
         finder = ObstacleFinder(self.atlas, self.graph, self._gates, snapshot, circumstances, weights)
-        return Survey(self.atlas, self.graph, snapshot, weights, distances, finder)
+        return Survey(self.atlas, self.graph, snapshot, weights, distances, finder, resurvey)
 
     def state(self) -> dict[str, Any]:
         """What has been learned, for a checkpoint."""

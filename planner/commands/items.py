@@ -72,7 +72,11 @@ def _require_room(item: Item, count: int, targets: Targets) -> None:
         raise CommandError(
             f"The bag is full, with {rulebook.bag_size} kinds of item. Sell, toss or store one."
         )
-    if held + count > MAX_COUNT:
+    _require_stack(item, count, targets)
+
+
+def _require_stack(item: Item, count: int, targets: Targets) -> None:
+    if (held := targets.now.bag.get(item.name, 0)) + count > MAX_COUNT:
         raise CommandError(f"The bag holds at most {MAX_COUNT} of an item, and has {held} {item.name}.")
 
 
@@ -129,7 +133,7 @@ def take_out(command: Command, targets: Targets) -> Step:
         raise CommandError(f"Storage has no {command.what!r}. It has {stored}.")
     item = found[0] if len(found) == 1 else targets.item(command.what)
     count = command.count or now.stored_items[item.name]
-    _require_room(item, count, targets)
+    _require_stack(item, count, targets)  # the tree makes a place in a full bag
     return Step(Fetch(item=item.name, count=now.bag.get(item.name, 0) + count))
 
 

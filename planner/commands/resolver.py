@@ -4,17 +4,14 @@ A command is resolved as it starts, and again after each of its subgoals but the
 place that has not been seen goes there first, and looks.
 """
 
-import re
 from collections.abc import Sequence
 
 from ...bridge.creatures import ItemRole
 from ...bridge.facts import beaten
-from ...bridge.geography import Area, Thing, ThingKind
+from ...bridge.geography import Thing, ThingKind
 from ...bridge.mechanics.grinding import safe_training_areas, training_areas
-from ...bridge.mechanics.remedies import carried
 from ...bridge.outcomes import Cause
 from ...bridge.subgoals import (
-    Catch,
     Choose,
     GoTo,
     Heal,
@@ -29,6 +26,7 @@ from ...bridge.subgoals import (
 )
 from ...bridge.validation import check_preconditions
 from . import items
+from .catching import catch, hunting_ground
 from .grammar import Command, CommandError, parse
 from .names import best_matches, did_you_mean, name_words
 from .steps import Needless, Step
@@ -96,7 +94,7 @@ def _next_step(command: Command, targets: Targets, done: Sequence[Subgoal]) -> S
         case "lead":
             return items.lead(command, targets)
         case "catch":
-            return _catch(command, targets)
+            return catch(command, targets)
         case "train":
             return _train(command, targets, done)
         case "choose":
@@ -255,46 +253,6 @@ def _use(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step | 
     return Step(talk, gift=item.name)
 
 
-def _hunting_ground(place: str, targets: Targets) -> Area | Step:
-    """The named area with wild creatures, or the way there if it has not been seen."""
-    areas = targets.areas(place)
-    if inhabited := [area for area in areas if targets.known.wild(area.id)]:
-        return inhabited[0]
-    if not targets.known.has_seen(areas[0].id):
-        return Step(GoTo(area=areas[0].id), is_last=False)
-    raise CommandError(f"No wild creatures are met on foot in {areas[0].name}.")
-
-
-def _catch(command: Command, targets: Targets) -> Step:
-    typed = [name for name in re.split(r",|\bor\b", command.what) if name.strip()]
-    species = tuple(
-        targets.one_of(name.strip(), targets.rulebook.species, "species called") for name in typed
-    )
-    wanted, known = " or ".join(species), targets.known
-    homes = [
-        area
-        for area in targets.atlas.areas.values()
-        if any(one.species in species for one in known.wild(area.id))
-    ]
-    if command.place:
-        if isinstance(ground := _hunting_ground(command.place, targets), Step):
-            return ground
-        if not (homes := [area for area in homes if area in targets.areas(command.place)]):
-            residents = ", ".join(dict.fromkeys(one.species for one in known.wild(ground.id)))
-            raise CommandError(f"No {wanted} lives in {ground.name}. It has {residents}.")
-    if not homes:
-        raise CommandError(
-            f"You know of no place where {wanted} lives. Name one to look in. For a creature that stands "
-            f"in the world, give `orders catch {species[0]}`, and then challenge it."
-        )
-    hunts = [(targets.reach.to_grass(area.id), area) for area in homes]
-    _, home = min(hunts, key=lambda hunt: (hunt[0] is None, hunt[0]))
-    nets = carried(targets.now.bag, targets.rulebook, ItemRole.CAPTURE)
-    if not home.preserve and all(net.name in targets.situation.plans.orders.keep for net in nets):
-        raise CommandError(f"The bag has nothing to catch it with{' that the orders allow' * bool(nets)}.")
-    return Step(Catch(species=species, area=home.id))
-
-
 def _train(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step | Needless:
     assert command.level is not None
     has_led = any(isinstance(one, Lead) for one in done)
@@ -303,7 +261,7 @@ def _train(command: Command, targets: Targets, done: Sequence[Subgoal]) -> Step 
         return Needless(f"{member.species} is at level {member.level} already.")
     if not member.hp:
         raise CommandError(f"{member.species} has fainted.")
-    ground = _hunting_ground(command.place, targets) if command.place else None
+    ground = hunting_ground(command.place, targets, on_foot=True) if command.place else None
     if isinstance(ground, Step):
         return ground
     if place:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...bridge.creatures import ItemRole, Move, Rulebook
 from ...bridge.facts import has, knows
-from ...bridge.geography import Area, ThingKind
+from ...bridge.geography import ThingKind
 from ...bridge.mechanics.party_health import strongest
 from ...bridge.mechanics.remedies import carried, free_places, worth_holding
 from ...bridge.snapshot import Snapshot
@@ -26,11 +26,10 @@ from ...bridge.subgoals import (
 from ..base import Briefing, Situation
 from ..commands.grammar import MAX_LEVEL
 from .option import Option, OptionKind
+from .stranded import learner_hunts, needed_from_storage, stored_learners
 
 LEVELS_AT_A_TIME = 2
 LONG_SESSION = 5  # levels
-ENCOUNTER = 60  # the cost, in steps, of meeting one wild creature
-PRESERVE_LUCK = 0.1  # of catching one there, where it cannot be weakened and may run
 STOCK = 5  # of an item that is bought
 _PURPOSES = {ItemRole.HEAL: "restores HP", ItemRole.CAPTURE: "catches wild creatures"}
 _IMPROVEMENTS = {ItemRole.GROW: "makes it stronger for good", ItemRole.EVOLVE: "makes it evolve"}
@@ -60,10 +59,18 @@ def party_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
     """Healing, training, buying, catching, teaching and rearranging, where there is a way to do it."""
     if not situation.snapshot.party:
         return
+    for fetch in needed_from_storage(briefing, situation):
+        if (steps := situation.reach.to_subgoal(fetch)) is not None:
+            yield Option(OptionKind.ARRANGE, fetch, steps, _what_it_does(fetch.item, briefing), lead=True)
     for source in (_care, _drills, _purchases, _catches, _lessons, _arrangements, _storage):
         for kind, subgoal, note in source(briefing, situation):
             if (steps := situation.reach.to_subgoal(subgoal)) is not None:
                 yield Option(kind, subgoal, steps, note)
+
+
+def _what_it_does(item: str, briefing: Briefing) -> str:
+    move = briefing.rulebook.items[item].teaches
+    return f"it is in storage, and {f'teaches {move}' if move else 'opens a way'}"
 
 
 def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
@@ -136,34 +143,27 @@ def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
 
 def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     snapshot, rulebook, areas = situation.snapshot, briefing.rulebook, briefing.atlas.areas
-    if not carried(snapshot.bag, rulebook, ItemRole.CAPTURE) or snapshot.places_taken >= rulebook.party_size:
+    if snapshot.places_taken >= rulebook.party_size:
         return
-    grounds = sorted(
-        (steps, area)
-        for area in briefing.known_areas(situation.journal.areas_seen)
-        if areas[area].wild and (steps := situation.reach.to_grass(area)) is not None
-    )
-    wildlife = [(area, sorted({one.species for one in areas[area].wild})) for _, area in grounds]
+    armed = bool(carried(snapshot.bag, rulebook, ItemRole.CAPTURE))
     for move in unlearned_abilities(snapshot, rulebook):
         if learners(move, snapshot, rulebook):
             continue
-        hunts = [
-            (_effort(areas[area], steps, able), area, able)
-            for (steps, area), (_, species) in zip(grounds, wildlife, strict=True)
-            if (able := tuple(one for one in species if move.name in rulebook.species[one].teachable))
-        ]
-        for _, area, able in sorted(hunts)[:1]:
-            yield OptionKind.CATCH, Catch(species=able, area=area), f"it can learn {move.name}"
+        note = f"it can learn {move.name}"
+        for withdrawal in stored_learners(move, briefing, situation)[:1]:
+            yield OptionKind.CATCH, withdrawal, note
+        found = learner_hunts(move, briefing, situation)
+        for catch in [catch for catch, hunt in found if armed or hunt.area.preserve][:1]:
+            yield OptionKind.CATCH, catch, note
+    grounds = [
+        (steps, area)
+        for area in (briefing.known_areas(situation.journal.areas_seen) if armed else ())
+        if areas[area].wild and (steps := situation.reach.to_grass(area)) is not None
+    ]
     owned = {member.species for member in snapshot.party}
-    for area, species in wildlife[:1]:
-        if new := tuple(one for one in species if one not in owned):
+    for _, area in sorted(grounds)[:1]:
+        if new := tuple(sorted({one.species for one in areas[area].wild} - owned)):
             yield OptionKind.CATCH, Catch(species=new, area=area), "it joins the party"
-
-
-def _effort(area: Area, steps: int, species: tuple[str, ...]) -> float:
-    """The expected cost, in steps, of catching one of these species in this area."""
-    share = sum(one.chance for one in area.wild if one.species in species)
-    return steps + ENCOUNTER / (share * (PRESERVE_LUCK if area.preserve else 1))
 
 
 def _lessons(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
@@ -213,6 +213,6 @@ def _storage(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
         for is_key, _, name in sorted(spare)[:1]:
             note = "the oldest key item" if is_key else "its move is taught"
             yield OptionKind.ARRANGE, Store(item=name), note
-    if situation.ladder.setbacks and free_places(now.bag, rulebook) > 0:
-        for item in carried(now.stored_items, rulebook, ItemRole.KEY):
+    if situation.ladder.setbacks:
+        for item in carried(now.stored_items, rulebook, ItemRole.KEY, ItemRole.RIDE):
             yield OptionKind.ARRANGE, Fetch(item=item.name), "it is in storage"

@@ -7,7 +7,8 @@ from math import inf
 
 from ...bridge.creatures import Creature, Effect, Item, ItemRole, Move, Rulebook, Species, Status
 from ...bridge.facts import beaten
-from ...bridge.geography import Area, Thing, ThingKind
+from ...bridge.geography import Area, Thing, ThingKind, Tile, WildTable
+from ...bridge.mechanics.hunts import steps_to_rod
 from ...bridge.subgoals import GoTo, PickUp, Subgoal, TalkTo, Train
 from ..commands.targets import Targets
 from ..commands.ways import why_no_way
@@ -136,17 +137,28 @@ def area_entry(area: Area, targets: Targets) -> Iterator[str]:
     yield f"Exits: {exits(area, targets)}."
     if targets.known.has_seen(area.id):
         yield f"There: {things_line(area, targets)}."
-    if wild := targets.known.wild(area.id):
-        shares = Counter[str]()
-        for one in wild:
-            shares[one.species] += round(100 * one.chance)
-        levels = {name: [one.level for one in wild if one.species == name] for name in shares}
-        listed = (
-            f"{name} {min(levels[name])}-{max(levels[name])} ({share}%)"
-            for name, share in shares.most_common()
-        )
-        ground = _way(Train(level=2, area=area.id), targets)
-        yield f"Wild, with levels: {', '.join(listed)}. Their ground: {ground}"
+    for table in targets.known.tables(area.id):
+        if table.tile is Tile.GRASS:
+            ground = _way(Train(level=2, area=area.id), targets)
+            yield f"Wild, with levels: {_table_line(table)}. Their ground: {ground}"
+        else:
+            yield f"Wild {_method(table)}: {_table_line(table)}."
+    if area.preserve and (terms := targets.atlas.admission) and targets.known.tables(area.id):
+        yield f"A visit costs {terms.fee}, for {terms.steps} steps and {terms.balls} balls, with no fighting."
+
+
+def _table_line(table: WildTable) -> str:
+    shares = Counter[str]()
+    for one in table.encounters:
+        shares[one.species] += round(100 * one.chance)
+    levels = {name: [one.level for one in table.encounters if one.species == name] for name in shares}
+    return ", ".join(
+        f"{name} {min(levels[name])}-{max(levels[name])} ({share}%)" for name, share in shares.most_common()
+    )
+
+
+def _method(table: WildTable) -> str:
+    return f"with the {table.rod}" if table.rod else "on water" if table.tile is Tile.WATER else "on foot"
 
 
 def thing_entry(thing: Thing, targets: Targets) -> Iterator[str]:
@@ -197,22 +209,34 @@ def move_entry(move: Move, targets: Targets) -> Iterator[str]:
     yield f"{teachers[0]} teaches it. Of yours, {', '.join(able) or 'none'} can learn it."
     if move.ability:
         wild = (
-            f"{name} in {area.name}"
-            for name, area in _wildlife(targets)
+            f"{name} in {place}"
+            for name, place in _wildlife(targets)
             if move.name in rulebook.species[name].teachable
         )
         yield f"Wild ones that can, nearest first: {', '.join(list(wild)[:MOST_LISTED]) or 'none known'}."
 
 
-def _wildlife(targets: Targets) -> list[tuple[str, Area]]:
-    """Each known species with each area that it lives in, nearest first."""
-    areas = [
-        (targets.reach.to_grass(one.id), one)
-        for one in targets.atlas.areas.values()
-        if targets.known.wild(one.id)
-    ]
-    areas.sort(key=lambda entry: inf if entry[0] is None else entry[0])
-    return [(name, area) for _, area in areas for name in dict.fromkeys(one.species for one in area.wild)]
+def _wildlife(targets: Targets) -> list[tuple[str, str]]:
+    """Each known species with each place that it lives in, nearest first. It says how, if not on foot."""
+    now, atlas, reach = targets.now, targets.atlas, targets.reach
+    found: dict[tuple[str, Area], list[tuple[float, str]]] = {}
+    rods = {None: 0} | {
+        rod: steps_to_rod(rod, now, atlas, reach)
+        for rod in {table.rod for area in atlas.areas.values() for table in area.water}
+    }
+    for area in atlas.areas.values():
+        for table in targets.known.tables(area.id):
+            steps, errand = reach.to_wild(area.id, table), rods[table.rod]
+            way = inf if steps is None or errand is None else steps + errand, _method(table)
+            for name in dict.fromkeys(one.species for one in table.encounters):
+                found.setdefault((name, area), []).append(way)
+
+    def place(area: Area, ways: list[tuple[float, str]]) -> str:
+        methods = " or ".join(method for _, method in ways)
+        return area.name if methods == "on foot" else f"{area.name} ({methods})"
+
+    nearest = sorted(found.items(), key=lambda entry: min(entry[1])[0])
+    return [(name, place(area, ways)) for (name, area), ways in nearest]
 
 
 def species_entry(kind: Species, targets: Targets) -> Iterator[str]:
@@ -232,7 +256,7 @@ def species_entry(kind: Species, targets: Targets) -> Iterator[str]:
         yield f"It can be taught, among others: {', '.join(f'{one.teaches} ({one.name})' for one in useful)}."
     if kind.evolves_with:
         yield f"It evolves with {' or '.join(sorted(kind.evolves_with))}."
-    homes = [area.name for name, area in _wildlife(targets) if name == kind.name]
+    homes = [place for name, place in _wildlife(targets) if name == kind.name]
     yield f"Known to live in: {', '.join(homes[:MOST_LISTED]) or 'nowhere yet'}."
     yield from (
         f"Yours: {creature_line(one, rulebook)}"

@@ -20,6 +20,7 @@ Named = TypeVar("Named")
 
 MOST_QUERIES, MOST_ENTRIES, MOST_HEARD, PASSAGES = 8, 3, 10, 2
 LONGEST_ANSWER = 6000  # characters, of one query
+MOST_IN_FULL = 20  # stored creatures. More get only a species and a level, so that all fit in an answer
 _ASKING = frozenset(
     name_words(
         "where what who which how is are was can could do does did i we it get find reach way go about tell "
@@ -74,8 +75,10 @@ def _listing(words: tuple[str, ...], targets: Targets) -> list[str] | None:
                 "You have seen no shop yet."
             ]
         case ("storage" | "pc" | "box",):
+            brief = len(now.stored) > MOST_IN_FULL
             creatures = (
-                f"#{at} {entries.creature_line(one, rulebook)}" for at, one in enumerate(now.stored, 1)
+                f"#{at} {f'{one.species} {one.level}' if brief else entries.creature_line(one, rulebook)}"
+                for at, one in enumerate(now.stored, 1)
             )
             items = [f"Items: {entries.counted(now.stored_items, rulebook)}."] * bool(now.stored_items)
             return [*items, *creatures] or ["Nothing is in storage."]

@@ -50,7 +50,7 @@ def _belongings(targets: Targets) -> Iterator[str]:
     room = f"room for {free_places(now.bag, rulebook)} more kinds"
     yield f"Bag ({room}): {counted(now.bag, rulebook)}."
     if now.stored or now.stored_items:
-        stored = [*(one.species for one in now.stored), *now.stored_items]
+        stored = [*dict.fromkeys(one.species for one in now.stored), *now.stored_items]
         yield f"In storage: {_first(stored, len(stored), FRONTIER)}."
     badges = sum(name.startswith("badge") for name in now.milestones)
     yield f"Money: {now.money}. Badges: {badges}."

@@ -1,16 +1,20 @@
 """Stranded saves in Red and Crystal: one way to write the party, the bag, the boxes and the PC's items."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from support.crystal_stage import CrystalRig
 from support.red_stage import RedRig
 from tallgrass.bridge.controls import wait
 from tallgrass.bridge.creatures import KnownMove
+from tallgrass.bridge.events import SubgoalChosen
 from tallgrass.games.crystal import addresses as crystal
 from tallgrass.games.pokemon.creatures import BOX_SIZE, LIST_END, NAME_SIZE
 from tallgrass.games.red.addresses import RED as red
 from tallgrass.games.red.stagehand import RedStagehand
 from tallgrass.games.red.story.flags import BADGES
+from tallgrass.planner.config import PlannerOptions
+from tallgrass.planner.registry import make_planner_runner
 
 NAME = b"\x80\x81".ljust(NAME_SIZE, b"\x50")
 
@@ -36,6 +40,30 @@ class Stranded:
         record = self.first_record()
         listed = bytes([count, *[record[0]] * count, LIST_END]).ljust(BOX_SIZE + 2, b"\0")
         self.write(self.open_box, listed + record * BOX_SIZE + NAME * 2 * BOX_SIZE)
+
+    def skip_to(self, fact):
+        """The route is done up to the step that brings this fact, and so is every deed off the rest of it."""
+        story = self.game.story
+        goals = [step.subgoal.until for step in story.route]
+        place = next(place for place, until in enumerate(goals) if fact in until)
+        ahead = {term for until in goals[place:] for term in until}
+        deeds = [(*deed.subgoal.until, *deed.gives) for deed in story.backbone.deeds]
+        for terms in (*goals[:place], *(terms for terms in deeds if ahead.isdisjoint(terms))):
+            for term in terms:
+                with suppress(KeyError):  # it is worked out from others
+                    self.facts(term)
+
+    def play(self, planner, until, frames=40_000, **options):
+        """The subgoals that the planner chose, until the test holds of a snapshot."""
+        events, deadline = [], self.machine.frame + frames
+        settings = PlannerOptions(planner=planner, **options)
+        runner = make_planner_runner(self.game, self.router, events.append, settings)
+        while not until(self.now) and self.machine.frame < deadline:
+            runner.step(self.tree, self.machine.frame)
+            self.tick()
+        chosen = [event.subgoal for event in events if isinstance(event, SubgoalChosen)]
+        assert until(self.now), [subgoal.key for subgoal in chosen]
+        return chosen
 
     def fill_pc(self, items):
         rows = [byte for name, count in items.items() for byte in (self.rules.item_numbers[name], count)]

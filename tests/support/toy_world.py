@@ -112,6 +112,9 @@ class Reach:
 
     to_grass = to_area
 
+    def supposing(self, facts):
+        return Reach(replace(self.now, facts=self.now.facts | facts))
+
     def to_wild(self, area, table):
         return self.to_area(area)
 
