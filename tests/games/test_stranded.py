@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import pytest
+from support.run_checks import events_of, story_of
 from support.stranded_stage import StrandedCrystal, StrandedRed
 from tallgrass.bridge.geography import Tile
 from tallgrass.bridge.outcomes import Cause
 from tallgrass.bridge.subgoals import Catch, Deposit, Fetch, GoTo, Heal, TalkTo, Withdraw
+from tallgrass.experiments.api import Settings, play, replay, resume
 from tallgrass.games.crystal.rom.wild import DAY, NIGHT
 from tallgrass.games.crystal.rom.world import read_world as read_crystal
 from tallgrass.games.red.addresses import RED
@@ -186,3 +188,30 @@ def test_a_safari_hunt_ends_with_the_money(red):
     red.write(RED.wSafariSteps, [0, 2])
     outcome = red.do(Catch(species=("CHANSEY",), area="safari-zone-center"))
     assert (outcome.cause, outcome.detail) == (Cause.NO_EFFECT, "A visit costs 500, and 400 is left.")
+
+
+def test_a_run_that_changes_box_leaves_the_save_alone_and_replays_and_resumes(at_pc, tmp_path):
+    rig = at_pc
+    rig.fill_box("ABRA")
+    rig.carry(six(rig)[:2])
+    rig.succeed(Deposit(member=1))  # the game saves as it changes box, with the party still whole
+    battery = bytes(rig.machine.memory[bank, 0xA000 + place] for bank in range(4) for place in range(0x2000))
+    (save := tmp_path / "game.sav").write_bytes(battery)
+    (image := tmp_path / "game.gb").write_bytes(rig.world.rom.image)
+    (plan := tmp_path / "plan.txt").write_text("withdraw Abra\nwithdraw Abra\n")
+    settings = Settings(cartridge=image, state=save, planner=f"commands:{plan}", executor="astar")
+
+    play(settings, whole := tmp_path / "whole")
+    first, _ = ended = events_of(whole, "outcome")
+    assert [one["outcome"]["cause"] for one in ended] == ["done", "done"]
+    play(settings.model_copy(update={"max_frames": first["frame"] + 1}), broken := tmp_path / "broken")
+    resume(broken, max_frames=settings.max_frames)
+    assert story_of(broken)[1] == story_of(whole)[1] and replay(broken).reproduces
+    assert save.read_bytes() == battery
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "game.sav",
+        "game.gb",
+        "plan.txt",
+        "whole",
+        "broken",
+    }
