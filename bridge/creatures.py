@@ -1,7 +1,7 @@
 """Creatures, moves and items, for any game. Each has the name that the cartridge gives it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
@@ -68,7 +68,55 @@ class Volatile(StrEnum):
     RAIN = "rain"
     SUN = "sun"
     SANDSTORM = "sandstorm"
+    SAFEGUARD = "safeguard"  # a screen against ailments and confusion
+    SPIKES = "spikes"  # on its side: whoever comes in loses an eighth of its HP
+    INFATUATED = "infatuated"  # loses half of its turns
+    CURSED = "cursed"  # loses a quarter of its HP at each turn
+    NIGHTMARE = "nightmare"  # the same, while it sleeps
+    PROTECTED = "protected"  # for this turn, no move reaches it
+    ENDURING = "enduring"  # for this turn, an attack leaves it 1 HP
+    SUBSTITUTE = "substitute"  # a decoy takes its hits
+    RAGING = "raging"  # it hits harder for each hit that it takes
+    CURLED = "curled"  # its Effect.ESCALATE starts at double
+    BONDED = "bonded"  # until its next move, whoever knocks it out faints too
 
+
+class RareEffect(StrEnum):
+    """A rule of a move that only the simulator follows."""
+
+    CRASH = "crash"  # a miss hurts the user
+    BIDE = "bide"  # waits, and returns double the damage taken meanwhile
+    COUNTER = "counter"  # returns double the damage of this turn's attack, if both or neither are special
+    MIRROR = "mirror"  # uses the target's last move
+    SLEEP_TALK = "sleep talk"  # only asleep: uses another of the user's moves
+    SNORE = "snore"  # works while the user sleeps
+    GROWING = "growing"  # doubles with each hit in a row
+    DELAYED = "delayed"  # strikes two turns later, and the user is free meanwhile
+    PURSUIT = "pursuit"  # strikes a creature that is leaving, for double
+    SUNLIT = "sunlit"  # in the sun it needs no charging, or restores double; other weather halves that
+    GIFT = "gift"  # restores a quarter of the target's HP
+    HAZE = "haze"  # clears both creatures' stages
+    HALF_HP = "half hp"  # costs half of the user's HP, and fails with less
+    CURSE = "curse"  # for a user of a type in `spares`, HALF_HP and Volatile.CURSED; for others, `shifts`
+    SHARE_HP = "share hp"  # gives both creatures the mean of their HP
+    PERISH = "perish"  # both faint after three more turns, unless they leave
+    ESCAPE = "escape"  # ends a wild battle
+    DRAG = "drag"  # the same; against a trainer, it brings out another creature
+
+
+class Counters(NamedTuple):
+    """What a player can count of a creature in battle. Lengths that the game draws in secret are not here."""
+
+    ongoing: str | None = None  # a move that it is in the middle of
+    last_move: str | None = None
+    streak: int = 0  # successes in a row of its last move, or hits taken in a rage
+    stored: int = 0  # damage taken during RareEffect.BIDE
+    toxic: int = 0  # turns of Volatile.BADLY_POISONED so far
+    perish: int = 0  # turns that it has left, after RareEffect.PERISH
+    delayed: tuple[int, int] = (0, 0)  # the turns until its RareEffect.DELAYED strikes, and the most damage
+
+
+NO_COUNTERS = Counters()
 
 STAGED = (*Stats._fields, "aim", "evasion")  # what has a stage, in the order of `Creature.stages`
 NO_STAGES = (0,) * len(STAGED)
@@ -111,6 +159,12 @@ class Move:
     shifts: tuple[Shift, ...] = ()
     chance: float = 1.0  # of `inflicts`, `volatile` and `shifts`, once it has hit
     depends_on_hp: bool = False  # its damage changes with either creature's HP
+    spares: frozenset[str] = frozenset()  # types that its side effects do not touch
+    heals: float = 0.5  # the share of HP that Effect.RESTORE gives
+    reaches: tuple[tuple[str, int], ...] = ()  # moves of Effect.VANISH that it hits, and the damage's factor
+    rare: RareEffect | None = None
+    # If any, it acts as one of these, each equally likely. `Rulebook.damage` knows their names.
+    variants: tuple["Move", ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -145,6 +199,16 @@ class ItemRole(StrEnum):
     OTHER = "other"
 
 
+class HeldEffect(StrEnum):
+    """What an item does for its holder, beside what `Rulebook.damage` reports."""
+
+    EATEN = "eaten"  # once: for its `amount` below half HP, or for what it `cures`
+    REGENERATE = "regenerate"  # restores a sixteenth of the HP at each turn
+    QUICK = "quick"  # by `chance`, moves first
+    ENDURE = "endure"  # by `chance`, survives an attack
+    FLINCH = "flinch"  # by `chance`, an attack makes its target flinch
+
+
 @dataclass(frozen=True)
 class Item:
     """An item's entry in the game's tables."""
@@ -159,6 +223,9 @@ class Item:
     permanent: bool = False  # it cannot be sold or thrown away
     favours: str | None = None
     bulky: bool = True  # it takes one of the bag's places; others have pockets of their own
+    volatile: Volatile | None = None  # what using it in battle gives
+    when_held: HeldEffect | None = None
+    chance: float = 1.0  # of `when_held`
 
 
 class KnownMove(NamedTuple):
@@ -192,6 +259,9 @@ class Creature:
     stages: tuple[int, ...] = NO_STAGES  # in battle, from -6 to 6 for each of STAGED
     volatiles: frozenset[Volatile] = frozenset()  # in battle
     badges: Badges = NO_BADGES  # in battle, for the player's; `stats` includes what they add
+    genes: int = 0  # in the game's own form, where moves depend on them
+    turns: int = 0  # in battle, on which it has moved since it came out
+    counters: Counters = NO_COUNTERS  # in battle
 
 
 def average_creature(kind: Species, level: int, learns: Iterable[tuple[int, Move]]) -> Creature:
@@ -230,6 +300,22 @@ class Mechanics:
     struggle: str | None = None  # the move that is used when none has PP
     # The factors for aim and evasion, from stage -6 to 6.
     aim_factors: tuple[float, ...] = tuple(max(2, 2 + stage) / max(2, 2 - stage) for stage in range(-6, 7))
+    struggle_recoil: float = 1 / 2  # of the damage done
+    crash_share: float = 1 / 8  # of the damage that a missed RareEffect.CRASH would have done; at least 1 HP
+    lowest_roll: float | None = None  # over the highest; None if it differs between moves
+    rolls_each_hit: bool = False  # of a move with several; otherwise the first roll holds for all
+    moves_on_waking: bool = False
+    endless_rage: bool = False  # Volatile.RAGING locks the user in, and each hit raises its attack's stage
+    foe_drops_fail: float = 0.0  # the extra chance that a foe's move fails to lower a stat
+    foe_ailments_fail: float = 0.0  # and that one without damage fails to inflict an ailment
+    # Stats change in place: a shift applies badges and ailments again, and an item's cure drops all boosts.
+    stats_drift: bool = False
+    # By attacking and defending type, in the game's order. It is for trainers' habits: damage has its own.
+    type_chart: Mapping[tuple[str, str], float] = field(default_factory=dict, compare=False, repr=False)
+    # By `Habit`, the moves that it singles out. Without an entry, it goes by their roles.
+    habit_moves: Mapping[str, frozenset[str]] = field(default_factory=dict, compare=False, repr=False)
+    # The types that a sandstorm, or spikes, do not hurt.
+    unharmed: Mapping[Volatile, frozenset[str]] = field(default_factory=dict, compare=False, repr=False)
 
 
 def mechanics_of(rules: "Rulebook") -> Mechanics:

@@ -45,7 +45,7 @@ class Tactics:
     items: tuple[str, ...] = ()  # those that are left, once for each use
     refill: tuple[str, ...] = ()  # if any, what `items` becomes whenever a creature comes out
     min_level: int = 0  # of a creature that it spends items on
-    items_first: bool = False  # it decides on an item before the turn; otherwise when its move is due
+    decides_first: bool = False  # before the player's action; otherwise it sees a switch, or the damage taken
     counters: bool = False  # it replaces a creature by type matchups; otherwise with the next in order
 
 

@@ -1,7 +1,7 @@
 """The protocol for setting up situations by writing memory. Training and evaluation do; a run never does."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from ..bridge.controls import Routine
 from ..bridge.creatures import Creature
@@ -25,12 +25,28 @@ class Stagehand(Protocol):
         """The area's trainers stay where they are and challenge nobody."""
         ...
 
+    def equip(self, party: Sequence[Creature], bag: Mapping[str, int]) -> None:
         """Replaces the party and the bag."""
-
-    def equip(self, party: Sequence[Creature], bag: Mapping[str, int]) -> None: ...
+        ...
 
     def start_battle(self, opponent: str | Specimen) -> Routine[None]:
         """Starts a battle with a trainer, by id and from anywhere, or with a wild creature."""
+        ...
+
+
+SWITCH = "switch"
+
+
+@runtime_checkable
+class BattleWitness(Protocol):
+    """What `tallgrass evaluate simulator` needs of a stagehand beside `Stagehand`."""
+
+    def award_badges(self, count: int) -> None:
+        """The player has the first so many, where they count in battle."""
+        ...
+
+    def announced(self, text: str) -> str | None:
+        """The move or item that `Game.screen_text` shows the foe using, SWITCH if it switches, or None."""
         ...
 
 

@@ -8,7 +8,7 @@ from ..creatures import Creature, Effect, Rulebook
 HOPELESS = 50.0  # turns
 _TURNS_PER_USE = {Effect.CHARGE: 2.0, Effect.VANISH: 1.7, Effect.RECHARGE: 2.0}
 # In turns: what it costs to lose HP or to give up the next choices.
-_DRAWBACKS = {Effect.RECOIL: 0.3, Effect.RAMPAGE: 0.4, Effect.TRAP: 0.3}
+_DRAWBACKS = {Effect.RECOIL: 0.3, Effect.RAMPAGE: 0.4, Effect.ESCALATE: 0.4, Effect.TRAP: 0.3}
 
 
 def mean_damage(attacker: Creature, defender: Creature, move: str, rules: Rulebook) -> float:
@@ -35,6 +35,8 @@ def turns_to_win(attacker: Creature, defender: Creature, move: str, rules: Ruleb
     needed = hits(1.0)
     if critical_chance:
         needed += critical_chance * (hits(critical_high / high) - needed)
+    if effect is Effect.ESCALATE:  # each hit is worth all before it and one more
+        needed = math.log2(needed + 1)
     turns = needed * _TURNS_PER_USE.get(effect, 1.0) - (effect is Effect.RECHARGE) * 0.8
     return min(HOPELESS - 1, turns / hit_chance + _DRAWBACKS.get(effect, 0.0))
 

@@ -18,7 +18,7 @@ MAX_TURNS = 300  # a rollout that lasts so long counts as won
 DAMAGE_BONUS = 1.1  # multiplies the party's damage, for levels gained in the battle and for side effects
 STATUS_MOVE_BONUS = 1.25  # multiplies it again, for a member with status moves or a bag with boosts
 DISABLED_SHARE = 0.5  # of the foe's turns, lost against a member with one of these effects
-_DISABLING = (Effect.SLEEP, Effect.PARALYSE, Effect.TRAP, Effect.VANISH, Effect.RESTORE)
+_DISABLING = (Effect.SLEEP, Effect.PARALYSE, Effect.TRAP, Effect.VANISH, Effect.RESTORE, Effect.REST)
 
 
 class _Attack(NamedTuple):

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..creatures import Creature, Effect, Rulebook, Status
+from ..creatures import Creature, Effect, Rulebook, Status, Volatile, mechanics_of
 from ..geography import Area
 from .matchups import turns_to_win, usable
 
@@ -16,7 +16,6 @@ DamageDistribution: TypeAlias = NDArray[np.float64]
 LONGEST_DUEL = 20  # turns; one that is not won by then counts as lost
 NEGLIGIBLE = 1e-5
 HELD_TURNS, SLEEPING_TURNS = 3, 3
-WASTING = 1 / 16  # of its HP, for each turn with poison or a burn
 PARALYSED_SHARE = 0.75  # of its turns, on which it acts
 SLOW_ESCAPE = 0.5  # the chance to get away from a faster foe
 _TWO_TURNS = (Effect.CHARGE, Effect.RECHARGE)
@@ -43,16 +42,35 @@ def _blow(
     return spread
 
 
-def _wasting(creature: Creature) -> int:
-    wastes = creature.status in (Status.POISONED, Status.BURNED)
-    return wastes * max(1, int(WASTING * creature.max_hp))
+def _wasting(creature: Creature, rules: Rulebook) -> int:
+    """The HP that poison, a burn, a seed, a hold or a curse will cost in the next turn."""
+    mechanics, volatiles = mechanics_of(rules), creature.volatiles
+    shares = [mechanics.ailment_share] * (creature.status in (Status.POISONED, Status.BURNED))
+    if volatiles:
+        if Volatile.BADLY_POISONED in volatiles:
+            shares = [1 / 16] * (creature.counters.toxic + 1)
+        costs = {Volatile.SEEDED: mechanics.seed_share, Volatile.BOUND: 1 / 16, Volatile.CURSED: 1 / 4}
+        shares += [share for volatile, share in costs.items() if volatile in volatiles]
+    return sum(max(1, int(share * creature.max_hp)) for share in shares)
+
+
+def _rolled(foe: Creature, effect: Effect) -> int:
+    """The factor for an escalating move: that of its next hit, or before it has begun that of its second."""
+    if effect is not Effect.ESCALATE:
+        return 1
+    return 1 << max(1, foe.counters.streak if foe.counters.ongoing else 0) + (
+        Volatile.CURLED in foe.volatiles
+    )
 
 
 def max_turn_damage(foe: Creature, mine: Creature, rules: Rulebook) -> int:
     """The most HP that one turn can cost, however unlikely."""
-    blows = (rules.damage(foe, mine, move.name) for move in foe.moves)
-    hardest = max((max(blow.high, blow.critical_high) for blow in blows if blow.hit_chance), default=0)
-    return hardest + _wasting(mine)
+    hardest = 0
+    for move in foe.moves:
+        if (blow := rules.damage(foe, mine, move.name)).hit_chance:
+            times = _rolled(foe, rules.moves[move.name].effect)
+            hardest = max(hardest, times * blow.high, times * blow.critical_high)
+    return hardest + _wasting(mine, rules)
 
 
 def _foe_turns(
@@ -63,13 +81,15 @@ def _foe_turns(
     turns = []
     for move in foe.moves:
         effect = rules.moves[move.name].effect
-        blow = _blow(foe, mine, move.name, rules, HELD_TURNS if effect is Effect.TRAP else 1)
+        blow = _blow(
+            foe, mine, move.name, rules, HELD_TURNS if effect is Effect.TRAP else _rolled(foe, effect)
+        )
         turns.append((blow, calm if outpaced and effect is not Effect.FIRST else blow))
     turns = turns or [(calm, calm)]
     left = np.arange(mine.hp, 0, -1)
     worst = min(turns, key=lambda turn: turn[0] @ left)
     whole, last = (np.mean(turns, axis=0) + worst) / 2
-    return _then(whole, np.eye(1, mine.hp, _wasting(mine))[0]), last
+    return _then(whole, np.eye(1, mine.hp, _wasting(mine, rules))[0]), last
 
 
 def _after_duel(

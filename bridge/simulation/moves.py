@@ -1,96 +1,62 @@
 """One creature's move in the simulator. The rulebook gives the damage, and the fields of `Move` the rest."""
 
-from ..creatures import Effect, Move, Status, Volatile
+from ..creatures import Effect, HeldEffect, Move, RareEffect, Status, Volatile
+from .effects import MoveEffects
+from .field import BIDE_TURNS, ESCALATING_TURNS, FOREVER, Field
 from .fighter import Fighter
 from .luck import Luck
-from .stats import Attack, StatsPool
+from .stats import Attack, StatsPool, needs_no_aim, scaled
 
 STRUGGLE = -1  # in place of a move's place, when none has PP
-ESCALATING_TURNS, WEATHER_TURNS, RESTING_TURNS = 5, 5, 2
 PARALYSIS_CHANCE = 0.25
-WEATHERS = frozenset({Volatile.RAIN, Volatile.SUN, Volatile.SANDSTORM})
-SCREENS = frozenset({Volatile.PHYSICAL_SCREEN, Volatile.SPECIAL_SCREEN})
-HELPFUL = SCREENS | {Volatile.FOCUSED, Volatile.MISTED}
-INFLICTS = {Effect.SLEEP: Status.ASLEEP, Effect.PARALYSE: Status.PARALYSED, Effect.POISON: Status.POISONED}
+DELAYED_TURNS = 3  # this one included
+_ASLEEP_MOVES = (RareEffect.SNORE, RareEffect.SLEEP_TALK)
 
 
 class MoveResolver:
-    """Applies moves to fighters: status checks, accuracy, damage, side effects and what wastes HP."""
+    """Applies moves to fighters: status checks, moves of several turns, accuracy and damage."""
 
-    def __init__(self, pool: StatsPool, random: Luck) -> None:
-        self._rules, self._mechanics = pool.rules, pool.mechanics
+    def __init__(self, pool: StatsPool, random: Luck, field: Field) -> None:
+        self._pool, self._mechanics, self._field = pool, pool.mechanics, field
         self._random, self._draw = random, random.random
-        # The turns that are left of a screen, by whether it is the player's, and of the weather.
-        self.timers: dict[tuple[Volatile, bool | None], int] = {}
-
-    def draw_hidden(self, fighter: Fighter, mine: bool) -> None:
-        """Draws the counters that a player cannot see, for conditions that began before the simulation."""
-        stats, mechanics, random = fighter.stats, self._mechanics, self._random
-        if stats.status is Status.ASLEEP:
-            fighter.sleep = random.randint(1, max(1, random.choice(mechanics.sleep_turns)))
-        for volatile in sorted(stats.volatiles):
-            if volatile is Volatile.CONFUSED:
-                fighter.confusion = random.randint(0, random.choice(mechanics.confusion_turns))
-            elif volatile is Volatile.BOUND:
-                fighter.bound = random.choice(mechanics.trap_turns)
-            elif volatile in WEATHERS:
-                self.timers[volatile, None] = random.randint(1, WEATHER_TURNS - 1)
-            elif volatile in SCREENS and mechanics.screen_turns:
-                self.timers[volatile, mine] = random.randint(1, mechanics.screen_turns - 1)
+        self.effects = MoveEffects(pool, random, field)
 
     def take_turn(self, user: Fighter, target: Fighter, place: int, mine: bool) -> None:
         """Plays the user's move at `place`. `mine` says that the user is the player's."""
         stats, draw = user.stats, self._draw
-        if (stats.hindered or user.flinched or target.locked is not None) and not self._is_able(user, target):
-            user.locked = None
+        if (stats.hindered or user.flinched or target.locked is not None) and not self._is_able(
+            user, target, place
+        ):
+            if user.locked is not None:
+                target.flinched = target.flinched or user.is_doing(Effect.TRAP)
+                user.locked = user.locked if Volatile.RAGING in stats.volatiles else None
         elif place == STRUGGLE:
+            user.turns += 1
             self._struggle(user, target)
         else:
+            user.turns += 1
             if user.locked is None and (mine or self._mechanics.foes_spend_pp):
                 user.pp[place] -= 1
             stats = user.stats
             attack = (stats.matchups.get(target.stats) or stats.against(target.stats)).attacks[place]
-            if not attack.plain or target.locked is not None:
+            if not attack.simple or target.locked is not None or user.locked is not None:
                 self._use(user, target, place, attack, mine)
             elif draw() < attack.hit_chance:
-                damage = self._roll(attack)
-                target.hp = target.hp - damage if damage < target.hp else 0
+                if attack.high:
+                    damage = self._roll(attack)
+                    target.hp = target.hp - damage if damage < target.hp else 0
+                if not attack.plain and target.hp and draw() < attack.move.chance:
+                    self.effects.apply(user, target, attack.move, mine)
         if user.stats.wasting and target.hp and user.hp:
-            self.waste(user, target)
+            self._field.waste(user, target)
 
-    def waste(self, user: Fighter, target: Fighter) -> None:
-        """Takes the HP that poison, a burn, a seed or a binding move cost after the user's turn."""
-        stats, mechanics, full = user.stats, self._mechanics, user.max_hp
-        if Volatile.BADLY_POISONED in stats.volatiles:
-            user.toxic += 1
-            user.hurt(max(1, full // 16) * user.toxic)
-        elif stats.status in (Status.POISONED, Status.BURNED):
-            user.hurt(max(1, int(full * mechanics.ailment_share)))
-        if Volatile.SEEDED in stats.volatiles and user.hp:
-            taken = min(user.hp, max(1, int(full * mechanics.seed_share)))
-            user.hurt(taken)
-            target.heal(taken)
-        if Volatile.BOUND in stats.volatiles:
-            if user.bound:
-                user.bound -= 1
-                user.hurt(max(1, full // 16))
-            else:
-                user.lose(Volatile.BOUND)
-
-    def end_turn(self, mine: Fighter, foe: Fighter) -> None:
-        """Counts down screens and weather. A turn needs it only if there are `timers`."""
-        for (volatile, side), turns in list(self.timers.items()):
-            self.timers[volatile, side] = turns - 1
-            if turns <= 1:
-                del self.timers[volatile, side]
-                for fighter in (mine, foe) if side is None else (mine if side else foe,):
-                    fighter.lose(volatile)
-
-    def enter(self, fighter: Fighter, mine: bool) -> None:
-        """Gives a fighter that comes in the weather, and its side's screens."""
-        for volatile, side in self.timers:
-            if side in (None, mine):
-                fighter.gain(volatile)
+    def pursue(self, foe: Fighter, leaving: Fighter, place: int) -> None:
+        """The foe's RareEffect.PURSUIT, on a creature that is being withdrawn."""
+        attack = foe.stats.against(leaving.stats).attacks[place]
+        if self._is_able(foe, leaving, place):
+            foe.turns += 1
+            if self._draw() < attack.hit_chance:
+                leaving.hurt(2 * self._roll(attack))
 
     def _roll(self, attack: Attack) -> int:
         draw = self._draw
@@ -98,20 +64,32 @@ class MoveResolver:
             return attack.critical_low + int(draw() * (attack.critical_high - attack.critical_low + 1))
         return attack.low + int(draw() * (attack.high - attack.low + 1))
 
-    def _is_able(self, user: Fighter, target: Fighter) -> bool:
+    def _roll_multiplied(self, attack: Attack, times: int) -> int:
+        """The games multiply the damage before they roll it."""
+        high = times * (attack.critical_high if self._draw() < attack.critical_chance else attack.high)
+        return self._random.randint(
+            scaled(high, self._mechanics.lowest_roll or attack.low / attack.high), high
+        )
+
+    def _is_able(self, user: Fighter, target: Fighter, place: int) -> bool:
         """Whether the user gets to move. It also counts down sleep and confusion."""
-        status, draw = user.stats.status, self._draw
+        status, draw, mechanics = user.stats.status, self._draw, self._mechanics
         if status is Status.ASLEEP:
             user.sleep -= 1
-            if user.sleep <= 0:
+            if user.sleep < (not mechanics.moves_on_waking):
+                user.cure()
+                if not mechanics.moves_on_waking:
+                    return False
+            elif place == STRUGGLE or user.stats.moves[place].rare not in _ASLEEP_MOVES:
+                return False
+        elif status is Status.FROZEN:
+            if draw() < mechanics.thaw_chance:
                 user.cure()
             return False
-        if status is Status.FROZEN:
-            if draw() < self._mechanics.thaw_chance:
-                user.cure()
+        if user.flinched or target.is_doing(Effect.TRAP):
             return False
-        if user.flinched or is_doing(target, Effect.TRAP):
-            return False
+        if user.is_doing(Effect.RECHARGE):
+            return True
         if Volatile.CONFUSED in user.stats.volatiles:
             user.confusion -= 1
             if user.confusion < 0:
@@ -119,140 +97,192 @@ class MoveResolver:
             elif draw() < 0.5:
                 user.hurt(_typeless_damage(user, user))
                 return False
+        if Volatile.INFATUATED in user.stats.volatiles and draw() < 0.5:
+            return False
         return status is not Status.PARALYSED or draw() >= PARALYSIS_CHANCE
+
+    def _attack(self, user: Fighter, target: Fighter, move: Move) -> Attack:
+        """For a move that the cached table does not cover."""
+        if move.depends_on_hp:
+            return Attack(self._pool, user.as_creature(), target.as_creature(), move)
+        return Attack(self._pool, user.stats.creature, target.stats.creature, move)
 
     def _struggle(self, user: Fighter, target: Fighter) -> None:
         if name := self._mechanics.struggle:
-            attack = Attack(self._rules, user.stats.creature, target.stats.creature, self._rules.moves[name])
+            attack = self._attack(user, target, self._pool.rules.moves[name])
             damage = self._roll(attack) if self._draw() < attack.hit_chance else 0
         else:
             damage = _typeless_damage(user, target)
-        damage = min(damage, target.hp)
-        target.hurt(damage)
-        user.hurt(damage // 2)
+        damage = self._deal(user, target, damage)
+        if recoil := self._mechanics.struggle_recoil:
+            user.hurt(scaled(damage, recoil))
 
     def _use(self, user: Fighter, target: Fighter, place: int, attack: Attack, mine: bool) -> None:
         move, going_on = attack.move, user.locked is not None
-        effect = move.effect
-        if not self._keep_going(user, place, effect):
+        if going_on or move.rare or move.variants or move.depends_on_hp:
+            if (actual := user.ongoing if going_on else self._stand_in(user, target, move)) is None:
+                return
+            if actual is not move or move.depends_on_hp:
+                move, attack = actual, self._attack(user, target, actual)
+        effect, user.last_move = move.effect, move
+        if user.stats.reacting:
+            self._change_stance(user, move)
+        if not self._keep_going(user, target, place, attack, mine):
             return
-        if move.depends_on_hp:
-            attack = Attack(self._rules, user.as_creature(), target.as_creature(), move)
         if effect is Effect.SACRIFICE:
             user.hp = 0
-        if not move.power and _is_aimed_at_itself(move):
-            self._apply_effects(user, target, move, mine)
-            return
-        holding = going_on and effect is Effect.TRAP
-        if not holding and (self._draw() >= attack.hit_chance or is_doing(target, Effect.VANISH)):
+        if not move.power and needs_no_aim(move):
+            self.effects.apply(user, target, move, mine)
+        elif going_on and effect is Effect.TRAP:
+            self._deal(user, target, user.stored or self._roll(attack))
+            target.flinched = True  # it is held to the end of the last turn too
+        elif not (factor := _exposure(target, move)) or self._draw() >= attack.hit_chance:
             if effect is Effect.ESCALATE:
                 user.locked = None
-            return
-        if attack.high:
-            self._strike(user, target, place, attack, going_on)
-        if not attack.high or (target.hp and self._draw() < move.chance):
-            self._apply_effects(user, target, move, mine)
+            elif move.rare is RareEffect.CRASH and attack.high:
+                user.hurt(scaled(self._roll(attack), self._mechanics.crash_share))
+        elif attack.high:
+            self._strike(user, target, place, attack, factor)
+            if target.hp and self._draw() < move.chance:
+                self.effects.apply(user, target, move, mine)
+        elif move.rare is RareEffect.COUNTER:
+            last = target.last_move
+            if last and last.special == move.special and last.type not in move.spares:
+                self._deal(user, target, 2 * user.taken)
+        else:
+            self.effects.apply(user, target, move, mine)
 
-    def _keep_going(self, user: Fighter, place: int, effect: Effect) -> bool:
-        """Starts or counts down a move of several turns. False if this turn of it does nothing."""
+    def _stand_in(self, user: Fighter, target: Fighter, move: Move) -> Move | None:
+        """The move that is really used when this one is chosen. None if it fails."""
+        if move.variants:
+            return self._random.choice(move.variants)
+        if move.rare is RareEffect.MIRROR:
+            return target.last_move
+        if move.rare is RareEffect.SLEEP_TALK:
+            others = [one for one in user.stats.moves if one is not move]
+            return self._random.choice(others) if others and user.stats.status is Status.ASLEEP else None
+        return move
+
+    def _change_stance(self, user: Fighter, move: Move) -> None:
+        """Ends what lasts only until the user's next move, or its next other one."""
+        if Volatile.BONDED in user.stats.volatiles:
+            user.lose(Volatile.BONDED)
+        if Volatile.RAGING in user.stats.volatiles and move.volatile is not Volatile.RAGING:
+            user.lose(Volatile.RAGING)
+
+    def _keep_going(self, user: Fighter, target: Fighter, place: int, attack: Attack, mine: bool) -> bool:
+        """Starts or counts down a move of several turns. False if this turn of it needs nothing more."""
+        move, effect, rare = attack.move, attack.move.effect, attack.move.rare
         if user.locked is not None:
             user.locked_turns -= 1
             if user.locked_turns <= 0:
                 user.locked = None
                 if effect is Effect.RAMPAGE:
-                    self._confuse(user)
-            return effect is not Effect.RECHARGE
-        if effect is Effect.CHARGE or effect is Effect.VANISH:
-            user.locked, user.locked_turns = place, 1
+                    self.effects.confuse(user)
+                elif rare is RareEffect.BIDE and _exposure(target, move) and self._draw() < attack.hit_chance:
+                    self._deal(user, target, 2 * user.stored)
+            return effect is not Effect.RECHARGE and rare is not RareEffect.BIDE
+        if rare is RareEffect.DELAYED:
+            self._field.delay(mine, DELAYED_TURNS, attack.high)
             return False
-        if effect is Effect.RAMPAGE:
-            user.locked, user.locked_turns = place, self._random.choice(self._mechanics.rampage_turns)
+        if rare is RareEffect.BIDE:
+            user.stored = 0
+            user.lock(place, move, self._random.choice(BIDE_TURNS))
+            return False
+        if effect is Effect.CHARGE or effect is Effect.VANISH:
+            if rare is RareEffect.SUNLIT and Volatile.SUN in user.stats.volatiles:
+                return True
+            user.lock(place, move, 1)
+            return False
+        if effect is Effect.RAMPAGE and move.volatile is not Volatile.RAGING:
+            user.lock(place, move, self._random.choice(self._mechanics.rampage_turns))
         elif effect is Effect.ESCALATE:
-            user.locked, user.locked_turns = place, ESCALATING_TURNS - 1
+            user.streak = 0
+            user.lock(place, move, ESCALATING_TURNS - 1)
         return True
 
-    def _strike(self, user: Fighter, target: Fighter, place: int, attack: Attack, going_on: bool) -> None:
+    def _strike(self, user: Fighter, target: Fighter, place: int, attack: Attack, factor: int) -> None:
         move, mechanics = attack.move, self._mechanics
-        effect, damage = move.effect, self._roll(attack)
-        if len(move.hits) > 1 or move.hits[0] > 1:
-            damage *= self._random.choice(move.hits)
-        if effect is Effect.ESCALATE:
-            damage <<= ESCALATING_TURNS - 1 - user.locked_turns
-        damage = min(damage, target.hp)
-        target.hp -= damage
+        effect, times = move.effect, self._multiplier(user, place, move)
+        rolled = factor * (self._roll(attack) if times == 1 else self._roll_multiplied(attack, times))
+        damage = self._deal(user, target, rolled)
+        if move.hits != (1,):
+            for _ in range(1, self._random.choice(move.hits)):
+                self._deal(user, target, self._roll(attack) if mechanics.rolls_each_hit else rolled)
+        if move.inflicts is Status.BURNED and target.stats.status is Status.FROZEN:
+            target.cure()
         if effect is Effect.RECOIL:
-            user.hurt(max(1, int(damage * mechanics.recoil_share)))
-        elif effect is Effect.DRAIN:
-            user.heal(max(1, damage // 2))
+            user.hurt(scaled(damage, mechanics.recoil_share))
+        elif effect is Effect.DRAIN and user.hp:
+            user.heal(scaled(damage, 1 / 2))
         elif effect is Effect.RECHARGE and (target.hp or mechanics.recharges_after_knockout):
-            user.locked, user.locked_turns = place, 1
-        elif effect is Effect.TRAP and not target.hp:
-            user.locked = None
-        elif effect is Effect.TRAP and not going_on:
-            user.locked, user.locked_turns = place, self._random.choice(mechanics.trap_turns)
+            user.lock(place, move, 1)
+        elif effect is Effect.TRAP and target.hp:
+            user.stored = rolled
+            user.lock(place, move, self._random.choice(mechanics.trap_turns))
 
-    def _apply_effects(self, user: Fighter, target: Fighter, move: Move, mine: bool) -> None:
-        if move.effect is Effect.RESTORE:
-            user.heal(user.max_hp // 2)
-        elif move.effect is Effect.REST and user.hp < user.max_hp:
-            user.stats, user.hp, user.sleep = (
-                user.stats.with_status(Status.ASLEEP),
-                user.max_hp,
-                RESTING_TURNS,
-            )
-        status = INFLICTS.get(move.effect, move.inflicts)
-        if status is not Status.NONE:
-            # A side effect spares a creature of the move's own type.
-            if target.stats.status is not Status.NONE or (
-                move.power and move.type in target.stats.creature.types
-            ):
-                return
-            target.stats = target.stats.with_status(status)
-            if status is Status.ASLEEP:
-                target.sleep = self._random.choice(self._mechanics.sleep_turns)
-        for stat, stages, own in move.shifts:
-            if own:
-                user.stats = user.stats.shifted(stat, stages)
-            elif stages > 0 or Volatile.MISTED not in target.stats.volatiles:
-                target.stats = target.stats.shifted(stat, stages)
-        if move.volatile:
-            self._apply_volatile(user, target, move.volatile, mine)
+    def _multiplier(self, user: Fighter, place: int, move: Move) -> int:
+        """What the hits before this one multiply its damage by. It also counts this one."""
+        if move.volatile is Volatile.RAGING:
+            if Volatile.RAGING not in user.stats.volatiles:
+                user.streak = 0
+                user.gain(Volatile.RAGING)
+                if self._mechanics.endless_rage:
+                    user.lock(place, move, FOREVER)
+            user.streak_turn = user.turns
+            return 1 + user.streak
+        if move.effect is not Effect.ESCALATE and move.rare is not RareEffect.GROWING:
+            return 1
+        streak = user.streak if user.streak_turn == user.turns - 1 else 0
+        user.streak, user.streak_turn = streak + 1, user.turns
+        curled = move.effect is Effect.ESCALATE and Volatile.CURLED in user.stats.volatiles
+        return 1 << min(streak, ESCALATING_TURNS - 1) + curled
 
-    def _apply_volatile(self, user: Fighter, target: Fighter, volatile: Volatile, mine: bool) -> None:
-        if volatile is Volatile.FLINCHED:
-            target.flinched = True
-        elif volatile is Volatile.CONFUSED:
-            self._confuse(target)
-        elif volatile in WEATHERS:
-            self.timers = {key: turns for key, turns in self.timers.items() if key[1] is not None}
-            self.timers[volatile, None] = WEATHER_TURNS
-            for fighter in (user, target):
-                fighter.stats = fighter.stats.with_volatiles(fighter.stats.volatiles - WEATHERS | {volatile})
-        elif volatile not in (fighter := user if volatile in HELPFUL else target).stats.volatiles:
-            fighter.gain(volatile)
-            if volatile is Volatile.BOUND:
-                fighter.bound = self._random.choice(self._mechanics.trap_turns)
-            elif volatile in SCREENS and self._mechanics.screen_turns:
-                self.timers[volatile, mine] = self._mechanics.screen_turns
+    def _deal(self, user: Fighter, target: Fighter, damage: int) -> int:
+        """One hit, and what reacts to it. Returns the damage that it did."""
+        if not (user.stats.reacting or target.stats.reacting):
+            damage = min(damage, target.hp)
+            target.hp -= damage
+            return damage
+        volatiles = target.stats.volatiles
+        if Volatile.SUBSTITUTE in volatiles:
+            target.decoy -= damage
+            if target.decoy <= 0:
+                target.lose(Volatile.SUBSTITUTE)
+            return damage
+        endures = Volatile.ENDURING in volatiles or self._item_acts(target, HeldEffect.ENDURE)
+        target.taken = damage = max(0, min(damage, target.hp - endures))
+        target.hp -= damage
+        if target.locked is not None and target.ongoing and target.ongoing.rare is RareEffect.BIDE:
+            target.stored += damage
+        if Volatile.RAGING in volatiles and self._mechanics.endless_rage:
+            self.effects.shift(target, user, "attack", 1, own=True)
+        elif Volatile.RAGING in volatiles:
+            target.streak += 1
+        if Volatile.BONDED in volatiles and not target.hp:
+            user.hp = 0
+        target.flinched = target.flinched or self._item_acts(user, HeldEffect.FLINCH)
+        return damage
 
-    def _confuse(self, fighter: Fighter) -> None:
-        if Volatile.CONFUSED not in fighter.stats.volatiles:
-            fighter.gain(Volatile.CONFUSED)
-            fighter.confusion = self._random.choice(self._mechanics.confusion_turns)
+    def _item_acts(self, holder: Fighter, effect: HeldEffect) -> bool:
+        item = holder.stats.held
+        return item is not None and item.when_held is effect and self._draw() < item.chance
 
 
-def is_doing(fighter: Fighter, effect: Effect) -> bool:
-    """Whether the fighter is in the middle of a move with this effect."""
-    return fighter.locked is not None and fighter.stats.moves[fighter.locked].effect is effect
-
-
-def _is_aimed_at_itself(move: Move) -> bool:
-    if move.effect in (Effect.RESTORE, Effect.REST) or move.volatile in HELPFUL | WEATHERS:
-        return True
-    return bool(move.shifts) and all(shift.own for shift in move.shifts)
+def _exposure(target: Fighter, move: Move) -> int:
+    """The factor for the move's damage where the target is now. 0 if it is out of reach."""
+    if target.ongoing and target.is_doing(Effect.VANISH):
+        return dict(move.reaches).get(target.ongoing.name, 0)
+    return int(Volatile.PROTECTED not in target.stats.volatiles)
 
 
 def _typeless_damage(user: Fighter, target: Fighter) -> int:
     """A hit of power 40 without a type, as in confusion."""
     mine, theirs = user.stats.creature, target.stats.creature
-    return (2 * mine.level // 5 + 2) * 40 * mine.stats.attack // theirs.stats.defense // 50 + 2
+    attack, defense = (
+        mine.stats.attack,
+        theirs.stats.defense << (Volatile.PHYSICAL_SCREEN in theirs.volatiles),
+    )
+    if max(attack, defense) > 255:
+        attack, defense = max(1, attack // 4), max(1, defense // 4)
+    return (2 * mine.level // 5 + 2) * 40 * attack // defense // 50 + 2

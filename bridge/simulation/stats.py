@@ -1,17 +1,20 @@
 """A creature's stats in battle, interned, so that damage is worked out once for each pair of them."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
 from ..creatures import (
+    NO_COUNTERS,
     NO_STAGES,
     STAGED,
     Badges,
     Creature,
     Effect,
+    HeldEffect,
     KnownMove,
     Move,
+    RareEffect,
     Rulebook,
     Stats,
     Status,
@@ -22,9 +25,39 @@ from ..creatures import (
 MAX_STAGE, MAX_STAT = 6, 999
 MAX_CACHED = 4000  # BattleStats in one pool
 _STAGE_PERCENTS = (25, 28, 33, 40, 50, 66, 100, 150, 200, 250, 300, 350, 400)
-_HINDERING = frozenset({Status.ASLEEP, Status.FROZEN, Status.PARALYSED, Volatile.CONFUSED})
-_WASTING = frozenset({Status.POISONED, Status.BURNED, Volatile.SEEDED, Volatile.BOUND, Volatile.SANDSTORM})
-_PLAIN_EFFECTS = (Effect.NONE, Effect.FIRST)
+WEATHERS = frozenset({Volatile.RAIN, Volatile.SUN, Volatile.SANDSTORM})
+SCREENS = frozenset({Volatile.PHYSICAL_SCREEN, Volatile.SPECIAL_SCREEN, Volatile.SAFEGUARD})
+GUARDS = frozenset({Volatile.PROTECTED, Volatile.ENDURING})
+HELPFUL = SCREENS | GUARDS | {
+    Volatile.FOCUSED, Volatile.MISTED, Volatile.SUBSTITUTE, Volatile.CURLED, Volatile.BONDED
+}  # fmt: skip
+UNAIMED = HELPFUL | WEATHERS | {Volatile.SPIKES, RareEffect.HAZE, RareEffect.PERISH, RareEffect.ESCAPE}
+# Each set keeps its rules off the path of common turns. These may stop a creature from moving,
+_HINDERING = frozenset(
+    {Status.ASLEEP, Status.FROZEN, Status.PARALYSED, Volatile.CONFUSED, Volatile.INFATUATED}
+)
+# these cost HP after its move,
+_WASTING = frozenset({Status.POISONED, Status.BURNED, Volatile.SEEDED, Volatile.CURSED, Volatile.NIGHTMARE})
+# these have to see each attack,
+_REACTING = GUARDS | {
+    *(Volatile.SUBSTITUTE, Volatile.RAGING, Volatile.BONDED, HeldEffect.ENDURE, HeldEffect.FLINCH),
+    *(RareEffect.BIDE, RareEffect.COUNTER, RareEffect.MIRROR),
+}
+# and these act at the end of a turn.
+_LINGERING = GUARDS | {Volatile.BOUND, RareEffect.COUNTER, HeldEffect.EATEN, HeldEffect.REGENERATE}
+_ONE_TURN_EFFECTS = {Effect.NONE, Effect.FIRST, Effect.OTHER, Effect.SLEEP, Effect.PARALYSE, Effect.POISON}
+
+
+def needs_no_aim(move: Move) -> bool:
+    """Whether a move without damage works wherever its target is."""
+    if move.effect in (Effect.RESTORE, Effect.REST) or move.volatile in UNAIMED or move.rare in UNAIMED:
+        return True
+    return bool(move.shifts) and all(shift.own for shift in move.shifts)
+
+
+def scaled(damage: int, share: float) -> int:
+    """Rounded down as the games do, but never to nothing."""
+    return damage and max(1, int(damage * share + 1e-9))
 
 
 class Attack:
@@ -39,23 +72,31 @@ class Attack:
         "low",
         "move",
         "plain",
+        "simple",
     )
 
-    def __init__(self, rules: Rulebook, attacker: Creature, defender: Creature, move: Move) -> None:
-        low, high, self.hit_chance, self.critical_chance, critical_high, *_ = rules.damage(
+    def __init__(
+        self, pool: "StatsPool", attacker: Creature, defender: Creature, move: Move, watched: bool = True
+    ) -> None:
+        """`watched` says that either creature has something that reacts to attacks."""
+        low, high, self.hit_chance, self.critical_chance, critical_high, *_ = pool.rules.damage(
             attacker, defender, move.name
         )
         self.move, most = move, max(move.hits)
+        if not move.power and needs_no_aim(move):
+            self.hit_chance = 1.0
         self.low, self.high, self.critical_high = low // min(move.hits), high // most, critical_high // most
-        self.critical_low = high and self.critical_high * self.low // self.high
-        # Most turns are of this kind, and take a short path.
-        self.plain = bool(
-            high
-            and move.effect in _PLAIN_EFFECTS
+        lowest = pool.mechanics.lowest_roll or self.low / (self.high or 1)
+        self.critical_low = scaled(self.critical_high, lowest)
+        # Most turns are of these kinds, and take a short path: at most one hit, and a side effect.
+        self.simple = (
+            move.effect in _ONE_TURN_EFFECTS
             and most == 1
-            and not (move.depends_on_hp or move.volatile or move.shifts)
-            and move.inflicts is Status.NONE
+            and not (watched or move.depends_on_hp or move.rare or move.variants)
+            and not (move.volatile is Volatile.RAGING or defender.status is Status.FROZEN)
         )
+        side_effect = move.volatile or move.shifts or move.inflicts is not Status.NONE
+        self.plain = bool(self.simple and high and not side_effect)
 
     @property
     def mean(self) -> float:
@@ -84,8 +125,8 @@ class BattleStats:
     """
 
     __slots__ = (
-        "_changes", "creature", "hindered", "matchups", "moves", "pool", "priorities", "speed", "status",
-        "volatiles", "wasting",
+        "_changes", "creature", "held", "hindered", "lingering", "matchups", "moves", "pool", "priorities",
+        "quick", "reacting", "speed", "status", "volatiles", "wasting",
     )  # fmt: skip
 
     def __init__(self, pool: "StatsPool", creature: Creature) -> None:
@@ -93,15 +134,19 @@ class BattleStats:
         self.speed, self.status, self.volatiles = creature.stats.speed, creature.status, creature.volatiles
         self.moves = tuple(pool.rules.moves[known.name] for known in creature.moves)
         self.priorities = tuple(move.priority or int(move.effect is Effect.FIRST) for move in self.moves)
-        conditions = {creature.status, *creature.volatiles}
+        self.held = held = pool.rules.items[creature.held] if creature.held else None
+        self.quick = held.chance if held and held.when_held is HeldEffect.QUICK else 0.0
+        conditions = {creature.status, *creature.volatiles, held and held.when_held}
+        conditions.update([move.rare for move in self.moves])
+        self.reacting, self.lingering = bool(conditions & _REACTING), bool(conditions & _LINGERING)
         self.hindered, self.wasting = bool(conditions & _HINDERING), bool(conditions & _WASTING)
         self.matchups: dict[BattleStats, Matchup] = {}
         self._changes: dict[Hashable, BattleStats] = {}
 
     def against(self, defender: "BattleStats") -> Matchup:
         if (found := self.matchups.get(defender)) is None:
-            rules, mine, theirs = self.pool.rules, self.creature, defender.creature
-            found = Matchup(tuple([Attack(rules, mine, theirs, move) for move in self.moves]))
+            mine, theirs, watched = self.creature, defender.creature, self.reacting or defender.reacting
+            found = Matchup(tuple([Attack(self.pool, mine, theirs, move, watched) for move in self.moves]))
             self.matchups[defender] = found
         return found
 
@@ -114,6 +159,20 @@ class BattleStats:
     def shifted(self, stat: str, stages: int) -> "BattleStats":
         """With a stage changed. `stat` is as in a `Shift`."""
         return self._changed(_shifted, stat, stages)
+
+    def penalised(self) -> "BattleStats":
+        """With what paralysis or a burn takes from a stat taken once more."""
+        return self._changed(_penalised)
+
+    def unboosted(self) -> "BattleStats":
+        """With the stats of the party's menu, whatever its stages."""
+        return self._changed(_unboosted)
+
+    def without_stages(self) -> "BattleStats":
+        return self._changed(_without_stages)
+
+    def without_item(self) -> "BattleStats":
+        return self._changed(_without_item)
 
     def sent_out(self, badges: Badges) -> "BattleStats":
         """As it enters the fight: with no stages or volatiles, and with what badges and its status do."""
@@ -134,7 +193,9 @@ class StatsPool:
 
     def of(self, creature: Creature) -> BattleStats:
         moves = tuple([KnownMove(name, most, most) for name, _, most, _ in creature.moves])
-        key = replace(creature, hp=creature.max_hp, moves=moves, experience=0, mark=0)
+        key = replace(
+            creature, hp=creature.max_hp, moves=moves, experience=0, mark=0, turns=0, counters=NO_COUNTERS
+        )
         if (found := self._known.get(key)) is None:
             found = self._known[key] = BattleStats(self, key)
         return found
@@ -155,32 +216,39 @@ def shared_pool(rules: Rulebook) -> StatsPool:
     return pool
 
 
-def _stat(creature: Creature, name: str) -> int:
-    """A stat as the games work it out afresh: from its stage, then the badges, then the status."""
-    place = STAGED.index(name)
-    value = (creature.unboosted or creature.stats)[place] * _STAGE_PERCENTS[creature.stages[place] + 6] // 100
-    value += value // 8 * (name in creature.badges.stats)
-    if (creature.status, name) == (Status.PARALYSED, "speed"):
-        value //= 4
-    elif (creature.status, name) == (Status.BURNED, "attack"):
-        value //= 2
-    return max(1, min(MAX_STAT, value))
+def _staged(creature: Creature, place: int) -> int:
+    return (creature.unboosted or creature.stats)[place] * _STAGE_PERCENTS[creature.stages[place] + 6] // 100
 
 
-def _recalculated(before: Creature, names: tuple[str, ...], **changes: Any) -> Creature:
-    after = replace(before, **changes)
-    plain, stats = (
-        before.unboosted or before.stats,
-        before.stats._replace(**{n: _stat(after, n) for n in names}),
-    )
-    return replace(after, stats=stats, unboosted=None if stats == plain else plain)
+def _with_badges(creature: Creature, stats: Iterable[int]) -> list[int]:
+    boosted = creature.badges.stats
+    return [stat + stat // 8 * (name in boosted) for name, stat in zip(Stats._fields, stats, strict=True)]
+
+
+def _with_penalty(status: Status, stats: Iterable[int]) -> list[int]:
+    attack, defense, speed, *special = stats
+    burned, paralysed = status is Status.BURNED, status is Status.PARALYSED
+    return [attack // 2 if burned else attack, defense, speed // 4 if paralysed else speed, *special]
+
+
+def _with_stats(creature: Creature, values: Iterable[int]) -> Creature:
+    plain = creature.unboosted or creature.stats
+    stats = Stats(*[max(1, min(MAX_STAT, value)) for value in values])
+    return replace(creature, stats=stats, unboosted=None if stats == plain else plain)
+
+
+def _recalculated(creature: Creature) -> Creature:
+    """With stats worked out afresh: from the stages, then the badges, then the status."""
+    staged = [_staged(creature, place) for place in range(len(Stats._fields))]
+    return _with_stats(creature, _with_penalty(creature.status, _with_badges(creature, staged)))
 
 
 def _with_status(before: BattleStats, status: Status) -> Creature:
-    either = (before.status, status)
-    names = ("speed",) * (Status.PARALYSED in either) + ("attack",) * (Status.BURNED in either)
-    volatiles = before.volatiles - {Volatile.BADLY_POISONED}
-    return _recalculated(before.creature, names, status=status, volatiles=volatiles)
+    volatiles = before.volatiles - {Volatile.BADLY_POISONED, Volatile.NIGHTMARE}
+    after = replace(before.creature, status=status, volatiles=volatiles)
+    if before.status in (Status.PARALYSED, Status.BURNED) and not before.pool.mechanics.stats_drift:
+        return _recalculated(after)
+    return _with_stats(after, _with_penalty(status, after.stats))
 
 
 def _with_volatiles(before: BattleStats, volatiles: frozenset[Volatile]) -> Creature:
@@ -188,17 +256,44 @@ def _with_volatiles(before: BattleStats, volatiles: frozenset[Volatile]) -> Crea
 
 
 def _shifted(before: BattleStats, stat: str, stages: int) -> Creature:
-    names = ("special_attack", "special_defense") if stat == "special" else (stat,)
-    after = tuple(
+    names, mechanics = (
+        ("special_attack", "special_defense") if stat == "special" else (stat,),
+        before.pool.mechanics,
+    )
+    moved = tuple(
         max(-MAX_STAGE, min(MAX_STAGE, stage + stages * (name in names)))
         for name, stage in zip(STAGED, before.creature.stages, strict=True)
     )
+    if moved == before.creature.stages:
+        return before.creature
+    changes = {}
     if stat in ("aim", "evasion"):
-        factor = before.pool.mechanics.aim_factors[after[STAGED.index(stat)] + MAX_STAGE]
-        return replace(before.creature, stages=after, **{stat: factor})
-    return _recalculated(before.creature, names, stages=after)
+        changes[stat] = mechanics.aim_factors[moved[STAGED.index(stat)] + MAX_STAGE]
+    after = replace(before.creature, stages=moved, **changes)
+    if not mechanics.stats_drift:
+        return after if changes else _recalculated(after)
+    stats = [_staged(after, at) if STAGED[at] in names else now for at, now in enumerate(after.stats)]
+    return _with_stats(after, _with_badges(after, stats))
+
+
+def _penalised(before: BattleStats) -> Creature:
+    return _with_stats(before.creature, _with_penalty(before.status, before.creature.stats))
+
+
+def _unboosted(before: BattleStats) -> Creature:
+    return _with_stats(before.creature, before.creature.unboosted or before.creature.stats)
+
+
+def _without_stages(before: BattleStats) -> Creature:
+    after = replace(before.creature, stages=NO_STAGES, aim=1.0, evasion=1.0)
+    drifts = before.pool.mechanics.stats_drift
+    return _with_stats(after, after.unboosted or after.stats) if drifts else _recalculated(after)
+
+
+def _without_item(before: BattleStats) -> Creature:
+    return replace(before.creature, held=None)
 
 
 def _sent_out(before: BattleStats, badges: Badges) -> Creature:
     fresh = {"stages": NO_STAGES, "volatiles": frozenset(), "aim": 1.0, "evasion": 1.0, "badges": badges}
-    return _recalculated(before.creature, Stats._fields, **fresh)
+    return _recalculated(replace(before.creature, **fresh))

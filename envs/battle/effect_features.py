@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...bridge.creatures import Effect, Item, Shift, Status, Volatile
 from ...bridge.opponents import Tactics
-from ...bridge.simulation.moves import INFLICTS, SCREENS
-from ...bridge.simulation.stats import BattleStats
+from ...bridge.simulation.effects import INFLICTS
+from ...bridge.simulation.stats import SCREENS, BattleStats
 from .damage_cache import DamageCache, MoveDamage
 
 MOVE_EFFECTS, MEMBER_EFFECTS, ITEM_EFFECTS = 18, 9, 4  # the widths of the rows

@@ -8,6 +8,7 @@ from ...bridge.creatures import Creature
 from ...bridge.facts import beaten
 from ...bridge.geography import Specimen
 from ..banks import BANK, address_of
+from ..pokemon.announcements import announced
 from ..pokemon.creatures import AVERAGE_GENES, LIST_END, NAME_SIZE, encode_status
 from ..pokemon.text import END
 from ..staging import WritableMemory
@@ -66,6 +67,12 @@ class CrystalStagehand:
         self.write(at.wNumKeyItems, [len(keys), *keys, LIST_END])
         self.write(at.wTMsHMs, [bag.get(machine, 0) for machine in rules.machines])
 
+    def award_badges(self, count: int) -> None:
+        self.write(at.wJohtoBadges, [(1 << count) - 1])
+
+    def announced(self, text: str) -> str | None:
+        return announced(text)
+
     def start_battle(self, opponent: str | Specimen) -> Routine[None]:
         """Queues the game's own script for a wild battle, from after the command that draws the foe."""
         # The game may not have judged the last step yet, and that would draw a foe of its own, or none.
@@ -103,7 +110,7 @@ class CrystalStagehand:
             bytes(rules.move_names.index(move.name) for move in member.moves),
             self._ram.read(at.wPlayerID, 2),  # or it would disobey
             max(member.experience, self._experience(member)).to_bytes(3),
-            AVERAGE_GENES,
+            member.genes or AVERAGE_GENES,
             bytes(move.pp for move in member.moves),
             *(member.friendship, member.level, status, member.hp, member.max_hp, *member.stats),
         )

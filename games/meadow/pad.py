@@ -10,7 +10,7 @@ TAP = 2  # frames
 GLANCE = 6  # frames between looks at a busy game
 PATIENCE = 60  # glances; no stretch without a prompt is that long
 MOST_PRESSES = 20  # to cross any menu, or back out of all of them
-_FOE_ATTACKS = re.compile(r"Foe .+ used (.+)!")  # the engine keeps no other note of the move
+FOE_ATTACKS = re.compile(r"Foe .+ used (.+)!")  # the engine keeps no other note of the move
 
 
 class Pad:
@@ -43,7 +43,7 @@ class Pad:
         self.last_message = self.peek("message_count")
         if not self.peek("battle"):
             self.heard.append((self.peek("here"), self.peek("speaker"), self.message()))
-        elif attack := _FOE_ATTACKS.fullmatch(self.message()):
+        elif attack := FOE_ATTACKS.fullmatch(self.message()):
             self.foe_move = attack[1]
 
     def message(self) -> str:

@@ -1,6 +1,17 @@
 """Meadow's tables, read from the cartridge, and the engine's formulas."""
 
-from ...bridge.creatures import Creature, Damage, Effect, Item, ItemRole, KnownMove, Move, Species, Stats
+from ...bridge.creatures import (
+    Creature,
+    Damage,
+    Effect,
+    Item,
+    ItemRole,
+    KnownMove,
+    Mechanics,
+    Move,
+    Species,
+    Stats,
+)
 from ...bridge.facts import Ability
 from .layout import ITEMS, PARTY_SIZE, CreatureRecord, ItemRecord, MoveEffect, Role, Rules
 
@@ -43,6 +54,9 @@ class MeadowRulebook:
             for move in rules.moves
         }
         self.move_names = tuple(self.moves)
+        self.mechanics = Mechanics(
+            foes_spend_pp=True, struggle=self.move_names[0], struggle_recoil=0.0, lowest_roll=LOWEST_ROLL / 16
+        )
         self.items = {item.name: item for item in (self._item(raw) for raw in rules.items if raw.name)}
         self.item_names = tuple(self.items)
         teachable = frozenset(item.teaches for item in self.items.values() if item.teaches)

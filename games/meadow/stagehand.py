@@ -13,7 +13,7 @@ from . import layout
 from .cartridge import MeadowRom
 from .generator.scripts import BATTLE, END
 from .layout import AREA_ADDRESS, NONE, STATE_ADDRESS, AreaRecord, CreatureRecord, State, ThingRecord
-from .pad import Pad
+from .pad import FOE_ATTACKS, Pad
 
 SCRIPT_ADDRESS = AREA_ADDRESS + layout.AREA_ROOM - len(BATTLE + END)
 
@@ -38,6 +38,12 @@ class MeadowStagehand:
             state.party_count = len(party)
             state.party[: len(party)] = list(map(self._record, party))
             state.bag[: len(self._rules.item_names)] = [bag.get(item, 0) for item in self._rules.item_names]
+
+    def award_badges(self, count: int) -> None:
+        """Meadow's do nothing in battle."""
+
+    def announced(self, text: str) -> str | None:
+        return found[1] if (found := FOE_ATTACKS.search(text)) else None
 
     def start_battle(self, opponent: str | Specimen) -> Routine[None]:
         """Only a person or the grass can start one, so a trainer is put in front of the player."""

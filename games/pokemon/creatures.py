@@ -24,6 +24,11 @@ def decode_genes(codes: bytes) -> tuple[int, ...]:
     return sum(gene % 2 << 3 - place for place, gene in enumerate(genes)), *genes
 
 
+def decode_stages(codes: bytes) -> tuple[int, ...]:
+    """From -6 to 6. The game has 7 for an unchanged stat, and 0 before a creature has come out."""
+    return tuple(min(13, code) - 7 if code else 0 for code in codes)
+
+
 def decode_status(code: int) -> Status:
     return next((status for status, bits in STATUS_BITS.items() if code & bits), Status.NONE)
 

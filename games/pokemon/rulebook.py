@@ -2,9 +2,20 @@
 
 from collections.abc import Sequence
 
-from ...bridge.creatures import MOST_MOVES, Creature, Effect, KnownMove, Move, Species, Stats, Status
+from ...bridge.creatures import (
+    MOST_MOVES,
+    Creature,
+    Effect,
+    KnownMove,
+    Move,
+    Species,
+    Stats,
+    Status,
+    Volatile,
+)
 
 FIRST_SPECIAL_TYPE = 20  # a move of this type number or a higher one uses the special stats
+LOWEST_ROLL = 217 / 255
 FULL = 999  # more HP or PP than anything has
 
 
@@ -19,10 +30,21 @@ class PokemonRulebook:
     move_names: list[str]
     moves: dict[str, Move]
     species: dict[str, Species]
+    chart: dict[tuple[str, str], int]  # in tenths, by attacking and defending type, in the cartridge's order
     learnsets: dict[str, list[tuple[int, str]]]  # by species: (level, move), in the cartridge's order
 
     def typical(self, species: str, level: int) -> Creature:
         return self.untrained(species, level, (8, 8, 8, 8, 8), self.natural_moves(species, level))
+
+    def move_name(self, number: int) -> str | None:
+        return self.move_names[number] if 0 < number < len(self.move_names) else None
+
+    def factors(self, kind: str, defender: Creature) -> list[int]:
+        """The chart's entries for an attack of this type, in its order, which the rounding depends on."""
+        found = [pair for own in defender.types if (pair := (kind, own)) in self.chart]
+        if len(found) > 1 and self.chart[found[0]] != self.chart[found[1]]:
+            found.sort(key=list(self.chart).index)
+        return [self.chart[pair] for pair in found]
 
     def natural_moves(self, species: str, level: int) -> list[str]:
         """The moves that the game gives a new creature: each that it does not know pushes out the oldest."""
@@ -66,6 +88,15 @@ def opposed_stats(move: Move, mine: Stats, theirs: Stats) -> tuple[int, int]:
     return (mine.special_attack, theirs.special_defense) if move.special else (mine.attack, theirs.defense)
 
 
+def screened(move: Move, defender: Creature) -> bool:
+    """Whether a screen doubles the defence against this move."""
+    volatiles = defender.volatiles
+    return (
+        bool(volatiles)
+        and (Volatile.SPECIAL_SCREEN if move.special else Volatile.PHYSICAL_SCREEN) in volatiles
+    )
+
+
 def base_damage(move: Move, power: int, level: int, attack: int, defence: int) -> int:
     """The formula's first step, from the level, the power and the stats."""
     if attack > 255 or defence > 255:  # the game scales both down to fit a byte
@@ -75,9 +106,12 @@ def base_damage(move: Move, power: int, level: int, attack: int, defence: int) -
     return (2 * level // 5 + 2) * power * attack // max(1, defence) // 50
 
 
-def highest_roll(base: int, move: Move, attacker: Creature, factors: list[int], least: int = 0) -> int:
-    """The damage after the cap, the same-type bonus and the type chart's `factors`, which are in tenths."""
-    amount = min(997, base) + 2
+def capped(base: int) -> int:
+    return min(997, base) + 2
+
+
+def highest_roll(amount: int, move: Move, attacker: Creature, factors: list[int], least: int = 0) -> int:
+    """The damage after the same-type bonus and the type chart's `factors`, which are in tenths."""
     if move.type in attacker.types:
         amount += amount // 2
     for tenths in factors:
@@ -92,8 +126,8 @@ def lowest_roll(highest: int) -> int:
 
 def status_move_works(move: Move, defender: Creature, immune: bool) -> bool:
     """Whether a move without power can affect the defender. `immune` is the type chart's verdict."""
+    if move.spares and not move.rare and not move.spares.isdisjoint(defender.types):
+        return False
     if move.effect not in (Effect.SLEEP, Effect.PARALYSE, Effect.POISON):
         return True
-    if move.effect is Effect.POISON and move.type in defender.types:
-        return False
     return defender.status is Status.NONE and not immune

@@ -7,6 +7,7 @@ from ...bridge.controls import Routine, wait
 from ...bridge.creatures import Creature
 from ...bridge.facts import beaten
 from ...bridge.geography import Specimen, ThingKind
+from ..pokemon.announcements import announced
 from ..pokemon.creatures import AVERAGE_GENES, LIST_END, NAME_SIZE, encode_status
 from ..pokemon.text import END
 from ..staging import WritableMemory, write
@@ -52,6 +53,12 @@ class RedStagehand:
             write(memory, self._at.wPartyMonNicks + place * NAME_SIZE, name)
         slots = [value for item, count in bag.items() for value in (self._rules.item_numbers[item], count)]
         write(memory, self._at.wNumBagItems, bytes([len(bag), *slots, LIST_END]))
+
+    def award_badges(self, count: int) -> None:
+        self._memory[self._at.wObtainedBadges] = (1 << count) - 1
+
+    def announced(self, text: str) -> str | None:
+        return announced(text)
 
     def start_battle(self, opponent: str | Specimen) -> Routine[None]:
         memory = self._memory

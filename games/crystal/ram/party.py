@@ -3,14 +3,15 @@
 import struct
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
-from ....bridge.creatures import Creature, Stats
+from ....bridge.creatures import Badges, Counters, Creature, Stats, Volatile
 from ....bridge.opponents import Tactics
 from ....bridge.snapshot import Battle
-from ...pokemon.creatures import BOX_SIZE, WILD, decode_status, next_foe
+from ...pokemon.creatures import BOX_SIZE, WILD, decode_stages, decode_status, next_foe
 from ...pokemon.pc.boxes import EGG
 from .. import addresses as at
-from ..rom.rulebook import SPECIES, CrystalRulebook
+from ..rom.rulebook import AIM_FACTORS, SPECIES, CrystalRulebook
 from ..rom.trainers import read_tactics
 from .memory import Ram
 
@@ -18,7 +19,63 @@ PARTY_RECORD, BOX_RECORD, BATTLE_RECORD = 48, 32, 32
 TUTORIAL, CONTEST = 3, 6  # values of wBattleType
 _NO_ESCAPE = (7, 9, 11, 12)
 _HELD_FAST = 0x80
-_STAGES = (1.0, 0.33, 0.36, 0.43, 0.5, 0.6, 0.75, 1.0, 1.33, 1.66, 2.0, 2.33, 2.66, 3.0)  # 7 is unchanged
+# By the bit in a creature's five bytes of status, and then its side's byte of screens.
+_VOLATILES = {
+    0: Volatile.NIGHTMARE,
+    1: Volatile.CURSED,
+    7: Volatile.INFATUATED,
+    8: Volatile.CURLED,
+    23: Volatile.CONFUSED,
+    25: Volatile.MISTED,
+    26: Volatile.FOCUSED,
+    28: Volatile.SUBSTITUTE,
+    30: Volatile.RAGING,
+    31: Volatile.SEEDED,
+    32: Volatile.BADLY_POISONED,
+    38: Volatile.BONDED,
+    40: Volatile.SPIKES,
+    42: Volatile.SAFEGUARD,
+    43: Volatile.SPECIAL_SCREEN,
+    44: Volatile.PHYSICAL_SCREEN,
+}
+_PERISHING, _ROLLING, _BIDING, _RAGING, _BADLY_POISONED, _ENCORED = (
+    1 << bit for bit in (4, 6, 16, 30, 32, 36)
+)
+_MID_MOVE = _ROLLING | _BIDING | 1 << 17 | 1 << 20 | 1 << 29  # also a rampage, charging and recharging
+_WEATHERS = {1: Volatile.RAIN, 2: Volatile.SUN, 3: Volatile.SANDSTORM}
+
+
+class _Side(NamedTuple):
+    """The addresses of one side's creature in battle."""
+
+    record: int
+    plain_stats: int
+    stages: int
+    disabled: int
+    status: int
+    screens: int
+    bound: int
+    turns: int
+    counts: int  # of a rollout, confusion, poison, a disabled move, an encore, perishing, cuts and guards
+    rage: int
+    bide_damage: int
+    last_move: int
+    delayed_turns: int
+    delayed_damage: int
+
+
+_MINE = _Side(
+    *(at.wBattleMon, at.wPlayerStats, at.wPlayerStatLevels, at.wDisabledMove, at.wPlayerSubStatus1),
+    *(at.wPlayerScreens, at.wPlayerWrapCount, at.wPlayerTurnsTaken, at.wPlayerRolloutCount),
+    *(at.wPlayerRageCounter, at.wPlayerDamageTaken, at.wLastPlayerMove),
+    *(at.wPlayerFutureSightCount, at.wPlayerFutureSightDamage),
+)
+_THEIRS = _Side(
+    *(at.wEnemyMon, at.wEnemyStats, at.wEnemyStatLevels, at.wEnemyDisabledMove, at.wEnemySubStatus1),
+    *(at.wEnemyScreens, at.wEnemyWrapCount, at.wEnemyTurnsTaken, at.wEnemyRolloutCount),
+    *(at.wEnemyRageCounter, at.wEnemyDamageTaken, at.wLastEnemyMove),
+    *(at.wEnemyFutureSightCount, at.wEnemyFutureSightDamage),
+)
 
 
 def _stats(record: bytes) -> Stats:
@@ -47,6 +104,7 @@ class CreatureReader:
             mark=int.from_bytes(record[6:8] + record[21:23]),  # its first trainer, and its genes
             held=self._rules.item_names.get(record[1]),
             friendship=record[27],
+            genes=int.from_bytes(record[21:23]),
         )
         if len(record) == BOX_RECORD:
             return member
@@ -80,32 +138,63 @@ class CreatureReader:
     def place_of(self, slot: int) -> int:
         return sum(one < slot for one in self.party_slots())
 
-    def _fighter(self, address: int, plain: int, stages: int, disabled: int) -> Creature:
-        """A creature in battle, from the addresses of its record, plain stats, stages and disabled move."""
-        ram = self._ram
-        record = ram.read(address, BATTLE_RECORD)
-        stats, unboosted = _stats(record[20:30]), _stats(ram.read(plain, 10))
+    def badges(self) -> Badges:
+        return self._rules.badges(self._ram[at.wJohtoBadges] | self._ram[at.wKantoBadges] << 8)
+
+    def _fighter(self, side: _Side) -> Creature:
+        ram, rules = self._ram, self._rules
+        record, stages = ram.read(side.record, BATTLE_RECORD), decode_stages(ram.read(side.stages, 7))
+        stats, unboosted = _stats(record[20:30]), _stats(ram.read(side.plain_stats, 10))
+        status = int.from_bytes(ram.read(side.status, 5), "little") | ram[side.screens] << 40
+        volatiles = [volatile for bit, volatile in _VOLATILES.items() if status >> bit & 1]
+        volatiles += [one for number, one in _WEATHERS.items() if number == ram[at.wBattleWeather]]
+        volatiles += [Volatile.BOUND] * bool(ram[side.bound])
+        moves = rules.known_moves(record[2:6], record[8:12], disabled_move=ram[side.disabled])
+        counters = self._counters(side, status)
+        if status & _ENCORED and counters.last_move in [move.name for move in moves]:
+            moves = tuple(move._replace(disabled=move.name != counters.last_move) for move in moves)
         return Creature(
-            self._rules.species_names[record[0]],
+            rules.species_names[record[0]],
             record[13],
             int.from_bytes(record[16:18]),
             int.from_bytes(record[18:20]),
             stats,
-            self._rules.types(record[30:32]),
-            self._rules.known_moves(record[2:6], record[8:12], disabled_move=ram[disabled]),
+            rules.types(record[30:32]),
+            moves,
             decode_status(record[14]),
             unboosted=None if unboosted == stats else unboosted,
-            aim=_STAGES[ram[stages + 5]],
-            evasion=_STAGES[ram[stages + 6]],
-            held=self._rules.item_names.get(record[1]),
+            aim=AIM_FACTORS[stages[5] + 6],
+            evasion=AIM_FACTORS[stages[6] + 6],
+            held=rules.item_names.get(record[1]),
             friendship=record[12],
+            stages=stages,
+            volatiles=frozenset(volatiles),
+            badges=self.badges() if side is _MINE else Badges(),
+            genes=int.from_bytes(record[6:8]),
+            turns=ram[side.turns],
+            counters=counters,
+        )
+
+    def _counters(self, side: _Side, status: int) -> Counters:
+        """Only those that a player could keep: the byte for a rollout is a rampage's secret length too."""
+        ram, last = self._ram, self._rules.move_name(self._ram[side.last_move])
+        rolls, _, toxic, _, _, perish, cuts, guards = ram.read(side.counts, 8)
+        streak = rolls if status & _ROLLING else ram[side.rage] if status & _RAGING else cuts or guards
+        waiting = max(0, ram[side.delayed_turns] - 1)
+        return Counters(
+            ongoing=last if status & _MID_MOVE else None,
+            last_move=last,
+            streak=streak,
+            stored=int.from_bytes(ram.read(side.bide_damage, 2)) if status & _BIDING else 0,
+            toxic=toxic if status & _BADLY_POISONED else 0,
+            perish=perish if status & _PERISHING else 0,
+            delayed=(waiting, int.from_bytes(ram.read(side.delayed_damage, 2)) if waiting else 0),
         )
 
     def battle(self) -> Battle:
         ram = self._ram
         wild, out = ram[at.wBattleMode] == WILD, ram[at.wCurOTMon]
-        mine = self._fighter(at.wBattleMon, at.wPlayerStats, at.wPlayerStatLevels, at.wDisabledMove)
-        foe = self._fighter(at.wEnemyMon, at.wEnemyStats, at.wEnemyStatLevels, at.wEnemyDisabledMove)
+        mine, foe = self._fighter(_MINE), self._fighter(_THEIRS)
         others = [] if wild else [slot for slot in range(ram[at.wOTPartyCount]) if slot != out]
         reserves = tuple(one for one in self._team(at.wOTPartyMons, others, PARTY_RECORD) if one.hp)
         if not foe.hp:

@@ -174,6 +174,7 @@ class CrystalReader(Reader):
             menu=self.open_menu().entries if mode in (Mode.MENU, Mode.SHOP) else (),
             foe_move=self.foe_move(),
             box_full=ram[at.wPartyCount] >= self._world.rules.party_size and self.boxes.is_full(),
+            badges=creatures.badges(),
         )
 
     def _listen(self) -> None:

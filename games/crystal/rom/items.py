@@ -4,7 +4,7 @@ import struct
 from dataclasses import replace
 from enum import IntEnum
 
-from ....bridge.creatures import Item, ItemRole
+from ....bridge.creatures import HeldEffect, Item, ItemRole, Volatile
 from ...banks import Image
 from ...pokemon.creatures import STATUS_BITS
 from ...pokemon.rulebook import FULL
@@ -17,6 +17,13 @@ AIMED = (0x7F, 0x85, 0xAF)  # two keys and the bottle, which work on what the pl
 LAST_ITEM, TMS, HMS = 0xF9, 50, 7
 _CANNOT_TOSS = 0x80
 _HELD_HELPS = (3, 73, 74, 75, 76, 77, 79)  # effects that help any creature
+_HELD_EFFECTS = {
+    **dict.fromkeys((1, *range(10, 16)), HeldEffect.EATEN),
+    3: HeldEffect.REGENERATE,
+    74: HeldEffect.QUICK,
+    75: HeldEffect.FLINCH,
+    79: HeldEffect.ENDURE,
+}
 
 
 class Pocket(IntEnum):
@@ -40,6 +47,8 @@ _ROLES = {
     0x27: _role(ItemRole.REVIVE),
     0x28: _role(ItemRole.REVIVE, FULL),
     0x7C: _role(ItemRole.REVIVE, FULL),
+    0x29: Item("", ItemRole.OTHER, volatile=Volatile.MISTED),
+    0x2C: Item("", ItemRole.OTHER, volatile=Volatile.FOCUSED),
     0x31: _role(ItemRole.BOOST, stat="attack"),
     0x33: _role(ItemRole.BOOST, stat="defense"),
     0x34: _role(ItemRole.BOOST, stat="speed"),
@@ -78,8 +87,8 @@ def read_items(rom: Image, machine_moves: list[str], types: list[str]) -> dict[i
     for number, name in enumerate(names, 1):
         if names.count(name) > 1:  # numbers that the game does not use share a name
             continue
-        price, effect, limits, shelf = struct.unpack(
-            "<HBx2Bx", rom.read(at.ItemAttributes + 7 * (number - 1), 7)
+        price, effect, odds, limits, shelf = struct.unpack(
+            "<H4Bx", rom.read(at.ItemAttributes + 7 * (number - 1), 7)
         )
         pocket = _POCKETS[shelf]
         if pocket is Pocket.MACHINES:
@@ -88,6 +97,9 @@ def read_items(rom: Image, machine_moves: list[str], types: list[str]) -> dict[i
             role = Item("", ItemRole.HOLD, favours=favoured.get(effect))
         else:
             role = roles.get(number) or _BY_POCKET.get(pocket, _role(ItemRole.OTHER))
+        if held := _HELD_EFFECTS.get(effect):
+            sure = held in (HeldEffect.EATEN, HeldEffect.REGENERATE)
+            role = replace(role, when_held=held, chance=1.0 if sure else odds / 256)
         permanent, bulky = bool(limits & _CANNOT_TOSS), pocket is Pocket.ITEMS
         items[number] = replace(role, name=name, price=price, permanent=permanent, bulky=bulky), pocket
     return items

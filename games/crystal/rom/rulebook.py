@@ -1,23 +1,40 @@
 """Species, moves and the type chart from the cartridge, and the second generation's formulas."""
 
-from enum import IntEnum
+from dataclasses import replace
 from typing import NamedTuple
 
-from ....bridge.creatures import Creature, Damage, Effect, Move, Species, Stats, Status
+from ....bridge.creatures import (
+    Badges,
+    Creature,
+    Damage,
+    Effect,
+    Mechanics,
+    Move,
+    Species,
+    Stats,
+    Status,
+    Volatile,
+)
 from ....bridge.facts import Ability
 from ...banks import Image
+from ...pokemon.creatures import AVERAGE_GENES
+from ...pokemon.move_roles import FIRE, FLYING, GROUND, ROCK, STEEL, WATER
 from ...pokemon.rulebook import (
     FIRST_SPECIAL_TYPE,
+    LOWEST_ROLL,
     PokemonRulebook,
     base_damage,
+    capped,
     highest_roll,
     lowest_roll,
     opposed_stats,
+    screened,
     status_move_works,
 )
 from ...pokemon.text import END
 from .. import addresses as at
 from .items import HMS, TMS, Pocket, read_items
+from .moves import EffectId, habit_moves, hidden_power, with_roles
 from .text import decode
 
 MOVES = SPECIES = 251
@@ -27,59 +44,16 @@ _HM_ABILITIES = (
     *(Ability.LIGHT, Ability.CALM, Ability.CLIMB),
 )
 _SMASHING_TM = 7
-_CRITICAL, _OFTEN_CRITICAL = 17 / 256, 1 / 4
-
-
-class _EffectId(IntEnum):
-    """The cartridge's numbers for what a move does, where that changes its damage."""
-
-    DREAM = 8
-    SURE_HIT = 17
-    FLURRY = 29
-    ONE_BLOW = 38
-    HALVE = 40
-    FIXED = 41
-    TWICE = 44
-    TWIN = 77
-    LEVEL = 87
-    WAVE = 88
-    SNORE = 92
-    SPARE = 101
-    RETURN = 121
-    FRUSTRATION = 123
-
-
-_EFFECTS = {
-    **dict.fromkeys((39, 75, 145, 148, 151), Effect.CHARGE),
-    **dict.fromkeys((32, 132, 133, 134), Effect.RESTORE),
-    **dict.fromkeys((27, 117), Effect.RAMPAGE),
-    **dict.fromkeys((33, 66), Effect.POISON),
-    1: Effect.SLEEP,
-    3: Effect.DRAIN,
-    7: Effect.SACRIFICE,
-    48: Effect.RECOIL,
-    67: Effect.PARALYSE,
-    80: Effect.RECHARGE,
-    103: Effect.FIRST,
-    155: Effect.VANISH,
-}
-# For moves whose power the game works out as it goes: a usual one, or none where it hangs on the foe's move.
-_POWERS = {
-    26: 0,
-    89: 0,
-    144: 0,
-    99: 40,
-    122: 40,
-    126: 71,
-    135: 40,
-    _EffectId.RETURN: 102,
-    _EffectId.FRUSTRATION: 102,
-}
-_HITS: dict[int, tuple[int, int]] = {
-    _EffectId.FLURRY: (2, 5),
-    _EffectId.TWICE: (2, 2),
-    _EffectId.TWIN: (2, 2),
-}
+_STRUGGLE = 165
+_CRITICAL_CHANCES = (17 / 256, 1 / 8, 1 / 4, 85 / 256, 1 / 2)  # by stage
+AIM_FACTORS = (0.33, 0.36, 0.43, 0.5, 0.6, 0.75, 1.0, 1.33, 1.66, 2.0, 2.33, 2.66, 3.0)
+# By a badge's bit. The seventh is meant to raise special defense too, which a fault all but prevents.
+_BADGE_STATS = {0: "attack", 2: "speed", 4: "defense", 6: "special_attack"}
+_FLAIL_POWERS = ((1, 200), (4, 150), (9, 100), (16, 80), (32, 40), (48, 20))  # by 48ths of the user's HP
+# Held items that the game's code singles out, by number.
+_LENS, _POWDER = 0x8C, 0x03  # critical hits are likelier; the foe's moves miss more
+_KEEN = {(0x1E, 113), (0x69, 83)}  # with the species whose critical hits they make likely
+_DOUBLING = {(0x76, 104, False), (0x76, 105, False), (0xA3, 25, True)}  # and whether for special moves
 
 
 class Growth(NamedTuple):
@@ -94,8 +68,9 @@ class CrystalRulebook(PokemonRulebook):
 
     friendship = 70
 
-    def __init__(self, rom: Image) -> None:
-        self.rom = rom
+    def __init__(self, rom: Image, time: int) -> None:
+        """What some moves restore depends on the time of day."""
+        self.rom, self._time = rom, time
         self.type_names = [decode(rom.until(rom.follow(at.TypeNames + 2 * n), END)) for n in range(TYPES)]
         self.move_names = ["", *map(decode, rom.strings(at.MoveNames, MOVES, END))]
         self._machine_moves = [self.move_names[number] for number in rom.read(at.TMHMMoves, TMS + HMS)]
@@ -111,30 +86,76 @@ class CrystalRulebook(PokemonRulebook):
 
         self._effect_ids: dict[str, int] = {}
         self.moves = {name: self._read_move(number) for number, name in enumerate(self.move_names) if name}
+        self._variants = {one.name: one for move in self.moves.values() for one in move.variants}
+        self._effect_ids |= dict.fromkeys(self._variants.keys() - self.moves.keys(), 0)
+        for name, effect_id in self._effect_ids.items():
+            if effect_id == EffectId.ANY_MOVE:
+                barred = {self.move_names[number] for number in rom.until(at.MetronomeExcepts)}
+                others = tuple(
+                    one for one in self.moves.values() if one.name not in barred and not one.variants
+                )
+                self.moves[name] = replace(self.moves[name], variants=others)
         self._often_critical = {self.move_names[number] for number in rom.until(at.CriticalHitMoves)}
         # A marker in the chart sets apart the immunities that one move can lift.
         chart = rom.until(at.TypeMatchups).replace(b"\xfe", b"")
-        self._chart = {
+        self.chart = {
             (self.type_names[attack], self.type_names[defence]): tenths
             for attack, defence, tenths in zip(chart[::3], chart[1::3], chart[2::3], strict=True)
         }
+        self.mechanics = self._mechanics()
+        self._badges: dict[int, Badges] = {}
+        self._badge_types = [self.type_names[number] for number in rom.until(at.BadgeTypeBoosts)]
         names = (rom.read(at.PokemonNames + 10 * n, 10).split(bytes([END]))[0] for n in range(SPECIES))
         self.species_names = ["", *map(decode, names)]
         self.growth: dict[str, Growth] = {}
         self.learnsets = {}
         self.species = {name: self._read_species(n) for n, name in enumerate(self.species_names) if name}
 
+    def _mechanics(self) -> Mechanics:
+        types = self.type_names
+        return Mechanics(
+            ailment_share=1 / 8,
+            seed_share=1 / 8,
+            sleep_turns=(1, 2, 3, 4, 5, 6),
+            trap_turns=(2, 3, 4, 5),
+            rampage_turns=(1, 2),
+            screen_turns=5,
+            thaw_chance=25 / 256,
+            recharges_after_knockout=True,
+            foes_spend_pp=True,
+            struggle=self.move_names[_STRUGGLE],
+            aim_factors=AIM_FACTORS,
+            struggle_recoil=1 / 4,
+            lowest_roll=LOWEST_ROLL,
+            rolls_each_hit=True,
+            moves_on_waking=True,
+            foe_drops_fail=1 / 4,
+            foe_ailments_fail=1 / 4,
+            type_chart={pair: tenths / 10 for pair, tenths in self.chart.items()},
+            habit_moves=habit_moves(self.rom, self._effect_ids, self.move_names),
+            unharmed={
+                Volatile.SANDSTORM: frozenset(types[number] for number in (ROCK, GROUND, STEEL)),
+                Volatile.SPIKES: frozenset({types[FLYING]}),
+            },
+        )
+
+    def badges(self, bits: int) -> Badges:
+        """From the sixteen bits of both regions."""
+        if bits not in self._badges:
+            self._badges[bits] = Badges(
+                frozenset(stat for bit, stat in _BADGE_STATS.items() if bits >> bit & 1),
+                frozenset(kind for bit, kind in enumerate(self._badge_types) if bits >> bit & 1),
+            )
+        return self._badges[bits]
+
     def _read_move(self, number: int) -> Move:
         name = self.move_names[number]
-        _, effect_id, power, kind, accuracy, pp = self.rom.read(at.Moves + 7 * (number - 1), 6)
+        _, effect_id, power, kind, accuracy, pp, odds = self.rom.read(at.Moves + 7 * (number - 1), 7)
         self._effect_ids[name] = effect_id
-        power = _POWERS.get(effect_id, power or int(effect_id == _EffectId.ONE_BLOW))
-        effect = _EFFECTS.get(effect_id, Effect.NONE if power else Effect.OTHER)
-        chance = 1.0 if effect_id == _EffectId.SURE_HIT or accuracy == 255 else accuracy / 256
-        special = kind >= FIRST_SPECIAL_TYPE
-        return Move(
-            name, self.type_names[kind], power, chance, pp, special, effect, self._abilities.get(name)
-        )
+        chance = 1.0 if effect_id == EffectId.SURE_HIT or accuracy == 255 else accuracy / 256
+        special, ability = kind >= FIRST_SPECIAL_TYPE, self._abilities.get(name)
+        move = Move(name, self.type_names[kind], power, chance, pp, special, ability=ability)
+        return with_roles(move, number, effect_id, odds / 256, self.move_names, self.type_names, self._time)
 
     def _read_species(self, number: int) -> Species:
         rom, name = self.rom, self.species_names[number]
@@ -158,56 +179,118 @@ class CrystalRulebook(PokemonRulebook):
         )
 
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
-        """Weather, screens and the badges' bonus to a type are left out."""
-        rule, effect_id = self.moves[move], self._effect_ids[move]
-        aimed = min(1.0, rule.accuracy * attacker.aim / defender.evasion)
-        chance = 1.0 if effect_id == _EffectId.SURE_HIT else aimed
-        factors = [self._chart.get((rule.type, kind), 10) for kind in defender.types]
+        rule, effect_id = self.moves.get(move) or self._variants[move], self._effect_ids[move]
+        if effect_id == EffectId.HIDDEN_POWER:
+            rule = hidden_power(rule, attacker.genes or AVERAGE_GENES, self.type_names)
+        chance = self._hit_chance(attacker, defender, rule, effect_id)
+        typeless = effect_id == EffectId.DELAYED or move == self.mechanics.struggle
+        factors = [] if typeless else self.factors(rule.type, defender)
         if not rule.power:
             immune = rule.effect is not Effect.SLEEP and 0 in factors
             return Damage(0, 0, chance if status_move_works(rule, defender, immune) else 0.0)
         sleeper = (
-            defender if effect_id == _EffectId.DREAM else attacker if effect_id == _EffectId.SNORE else None
+            defender if effect_id == EffectId.DREAM else attacker if effect_id == EffectId.SNORE else None
         )
         if 0 in factors or (sleeper and sleeper.status is not Status.ASLEEP):
             return Damage(0, 0, 0.0)
         match effect_id:
-            case _EffectId.FIXED | _EffectId.LEVEL | _EffectId.HALVE:
-                amount = rule.power if effect_id == _EffectId.FIXED else attacker.level
-                amount = max(1, defender.hp // 2) if effect_id == _EffectId.HALVE else amount
+            case EffectId.FIXED | EffectId.LEVEL | EffectId.HALVE:
+                amount = rule.power if effect_id == EffectId.FIXED else attacker.level
+                amount = max(1, defender.hp // 2) if effect_id == EffectId.HALVE else amount
                 return Damage(amount, amount, chance)
-            case _EffectId.WAVE:
-                return Damage(1, attacker.level * 3 // 2, chance)
-            case _EffectId.ONE_BLOW:
+            case EffectId.WAVE:
+                return Damage(1, max(1, attacker.level * 3 // 2 - 1), chance)
+            case EffectId.ONE_BLOW:
                 return Damage(defender.hp, defender.hp, chance * (attacker.level >= defender.level))
-            case _EffectId.RETURN | _EffectId.FRUSTRATION:
-                fond = effect_id == _EffectId.RETURN
+            case EffectId.FLAIL:
+                power = next(
+                    power for top, power in _FLAIL_POWERS if attacker.hp * 48 // attacker.max_hp <= top
+                )
+                amount = highest_roll(
+                    self._base(attacker, defender, rule, power, 1), rule, attacker, factors, 1
+                )
+                return Damage(amount, amount, chance)
+            case EffectId.RETURN | EffectId.FRUSTRATION:
+                fond = effect_id == EffectId.RETURN
                 power = (attacker.friendship if fond else 255 - attacker.friendship) * 2 // 5
             case _:
                 power = rule.power
-        high, critical = (self._highest(attacker, defender, rule, power, factors, times) for times in (1, 2))
+        if not power:
+            return Damage(0, 0, 0.0)
+        high, critical = (self._base(attacker, defender, rule, power, times, typeless) for times in (1, 2))
+        if not typeless:
+            high, critical = (highest_roll(base, rule, attacker, factors, 1) for base in (high, critical))
         low = lowest_roll(high)
-        if effect_id == _EffectId.SPARE:
+        if effect_id == EffectId.SPARE:
             low, high, critical = (min(amount, defender.hp - 1) for amount in (low, high, critical))
-        fewest, most = _HITS.get(effect_id, (1, 1))
-        odds = _OFTEN_CRITICAL if move in self._often_critical else _CRITICAL
-        return Damage(low * fewest, high * most, chance, odds, critical * most)
+        fewest, most = rule.hits[0], rule.hits[-1]
+        return Damage(
+            low * fewest, high * most, chance, self._critical_chance(attacker, move), critical * most
+        )
 
-    def _highest(
-        self, attacker: Creature, defender: Creature, move: Move, power: int, factors: list[int], times: int
-    ) -> int:
-        """The highest roll. `times` is 2 for a critical hit, and else 1."""
-        attack, defence = opposed_stats(move, attacker.stats, defender.stats)
-        if times > 1:  # a critical hit ignores boosts and drops if they would weaken it
-            plain = opposed_stats(
-                move, attacker.unboosted or attacker.stats, defender.unboosted or defender.stats
+    def _hit_chance(self, attacker: Creature, defender: Creature, move: Move, effect_id: int) -> float:
+        accuracy = move.accuracy
+        if effect_id == EffectId.SURE_HIT or (
+            effect_id == EffectId.THUNDER and Volatile.RAIN in attacker.volatiles
+        ):
+            return 1.0
+        if effect_id == EffectId.THUNDER and Volatile.SUN in attacker.volatiles:
+            accuracy = 1 / 2
+        elif effect_id == EffectId.ONE_BLOW:
+            accuracy += max(0, attacker.level - defender.level) / 128
+        dazzled = defender.held == self.item_names[_POWDER]
+        return max(0.0, min(1.0, accuracy * attacker.aim / defender.evasion) - dazzled * 20 / 256)
+
+    def _critical_chance(self, attacker: Creature, move: str) -> float:
+        stage = 2 * (move in self._often_critical) + (Volatile.FOCUSED in attacker.volatiles)
+        if attacker.held:
+            item = self.item_numbers[attacker.held]
+            stage = (
+                2 if (item, self.species_names.index(attacker.species)) in _KEEN else stage + (item == _LENS)
             )
-            if attack * plain[1] < plain[0] * defence:
-                attack, defence = plain
+        return _CRITICAL_CHANCES[stage]
+
+    def _base(
+        self,
+        attacker: Creature,
+        defender: Creature,
+        move: Move,
+        power: int,
+        times: int,
+        typeless: bool = False,
+    ) -> int:
+        """The damage before the types' bonuses. `times` is 2 for a critical hit, and else 1."""
+        own, other = (3, 4) if move.special else (0, 1)
+        # A critical hit ignores stages, badges, burns and screens, unless the stages favour the attacker.
+        if times > 1 and attacker.stages[own] <= defender.stages[other]:
+            plain = attacker.unboosted or attacker.stats, defender.unboosted or defender.stats
+            attack, defence = opposed_stats(move, *plain)
+        else:
+            attack, defence = opposed_stats(move, attacker.stats, defender.stats)
+            defence <<= screened(move, defender)
+        if held := attacker.held:
+            attack <<= (
+                self.item_numbers[held],
+                self.species_names.index(attacker.species),
+                move.special,
+            ) in _DOUBLING
         base = base_damage(move, power, attacker.level, attack, defence)
-        if attacker.held and self.items[attacker.held].favours == move.type:
+        if held and self.items[held].favours == move.type:
             base = base * 11 // 10
-        return highest_roll(base * times, move, attacker, factors, least=1)
+        amount = capped(base * times)
+        if typeless:
+            return amount
+        if attacker.volatiles:
+            amount = max(1, amount * self._weather_tenths(move, attacker.volatiles) // 10)
+        return amount + max(1, amount // 8) * (move.type in attacker.badges.types)
+
+    def _weather_tenths(self, move: Move, volatiles: frozenset[Volatile]) -> int:
+        water, fire = self.type_names[WATER], self.type_names[FIRE]
+        if Volatile.RAIN in volatiles:
+            return {water: 15, fire: 5}.get(
+                move.type, 5 if self._effect_ids[move.name] == EffectId.SOLAR else 10
+            )
+        return {water: 5, fire: 15}.get(move.type, 10) if Volatile.SUN in volatiles else 10
 
     def catch_chance(self, target: Creature, ball: str) -> float:
         """Kurt's balls count as plain ones."""

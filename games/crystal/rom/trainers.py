@@ -75,7 +75,7 @@ def read_tactics(rules: CrystalRulebook, group: int, top_level: int, left: bytes
         tuple(trigger for item in tried for trigger in _triggers(item)),
         tuple(rules.item_names[number] for number in (row[:2] if left is None else left) if number),
         min_level=top_level,
-        items_first=True,
+        decides_first=True,
         counters=True,
     )
 

@@ -52,7 +52,7 @@ def _landings(rom: Image) -> dict[str, Landing]:
 def read_world(image: bytes, time: int = NIGHT) -> World:
     """Parses a cartridge image. Its wild creatures depend on the time of day."""
     rom = Image(image)
-    rules, maps, landings, table = CrystalRulebook(rom), read_maps(rom), _landings(rom), role_table(rom)
+    rules, maps, landings, table = CrystalRulebook(rom, time), read_maps(rom), _landings(rom), role_table(rom)
     objects, wild = read_objects(rom, maps, rules), read_land(rom, rules.species_names, time)
     water = read_water(rom, rules, time)
     roles = {area: read_roles(raw, table, area in wild) for area, raw in maps.items()}

@@ -3,18 +3,51 @@
 import struct
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
-from ....bridge.creatures import Creature, Stats
+from ....bridge.creatures import Badges, Counters, Creature, Stats, Volatile
 from ....bridge.game import Memory
 from ....bridge.opponents import Tactics
 from ....bridge.snapshot import Battle
-from ...pokemon.creatures import BOX_SIZE, WILD, decode_status, next_foe
-from ..rom.rulebook import RedRulebook
+from ...pokemon.creatures import BOX_SIZE, WILD, decode_stages, decode_status, next_foe
+from ..rom.rulebook import AIM_FACTORS, RedRulebook, badges
 from ..rom.trainers import read_tactics
 
 PARTY_RECORD, BOX_RECORD, BATTLE_RECORD = 44, 33, 29
 SAFARI = 2  # a value of wBattleType
-_STAGES = (1.0, 0.25, 0.28, 0.33, 0.4, 0.5, 0.66, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0)  # 7 is unchanged
+# By the bit in a creature's three bytes of battle status.
+_VOLATILES = {
+    7: Volatile.CONFUSED,
+    9: Volatile.MISTED,
+    10: Volatile.FOCUSED,
+    12: Volatile.SUBSTITUTE,
+    14: Volatile.RAGING,
+    15: Volatile.SEEDED,
+    16: Volatile.BADLY_POISONED,
+    17: Volatile.SPECIAL_SCREEN,
+    18: Volatile.PHYSICAL_SCREEN,
+}
+_BIDING, _MID_MOVE = 0x0001, 0x6033  # a bide, a rampage, charging, a trap, recharging or a rage
+
+
+_SIDE_SYMBOLS = (
+    *("MonUnmodifiedAttack", "MonStatMods", "DisabledMove", "BattleStatus1", "ToxicCounter", "SelectedMove"),
+    *("UsedMove", "BideAccumulatedDamage"),
+)
+
+
+class _Side(NamedTuple):
+    """The addresses of one side's creature in battle."""
+
+    record: int
+    plain_stats: int
+    stages: int
+    disabled: int
+    status: int
+    toxic: int
+    selected_move: int
+    used_move: int
+    bide_damage: int
 
 
 def _stats(record: bytes) -> Stats:
@@ -29,6 +62,13 @@ class CreatureReader:
         self._rules, self._memory, self._at = rules, memory, rules.at
         self.decode = lru_cache(maxsize=64)(self._read_member)
         self._team = lru_cache(maxsize=8)(self._read_team)
+        self._mine, self._theirs = (
+            _Side(
+                getattr(rules.at, record),
+                *(getattr(rules.at, f"w{side}{name}") for name in _SIDE_SYMBOLS),
+            )
+            for side, record in (("Player", "wBattleMon"), ("Enemy", "wEnemyMon"))
+        )
 
     def _bytes(self, address: int, size: int) -> bytes:
         return bytes(self._memory[address : address + size])
@@ -64,10 +104,14 @@ class CreatureReader:
         members = (self.decode(records[start : start + size]) for start in range(0, len(records), size))
         return tuple(filter(None, members))
 
-    def _fighter(self, address: int, plain: int, stages: int, disabled: int) -> Creature:
-        """A creature in battle, from the addresses of its record, plain stats, stages and disabled move."""
-        record, memory = self._bytes(address, BATTLE_RECORD), self._memory
-        stats, unboosted = _stats(record[17:25]), _stats(self._bytes(plain, 8))
+    def badges(self) -> Badges:
+        return badges(self._memory[self._at.wObtainedBadges])
+
+    def _fighter(self, side: _Side) -> Creature:
+        record, memory = self._bytes(side.record, BATTLE_RECORD), self._memory
+        stats, unboosted = _stats(record[17:25]), _stats(self._bytes(side.plain_stats, 8))
+        *staged, special, aim, evasion = decode_stages(self._bytes(side.stages, 6))
+        status = int.from_bytes(self._bytes(side.status, 3), "little")
         return Creature(
             self._rules.species_names[record[0]],
             record[14],
@@ -75,31 +119,40 @@ class CreatureReader:
             int.from_bytes(record[15:17]),
             stats,
             self._rules.types(record[5:7]),
-            self._rules.known_moves(record[8:12], record[25:29], disabled_place=memory[disabled] >> 4),
+            self._rules.known_moves(record[8:12], record[25:29], disabled_place=memory[side.disabled] >> 4),
             decode_status(record[4]),
             unboosted=None if unboosted == stats else unboosted,
-            aim=_STAGES[memory[stages + 4]],
-            evasion=_STAGES[memory[stages + 5]],
+            aim=AIM_FACTORS[aim + 6],
+            evasion=AIM_FACTORS[evasion + 6],
+            stages=(*staged, special, special, aim, evasion),
+            volatiles=frozenset(volatile for bit, volatile in _VOLATILES.items() if status >> bit & 1),
+            badges=self.badges() if side is self._mine else Badges(),
+            turns=0 if side is self._mine else memory[self._at.wAILayer2Encouragement],
+            counters=self._counters(side, status),
+        )
+
+    def _counters(self, side: _Side, status: int) -> Counters:
+        memory, name, stored = self._memory, self._rules.move_name, 0
+        if status & _BIDING:
+            stored = int.from_bytes(self._bytes(side.bide_damage, 2))
+            speeds = [self._bytes(one.record + 21, 2) for one in (self._mine, self._theirs)]
+            if speeds[side is self._theirs] > speeds[side is self._mine]:  # the last hit is not yet added
+                stored += int.from_bytes(self._bytes(self._at.wDamage, 2))
+        return Counters(
+            ongoing=name(memory[side.selected_move]) if status & _MID_MOVE else None,
+            last_move=name(memory[side.used_move]),
+            stored=stored,
+            toxic=memory[side.toxic] * (status >> 16 & 1),
         )
 
     def battle(self, party: tuple[Creature, ...], ghost: bool) -> Battle:
         memory = self._memory
         wild, safari = memory[self._at.wIsInBattle] == WILD, memory[self._at.wBattleType] == SAFARI
-        foe = self._fighter(
-            self._at.wEnemyMon,
-            self._at.wEnemyMonUnmodifiedAttack,
-            self._at.wEnemyMonStatMods,
-            self._at.wEnemyDisabledMove,
-        )
+        foe = self._fighter(self._theirs)
         has_room = len(party) < self._rules.party_size or memory[self._at.wBoxCount] < BOX_SIZE
         if safari:
             return Battle(True, 0, party[0], foe, catchable=has_room, can_fight=False)
-        mine = self._fighter(
-            self._at.wBattleMon,
-            self._at.wPlayerMonUnmodifiedAttack,
-            self._at.wPlayerMonStatMods,
-            self._at.wPlayerDisabledMove,
-        )
+        mine = self._fighter(self._mine)
         others = () if wild else self.team(self._at.wEnemyMons, memory[self._at.wEnemyPartyCount])
         out = memory[self._at.wEnemyMonPartyPos]
         reserves = tuple(one for place, one in enumerate(others) if one.hp and place != out)

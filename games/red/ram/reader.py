@@ -161,6 +161,7 @@ class RedReader(Reader):
             menu=self.open_menu().entries if mode in (Mode.MENU, Mode.SHOP) else (),
             foe_move=self.foe_move(),
             box_full=len(party) >= rules.party_size and self.boxes.is_full(),
+            badges=self._creatures.badges(),
         )
 
     def _listen(self) -> None:

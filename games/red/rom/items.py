@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ....bridge.creatures import Item, ItemRole, Status
+from ....bridge.creatures import Item, ItemRole, Status, Volatile
 from ...pokemon.rulebook import FULL
 from .image import Rom, from_bcd
 
@@ -35,6 +35,8 @@ _ROLES = {
     0x34: _role(ItemRole.CURE, 0, *_ANY),
     0x35: _role(ItemRole.REVIVE),
     0x36: _role(ItemRole.REVIVE, FULL),
+    0x37: Item("", ItemRole.OTHER, volatile=Volatile.MISTED),
+    0x3A: Item("", ItemRole.OTHER, volatile=Volatile.FOCUSED),
     0x41: _role(ItemRole.BOOST, stat="attack"),
     0x42: _role(ItemRole.BOOST, stat="defense"),
     0x43: _role(ItemRole.BOOST, stat="speed"),

@@ -1,47 +1,52 @@
 """Species, moves and the type chart from the cartridge, and the first generation's formulas."""
 
-from ....bridge.creatures import Creature, Damage, Effect, Move, Species, Stats, Status
+from dataclasses import replace
+from functools import cache
+
+from ....bridge.creatures import (
+    Badges,
+    Creature,
+    Damage,
+    Effect,
+    Mechanics,
+    Move,
+    Species,
+    Stats,
+    Status,
+    Volatile,
+)
 from ....bridge.facts import Ability
 from ...pokemon.rulebook import (
     FIRST_SPECIAL_TYPE,
+    LOWEST_ROLL,
     PokemonRulebook,
     base_damage,
+    capped,
     highest_roll,
     lowest_roll,
     opposed_stats,
+    screened,
     status_move_works,
 )
 from ...pokemon.text import END
 from .image import Rom
 from .items import HMS, TMS, read_items
+from .moves import DREAM, FIXED, HALVE, ONE_BLOW, SURE_HIT, habit_moves, with_roles
 from .text import decode
 
 MOVES, SPECIES_NUMBERS, LAST_LISTED = 165, 190, 150
 TYPES = 27
 HM_ABILITIES = (Ability.CUT, Ability.FLY, Ability.SWIM, Ability.PUSH, Ability.LIGHT)
 
-# The cartridge's numbers for what a move does beside damage.
-_DREAM, _SURE_HIT, _FLURRY, _ONE_BLOW, _HALVE = 8, 17, 29, 38, 40
-_FIXED, _TRAP, _TWICE, _TWIN = 41, 42, 44, 77
-_EFFECTS = {
-    3: Effect.DRAIN,
-    7: Effect.SACRIFICE,
-    27: Effect.RAMPAGE,
-    32: Effect.SLEEP,
-    39: Effect.CHARGE,
-    _TRAP: Effect.TRAP,
-    43: Effect.VANISH,
-    48: Effect.RECOIL,
-    56: Effect.RESTORE,
-    66: Effect.POISON,
-    67: Effect.PARALYSE,
-    80: Effect.RECHARGE,
-    81: Effect.RAMPAGE,
-}
-# Moves that the game's code singles out by number.
-_COUNTER, _DIG, _QUICK_ATTACK = 68, 91, 98
-_FIXED_DAMAGE = {49: 20, 82: 40}
-_HITS = {_FLURRY: (2, 5), _TWICE: (2, 2), _TWIN: (2, 2)}
+_FIXED_DAMAGE, _WAVE, _STRUGGLE = {49: 20, 82: 40}, 149, 165  # by the move's number
+# By a badge's bit.
+_BADGE_STATS = {0: ("attack",), 2: ("defense",), 4: ("speed",), 6: ("special_attack", "special_defense")}
+AIM_FACTORS = (0.25, 0.28, 0.33, 0.4, 0.5, 0.66, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0)
+
+
+@cache
+def badges(bits: int) -> Badges:
+    return Badges(frozenset(stat for bit, stats in _BADGE_STATS.items() if bits >> bit & 1 for stat in stats))
 
 
 class RedRulebook(PokemonRulebook):
@@ -60,11 +65,26 @@ class RedRulebook(PokemonRulebook):
         self._move_numbers = {name: number for number, name in enumerate(self.move_names)}
         self._effect_numbers: dict[str, int] = {}
         self.moves = {name: self._read_move(name) for name in self.move_names[1:]}
+        for name, move in self.moves.items():
+            if move.variants:  # it becomes any other move
+                others = (one for one in list(self.moves.values())[: _STRUGGLE - 1] if one is not move)
+                self.moves[name] = replace(move, variants=tuple(others))
         self._often_critical = {self.move_names[number] for number in rom.until(self.at.HighCriticalMoves)}
-        self._chart = {
+        self.chart = {
             (self.type_names[attack], self.type_names[defence]): tenths
             for attack, defence, tenths in rom.rows(self.at.TypeEffects, 3)
         }
+        self.mechanics = Mechanics(
+            struggle=self.move_names[_STRUGGLE],
+            aim_factors=AIM_FACTORS,
+            crash_share=0.0,  # the game has cleared the damage by then
+            lowest_roll=LOWEST_ROLL,
+            endless_rage=True,
+            foe_drops_fail=1 / 4,
+            stats_drift=True,
+            type_chart={pair: tenths / 10 for pair, tenths in self.chart.items()},
+            habit_moves=habit_moves(self._effect_numbers),
+        )
         self.species_names: dict[int, str] = {}
         self.species, self.learnsets = {}, {}
         self._catch_rates: dict[str, int] = {}
@@ -79,15 +99,12 @@ class RedRulebook(PokemonRulebook):
         number = self._move_numbers[name]
         _, effect, power, kind, accuracy, pp = self.rom.read(self.at.Moves + 6 * (number - 1), 6)
         self._effect_numbers[name] = effect
-        role = _EFFECTS.get(effect, Effect.NONE if power else Effect.OTHER)
-        role = {_DIG: Effect.VANISH, _QUICK_ATTACK: Effect.FIRST}.get(number, role)
-        if effect == _FIXED:
-            power, role = 1, Effect.NONE
-        elif number == _COUNTER:
-            power, role = 0, Effect.OTHER
         ability = dict(zip(self._machine_moves[TMS:], HM_ABILITIES, strict=True)).get(name)
-        chance = 1.0 if effect == _SURE_HIT else accuracy / 256
-        return Move(name, self.type_names[kind], power, chance, pp, kind >= FIRST_SPECIAL_TYPE, role, ability)
+        chance = 1.0 if effect == SURE_HIT else accuracy / 256
+        move = Move(
+            name, self.type_names[kind], power, chance, pp, kind >= FIRST_SPECIAL_TYPE, ability=ability
+        )
+        return with_roles(move, number, effect, self.move_names, self.type_names)
 
     def _read_species(self, index: int, listed: int) -> None:
         rom = self.rom
@@ -120,34 +137,38 @@ class RedRulebook(PokemonRulebook):
     def damage(self, attacker: Creature, defender: Creature, move: str) -> Damage:
         rule, effect = self.moves[move], self._effect_numbers[move]
         chance = (
-            1.0 if effect == _SURE_HIT else min(255 / 256, rule.accuracy * attacker.aim / defender.evasion)
+            1.0 if effect == SURE_HIT else min(255 / 256, rule.accuracy * attacker.aim / defender.evasion)
         )
-        factors = [self._chart.get((rule.type, kind), 10) for kind in defender.types]
+        factors = self.factors(rule.type, defender)
         if not rule.power:
             immune = rule.effect is Effect.PARALYSE and rule.special and 0 in factors
             return Damage(0, 0, chance if status_move_works(rule, defender, immune) else 0.0)
-        if effect in (_FIXED, _HALVE):  # these ignore the type chart
-            fixed = _FIXED_DAMAGE.get(self._move_numbers[move], attacker.level)
-            amount = fixed if effect == _FIXED else max(1, defender.hp // 2)
+        if effect in (FIXED, HALVE):  # these ignore the type chart
+            if (number := self._move_numbers[move]) == _WAVE:
+                return Damage(1, max(1, attacker.level * 3 // 2 - 1), chance)
+            amount = (
+                _FIXED_DAMAGE.get(number, attacker.level) if effect == FIXED else max(1, defender.hp // 2)
+            )
             return Damage(amount, amount, chance)
-        if 0 in factors or (effect == _DREAM and defender.status is not Status.ASLEEP):
+        if 0 in factors or (effect == DREAM and defender.status is not Status.ASLEEP):
             return Damage(0, 0, 0.0)
-        if effect == _ONE_BLOW:
+        if effect == ONE_BLOW:
             return Damage(defender.hp, defender.hp, chance * (attacker.stats.speed >= defender.stats.speed))
 
-        def highest(level: int, mine: Stats, theirs: Stats) -> int:
-            base = base_damage(rule, rule.power, level, *opposed_stats(rule, mine, theirs))
-            return highest_roll(base, rule, attacker, factors)
+        def highest(level: int, mine: Stats, theirs: Stats, screen: bool) -> int:
+            attack, defence = opposed_stats(rule, mine, theirs)
+            base = base_damage(rule, rule.power, level, attack, defence << screen)
+            return highest_roll(capped(base), rule, attacker, factors)
 
-        high = highest(attacker.level, attacker.stats, defender.stats)
-        # A critical hit doubles the level and ignores boosts and drops on both sides.
-        critical = highest(
-            2 * attacker.level, attacker.unboosted or attacker.stats, defender.unboosted or defender.stats
-        )
+        high = highest(attacker.level, attacker.stats, defender.stats, screened(rule, defender))
+        # A critical hit doubles the level and ignores boosts, drops and screens on both sides.
+        plain = attacker.unboosted or attacker.stats, defender.unboosted or defender.stats
+        critical = highest(2 * attacker.level, *plain, False)
         odds = self.species[attacker.species].base.speed // 2 * (8 if move in self._often_critical else 1)
-        fewest, most = _HITS.get(effect, (1, 1))
-        low = lowest_roll(high)
-        return Damage(low * fewest, high * most, chance, min(255, odds) / 256, critical * most)
+        if attacker.volatiles and Volatile.FOCUSED in attacker.volatiles:
+            odds //= 4  # the game shifts the wrong way
+        fewest, most = rule.hits[0], rule.hits[-1]
+        return Damage(lowest_roll(high) * fewest, high * most, chance, min(255, odds) / 256, critical * most)
 
     def catch_chance(self, target: Creature, ball: str) -> float:
         grade = self.items[ball].amount
