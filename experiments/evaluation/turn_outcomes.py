@@ -73,8 +73,9 @@ def simulated(turn: Turn, start: BattleStart) -> Iterator[Losses | None]:
         foe, turns, busy = battle.foe, battle.foe.turns, battle.foe.locked is not None
         battle.act(turn.action)
         moved = foe.turns > turns or (battle.foe is not foe and battle.foe.turns > 0)
-        # The games do not announce each turn of a move that takes several.
-        if policy.others or (moved != bool(moves) and not busy and foe.locked is None):
+        # The games do not announce each turn of a long move, and a foe that leaves forgets its turns.
+        unknown = busy or foe.locked is not None or foe in battle.reserves
+        if policy.others or (moved != bool(moves) and not unknown):
             yield None
         else:
             left = sum([one.hp for one in (battle.foe, *battle.reserves)])
