@@ -35,6 +35,7 @@ class Journey(BaseModel):
     fruitless: int = 0  # rounds since `nearest` last fell
     lever: int | None = None  # the one to work first, by its place in the atlas
     solved_for: list[str] | None = None  # the area and the facts for which `lever` was chosen
+    escaped: bool = False  # or tried to. Once is enough: coming back may undo a puzzle, and so on for ever
     refused: list[str] = []  # supplies that the game would not have, each with its area
 
 

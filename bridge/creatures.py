@@ -195,6 +195,7 @@ class ItemRole(StrEnum):
     EVOLVE = "evolve"
     HOLD = "hold"  # helps the creature that it is given to: with moves of the type that it `favours`, if any
     RIDE = "ride"
+    ESCAPE = "escape"  # takes the player to `Snapshot.escape`
     KEY = "key"
     OTHER = "other"
 

@@ -24,6 +24,7 @@ class Ability(StrEnum):
     SMASH = "smash"  # breaks a rock that shuts a way
     CALM = "calm"  # stills water that shuts a way
     CLIMB = "climb"  # goes up falling water
+    ESCAPE = "escape"  # leaves a cave or the like; `Snapshot.escape` says whether it can, and no fact does
 
 
 def holds(condition: Iterable[str], facts: Facts) -> bool:

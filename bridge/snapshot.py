@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from .controls import Direction
 from .creatures import NO_BADGES, Badges, Creature
-from .facts import Facts
+from .facts import Ability, Facts, can
 from .geography import Cell, Position, Tile
 from .opponents import Tactics
 
@@ -103,6 +103,13 @@ class Flee:
 BattleAction: TypeAlias = Fight | Switch | UseItem | Flee
 
 
+class Escape(NamedTuple):
+    """The game's quick way out of here, which an item with ItemRole.ESCAPE takes."""
+
+    to: Position
+    by_move: bool  # so does Ability.ESCAPE
+
+
 @dataclass(frozen=True)
 class Limits:
     """The limits that Nuzlocke rules set at this moment."""
@@ -146,6 +153,7 @@ class Snapshot:
     stored_items: Mapping[str, int] = field(default_factory=dict)
     menu: tuple[str, ...] = ()  # the entries in Mode.MENU and Mode.SHOP, where they can be read
     foe_move: str | None = None  # in any mode of a battle, the move that the foe used last
+    escape: Escape | None = None  # in Mode.FREE
     badges: Badges = NO_BADGES
     box_full: bool = False  # so is the party, and a new creature has nowhere to go until `change_box`
 
@@ -153,6 +161,12 @@ class Snapshot:
     def entries(self) -> tuple[str, ...]:
         """What can be chosen now, in a question or a menu."""
         return self.question.choices if self.question else self.menu
+
+    def allows(self, ability: Ability) -> bool:
+        """Whether the game would let the player use the ability."""
+        if ability is Ability.ESCAPE:
+            return self.escape is not None and self.escape.by_move
+        return can(ability) in self.facts
 
     @property
     def places_taken(self) -> int:

@@ -59,16 +59,22 @@ def route_of(blackboard: Blackboard) -> Route:
     return blackboard.round.route
 
 
+def circumstances_of(blackboard: Blackboard) -> Circumstances:
+    """The router's circumstances now, with the trainers that the orders say to avoid."""
+    now, router = blackboard.now, blackboard.router
+    if not blackboard.state.orders.avoid_trainers:
+        return router.circumstances(now)
+    sought = getattr(blackboard.attempt.subgoal, "thing", None)
+    return router.circumstances(now)._replace(
+        avoided=router.cost_model.sight_lines.unbeaten(now.facts, sought)
+    )
+
+
 def plan_route(blackboard: Blackboard) -> None:
     """Finds `Round.route` for `Round.destination`, or fails with the reason why there is none."""
     now, router, journey = blackboard.now, blackboard.router, blackboard.attempt.journey
-    target, circumstances = blackboard.round.destination, router.circumstances(now)
+    target, circumstances = blackboard.round.destination, circumstances_of(blackboard)
     assert target is not None
-    if blackboard.state.orders.avoid_trainers:
-        sought = getattr(blackboard.attempt.subgoal, "thing", None)
-        circumstances = circumstances._replace(
-            avoided=router.cost_model.sight_lines.unbeaten(now.facts, sought)
-        )
     if isinstance(target.goal, str) and target.goal not in router.atlas.areas:
         raise BadInput(f"The goal of Destination({target.name!r}, ...) is no area's id: {target.goal!r:.80}.")
     situation = [now.position.area, *sorted(circumstances.facts & router.cost_model.lever_facts)]

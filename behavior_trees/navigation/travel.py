@@ -14,6 +14,7 @@ from ..nodes import Action, SkillNode, While, selector, sequence, wait
 from ..skills.base import Skill
 from ..skills.field import PushBoulder, UseThing
 from ..skills.menus import UseAbility
+from .escaping import escape_branch
 from .routing import Destination, plan_route, route_of
 from .supplies import supplies_branch
 from .walking import last_step_subtree, walk_subtree
@@ -37,6 +38,7 @@ def travel(blackboard: Blackboard, find: Callable[[Blackboard], Destination | No
         Action(blackboard, "check for headway", _check_headway),
         _detour_branch(blackboard),
         last_step_subtree(blackboard),
+        escape_branch(blackboard),
         supplies_branch(blackboard),
         While(blackboard, "the route can be walked", _cut_segment, walk_subtree(blackboard)),
         selector(

@@ -134,6 +134,7 @@ wSpecialPhoneCallID = 0xDC31
 wRepelEffect = 0xDCA1
 wCurMapData = 0xDCA5
 wVisitedSpawns = 0xDCA5
+wDigWarpNumber = 0xDCA9
 wBackupMapGroup = 0xDCAD
 wBackupMapNumber = 0xDCAE
 wMapGroup = 0xDCB5

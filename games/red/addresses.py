@@ -102,6 +102,7 @@ class Addresses:
     wTownVisitedFlag = 0xD70B
     wSafariSteps = 0xD70D
     wRivalStarter = 0xD715
+    wLastBlackoutMap = 0xD719
     wStatusFlags1 = 0xD728
     wStatusFlags3 = 0xD72D
     wStatusFlags4 = 0xD72E

@@ -30,6 +30,7 @@ _ROLES = {
     ItemRole.EVOLVE: "makes some species evolve",
     ItemRole.HOLD: "helps the creature that holds it",
     ItemRole.RIDE: "makes travel faster, and is used unasked",
+    ItemRole.ESCAPE: "leaves a cave or the like at once, and is used unasked where that saves a long walk",
     ItemRole.KEY: "a key item",
     ItemRole.OTHER: "an item",
 }

@@ -2,7 +2,8 @@
 
 from ....bridge.controls import Direction, Routine
 from ....bridge.creatures import ItemRole
-from ....bridge.facts import Ability, can, visited
+from ....bridge.facts import Ability, visited
+from ...pokemon.field_moves import user_of
 from ...pokemon.pad import ONE_FRAME, YES, toward
 from ...pokemon.screens import Screen
 from .. import addresses as at
@@ -14,7 +15,8 @@ from .pad import CrystalPad
 from .walking import CrystalWalking
 
 PARTY, PACK, OPTIONS = 1, 2, 5  # the game's numbers for the start menu's entries
-_MEMBER_ENTRIES, _SWITCH, _MOST_ENTRIES = {Ability.FLY: 2, Ability.PUSH: 4, Ability.LIGHT: 6}, 16, 9
+_MEMBER_ENTRIES = {Ability.FLY: 2, Ability.PUSH: 4, Ability.LIGHT: 6, Ability.ESCAPE: 8}
+_SWITCH, _MOST_ENTRIES = 16, 9
 
 
 class CrystalMenus:
@@ -98,7 +100,7 @@ class CrystalMenus:
     def use_ability(self, ability: Ability, direction: Direction | None, area: str | None) -> Routine[bool]:
         pad, now = self._pad, self._reader.snapshot()
         yield ONE_FRAME
-        if can(ability) not in now.facts:
+        if (member := user_of(ability, now.party, self._rules)) is None or not now.allows(ability):
             return False
         if ability not in _MEMBER_ENTRIES:
             # The game offers these to whoever faces what they work on.
@@ -107,10 +109,7 @@ class CrystalMenus:
             if agreed:
                 yield from pad.settle()
             return agreed
-        knowing = (
-            any(self._rules.moves[move.name].ability is ability for move in one.moves) for one in now.party
-        )
-        if not (yield from self._ask_member(list(knowing).index(True), _MEMBER_ENTRIES[ability])):
+        if not (yield from self._ask_member(member, _MEMBER_ENTRIES[ability])):
             return False
         if ability is Ability.FLY and (yield from pad.settle()) is Screen.TOWN_MAP:
             yield from self._pick_town(area if visited(area or "") in now.facts else None)

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from ....bridge.facts import Condition, Facts, holds
 from ....bridge.game import Machine
+from ....bridge.geography import Position
 from ....bridge.snapshot import Lesson, Mode, Question, Snapshot
+from ...pokemon.field_moves import escape
 from ...pokemon.open_menu import OpenMenu
 from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
@@ -12,6 +14,8 @@ from ...pokemon.text_box import Transcript
 from .. import addresses as at
 from ..rom.items import Pocket
 from ..rom.links import floor_names
+from ..rom.maps import MapKind
+from ..rom.places import AREA_IDS
 from ..rom.terrain import CURRENTS, DOORWAYS, ICE, MATS, WARPS, WHIRLPOOLS
 from ..rom.text import decode
 from ..rom.things import VENDING_FLOOR
@@ -30,6 +34,7 @@ MIDAIR, STEPPING, STEP_ENDED, STEP_BEGUN = 0x10, 0x20, 0x40, 0x80  # in wPlayerS
 PC_STACKS = 50
 _PLAYING = 2  # wMapStatus, which is 0 until a game begins
 _WITH_A_SPRITE = (1, 2, 3)  # values of wScriptRunning: a trainer's challenge, or an item on the ground
+_ESCAPABLE = (MapKind.CAVE, MapKind.DUNGEON)
 _CARRYING = frozenset((*DOORWAYS, *CURRENTS, *WHIRLPOOLS))
 _POCKETS = {
     Pocket.ITEMS: (at.wNumItems, 2, 20),
@@ -137,6 +142,17 @@ class CrystalReader(Reader):
         condition = _BINDING.get(self._around.area() or "")
         return replace(question, binding=condition is not None and holds(condition, facts))
 
+    def _way_out(self) -> Position | None:
+        """An escape ends at the door by which the player last left the open air."""
+        maps = self._world.maps
+        if maps[self._around.position.area].setting not in _ESCAPABLE:
+            return None
+        warp, group, number = self.ram.read(at.wDigWarpNumber, 3)
+        outside = maps.get(AREA_IDS.get((group, number), ""))
+        if outside is None or not 0 < warp <= len(outside.warps):
+            return None
+        return Position(outside.id, *outside.warps[warp - 1].cell)
+
     def _read(self) -> Snapshot:
         ram, mode, around, creatures = self.ram, self.mode(), self._around, self.creatures
         if mode is Mode.TITLE:
@@ -175,6 +191,7 @@ class CrystalReader(Reader):
             foe_move=self.foe_move(),
             box_full=ram[at.wPartyCount] >= self._world.rules.party_size and self.boxes.is_full(),
             badges=creatures.badges(),
+            escape=escape(self._way_out(), party, self._world.rules) if mode is Mode.FREE else None,
         )
 
     def _listen(self) -> None:

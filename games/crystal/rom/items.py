@@ -44,6 +44,7 @@ def _role(role: ItemRole, amount: int = 0, stat: str | None = None) -> Item:
 
 _ROLES = {
     BICYCLE: _role(ItemRole.RIDE),
+    0x13: _role(ItemRole.ESCAPE),
     0x27: _role(ItemRole.REVIVE),
     0x28: _role(ItemRole.REVIVE, FULL),
     0x7C: _role(ItemRole.REVIVE, FULL),

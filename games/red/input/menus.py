@@ -2,9 +2,10 @@
 
 from ....bridge.controls import Direction, Routine, wait
 from ....bridge.creatures import ItemRole
-from ....bridge.facts import Ability, can, visited
+from ....bridge.facts import Ability, visited
 from ....bridge.game import Machine
 from ....bridge.snapshot import Mode
+from ...pokemon.field_moves import user_of
 from ...pokemon.pad import YES
 from ...pokemon.screens import Screen
 from ..ram.reader import RedReader
@@ -15,7 +16,14 @@ from .pad import RedPad
 from .walking import RedWalking
 
 PARTY, BAG, OPTIONS = 1, 2, 5  # rows of the start menu, once it has a Pokédex
-_FIELD_MOVES = {Ability.CUT: 1, Ability.FLY: 2, Ability.SWIM: 4, Ability.PUSH: 5, Ability.LIGHT: 6}
+_FIELD_MOVES = {
+    Ability.CUT: 1,
+    Ability.FLY: 2,
+    Ability.SWIM: 4,
+    Ability.PUSH: 5,
+    Ability.LIGHT: 6,
+    Ability.ESCAPE: 7,
+}
 
 
 class RedMenus:
@@ -76,14 +84,10 @@ class RedMenus:
 
     def use_ability(self, ability: Ability, direction: Direction | None, area: str | None) -> Routine[bool]:
         pad, now = self._pad, self._reader.snapshot()
-        if can(ability) not in now.facts:
+        member = user_of(ability, now.party, self._rules)
+        if member is None or not now.allows(ability):
             yield from self._walking.idle(1)
             return False
-        member = next(
-            place
-            for place, one in enumerate(now.party)
-            if any(self._rules.moves[move.name].ability is ability for move in one.moves)
-        )
         if direction is not None and not (yield from self._walking.face(direction)):
             return False
         if not (yield from self._open_member(member)):

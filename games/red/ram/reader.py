@@ -5,7 +5,9 @@ from functools import lru_cache
 from ....bridge.creatures import Creature
 from ....bridge.facts import Facts, has
 from ....bridge.game import Machine
+from ....bridge.geography import Position
 from ....bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
+from ...pokemon.field_moves import escape
 from ...pokemon.open_menu import OpenMenu
 from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
@@ -13,6 +15,7 @@ from ...pokemon.text_box import Transcript
 from ..addresses import Addresses
 from ..rom.image import from_bcd
 from ..rom.items import SAFARI_BALL, floor_names
+from ..rom.maps import TilesetId
 from ..rom.places import AREA_IDS, MAP_NUMBERS
 from ..rom.text import decode
 from ..rom.world import World
@@ -25,6 +28,7 @@ from .surroundings import RedSurroundings
 
 SILPH_SCOPE, RIDING = 0x48, 1
 PC_STACKS = 50
+_ESCAPABLE = (TilesetId.FOREST, TilesetId.CEMETERY, TilesetId.CAVERN, TilesetId.FACILITY, TilesetId.INTERIOR)
 _MODES = MODES | {Screen.MAIN_MENU: Mode.TITLE}
 
 
@@ -60,6 +64,11 @@ class RedReader(Reader):
         self._menus = MenuReader(world, self._memory, transcript)
         self._progress = FactReader(world, self._memory)
         self._bag_stacks = (self.at.wPlayerMoney - self.at.wBagItems) // 2
+        self._escapable = {
+            raw.number
+            for raw in world.maps.values()
+            if raw.tileset.number in _ESCAPABLE and raw.id != "agathas-room"
+        }
         self._floors = floor_names(world.rom)
         self._totals = lru_cache(maxsize=4)(lambda rows: totals(self._stacks(rows)))
 
@@ -120,6 +129,12 @@ class RedReader(Reader):
             party, ghost=haunted and unseen and self._memory[self.at.wIsInBattle] == 1
         )
 
+    def _way_out(self) -> Position | None:
+        """An escape ends outside the last place that healed the party."""
+        if self._memory[self.at.wCurMap] not in self._escapable:
+            return None
+        return self._world.landings.get(self._memory[self.at.wLastBlackoutMap])
+
     def _read(self) -> Snapshot:
         memory, mode, rules, around = self._memory, self.mode(), self._world.rules, self._around
         if mode is Mode.TITLE:
@@ -162,6 +177,7 @@ class RedReader(Reader):
             foe_move=self.foe_move(),
             box_full=len(party) >= rules.party_size and self.boxes.is_full(),
             badges=self._creatures.badges(),
+            escape=escape(self._way_out(), party, rules) if mode is Mode.FREE else None,
         )
 
     def _listen(self) -> None:

@@ -32,6 +32,7 @@ _ROLES = {
     0x0E: _role(ItemRole.CURE, 0, Status.ASLEEP),
     0x0F: _role(ItemRole.CURE, 0, Status.PARALYSED),
     0x10: _role(ItemRole.HEAL, FULL, *_ANY),
+    0x1D: _role(ItemRole.ESCAPE),
     0x34: _role(ItemRole.CURE, 0, *_ANY),
     0x35: _role(ItemRole.REVIVE),
     0x36: _role(ItemRole.REVIVE, FULL),

@@ -23,7 +23,10 @@ class TilesetId(IntEnum):
     GYM = 7
     SHIP = 13
     PORT = 14
+    CEMETERY = 15
+    INTERIOR = 16
     CAVERN = 17
+    FACILITY = 22
     PLATEAU = 23
 
 

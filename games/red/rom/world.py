@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ....bridge.geography import Area, Atlas
+from ....bridge.geography import Area, Atlas, Position
 from ...pokemon.aliases import with_aliases
 from ..addresses import Addresses
 from ..editions import addresses_of
@@ -18,6 +18,8 @@ from .terrain import read_fences, read_roles
 from .things import ObjectTable, read_objects
 from .wild import read_gifts, read_land, read_water, safari_terms
 
+ROADSIDE_CENTERS = 2
+
 
 @dataclass(frozen=True, eq=False)
 class World:
@@ -28,6 +30,17 @@ class World:
     maps: dict[int, RawMap]
     objects: ObjectTable
     atlas: Atlas
+    landings: dict[int, Position]  # by map number: where a flight, an escape or a blackout ends
+
+
+def _landings(rom: Rom, maps: dict[int, RawMap]) -> dict[int, Position]:
+    landings = {}
+    for place in range(TOWNS + ROADSIDE_CENTERS):
+        row = rom.at.FlyWarpDataPtr + 4 * place
+        if raw := maps.get(place if place < TOWNS else rom.image[row]):
+            y, x = rom.read(rom.follow(row + 2) + 2, 2)
+            landings.setdefault(raw.number, Position(raw.id, x, y))
+    return landings
 
 
 @lru_cache(maxsize=2)
@@ -41,11 +54,9 @@ def read_world(image: bytes, at: Addresses | None = None) -> World:
     roles = {number: read_roles(rom, raw, bool(wild[number].encounters)) for number, raw in maps.items()}
     linker, cycling = LinkBuilder(rom, maps, roles, rules), rom.until(rom.at.BikeRidingTilesets)
 
+    landings = _landings(rom, maps)
+
     def area(raw: RawMap) -> Area:
-        landing = None
-        if raw.number < TOWNS:
-            y, x = rom.read(rom.follow(rom.at.FlyWarpDataPtr + 4 * raw.number + 2) + 2, 2)
-            landing = x, y
         return Area(
             raw.id,
             area_name(raw.id),
@@ -57,7 +68,7 @@ def read_world(image: bytes, at: Addresses | None = None) -> World:
             wild=wild[raw.number].encounters,
             encounter_rate=wild[raw.number].rate,
             outdoors=raw.outdoors,
-            landing=landing,
+            landing=landings[raw.number].cell if raw.number < TOWNS else None,
             rideable=raw.outdoors or raw.tileset.number in cycling,
             dark=raw.id.startswith("rock-tunnel") and not raw.id.endswith("center"),
             preserve=raw.id.startswith("safari-zone"),
@@ -70,4 +81,4 @@ def read_world(image: bytes, at: Addresses | None = None) -> World:
     things = {thing.id for one in areas.values() for thing in one.things}
     gifts = {giver: gift for giver, gift in read_gifts(rules).items() if giver in things}  # a hack has others
     atlas = Atlas(areas, tuple(levers(objects)), gifts, safari_terms(rules))
-    return World(rom, rules, maps, objects, atlas)
+    return World(rom, rules, maps, objects, atlas, landings)

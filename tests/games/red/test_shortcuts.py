@@ -1,5 +1,6 @@
 """What saves frames on a journey, on the real game."""
 
+import pytest
 from tallgrass.bridge.orders import Orders
 from tallgrass.bridge.subgoals import GoTo
 
@@ -11,3 +12,27 @@ def test_the_order_to_avoid_trainers_crosses_a_road_of_nine_with_one_battle(rig)
     rig.succeed(GoTo(area="lavender-town"))
     assert sum(bool(thing.sight) for thing in rig.game.atlas.areas["route-8"].things) == 9
     assert len(rig.logged("battle")) == 1
+
+
+def deep_in_a_cave(rig, *moves):
+    rig.hero(*moves)
+    rig.calm("mt-moon-1f", "pewter-gym")
+    rig.bag({"ESCAPE ROPE": 2})
+    rig.warp("mt-moon-1f", 2, outside="route-4")
+    assert rig.now.escape.to == ("pallet-town", 5, 6)
+
+
+@pytest.mark.parametrize(("moves", "ropes"), [((), 1), (("DIG",), 2)])
+def test_a_long_walk_back_is_skipped_by_a_move_or_else_a_rope(rig, moves, ropes):
+    deep_in_a_cave(rig, *moves)
+    rig.succeed(GoTo(area="route-1"))
+    assert rig.now.bag == {"ESCAPE ROPE": ropes}
+    assert rig.tree.steps["policy"] < 20 and rig.now.escape is None
+
+
+@pytest.mark.parametrize(("goal", "keep"), [("route-4", ()), ("route-2", ("ESCAPE ROPE",))])
+def test_no_rope_is_used_for_a_near_goal_or_against_orders(rig, goal, keep):
+    deep_in_a_cave(rig)
+    rig.tree.set_orders(Orders(keep=keep))
+    rig.do(GoTo(area=goal, budget=600))
+    assert rig.now.bag == {"ESCAPE ROPE": 2} and rig.tree.steps["policy"] > 20
