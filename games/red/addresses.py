@@ -140,6 +140,7 @@ class Addresses:
     ChooseFlyDestination = 0x030A9
     DisplayTextBoxID = 0x030E8
     JoypadLowSensitivity = 0x03831
+    ProtectedDelay3 = 0x01B3A
     WaitForTextScrollButtonPress = 0x03865
     ManualTextScroll = 0x03898
     HandleMenuInput = 0x03ABE

@@ -50,6 +50,8 @@ def signatures(rom: Image) -> list[tuple[Screen, list[set[int]]]]:
     offers = far(at.GivePoke, at.GiveANickname_YesNo).union(*(call(one, at.YesNoBox) for one in asking))
     commanding = call(at.LoadBattleMenu, at.InterpretBattleMenu) | call(at.CommonBattleMenu, at._2DMenu)
     reading = inside(at.JoyWaitAorB, at.WaitButton) | inside(at.WaitPressAorB_BlinkCursor, at.PromptButton)
+    # The pause before a prompt counts too, so that the button is down when the game first looks.
+    reading |= call(at.Text_WaitBGMap, at.WaitBGMap) | call(at.WaitButton, at.WaitBGMap)
     day = call(at.SetDayOfWeek, at.SetDayOfWeek_GetJoypadAction)
     boxes = (call(loop, at.DelayFrame) for loop in (at._DepositPKMN_loop, at._WithdrawPKMN_loop))
     return [

@@ -11,6 +11,7 @@ from ..rom.image import Rom
 
 _OTHER, _OVERWORLD = Screen.OTHER, Screen.OVERWORLD  # a member is slow to fetch from its enum
 _WORDS = [struct.Struct(f"<{depth}H") for depth in range(128)]
+_PAUSE_BYTES = 4  # of ProtectedDelay3, up to the end of its call
 _CALLS = (0xCD, 0xC4, 0xCC, 0xD4, 0xDC)
 
 
@@ -69,6 +70,8 @@ def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
         (Screen.NAMES, [listening, inside(at.ChoosePlayerName, at.OakSpeechSlidePicLeft)]),
         (Screen.MENU, [listening]),
         (Screen.TEXT, [inside(at.WaitForTextScrollButtonPress, at.ManualTextScroll)]),
+        # The pause before a prompt counts too, so that the button is down when the game first looks.
+        (Screen.TEXT, [inside(at.ProtectedDelay3, at.ProtectedDelay3 + _PAUSE_BYTES)]),
         (Screen.TEXT, [polling, call(at.ShowPokedexDataInternal, at.JoypadLowSensitivity)]),
         (Screen.QUANTITY, [polling, call(at.DisplayChooseQuantityMenu, at.JoypadLowSensitivity)]),
         (Screen.OPTIONS, [polling, call(at.DisplayOptionMenu, at.JoypadLowSensitivity)]),

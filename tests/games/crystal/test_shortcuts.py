@@ -21,8 +21,8 @@ def test_a_long_walk_back_is_skipped_by_a_move_or_else_a_rope(rig, move, ropes):
     rig.calm("union-cave-1f")
     rig.warp("route-32", 6, 80)
     rig.succeed(GoTo(area="union-cave-1f"))
-    rig.warp("union-cave-1f", 17, 31)
+    rig.warp("union-cave-1f", 17, 29)
     assert rig.now.escape.to == ("route-32", 6, 79)
-    rig.succeed(GoTo(area="route-32", cell=(6, 81)))
+    rig.succeed(GoTo(area="route-32", cell=(7, 80)))
     assert rig.now.bag == {"ESCAPE ROPE": ropes}
     assert rig.tree.steps["policy"] < 10 and rig.now.escape is None

@@ -1,8 +1,13 @@
 """What saves frames on a journey, on the real game."""
 
 import pytest
+from tallgrass.bridge.controls import wait
 from tallgrass.bridge.orders import Orders
-from tallgrass.bridge.subgoals import GoTo
+from tallgrass.bridge.snapshot import Mode
+from tallgrass.bridge.subgoals import GoTo, TalkTo
+from tallgrass.games.red.addresses import RED as at
+
+ARROW_PLACE, ARROW = at.wTileMap + 16 * 20 + 18, 0xEE
 
 
 def test_the_order_to_avoid_trainers_crosses_a_road_of_nine_with_one_battle(rig):
@@ -36,3 +41,15 @@ def test_no_rope_is_used_for_a_near_goal_or_against_orders(rig, goal, keep):
     rig.tree.set_orders(Orders(keep=keep))
     rig.do(GoTo(area=goal, budget=600))
     assert rig.now.bag == {"ESCAPE ROPE": 2} and rig.tree.steps["policy"] > 20
+
+
+def test_a_page_counts_as_text_from_the_pause_before_its_prompt(rig):
+    """The button is then down when the game first looks, which saves two frames a page."""
+    rig.warp("oaks-lab")
+    rig.tree.assign(TalkTo(thing="oaks-lab/oak-1"))
+    while rig.game.mode() is Mode.FREE:
+        rig.tick()
+    while rig.memory[ARROW_PLACE] != ARROW:
+        assert rig.game.mode() is Mode.BUSY
+        rig.machine.run(wait(1))
+    assert rig.game.mode() is Mode.TEXT
