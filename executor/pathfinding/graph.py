@@ -52,6 +52,14 @@ class Distances(NamedTuple):
     toward: NDArray[np.int32]  # the neighbour that is one edge nearer to where the search began
 
 
+def _rates(area: Area) -> Weights:
+    """By tile, the chance that a step on it starts a wild battle."""
+    rates = np.zeros(256)
+    rates[Tile.GRASS] = area.encounter_rate
+    rates[Tile.WATER] = sum(table.rate for table in area.water if table.rod is None)
+    return rates
+
+
 class Graph:
     """A directed graph with a node for every tile of every area, in compressed sparse row form.
 
@@ -69,8 +77,9 @@ class Graph:
         self.size = self.sky + 1
         self.tiles = np.concatenate([*(area.tiles.ravel() for area in self._areas), [Tile.FLOOR]])
         sizes = [*(area.tiles.size for area in self._areas), 1]
-        rates = np.repeat([*(area.encounter_rate for area in self._areas), 0], sizes)
-        self.encounter_rates = rates * (self.tiles == Tile.GRASS)
+        self.encounter_rates = np.concatenate(
+            [*(_rates(area)[area.tiles.ravel()] for area in self._areas), [0]]
+        )
         self.rideable = np.repeat([*(area.rideable for area in self._areas), False], sizes)
         self.rideable &= self.tiles != Tile.WATER
         self.links: list[Link] = []
@@ -111,8 +120,7 @@ class Graph:
                 padded[y + 2, x + 2] = padded[y + 2, x + 2] if STANDABLE[padded[y + 2, x + 2]] else Tile.FLOOR
         here = padded[2:-2, 2:-2]
         nodes = first + np.arange(area.tiles.size).reshape(height, width)
-        entry = np.ones(256)
-        entry[Tile.GRASS] += ESCAPE_COST * area.encounter_rate
+        entry = 1 + ESCAPE_COST * _rates(area)
         entry[Tile.OBSTACLE] += CUT_COST
         numbered = list(enumerate((*area.links, *slides(area)), len(self.links)))
         self.links += (link for _, link in numbered)

@@ -52,8 +52,8 @@ def test_items_of_every_pocket_are_stored_fetched_tossed_and_sold_by_count(hero)
 
 
 def test_a_vending_machine_a_lift_and_a_clerk_are_left_open(hero):
-    hero.warp("goldenrod-store-6f", 11, 4)
-    press(hero, "up up a")
+    hero.warp("goldenrod-store-6f", 11, 2)  # from further off, a girl may wander into the way
+    press(hero, "up a")
     assert hero.now.menu == ("FRESH WATER", "SODA POP", "LEMONADE", "CANCEL")
     hero.succeed(Buy(item="SODA POP", count=3))
     hero.succeed(TalkTo(thing="goldenrod-store-6f/sign-6"))

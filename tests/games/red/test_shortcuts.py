@@ -53,3 +53,13 @@ def test_a_page_counts_as_text_from_the_pause_before_its_prompt(rig):
         assert rig.game.mode() is Mode.BUSY
         rig.machine.run(wait(1))
     assert rig.game.mode() is Mode.TEXT
+
+
+def test_a_repel_is_used_at_sea(rig):
+    rig.hero()
+    rig.calm("route-21")
+    rig.bag({"REPEL": 1})
+    rig.write(at.wRepelRemainingSteps, [0])
+    rig.warp("cinnabar-island")
+    rig.succeed(GoTo(area="route-21", cell=(4, 30)))
+    assert rig.now.repel_steps and not rig.now.bag
