@@ -12,16 +12,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..bridge.creatures import Item, ItemRole, Rulebook
-from ..bridge.facts import gone, has
+from ..bridge.facts import beaten, gone, has
 from ..bridge.game import Game
 from ..bridge.geography import Area, Atlas, Encounter, Specimen, Thing, ThingKind, WildTable
 from ..bridge.io.errors import BadInput
 from ..bridge.layers import Obstacle, ObstacleKind
 from ..bridge.mechanics.hunts import owns, rod_givers
-from ..bridge.outcomes import Conversation
+from ..bridge.mechanics.trainers import opponent
+from ..bridge.outcomes import Cause, Conversation
 from ..bridge.snapshot import Snapshot
 from ..bridge.story import Backbone, Gate
+from ..bridge.subgoals import TalkTo
 from .commands.names import is_mentioned
+from .forecasts import ExpectedBattle
 from .memory.guide import Guide
 from .memory.journal import Journal
 
@@ -169,6 +172,36 @@ class KnownWorld:
 
     def team(self, thing: Thing) -> tuple[Specimen, ...]:
         return thing.party if self._briefing.knows_trainer_parties else ()
+
+    def battle(self, thing: Thing) -> ExpectedBattle | None:
+        """The battle with it, if it fights. Without the backbone, it is with the team met on the last try."""
+        rulebook = self._briefing.rulebook
+        if self._briefing.knows_trainer_parties:
+            other = opponent(thing, self._now, rulebook)
+            return other and ExpectedBattle.against(thing.id, other)
+        last = self._journal.last(TalkTo(thing=thing.id))
+        if last and last.team and last.cause in (Cause.DONE, Cause.LOST_BATTLE):
+            return replace(ExpectedBattle.remembered(last.team, rulebook), thing=thing.id)
+        return None
+
+    def gauntlet(self) -> list[ExpectedBattle]:
+        """What is left of the row of battles that one loss undoes.
+
+        Without the backbone it shows as beaten trainers who are ready again, and ends with the team that won.
+        """
+        briefing, things = self._briefing, self._briefing.atlas.things
+        names = briefing.backbone.gauntlet
+        tries = sorted(self._journal.attempts.values(), key=lambda one: one.turn)
+        if not briefing.knows_story:
+            talks = (one.subgoal for one in tries if one.cause is Cause.DONE and one.team)
+            names = [one.thing for one in talks if isinstance(one, TalkTo) and things[one.thing].party]
+        left = (things[name] for name in names if beaten(name) not in self._now.facts)
+        row = [battle for thing in left if (battle := self.battle(thing))]
+        if row and not briefing.knows_story:
+            losses = [one.team for one in tries if one.cause is Cause.LOST_BATTLE and one.team]
+            if losses and all(one.team != losses[-1] for one in row):
+                row.append(ExpectedBattle.remembered(losses[-1], briefing.rulebook))
+        return row
 
     @cached_property
     def heard(self) -> list[Conversation]:

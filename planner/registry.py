@@ -33,7 +33,6 @@ from .scripted.explorer import Explorer
 from .scripted.hints import HintsPlanner
 from .scripted.random_planner import RandomPlanner
 from .scripted.recorded import RecordedPlanner, recorded_planner
-from .scripted.scout import GreedyPlanner
 from .tools.client_planner import MCP, ClientPlanner
 
 BUILT_IN = ("explorer", "walkthrough", "random", "hints")
@@ -149,7 +148,7 @@ def make_planner_runner(
         from .scripted.walkthrough import WalkthroughPlanner
 
         planner: Planner = WalkthroughPlanner(briefing, game.story.route)
-        fallback = GreedyPlanner(briefing)  # the walkthrough does its own teaching and shopping
+        fallback = Explorer(briefing)
     else:
         planner, fallback = factory.create(options.planner, briefing), Explorer(briefing)
     advisor = factory.create(options.advisor, briefing, advising=True) if options.advisor else None

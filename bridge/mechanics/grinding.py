@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..creatures import Creature, Rulebook, Status
-from ..facts import beaten, gone
-from ..geography import Atlas, ThingKind
+from ..geography import Atlas
 from ..layers import Reach
 from ..snapshot import Snapshot
 from .matchups import expected_damage, experience, fewest_turns
@@ -16,15 +15,15 @@ from .risk import wild_faint_probability
 STEP, BATTLE, FOE, TURN, REST = 14, 450, 300, 300, 3000
 OUTING = 15  # wild battles, over which the walk to them is spread
 TRAINER_BONUS = 1.5
-FARTHEST = 700  # steps
+EXPERIENCE_SCALE = 7  # of `matchups.experience`, for each point that a creature gains
 SAFE_GROUND = 0.002  # the chance to faint in one wild battle
 
 
 class ExperienceSource(NamedTuple):
-    """An area or a trainer to train on."""
+    """An area to train in."""
 
     pay: float  # experience for each frame
-    where: str  # an area, or a trainer
+    where: str
 
 
 def fully_healed(creature: Creature) -> Creature:
@@ -70,19 +69,6 @@ def safe_training_areas(
     return [one for one, danger in dangers.items() if danger <= max(least, SAFE_GROUND)]
 
 
-def opponents(snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach) -> Iterator[ExperienceSource]:
-    """The unbeaten trainers in reach whom the party's first should beat with half of its HP left."""
-    mine = fully_healed(snapshot.party[0])
-    for thing in atlas.things.values():
-        if thing.kind is not ThingKind.TRAINER or not thing.party:
-            continue
-        if beaten(thing.id) in snapshot.facts or gone(thing.id) in snapshot.facts:
-            continue
-        if (steps := reach.to_thing(thing.id)) is None or steps > FARTHEST:
-            continue
-        foes = [rules.typical(*one) for one in thing.party]
-        if expected_damage(mine, foes, rules) < 0.5 * mine.max_hp:
-            frames = BATTLE + 2 * STEP * steps + sum(_frames(mine, foe, rules) for foe in foes)
-            yield ExperienceSource(
-                TRAINER_BONUS * sum(experience(foe, rules) for foe in foes) / frames, thing.id
-            )
+def experience_for_levels(level: int, more: int) -> float:
+    """Roughly the `experience` that it takes to gain these levels. It grows with the cube of the level."""
+    return EXPERIENCE_SCALE * ((level + more) ** 3 - level**3)

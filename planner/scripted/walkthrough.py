@@ -11,11 +11,11 @@ from ...bridge.outcomes import Cause, Outcome
 from ...bridge.story import RouteStep
 from ...bridge.subgoals import Catch, Subgoal, Train
 from ..base import Briefing, Decision, NoDecision, Situation
-from .upkeep.walkthrough import Preparation
+from .upkeep.preparation import Upkeep
+from .upkeep.profiles import ROUTE, Requirements
 
 MOST_FAILURES = 3  # of one subgoal, before it is left alone until the route moves on
-LEVELS_PER_LOSS = 2
-UNSEEN_MARGIN = 4  # the most levels that Nuzlocke rules add to a step whose fight is not in the atlas
+LEVELS_PER_LOSS = 1
 _NOT_ITS_FAULT = (Cause.DONE, Cause.WORN_OUT, Cause.LOST_BATTLE)
 
 
@@ -25,10 +25,8 @@ class WalkthroughState(BaseModel):
     step: int = -1  # the one in hand
     skipped: list[int] = []
     failures: Counter[str] = Counter()  # by subgoal, during this step
-    prepared: list[str] = []  # what has been arranged for this step, and is not arranged twice
     level: int = 0  # the least to train to, after a loss
     lead_level: int = 0
-    worn_out: bool = False
 
 
 def _key(subgoal: Subgoal) -> str:
@@ -40,6 +38,7 @@ class WalkthroughPlanner:
 
     def __init__(self, briefing: Briefing, route: Sequence[RouteStep]) -> None:
         self._briefing, self._route, self._state = briefing, route, WalkthroughState()
+        self._upkeep = Upkeep(briefing, ROUTE)
 
     def _step_in_hand(self, situation: Situation) -> int | None:
         """The first step that is not done. Only the game's facts say so, so any save can be the start."""
@@ -60,27 +59,15 @@ class WalkthroughPlanner:
         if (number := self._step_in_hand(situation)) is None:
             raise NoDecision("the route is at its end")
         if number != state.step:
-            state.step, state.failures, state.prepared = number, Counter(), []
+            state.step, state.failures = number, Counter()
         state.lead_level = max((member.level for member in party), default=0)
         step = self._route[number]
 
         def allowed(subgoal: Subgoal) -> bool:
-            return (
-                state.failures[_key(subgoal)] < MOST_FAILURES
-                and situation.reach.to_subgoal(subgoal) is not None
-            )
+            return state.failures[_key(subgoal)] < MOST_FAILURES
 
-        if situation.reach.to_subgoal(step.subgoal) is None:
-            # A save may have come this far without a move that the route learned earlier.
-            earlier = (ability for one in self._route[: number + 1] for ability in one.abilities)
-            step = step.model_copy(update={"abilities": tuple(earlier)})
-        if party:
-            preparation = Preparation(
-                self._briefing, situation, [step, *self._route[number + 1 :]], allowed, state.prepared
-            )
-            level = self._safe_level(number) if situation.snapshot.limits else max(step.level, state.level)
-            if decision := preparation.next(level, state.worn_out):
-                return decision
+        if decision := self._upkeep.before(step.subgoal, situation, self._requirements(number), allowed):
+            return decision
         if state.failures[_key(step.subgoal)] >= MOST_FAILURES:
             state.failures[_key(step.subgoal)] = (
                 MOST_FAILURES - 1
@@ -88,25 +75,33 @@ class WalkthroughPlanner:
             raise NoDecision(f"step {number + 1} of the route keeps failing")
         return Decision(step.subgoal, f"It is step {number + 1} of the reference route.")
 
-    def _safe_level(self, number: int) -> int:
-        """This step's level under Nuzlocke rules. The fighter may be new, so earlier steps count too."""
-
-        def level(step: RouteStep) -> int:
-            thing = self._briefing.atlas.things.get(vars(step.subgoal).get("thing") or "")
-            return step.level + (0 if thing and thing.party else min(UNSEEN_MARGIN, step.level // 4))
-
-        return max(map(level, self._route[: number + 1]))
+    def _requirements(self, number: int) -> Requirements:
+        """What the step names, and what the steps after it must not lose."""
+        step, ahead = self._route[number], self._route[number:]
+        named = (name for one in ahead for name in (*one.keep, getattr(one.subgoal, "item", None)))
+        return Requirements(
+            level=max(step.level, self._state.level),
+            stock=step.stock,
+            # A save may have come this far without a move that the route learned earlier.
+            abilities=tuple(ability for one in self._route[: number + 1] for ability in one.abilities),
+            money=step.money,
+            rest=step.rest,
+            keep=frozenset(filter(None, named)),
+            knows_keys=True,
+            later=frozenset(filter(None, (getattr(one.subgoal, "thing", None) for one in ahead))),
+        )
 
     def observe(self, outcome: Outcome) -> None:
         state = self._state
-        state.worn_out = outcome.cause is Cause.WORN_OUT
         if outcome.cause not in _NOT_ITS_FAULT:
             state.failures[_key(outcome.subgoal)] += MOST_FAILURES if outcome.cause is Cause.NO_ROUTE else 1
         on_route = state.step >= 0 and outcome.subgoal == self._route[state.step].subgoal
-        if outcome.cause is Cause.LOST_BATTLE:
-            state.prepared = []
-            if outcome.foe_level and not isinstance(outcome.subgoal, Train | Catch):
-                state.level = min(100, state.lead_level + LEVELS_PER_LOSS)
+        if (
+            outcome.cause is Cause.LOST_BATTLE
+            and outcome.foe_level
+            and not isinstance(outcome.subgoal, Train | Catch)
+        ):
+            state.level = min(100, state.lead_level + LEVELS_PER_LOSS)
         if (
             on_route
             and self._route[state.step].optional

@@ -13,6 +13,7 @@ from ..commands.spelling import spell
 from ..commands.targets import Targets
 from ..options.world import neighbours
 from . import entries
+from .forecasts import forecast_lines
 from .observation import latest
 from .reports import speech
 
@@ -43,6 +44,8 @@ def _answer(query: str, targets: Targets) -> Iterable[str]:
     words = name_words(query)
     if listing := _listing(words, targets):
         return listing
+    if asked := re.fullmatch(r"forecast(?: (?:vs\.?|versus|against|for))?(?: (.+))?", query, re.IGNORECASE):
+        return forecast_lines(asked[1] or "", targets)
     sides = re.split(r" (?:vs\.?|versus|against) ", query, maxsplit=1)
     if len(sides) == 2:
         return _compare(sides[0], sides[1], targets)
@@ -232,8 +235,8 @@ def _creatures(typed: str, level: int, targets: Targets, own: bool) -> list[Crea
     if species := best_matches(typed, rulebook.species, lambda name: (name,)):
         return [rulebook.typical(species[0], level)]
     trainers = targets.matching_things(typed, targets.atlas.areas.values())
-    team = next(filter(None, map(targets.known.team, trainers)), ())
-    return [rulebook.typical(*one) for one in team]
+    battle = next(filter(None, map(targets.known.battle, trainers)), None)
+    return list(battle.opponent.team) if battle else []
 
 
 def _all_names(targets: Targets) -> Iterator[str]:

@@ -60,8 +60,8 @@ class ActTool(Tool):
 
 class LookupTool(Tool):
     """Tells what you know of a place and the way there, a person, an item, a species or a move, and what was
-    said about it. Also: "A vs B", "places", "shops", "storage", "quests", "heard WORDS", "notes" and "plans".
-    It takes no game time."""
+    said about it. Also: "A vs B", "forecast TRAINER" (your chance to win), "places", "shops", "storage",
+    "quests", "heard WORDS", "notes" and "plans". It takes no game time."""
 
     name: ClassVar[str] = "lookup"
     query: Annotated[str, _text(MAX_QUERY)] = Field(description="One query, or up to 8 with ; between")

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 from support.servers import SPEC
-from tallgrass.bridge.creatures import Creature, Item, ItemRole, KnownMove, Move, Species, Stats
+from tallgrass.bridge.creatures import Creature, Damage, Item, ItemRole, KnownMove, Move, Species, Stats
 from tallgrass.bridge.events import SubgoalChosen, SubgoalEnded
 from tallgrass.bridge.facts import Ability, has, holds, knows
 from tallgrass.bridge.geography import Area, Atlas, Encounter, Link, Position, Thing, ThingKind
@@ -43,6 +43,9 @@ RULEBOOK = SimpleNamespace(
     },
     party_size=3,
     bag_size=8,
+    typical=lambda species, level: creature(species, level),
+    damage=lambda attacker, defender, move: Damage(attacker.level, attacker.level, 1.0),
+    catch_chance=lambda target, ball: 0.5,
 )
 THINGS = {
     "home": [("elder", ThingKind.PERSON), ("cache", ThingKind.HIDDEN_ITEM)],
@@ -68,7 +71,7 @@ def area(place, name):
     links = tuple(Link((0, 0), Position(other, 0, 0)) for other in beside if other != name)
     wild = (Encounter("Moth", 3, 0.5), Encounter("Crab", 3, 0.5)) if name == "road" else ()
     grid = np.ones((1, 10), np.uint8)
-    return Area(name, name.title(), grid, grid * 0, links, things, wild=wild)
+    return Area(name, name.title(), grid, grid * 0, links, things, wild=wild, encounter_rate=0.1 * bool(wild))
 
 
 def deed(thing, about, result, needs=()):
@@ -130,6 +133,17 @@ class Reach:
         usual = {Heal: "town", Train: "road"}.get(type(subgoal), self.now.position.area)
         named = getattr(subgoal, "thing", None) or getattr(subgoal, "area", None) or usual
         return Position(named.split("/")[0], 0, 0)
+
+    def onward(self, start, subgoal):
+        return Reach(replace(self.now, position=start)).to_subgoal(subgoal)
+
+    def path(self, subgoal):
+        start, end = ROW.index(self.now.position.area), ROW.index(self.arrival(subgoal).area)
+        way = 1 if end >= start else -1
+        return [Position(ROW[place], 0, 0) for place in range(start, end + way, way)]
+
+    def way(self, subgoal):
+        return [tile.area for tile in self.path(subgoal)]
 
     def to_subgoal(self, subgoal):
         return self.to_area(self.arrival(subgoal).area)

@@ -1,8 +1,11 @@
-"""Upkeep: the rules by which scripted planners heal, shop, teach and train. There are three separate sets.
+"""Upkeep: how scripted planners look after the party and the bag. Start at `preparation.py`.
 
-- `explorer.py` picks among the listed options, for the explorer.
-- `walkthrough.py` prepares for the next step of the route, with `packing.py` for the bag.
-- `nuzlocke.py` adds precautions to both under Nuzlocke rules.
+`profiles.py` has the settings for the explorer, the route and Nuzlocke rules. `trip.py` is the way to the
+planner's goal, with its battles and the cost of each detour. The other modules propose subgoals for a trip:
 
-`teaching.py` judges a move for the first two.
+- `recovery.py`: healers and medicine
+- `packing.py` and `shopping.py`: room in the bag, money and purchases
+- `teaching.py` and `abilities.py`: moves for battle, and for the way on
+- `finds.py`: items and gifts that are worth their detour
+- `readiness.py`: the cheapest way to a likely win, from `training.py`, `recruiting.py` and the shops
 """

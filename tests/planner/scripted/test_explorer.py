@@ -22,14 +22,14 @@ def test_with_the_backbone_it_wastes_nothing():
     world.play(world.direct())
     assert [event.label for _, event in world.chosen] == [
         "Talk to Elder in Home",
-        "Buy Tonic from Clerk in Town, up to 5",
+        "Buy Tonic from Clerk in Town, up to 4",
         "Talk to Finder in City",
         "Talk to Smith in Town",
-        "Buy Net from Clerk in Town, up to 2",
+        "Buy Net from Clerk in Town, up to 6",
         "Catch Crab in Road",
         "Use Shears on Crab",
         "Challenge Boss in Peak",
-        "Train Pup to level 9",
+        *(f"Train Pup to level {level} in Road" for level in range(6, 10)),
         "Heal the party",
         "Challenge Boss in Peak",
     ]
@@ -55,11 +55,11 @@ def test_it_takes_a_find_straight_to_whoever_spoke_of_it():
 @pytest.mark.parametrize(
     ("area", "party", "bag", "expected"),
     [
-        ("town", [creature(hp=14)], {}, Heal),
+        ("town", [creature(hp=9)], {"Tonic": 3}, Heal),
         ("city", [creature(hp=17)], {}, TalkTo),
         ("town", [creature(), creature("Crab", 9)], {}, Lead),
         ("town", [creature()], {}, Buy),
-        ("town", [creature()], {"Tonic": 2}, TalkTo),
+        ("town", [creature()], {"Tonic": 3}, TalkTo),
     ],
 )
 def test_upkeep(area, party, bag, expected):
@@ -68,25 +68,28 @@ def test_upkeep(area, party, bag, expected):
 
 
 def test_a_healer_that_fails_is_replaced_by_an_item():
-    now = snapshot("city", party=(creature(hp=2),), bag={"Tonic": 1}, facts=STARTED)
+    now = snapshot("town", party=(creature(hp=2),), bag={"Tonic": 1}, facts=STARTED)
     journal = Journal().after(Heal(), Outcome(subgoal=Heal(), cause=Cause.BLOCKED), now)
     assert choice(now) == Heal()
     assert choice(now, journal) == Use(item="Tonic", member=0)
 
 
-def test_it_rests_when_handed_back_but_not_for_ever():
-    now, journal, choices = snapshot("road", party=(creature(hp=2),), facts=STARTED), Journal(), []
+@pytest.mark.parametrize(("hp", "third"), [(4, TalkTo), (2, Heal)])
+def test_it_rests_when_handed_back_but_not_for_ever_unless_the_party_is_spent(hp, third):
+    now, journal, choices = snapshot("road", party=(creature(hp=hp),), facts=STARTED), Journal(), []
     errand = BRIEFING.backbone.deeds[1].subgoal
     for _ in range(3):
         journal = journal.after(errand, Outcome(subgoal=errand, cause=Cause.WORN_OUT), now)
-        choices.append(choice(now, journal))
-    assert choices == [Heal(), Heal(), errand]
+        choices.append(type(choice(now, journal)))
+        journal = journal.after(Heal(), Outcome(subgoal=Heal(), cause=Cause.DONE), now)
+    assert choices == [Heal, Heal, third]
 
 
-def test_it_trains_after_a_loss():
+def test_it_trains_after_a_loss_to_a_team_that_it_did_not_see():
     now, errand = snapshot("road", party=(creature(),), facts=STARTED), BRIEFING.backbone.deeds[1].subgoal
     journal = Journal().after(errand, Outcome(subgoal=errand, cause=Cause.LOST_BATTLE, foe_level=8), now)
-    assert choice(now, journal) == Train(level=8)
+    choices = [choice(replace(now, party=(creature(level=level),)), journal) for level in (5, 7, 8)]
+    assert choices == [Train(level=6, area="road"), Train(level=8, area="road"), errand]
 
 
 def test_the_seed_picks_among_deeds_that_come_to_the_same():
@@ -97,24 +100,21 @@ def test_the_seed_picks_among_deeds_that_come_to_the_same():
     assert len(picks) == 3
 
 
-def test_a_loss_that_undoes_a_deed_calls_for_levels_and_potions_before_it_is_done_again():
+def test_a_loss_that_undoes_a_deed_calls_for_levels_before_it_is_done_again():
     first, later = BRIEFING.backbone.deeds[1].subgoal, BRIEFING.backbone.deeds[3].subgoal
-    now, journal = snapshot("road", party=(creature(),), money=700, facts=STARTED), Journal()
+    now, journal = snapshot("road", party=(creature(),), facts=STARTED), Journal()
     for _ in range(4):
         journal = journal.after(first, Outcome(subgoal=first, cause=Cause.DONE), now)
         journal = journal.after(later, Outcome(subgoal=later, cause=Cause.LOST_BATTLE, foe_level=8), now)
-    now = replace(now, bag={"Tonic": 2})
-    assert choice(now, journal) == Train(level=8)
-    now = replace(now, party=(creature(level=8),))
-    assert choice(now, journal) == Buy(item="Tonic", count=9)
-    assert choice(replace(now, money=0), journal) == first
+    assert choice(now, journal) == Train(level=6, area="road")
+    assert choice(replace(now, party=(creature(level=8),)), journal) == first
 
 
-def test_it_buys_potions_for_a_rematch():
-    errand = BRIEFING.backbone.deeds[1].subgoal
-    now = snapshot("road", party=(creature(),), bag={"Tonic": 2}, money=250, facts=STARTED)
-    journal = Journal().after(errand, Outcome(subgoal=errand, cause=Cause.LOST_BATTLE), now)
-    assert choice(replace(now, party=(creature(level=7),)), journal) == Buy(item="Tonic", count=4)
+def test_a_deed_that_only_brings_a_useless_item_waits_behind_one_that_is_further_off():
+    trinket = deed("home/elder", "A keepsake.", "got-keepsake").model_copy(update={"gives": ("has:Net",)})
+    briefing = replace(BRIEFING, backbone=Backbone(deeds=(trinket, *BRIEFING.backbone.deeds[1:])))
+    now = snapshot(party=(creature(),), facts=STARTED)
+    assert choice(now, briefing=briefing).thing == "city/finder"
 
 
 def test_a_deed_that_keeps_failing_is_set_aside_and_then_tried_again():
@@ -129,7 +129,7 @@ def test_a_deed_that_keeps_failing_is_set_aside_and_then_tried_again():
 
 
 def test_a_pupil_is_only_hunted_in_a_preserve_once_no_deed_is_left():
-    areas = {**ATLAS.areas, "road": replace(ATLAS.areas["road"], preserve=True)}
+    areas = {**ATLAS.areas, "road": replace(ATLAS.areas["road"], preserve=True, encounter_rate=0.005)}
     briefing = replace(BRIEFING, atlas=Atlas(areas))
     now = snapshot("road", party=(creature(),), bag={"Shears": 1, "Net": 1}, facts=STARTED)
     assert choice(now, briefing=briefing) == BRIEFING.backbone.deeds[1].subgoal

@@ -126,9 +126,11 @@ def test_a_sample_is_not_thrown_away_before_it_was_tried():
     scene = Scene(MACHINE)
     scene.turn_back()
     scene.did(Buy(item="Tea", thing="a/machine"))
+    for _ in range(8):
+        scene.talk("machine")
     for item in (*KEYS[:4], "Tea", "Gem", "Hat"):
         scene.gain(item=item)
-    assert scene.choice == Discard(item="Hat")
+    assert scene.shut_the_exit().choice == Discard(item="Hat")
 
 
 def test_with_the_backbone_there_are_no_trials():
@@ -176,10 +178,10 @@ def test_a_find_is_taken_to_the_person_who_was_named_with_it():
 
 
 def test_a_trainer_whose_defeat_a_loss_undid_is_fought_again_after_training():
-    scene = Scene(BOSS, wild=(Encounter("Moth", 3, 1),))
+    scene = Scene(BOSS, wild=(Encounter("Moth", 3, 1),), encounter_rate=0.1)
     scene.talk("boss")
     scene.did(BEYOND, Cause.LOST_BATTLE, foe_level=8)
-    assert scene.shut_the_exit().choice == Train(level=8)
+    assert scene.shut_the_exit().choice == Train(level=6, area="a")
     scene.now = replace(scene.now, party=(creature(level=8),))
     assert scene.choice == TalkTo(thing="a/boss")
 

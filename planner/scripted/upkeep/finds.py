@@ -1,0 +1,119 @@
+"""Finds: items on the ground, gifts and lessons on sale, where they are worth their detour."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
+
+from ....bridge.creatures import Item, ItemRole
+from ....bridge.facts import has
+from ....bridge.geography import ThingKind
+from ....bridge.mechanics.remedies import worth_holding
+from ....bridge.outcomes import Cause
+from ....bridge.subgoals import Buy, PickUp, Subgoal
+from ...options.world import deed_options
+from .packing import RESALE, Packing
+from .shopping import PURCHASE, Shopping
+from .teaching import lesson_gain
+from .trip import Proposals, Trip
+
+# In frames: what a find is worth, and what it costs beside the walk.
+LESSON, RIDE, LEVEL, SURE_BALL, HELD, PP = 40_000, 30_000, 5000, 3000, 2500, 1500
+PICKING_UP, TEACHING, EXTRA_TRAINER = 350, 800, 1200
+ENOUGH_PP = 4  # items
+
+
+class Find(NamedTuple):
+    """A known way to get an item."""
+
+    item: Item
+    subgoal: Subgoal
+    price: int = 0
+
+
+class Finds:
+    """Proposes detours for items. Without the backbone, a planner does not know what lies where."""
+
+    def __init__(self, trip: Trip, packing: Packing, shopping: Shopping) -> None:
+        self._trip, self._packing, self._shopping = trip, packing, shopping
+
+    def sources(self) -> Iterator[Find]:
+        """Those that have not been tried, wherever they are."""
+        trip, items = self._trip, self._trip.rules.items
+        if trip.now.steps_left is not None:
+            return
+        found = [
+            Find(items[name], PickUp(thing=thing.id))
+            for thing in trip.known.things
+            if thing.kind is ThingKind.ITEM and not trip.atlas.areas[thing.position.area].preserve
+            for name in trip.known.contents(thing)
+            if name in items and thing.id not in trip.needs.later
+        ]
+        for option in deed_options(trip.briefing, trip.situation):
+            if option.deed and getattr(option.subgoal, "thing", None) not in trip.needs.later:
+                given = (fact.removeprefix(has("")) for fact in option.deed.gives)
+                found += (Find(items[name], option.subgoal) for name in given if name in items)
+        for find in found:
+            last = trip.journal.last(find.subgoal)
+            if last is None or last.cause in (Cause.WORN_OUT, Cause.STALE):
+                yield find
+        for item, shop, _ in self._shopping.offers.values():
+            if (
+                item.teaches
+                and item.name not in trip.now.bag
+                and item.price <= trip.now.money - trip.needs.money
+            ):
+                yield Find(item, Buy(item=item.name, thing=shop), item.price)
+
+    def frames(self, find: Find) -> float:
+        """What it costs to get it. Infinite if a hard battle bars the way."""
+        trip = self._trip
+        if not trip.can(find.subgoal) or not trip.is_safe(find.subgoal):
+            return inf
+        extra = set(trip.trainers_before(find.subgoal)) - set(trip.trainers_before(trip.goal))
+        errand = PURCHASE + trip.coin * find.price if find.price else PICKING_UP
+        return errand + trip.frames(find.subgoal) + EXTRA_TRAINER * len(extra)
+
+    def worthwhile(self) -> Proposals:
+        """Those before the next stop that pay, the nearest first."""
+        trip, found = self._trip, list[Find]()
+        beyond = trip.steps(trip.stop) if trip.stop else inf
+        for find in self.sources():
+            if find.subgoal.key == trip.goal.key or trip.steps(find.subgoal) >= beyond:
+                continue
+            worth = self._worth(find)
+            pays = worth > PICKING_UP + trip.frames(find.subgoal) and worth > self.frames(find)
+            if pays and (worth >= LEVEL or self._packing.has_room_for(find.item)):
+                found.append(find)
+        for find in sorted(found, key=lambda find: trip.steps(find.subgoal)):
+            yield from self.fetch(find, f"{find.item.name} is worth the detour.")
+
+    def fetch(self, find: Find, why: str) -> Proposals:
+        if self._packing.free > 0 or not find.item.bulky or find.item.name in self._trip.now.bag:
+            yield find.subgoal, why
+        else:
+            yield from self._packing.free_a_place(f"It makes room for {find.item.name}.")
+
+    def _worth(self, find: Find) -> float:
+        trip, item = self._trip, find.item
+        resale = 0 if find.price else trip.coin * RESALE * item.price - PURCHASE
+        match item.role:
+            case ItemRole.TEACH:
+                gain = 0 if item.name in trip.now.bag else lesson_gain(trip, trip.strongest, item)
+                return max(LESSON * gain - TEACHING, resale)
+            case ItemRole.RIDE:
+                return RIDE
+            case ItemRole.GROW if item.amount:
+                return LEVEL * item.amount
+            case ItemRole.CAPTURE if not item.price:
+                standing = (one for one in trip.known.things if one.kind is ThingKind.CREATURE)
+                levels = (foe.level for one in standing for foe in trip.known.team(one))
+                return SURE_BALL * any(level >= 0.9 * trip.strongest.level for level in levels)
+            case ItemRole.HOLD if worth_holding(trip.strongest, item, trip.rules):
+                return HELD
+            case ItemRole.RESTORE_PP:
+                held = sum(trip.now.bag[one.name] for one in trip.carried(ItemRole.RESTORE_PP))
+                return PP * (held < ENOUGH_PP)
+            case ItemRole.HEAL | ItemRole.REVIVE if self._packing.usefulness(item):
+                return trip.coin * item.price
+            case _:
+                return resale

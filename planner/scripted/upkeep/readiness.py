@@ -1,0 +1,216 @@
+"""Readiness: the cheapest way to a likely win, by forecast.
+
+A plan is a party and a bag that can be had for some frames. Its total is those frames, the turns of the
+battles, and the losses to expect before they are won. Only the first step of the best plan is proposed; the
+next decision plans again.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import ceil, inf
+
+from ....bridge.creatures import Creature, ItemRole
+from ....bridge.mechanics.grinding import STEP, TURN
+from ....bridge.mechanics.party_health import FIGHTER_LEVEL
+from ....bridge.subgoals import Subgoal
+from ...commands.grammar import MAX_LEVEL
+from ...forecasts import ExpectedBattle
+from .finds import TEACHING, Finds
+from .recruiting import Recruiting
+from .shopping import Shopping
+from .teaching import lesson_gain, schooled
+from .training import Training
+from .trip import Proposals, Trip
+
+LEVELS = (0, 1, 2, 3, 5, 7, 10, 14, 20)  # the gains that are tried
+FARTHEST_RETURN = 300  # steps
+BELOW_CAP = 2  # levels left free for what is gained on the way to a leader
+NEGLIGIBLE = 700  # frames of expected losses
+WORTH_A_SEARCH = 7000  # frames of training and losses, from which new members and moves are considered
+CANDIDATES = 3  # of those, that get a forecast
+LEAST_RELIEF = 0.08  # the share of the strain that one must take off
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """A plan: what the party and the bag would become, and how."""
+
+    party: tuple[Creature, ...]
+    frames: float = 0.0  # of `errand`
+    errand: Sequence[tuple[Subgoal, str]] = ()  # the ways to start on a new member or move
+    price: int = 0  # of that
+    basket: Mapping[str, int] = field(default_factory=dict)  # the counts to buy up to
+    levels: int = 0  # for the member that suits the battles best
+    total: float = inf
+    losses: float = inf  # the part of the total that is expected losses
+    chance: float = 0.0  # to win, or where a faint is for good, to win without one
+    items_used: Mapping[str, float] = field(default_factory=dict)
+
+
+class Readiness:
+    """Plans for one row of battles."""
+
+    def __init__(
+        self,
+        trip: Trip,
+        battles: Sequence[ExpectedBattle],
+        shopping: Shopping,
+        finds: Finds,
+        training: Training,
+    ) -> None:
+        self._trip, self._battles, self._last = trip, battles, battles is trip.gauntlet
+        self._shopping, self._finds, self._training = shopping, finds, training
+
+    def steps(self, in_advance: bool = False) -> Proposals:
+        """The next steps of the best plan. `in_advance` leaves out what can be done at the last stop."""
+        plan, trip = self._plan, self._trip
+        trainee = self._best(trip.now.party)
+        place, chance = trip.now.party.index(trainee), f"The forecast gives {self._as_it_is.chance:.0%}"
+        yield from plan.errand
+        if plan.levels and not in_advance:
+            why = f"{chance}, and {plan.chance:.0%} at level {trainee.level + plan.levels}."
+            yield from self._training.gain(place, plan.levels, why)
+        if self._last and not in_advance and self._room_to_grow(trainee):
+            yield from self._training.candies(place, "These are the last battles.")
+        offers, why = self._shopping.offers, f"{chance}, and {plan.chance:.0%} with supplies."
+        for name in sorted(plan.basket, key=lambda name: trip.reach.to_thing(offers[name].shop) or 0):
+            item, count, used = trip.rules.items[name], plan.basket[name], plan.items_used.get(name, 0)
+            if item.role is ItemRole.BOOST or not self._last:
+                count = min(count, ceil(1.5 * used) + bool(used))
+            if item.role is ItemRole.BOOST or not in_advance:
+                yield from self._shopping.buy(item, count, why)
+
+    def losses(self) -> float:
+        """The frames that losses should cost, for the party as it is."""
+        return self._as_it_is.losses
+
+    @cached_property
+    def _as_it_is(self) -> Preparation:
+        return self._judged(Preparation(self._trip.now.party))
+
+    @cached_property
+    def _plan(self) -> Preparation:
+        plain = self._as_it_is
+        if self._trip.is_shut_in or (plain.losses < NEGLIGIBLE and not self._last):
+            return plain
+        best = self._trained(plain, inf if self._last else plain.total) or plain
+        if best.losses + self._training.frames(self._best(best.party), best.levels) > WORTH_A_SEARCH:
+            for other in self._alternatives(best.total):
+                best = self._trained(other, best.total) or best
+        # The fullest basket found the levels. A smaller one may do as well for less.
+        no_boosts = self._stocked(best, boosts=False)
+        lighter = [no_boosts] if self._last else [no_boosts, replace(best, basket={})]
+        return min((best, *(self._judged(one) for one in lighter if one.basket != best.basket)), key=_total)
+
+    def _stocked(self, plan: Preparation, boosts: bool) -> Preparation:
+        basket = self._shopping.supplies(self._best(plan.party), len(self._battles), boosts, plan.price)
+        return replace(plan, basket=basket)
+
+    def _trained(self, plan: Preparation, bound: float) -> Preparation | None:
+        """The plan with supplies and the levels that give the least total, if that is below `bound`."""
+        plan, trainee, best, skip = self._stocked(plan, boosts=True), self._best(plan.party), None, False
+        room = self._room_to_grow(trainee)
+        for levels in sorted({min(one, room) for one in LEVELS}):
+            if skip and levels < min(room, LEVELS[-1]):
+                skip = False
+                continue
+            if plan.frames + self._training.frames(trainee, levels) >= bound:
+                break
+            tried = self._judged(replace(plan, levels=levels))
+            if tried.total < bound:
+                best, bound = tried, tried.total
+            more = self._training.frames(trainee, levels + 1) - self._training.frames(trainee, levels)
+            if tried.losses < max(NEGLIGIBLE, more):  # another level cannot pay
+                break
+            skip = not tried.chance
+        return best
+
+    def _judged(self, plan: Preparation) -> Preparation:
+        trip, best = self._trip, self._best(plan.party)
+        others = sorted(
+            (one for one in plan.party if one is not best), key=lambda one: (-one.level, one.species)
+        )
+        party = trip.forecaster.grown(best, plan.levels), *others
+        now = replace(trip.now, party=party, bag={**trip.now.bag, **plan.basket})
+        found = trip.forecaster.forecast(now, self._battles, trip.profile.rollouts)
+        spent = trip.coin * sum(
+            trip.rules.items[name].price * count for name, count in found.items_used.items()
+        )
+        chance = found.win_chance if trip.profile.most_faint_risk is None else 1 - found.faint_chance
+        hope = max(chance, 0.02 * found.progress**4, 1e-4)
+        # A blackout costs the way back and half of the money, but the battle's experience is kept.
+        way_back = STEP * min(trip.steps(trip.stop or trip.goal), FARTHEST_RETURN)
+        loss = (
+            trip.profile.loss_frames + way_back + TURN * found.turns + spent + trip.coin * trip.now.money / 4
+        )
+        losses = loss * (1 - hope) / hope
+        frames = plan.frames + self._shopping.frames(plan.basket) + self._training.frames(best, plan.levels)
+        total = frames + losses + TURN * found.turns + spent * (not self._last)
+        return replace(plan, total=total, losses=losses, chance=chance, items_used=found.items_used)
+
+    def _best(self, party: Sequence[Creature]) -> Creature:
+        return best_suited(self._trip, party, self._battles)
+
+    def _room_to_grow(self, member: Creature) -> int:
+        return max(0, level_ceiling(self._trip) - member.level)
+
+    def _alternatives(self, bound: float) -> Iterator[Preparation]:
+        """The most promising parties with a new member or a new move, by the strain that they take off."""
+        found = [*self._with_recruits(bound), *self._with_lessons(bound)]
+        found.sort(key=lambda entry: -entry[0] / (entry[1].frames + bound / 2))
+        return (plan for _, plan in found[:CANDIDATES])
+
+    def _relief(self, members: Sequence[Creature]) -> float:
+        return 1 - self._trip.strain(self._battles, members) / self._trip.strain(self._battles)
+
+    def _with_recruits(self, bound: float) -> Iterator[tuple[float, Preparation]]:
+        trip, recruiting = self._trip, Recruiting(self._trip, self._shopping, self._finds)
+        kept = sorted(trip.now.party, key=lambda one: -one.level)[: trip.rules.party_size - 1]
+        for recruit in recruiting.candidates():
+            if trip.frames(recruit.subgoal) + recruit.search >= bound:
+                continue
+            new = schooled(trip, recruit.creature)
+            relief = self._relief([*trip.fighters, new])
+            if relief > LEAST_RELIEF and (frames := recruiting.frames(recruit)) < bound:
+                why = f"With {new.species}, the battles ahead take less training."
+                yield relief, Preparation((*kept, new), frames, list(recruiting.steps(recruit, why)))
+
+    def _with_lessons(self, bound: float) -> Iterator[tuple[float, Preparation]]:
+        trip, best = self._trip, self._best(self._trip.now.party)
+        for find in self._finds.sources():
+            move = find.item.teaches
+            if not (move and trip.frames(find.subgoal) < bound and lesson_gain(trip, best, find.item)):
+                continue
+            pupil = trip.forecaster.taught(best, move)[0]
+            relief = self._relief([pupil if one is best else one for one in trip.fighters])
+            if relief > LEAST_RELIEF and (frames := self._finds.frames(find) + TEACHING) < bound:
+                party = tuple(pupil if one is best else one for one in trip.now.party)
+                errand = list(self._finds.fetch(find, f"With {move}, the battles ahead take less training."))
+                yield relief, Preparation(party, frames, errand, find.price)
+
+
+def _total(plan: Preparation) -> float:
+    return plan.total
+
+
+def best_suited(trip: Trip, party: Sequence[Creature], battles: Sequence[ExpectedBattle]) -> Creature:
+    """The fighter that the battles strain least. The strongest is preferred, whatever the party's order."""
+    top = max(one.level for one in party)
+    able = [one for one in party if one.level >= FIGHTER_LEVEL * top]
+
+    def rank(one: Creature) -> tuple[object, ...]:
+        strain = (
+            (trip.strain(battles, [one]) + 0.3) * (1 if one.level == top else 1.15) if len(able) > 1 else 0
+        )
+        return strain, -one.level, one.species, one.stats, one.mark
+
+    return min(able, key=rank)
+
+
+def level_ceiling(trip: Trip) -> int:
+    """The highest level that may be trained to."""
+    limits = trip.now.limits
+    if limits is None or limits.level_cap is None:
+        return MAX_LEVEL
+    return limits.level_cap - BELOW_CAP * (getattr(trip.goal, "thing", None) not in limits.leaders)

@@ -1,0 +1,117 @@
+"""Recruiting: the creatures that could join the party as fighters, and what each would cost."""
+
+from collections.abc import Iterator
+from math import ceil, inf
+from typing import NamedTuple
+
+from ....bridge.creatures import Creature, Item, ItemRole
+from ....bridge.geography import ThingKind
+from ....bridge.mechanics.grinding import BATTLE, STEP, TURN
+from ....bridge.mechanics.party_health import FIGHTER_LEVEL
+from ....bridge.subgoals import Catch, Subgoal, Withdraw
+from ...options.stranded import spare_members
+from ...options.world import deed_options
+from .finds import Finds
+from .shopping import Shopping
+from .trip import Proposals, Trip
+
+MOST_THROWS = 12  # on average; a creature that takes more is left alone
+STORAGE = 900  # frames at a PC
+WILD_BATTLE = 1000  # frames, for one with the wrong species
+
+
+class Recruit(NamedTuple):
+    """A creature that can be had."""
+
+    creature: Creature
+    subgoal: Subgoal
+    search: float = 0.0  # the frames to meet it, once there
+    wild: bool = False
+
+
+class Recruiting:
+    """Lists recruits from storage, gifts, standing creatures and known wild ground."""
+
+    def __init__(self, trip: Trip, shopping: Shopping, finds: Finds) -> None:
+        self._trip, self._shopping, self._finds = trip, shopping, finds
+
+    def candidates(self) -> Iterator[Recruit]:
+        """Those in reach whose level makes them a fighter at once."""
+        trip, owned = self._trip, {one.species for one in self._trip.fighters}
+        least = FIGHTER_LEVEL * trip.strongest.level
+        for one in self._all(least):
+            if one.creature.level >= least and one.creature.species not in owned and trip.can(one.subgoal):
+                yield one
+
+    def frames(self, recruit: Recruit) -> float:
+        """What it costs to get it into the party. Infinite if that cannot be done."""
+        trip = self._trip
+        if not trip.is_safe(recruit.subgoal):
+            return inf
+        frames = trip.frames(recruit.subgoal) + recruit.search + STORAGE * self._is_full
+        if self._is_full and not any(self._make_place("")):
+            return inf
+        return frames + (min(self._balls(recruit), default=(inf,))[0] if recruit.wild else STORAGE)
+
+    def steps(self, recruit: Recruit, why: str) -> Proposals:
+        if self._is_full:
+            yield from self._make_place(why)
+        elif recruit.wild and (errands := min(self._balls(recruit), key=lambda way: way[0])[2]):
+            yield from errands
+        else:
+            yield recruit.subgoal, why
+
+    @property
+    def _is_full(self) -> bool:
+        return self._trip.now.places_taken >= self._trip.rules.party_size
+
+    def _all(self, least: float) -> Iterator[Recruit]:
+        trip, rules = self._trip, self._trip.rules
+        for index, one in enumerate(trip.now.stored):
+            if one.hp:
+                yield Recruit(one, Withdraw(index=index))
+        for option in deed_options(trip.briefing, trip.situation):
+            if option.deed and option.deed.gift:
+                yield Recruit(rules.typical(*option.deed.gift), option.subgoal)
+        if trip.now.limits:  # an area's first encounter is not for choosing
+            return
+        for thing in trip.known.things:
+            for one in trip.known.team(thing) if thing.kind is ThingKind.CREATURE else ():
+                yield Recruit(
+                    rules.typical(*one), Catch(species=(one.species,), thing=thing.id), BATTLE, True
+                )
+        for area in trip.atlas.areas.values():
+            wild = [] if area.preserve or not area.encounter_rate else trip.known.wild(area.id)
+            for species in sorted({one.species for one in wild if one.level >= least}):
+                met = [one for one in wild if one.species == species]
+                share = sum(one.chance for one in met)
+                level = round(sum(one.chance * one.level for one in met) / share)
+                search = (STEP / area.encounter_rate + WILD_BATTLE) / share
+                yield Recruit(
+                    rules.typical(species, level), Catch(species=(species,), area=area.id), search, True
+                )
+
+    def _balls(self, recruit: Recruit) -> Iterator[tuple[float, str, list[tuple[Subgoal, str]]]]:
+        """For each kind of ball: the frames to get and throw enough, its name, and the errands for that."""
+        trip, why = self._trip, f"It takes balls to catch {recruit.creature.species}."
+
+        def throws(ball: Item) -> float:
+            return 1 / (trip.rules.catch_chance(recruit.creature, ball.name) or 1e-9)
+
+        for ball in (one for one in trip.rules.items.values() if one.role is ItemRole.CAPTURE):
+            if (usual := throws(ball)) > MOST_THROWS:
+                continue
+            wanted, held = ceil(2.5 * usual - 1.5), trip.now.bag.get(ball.name, 0)
+            frames = usual * (2 * TURN + trip.coin * ball.price)
+            if held >= wanted:
+                yield frames, ball.name, []
+            elif ball.name in self._shopping.offers and (wanted - held) * ball.price <= self._shopping.funds:
+                if errands := list(self._shopping.buy(ball, wanted, why)):
+                    yield frames + self._shopping.frames([ball.name]), ball.name, errands
+            elif wanted == 1:
+                for find in (one for one in self._finds.sources() if one.item == ball):
+                    yield frames + self._finds.frames(find), ball.name, list(self._finds.fetch(find, why))
+
+    def _make_place(self, why: str) -> Proposals:
+        spare = spare_members(self._trip.briefing, self._trip.situation)
+        return ((one, why) for one in spare if self._trip.can(one))

@@ -1,0 +1,152 @@
+"""Training: what levels cost, and where to get them. Trainers come before wild creatures."""
+
+from dataclasses import replace
+from functools import cached_property
+from math import inf
+
+from ....bridge.creatures import Creature, ItemRole
+from ....bridge.facts import beaten
+from ....bridge.geography import ThingKind
+from ....bridge.mechanics.grinding import (
+    BATTLE,
+    FOE,
+    REST,
+    TRAINER_BONUS,
+    TURN,
+    ExperienceSource,
+    experience_for_levels,
+    safe_training_areas,
+    training_areas,
+)
+from ....bridge.mechanics.matchups import experience
+from ....bridge.subgoals import Lead, TalkTo, Train, Use
+from ...forecasts import ExpectedBattle
+from .trip import WILD_BATTLE, Proposals, Trip
+
+CANDY, CANDY_SAVED = 500, 4500  # frames to use one, and what it would be worth before the last battles
+CANDIDATES = 16  # trainers that are looked at closely
+MET_SHARE = 0.8  # of the trainers who may be on the way
+
+
+def _reward(battle: ExpectedBattle, trip: Trip) -> float:
+    return TRAINER_BONUS * sum(experience(foe, trip.rules) for foe in battle.opponent.team)
+
+
+def _challenge(trainer: str) -> TalkTo:
+    return TalkTo(thing=trainer, until=(beaten(trainer),))
+
+
+class Training:
+    """Prices levels in frames, and proposes the next step to one."""
+
+    def __init__(self, trip: Trip) -> None:
+        self._trip, self._now = trip, trip.now
+        self._candies = [item for item in trip.carried(ItemRole.GROW) if item.amount]
+        self._candy_levels = sum(item.amount * trip.now.bag[item.name] for item in self._candies)
+
+    def frames(self, trainee: Creature, levels: int) -> float:
+        """What it costs to gain these levels before the battles ahead."""
+        fed = self._fed(trainee, levels)
+        left, total = experience_for_levels(trainee.level, levels - fed), float(fed * self._candy_frames)
+        if (
+            left > 0
+            and (left := left - MET_SHARE * sum(_reward(one, self._trip) for one in self._on_the_way)) > 0
+        ):
+            for pay, reward, _ in self._trainers:
+                total, left = total + min(left, reward) / pay, max(0, left - reward)
+            total += left and (left / self._grounds[0].pay if self._grounds else inf)
+        return total
+
+    def gain(self, place: int, levels: int, why: str) -> Proposals:
+        """The next step for the member in this place. Candies come last, when a level takes longest."""
+        trip, trainee = self._trip, self._now.party[place]
+        if self._fed(trainee, levels) < levels:
+            steps = [_challenge(one.thing) for one in self._on_the_way]
+            steps += [_challenge(trainer) for _, _, trainer in self._trainers]
+            steps += [Train(level=trainee.level + 1, area=one.where) for one in self._grounds]
+            for step in filter(trip.can, steps):
+                if isinstance(step, Train) and not trip.is_safe(step):
+                    continue
+                if place:
+                    yield Lead(member=place), "The one in front gets the experience."
+                else:
+                    yield step, why
+                break
+        yield from self.candies(place, why)
+
+    def candies(self, place: int, why: str) -> Proposals:
+        yield from ((Use(item=item.name, member=place), why) for item in self._candies)
+
+    def earn(self, why: str) -> Proposals:
+        """Easy trainers, for their prize money."""
+        yield from ((_challenge(trainer), why) for _, _, trainer in self._easy_trainers)
+
+    @property
+    def _candy_frames(self) -> int:
+        return CANDY + CANDY_SAVED * (not self._trip.gauntlet)
+
+    def _fed(self, trainee: Creature, levels: int) -> int:
+        """How many of the levels should come from candies."""
+        if not (levels and self._candy_levels):
+            return 0
+        pay = max((one.pay for one in self._grounds[:1]), default=0.0)
+        pay = max((pay, *(pay for pay, _, _ in self._trainers[:1])))
+        slow = experience_for_levels(trainee.level, 1) > pay * self._candy_frames
+        return min(levels, self._candy_levels) * slow
+
+    @cached_property
+    def _on_the_way(self) -> list[ExpectedBattle]:
+        """The easy battles that come before the first that is not."""
+        trip, found = self._trip, list[ExpectedBattle]()
+        for thing in trip.trainers_before(trip.stop or trip.goal):
+            if (battle := trip.known.battle(thing)) is None or not trip.is_easy(battle):
+                break
+            if thing.kind is ThingKind.TRAINER and thing.id not in self._reserved:
+                found.append(battle)
+        return found
+
+    @cached_property
+    def _reserved(self) -> frozenset[str | None]:
+        """Those whom the planner will meet in its own time, since they may start a part of the story."""
+        trip = self._trip
+        deeds = (getattr(deed.subgoal, "thing", None) for deed in trip.briefing.backbone.deeds)
+        return frozenset((*trip.needs.later, *deeds, *(self._now.limits.leaders if self._now.limits else ())))
+
+    @cached_property
+    def _easy_trainers(self) -> list[tuple[float, float, str]]:
+        """The experience for each frame, the experience and the id of the best in visited areas."""
+        trip, found = self._trip, list[tuple[float, float, ExpectedBattle]]()
+        for area in sorted(trip.journal.areas_seen & trip.atlas.areas.keys()):
+            for thing in (one for one in trip.unbeaten(area) if one.id not in self._reserved):
+                battle = trip.known.battle(thing)
+                if battle and battle not in self._on_the_way and trip.reach.to_thing(thing.id) is not None:
+                    # Trainers stand in groups, which share the walk.
+                    frames = BATTLE + trip.frames(_challenge(thing.id)) / 2 + (FOE + TURN) * len(battle.team)
+                    found.append((frames, _reward(battle, trip), battle))
+        found.sort(key=lambda one: one[0] / one[1])
+        best = []
+        for frames, reward, battle in found[:CANDIDATES]:
+            if trip.can(challenge := _challenge(battle.thing)) and trip.is_safe(challenge):
+                frames += 2 * REST * trip.strain([battle]) + WILD_BATTLE * sum(
+                    trip.encounter_rates(challenge)
+                )
+                best.append((reward / frames, reward, battle.thing))
+        return sorted(best, reverse=True)
+
+    @cached_property
+    def _trainers(self) -> list[tuple[float, float, str]]:
+        """Those that pay better than wild creatures."""
+        wild = max((one.pay for one in self._grounds), default=0.0)
+        return [one for one in self._easy_trainers if one[0] > wild]
+
+    @cached_property
+    def _grounds(self) -> list[ExperienceSource]:
+        """The areas to train in, the best first. Visited ones are preferred, since their way is known."""
+        trip = self._trip
+        survey = safe_training_areas if self._now.limits else training_areas
+        now = replace(self._now, party=(trip.strongest,))
+        unseen = trip.atlas.areas.keys() - trip.journal.areas_seen
+        for shunned in (unseen - set(trip.reach.way(trip.goal)) if trip.briefing.knows_story else unseen, ()):
+            if found := list(survey(now, trip.atlas, trip.rules, trip.reach, shunned)):
+                return sorted(found, reverse=True)
+        return []
