@@ -39,6 +39,7 @@ class FoePolicy:
     def __init__(self, tactics: Tactics, random: Luck) -> None:
         self.tactics, self.items, self._draw = tactics, tactics.items, random.random
         self._habits, self._blind = tactics.habits, BLIND_TO_HP.issuperset(tactics.habits)
+        self.spent = 0  # items
         self._counts_turns = Habit.SECOND_TURN_SETUP in tactics.habits
         # When, in a turn, `choose_action` is to be asked.
         self.acts_first = bool(tactics.triggers) and tactics.decides_first
@@ -74,6 +75,7 @@ class FoePolicy:
                     return reserves[0]
                 place = self.items.index(item)
                 self.items = self.items[:place] + self.items[place + 1 :]
+                self.spent += 1
                 return item
         return None
 

@@ -1,4 +1,4 @@
-"""`tallgrass evaluate`: scoring a walking or battle policy."""
+"""`tallgrass evaluate`: scoring a walking or battle policy, or the battle simulator."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from ..terminal import stdout_reserved
 if TYPE_CHECKING:
     from ...experiments.evaluation.intervals import Estimate, Rate
 
-evaluate = typer.Typer(help="Score a policy against baselines, on the emulator.", no_args_is_help=True)
+evaluate = typer.Typer(help="Score a policy, or the battle simulator, on the emulator.", no_args_is_help=True)
 
 Policy = Annotated[
     str,
@@ -97,6 +97,46 @@ def battle(
     Console().print(table)
 
 
+@evaluate.command()
+def simulator(
+    cartridge: CartridgeArgument = None,
+    turns: Annotated[
+        int, typer.Option(metavar="N", min=1, max=100_000, help="How many turns to play on the emulator.")
+    ] = 2000,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Check the battle simulator against the emulator: does it allow each change of HP, turn by turn?"""
+    with _counting(2 * turns, "turns played, then simulated") as count:
+        from ...experiments.evaluation.simulator import evaluate_simulator
+
+        result = evaluate_simulator(cartridge, turns, seed, count)
+    if as_json:
+        typer.echo(result.model_dump_json())
+        return
+    table = Table(
+        "observations", "count", "allowed", title=f"{result.game}: {turns} turns, with 95% intervals"
+    )
+    wrong = ((f"changes, if {name}", part) for name, part in result.wrong_rules.items())
+    for name, part in (("changes of HP", result.changes), ("no change", result.unchanged), *wrong):
+        table.add_row(name, str(part.count), _rate(part.allowed) if part.allowed else "-")
+    table.caption = f"A change's turn has a median of {result.median_width:g} outcomes: "
+    table.caption += f"{result.median_width_share:.0%} of the creature's full HP."
+    totals = Table("in all", "emulator", "simulator")
+    sums = {"player's HP lost": result.player_hp_lost, "foe's HP lost": result.foe_hp_lost}
+    for name, total in {**sums, "foe's items": result.foe_items}.items():
+        totals.add_row(name, f"{total.emulator:.0f}", f"{total.simulator:.0f}")
+    picks = Table(
+        f"{result.picks} trainers' moves", "mean chance given", "called impossible", "counts off by"
+    )
+    for name, model in (("the simulator's foe", result.foe_model), ("uniform choice", result.uniform)):
+        if model:
+            picks.add_row(
+                name, f"{model.mean_chance:.1%}", f"{model.impossible:.1%}", f"{model.distance:.1%}"
+            )
+    Console().print(table, totals, picks)
+
+
 def _label(policy: str) -> str:
     """The policy's name in a table. A user's class need not have learned anything."""
     return policy.partition(":")[2] if names_class(policy) else "learned"
@@ -109,10 +149,10 @@ def _file(policy: str, shipped: Path) -> Path | str:
 
 
 @contextmanager
-def _counting(total: int) -> Iterator[Callable[[], None]]:
+def _counting(total: int, what: str = "episodes") -> Iterator[Callable[[], None]]:
     """A progress bar. It yields a function to call after each episode."""
     bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True))
-    task = bar.add_task("episodes", total=total)
+    task = bar.add_task(what, total=total)
 
     def count() -> None:
         bar.start()  # not before, so that an error about the input is printed alone

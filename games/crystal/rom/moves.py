@@ -116,6 +116,7 @@ _DRAWN_POWERS: dict[int, dict[int, int]] = {
 }
 # Effects that wait for an occasion which is rare in a battle.
 _OCCASIONAL = (25, 79, 82, 86, 89, 90, 93, 94, 98, 100, 102, 106, 113, 143, 144)
+_SLOW_THROW = 233  # a move that goes last
 _RECKLESS = (7, 27, 29, 44)
 
 
@@ -128,6 +129,8 @@ def with_roles(
     roles["spares"] = spared_types(roles, move.type, types, (Status.BURNED, Status.FROZEN))
     if number == REST:
         roles["effect"] = Effect.REST
+    elif number == _SLOW_THROW:
+        roles["priority"] = -1
     elif number in _REACHES:
         roles["reaches"] = ((names[_REACHES[number][0]], _REACHES[number][1]),)
     elif effect == EffectId.CURSE:
