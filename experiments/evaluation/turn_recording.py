@@ -23,7 +23,8 @@ from ...games.staging import BattleWitness
 SETTINGS = BattleSettings(
     goals=("win",), levels=(0.7, 1.3), party=(2, 4), wild=0.15, hazards=("wounds", "ailments", "low pp")
 )
-LONGEST_BATTLE = 15  # turns, so that no stalemate weighs much
+LONGEST_BATTLE = 20  # turns, so that no stalemate weighs much
+EQUIPPED = 0.2  # the share of battles that are drawn among trainers who use items or switch, who are few
 HOLDING = 0.4  # the share of members that are given an item, where the game has any to hold
 FIGHTING, SWITCHING = 0.8, 0.1  # shares of the actions; the rest are items
 
@@ -67,9 +68,16 @@ def record_turns(session: WatchedSession, state: StartState, seed: int) -> Itera
     arena, rules = CartridgeArena(session, state), session.game.rulebook
     draw = ScenarioSampler(GameOpponents(session.game, "all"), SETTINGS)
     rng, random = np.random.default_rng(seed), Random(seed)
+    things = session.game.atlas.things.values()
+    equipped = {
+        one.id for one in things if one.party and any(other.tactics.triggers for other in one.opponents)
+    }
     while True:
-        session.badges = random.randint(0, 8)
-        arena.start(_with_held_items(draw(rng), random), rng)
+        session.badges, scenario = random.randint(0, 8), draw(rng)
+        if equipped and random.random() < EQUIPPED:
+            while scenario.trainer not in equipped:
+                scenario = draw(rng)
+        arena.start(_with_held_items(scenario, random), rng)
         for _ in range(LONGEST_BATTLE):
             before, session.seen = arena.snapshot, []
             action = _random_action(list(choices(before, "win", rules).values()), random)

@@ -67,3 +67,13 @@ def test_intervals():
     # Pairing removes what the two have in common.
     assert difference([2, 102, 52], [0, 100, 50]).interval == pytest.approx((2, 2))
     assert (ratio([1, 5], [2, 2]).value, ratio([], [])) == (1.5, None)
+
+
+def test_simulator_allows_what_the_bundled_game_does_and_wrong_rules_do_not():
+    result = json.loads(evaluate("simulator", "--turns", 80, "--json"))
+    assert result["turns"] == 80
+    assert result["changes"]["count"] > 80
+    assert result["changes"]["allowed"]["success_rate"] == result["unchanged"]["allowed"]["success_rate"] == 1
+    assert result["wrong_rules"]["moves only do damage"]["allowed"]["success_rate"] < 1
+    assert result["median_width_share"] < 0.3
+    assert "uniform choice" in evaluate("simulator", "--turns", 8)

@@ -161,6 +161,8 @@ class RedRulebook(PokemonRulebook):
             return highest_roll(capped(base), rule, attacker, factors)
 
         high = highest(attacker.level, attacker.stats, defender.stats, screened(rule, defender))
+        if not high:  # the game calls that a miss
+            return Damage(0, 0, 0.0)
         # A critical hit doubles the level and ignores boosts, drops and screens on both sides.
         plain = attacker.unboosted or attacker.stats, defender.unboosted or defender.stats
         critical = highest(2 * attacker.level, *plain, False)
