@@ -51,11 +51,18 @@ class FoePolicy:
             return STRUGGLE
         if complete and not habits:
             return int(self._draw() * len(pp))
-        if complete and self._blind:
-            key = habits, self._counts_turns and foe.turns == 1
-        else:
+        matchup = foe.stats.matchups.get(mine.stats) or foe.stats.against(mine.stats)
+        known, turns, hp = matchup.foe_policy, foe.turns, mine.hp
+        # The key tells situations apart as `situation` does, at a fraction of its cost.
+        if not complete:
             key = habits, situation(foe, mine)
-        known = (foe.stats.matchups.get(mine.stats) or foe.stats.against(mine.stats)).foe_policy
+        elif self._blind:
+            key = habits, self._counts_turns and turns == 1
+        else:
+            highs = known.get(None) or known.setdefault(None, sorted([one.high for one in matchup.attacks]))
+            second = self._counts_turns and turns == 1
+            bands = band(foe.hp, foe.max_hp), band(hp, mine.max_hp)
+            key = habits, not turns, second, not mine.turns, bands, bisect(highs, hp)
         if (sums := known.get(key)) is None:
             chances = choice_chances(habits, foe.stats, mine.stats, situation(foe, mine))
             sums = known[key] = list(accumulate(chances))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import product, repeat
 from math import prod
 from typing import NamedTuple, TypeAlias
 
@@ -73,6 +73,8 @@ def _move_types(view: _View, move: Move) -> Iterator[Nudge]:
 
 
 def _nothing_useless(view: _View, move: Move) -> Iterator[Nudge]:
+    if move.power and not (move.rare or view.lists(Habit.NOTHING_USELESS, move, False)):
+        return
     foe, target, volatile = view.foe, view.target, move.volatile
     guarded = Volatile.SAFEGUARD in target.volatiles
     if move.effect in INFLICTS:
@@ -115,6 +117,8 @@ def _offensive(view: _View, move: Move) -> Iterator[Nudge]:
 
 def _situational(view: _View, move: Move) -> Iterator[Nudge]:
     """Each rule is a condition, and what follows from it."""
+    if move.power and move.effect is Effect.NONE and not (move.rare or move.volatile):
+        return iter(())
     foe, target, (_, target_turns, hp, target_hp, *_) = view
     effect, volatile, slower = move.effect, move.volatile, foe.speed <= target.speed
     rules: list[tuple[object, int, float]] = []
@@ -219,6 +223,11 @@ _SCORERS: dict[Habit, Callable[[_View, Move], Iterator[Nudge]]] = {
     Habit.NOTHING_IMMUNE: _nothing_immune,
     Habit.KNOCKOUT: _knockout,
 }
+# Those that do not look at the `Situation`, and so are worked out once for each pair of creatures.
+_FIXED = {
+    *(Habit.NO_SECOND_AILMENT, Habit.MOVE_TYPES, Habit.MATCHUPS),
+    *(Habit.OFFENSIVE, Habit.STRONGEST, Habit.NOTHING_IMMUNE),
+}
 # Those that look at no more of a `Situation` than the foe's turns and its PP.
 BLIND_TO_HP = frozenset({Habit.NO_SECOND_AILMENT, Habit.SECOND_TURN_SETUP, Habit.MOVE_TYPES})
 
@@ -227,11 +236,17 @@ def choice_chances(
     habits: tuple[Habit, ...], foe: BattleStats, target: BattleStats, now: Situation
 ) -> tuple[float, ...]:
     """The chance that the foe picks each of its moves."""
-    view = _View(foe, target, now)
+    view, known = _View(foe, target, now), foe.against(target).foe_policy
+    if (cached := known.get(habits)) is None:
+        fixed = [_SCORERS[habit] for habit in habits if habit in _FIXED]
+        cached = known[habits] = (
+            [[nudge for scorer in fixed for nudge in scorer(view, move)] for move in foe.moves],
+            [_SCORERS[habit] for habit in habits if habit not in _FIXED],
+        )
     return _lowest(
         tuple(
-            tuple([nudge for habit in habits for nudge in _SCORERS[habit](view, move)]) if ready else None
-            for move, ready in zip(foe.moves, now.ready or (True,) * len(foe.moves), strict=True)
+            tuple(always + [nudge for scorer in cached[1] for nudge in scorer(view, move)]) if ready else None
+            for move, always, ready in zip(foe.moves, cached[0], now.ready or repeat(True), strict=False)
         )
     )
 
