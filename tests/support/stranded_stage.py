@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from support.crystal_stage import CrystalRig
 from support.red_stage import RedRig
+from support.rig import Rig
 from tallgrass.bridge.controls import wait
 from tallgrass.bridge.creatures import KnownMove
 from tallgrass.bridge.events import SubgoalChosen
+from tallgrass.games.crystal import CrystalGame
 from tallgrass.games.crystal import addresses as crystal
 from tallgrass.games.pokemon.creatures import BOX_SIZE, LIST_END, NAME_SIZE
 from tallgrass.games.red.addresses import RED as red
@@ -91,3 +93,10 @@ class StrandedCrystal(Stranded, CrystalRig):
 
     def first_record(self):
         return self.ram.read(crystal.wPartyMons, 32)
+
+    def set_hour(self, hour):
+        """The adapter reads its tables for the hour that the game has as it is made."""
+        self.write(crystal.wStartHour, [hour])
+        self.machine.run(wait(60))
+        game = CrystalGame(self.world.rom.image, self.machine, 0)
+        Rig.__init__(self, game, self.machine, game.story.backbone.gates)
