@@ -8,7 +8,7 @@ from support.red_stage import RedRig
 from support.rig import Rig
 from tallgrass.bridge.controls import wait
 from tallgrass.bridge.creatures import KnownMove
-from tallgrass.bridge.events import SubgoalChosen
+from tallgrass.bridge.events import SubgoalChosen, SubgoalEnded
 from tallgrass.games.crystal import CrystalGame
 from tallgrass.games.crystal import addresses as crystal
 from tallgrass.games.pokemon.creatures import BOX_SIZE, LIST_END, NAME_SIZE
@@ -18,6 +18,7 @@ from tallgrass.games.red.story.flags import BADGES
 from tallgrass.planner.config import PlannerOptions
 from tallgrass.planner.registry import make_planner_runner
 
+GAVE_DRINK = 0x40
 NAME = b"\x80\x81".ljust(NAME_SIZE, b"\x50")
 
 
@@ -64,7 +65,8 @@ class Stranded:
             runner.step(self.tree, self.machine.frame)
             self.tick()
         chosen = [event.subgoal for event in events if isinstance(event, SubgoalChosen)]
-        assert until(self.now), [subgoal.key for subgoal in chosen]
+        ended = (event.outcome for event in events if isinstance(event, SubgoalEnded))
+        assert until(self.now), str([f"{one.subgoal.key}: {one.cause} {one.detail}" for one in ended])
         return chosen
 
     def fill_pc(self, items):
@@ -78,7 +80,8 @@ class StrandedRed(Stranded, RedRig):
     def __init__(self, image):
         super().__init__(image)
         self.hand = RedStagehand(image, self.memory)
-        self.facts(*BADGES[:7])
+        self.facts(*BADGES[:5], "got-helix-fossil")
+        self.write(red.wStatusFlags1, [self.memory[red.wStatusFlags1] | GAVE_DRINK])
 
     def first_record(self):
         return bytes(self.memory[red.wPartyMons : red.wPartyMons + 33])
