@@ -40,6 +40,8 @@ class RedMenus:
         """From the map: opens the start menu and picks this entry."""
         row -= "got-pokedex" not in self._reader.snapshot().facts
         yield from self._walking.idle(2)
+        if self._pad.screen() is Screen.OTHER:  # among many people, the map's loop overruns its frame
+            yield from self._walking.idle(1)
         if self._reader.mode() is not Mode.FREE:
             return False
         yield from self._pad.tap("start")

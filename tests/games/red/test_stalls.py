@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from support.red_stage import RedRig
+from tallgrass.bridge.controls import wait
 from tallgrass.bridge.geography import Position
 from tallgrass.bridge.outcomes import Cause
 from tallgrass.bridge.snapshot import Mode
@@ -145,3 +146,23 @@ def test_the_player_walks_on_after_the_game_has_overwritten_its_copy_of_the_map(
     rig.write(at.wTileMap, [0xA0] * 360)
     start = rig.now.position
     rig.succeed(GoTo(area=start.area, cell=(start.x, start.y - 3)))
+
+
+def test_the_menu_opens_where_a_crowd_slows_the_game(rig):
+    rig.hero()
+    rig.bag({"POTION": 3})
+    rig.calm("route-19")
+    rig.warp("fuchsia-city")
+    rig.succeed(GoTo(area="route-19", cell=(9, 9)))
+    machine = rig.machine
+    machine.run(wait(10))
+    state, start = machine.save_state(), machine.frame
+    while rig.game.mode() is Mode.FREE:  # until a frame ends inside the game's loop
+        assert machine.frame < start + 1000
+        machine.run(wait(1))
+    just_before = machine.frame - start - 2
+    machine.load_state(state, start)
+    machine.run(wait(just_before))
+    for press in rig.game.discard("POTION", 1):
+        rig.machine.run(press)
+    assert rig.now.bag == {"POTION": 2}
