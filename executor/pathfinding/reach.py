@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from ...bridge.facts import Facts
-from ...bridge.geography import Atlas, Position, Tile, WildTable
+from ...bridge.geography import Atlas, Position, Thing, Tile, WildTable
 from ...bridge.layers import Obstacle
 from ...bridge.mechanics.hunts import habitats, steps_to_rod
 from ...bridge.snapshot import Snapshot
@@ -33,6 +33,7 @@ class Survey:
         self._toward, self._finder, self._weights = distances.toward, finder, weights
         self._resurvey = resurvey
         self._costs_to: dict[Position, Weights] = {}
+        self._places: dict[str, Position | None] = {}  # the nearest from which to face each thing
 
     def to_position(self, position: Position) -> int | None:
         area = self._atlas.areas.get(position.area)
@@ -81,8 +82,12 @@ class Survey:
         return self._steps(self._wild_entry(area, table))
 
     def to_thing(self, thing: str) -> int | None:
-        things = [self._atlas.things[thing]] if thing in self._atlas.things else []
-        return self._steps(self._nearest(tiles_beside(self._atlas, things, self._snapshot)))
+        return self._steps(self._beside(self._atlas.things[thing])) if thing in self._atlas.things else None
+
+    def _beside(self, thing: Thing) -> Position | None:
+        if thing.id not in self._places:
+            self._places[thing.id] = self._nearest(tiles_beside(self._atlas, [thing], self._snapshot))
+        return self._places[thing.id]
 
     def to_subgoal(self, subgoal: Subgoal) -> int | None:
         return self._steps(self.arrival(subgoal))
@@ -110,7 +115,7 @@ class Survey:
                 things = things_for(self._atlas, subgoal)
                 if things is None:
                     return self._snapshot.position
-                return self._nearest(tiles_beside(self._atlas, things, self._snapshot))
+                return self._nearest(map(self._beside, things))
 
     def onward(self, start: Position, subgoal: Subgoal) -> int | None:
         if (end := self.arrival(subgoal)) is None:

@@ -17,6 +17,7 @@ from ..memory.journal import Journal, LastTry, best_level
 from ..options.listing import list_options
 from ..options.option import Option, OptionKind
 from ..options.trials import purchases, refusals
+from ..options.world import deed_options
 from .hunches import ASKING_AGAIN, Hunches
 from .upkeep.preparation import Upkeep
 from .upkeep.profiles import EXPLORER, Requirements
@@ -63,7 +64,7 @@ class Explorer(JournalPlanner):
         self._upkeep = Upkeep(briefing, EXPLORER)
 
     def decide(self, situation: Situation) -> Decision | None:
-        options = list_options(self.briefing, situation)
+        options = self._options(situation)
         if deed := self._about_to_open(situation):
             return Decision(deed.subgoal, deed.about, options=len(options))
         target, journal = self._target(options, situation), situation.journal
@@ -75,6 +76,14 @@ class Explorer(JournalPlanner):
         ):
             return replace(upkeep, options=len(options))
         return target and Decision(target.subgoal, _reason(target, situation), options=len(options))
+
+    def _options(self, situation: Situation) -> list[Option]:
+        """All options, or only the deeds while one of them is sure to cost less than the others."""
+        deeds = sorted(deed_options(self.briefing, situation), key=lambda one: (one.steps, one.subgoal.key))
+        untried = any(situation.journal.last(one.subgoal) is None for one in deeds)
+        return (
+            deeds if untried and not self.briefing.option_sources else list_options(self.briefing, situation)
+        )
 
     def _about_to_open(self, situation: Situation) -> Deed | None:
         """A deed that the last subgoal made possible, with someone here whom the scene has yet to bring."""

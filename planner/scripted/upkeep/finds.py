@@ -17,7 +17,7 @@ from .teaching import lesson_gain
 from .trip import Proposals, Trip
 
 # In frames: what a find is worth, and what it costs beside the walk.
-LESSON, RIDE, LEVEL, SURE_BALL, HELD, PP = 40_000, 30_000, 5000, 3000, 2500, 1500
+LESSON, RIDE, LEVEL, SURE_BALL, HELD, PP, ROPE = 40_000, 30_000, 5000, 3000, 2500, 1500, 800
 PICKING_UP, TEACHING, EXTRA_TRAINER = 350, 800, 1200
 ENOUGH_PP = 4  # items
 
@@ -113,6 +113,8 @@ class Finds:
             case ItemRole.RESTORE_PP:
                 held = sum(trip.now.bag[one.name] for one in trip.carried(ItemRole.RESTORE_PP))
                 return PP * (held < ENOUGH_PP)
+            case ItemRole.ESCAPE:
+                return ROPE
             case ItemRole.HEAL | ItemRole.REVIVE if self._packing.usefulness(item):
                 return trip.coin * item.price
             case _:

@@ -20,6 +20,7 @@ _USEFULNESS = {
     ItemRole.CURE: 1,
     ItemRole.CAPTURE: 1,
     ItemRole.REPEL: 2,
+    ItemRole.ESCAPE: 2,
     ItemRole.REVIVE: 2,
     ItemRole.HEAL: 3,
     ItemRole.BOOST: 3,
@@ -43,7 +44,7 @@ class Packing:
             return IRREPLACEABLE
         if item.teaches and not self._trip.at_gauntlet:
             return 1.5 * (self._rules.moves[item.teaches].power >= POWERFUL)
-        if self._trip.at_gauntlet and item.role in (ItemRole.CAPTURE, ItemRole.REPEL):
+        if self._trip.at_gauntlet and item.role in (ItemRole.CAPTURE, ItemRole.REPEL, ItemRole.ESCAPE):
             return 0
         return _USEFULNESS.get(item.role, 0)
 

@@ -5,6 +5,7 @@ from math import ceil, inf
 from typing import NamedTuple
 
 from ....bridge.creatures import Creature, Item, ItemRole
+from ....bridge.facts import holds
 from ....bridge.geography import ThingKind
 from ....bridge.mechanics.grinding import BATTLE, STEP, TURN
 from ....bridge.mechanics.party_health import FIGHTER_LEVEL
@@ -75,7 +76,10 @@ class Recruiting:
                 yield Recruit(rules.typical(*option.deed.gift), option.subgoal)
         if trip.now.limits:  # an area's first encounter is not for choosing
             return
-        for thing in trip.known.things:
+        # One that a deed is about may not fight before that deed's conditions hold.
+        waiting = (one for one in trip.briefing.backbone.deeds if not holds(one.needs, trip.now.facts))
+        not_yet = {getattr(deed.subgoal, "thing", None) for deed in waiting}
+        for thing in (one for one in trip.known.things if one.id not in not_yet):
             for one in trip.known.team(thing) if thing.kind is ThingKind.CREATURE else ():
                 yield Recruit(
                     rules.typical(*one), Catch(species=(one.species,), thing=thing.id), BATTLE, True

@@ -17,7 +17,8 @@ PURCHASE = 700  # frames at the counter, for each kind of item
 POTIONS_WORTH, CURES_WORTH, BALLS_WORTH, NAMED_WORTH = 2500, 1400, 1400, 4500
 FIRST_BALL_WORTH = 20_000  # under Nuzlocke rules, which begin with it
 RESERVE = 20  # coins for each of the strongest member's levels, kept for what the story may ask
-SPARE_REPELS, WELL_OFF = 3, 6000
+ROPES_WORTH = 1400
+SPARE_REPELS, ROPES, WELL_OFF = 3, 3, 6000
 ALL_AILMENTS = frozenset(Status) - {Status.NONE}
 
 
@@ -99,6 +100,8 @@ class Shopping:
         yield from self._top_up(potions, profile.potions, worth, "Healing items are low.")
         yield from self.repels()
         if self.funds > WELL_OFF:
+            why = "It saves the walk out of a cave."
+            yield from self._top_up(self._of(ItemRole.ESCAPE), ROPES, ROPES_WORTH, why)
             antidotes = [item for item in antidotes if item.cures >= ALL_AILMENTS]
         yield from self._top_up(antidotes, profile.cures, CURES_WORTH, "Ailments would slow the party down.")
         if limits and wanted_species(self._rules.species, self._now, self._rules):

@@ -83,8 +83,12 @@ class Trip:
 
     def encounter_rates(self, errand: Subgoal) -> list[float]:
         """The chance of a wild battle at each step of the way on which there is one."""
-        areas = ((self.atlas.areas[tile.area], tile) for tile in self.reach.path(errand))
-        return [area.encounter_rate for area, tile in areas if area.tiles.item(tile.y, tile.x) == Tile.GRASS]
+        return [
+            table.rate
+            for tile in self.reach.path(errand)
+            for table in self.atlas.areas[tile.area].tables
+            if table.rod is None and self.atlas.areas[tile.area].tiles.item(tile.y, tile.x) == table.tile
+        ]
 
     def trainers_before(self, errand: Subgoal) -> list[Thing]:
         """Those who may stop the player on the way to the errand, or whom it seeks, in order."""
