@@ -95,7 +95,15 @@ def _rematch(game: Game, opening: Snapshot) -> Scenario:
     battle = opening.battle
     assert battle is not None
     trainer = None if battle.wild else "trainer"
-    return Scenario(game.rulebook, opening.party, opening.bag, (battle.foe, *battle.reserves), trainer, "win")
+    return Scenario(
+        game.rulebook,
+        opening.party,
+        opening.bag,
+        (battle.foe, *battle.reserves),
+        trainer,
+        "win",
+        battle.tactics,
+    )
 
 
 def _beyond(area: Area, waypoint: Position) -> Position:

@@ -1,92 +1,30 @@
 """The rollout policy: a fast rule that plays a simulated battle to its end.
 
-It attacks, heals when the next hit could be fatal, and sends in the member that suits the foe. Search and
-forecasts are only as good as this rule is, and only as fast.
+It attacks, sets up where a fight is long, heals when the next hit could be fatal, and sends in the member
+that suits the foe. Search and forecasts are only as good as this rule is, and only as fast.
 """
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
-from ..creatures import Effect, Item, ItemRole, Rulebook, Status, Volatile
+from ..creatures import Item, ItemRole, Rulebook, Status, Volatile
 from ..mechanics.remedies import carried
+from ..snapshot import BattleAction, Fight, Flee, Switch, UseItem
 from .battle import SimulatedBattle
 from .fighter import Fighter
-from .foe import move_chances
 from .moves import STRUGGLE
-from .stats import Attack, BattleStats
+from .ranking import MoveRanking, ranking
 
 Goal: TypeAlias = Literal["win", "catch", "flee", "survive"]
 
 MAX_TURNS = 120  # of a rollout; what is undecided by then is a stalemate
-SLOW_FIGHT = 2.5  # turns to win, from which it pays to put the foe to sleep
-SWITCH_GAIN = 2.0  # how much more of the foe another member must be able to beat
+AMPLE = 1.5  # times the foe's HP; a member that should take this much suits it
+SWITCH_GAIN = 3.0  # how much more of the foe another member must be able to take
+TURNS_OF_OTHERS = 3  # that a weakened foe is taken to last once the member has fainted
 MOST_STAGES = 3  # that the rule raises a stat by
-# How much of its mean damage a move is worth for each turn that it takes.
-_WORTH = {
-    Effect.CHARGE: 0.5,
-    Effect.VANISH: 0.7,
-    Effect.RECHARGE: 0.55,
-    Effect.RECOIL: 0.85,
-    Effect.RAMPAGE: 0.9,
-    Effect.DRAIN: 1.2,
-    Effect.TRAP: 2.5,
-    Effect.ESCALATE: 2.2,
-    Effect.SACRIFICE: 0.0,
-}
-_FINISHING = (Effect.NONE, Effect.FIRST, Effect.DRAIN, Effect.RECHARGE, Effect.TRAP)
+_NO_ATTACK = STRUGGLE, 0.0
 _HELPLESS = (Status.ASLEEP, Status.FROZEN)
-
-
-class MoveRanking(NamedTuple):
-    """What the rule needs to know of one member against one foe."""
-
-    ranked: tuple[tuple[int, float], ...]  # each attack's place and worth, the best first
-    finishers: tuple[tuple[int, int, bool], ...]  # place, least damage, whether it strikes before the foe
-    sleep: int | None  # the place of a move that would put the foe to sleep
-    worst: int  # the foe's hardest likely hit
-    usual: float  # and its mean damage in a turn
-    faster: bool
-
-
-def _worth(attack: Attack) -> float:
-    return attack.mean * _WORTH.get(attack.move.effect, 1.0)
-
-
-def ranking(battle: SimulatedBattle, mine: BattleStats, foe: BattleStats) -> MoveRanking:
-    matchup = mine.against(foe)
-    tactics = battle.foe_policy.tactics
-    if matchup.rollout_policy is not None and matchup.rollout_tactics == tactics:
-        matchup.rollout_tactics = tactics  # so that the test by identity passes next time
-        return matchup.rollout_policy
-    attacks, threats, faster = (
-        list(enumerate(matchup.attacks)),
-        foe.against(mine).attacks,
-        mine.speed > foe.speed,
-    )
-    chances = move_chances(tactics, foe, mine)
-    ranked = sorted(((place, _worth(one)) for place, one in attacks), key=lambda entry: -entry[1])
-    sure = [
-        (place, one, faster or mine.priorities[place] > 0)
-        for place, one in attacks
-        if one.low and one.hit_chance > 0.8 and one.move.effect in _FINISHING and not one.move.depends_on_hp
-    ]
-    sure.sort(key=lambda entry: (not entry[2], -round(entry[1].hit_chance, 1), -entry[1].move.pp))
-    lullabies = [(one.hit_chance, at) for at, one in attacks if one.move.effect is Effect.SLEEP]
-    chance, sleep = max(lullabies, default=(0.0, None))
-    likely = [one for one, share in zip(threats, chances, strict=True) if share and one.hit_chance > 0.35]
-    hits = (
-        (one.critical_high if one.critical_chance > 0.3 else one.high) * one.move.hits[0] for one in likely
-    )
-    matchup.rollout_tactics = tactics
-    matchup.rollout_policy = found = MoveRanking(
-        tuple(ranked),
-        tuple((place, one.low * min(one.move.hits), first) for place, one, first in sure),
-        sleep if chance > 0.5 else None,
-        max(hits, default=0),
-        sum(one.mean * share for one, share in zip(threats, chances, strict=True)),
-        faster,
-    )
-    return found
+_ASLEEP, _FROZEN, _BOUND = Status.ASLEEP, Status.FROZEN, Volatile.BOUND
 
 
 class RolloutPolicy:
@@ -98,7 +36,7 @@ class RolloutPolicy:
         def by_size(*roles: ItemRole) -> list[Item]:
             return sorted(carried(bag, rules, *roles), key=lambda item: (item.amount, item.price))
 
-        self._goal, self._rules = goal, rules
+        self._careful, self._leaves = goal == "survive", goal in ("catch", "flee")
         self._potions, self._revives = by_size(ItemRole.HEAL), by_size(ItemRole.REVIVE)
         self._cures = [item for item in by_size(ItemRole.CURE, ItemRole.HEAL) if item.cures]
         self._boosts = by_size(ItemRole.BOOST) if boosts else []
@@ -107,38 +45,61 @@ class RolloutPolicy:
         self._balls.sort(key=lambda ball: not ball.price)  # one that no shop sells is thrown last
 
     def play_out(self, battle: SimulatedBattle) -> None:
-        last, met = battle.turns + MAX_TURNS, battle.foe
+        last, met = battle.turns + MAX_TURNS, battle.foe if battle.turns else None
         while not battle.result and battle.turns < last:
-            mine, foe = battle.mine, battle.foe
-            if not mine.hp:
-                battle.switch(self.best_member(battle, 0)[1])
-                met = foe
-                continue
-            matchup = mine.stats.matchups.get(foe.stats)
-            known = (
-                matchup and matchup.rollout_tactics is battle.foe_policy.tactics and matchup.rollout_policy
-            )
-            known = known or ranking(battle, mine.stats, foe.stats)
-            if self._goal in ("catch", "flee") and self._leave_or_catch(battle, known):
-                continue
-            hp, pp, place = foe.hp, mine.pp, None
-            for at, least, first in known.finishers:
-                if least >= hp and pp[at]:
-                    place = at if first or mine.hp > known.worst else None
-                    break
-            if place is not None and not mine.stats.hindered:
-                battle.attack(place)
-            elif not self._tend(battle, known, new_foe=foe is not met):
-                battle.attack(self._attack(battle, known) if place is None else place)
-            met = foe
+            new_foe, met = battle.foe is not met, battle.foe
+            action = self._decide(battle, new_foe)
+            if isinstance(action, int):
+                battle.attack(action)
+            else:
+                battle.act(action)
 
-    def best_member(self, battle: SimulatedBattle, free_hits: int) -> tuple[float, int]:
-        """The reserve that can beat most of the foe after taking `free_hits`: that share, and its place."""
-        found = -1.0, battle.member
-        for place, one in enumerate(battle.party):
-            if one.hp and one is not battle.mine and (reach := _reach(battle, one, free_hits)) > found[0]:
-                found = reach, place
-        return found
+    def choose(self, battle: SimulatedBattle) -> BattleAction:
+        action = self._decide(battle, not battle.foe.turns)
+        return Fight(max(0, action)) if isinstance(action, int) else action
+
+    def _decide(self, battle: SimulatedBattle, new_foe: bool) -> BattleAction | int:
+        """An attack is just its place, to save time."""
+        mine, foe = battle.mine, battle.foe
+        if not mine.hp:
+            return Switch(_best_reserve(battle, 0)[1])
+        known = ranking(mine.stats, foe.stats, battle.foe_policy.tactics)
+        if self._leaves and (action := self._leave_or_catch(battle, known)) is not None:
+            return action
+        hp, pp, finisher = foe.hp, mine.pp, None
+        for place, least, first in known.finishers:
+            if least >= hp and pp[place]:
+                if first or mine.hp > known.worst:
+                    if not mine.stats.hindered:
+                        return place
+                    finisher = place
+                break
+        if battle.bag and (action := self._item(battle, known)):
+            return action
+        if finisher is not None:
+            return finisher
+        place, worth = known.ranked[0] if pp else _NO_ATTACK
+        if not pp or not pp[place]:
+            place, worth = next((one for one in known.ranked if pp[one[0]]), _NO_ATTACK)
+        stuck = not worth or mine.stats.status is _FROZEN
+        endangered = self._careful and mine.hp <= known.worst
+        if (new_foe or stuck or endangered) and (action := _switch(battle, stuck, endangered)):
+            return action
+        lasts = mine.hp / (known.usual or 0.1) + known.faster
+        if (
+            known.sacrifice
+            and not self._careful
+            and _should_sacrifice(battle, *known.sacrifice, lasts * worth)
+        ):
+            return known.sacrifice[0]
+        for setup, payback, lasting in known.setups:
+            if lasting:  # it helps against the later foes too, but only while this member stands
+                turns = min((hp + sum([one.hp for one in battle.reserves])) / (worth + 0.1), lasts) / 1.5
+            else:
+                turns = min(hp / (worth + 0.1), lasts + TURNS_OF_OTHERS)
+            if turns > payback and pp[setup]:
+                return setup
+        return place
 
     def recover(self, battle: SimulatedBattle, fighters: list[int]) -> None:
         """Gives medicine after a battle, to the members in these places."""
@@ -151,52 +112,30 @@ class RolloutPolicy:
             if one.hp and (item := self._cure(battle, one)):
                 battle.give(item.name, one)
 
-    def _attack(self, battle: SimulatedBattle, known: MoveRanking) -> int:
-        pp = battle.mine.pp
-        for place, worth in known.ranked:
-            if pp[place]:
-                sleep = known.sleep
-                return (
-                    sleep if sleep is not None and pp[sleep] and battle.foe.hp > SLOW_FIGHT * worth else place
-                )
-        return STRUGGLE
-
-    def _tend(self, battle: SimulatedBattle, known: MoveRanking, new_foe: bool) -> bool:
-        """Spends the turn on an item or a switch, if one is called for."""
-        mine = battle.mine
-        if battle.bag and self._use_item(battle, known):
-            return True
-        stuck = mine.stats.status is Status.FROZEN or not any(mine.pp[at] and w for at, w in known.ranked)
-        endangered = self._goal == "survive" and mine.hp <= known.worst
-        if not (new_foe or stuck or endangered) or Volatile.BOUND in mine.stats.volatiles:
-            return False
-        own = _reach(battle, mine, 0)
-        if own > 1.5 and not endangered:
-            return False
-        reach, place = self.best_member(battle, 1)
-        if reach > (1.0 if endangered else max(0.0 if stuck else 0.7, SWITCH_GAIN * own)):
-            battle.switch(place)
-            return True
-        return False
-
-    def _use_item(self, battle: SimulatedBattle, known: MoveRanking) -> bool:
+    def _item(self, battle: SimulatedBattle, known: MoveRanking) -> UseItem | None:
         mine, item = battle.mine, None
-        margin = 2 if self._goal == "survive" else 1  # for a critical hit
+        margin = 2 if self._careful else 1  # for a critical hit
         if mine.hp <= margin * known.worst + mine.stats.wasting * (mine.max_hp // 8):
             item = self._potion(battle, mine)
-            if item and min(item.amount, mine.max_hp - mine.hp) < max(1.2 * known.usual, mine.max_hp / 6):
+            gain = min(item.amount, mine.max_hp - mine.hp) if item else 0
+            if gain < max(1.2 * known.usual, mine.max_hp / 6):
                 item = None
-        if not item and mine.stats.status in _HELPLESS:
+        if not item and self._cures and mine.stats.status in _HELPLESS:
             item = self._cure(battle, mine)
         if not item and self._boosts and battle.reserves and mine.hp > 2 * known.worst:
             item = self._boost(battle, known)
         if item:
-            battle.use_item(item.name)
-        elif self._tonics and known.ranked and not mine.pp[best := known.ranked[0][0]]:
+            return UseItem(item.name, battle.member)
+        if self._revives and (item := _first_held(self._revives, battle)):
+            one_attack = _reach(battle, mine, mine.hp, 0) / max(1.0, mine.hp / (known.usual or 0.1))
+            for place, one in enumerate(battle.party):
+                if not one.hp and _reach(battle, one, one.max_hp // 2, 0) > 1.5 * one_attack:
+                    return UseItem(item.name, place)
+        if self._tonics and known.ranked and not mine.pp[best := known.ranked[0][0]]:
             left = max([worth for at, worth in known.ranked if mine.pp[at]], default=0.0)
             if 2 * left < known.ranked[0][1] and (item := _first_held(self._tonics, battle)):
-                battle.use_item(item.name, None, best)
-        return item is not None
+                return UseItem(item.name, battle.member, best)
+        return None
 
     def _potion(self, battle: SimulatedBattle, patient: Fighter) -> Item | None:
         """The smallest that restores most of the missing HP, or else the largest."""
@@ -231,38 +170,57 @@ class RolloutPolicy:
                 return item
         return None
 
-    def _leave_or_catch(self, battle: SimulatedBattle, known: MoveRanking) -> bool:
-        """Takes the turn for the goals `flee` and `catch`. False if the rule for winning should."""
+    def _leave_or_catch(self, battle: SimulatedBattle, known: MoveRanking) -> BattleAction | int | None:
+        """The turn for the goals `flee` and `catch`. None if the rule for winning should take it."""
         mine, foe, ball = battle.mine, battle.foe, _first_held(self._balls, battle)
         if ball is None:
-            if not battle.wild or Volatile.BOUND in mine.stats.volatiles:
-                return False
-            battle.flee()
-            return True
+            return Flee() if battle.wild and _BOUND not in mine.stats.volatiles else None
         if 3 * foe.hp > foe.max_hp and mine.hp > known.worst:
             attacks = mine.stats.against(foe.stats).attacks
             for place, _ in known.ranked:
                 one = attacks[place]
-                if one.plain and mine.pp[place] and foe.max_hp < 8 * one.high and one.critical_high < foe.hp:
-                    battle.attack(place)
-                    return True
-        battle.use_item(ball.name)
-        return True
+                if one.simple and mine.pp[place] and foe.max_hp < 8 * one.high and one.critical_high < foe.hp:
+                    return place
+        return UseItem(ball.name)
 
 
 def _first_held(items: list[Item], battle: SimulatedBattle) -> Item | None:
     return next((item for item in items if item.name in battle.bag), None)
 
 
-def _reach(battle: SimulatedBattle, member: Fighter, free_hits: int) -> float:
-    """How many times the foe's HP the member should take before it faints."""
-    foe = battle.foe
-    if member.stats.status is Status.FROZEN:
+def _should_sacrifice(battle: SimulatedBattle, place: int, damage: float, otherwise: float) -> bool:
+    """Whether the move beats what the member would `otherwise` still do, and others can fight on."""
+    mine = battle.mine
+    worthwhile = mine.pp[place] > 0 and otherwise < min(battle.foe.hp, damage)
+    return worthwhile and any(one.hp and one is not mine for one in battle.party)
+
+
+def _switch(battle: SimulatedBattle, stuck: bool, endangered: bool) -> Switch | None:
+    """A switch to a member that suits the foe far better, though it takes a hit as it comes in."""
+    own = _reach(battle, battle.mine, battle.mine.hp, 0)
+    if (own > AMPLE and not endangered) or _BOUND in battle.mine.stats.volatiles:
+        return None
+    reach, place = _best_reserve(battle, 1)
+    needed = 1.0 if endangered else max(0.0 if stuck else AMPLE, SWITCH_GAIN * own)
+    return Switch(place) if reach > needed else None
+
+
+def _best_reserve(battle: SimulatedBattle, free_hits: int) -> tuple[float, int]:
+    """The reserve that can beat most of the foe after taking `free_hits`: that share, and its place."""
+    found = -1.0, battle.member
+    for place, one in enumerate(battle.party):
+        if one.hp and one is not battle.mine and (reach := _reach(battle, one, one.hp, free_hits)) > found[0]:
+            found = reach, place
+    return found
+
+
+def _reach(battle: SimulatedBattle, member: Fighter, hp: int, free_hits: int) -> float:
+    """How many times the foe's HP the member should take before it faints, from this much HP."""
+    foe, status = battle.foe, member.stats.status
+    if status is _FROZEN:
         return 0.0
-    known, pp = ranking(battle, member.stats, foe.stats), member.pp
-    turns = member.hp / (known.usual or 0.1) - free_hits + (0.5 if known.faster else -0.4)
-    if member.stats.status is Status.ASLEEP:
-        turns -= 2
+    known, pp = ranking(member.stats, foe.stats, battle.foe_policy.tactics), member.pp
+    turns = hp / (known.usual or 0.1) - free_hits + (0.5 if known.faster else -0.4) - 2 * (status is _ASLEEP)
     for place, worth in known.ranked:
         if pp[place]:
             return (0.0 if turns < 0 else 20.0 if turns > 20 else turns) * min(1.0, worth / foe.hp)

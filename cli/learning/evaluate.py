@@ -76,24 +76,30 @@ def battle(
     episodes: Episodes = 300,
     seed: Seed = 0,
     split: Split = "test",
+    search: Annotated[
+        bool, typer.Option(help="Also score the search battler, which takes the longest.")
+    ] = True,
     as_json: Json = False,
 ) -> None:
-    """Score a battle policy against the rule-based battler, on close trainer battles and on catching."""
+    """Score a battle policy and search against the rules, on close trainer battles and on catching."""
     with stdout_reserved():
         from ...executor.battle.battlers import SHIPPED_POLICY
         from ...experiments.evaluation.battles import catching_episodes, evaluate_battler
 
     with _counting(episodes + catching_episodes(episodes)) as count:
-        result = evaluate_battler(cartridge, _file(policy, SHIPPED_POLICY), episodes, seed, split, count)
+        file = _file(policy, SHIPPED_POLICY)
+        result = evaluate_battler(cartridge, file, episodes, seed, split, count, search=search)
     if as_json:
         typer.echo(result.model_dump_json())
         return
     title = f"{result.game}: {result.trainers} trainers, with 95% intervals"
-    table = Table("battles", "count", _label(policy), "rules", "difference", title=title)
+    table = Table("battles", "count", "battler", "success", "over the rules", title=title)
     bands = [(f"levels x{band.levels[0]}-{band.levels[1]}", band) for band in result.bands]
     for name, part in (*bands, ("all trainers", result), ("catching", result.catching)):
-        gap = _estimate(part.difference, "+.1%")
-        table.add_row(name, str(part.episodes), _rate(part.learned), _rate(part.classical), gap)
+        table.add_row(name, str(part.episodes), "rules", _rate(part.classical))
+        table.add_row("", "", _label(policy), _rate(part.learned), _estimate(part.difference, "+.1%"))
+        if part.search:
+            table.add_row("", "", "search", _rate(part.search), _estimate(part.search_difference, "+.1%"))
     Console().print(table)
 
 

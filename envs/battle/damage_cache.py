@@ -36,7 +36,7 @@ class MoveDamage(NamedTuple):
         """The expected number of turns to take this much HP, at most `HOPELESS`."""
         if not self.mean:
             return HOPELESS
-        hits = (math.ceil(hp / max(1, self.low)) + math.ceil(hp / self.high)) / 2
+        hits = (math.ceil(hp / max(1, self.low)) + math.ceil(hp / max(1, self.high))) / 2
         by_rolls = hits * _TURNS_PER_USE.get(self.move.effect, 1.0) / self.hit_chance
         return min(HOPELESS, by_rolls, hp / self.mean + 1)
 

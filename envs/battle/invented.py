@@ -9,47 +9,31 @@ from ...bridge.creatures import (
     Effect,
     Item,
     ItemRole,
+    Mechanics,
     Move,
     Rulebook,
     Species,
     Stats,
     Status,
+    Volatile,
     average_creature,
 )
-from ...bridge.geography import Specimen
-from .scenarios import Opponent
+from ...bridge.opponents import Habit, Opponent, Tactics, Trigger
+from .invented_moves import PLAIN, invent_attack, invent_status_move, weighted
+from .scenarios import Challenger
 
 WORLDS, TYPES, SPECIES, ATTACKS, STATUS_MOVES = 48, 12, 60, 90, 40
-PLAIN = "type 0"  # the commonest, and strong against nothing
 _AILMENTS = frozenset(Status) - {Status.NONE}
-_ATTACK_EFFECTS = {
-    Effect.NONE: 70,
-    Effect.FIRST: 4,
-    Effect.CHARGE: 4,
-    Effect.VANISH: 3,
-    Effect.RECHARGE: 2,
-    Effect.TRAP: 4,
-    Effect.RAMPAGE: 4,
-    Effect.RECOIL: 4,
-    Effect.DRAIN: 3,
-    Effect.SACRIFICE: 2,
-}
-_STATUS_EFFECTS = {
-    Effect.OTHER: 72,
-    Effect.SLEEP: 10,
-    Effect.PARALYSE: 6,
-    Effect.POISON: 6,
-    Effect.RESTORE: 5,
-}
-_POWERS = {
-    Effect.FIRST: (30, 50),
-    Effect.CHARGE: (80, 140),
-    Effect.RECHARGE: (120, 160),
-    Effect.TRAP: (15, 35),
-    Effect.RECOIL: (70, 120),
-    Effect.DRAIN: (20, 60),
-    Effect.SACRIFICE: (250, 340),
-}
+_AILING = (Effect.SLEEP, Effect.PARALYSE, Effect.POISON)
+_WEATHER_TYPES = ("type 1", "type 2")  # rain helps the first and hinders the second; sun does the reverse
+_HABITS = (
+    (2, ()),
+    (5, (Habit.NO_SECOND_AILMENT,)),
+    (2, (Habit.NO_SECOND_AILMENT, Habit.SECOND_TURN_SETUP)),
+    (3, (Habit.NO_SECOND_AILMENT, Habit.MOVE_TYPES)),
+    (2, (Habit.NOTHING_USELESS, Habit.FIRST_TURN_SETUP, Habit.NOTHING_IMMUNE)),
+    (2, (Habit.NOTHING_USELESS, Habit.STRONGEST, Habit.NOTHING_IMMUNE, Habit.KNOCKOUT)),
+)
 _ITEMS = (
     *(Item(f"potion {hp}", ItemRole.HEAL, 10 * hp, hp) for hp in (20, 40, 60, 100, 200)),
     Item("panacea", ItemRole.HEAL, 3000, 999, _AILMENTS),
@@ -83,33 +67,25 @@ class InventedRulebook:
             for attack in types
             for defence in types
         }
-        self._special = {kind for kind in types[1:] if random.random() < 0.55}
+        special = {kind: kind != PLAIN and random.random() < 0.55 for kind in types}
         self._critical_boost, self._quick_criticals = random.uniform(1.5, 2), random.random() < 0.7
-        self._spread: dict[str, float] = {}  # the lowest roll, over the highest
-        self._high_critical: set[str] = set()  # moves that are nearly always critical
-        moves = [self._attack(random, f"attack {number}") for number in range(ATTACKS)]
-        moves += [self._status_move(random, f"trick {number}") for number in range(STATUS_MOVES)]
+        self.mechanics = Mechanics(
+            ailment_share=random.choice((1 / 16, 1 / 8)),
+            seed_share=random.choice((1 / 16, 1 / 8)),
+            screen_turns=random.choice((None, 5)),
+            thaw_chance=random.choice((0.0, 0.1)),
+            moves_on_waking=random.random() < 0.4,
+            type_chart={pair: factor for pair, factor in self._chart.items() if factor != 1},
+        )
+        moves = [invent_attack(random, f"attack {number}", special) for number in range(ATTACKS)]
+        self._high_critical = {move.name for move in moves if random.random() < 0.05}  # nearly always
+        moves += [invent_status_move(random, f"trick {number}") for number in range(STATUS_MOVES)]
         self.moves, self.items = {move.name: move for move in moves}, {item.name: item for item in _ITEMS}
         self._learnsets: dict[str, list[tuple[int, Move]]] = {}
         self._catch_rates: dict[str, float] = {}
         self.species = {
             name: self._species(random, name) for name in map("species {}".format, range(SPECIES))
         }
-
-    def _attack(self, random: Random, name: str) -> Move:
-        effect = random.choices(list(_ATTACK_EFFECTS), list(_ATTACK_EFFECTS.values()))[0]
-        kind = PLAIN if random.random() < 0.35 else random.choice(self._types)
-        power = random.randint(*_POWERS.get(effect, (20, 120)))
-        self._spread[name] = 0.35 if random.random() < 0.1 else 0.85
-        if random.random() < 0.05:
-            self._high_critical.add(name)
-        accuracy = random.choices((0.996, 0.95, 0.85, 0.7), (6, 2, 2, 1))[0]
-        return Move(name, kind, power, accuracy, max(5, 40 - power // 3), kind in self._special, effect)
-
-    def _status_move(self, random: Random, name: str) -> Move:
-        effect = random.choices(list(_STATUS_EFFECTS), list(_STATUS_EFFECTS.values()))[0]
-        accuracy = random.choice((0.55, 0.6, 0.75, 0.75, 0.996) if effect is Effect.SLEEP else (0.75, 0.996))
-        return Move(name, PLAIN, 0, accuracy, random.choice((15, 20, 30)), effect=effect)
 
     def _species(self, random: Random, name: str) -> Species:
         types = tuple(random.sample(self._types, random.choice((1, 1, 2))))
@@ -139,20 +115,23 @@ class InventedRulebook:
         rule = self.moves[move]
         chance = min(1.0, rule.accuracy * attacker.aim / defender.evasion)
         if not rule.power:
-            harmless = rule.effect in (Effect.OTHER, Effect.RESTORE)
-            return Damage(0, 0, chance if harmless or defender.status is Status.NONE else 0.0)
+            return Damage(
+                0, 0, 0.0 if rule.effect in _AILING and defender.status is not Status.NONE else chance
+            )
         factor = 1.5 if rule.type in attacker.types else 1.0
         for kind in defender.types:
             factor *= self._chart[rule.type, kind]
         if not factor:
             return Damage(0, 0, 0.0)
+        if attacker.volatiles or defender.volatiles:
+            factor *= _conditions(rule, attacker, defender)
         mine, theirs = attacker.stats, defender.stats
         odds = mine.special_attack / theirs.special_defense if rule.special else mine.attack / theirs.defense
         high = max(1, int(((0.4 * attacker.level + 2) * rule.power * odds / 50 + 2) * factor))
         critical = self.species[attacker.species].base.speed / 512 if self._quick_criticals else 1 / 16
         critical = 0.95 if move in self._high_critical else critical
-        low = max(1, int(high * self._spread[move]))
-        return Damage(low, high, chance, critical, int(high * self._critical_boost))
+        low, most = max(1, int(high * 0.85)) * min(rule.hits), max(rule.hits)
+        return Damage(low, high * most, chance, critical, int(high * self._critical_boost) * most)
 
     def catch_chance(self, target: Creature, ball: str) -> float:
         bonus = {Status.NONE: 0.0, Status.ASLEEP: 0.12, Status.FROZEN: 0.12}.get(target.status, 0.06)
@@ -160,6 +139,16 @@ class InventedRulebook:
         return min(
             1.0, bonus + self._catch_rates[target.species] * weakness * (0.7 + 0.3 * self.items[ball].amount)
         )
+
+
+def _conditions(move: Move, attacker: Creature, defender: Creature) -> float:
+    """What screens and weather multiply a move's damage by."""
+    screen = Volatile.SPECIAL_SCREEN if move.special else Volatile.PHYSICAL_SCREEN
+    factor = 0.5 if screen in defender.volatiles else 1.0
+    for weather, helped in zip((Volatile.RAIN, Volatile.SUN), _WEATHER_TYPES, strict=True):
+        if weather in attacker.volatiles and move.type in _WEATHER_TYPES:
+            factor *= 1.5 if move.type == helped else 0.5
+    return factor
 
 
 _world = lru_cache(maxsize=2 * WORLDS)(InventedRulebook)
@@ -173,7 +162,7 @@ class InventedOpponents:
     def __init__(self, held_out: bool = False) -> None:
         self._first = WORLDS * held_out
 
-    def pick(self, random: Random, wild: bool) -> tuple[Rulebook, Opponent]:
+    def pick(self, random: Random, wild: bool) -> tuple[Rulebook, Challenger]:
         rules, level = _world(self._first + random.randrange(WORLDS)), random.triangular(4, 62, 24)
         species = list(rules.species)
         if random.random() < 0.6:  # most trainers keep to a type
@@ -181,6 +170,17 @@ class InventedOpponents:
             species = [name for name in species if favourite in rules.species[name].types]
         size = 1 if wild else random.choices(range(1, 7), (3, 6, 6, 3, 2, 1))[0]
         party = tuple(
-            Specimen(random.choice(species), round(level + random.uniform(-1, 2))) for _ in range(size)
+            rules.typical(random.choice(species), round(level + random.uniform(-1, 2))) for _ in range(size)
         )
-        return rules, Opponent(None if wild else "trainer", party)
+        if wild:
+            return rules, Challenger(None, Opponent(party, wild=True))
+        return rules, Challenger("trainer", Opponent(party, _tactics(random, level)))
+
+
+def _tactics(random: Random, level: float) -> Tactics:
+    """A trainer's habits. One in six also carries a potion that suits its level."""
+    habits = weighted(random, _HABITS)
+    if random.random() < 5 / 6:
+        return Tactics(habits)
+    potion = min(_ITEMS[:5], key=lambda item: abs(item.amount - 2.5 * level)).name
+    return Tactics(habits, (Trigger(potion, random.choice((0.25, 0.5, 1.0)), 0.2),), (potion,))

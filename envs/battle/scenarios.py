@@ -10,15 +10,15 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ...bridge.creatures import MOST_MOVES, Creature, ItemRole, KnownMove, Rulebook, Status
 from ...bridge.game import Game
-from ...bridge.geography import Specimen, ThingKind
+from ...bridge.geography import Thing, ThingKind
 from ...bridge.io.errors import BadInput
-from ...bridge.opponents import Tactics
+from ...bridge.opponents import Opponent, Tactics
 from ...bridge.simulation.rollout import Goal
 from ...bridge.snapshot import Aim
 from ..ranges import ORDERED
 from ..start_state_cache import Split, in_split
 
-Hazard: TypeAlias = Literal["wounds", "ailments", "low pp"]
+Hazard: TypeAlias = Literal["wounds", "ailments", "low pp", "weak reserves"]
 GOALS: tuple[Goal, ...] = get_args(Goal)
 
 MAX_MEMBERS = 6
@@ -60,17 +60,17 @@ class Scenario:
         return Aim(fight=self.goal in ("win", "survive"), catch=catch)
 
 
-class Opponent(NamedTuple):
-    """A trainer's id and party, or None and one wild creature."""
+class Challenger(NamedTuple):
+    """A trainer's id, or None for a wild creature, and the other side of the fight."""
 
     trainer: str | None
-    party: tuple[Specimen, ...]
+    opponent: Opponent
 
 
 class OpponentPool(Protocol):
     """A source of opponents, each with the rulebook of its game."""
 
-    def pick(self, random: Random, wild: bool) -> tuple[Rulebook, Opponent]: ...
+    def pick(self, random: Random, wild: bool) -> tuple[Rulebook, Challenger]: ...
 
     @property
     def top_level(self) -> int:
@@ -85,18 +85,28 @@ class GameOpponents:
         self._rules = game.rulebook
         trainers = [one for one in game.atlas.things.values() if one.kind is ThingKind.TRAINER and one.party]
         self.top_level = max(foe.level for one in trainers for foe in one.party)
-        self.trainers = [Opponent(one.id, one.party) for one in trainers if in_split(one.id, split)]
+        self.trainers = [
+            Challenger(one.id, _team(one, self._rules)) for one in trainers if in_split(one.id, split)
+        ]
         self.wild = [
-            Opponent(None, (Specimen(one.species, one.level),))
+            Challenger(None, Opponent((self._rules.typical(one.species, one.level),), wild=True))
             for area in game.atlas.areas.values()
             if in_split(area.id, split) and not area.preserve
             for one in area.wild
         ]
 
-    def pick(self, random: Random, wild: bool) -> tuple[Rulebook, Opponent]:
+    def pick(self, random: Random, wild: bool) -> tuple[Rulebook, Challenger]:
         if not (opponents := self.wild if wild else self.trainers):
             raise BadInput(f"This split has no {'wild creature' if wild else 'trainer'}. Give the split all.")
         return self._rules, random.choice(opponents)
+
+
+def _team(trainer: Thing, rules: Rulebook) -> Opponent:
+    return (
+        trainer.opponents[0]
+        if trainer.opponents
+        else Opponent(tuple(rules.typical(*one) for one in trainer.party))
+    )
 
 
 @dataclass(frozen=True)
@@ -110,9 +120,9 @@ class ScenarioSampler:
         random, settings = Random(int(rng.integers(1 << 62))), self.settings
         goal = random.choice(settings.goals)
         wild = goal in ("catch", "flee") or random.random() < settings.wild
-        rules, opponent = self.opponents.pick(random, wild)
+        rules, (trainer, opponent) = self.opponents.pick(random, wild)
         level = (
-            random.uniform(*settings.levels) * sum(foe.level for foe in opponent.party) / len(opponent.party)
+            random.uniform(*settings.levels) * sum(foe.level for foe in opponent.team) / len(opponent.team)
         )
         species, party = list(rules.species), []
         for _ in range(random.randint(*settings.party)):
@@ -122,8 +132,24 @@ class ScenarioSampler:
         bag = _medicines(random, rules, party) if random.random() < settings.supplies else {}
         if goal == "catch":
             bag[random.choice(_for_sale(rules, ItemRole.CAPTURE))] = random.randint(2, 8)
-        foes = tuple(rules.typical(*foe) for foe in opponent.party)
-        return Scenario(rules, tuple(party), bag, foes, opponent.trainer, goal)
+        if "weak reserves" in settings.hazards and random.random() < 0.6:
+            party, bag = (
+                _with_one_fighter(random, rules, party),
+                {n: c * random.randint(1, 3) for n, c in bag.items()},
+            )
+        return Scenario(rules, tuple(party), bag, opponent.team, trainer, goal, opponent.tactics)
+
+
+def _with_one_fighter(random: Random, rules: Rulebook, party: Sequence[Creature]) -> list[Creature]:
+    """A party as most players have it: one or two well-taught fighters, and others far below their level."""
+    fighters = [
+        _with_taught_move(random, rules, _with_taught_move(random, rules, one))
+        for one in party[: random.choice((1, 1, 2))]
+    ]
+    others = party[len(fighters) :]
+    return fighters + [
+        rules.typical(one.species, max(2, int(one.level * random.uniform(0.15, 0.7)))) for one in others
+    ]
 
 
 def _with_taught_move(random: Random, rules: Rulebook, member: Creature) -> Creature:

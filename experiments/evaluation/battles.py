@@ -1,4 +1,4 @@
-"""`tallgrass evaluate battle`: a policy against the rule-based baseline, on the same emulator battles."""
+"""`tallgrass evaluate battle`: a policy and search against the rules, on the same emulator battles."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -26,12 +26,14 @@ CATCHING = BattleSettings(goals=("catch",), levels=(0.9, 1.5), party=PARTY)
 
 
 class PairedRates(BaseModel):
-    """The success rates of the policy (`learned`) and the rules (`classical`) on the same battles."""
+    """The success of the policy (`learned`), the rules (`classical`) and search, on the same battles."""
 
     episodes: int
     learned: Rate
     classical: Rate
     difference: Estimate  # learned minus classical
+    search: Rate | None = None  # None if it was left out
+    search_difference: Estimate | None = None  # search minus classical
 
 
 class LevelBand(PairedRates):
@@ -65,24 +67,26 @@ def evaluate_battler(
     split: Split,
     on_episode: Callable[[], None] = lambda: None,
     calibration: int = 150,
+    search: bool = True,
 ) -> BattleEvaluation:
-    """Plays each scenario with the policy and with the rules, from the same seed.
+    """Plays each scenario with the policy, the rules and search, from the same seed.
 
     `calibration` is the number of simulated battles for each level band, in `contested_bands`.
     """
     weights, trainers = policy if isinstance(policy, str) else FORM.load(policy), set()
+    battlers = [weights, "rules", "search"] if search else [weights, "rules"]
     with closing(make_battle(cartridge, seed, split)) as env:
         assert isinstance(env.arena, CartridgeArena)
         game = env.arena.session.game
         opponents, bands = GameOpponents(game, split), contested_bands(game, calibration)
 
-        def contest(settings: BattleSettings, episode: int) -> tuple[bool, bool]:
+        def contest(settings: BattleSettings, episode: int) -> list[bool]:
             episode_seed = (seed + 1 << 32) + episode
             scenario = ScenarioSampler(opponents, settings)(np.random.default_rng([episode_seed, 1]))
-            learned, classical = (fight(battler, env, episode_seed, scenario) for battler in (weights, None))
+            successes = [fight(battler, env, episode_seed, scenario).succeeded for battler in battlers]
             trainers.add(scenario.trainer)
             on_episode()
-            return learned.succeeded, classical.succeeded
+            return successes
 
         matches = [contest(_matches(bands[episode % len(bands)]), episode) for episode in range(episodes)]
         catches = [contest(CATCHING, episodes + episode) for episode in range(catching_episodes(episodes))]
@@ -118,11 +122,13 @@ def _matches(levels: tuple[float, float]) -> BattleSettings:
     return BattleSettings(goals=("win",), levels=levels, party=PARTY, wild=0)
 
 
-def _compare(pairs: list[tuple[bool, bool]]) -> PairedRates:
-    learned, classical = zip(*pairs, strict=True)
+def _compare(contests: list[list[bool]]) -> PairedRates:
+    learned, classical, *search = zip(*contests, strict=True)
     return PairedRates(
-        episodes=len(pairs),
+        episodes=len(contests),
         learned=rate(learned),
         classical=rate(classical),
         difference=difference(learned, classical),
+        search=rate(search[0]) if search else None,
+        search_difference=difference(search[0], classical) if search else None,
     )

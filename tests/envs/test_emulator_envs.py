@@ -153,7 +153,9 @@ def test_no_trainer_or_area_is_in_both_splits():
     with make("Play-v0") as env:
         train, test, every = (GameOpponents(env.session.game, split) for split in ("train", "test", "all"))
     assert train.trainers and test.trainers
-    assert sorted(train.trainers + test.trainers) == sorted(every.trainers)
+    assert sorted(one.trainer for one in train.trainers + test.trainers) == sorted(
+        one.trainer for one in every.trainers
+    )
 
     def areas(split):
         with make("Navigate-v0", split=split, until="badge-1") as env:

@@ -14,7 +14,7 @@ from tallgrass.envs.battle.invented import InventedOpponents, InventedRulebook
 from tallgrass.envs.battle.observation import ObservationEncoder
 from tallgrass.envs.battle.scenarios import Scenario
 
-RULES = InventedRulebook(4)  # it has a move of every effect
+RULES = InventedRulebook(0)  # it has a move of each effect that is used here
 HAZARDS = ["wounds", "ailments", "low pp"]
 
 
