@@ -3,10 +3,11 @@
 An item's action names its role (heal, cure, throw), so the same number means the same in every game.
 """
 
+from dataclasses import replace
 from enum import IntEnum
 from typing import TypeAlias
 
-from ...bridge.creatures import MOST_MOVES, ItemRole, Rulebook, Status
+from ...bridge.creatures import MOST_MOVES, Creature, Item, ItemRole, Rulebook, Status
 from ...bridge.mechanics.matchups import usable
 from ...bridge.mechanics.remedies import carried, cure_for, emptiest_attack, potion_for
 from ...bridge.simulation.rollout import Goal
@@ -14,6 +15,7 @@ from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch
 from .scenarios import MAX_MEMBERS
 
 FIRST_SWITCH, FIRST_OTHER = MOST_MOVES, MOST_MOVES + MAX_MEMBERS
+HOPELESS_THROW = 0.1  # a chance to catch
 MAX_BOOST = 3.5  # times a stat; a game refuses to go much higher
 
 
@@ -60,11 +62,18 @@ def choices(snapshot: Snapshot, goal: Goal, rules: Rulebook) -> Choices:
         if snapshot.bag:
             found |= _medicines(snapshot, rules)
     if goal == "catch" and battle.catchable and (balls := carried(snapshot.bag, rules, ItemRole.CAPTURE)):
-        # One that no shop sells is the last to be thrown.
-        found[OtherAction.THROW] = UseItem(max(balls, key=lambda ball: (bool(ball.price), ball.amount)).name)
+        found[OtherAction.THROW] = UseItem(ball_for(battle.foe, balls, rules))
     if battle.wild and battle.can_flee:
         found[OtherAction.FLEE] = Flee()
     return found
+
+
+def ball_for(foe: Creature, balls: list[Item], rules: Rulebook) -> str:
+    """The likeliest ball. One that cannot fail is kept for a foe that the others would hardly catch."""
+    weakened = replace(foe, hp=max(1, min(foe.hp, foe.max_hp // 3)))
+    chances = {ball.name: rules.catch_chance(weakened, ball.name) for ball in balls}
+    ordinary = [ball.name for ball in balls if ball.price and chances[ball.name] > HOPELESS_THROW]
+    return max(ordinary or chances, key=lambda ball: rules.catch_chance(foe, ball))
 
 
 def _medicines(snapshot: Snapshot, rules: Rulebook) -> Choices:

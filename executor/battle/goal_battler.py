@@ -25,7 +25,7 @@ class GoalBattler(ABC):
         """The number of one of the offered actions. There are at least two."""
 
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
-        return self.pursue(snapshot, self._goal(snapshot, aim))
+        return self.pursue(snapshot, goal_of(snapshot, aim, self._rules))
 
     def pursue(self, snapshot: Snapshot, goal: Goal) -> BattleAction:
         offered, free = choices(snapshot, goal, self._rules), snapshot.mode is Mode.COMMAND
@@ -41,14 +41,16 @@ class GoalBattler(ABC):
     def restore(self, state: dict[str, Any]) -> None:
         self._switches = state.get("switches", 0)
 
-    def _goal(self, snapshot: Snapshot, aim: Aim) -> Goal:
-        battle, rules = snapshot.battle, self._rules
-        assert battle is not None
-        wanted = battle.catchable and battle.foe.species in aim.catch
-        if wanted and carried(snapshot.bag, rules, ItemRole.CAPTURE):
-            return "catch"
-        if battle.wild and battle.can_flee:
-            slow = aim.skip_slow_fights and fewest_turns(battle.mine, battle.foe, rules) > TEDIOUS
-            if slow or not aim.fight or not battle.can_fight:
-                return "flee"
-        return "survive" if snapshot.limits else "win"
+
+def goal_of(snapshot: Snapshot, aim: Aim, rules: Rulebook) -> Goal:
+    """The goal that the tree's aim comes to in this battle."""
+    battle = snapshot.battle
+    assert battle is not None
+    wanted = battle.catchable and battle.foe.species in aim.catch
+    if wanted and carried(snapshot.bag, rules, ItemRole.CAPTURE):
+        return "catch"
+    if battle.wild and battle.can_flee:
+        slow = aim.skip_slow_fights and fewest_turns(battle.mine, battle.foe, rules) > TEDIOUS
+        if slow or not aim.fight or not battle.can_fight:
+            return "flee"
+    return "survive" if snapshot.limits else "win"

@@ -11,7 +11,7 @@ from ...bridge.simulation.battle import BattleStart, SimulatedBattle
 from ...bridge.simulation.luck import Luck
 from ...bridge.simulation.rollout import Goal, RolloutPolicy
 from ...bridge.simulation.stats import shared_pool
-from ...bridge.snapshot import BattleAction, Fight, Snapshot, UseItem
+from ...bridge.snapshot import BattleAction, Snapshot, UseItem
 from ...envs.battle.actions import Choices
 from .utility import Utility
 
@@ -21,7 +21,7 @@ BATCH = 8  # rollouts of each action between two comparisons
 CAREFUL_BATCH = 48  # for the goal `survive`, where a rare faint matters
 CONFIDENCE = 2.5  # standard errors by which an action must trail to be dropped
 NEGLIGIBLE = 0.002  # a difference in utility that is not worth more rollouts
-REPEATS = 3  # a boost is also tried this many times in a row, since one alone may not pay
+REPEATS = 3  # an item that raises a stat is also tried this many times in a row: one alone may not pay
 
 
 class _Arm:
@@ -75,15 +75,12 @@ class TurnSearch:
         return {one.number: one.mean for one in sorted(self._arms, key=lambda one: one.mean)}
 
     def _stacks(self, action: BattleAction) -> bool:
-        start = self._start
-        match action:
-            case UseItem(item):
-                return start.pool.rules.items[item].role is ItemRole.BOOST and start.bag[item] > 1
-            case Fight(place):
-                moves = start.party[start.member].stats.moves
-                return place < len(moves) and not moves[place].power and bool(moves[place].shifts)
-            case _:
-                return False
+        if not isinstance(action, UseItem):
+            return False
+        return (
+            self._start.pool.rules.items[action.item].role is ItemRole.BOOST
+            and self._start.bag[action.item] > 1
+        )
 
     def _sample(self, arms: list[_Arm], count: int) -> None:
         first = len(arms[0].utilities)
@@ -101,6 +98,5 @@ class TurnSearch:
 
 
 def _can_repeat(battle: SimulatedBattle, action: BattleAction) -> bool:
-    if battle.result or 2 * battle.mine.hp < battle.mine.max_hp:
-        return False
-    return action.item in battle.bag if isinstance(action, UseItem) else battle.mine.pp[action.move] > 0
+    fit = not battle.result and 2 * battle.mine.hp >= battle.mine.max_hp
+    return fit and isinstance(action, UseItem) and action.item in battle.bag

@@ -1,10 +1,14 @@
 """`--battle search`: the battler that looks ahead in the simulator."""
 
 from ...bridge.creatures import Rulebook
-from ...bridge.simulation.rollout import Goal
-from ...bridge.snapshot import Snapshot
+from ...bridge.simulation.battle import BattleStart, SimulatedBattle
+from ...bridge.simulation.luck import Luck
+from ...bridge.simulation.rollout import Goal, RolloutPolicy
+from ...bridge.simulation.stats import shared_pool
+from ...bridge.snapshot import Aim, BattleAction, Snapshot
 from ...envs.battle.actions import Choices, OtherAction
-from .goal_battler import GoalBattler
+from ..navigation.walkers import Memoryless
+from .goal_battler import GoalBattler, goal_of
 from .search import NODES, TurnSearch
 
 
@@ -20,3 +24,17 @@ class SearchBattler(GoalBattler):
         if not snapshot.battle.can_fight:  # the simulator has no such battles
             return OtherAction.THROW if OtherAction.THROW in offered else min(offered)
         return TurnSearch(snapshot, goal, offered, self._rules, snapshot.limits is not None).best(self._nodes)
+
+
+class RolloutBattler(Memoryless):
+    """Search's rollout policy on its own, as a baseline: it shows what the looking ahead adds."""
+
+    def __init__(self, rulebook: Rulebook) -> None:
+        self._rules = rulebook
+
+    def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
+        start, goal = (
+            BattleStart.of_turn(snapshot, shared_pool(self._rules)),
+            goal_of(snapshot, aim, self._rules),
+        )
+        return RolloutPolicy(snapshot.bag, self._rules, goal).choose(SimulatedBattle(start, Luck(0)))

@@ -1,6 +1,6 @@
 """The utility of a battle's end: the goal, less what the next fights will miss."""
 
-from ...bridge.creatures import Status
+from ...bridge.creatures import Item, ItemRole, Status
 from ...bridge.simulation.battle import BattleStart, Result, SimulatedBattle
 from ...bridge.simulation.rollout import Goal
 
@@ -21,12 +21,24 @@ HP, PP, AILMENT, FAINT, DEATH = 0.1, 0.08, 0.03, 0.05, 2.0  # all of its HP, and
 LEAST_DEATH = 0.3
 
 
+def _cost(item: Item, max_hp: int) -> float:
+    """It includes what the item could restore later, so that only a risk of losing makes it worth using."""
+    restores = {
+        ItemRole.HEAL: HP * min(1.0, item.amount / max_hp),
+        ItemRole.REVIVE: HP / 2,
+        ItemRole.RESTORE_PP: PP,
+        ItemRole.CURE: AILMENT / 2,
+    }
+    return ITEM + MONEY * (item.price or NOT_FOR_SALE) + restores.get(item.role, 0.0)
+
+
 class Utility:
     """Scores the ends of simulations from one start. `careful` makes a faint a death."""
 
     def __init__(self, start: BattleStart, goal: Goal, careful: bool) -> None:
-        self._results, self._items = RESULTS[goal], start.pool.rules.items
-        top = max(one.stats.creature.level for one in start.party)
+        strongest = max(start.party, key=lambda one: one.stats.creature.level)
+        self._results, top = RESULTS[goal], strongest.stats.creature.level
+        self._items = {name: _cost(start.pool.rules.items[name], strongest.max_hp) for name in start.bag}
         self._members = []
         for place, one in enumerate(start.party):
             worth = (one.stats.creature.level / top) ** 2
@@ -44,9 +56,9 @@ class Utility:
             value = LOSS - MARGIN * sum([one.hp / one.max_hp for one in foes])
         else:
             value = self._results.get(result, 0.0 if result else STALEMATE)
-        value -= TURN * battle.turns + SWITCH * battle.switches
+        value -= TURN * (battle.turns + battle.faints) + SWITCH * battle.switches
         for name in battle.used:
-            value -= ITEM + MONEY * (self._items[name].price or NOT_FOR_SALE)
+            value -= self._items[name]
         for place, before, hp, ailment, faint, uses in self._members:
             after = battle.party[place]
             if after.hp != before.hp:
