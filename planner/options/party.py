@@ -70,7 +70,8 @@ def party_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
 
 def _what_it_does(item: str, briefing: Briefing) -> str:
     move = briefing.rulebook.items[item].teaches
-    return f"it is in storage, and {f'teaches {move}' if move else 'opens a way'}"
+    use = f"teaches {move}" if move else "opens a way" if briefing.knows_story else "may open a way"
+    return f"it is in storage, and {use}"
 
 
 def _care(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:

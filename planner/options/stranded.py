@@ -12,18 +12,20 @@ from ...bridge.subgoals import Buy, Catch, Deposit, Fetch, Sell, Store, Subgoal,
 from ..base import Briefing, Situation
 from ..knowledge import KnownWorld
 from .option import OptionKind
-from .trials import nearest_sellers
+from .trials import nearest_sellers, refusals
 from .world import area_options, deed_options
 
 BALLS = 8
 MOST_HUNTS = 3
+SPARE_PLACES = 4  # of the bag, which keys that are fetched on a guess do not take
 LONG_SHOT = 3000  # steps: a dearer hunt waits, while what is left to do may bring a learner
 
 
 def needed_from_storage(briefing: Briefing, situation: Situation, goal: Subgoal | None = None) -> list[Fetch]:
     """The stored items that teach a field move which the party lacks, and the keys that are needed now.
 
-    A key is needed if it opens `goal`, or without one, a deed that the story waits on.
+    A key is needed if it opens `goal`, or without one, a deed. With no backbone to say so, each key that
+    the save came with is tried, once the player has been held up.
     """
     now, rules = situation.snapshot, briefing.rulebook
     stored = [one for one in carried(now.stored_items, rules, *ItemRole) if one.name not in now.bag]
@@ -33,26 +35,33 @@ def needed_from_storage(briefing: Briefing, situation: Situation, goal: Subgoal 
         if item.teaches and (ability := rules.moves[item.teaches].ability) and knows(ability) not in now.facts
     ]
     keys = [item for item in stored if item.role in (ItemRole.KEY, ItemRole.RIDE)]
-    if keys and goal is None and any(one.awaited for one in deed_options(briefing, situation)):
-        # What this run put away itself stays there while the story can go on without it.
-        keys = [item for item in keys if situation.journal.last(Store(item=item.name)) is None]
-    needed = _keys_that_open(keys, _aims(briefing, situation, goal), situation) if keys else []
+    needed = _needed_keys(keys, briefing, situation, goal) if keys else []
     return [Fetch(item=item.name) for item in (*needed, *lessons)]
 
 
-def _aims(briefing: Briefing, situation: Situation, goal: Subgoal | None) -> list[Deed]:
-    deeds = briefing.backbone.deeds
+def _needed_keys(
+    keys: list[Item], briefing: Briefing, situation: Situation, goal: Subgoal | None
+) -> list[Item]:
+    now, journal, deeds = situation.snapshot, situation.journal, briefing.backbone.deeds
+    left_by_others = [item for item in keys if journal.last(Store(item=item.name)) is None]
     if goal is not None:
         same = [deed for deed in deeds if goal.until and deed.subgoal.until == goal.until]
         # Only the items count, since the caller has chosen the goal whatever else it needs.
         needs = tuple(term for deed in same[:1] for term in deed.needs if term.startswith(has("")))
-        return [Deed.model_construct(id="goal", about="", subgoal=goal, needs=needs)]
-    return [
-        deed
-        for deed in deeds
-        if not holds(deed.subgoal.until, situation.snapshot.facts)
-        and not briefing.awaited.isdisjoint((*deed.subgoal.until, *deed.gives))
-    ]
+        aim = Deed.model_construct(id="goal", about="", subgoal=goal, needs=needs)
+        if (found := _keys_that_open(keys, [aim], situation)) or briefing.knows_story:
+            return found
+    if not briefing.knows_story:
+        rules = briefing.rulebook
+        lasting = sum(item.bulky and item.permanent for item in carried(now.bag, rules, *ItemRole))
+        is_held_up = refusals(journal) or situation.ladder.setbacks
+        return left_by_others if is_held_up and lasting < rules.bag_size - SPARE_PLACES else []
+    undone = [deed for deed in deeds if not holds(deed.subgoal.until, now.facts)]
+    if not any(one.awaited for one in deed_options(briefing, situation)):
+        return _keys_that_open(keys, undone, situation)
+    # The story can go on for now, so side deeds can wait, and so can what this run put away itself.
+    awaited = [deed for deed in undone if not briefing.awaited.isdisjoint((*deed.subgoal.until, *deed.gives))]
+    return _keys_that_open(left_by_others, awaited, situation)
 
 
 def _keys_that_open(keys: Sequence[Item], aims: Sequence[Deed], situation: Situation) -> list[Item]:
@@ -71,7 +80,7 @@ def _keys_that_open(keys: Sequence[Item], aims: Sequence[Deed], situation: Situa
         return [deed for deed in possible if reach.to_subgoal(deed.subgoal) is not None]
 
     already = opened((), aims)
-    if not (gained := opened(keys, [deed for deed in aims if deed not in already])):
+    if not keys or not (gained := opened(keys, [deed for deed in aims if deed not in already])):
         return []
     needed = list(keys)
     for key in keys:

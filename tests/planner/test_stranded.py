@@ -1,6 +1,7 @@
 """What planners are offered when a key lies in storage, or nobody can learn a field move."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from support.pond_world import ATLAS, RULES
@@ -67,6 +68,25 @@ def test_what_the_run_stored_stays_while_the_story_can_go_on():
 def test_a_field_move_is_fetched_until_it_is_known_and_no_lock_is_given_away():
     assert needed_from_storage(BLIND, stored("Shears", "Key")) == [Fetch(item="Shears")]
     assert needed_from_storage(BLIND, stored("Shears", facts=[knows(Ability.CUT)])) == []
+
+
+def test_without_the_backbone_a_save_s_keys_are_tried_after_a_refusal():
+    start, roomy = (
+        stored("Key", "Ring"),
+        replace(BLIND, rulebook=SimpleNamespace(**vars(RULES) | {"bag_size": 9})),
+    )
+    journal = start.journal
+    for subgoal, cause in ((Store(item="Ring"), Cause.DONE), (MAYOR, Cause.TURNED_BACK)):
+        assert needed_from_storage(roomy, replace(start, journal=journal)) == []
+        journal = journal.after(subgoal, Outcome(subgoal=subgoal, cause=cause), start.snapshot)
+    assert needed_from_storage(roomy, replace(start, journal=journal)) == [Fetch(item="Key")]
+    assert needed_from_storage(BLIND, replace(start, journal=journal)) == []
+
+
+def test_a_side_deed_s_key_is_fetched_when_nothing_else_is_left():
+    assert needed_from_storage(replace(TOLD, backbone=Backbone(deeds=DEEDS[:1])), stored("Key")) == [
+        Fetch(item="Key")
+    ]
 
 
 def test_the_menu_offers_the_key_with_a_full_bag_and_a_stored_learner():
