@@ -5,7 +5,7 @@ from support.stranded_stage import StrandedCrystal, StrandedRed
 from tallgrass.bridge.facts import Ability, knows
 from tallgrass.bridge.subgoals import Catch, Deposit, Fetch, Withdraw
 
-pytestmark = [pytest.mark.cartridge, pytest.mark.parametrize("planner", ["explorer", "walkthrough"])]
+planners = pytest.mark.parametrize("planner", ["explorer", "walkthrough"])
 NETS = {"MASTER BALL": 2}
 
 
@@ -36,15 +36,26 @@ def of_kind(kind, chosen):
     return [subgoal for subgoal in chosen if isinstance(subgoal, kind)]
 
 
-def test_red_s_key_comes_out_of_the_pc_into_a_full_bag(red, planner):
+def key_in_the_pc(red):
     red.skip_to("volcano-badge")
     red.carry([fighter(red), helper(red, "CUT", "SURF", "STRENGTH", "FLY")], red.junk(20))
     red.fill_pc({"LIFT KEY": 1, "SECRET KEY": 1, "S.S.TICKET": 1})
     red.warp("cinnabar-center", outside="cinnabar-island")
+
+
+@planners
+def test_red_s_key_comes_out_of_the_pc_into_a_full_bag(red, planner):
+    key_in_the_pc(red)
     chosen = red.play(planner, lambda now: now.position.area == "cinnabar-gym")
     assert of_kind(Fetch, chosen) == [Fetch(item="SECRET KEY")]
 
 
+def test_a_planner_that_reads_the_menu_fetches_the_key(red):
+    key_in_the_pc(red)
+    red.play("hints", lambda now: now.position.area == "cinnabar-gym")
+
+
+@planners
 def test_crystal_s_key_comes_out_of_the_pc(crystal, planner):
     crystal.skip_to("moved-odd-tree")
     crystal.carry([fighter(crystal), helper(crystal, "CUT")])
@@ -53,6 +64,7 @@ def test_crystal_s_key_comes_out_of_the_pc(crystal, planner):
     crystal.play(planner, lambda now: "moved-odd-tree" in now.facts)
 
 
+@planners
 def test_red_s_hm_and_its_learner_come_out_of_storage(red, planner):
     red.skip_to("gone:pokemon-mansion-b1f/secret-key")
     red.fill_box("KRABBY")
@@ -63,6 +75,7 @@ def test_red_s_hm_and_its_learner_come_out_of_storage(red, planner):
     assert of_kind(Deposit, chosen) and of_kind(Withdraw, chosen) and not of_kind(Catch, chosen)
 
 
+@planners
 def test_red_s_swimmer_is_fished_for(red, planner):
     red.skip_to("gone:pokemon-mansion-b1f/secret-key")
     red.carry([fighter(red), helper(red, "CUT", "STRENGTH", "FLY")], NETS | {"HM03": 1})
@@ -71,6 +84,7 @@ def test_red_s_swimmer_is_fished_for(red, planner):
     assert any(item.endswith(" ROD") for item in red.now.bag)
 
 
+@planners
 def test_a_day_save_of_crystal_finds_its_learner_in_the_water(crystal, planner):
     crystal.skip_to("rising-badge")
     crystal.set_hour(12)
@@ -79,6 +93,7 @@ def test_a_day_save_of_crystal_finds_its_learner_in_the_water(crystal, planner):
     crystal.play(planner, lambda now: knows(Ability.CALM) in now.facts)
 
 
+@planners
 def test_crystal_s_egg_gets_a_place_in_a_full_party_with_a_full_box(crystal, planner):
     crystal.skip_to("got-egg")
     crystal.facts("!gone:violet-center/scientist")

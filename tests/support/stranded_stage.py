@@ -83,6 +83,10 @@ class StrandedRed(Stranded, RedRig):
         self.facts(*BADGES[:5], "got-helix-fossil")
         self.write(red.wStatusFlags1, [self.memory[red.wStatusFlags1] | GAVE_DRINK])
 
+    def skip_to(self, fact):
+        super().skip_to(fact)
+        self.write(red.wTownVisitedFlag, [0xFF, 0x05])  # every town but the League's
+
     def first_record(self):
         return bytes(self.memory[red.wPartyMons : red.wPartyMons + 33])
 
