@@ -179,7 +179,12 @@ class RolloutPolicy:
             attacks = mine.stats.against(foe.stats).attacks
             for place, _ in known.ranked:
                 one = attacks[place]
-                if one.simple and mine.pp[place] and foe.max_hp < 8 * one.high and one.critical_high < foe.hp:
+                if (
+                    one.simple
+                    and mine.pp[place]
+                    and foe.max_hp < 8 * one.high
+                    and max(one.high, one.critical_high) < foe.hp
+                ):
                     return place
         return UseItem(ball.name)
 

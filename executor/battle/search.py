@@ -15,7 +15,7 @@ from ...bridge.snapshot import BattleAction, Snapshot, UseItem
 from ...envs.battle.actions import Choices
 from .utility import Utility
 
-NODES = 12_000  # simulated turns for one decision, at most
+NODES = 12_000  # simulated turns for one decision, past which it stops
 SETUP_NODES = 3  # what starting a rollout counts as
 BATCH = 8  # rollouts of each action between two comparisons
 CAREFUL_BATCH = 48  # for the goal `survive`, where a rare faint matters
@@ -62,7 +62,9 @@ class TurnSearch:
         """The number of the best action, by racing and successive halving."""
         arms, halvings = self._arms, 1
         while len({one.number for one in arms}) > 1 and self.nodes < nodes:
-            self._sample(arms, CAREFUL_BATCH if self._careful and arms is self._arms else BATCH)
+            for _ in range(CAREFUL_BATCH if self._careful and arms is self._arms else BATCH):
+                if self.nodes < nodes:
+                    self._sample(arms)
             leader, *others = sorted(arms, key=lambda one: -one.mean)
             arms = [leader, *(one for one in others if one.may_beat(leader))]
             if self.nodes > halvings * nodes / 4:
@@ -71,7 +73,8 @@ class TurnSearch:
 
     def values(self, rollouts: int) -> dict[int, float]:
         """Each action's mean utility over the same number of rollouts, as a teacher's label."""
-        self._sample(self._arms, rollouts)
+        for _ in range(rollouts):
+            self._sample(self._arms)
         return {one.number: one.mean for one in sorted(self._arms, key=lambda one: one.mean)}
 
     def _stacks(self, action: BattleAction) -> bool:
@@ -82,19 +85,19 @@ class TurnSearch:
             and self._start.bag[action.item] > 1
         )
 
-    def _sample(self, arms: list[_Arm], count: int) -> None:
-        first = len(arms[0].utilities)
-        for number in range(first, first + count):
-            for arm in arms:
-                battle = SimulatedBattle(self._start, Luck(self._seed << 20 | number))
+    def _sample(self, arms: list[_Arm]) -> None:
+        """One more rollout of each arm, all with the same luck."""
+        seed = self._seed << 20 | len(arms[0].utilities)
+        for arm in arms:
+            battle = SimulatedBattle(self._start, Luck(seed))
+            battle.act(arm.action)
+            for _ in range(arm.repeats - 1):
+                if not _can_repeat(battle, arm.action):
+                    break
                 battle.act(arm.action)
-                for _ in range(arm.repeats - 1):
-                    if not _can_repeat(battle, arm.action):
-                        break
-                    battle.act(arm.action)
-                self._policy.play_out(battle)
-                arm.utilities.append(self._utility(battle))
-                self.nodes += battle.turns + SETUP_NODES
+            self._policy.play_out(battle)
+            arm.utilities.append(self._utility(battle))
+            self.nodes += battle.turns + SETUP_NODES
 
 
 def _can_repeat(battle: SimulatedBattle, action: BattleAction) -> bool:

@@ -42,7 +42,10 @@ def test_battle_reports_bands_and_catching():
     assert sum(band["episodes"] for band in result["bands"]) == result["episodes"] == 4
     gap = result["learned"]["success_rate"] - result["classical"]["success_rate"]
     assert (result["difference"]["value"], result["catching"]["episodes"]) == (gap, 2)
-    assert "catching" in evaluate("battle", "--episodes", 1)
+    gap = result["search"]["success_rate"] - result["classical"]["success_rate"]
+    assert result["search_difference"]["value"] == gap
+    table = evaluate("battle", "--episodes", 1, "--no-search")
+    assert "catching" in table and "search" not in table
 
 
 def test_a_class_is_scored_in_place_of_a_policy_file():
@@ -50,7 +53,7 @@ def test_a_class_is_scored_in_place_of_a_policy_file():
     walked = json.loads(evaluate("navigate", "--episodes", 4, "--policy", walker, "--json"))
     assert walked["greedy"]["learned_steps_ratio"]["value"] == 1
     battler = "tallgrass.executor.battle.rule_battler:RuleBattler"
-    fought = json.loads(evaluate("battle", "--episodes", 2, "--policy", battler, "--json"))
+    fought = json.loads(evaluate("battle", "--episodes", 2, "--policy", battler, "--no-search", "--json"))
     assert fought["learned"] == fought["classical"]
 
 

@@ -15,7 +15,7 @@ from tallgrass.envs.battle.observation import ObservationEncoder
 from tallgrass.envs.battle.scenarios import Scenario
 
 RULES = InventedRulebook(0)  # it has a move of each effect that is used here
-HAZARDS = ["wounds", "ailments", "low pp"]
+HAZARDS = ["wounds", "ailments", "low pp", "weak reserves"]
 
 
 def creature(*effects, level=30, **changes):
@@ -50,7 +50,7 @@ def test_it_passes_both_checkers():
 
 def test_random_play_meets_every_action_and_ending_and_the_cache_changes_nothing():
     env, rng, taken, results = (
-        BattleSimEnv(hazards=HAZARDS, supplies=1),
+        BattleSimEnv(hazards=HAZARDS, supplies=1, effects=True),
         np.random.default_rng(0),
         set(),
         set(),
@@ -59,7 +59,7 @@ def test_random_play_meets_every_action_and_ending_and_the_cache_changes_nothing
         observation, _ = env.reset(seed=seed)
         ends = ()
         while not any(ends):
-            afresh = ObservationEncoder(env.scenario.rules).observe(
+            afresh = ObservationEncoder(env.scenario.rules, effects=True).observe(
                 env.arena.snapshot, env.scenario.goal, env.choices
             )
             assert observation in env.observation_space

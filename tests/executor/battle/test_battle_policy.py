@@ -10,11 +10,12 @@ from tallgrass.bridge.snapshot import Aim, Flee, Switch, UseItem
 from tallgrass.envs.battle.actions import FIRST_SWITCH
 from tallgrass.envs.battle.environment import BattleSimEnv
 from tallgrass.executor.battle import policy_battler as battler_module
-from tallgrass.executor.battle.architecture import FORM, forward
+from tallgrass.executor.battle.architecture import EFFECT_ROWS, FORM, forward
 from tallgrass.executor.battle.battlers import SHIPPED_POLICY, make_battler
 from tallgrass.executor.battle.evaluation import fight
 from tallgrass.executor.battle.network import BattlePolicy
 from tallgrass.executor.navigation import walkers
+from tallgrass.executor.training.checkpoint import TrainingRecord, load_checkpoint, save_checkpoint
 from tallgrass.executor.training.curriculum import parse_curriculum
 from tallgrass.executor.training.scores import success_rate
 from tallgrass.executor.training.trainer import train_policy
@@ -26,7 +27,7 @@ WEIGHTS = FORM.load(SHIPPED_POLICY)
 
 
 def test_numpy_computes_what_torch_does():
-    policy, env = BattlePolicy.untrained(), BattleSimEnv()
+    policy, env = BattlePolicy.untrained(), BattleSimEnv(effects=True)
     policy.adopt(WEIGHTS)
     observations = np.array([env.reset(seed=seed)[0] for seed in range(10)])
     with torch.no_grad():
@@ -64,6 +65,59 @@ def test_imitation_learns_the_rules_choice_for_each_goal(tmp_path):
     }
     report = train_policy(parse_curriculum(plan), tmp_path)
     assert report.learned.success_rate > report.classical.success_rate - 0.1 > 0.7
+
+
+def test_dagger_learns_from_search_and_resumes_with_its_labels(tmp_path):
+    tasks = {"goals": ["catch", "flee", "win"], "party": [2, 2], "levels": [2, 2], "wild": 1}
+    stage = {"name": "", "method": "dagger", "rounds": 2, "episodes": 70, "rollouts": 3, "updates": 60}
+    stages = [stage | {"learning_rate": 0.003, "batch": 64, "tasks": tasks}]
+    plan = parse_curriculum({"policy": "battle", "stages": stages, "exam": {"episodes": 50, "tasks": tasks}})
+    report = train_policy(plan, tmp_path / "whole")
+    assert report.learned.success_rate > report.classical.success_rate - 0.1 > 0.7
+
+    def stop(stages):
+        if stages[0].rounds:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_policy(plan, tmp_path / "broken", stop)
+    labels = tmp_path / "broken/labels/0/0.npz"
+    labels.rename(tmp_path / "kept")
+    with pytest.raises(BadInput, match="missing or damaged"):
+        train_policy(plan, tmp_path / "broken")
+    (tmp_path / "kept").rename(labels)
+    resumed, whole = (FORM.load(one.policy) for one in (train_policy(plan, tmp_path / "broken"), report))
+    assert all(np.array_equal(resumed[name], whole[name]) for name in whole)
+
+
+def test_dagger_is_refused_for_walking():
+    with pytest.raises(ValueError, match="dagger is for the battle policy"):
+        parse_curriculum({"policy": "navigate", "stages": [{"name": "", "method": "dagger", "rounds": 1}]})
+
+
+def test_a_policy_and_a_checkpoint_from_before_the_effects_are_read_and_ignore_them(tmp_path):
+    older = {name: one[: len(one) - EFFECT_ROWS.get(name, 0)] for name, one in WEIGHTS.items()}
+    form = replace(FORM, observation_version=2, shapes={name: one.shape for name, one in older.items()})
+    (tmp_path / "policy").write_bytes(form.encode(older))
+    plain, full = (BattleSimEnv(effects=effects).reset(seed=1)[0][None] for effects in (False, True))
+    logits = forward(np, FORM.load(tmp_path / "policy"), full)[0]
+    assert logits == pytest.approx(forward(np, WEIGHTS, plain)[0], abs=1e-4)
+    assert logits != pytest.approx(forward(np, WEIGHTS, full)[0], abs=1e-2)
+
+    before, after = BattlePolicy.untrained(), BattlePolicy.untrained()
+    for name, tensor in older.items():
+        before.features_extractor.weights[name].data = torch.tensor(tensor)
+    sum(one.sum() for one in before.parameters()).backward()
+    before.optimizer.step()
+    save_checkpoint(
+        tmp_path / "checkpoint", form, TrainingRecord(curriculum={}, stages=[]), before, before.optimizer
+    )
+    restored = load_checkpoint(tmp_path / "checkpoint", FORM, {})
+    restored.restore_network(after)
+    restored.restore_optimizer(after.optimizer)
+    assert np.array_equal(after.export()["move_weight"][: len(older["move_weight"])], older["move_weight"])
+    sum(one.sum() for one in after.parameters()).backward()
+    after.optimizer.step()
 
 
 def test_the_shipped_policy_is_a_match_for_the_rules():
