@@ -70,6 +70,8 @@ class RouteStep(_Entry):
     money: int = 0  # have this much
     rest: bool = False  # visit a healer
     optional: bool = False  # the game can be finished without it, so one failure skips it
+    # The party has experience to spare, so the way goes round trainers' sight.
+    avoid_trainers: bool = Field(default=False, exclude_if=_is_empty)
 
 
 class Story(_Entry):

@@ -14,6 +14,7 @@ from ..bridge.opponents import Opponent
 from ..bridge.simulation.forecast import Forecast, forecast
 from ..bridge.snapshot import Snapshot
 
+PROBE = 3  # the first rollouts of a forecast are one in this many
 CACHED = 2048  # answers of each kind
 TURN_STRAIN, MOST_STRAIN = 0.02, 3.0  # of a creature's HP: what a turn counts for, and what one foe can
 _FOR_BATTLE = (ItemRole.HEAL, ItemRole.CURE, ItemRole.REVIVE, ItemRole.RESTORE_PP, ItemRole.BOOST)
@@ -56,7 +57,7 @@ class Forecaster:
         self._trades = lru_cache(CACHED)(self._best_trade)
 
     def forecast(self, now: Snapshot, battles: Sequence[ExpectedBattle], rollouts: int) -> Forecast:
-        """Rollouts of the battles in a row."""
+        """Rollouts of the battles in a row. It stops after a few if they leave no doubt."""
         party, items = tuple(map(_rested, now.party)), self._rules.items
         roles = _FOR_BATTLE if now.limits is None or now.limits.battle_items else ()
         bag = {name: count for name, count in sorted(now.bag.items()) if items[name].role in roles}
@@ -64,9 +65,12 @@ class Forecaster:
         if key not in self._forecasts:
             if len(self._forecasts) >= CACHED:
                 self._forecasts.clear()
-            opponents = [one.opponent for one in battles]
-            self._forecasts[key] = forecast(
-                replace(now, party=party, bag=bag), opponents, self._rules, rollouts
+            now, opponents = replace(now, party=party, bag=bag), [one.opponent for one in battles]
+            found = forecast(now, opponents, self._rules, max(1, rollouts // PROBE))
+            is_safe = found.win_chance == 1 and not found.faint_chance and not now.limits
+            is_lost = found.faint_chance == 1 if now.limits else not found.win_chance
+            self._forecasts[key] = (
+                found if is_safe or is_lost else forecast(now, opponents, self._rules, rollouts)
             )
         return self._forecasts[key]
 

@@ -8,6 +8,7 @@ from operator import mul
 from ..creatures import Creature, Effect, Rulebook, Stats
 from .matchups import mean_damage
 
+USUAL_FOE = 0.7  # of the learner's stats: a trained creature is well ahead of most that it meets
 FULL_FRIENDSHIP = 255
 _AWKWARD = (Effect.RECOIL, Effect.RAMPAGE, Effect.TRAP)  # they cost HP, or the next choices
 
@@ -22,7 +23,7 @@ class MovesetEvaluator:
     def _blows(self, learner: Creature, moves: Iterable[str]) -> dict[str, list[float]]:
         """Each move's damage to each target, as a share of its HP. Targets differ only in their types."""
         rules = self._rules
-        even = Stats(*[sum(learner.stats) // len(learner.stats)] * len(learner.stats))
+        even = Stats(*[int(USUAL_FOE * sum(learner.stats) / len(learner.stats))] * len(learner.stats))
         targets = [replace(learner, types=types, stats=even, hp=learner.max_hp) for types in self._mixes]
 
         def worth(move: str) -> float:

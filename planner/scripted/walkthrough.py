@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ...bridge.facts import holds
+from ...bridge.facts import can, holds
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.story import RouteStep
-from ...bridge.subgoals import Catch, Subgoal, Train
+from ...bridge.subgoals import Buy, Catch, Subgoal, Train, is_upkeep
 from ..base import Briefing, Decision, NoDecision, Situation
 from .upkeep.preparation import Upkeep
 from .upkeep.profiles import ROUTE, Requirements
@@ -49,7 +49,10 @@ class WalkthroughPlanner:
         for number, step in enumerate(self._route):
             if done[number] or number in state.skipped:
                 continue
-            if step.optional and (number < passed or situation.reach.to_subgoal(step.subgoal) is None):
+            can_wait = not all(can(ability) in facts for ability in step.abilities)  # it may yet open
+            if step.optional and (
+                number < passed or (situation.reach.to_subgoal(step.subgoal) is None and not can_wait)
+            ):
                 continue
             return number
         return None
@@ -66,16 +69,18 @@ class WalkthroughPlanner:
         def allowed(subgoal: Subgoal) -> bool:
             return state.failures[_key(subgoal)] < MOST_FAILURES
 
-        if decision := self._upkeep.before(step.subgoal, situation, self._requirements(number), allowed):
+        needs = self._requirements(number, situation)
+        if decision := self._upkeep.before(step.subgoal, situation, needs, allowed):
             return decision
         if state.failures[_key(step.subgoal)] >= MOST_FAILURES:
             state.failures[_key(step.subgoal)] = (
                 MOST_FAILURES - 1
             )  # it gets another try after the fallback's turn
             raise NoDecision(f"step {number + 1} of the route keeps failing")
-        return Decision(step.subgoal, f"It is step {number + 1} of the reference route.")
+        why = f"It is step {number + 1} of the reference route."
+        return Decision(step.subgoal, why, avoid_trainers=needs.avoid_trainers)
 
-    def _requirements(self, number: int) -> Requirements:
+    def _requirements(self, number: int, situation: Situation) -> Requirements:
         """What the step names, and what the steps after it must not lose."""
         step, ahead = self._route[number], self._route[number:]
         named = (name for one in ahead for name in (*one.keep, getattr(one.subgoal, "item", None)))
@@ -86,6 +91,7 @@ class WalkthroughPlanner:
             abilities=tuple(ability for one in self._route[: number + 1] for ability in one.abilities),
             money=step.money,
             rest=step.rest,
+            avoid_trainers=step.avoid_trainers and situation.snapshot.limits is None,
             keep=frozenset(filter(None, named)),
             knows_keys=True,
             later=frozenset(filter(None, (getattr(one.subgoal, "thing", None) for one in ahead))),
@@ -94,7 +100,9 @@ class WalkthroughPlanner:
     def observe(self, outcome: Outcome) -> None:
         state = self._state
         if outcome.cause not in _NOT_ITS_FAULT:
-            state.failures[_key(outcome.subgoal)] += MOST_FAILURES if outcome.cause is Cause.NO_ROUTE else 1
+            refused = outcome.cause is Cause.NO_EFFECT and isinstance(outcome.subgoal, Buy)
+            is_final = outcome.cause is Cause.NO_ROUTE or (refused and is_upkeep(outcome.subgoal))
+            state.failures[_key(outcome.subgoal)] += MOST_FAILURES if is_final else 1
         on_route = state.step >= 0 and outcome.subgoal == self._route[state.step].subgoal
         if (
             outcome.cause is Cause.LOST_BATTLE

@@ -10,6 +10,7 @@ from ...options.world import deed_options
 from .teaching import STRONG_MOVE
 from .trip import Proposals, Trip
 
+SMALL_LOSS = 0.05  # the share of its moves' worth that a fighter may give up for a field move
 GIFT_DETOUR = 600  # steps
 
 
@@ -38,12 +39,17 @@ def _ways_to_learn(trip: Trip, item: Item, move: Move) -> Proposals:
         sorted(learners(move, trip.now, trip.rules), key=lambda at: party[at].level),
         fighters(trip.now),
     )
-    welcome = [at for at in able if at in strong and trip.forecaster.taught(party[at], move.name)[1] > 0]
+    welcome = [
+        at for at in able if at in strong and trip.forecaster.taught(party[at], move.name)[1] > -SMALL_LOSS
+    ]
     for place in (
         *(welcome[::-1] if move.power >= STRONG_MOVE else ()),
         *(at for at in able if at not in strong),
     ):
         yield Use(item=item.name, member=place), why
+    for place in welcome if trip.profile.spare_slot else ():
+        if not any(trip.rules.moves[known.name].ability for known in party[place].moves):
+            yield Use(item=item.name, member=place), why
     if not (able and move.power >= STRONG_MOVE):
         yield from _new_learner(trip, move, f"{why} It takes one that can learn it.")
     for place in able:

@@ -17,8 +17,9 @@ from .teaching import lesson_gain
 from .trip import Proposals, Trip
 
 # In frames: what a find is worth, and what it costs beside the walk.
-LESSON, RIDE, LEVEL, SURE_BALL, HELD, PP, ROPE = 40_000, 30_000, 5000, 3000, 2500, 1500, 800
-PICKING_UP, TEACHING, EXTRA_TRAINER = 350, 800, 1200
+LESSON, RIDE, LEVEL, SURE_BALL, HELD, PP = 30_000, 30_000, 5000, 3000, 2500, 1500
+PICKING_UP, TEACHING, EXTRA_TRAINER = 350, 800, 1700
+SHORT = 100  # coins for each of the strongest member's levels, below which an item is worth its price
 ENOUGH_PP = 4  # items
 
 
@@ -69,9 +70,8 @@ class Finds:
         trip = self._trip
         if not trip.can(find.subgoal) or not trip.is_safe(find.subgoal):
             return inf
-        extra = set(trip.trainers_before(find.subgoal)) - set(trip.trainers_before(trip.goal))
         errand = PURCHASE + trip.coin * find.price if find.price else PICKING_UP
-        return errand + trip.frames(find.subgoal) + EXTRA_TRAINER * len(extra)
+        return errand + trip.frames(find.subgoal) + EXTRA_TRAINER * trip.extra_trainers(find.subgoal)
 
     def worthwhile(self) -> Proposals:
         """Those before the next stop that pay, the nearest first."""
@@ -95,7 +95,8 @@ class Finds:
 
     def _worth(self, find: Find) -> float:
         trip, item = self._trip, find.item
-        resale = 0 if find.price else trip.coin * RESALE * item.price - PURCHASE
+        is_short = self._shopping.funds < SHORT * trip.strongest.level and not find.price
+        resale = is_short * (trip.coin * RESALE * item.price - PURCHASE)
         match item.role:
             case ItemRole.TEACH:
                 gain = 0 if item.name in trip.now.bag else lesson_gain(trip, trip.strongest, item)
@@ -113,8 +114,6 @@ class Finds:
             case ItemRole.RESTORE_PP:
                 held = sum(trip.now.bag[one.name] for one in trip.carried(ItemRole.RESTORE_PP))
                 return PP * (held < ENOUGH_PP)
-            case ItemRole.ESCAPE:
-                return ROPE
             case ItemRole.HEAL | ItemRole.REVIVE if self._packing.usefulness(item):
                 return trip.coin * item.price
             case _:

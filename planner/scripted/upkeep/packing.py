@@ -11,7 +11,7 @@ from ...options.party import party_options
 from .trip import Proposals, Trip
 
 SPARE_PLACES = 2  # kept free for gifts
-TIDY_SHARE = 0.25  # of the places: with fewer free, what is spare is sold or stored in passing
+TIDY_PLACES = 4  # with fewer free, what is spare is sold or stored in passing
 STORAGE_WALK, SHOP_WALK = 35, 20  # steps
 RESALE = 0.5  # of the price
 WORTH_SELLING = 1000  # as a price
@@ -83,9 +83,7 @@ class Packing:
     def tidy(self) -> Proposals:
         """Sales and storage in passing, and whatever it takes to keep room for gifts."""
         trip, why = self._trip, "A full bag takes no gifts."
-        if self.free >= max(SPARE_PLACES + 2, TIDY_SHARE * self._rules.bag_size) or (
-            trip.is_shut_in and trip.at_gauntlet
-        ):
+        if self.free >= TIDY_PLACES or (trip.is_shut_in and trip.at_gauntlet):
             return
         if trip.steps(Deposit(member=0)) <= STORAGE_WALK:
             yield from ((Store(item=item.name), why) for item in self._spent_keys())

@@ -40,7 +40,7 @@ class Upkeep:
         trip = self._trip(goal, situation, needs, allowed)
         if (found := _first(trip, _proposals(trip))) is None:
             return None
-        return Decision(*found, avoid_trainers=isinstance(found[0], Heal))
+        return Decision(*found, avoid_trainers=needs.avoid_trainers or isinstance(found[0], Heal))
 
     def expected_losses(self, goal: Subgoal, situation: Situation) -> float:
         """The frames that lost battles should cost, if the party went for the goal as it is but rested."""

@@ -18,6 +18,7 @@ class Profile:
     potions: int  # carried at all times, like the two below
     cures: int
     balls: int = 0
+    spare_slot: bool = False  # a fighter gives a place to one weak field move, which saves a catch
     hardest: int = 1  # of the battles before the next healer, that are forecast in a row
     # Where a faint is for good: it counts as a loss, and no trainer may have more than this chance of causing
     # one without items.
@@ -25,10 +26,10 @@ class Profile:
 
 
 EXPLORER = Profile(
-    loss_frames=2500, hard_strain=0.55, easy_strain=0.6, rollouts=20, rest_worth=1.0, potions=5, cures=2
+    loss_frames=2500, hard_strain=0.75, easy_strain=0.75, rollouts=15, rest_worth=1.0, potions=5, cures=2
 )
 # The route cannot turn to another goal after a loss, and names what to carry where that matters.
-ROUTE = replace(EXPLORER, loss_frames=4000, potions=4)
+ROUTE = replace(EXPLORER, loss_frames=4000, potions=4, spare_slot=True)
 NUZLOCKE = Profile(
     loss_frames=1_500_000,
     hard_strain=0.3,
@@ -52,6 +53,7 @@ class Requirements:
     abilities: tuple[Ability, ...] = ()
     money: int = 0
     rest: bool = False  # the goal is a hard one, whatever is known of its battles
+    avoid_trainers: bool = False  # the party has experience to spare
     keep: frozenset[str] = frozenset()  # items not to part with
     knows_keys: bool = False  # `keep` has every key item that is still needed
     later: frozenset[str] = frozenset()  # things that the planner will go to in its own time

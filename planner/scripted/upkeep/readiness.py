@@ -7,13 +7,13 @@ next decision plans again.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil, inf
 
 from ....bridge.creatures import Creature, ItemRole
 from ....bridge.mechanics.grinding import STEP, TURN
 from ....bridge.mechanics.party_health import FIGHTER_LEVEL
-from ....bridge.subgoals import Subgoal
+from ....bridge.subgoals import Subgoal, Use
 from ...commands.grammar import MAX_LEVEL
 from ...forecasts import ExpectedBattle
 from .finds import TEACHING, Finds
@@ -26,9 +26,12 @@ from .trip import Proposals, Trip
 LEVELS = (0, 1, 2, 3, 5, 7, 10, 14, 20)  # the gains that are tried
 FARTHEST_RETURN = 300  # steps
 BELOW_CAP = 2  # levels left free for what is gained on the way to a leader
+DOUBT = 1.7  # the power to which a forecast's chance is raised, so that a plan aims at a likely win
+LAST_BATTLES = "These are the last battles."
 NEGLIGIBLE = 700  # frames of expected losses
 WORTH_A_SEARCH = 7000  # frames of training and losses, from which new members and moves are considered
-CANDIDATES = 3  # of those, that get a forecast
+CLEAR_GAIN = 0.9  # of the total, that a plan with one must be below
+CANDIDATES = 2  # of those, that get a forecast
 LEAST_RELIEF = 0.08  # the share of the strain that one must take off
 
 
@@ -64,26 +67,35 @@ class Readiness:
 
     def steps(self, in_advance: bool = False) -> Proposals:
         """The next steps of the best plan. `in_advance` leaves out what can be done at the last stop."""
-        plan, trip = self._plan, self._trip
+        trip, last = self._trip, self._trip.journal.recent[-1:]
+        if self._last and not in_advance and last and isinstance(use := last[0].subgoal, Use):
+            # Once it has come to candies, they all go to that member, with no new plan for each.
+            yield from (one for one in self._candies(use.member or 0) if one[0] == use)
+        plan = self._plan
         trainee = self._best(trip.now.party)
-        place, chance = trip.now.party.index(trainee), f"The forecast gives {self._as_it_is.chance:.0%}"
+        place, chance = trip.now.party.index(trainee), f"The forecast is a {plan.chance:.0%} chance"
         yield from plan.errand
         if plan.levels and not in_advance:
-            why = f"{chance}, and {plan.chance:.0%} at level {trainee.level + plan.levels}."
+            why = f"{chance} at level {trainee.level + plan.levels}."
             yield from self._training.gain(place, plan.levels, why)
-        if self._last and not in_advance and self._room_to_grow(trainee):
-            yield from self._training.candies(place, "These are the last battles.")
-        offers, why = self._shopping.offers, f"{chance}, and {plan.chance:.0%} with supplies."
+        if self._last and not in_advance:
+            yield from self._candies(place)
+        offers, why = self._shopping.offers, f"{chance} with supplies."
         for name in sorted(plan.basket, key=lambda name: trip.reach.to_thing(offers[name].shop) or 0):
             item, count, used = trip.rules.items[name], plan.basket[name], plan.items_used.get(name, 0)
             if item.role is ItemRole.BOOST or not self._last:
                 count = min(count, ceil(1.5 * used) + bool(used))
-            if item.role is ItemRole.BOOST or not in_advance:
+            if not in_advance or (item.role is ItemRole.BOOST and 2 * trip.now.bag.get(name, 0) < count):
                 yield from self._shopping.buy(item, count, why)
 
     def losses(self) -> float:
         """The frames that losses should cost, for the party as it is."""
         return self._as_it_is.losses
+
+    def _candies(self, place: int) -> list[tuple[Subgoal, str]]:
+        party = self._trip.now.party
+        has_room = place < len(party) and self._room_to_grow(party[place])
+        return list(self._training.candies(place, LAST_BATTLES)) if has_room else []
 
     @cached_property
     def _as_it_is(self) -> Preparation:
@@ -91,13 +103,16 @@ class Readiness:
 
     @cached_property
     def _plan(self) -> Preparation:
-        plain = self._as_it_is
-        if self._trip.is_shut_in or (plain.losses < NEGLIGIBLE and not self._last):
+        plain = Preparation(self._trip.now.party)
+        if self._trip.is_shut_in:
             return plain
-        best = self._trained(plain, inf if self._last else plain.total) or plain
+        if not self._last and (plain := self._as_it_is).losses < NEGLIGIBLE:
+            return plain
+        best = self._trained(plain, plain.total) or plain
         if best.losses + self._training.frames(self._best(best.party), best.levels) > WORTH_A_SEARCH:
-            for other in self._alternatives(best.total):
-                best = self._trained(other, best.total) or best
+            bound = CLEAR_GAIN * best.total
+            for other in self._alternatives(bound):
+                best = self._trained(other, min(bound, best.total)) or best
         # The fullest basket found the levels. A smaller one may do as well for less.
         no_boosts = self._stocked(best, boosts=False)
         lighter = [no_boosts] if self._last else [no_boosts, replace(best, basket={})]
@@ -110,18 +125,18 @@ class Readiness:
     def _trained(self, plan: Preparation, bound: float) -> Preparation | None:
         """The plan with supplies and the levels that give the least total, if that is below `bound`."""
         plan, trainee, best, skip = self._stocked(plan, boosts=True), self._best(plan.party), None, False
-        room = self._room_to_grow(trainee)
-        for levels in sorted({min(one, room) for one in LEVELS}):
-            if skip and levels < min(room, LEVELS[-1]):
+        room, price = self._room_to_grow(trainee), partial(self._training.frames, trainee)
+        # Before the last battles all candies are used, so their levels are where to start.
+        least = self._training.candy_levels * self._last
+        for levels in sorted({min(least + one, room) for one in LEVELS}):
+            if plan.frames + price(levels) >= bound:
+                break
+            if skip and levels < min(room, least + LEVELS[-1]):
                 skip = False
                 continue
-            if plan.frames + self._training.frames(trainee, levels) >= bound:
-                break
-            tried = self._judged(replace(plan, levels=levels))
-            if tried.total < bound:
+            if (tried := self._judged(replace(plan, levels=levels))).total < bound:
                 best, bound = tried, tried.total
-            more = self._training.frames(trainee, levels + 1) - self._training.frames(trainee, levels)
-            if tried.losses < max(NEGLIGIBLE, more):  # another level cannot pay
+            if tried.losses < max(NEGLIGIBLE, price(levels + 1) - price(levels)):  # another level cannot pay
                 break
             skip = not tried.chance
         return best
@@ -138,7 +153,7 @@ class Readiness:
             trip.rules.items[name].price * count for name, count in found.items_used.items()
         )
         chance = found.win_chance if trip.profile.most_faint_risk is None else 1 - found.faint_chance
-        hope = max(chance, 0.02 * found.progress**4, 1e-4)
+        hope = max(chance**DOUBT, 0.02 * found.progress**4, 1e-4)
         # A blackout costs the way back and half of the money, but the battle's experience is kept.
         way_back = STEP * min(trip.steps(trip.stop or trip.goal), FARTHEST_RETURN)
         loss = (

@@ -51,7 +51,9 @@ class Recovery:
         )
         if self._health < WORN_OUT or (gave_up and not rested(self._now.party[0])):
             yield from self.due()
-            if not self._presses_on():
+            is_nearer = trip.steps(trip.goal) < trip.steps(Heal()) / 2 and not trip.trainers_before(trip.goal)
+            is_safe = is_nearer and trip.briefing.knows_story and not (gave_up or self._now.limits)
+            if not (is_safe or self._presses_on()):
                 yield Heal(), "The party is too weak to go on."
 
     def due(self) -> Proposals:

@@ -12,11 +12,12 @@ from ....bridge.mechanics.party_health import FIGHTER_LEVEL
 from ....bridge.subgoals import Catch, Subgoal, Withdraw
 from ...options.stranded import spare_members
 from ...options.world import deed_options
-from .finds import Finds
+from .finds import EXTRA_TRAINER, Finds
 from .shopping import Shopping
 from .trip import Proposals, Trip
 
 MOST_THROWS = 12  # on average; a creature that takes more is left alone
+REMOTE = 1.5  # multiplies the walk: strong creatures live behind puzzles and wild ground
 STORAGE = 900  # frames at a PC
 WILD_BATTLE = 1000  # frames, for one with the wrong species
 
@@ -49,7 +50,8 @@ class Recruiting:
         trip = self._trip
         if not trip.is_safe(recruit.subgoal):
             return inf
-        frames = trip.frames(recruit.subgoal) + recruit.search + STORAGE * self._is_full
+        frames = REMOTE * trip.frames(recruit.subgoal) + recruit.search + STORAGE * self._is_full
+        frames += EXTRA_TRAINER * trip.extra_trainers(recruit.subgoal)
         if self._is_full and not any(self._make_place("")):
             return inf
         return frames + (min(self._balls(recruit), default=(inf,))[0] if recruit.wild else STORAGE)

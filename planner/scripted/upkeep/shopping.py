@@ -192,7 +192,7 @@ class Shopping:
         rates = trip.encounter_rates(trip.goal)
         covered = sum(item.amount * self._now.bag[item.name] for item in trip.carried(ItemRole.REPEL))
         saving = WILD_BATTLE * sum(rates[covered:])
-        if self.funds > WELL_OFF and not covered and trip.briefing.knows_story:
+        if self.funds > WELL_OFF and not covered and trip.briefing.knows_story and not trip.gauntlet:
             saving += 2 * PURCHASE  # for the ways after this one
         for item in self._best(kinds, 3, 250) if saving > PURCHASE else ():
             count = ceil(1.3 * len(rates[covered:]) / item.amount)

@@ -42,7 +42,7 @@ class Training:
     def __init__(self, trip: Trip) -> None:
         self._trip, self._now = trip, trip.now
         self._candies = [item for item in trip.carried(ItemRole.GROW) if item.amount]
-        self._candy_levels = sum(item.amount * trip.now.bag[item.name] for item in self._candies)
+        self.candy_levels = sum(item.amount * trip.now.bag[item.name] for item in self._candies)
 
     def frames(self, trainee: Creature, levels: int) -> float:
         """What it costs to gain these levels before the battles ahead."""
@@ -87,12 +87,12 @@ class Training:
 
     def _fed(self, trainee: Creature, levels: int) -> int:
         """How many of the levels should come from candies."""
-        if not (levels and self._candy_levels):
-            return 0
+        if self._trip.gauntlet or not (levels and self.candy_levels):
+            return min(levels, self.candy_levels)
         pay = max((one.pay for one in self._grounds[:1]), default=0.0)
         pay = max((pay, *(pay for pay, _, _ in self._trainers[:1])))
         slow = experience_for_levels(trainee.level, 1) > pay * self._candy_frames
-        return min(levels, self._candy_levels) * slow
+        return min(levels, self.candy_levels) * slow
 
     @cached_property
     def _on_the_way(self) -> list[ExpectedBattle]:

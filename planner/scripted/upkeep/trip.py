@@ -26,7 +26,7 @@ USUAL_SIGHT = Sight(3, tuple(Direction))  # where the atlas does not give it
 WILD_BATTLE = 700  # frames, for one that is fled from
 AT_THE_DOOR = 300  # steps from the gauntlet
 STOP_DETOUR = 70  # steps, within which a healer counts as on the way
-COIN = 12  # a coin is worth this many frames, divided by the strongest member's level
+COIN = 10  # a coin is worth this many frames, divided by the strongest member's level
 
 
 class Trip:
@@ -80,6 +80,10 @@ class Trip:
 
     def frames(self, errand: Subgoal) -> float:
         return STEP * self.detour(errand)
+
+    def extra_trainers(self, errand: Subgoal) -> int:
+        """How many trainers on the way to the errand are not on the way to the goal."""
+        return len(set(self.trainers_before(errand)) - set(self.trainers_before(self.goal)))
 
     def encounter_rates(self, errand: Subgoal) -> list[float]:
         """The chance of a wild battle at each step of the way on which there is one."""
