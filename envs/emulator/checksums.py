@@ -11,6 +11,10 @@ from .csv_logs import read_rows, whole_number
 from .machine import Emulator
 
 CHECKSUM_EVERY = 600  # frames; a checksum takes as long as three frames
+SPARSE_FROM, SPARSE_EVERY = (
+    60 * CHECKSUM_EVERY,
+    5 * CHECKSUM_EVERY,
+)  # in a run that is long enough to feel that
 
 
 class Drift(Exception):
@@ -40,7 +44,8 @@ class ChecksumLog:
     def note(self) -> None:
         """Writes a row if one is due. That depends on frames alone, so a resumed run writes the same."""
         frame = self._emulator.frame
-        if frame // CHECKSUM_EVERY != self._frame // CHECKSUM_EVERY:
+        every = CHECKSUM_EVERY if frame < SPARSE_FROM else SPARSE_EVERY
+        if frame // every != self._frame // every:
             # In decimal, which a spreadsheet leaves alone.
             with self._path.open("a") as file:
                 file.write(f"{frame},{checksum(self._emulator)}\n")

@@ -51,16 +51,26 @@ def tiles_beside(atlas: Atlas, things: Iterable[Thing], snapshot: Snapshot) -> I
     for thing in things:
         if gone(thing.id) in snapshot.facts:
             continue
-        place, area = whereabouts(thing, snapshot), atlas.areas[thing.position.area]
-        # A door is not opened from its own other half.
-        own = [cell for door in area.doors if place.cell in door.cells for cell in door.cells]
-        for direction in Direction if thing.faced is None else (thing.faced,):
-            stand = place.ahead(direction, -1)
-            if thing.solid and tile_at(area, stand) == Tile.COUNTER:
-                stand = stand.ahead(direction, -1)
-            if STANDABLE[tile_at(area, stand)] and stand.cell not in own:
-                tiles[stand] = direction, thing.id
+        area, place = atlas.areas[thing.position.area], whereabouts(thing, snapshot)
+        for stand, direction in _sides(area, place, thing.faced, thing.solid):
+            tiles[stand] = direction, thing.id
     return tiles
+
+
+@lru_cache(maxsize=4096)
+def _sides(
+    area: Area, place: Position, faced: Direction | None, solid: bool
+) -> list[tuple[Position, Direction]]:
+    # A door is not opened from its own other half.
+    own = [cell for door in area.doors if place.cell in door.cells for cell in door.cells]
+    sides = []
+    for direction in Direction if faced is None else (faced,):
+        stand = place.ahead(direction, -1)
+        if solid and tile_at(area, stand) == Tile.COUNTER:
+            stand = stand.ahead(direction, -1)
+        if STANDABLE[tile_at(area, stand)] and stand.cell not in own:
+            sides.append((stand, direction))
+    return sides
 
 
 @lru_cache(maxsize=1024)
@@ -92,7 +102,7 @@ def things_for(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
         case CustomSubgoal() if name := getattr(subgoal, "thing", None):
             return [things[name]] if name in things else []
         case Buy(item=item, thing=name):
-            return [thing for thing in things.values() if item in thing.stock and name in (None, thing.id)]
+            return [thing for thing in _stocked(atlas) if item in thing.stock and name in (None, thing.id)]
         case Sell(thing=str(name)) | Catch(thing=str(name)):
             return [things[name]] if name in things else []
         case Heal():
@@ -103,4 +113,14 @@ def things_for(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
             kind = ThingKind.STORAGE
         case _:
             return None
-    return [thing for thing in things.values() if thing.kind is kind]
+    return list(_of_kind(atlas, kind))
+
+
+@lru_cache(maxsize=2)
+def _stocked(atlas: Atlas) -> tuple[Thing, ...]:
+    return tuple(thing for thing in atlas.things.values() if thing.stock)
+
+
+@lru_cache(maxsize=8)
+def _of_kind(atlas: Atlas, kind: ThingKind) -> tuple[Thing, ...]:
+    return tuple(thing for thing in atlas.things.values() if thing.kind is kind)

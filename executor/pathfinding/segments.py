@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ...bridge.controls import Direction
-from ...bridge.geography import Area, Cell, Grid, LinkKind, Position, Tile
+from ...bridge.geography import Area, Cell, Grid, Link, LinkKind, Position, Tile
 from ...bridge.snapshot import Snapshot
 from ...envs.navigation.view import WINDOW, View
 from .edge_costs import EdgeCosts
@@ -88,6 +89,12 @@ def _crop(grid: Grid, centre: Position) -> Grid:
     return window
 
 
+@lru_cache(maxsize=8)
+def _doorways(area: Area) -> list[Link]:
+    """The links but for those along an area's sides, which can be hundreds."""
+    return [link for link in area.links if link.kind is not LinkKind.EDGE]
+
+
 class SegmentWindow:
     """Makes the views of one segment: the tiles around it, with whatever must not be stepped on as a wall."""
 
@@ -124,8 +131,8 @@ class SegmentWindow:
                 fences[segment.in_window(position.cell)[::-1]] |= 1 << int(direction)
 
         route = (start.cell, *segment.cells)
-        for link in area.links:
-            if link.kind is LinkKind.EDGE or not segment.covers(link.cell):
+        for link in _doorways(area):
+            if not segment.covers(link.cell):
                 continue
             place = Position(area.id, *link.cell)
             if link.push is None:

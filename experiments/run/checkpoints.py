@@ -44,7 +44,7 @@ class Checkpointer:
         if frame >= self._keyframe_at:
             self._logs.keep_keyframe(self._agent.game.state(), self._emulator_state())
             self._keyframe_at = next_keyframe(frame)
-            if self._due_time - time.monotonic() < self._interval / 4:
+            if self._due_time - time.monotonic() < self._interval / 2:
                 self._due_time = 0  # a checkpoint that is nearly due can share the state
         if frame >= self._due_frame or time.monotonic() >= self._due_time:
             self.save()
