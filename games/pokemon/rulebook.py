@@ -13,9 +13,11 @@ from ...bridge.creatures import (
     Status,
     Volatile,
 )
+from ...bridge.facts import Ability
 
 FIRST_SPECIAL_TYPE = 20  # a move of this type number or a higher one uses the special stats
 LOWEST_ROLL = 217 / 255
+DIG = 91  # the move's number in both games. It has no `Move.ability`, since it may be forgotten
 FULL = 999  # more HP or PP than anything has
 
 
@@ -68,6 +70,15 @@ class PokemonRulebook:
     def types(self, numbers: bytes) -> tuple[str, ...]:
         """The types that a record's two bytes name. A creature of one type has the same number twice."""
         return tuple(dict.fromkeys(self.type_names[number % len(self.type_names)] for number in numbers))
+
+    def user_of(self, ability: Ability, party: Sequence[Creature]) -> int | None:
+        """The place of the first member whose move gives the ability."""
+        dig = self.move_names[DIG] if ability is Ability.ESCAPE else None
+        for place, member in enumerate(party):
+            for move in member.moves:
+                if move.name == dig or self.moves[move.name].ability is ability:
+                    return place
+        return None
 
     def known_moves(
         self, numbers: bytes, points: bytes, disabled_place: int = 0, disabled_move: int = 0

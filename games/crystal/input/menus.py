@@ -3,7 +3,6 @@
 from ....bridge.controls import Direction, Routine
 from ....bridge.creatures import ItemRole
 from ....bridge.facts import Ability, visited
-from ...pokemon.field_moves import user_of
 from ...pokemon.pad import ONE_FRAME, YES, toward
 from ...pokemon.screens import Screen
 from .. import addresses as at
@@ -100,7 +99,7 @@ class CrystalMenus:
     def use_ability(self, ability: Ability, direction: Direction | None, area: str | None) -> Routine[bool]:
         pad, now = self._pad, self._reader.snapshot()
         yield ONE_FRAME
-        if (member := user_of(ability, now.party, self._rules)) is None or not now.allows(ability):
+        if (member := self._rules.user_of(ability, now.party)) is None or not now.allows(ability):
             return False
         if ability not in _MEMBER_ENTRIES:
             # The game offers these to whoever faces what they work on.

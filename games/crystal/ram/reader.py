@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from ....bridge.facts import Condition, Facts, holds
+from ....bridge.creatures import Creature
+from ....bridge.facts import Ability, Condition, Facts, holds
 from ....bridge.game import Machine
 from ....bridge.geography import Position
-from ....bridge.snapshot import Lesson, Mode, Question, Snapshot
-from ...pokemon.field_moves import escape
+from ....bridge.snapshot import Escape, Lesson, Mode, Question, Snapshot
 from ...pokemon.open_menu import OpenMenu
 from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
@@ -142,7 +142,7 @@ class CrystalReader(Reader):
         condition = _BINDING.get(self._around.area() or "")
         return replace(question, binding=condition is not None and holds(condition, facts))
 
-    def _way_out(self) -> Position | None:
+    def _escape(self, party: tuple[Creature, ...]) -> Escape | None:
         """An escape ends at the door by which the player last left the open air."""
         maps = self._world.maps
         if maps[self._around.position.area].setting not in _ESCAPABLE:
@@ -151,7 +151,8 @@ class CrystalReader(Reader):
         outside = maps.get(AREA_IDS.get((group, number), ""))
         if outside is None or not 0 < warp <= len(outside.warps):
             return None
-        return Position(outside.id, *outside.warps[warp - 1].cell)
+        to = Position(outside.id, *outside.warps[warp - 1].cell)
+        return Escape(to, self._world.rules.user_of(Ability.ESCAPE, party) is not None)
 
     def _read(self) -> Snapshot:
         ram, mode, around, creatures = self.ram, self.mode(), self._around, self.creatures
@@ -191,7 +192,7 @@ class CrystalReader(Reader):
             foe_move=self.foe_move(),
             box_full=ram[at.wPartyCount] >= self._world.rules.party_size and self.boxes.is_full(),
             badges=creatures.badges(),
-            escape=escape(self._way_out(), party, self._world.rules) if mode is Mode.FREE else None,
+            escape=self._escape(party) if mode is Mode.FREE else None,
         )
 
     def _listen(self) -> None:

@@ -5,7 +5,6 @@ from ....bridge.creatures import ItemRole
 from ....bridge.facts import Ability, visited
 from ....bridge.game import Machine
 from ....bridge.snapshot import Mode
-from ...pokemon.field_moves import user_of
 from ...pokemon.pad import YES
 from ...pokemon.screens import Screen
 from ..ram.reader import RedReader
@@ -86,7 +85,7 @@ class RedMenus:
 
     def use_ability(self, ability: Ability, direction: Direction | None, area: str | None) -> Routine[bool]:
         pad, now = self._pad, self._reader.snapshot()
-        member = user_of(ability, now.party, self._rules)
+        member = self._rules.user_of(ability, now.party)
         if member is None or not now.allows(ability):
             yield from self._walking.idle(1)
             return False

@@ -3,11 +3,9 @@
 from functools import lru_cache
 
 from ....bridge.creatures import Creature
-from ....bridge.facts import Facts, has
+from ....bridge.facts import Ability, Facts, has
 from ....bridge.game import Machine
-from ....bridge.geography import Position
-from ....bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
-from ...pokemon.field_moves import escape
+from ....bridge.snapshot import Battle, Escape, Lesson, Mode, Question, Snapshot
 from ...pokemon.open_menu import OpenMenu
 from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
@@ -129,11 +127,12 @@ class RedReader(Reader):
             party, ghost=haunted and unseen and self._memory[self.at.wIsInBattle] == 1
         )
 
-    def _way_out(self) -> Position | None:
+    def _escape(self, party: tuple[Creature, ...]) -> Escape | None:
         """An escape ends outside the last place that healed the party."""
         if self._memory[self.at.wCurMap] not in self._escapable:
             return None
-        return self._world.landings.get(self._memory[self.at.wLastBlackoutMap])
+        to = self._world.landings.get(self._memory[self.at.wLastBlackoutMap])
+        return to and Escape(to, self._world.rules.user_of(Ability.ESCAPE, party) is not None)
 
     def _read(self) -> Snapshot:
         memory, mode, rules, around = self._memory, self.mode(), self._world.rules, self._around
@@ -177,7 +176,7 @@ class RedReader(Reader):
             foe_move=self.foe_move(),
             box_full=len(party) >= rules.party_size and self.boxes.is_full(),
             badges=self._creatures.badges(),
-            escape=escape(self._way_out(), party, rules) if mode is Mode.FREE else None,
+            escape=self._escape(party) if mode is Mode.FREE else None,
         )
 
     def _listen(self) -> None:
