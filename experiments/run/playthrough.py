@@ -13,6 +13,7 @@ from typing import Any
 from ...bridge.controls import wait
 from ...bridge.events import Event, SubgoalChosen
 from ...bridge.io.errors import BadInput
+from ...bridge.snapshot import Mode
 from ...envs.emulator.checksums import ChecksumLog
 from ...envs.emulator.machine import Emulator
 from ...games.cartridge import Cartridge
@@ -33,6 +34,7 @@ from .summary import agent_fields, share
 from .viewer import Viewer, WatchedController, WatchedRun, is_assisted
 
 LOOK_EVERY = 120  # frames between looks for a milestone
+LONGEST_SCENE = 3600  # frames that the wait at the start is put off for
 OUTAGE_POLL_SECONDS = 0.05
 
 
@@ -76,6 +78,7 @@ class Playthrough:
         if state := (saved[1] if saved else start_state):
             emulator.load_state(state, before.frame, frozenset(before.held))
         self._milestones = MilestoneLog(self._record, before.milestones)
+        self._scene_frames = before.scene_frames
         self._interventions = Counter(before.interventions)
         self._watched: WatchedController | None = None
         self._chosen = ("", "")
@@ -198,12 +201,24 @@ class Playthrough:
             if self._wait_out_outage() or self._serve_client():
                 continue
             self._checkpointer.save_if_due()
-            if frame >= self._start_wait:
+            if not self._idle_for_luck():
                 return None
-            self._pace.run(wait(min(self._start_wait, settings.max_frames) - frame))
         if not (self._models.outage.waits or self._models.failure):
             self._checkpointer.save()
         return "stopped"
+
+    def _idle_for_luck(self) -> bool:
+        """Runs some of the wait that a run from a state begins with. Says whether any was left.
+
+        It counts from when the game first asks for a button, since a wait during a scene changes nothing.
+        """
+        frame, end = self._emulator.frame, self._scene_frames + self._start_wait
+        if frame >= end:
+            return False
+        if frame == self._scene_frames < LONGEST_SCENE and self._agent.game.mode() is Mode.BUSY:
+            self._scene_frames = end = frame + 1
+        self._pace.run(wait(min(end, self._settings.max_frames) - frame))
+        return True
 
     def _after_plan(self) -> RunOutcome | None:
         is_cut_short = self._stop.is_set() and not self._client  # a wait for the planner may have been
@@ -276,6 +291,7 @@ class Playthrough:
         return {
             "wall_seconds": self._wall_seconds(),
             "setup_seconds": self._setup_seconds,
+            "scene_frames": self._scene_frames,
             "frames_on_time": self._pace.on_time,
             "frames_late": self._pace.late,
             "interventions": self._interventions,

@@ -139,6 +139,7 @@ class Checkpoint(Record):
     keyframes_bytes: int = 0
     wall_seconds: float = 0.0
     setup_seconds: float = 0.0
+    scene_frames: int = 0  # of a scene under way in the start state, which put off `start_wait_frames`
     frames_on_time: int = 0
     frames_late: int = 0
     milestones: dict[str, int] = {}
