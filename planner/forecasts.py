@@ -68,7 +68,7 @@ class Forecaster:
             now, opponents = replace(now, party=party, bag=bag), [one.opponent for one in battles]
             found = forecast(now, opponents, self._rules, max(1, rollouts // PROBE))
             is_safe = found.win_chance == 1 and not found.faint_chance and not now.limits
-            is_lost = found.faint_chance == 1 if now.limits else not found.win_chance
+            is_lost = not found.win_chance
             self._forecasts[key] = (
                 found if is_safe or is_lost else forecast(now, opponents, self._rules, rollouts)
             )

@@ -47,7 +47,7 @@ class Preparation:
     levels: int = 0  # for the member that suits the battles best
     total: float = inf
     losses: float = inf  # the part of the total that is expected losses
-    chance: float = 0.0  # to win, or where a faint is for good, to win without one
+    chance: float = 0.0  # to win, or where a faint is for good and more battles follow, to win without one
     items_used: Mapping[str, float] = field(default_factory=dict)
 
 
@@ -152,7 +152,8 @@ class Readiness:
         spent = trip.coin * sum(
             trip.rules.items[name].price * count for name, count in found.items_used.items()
         )
-        chance = found.win_chance if trip.profile.most_faint_risk is None else 1 - found.faint_chance
+        must_all_live = trip.profile.most_faint_risk is not None and not self._last
+        chance = 1 - found.faint_chance if must_all_live else found.win_chance
         hope = max(chance**DOUBT, 0.02 * found.progress**4, 1e-4)
         # A blackout costs the way back and half of the money, but the battle's experience is kept.
         way_back = STEP * min(trip.steps(trip.stop or trip.goal), FARTHEST_RETURN)

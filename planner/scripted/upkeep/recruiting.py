@@ -76,17 +76,18 @@ class Recruiting:
         for option in deed_options(trip.briefing, trip.situation):
             if option.deed and option.deed.gift:
                 yield Recruit(rules.typical(*option.deed.gift), option.subgoal)
-        if trip.now.limits:  # an area's first encounter is not for choosing
-            return
         # One that a deed is about may not fight before that deed's conditions hold.
         waiting = (one for one in trip.briefing.backbone.deeds if not holds(one.needs, trip.now.facts))
         not_yet = {getattr(deed.subgoal, "thing", None) for deed in waiting}
-        for thing in (one for one in trip.known.things if one.id not in not_yet):
+        spent = trip.now.limits.spent if trip.now.limits else ()
+        for thing in (
+            one for one in trip.known.things if one.id not in not_yet and one.position.area not in spent
+        ):
             for one in trip.known.team(thing) if thing.kind is ThingKind.CREATURE else ():
                 yield Recruit(
                     rules.typical(*one), Catch(species=(one.species,), thing=thing.id), BATTLE, True
                 )
-        for area in trip.atlas.areas.values():
+        for area in () if trip.now.limits else trip.atlas.areas.values():  # a first encounter is not chosen
             wild = [] if area.preserve or not area.encounter_rate else trip.known.wild(area.id)
             for species in sorted({one.species for one in wild if one.level >= least}):
                 met = [one for one in wild if one.species == species]

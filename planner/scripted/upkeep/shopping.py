@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....bridge.creatures import Creature, Item, ItemRole, Status
 from ....bridge.geography import ThingKind
-from ....bridge.nuzlocke.team import wanted_species
+from ....bridge.nuzlocke.team import TEAM, wanted_species
 from ....bridge.subgoals import Buy, TalkTo
 from .packing import Packing
 from .trip import WILD_BATTLE, Proposals, Trip
@@ -187,7 +187,8 @@ class Shopping:
     def repels(self) -> Proposals:
         """Enough for the wild ground on the way, where that saves more frames than it costs."""
         trip, kinds = self._trip, self._of(ItemRole.REPEL)
-        if not kinds or (self._now.limits and wanted_species(self._rules.species, self._now, self._rules)):
+        # Under Nuzlocke rules a short team needs its first encounters.
+        if not kinds or (self._now.limits and len(self._now.party) + len(self._now.stored) < TEAM):
             return
         rates = trip.encounter_rates(trip.goal)
         covered = sum(item.amount * self._now.bag[item.name] for item in trip.carried(ItemRole.REPEL))

@@ -115,10 +115,15 @@ class Trip:
     def strain(self, battles: Sequence[ExpectedBattle], members: Sequence[Creature] = ()) -> float:
         return self.forecaster.strain(members or self.fighters, battles)
 
-    @cached_property
+    @property
     def stop(self) -> GoTo | None:
+        """Where to break the way and decide again, if anywhere."""
+        return None if self.at_gauntlet else self._next_town
+
+    @cached_property
+    def _next_town(self) -> GoTo | None:
         """The first place on the way that has a healer, if there are battles before it and more way after."""
-        if not self.briefing.knows_story or not self.trainers_before(self.goal) or self.at_gauntlet:
+        if not self.briefing.knows_story or not self.trainers_before(self.goal):
             return None
         path = self.reach.path(self.goal)
         places, here = {tile: at for at, tile in enumerate(path)}, self.now.position.area
@@ -168,11 +173,11 @@ class Trip:
 
     @cached_property
     def at_gauntlet(self) -> bool:
-        """Whether the gauntlet is the goal, and near."""
+        """Whether the gauntlet is the goal, and this is the last chance to prepare for it."""
         if not self.gauntlet or not self.briefing.knows_story:
             return bool(self.gauntlet)
         is_goal = any(one.id == self.gauntlet[0].thing for one in self.trainers_before(self.goal))
-        return is_goal and self.steps(self.goal) < AT_THE_DOOR
+        return is_goal and (self.steps(self.goal) < AT_THE_DOOR or self._next_town is None)
 
     @cached_property
     def is_shut_in(self) -> bool:

@@ -27,6 +27,7 @@ from tallgrass.executor.pathfinding.router import Router
 from tallgrass.planner.base import Briefing, Situation
 from tallgrass.planner.commands.targets import Targets
 from tallgrass.planner.memory.journal import Journal
+from tallgrass.planner.scripted.upkeep import trip
 from tallgrass.planner.scripted.upkeep.preparation import Upkeep
 from tallgrass.planner.scripted.upkeep.profiles import EXPLORER, Requirements
 from tallgrass.planner.tools.lookup import look_up
@@ -177,6 +178,13 @@ def test_a_gauntlet_is_forecast_as_a_whole():
     story = {"gauntlet": ("hall/boss", "hall/rival7", "hall/rival8")}
     assert Road(14, things=rivals).upkeep() is None
     assert isinstance(Road(14, things=rivals, story=story).upkeep(), Train)
+
+
+def test_a_gauntlet_is_prepared_for_from_afar_if_there_is_no_stop_before_it(monkeypatch):
+    monkeypatch.setattr(trip, "AT_THE_DOOR", 0)
+    rivals = [trainer(f"hall/rival{x}", x, 14) for x in (7, 8)]
+    story = {"gauntlet": ("hall/boss", "hall/rival7", "hall/rival8")}
+    assert isinstance(Road(14, things=rivals, story=story, start="field").upkeep(), Train)
 
 
 def test_a_battle_that_a_scene_starts_is_prepared_for():
