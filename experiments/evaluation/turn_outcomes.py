@@ -13,7 +13,7 @@ from ...bridge.snapshot import Snapshot
 from ...games.staging import SWITCH
 from .turn_recording import Turn
 
-PATIENCE = 3000  # simulations; sampling stops when this many more than half of them have found nothing new
+PATIENCE = 3000  # sampling stops this many simulations after twice the number that last gave something new
 MOST_SIMULATIONS = 30_000
 
 
