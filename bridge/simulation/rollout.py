@@ -44,8 +44,8 @@ class RolloutPolicy:
         self._balls = by_size(ItemRole.CAPTURE)[::-1] if goal == "catch" else []
         self._balls.sort(key=lambda ball: not ball.price)  # one that no shop sells is thrown last
 
-    def play_out(self, battle: SimulatedBattle) -> None:
-        last, met = battle.turns + MAX_TURNS, battle.foe if battle.turns else None
+    def play_out(self, battle: SimulatedBattle, turns: int = MAX_TURNS) -> None:
+        last, met = battle.turns + turns, battle.foe if battle.turns else None
         while not battle.result and battle.turns < last:
             new_foe, met = battle.foe is not met, battle.foe
             action = self._decide(battle, new_foe)
@@ -175,7 +175,7 @@ class RolloutPolicy:
         mine, foe, ball = battle.mine, battle.foe, _first_held(self._balls, battle)
         if ball is None:
             return Flee() if battle.wild and _BOUND not in mine.stats.volatiles else None
-        if 3 * foe.hp > foe.max_hp and mine.hp > known.worst:
+        if ball.price and 3 * foe.hp > foe.max_hp and mine.hp > known.worst:
             attacks = mine.stats.against(foe.stats).attacks
             for place, _ in known.ranked:
                 one = attacks[place]

@@ -32,7 +32,8 @@ from .network import BattlePolicy
 from .search import TurnSearch
 
 CRITIC_WEIGHT = 0.25
-MAX_TURNS = 40  # the rest of a longer battle is the same few turns again
+MAX_LABELS = 12  # of one battle
+LATER_TURNS = 0.2  # the share that is labelled of the turns after a pair's first, which are much alike
 LEAST_SPREAD = 0.05  # of a turn's values; dividing by it lets easy battles teach thrift
 TEMPERATURE = 0.05
 
@@ -45,20 +46,21 @@ class Labels(NamedTuple):
     returns: NDArray[Any]  # the environment's, from that turn on
 
 
-def label_battle(weights: Weights, sampler: TaskSampler, rollouts: int, teach: bool, seed: int) -> Labels:
-    """Plays one battle with the policy, or with `teach` by search's own choices, and labels its turns."""
+def label_battle(weights: Weights, sampler: TaskSampler, nodes: int, seed: int) -> Labels:
+    """Plays one battle with the policy, and labels some of its turns."""
     env, rng = BattleSimEnv(draw=sampler, effects=True), np.random.default_rng(seed)
     observation, _ = env.reset(seed=seed)
-    goal, rules, turns, rewards, ended = env.scenario.goal, env.scenario.rules, [], [], False
+    goal, rules, turns, rewards, ended, met = env.scenario.goal, env.scenario.rules, [], [], False, None
     while not ended:
-        legal, values = list(env.choices), np.full(ACTIONS, np.nan)
+        now, legal, values = env.arena.snapshot, list(env.choices), np.full(ACTIONS, np.nan)
+        assert now.battle is not None
         scores = forward(np, weights, observation[None])[0][0] + rng.gumbel(size=ACTIONS)
-        if len(legal) > 1 and len(rewards) < MAX_TURNS:
-            search = TurnSearch(env.arena.snapshot, goal, env.choices, rules, False, seed + len(rewards))
-            found = search.values(rollouts)
+        pair = now.battle.member, len(now.battle.reserves), now.mode
+        if len(legal) > 1 and len(turns) < MAX_LABELS and (pair != met or rng.random() < LATER_TURNS):
+            found = TurnSearch(now, goal, env.choices, rules, False, seed + len(rewards)).values(nodes)
             values[list(found)] = list(found.values())
             turns.append((observation, values, len(rewards)))
-            scores = values if teach else scores
+        met = pair
         observation, reward, over, out_of_time, _ = env.step(max(legal, key=scores.item))
         rewards.append(reward)
         ended = over or out_of_time
@@ -96,7 +98,7 @@ class BattleDAggerLearner:
         self._rounds += [
             _read(self._folder / f"{earlier}.npz") for earlier in range(len(self._rounds), number)
         ]
-        self._rounds.append(fresh := self._collect(seed, teach=number == 0))
+        self._rounds.append(fresh := self._collect(seed))
         np.savez_compressed(packed := io.BytesIO(), **fresh._asdict())
         replace_file(self._folder / f"{number}.npz", packed.getvalue())
         columns = [
@@ -118,8 +120,8 @@ class BattleDAggerLearner:
         critic = mse_loss(self._policy.value_net(features)[:, 0], returns)
         return (log_probs.exp() * costs).sum(1).mean() + CRITIC_WEIGHT * critic
 
-    def _collect(self, seed: int, teach: bool) -> Labels:
-        play = partial(label_battle, self._policy.export(), self._sampler, self._stage.rollouts, teach)
+    def _collect(self, seed: int) -> Labels:
+        play = partial(label_battle, self._policy.export(), self._sampler, self._stage.nodes)
         seeds = range(seed, seed + self._stage.episodes)
         if self._workers == 1:
             battles = list(map(play, seeds))

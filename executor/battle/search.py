@@ -16,10 +16,13 @@ from ...envs.battle.actions import Choices
 from .utility import Utility
 
 NODES = 12_000  # simulated turns for one decision, past which it stops
+HORIZON = 50  # turns of a rollout
 SETUP_NODES = 3  # what starting a rollout counts as
 BATCH = 8  # rollouts of each action between two comparisons
 CAREFUL_BATCH = 48  # for the goal `survive`, where a rare faint matters
+SHORT_BATTLE = 60  # nodes for a rollout of every action; a shorter one gets no more rollouts for a label
 CONFIDENCE = 2.5  # standard errors by which an action must trail to be dropped
+PREFERENCE = 0.7  # standard errors by which an action must beat the rollout policy's own
 NEGLIGIBLE = 0.002  # a difference in utility that is not worth more rollouts
 REPEATS = 3  # an item that raises a stat is also tried this many times in a row: one alone may not pay
 
@@ -35,11 +38,11 @@ class _Arm:
     def mean(self) -> float:
         return sum(self.utilities) / len(self.utilities)
 
-    def may_beat(self, leader: "_Arm") -> bool:
-        gaps = [ours - theirs for ours, theirs in zip(self.utilities, leader.utilities, strict=True)]
+    def lead(self, other: "_Arm", errors: float) -> float:
+        """Its mean lead over the other on their common rollouts, plus this many standard errors."""
+        gaps = [ours - theirs for ours, theirs in zip(self.utilities, other.utilities, strict=False)]
         mean = sum(gaps) / len(gaps)
-        error = sqrt(sum([(gap - mean) ** 2 for gap in gaps])) / len(gaps)
-        return mean + CONFIDENCE * error > NEGLIGIBLE
+        return mean + errors * sqrt(sum([(gap - mean) ** 2 for gap in gaps])) / len(gaps)
 
 
 class TurnSearch:
@@ -66,14 +69,17 @@ class TurnSearch:
                 if self.nodes < nodes:
                     self._sample(arms)
             leader, *others = sorted(arms, key=lambda one: -one.mean)
-            arms = [leader, *(one for one in others if one.may_beat(leader))]
+            arms = [leader, *(one for one in others if one.lead(leader, CONFIDENCE) > NEGLIGIBLE)]
             if self.nodes > halvings * nodes / 4:
                 arms, halvings = arms[: max(2, (len(arms) + 1) // 2)], halvings + 1
-        return arms[0].number
+        # Picking by noise among near equals would dither: a wasted turn costs less than luck does.
+        usual = self._policy.choose(SimulatedBattle(self._start, Luck(0)))
+        default = next((one for one in self._arms if one.action == usual and one.utilities), None)
+        return (default if default and arms[0].lead(default, -PREFERENCE) <= 0 else arms[0]).number
 
-    def values(self, rollouts: int) -> dict[int, float]:
-        """Each action's mean utility over the same number of rollouts, as a teacher's label."""
-        for _ in range(rollouts):
+    def values(self, nodes: int) -> dict[int, float]:
+        """Each action's mean utility over the same rollouts, as a teacher's label."""
+        while self.nodes < nodes and len(self._arms[0].utilities) < max(BATCH, nodes // SHORT_BATTLE):
             self._sample(self._arms)
         return {one.number: one.mean for one in sorted(self._arms, key=lambda one: one.mean)}
 
@@ -95,7 +101,7 @@ class TurnSearch:
                 if not _can_repeat(battle, arm.action):
                     break
                 battle.act(arm.action)
-            self._policy.play_out(battle)
+            self._policy.play_out(battle, HORIZON)
             arm.utilities.append(self._utility(battle))
             self.nodes += battle.turns + SETUP_NODES
 

@@ -74,7 +74,7 @@ class DAggerStage(SupervisedStage[Tasks], Generic[Tasks]):
     """A stage of DAgger for the battle policy: it plays, and search labels the turns that it reaches."""
 
     method: Literal["dagger"]
-    rollouts: int = Field(default=8, ge=1, le=10_000)  # of each action, for a label
+    nodes: int = Field(default=600, ge=1, le=1_000_000)  # that search spends on a label
 
 
 class RewardStage(CurriculumStage):
