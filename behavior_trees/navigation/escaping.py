@@ -51,8 +51,7 @@ def _helpful_escape(blackboard: Blackboard) -> Skill | None:
     assert destination is not None
     skill, worth = means
     cost_to_go = router.cost_to_go(circumstances_of(blackboard), destination.goal)
-    on_foot = cost_to_go.cost(now.position)
-    if on_foot <= worth or on_foot - cost_to_go.cost(now.escape.to) <= worth:
+    if cost_to_go.saving(now.position, now.escape.to) <= worth:
         return None
     # A place that counts the player's steps would have to be paid for again.
     *_, last = router.graph.node(now.escape.to), *cost_to_go.nodes(now.escape.to)

@@ -48,6 +48,15 @@ class CostToGo:
         distances = self._reaching(node := self._graph.node(position))
         return distances.cost.item(node) if distances else np.inf
 
+    def saving(self, position: Position, other: Position) -> float:
+        """How much less the way costs from the other position, or 0. It needs no wider search."""
+        distances = self._reaching(node := self._graph.node(position))
+        return (
+            max(0, distances.cost.item(node) - distances.cost.item(self._graph.node(other)))
+            if distances
+            else 0
+        )
+
     def nodes(self, position: Position) -> Iterator[int]:
         """The route's nodes after the position, up to the goal."""
         if distances := self._reaching(node := self._graph.node(position)):

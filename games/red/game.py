@@ -19,7 +19,7 @@ from .rom.world import read_world
 from .story import read_story
 
 _POLL = wait(POLL_FRAMES)
-MOST_POLLS = 60  # in one call of `advance`, so that control returns to the behaviour tree
+MOST_POLLS = 200  # in one call of `advance`, so that control returns to the behaviour tree
 
 
 class RedGame(PokemonGame):
@@ -55,15 +55,20 @@ class RedGame(PokemonGame):
             yield from self._pad.close_menus()
 
     def advance(self) -> Routine[None]:
-        pad, reader = self._pad, self._reader
+        pad, reader, memory = self._pad, self._reader, self._memory
+        flag, hp = self._at.wIsInBattle, self._at.wBattleMon + 1
+        fighting = memory[flag]
         for polls in range(MOST_POLLS):
             reader.record_dialogue()
             screen = pad.screen()
-            if screen is Screen.OTHER and polls and self._memory[self._at.wIsInBattle]:
+            if screen is Screen.OTHER and polls and memory[flag]:
                 yield _POLL  # most polls end here, so it is the short way to what follows
                 continue
             if screen is Screen.TEXT:
                 yield from pad.tap("b")
+                # A battle's pages hold nothing for the tree until a fighter faints or the battle is over.
+                if fighting and memory[flag] and (memory[hp] or memory[hp + 1]):
+                    continue
                 return
             if screen is Screen.OFFER:
                 yield from pad.choose(screen, NO)
