@@ -69,6 +69,8 @@ def safe_training_areas(
     return [one for one, danger in dangers.items() if danger <= max(least, SAFE_GROUND)]
 
 
-def experience_for_levels(level: int, more: int) -> float:
-    """Roughly the `experience` that it takes to gain these levels. It grows with the cube of the level."""
-    return EXPERIENCE_SCALE * ((level + more) ** 3 - level**3)
+def experience_for_levels(creature: Creature, more: int) -> float:
+    """Roughly the `experience` that it takes to gain these levels, on a cubic curve through its own."""
+    level = creature.level
+    pace = min(max(creature.experience / (level + 0.5) ** 3, 0.8), 1.25) if creature.experience else 1.1
+    return EXPERIENCE_SCALE * pace * ((level + more) ** 3 - level**3)

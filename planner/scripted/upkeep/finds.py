@@ -20,6 +20,7 @@ from .trip import Proposals, Trip
 LESSON, RIDE, LEVEL, SURE_BALL, HELD, PP = 30_000, 30_000, 5000, 3000, 2500, 1500
 PICKING_UP, TEACHING, EXTRA_TRAINER = 350, 800, 1700
 SHORT = 100  # coins for each of the strongest member's levels, below which an item is worth its price
+LAST_SUPPLIES = 3  # multiplies that, and the worth of money, before the gauntlet
 ENOUGH_PP = 4  # items
 
 
@@ -95,8 +96,9 @@ class Finds:
 
     def _worth(self, find: Find) -> float:
         trip, item = self._trip, find.item
-        is_short = self._shopping.funds < SHORT * trip.strongest.level and not find.price
-        resale = is_short * (trip.coin * RESALE * item.price - PURCHASE)
+        need = LAST_SUPPLIES if trip.gauntlet else 1
+        is_short = self._shopping.funds < need * SHORT * trip.strongest.level and not find.price
+        resale = is_short * (need * trip.coin * RESALE * item.price - PURCHASE)
         match item.role:
             case ItemRole.TEACH:
                 gain = 0 if item.name in trip.now.bag else lesson_gain(trip, trip.strongest, item)

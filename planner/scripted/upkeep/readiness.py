@@ -8,7 +8,7 @@ next decision plans again.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from math import ceil, inf
+from math import ceil, inf, log
 
 from ....bridge.creatures import Creature, ItemRole
 from ....bridge.mechanics.grinding import STEP, TURN
@@ -30,6 +30,7 @@ DOUBT = 1.7  # the power to which a forecast's chance is raised, so that a plan 
 LAST_BATTLES = "These are the last battles."
 NEGLIGIBLE = 700  # frames of expected losses
 WORTH_A_SEARCH = 7000  # frames of training and losses, from which new members and moves are considered
+FUNDS_STEP = 1.2
 CLEAR_GAIN = 0.9  # of the total, that a plan with one must be below
 CANDIDATES = 2  # of those, that get a forecast
 LEAST_RELIEF = 0.08  # the share of the strain that one must take off
@@ -77,6 +78,7 @@ class Readiness:
         yield from plan.errand
         if plan.levels and not in_advance:
             why = f"{chance} at level {trainee.level + plan.levels}."
+            yield from self._candies_to_fetch(trainee, plan.levels)
             yield from self._training.gain(place, plan.levels, why)
         if self._last and not in_advance:
             yield from self._candies(place)
@@ -91,6 +93,14 @@ class Readiness:
     def losses(self) -> float:
         """The frames that losses should cost, for the party as it is."""
         return self._as_it_is.losses
+
+    def _candies_to_fetch(self, trainee: Creature, levels: int) -> Proposals:
+        """Those that cost less than the last of the levels would."""
+        price = self._training.frames(trainee, levels) - self._training.frames(trainee, levels - 1)
+        finds = [one for one in self._finds.sources() if one.item.role is ItemRole.GROW and one.item.amount]
+        for find in sorted(finds, key=lambda one: self._trip.frames(one.subgoal)):
+            if self._trip.frames(find.subgoal) < price and self._finds.frames(find) < price:
+                yield from self._finds.fetch(find, f"{find.item.name} is quicker than training.")
 
     def _candies(self, place: int) -> list[tuple[Subgoal, str]]:
         party = self._trip.now.party
@@ -119,7 +129,9 @@ class Readiness:
         return min((best, *(self._judged(one) for one in lighter if one.basket != best.basket)), key=_total)
 
     def _stocked(self, plan: Preparation, boosts: bool) -> Preparation:
-        basket = self._shopping.supplies(self._best(plan.party), len(self._battles), boosts, plan.price)
+        # Rounded, so that each prize does not call for new forecasts.
+        funds = FUNDS_STEP ** int(log(max(1, self._shopping.funds - plan.price), FUNDS_STEP))
+        basket = self._shopping.supplies(self._best(plan.party), len(self._battles), boosts, int(funds))
         return replace(plan, basket=basket)
 
     def _trained(self, plan: Preparation, bound: float) -> Preparation | None:

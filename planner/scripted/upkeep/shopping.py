@@ -108,9 +108,9 @@ class Shopping:
             why = "A first encounter does not come again."
             yield from self._top_up(self._of(ItemRole.CAPTURE), profile.balls, BALLS_WORTH, why)
 
-    def supplies(self, fighter: Creature, battles: int, boosts: bool, spent: int = 0) -> dict[str, int]:
-        """What to hold for this many hard battles, as far as the funds go after `spent`."""
-        basket, funds = dict[str, int](), self.funds - spent
+    def supplies(self, fighter: Creature, battles: int, boosts: bool, funds: int) -> dict[str, int]:
+        """What to hold for this many hard battles, as far as the funds go."""
+        basket = dict[str, int]()
         for item, count in self._wish_list(fighter, battles, boosts):
             held = basket.get(item.name, self._now.bag.get(item.name, 0))
             if (more := min(count - held, funds // item.price)) > 0 and self._packing.has_room_for(item):

@@ -25,6 +25,7 @@ from .trip import WILD_BATTLE, Proposals, Trip
 
 CANDY, CANDY_SAVED = 500, 4500  # frames to use one, and what it would be worth before the last battles
 CANDIDATES = 16  # trainers that are looked at closely
+ROUGH = 0.7  # of the pay of one that is not
 MET_SHARE = 0.8  # of the trainers who may be on the way
 
 
@@ -47,7 +48,7 @@ class Training:
     def frames(self, trainee: Creature, levels: int) -> float:
         """What it costs to gain these levels before the battles ahead."""
         fed = self._fed(trainee, levels)
-        left, total = experience_for_levels(trainee.level, levels - fed), float(fed * self._candy_frames)
+        left, total = experience_for_levels(trainee, levels - fed), float(fed * self._candy_frames)
         if (
             left > 0
             and (left := left - MET_SHARE * sum(_reward(one, self._trip) for one in self._on_the_way)) > 0
@@ -65,7 +66,7 @@ class Training:
             steps += [_challenge(trainer) for _, _, trainer in self._trainers]
             steps += [Train(level=trainee.level + 1, area=one.where) for one in self._grounds]
             for step in filter(trip.can, steps):
-                if isinstance(step, Train) and not trip.is_safe(step):
+                if not trip.is_safe(step):
                     continue
                 if place:
                     yield Lead(member=place), "The one in front gets the experience."
@@ -79,7 +80,8 @@ class Training:
 
     def earn(self, why: str) -> Proposals:
         """Easy trainers, for their prize money."""
-        yield from ((_challenge(trainer), why) for _, _, trainer in self._easy_trainers)
+        challenges = (_challenge(trainer) for _, _, trainer in self._easy_trainers)
+        yield from ((one, why) for one in challenges if self._trip.is_safe(one))
 
     @property
     def _candy_frames(self) -> int:
@@ -91,7 +93,7 @@ class Training:
             return min(levels, self.candy_levels)
         pay = max((one.pay for one in self._grounds[:1]), default=0.0)
         pay = max((pay, *(pay for pay, _, _ in self._trainers[:1])))
-        slow = experience_for_levels(trainee.level, 1) > pay * self._candy_frames
+        slow = experience_for_levels(trainee, 1) > pay * self._candy_frames
         return min(levels, self.candy_levels) * slow
 
     @cached_property
@@ -114,9 +116,9 @@ class Training:
 
     @cached_property
     def _easy_trainers(self) -> list[tuple[float, float, str]]:
-        """The experience for each frame, the experience and the id of the best in visited areas."""
+        """The experience for each frame, the experience and the id of the known ones, the best first."""
         trip, found = self._trip, list[tuple[float, float, ExpectedBattle]]()
-        for area in sorted(trip.journal.areas_seen & trip.atlas.areas.keys()):
+        for area in trip.atlas.areas:
             for thing in (one for one in trip.unbeaten(area) if one.id not in self._reserved):
                 battle = trip.known.battle(thing)
                 if battle and battle not in self._on_the_way and trip.reach.to_thing(thing.id) is not None:
@@ -131,7 +133,11 @@ class Training:
                     trip.encounter_rates(challenge)
                 )
                 best.append((reward / frames, reward, battle.thing))
-        return sorted(best, reverse=True)
+        # The others only count in the price of many levels, and get a close look when their turn comes.
+        rest = (
+            (ROUGH * reward / frames, reward, battle.thing) for frames, reward, battle in found[CANDIDATES:]
+        )
+        return [*sorted(best, reverse=True), *rest]
 
     @cached_property
     def _trainers(self) -> list[tuple[float, float, str]]:

@@ -24,6 +24,7 @@ Proposals: TypeAlias = Iterator[tuple[Subgoal, str]]  # each with its reason, th
 
 USUAL_SIGHT = Sight(3, tuple(Direction))  # where the atlas does not give it
 WILD_BATTLE = 700  # frames, for one that is fled from
+PUZZLE = 9000  # frames
 AT_THE_DOOR = 300  # steps from the gauntlet
 STOP_DETOUR = 70  # steps, within which a healer counts as on the way
 COIN = 10  # a coin is worth this many frames, divided by the strongest member's level
@@ -79,7 +80,14 @@ class Trip:
         return 2 * steps if onward is None else max(0, steps + onward - self.steps(self.goal))
 
     def frames(self, errand: Subgoal) -> float:
-        return STEP * self.detour(errand)
+        """What the detour costs. Distances count far too little for boulders that have to be pushed."""
+        there = self.reach.arrival(errand)
+        return STEP * self.detour(errand) + PUZZLE * bool(there and there.area in self._puzzles_elsewhere)
+
+    @cached_property
+    def _puzzles_elsewhere(self) -> set[str]:
+        puzzles = {lever.plate.area for lever in self.atlas.levers if lever.plate}
+        return puzzles and puzzles - {self.now.position.area, *self.reach.way(self.goal)}
 
     def extra_trainers(self, errand: Subgoal) -> int:
         """How many trainers on the way to the errand are not on the way to the goal."""
@@ -215,7 +223,7 @@ class Trip:
             if ambush.area in entries and holds(ambush.needs, self.now.facts):
                 met[ambush.thing] = entries[ambush.area]
         thing = self.atlas.things.get(sought or "")
-        if thing and thing.kind is ThingKind.TRAINER and beaten(thing.id) not in self.now.facts:
+        if path and thing and thing.kind is ThingKind.TRAINER and beaten(thing.id) not in self.now.facts:
             met[thing.id] = len(path)
         return [self.atlas.things[name] for name in sorted(met, key=lambda name: (met[name], name))]
 
