@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..bridge.events import Recorder
 from ..bridge.game import Game, Machine
-from ..bridge.layers import Tactics
+from ..bridge.layers import AttackChooser
 from ..bridge.outcomes import Cause
 from ..bridge.snapshot import BattleAction, Snapshot
 from ..bridge.subgoals import Evidence
@@ -66,7 +66,7 @@ class Blackboard:
     battler: Battler
     record: Recorder
     rules: "Rules"
-    tactics: Tactics | None = None
+    tactics: AttackChooser | None = None
     state: TreeState = field(default_factory=TreeState)
     round: Round = field(default_factory=Round)
     _snapshot: Snapshot | None = None

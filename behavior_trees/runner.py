@@ -10,7 +10,7 @@ from ..bridge.events import Recorder
 from ..bridge.game import Game, Machine
 from ..bridge.geography import Position
 from ..bridge.io.user_code import require_json
-from ..bridge.layers import Tactics
+from ..bridge.layers import AttackChooser
 from ..bridge.orders import Orders
 from ..bridge.outcomes import Cause, Outcome
 from ..bridge.snapshot import Mode
@@ -103,7 +103,7 @@ class TreeRunner:
         stride = attempt and attempt.journey.stride
         return stride and stride.start
 
-    def set_tactics(self, tactics: Tactics | None) -> None:
+    def set_tactics(self, tactics: AttackChooser | None) -> None:
         """Against trainers, the tactics choose the move whenever the battler attacks."""
         self.blackboard.tactics = tactics
 

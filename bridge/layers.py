@@ -112,7 +112,7 @@ class SubgoalExecutor(Protocol):
         ...
 
 
-class Tactics(Protocol):
+class AttackChooser(Protocol):
     """A slow chooser of attacks, as the tree sees it."""
 
     def attack(self, battle: Battle, usual: Fight, frame: int) -> Fight | None:

@@ -1,4 +1,4 @@
-"""How a subgoal ended, and why. `attribution.py` says which layer is at fault."""
+"""How a subgoal ended, why, and how much of that a planner is told. `attribution.py` finds the fault."""
 
 from enum import StrEnum
 
@@ -67,3 +67,21 @@ class Outcome(BaseModel):
     @property
     def succeeded(self) -> bool:
         return self.cause is Cause.DONE
+
+
+class Feedback(StrEnum):
+    """The levels of `--feedback`."""
+
+    FULL = "full"
+    STATUS = "status"  # every failure reads as NO_EFFECT, and nothing that was said is passed on
+    NONE = "none"
+
+
+def told(outcome: Outcome, feedback: Feedback) -> Outcome | None:
+    """The outcome as the planner gets it at this level of feedback, or None if it gets nothing."""
+    if feedback is Feedback.STATUS:
+        return Outcome(subgoal=outcome.subgoal, cause=Cause.DONE if outcome.succeeded else Cause.NO_EFFECT)
+    if feedback is Feedback.NONE:
+        return None
+    # These would give away the backbone, and the part of a foe's team that never came out.
+    return outcome.model_copy(update={"unvouched": False, "hopeless": False})

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ..bridge.events import Recorder
-from ..bridge.feedback import Feedback
 from ..bridge.game import Game
 from ..bridge.io.errors import BadInput
 from ..bridge.io.user_code import CLASS_SPEC, load_class
 from ..bridge.layers import Surveyor
 from ..bridge.mailbox import Clock, Mailbox
+from ..bridge.outcomes import Feedback
 from ..bridge.subgoals import BuiltInSubgoal, CustomSubgoal
 from .base import Briefing, Decision, Knowledge, Plan, Planner, Situation
 from .config import ModelOptions, PlannerOptions

@@ -6,24 +6,24 @@ from math import prod
 
 from ..opponents import Habit, Tactics
 from .fighter import Fighter
-from .habits import BLIND_TO_HP, Situation, band, choice_chances
+from .habits import BLIND_TO_HP, FoeSituation, band, choice_chances
 from .luck import Luck
 from .moves import STRUGGLE
 from .stats import BattleStats
 
-_ORDINARY = Situation()
+_ORDINARY = FoeSituation()
 
 
 def move_chances(
-    tactics: Tactics, foe: BattleStats, mine: BattleStats, now: Situation = _ORDINARY
+    tactics: Tactics, foe: BattleStats, mine: BattleStats, now: FoeSituation = _ORDINARY
 ) -> tuple[float, ...]:
     """The chance of each of the foe's moves, by default on an ordinary turn."""
     return choice_chances(tactics.habits, foe, mine, now)
 
 
-def situation(foe: Fighter, mine: Fighter) -> Situation:
+def situation(foe: Fighter, mine: Fighter) -> FoeSituation:
     attacks, hp = foe.stats.against(mine.stats).attacks, mine.hp
-    return Situation(
+    return FoeSituation(
         min(2, foe.turns),
         min(1, mine.turns),
         band(foe.hp, foe.max_hp),

@@ -22,7 +22,7 @@ def band(hp: int, max_hp: int) -> int:
     return (hp < max_hp) + (2 * hp <= max_hp) + (4 * hp <= max_hp)
 
 
-class Situation(NamedTuple):
+class FoeSituation(NamedTuple):
     """What habits look at beside the two creatures' `BattleStats`. The default is an ordinary turn."""
 
     turns: int = 2  # that the foe has had, up to 2
@@ -36,7 +36,7 @@ class Situation(NamedTuple):
 class _View(NamedTuple):
     foe: BattleStats
     target: BattleStats
-    now: Situation
+    now: FoeSituation
 
     def factors(self, move: Move) -> list[float]:
         """The type chart's entries for the move against the target, in the chart's order."""
@@ -223,17 +223,17 @@ _SCORERS: dict[Habit, Callable[[_View, Move], Iterator[Nudge]]] = {
     Habit.NOTHING_IMMUNE: _nothing_immune,
     Habit.KNOCKOUT: _knockout,
 }
-# Those that do not look at the `Situation`, and so are worked out once for each pair of creatures.
+# Those that do not look at the `FoeSituation`, and so are worked out once for each pair of creatures.
 _FIXED = {
     *(Habit.NO_SECOND_AILMENT, Habit.MOVE_TYPES, Habit.MATCHUPS),
     *(Habit.OFFENSIVE, Habit.STRONGEST, Habit.NOTHING_IMMUNE),
 }
-# Those that look at no more of a `Situation` than the foe's turns and its PP.
+# Those that look at no more of a `FoeSituation` than the foe's turns and its PP.
 BLIND_TO_HP = frozenset({Habit.NO_SECOND_AILMENT, Habit.SECOND_TURN_SETUP, Habit.MOVE_TYPES})
 
 
 def choice_chances(
-    habits: tuple[Habit, ...], foe: BattleStats, target: BattleStats, now: Situation
+    habits: tuple[Habit, ...], foe: BattleStats, target: BattleStats, now: FoeSituation
 ) -> tuple[float, ...]:
     """The chance that the foe picks each of its moves."""
     view, known = _View(foe, target, now), foe.against(target).foe_policy

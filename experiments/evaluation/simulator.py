@@ -21,7 +21,7 @@ from ..environments import OPENING, load_world
 from ..start_states import start_states
 from .intervals import Rate, rate
 from .turn_outcomes import allowed, observed, simulated
-from .turn_recording import Turn, WatchedSession, record_turns
+from .turn_recording import RecordedTurn, WatchedSession, record_turns
 
 SAMPLES = 200  # simulations of each turn, for the widths and the means
 ITEM_SAMPLES = 50
@@ -74,7 +74,7 @@ def evaluate_simulator(
 ) -> SimulatorEvaluation:
     """Plays random turns on the emulator, and simulates each. `on_step` is called twice for each turn."""
     loaded = load_world(cartridge, seed, "all", None, None)
-    session, recorded = WatchedSession(loaded), list[Turn]()
+    session, recorded = WatchedSession(loaded), list[RecordedTurn]()
     with closing(session.emulator):
         areas, left = session.game.atlas.areas, turns
         state = [one for one in start_states(loaded, OPENING) if areas[one.area].encounter_rate][-1]
@@ -88,7 +88,11 @@ def evaluate_simulator(
 
 
 def compare(
-    turns: Sequence[Turn], rules: Rulebook, game: str, seed: int, on_step: Callable[[], None] = lambda: None
+    turns: Sequence[RecordedTurn],
+    rules: Rulebook,
+    game: str,
+    seed: int,
+    on_step: Callable[[], None] = lambda: None,
 ) -> SimulatorEvaluation:
     """The report on recorded turns."""
     changes, unchanged, widths = list[bool](), list[bool](), list[tuple[int, float]]()
@@ -134,7 +138,7 @@ def compare(
     )
 
 
-def _is_turn(turn: Turn) -> bool:
+def _is_turn(turn: RecordedTurn) -> bool:
     """Replacing a creature that fainted is none, though HP can change then too."""
     return turn.before.mode is Mode.COMMAND
 
@@ -154,14 +158,14 @@ class _Altered:
         return getattr(self._rules, name)
 
 
-def _wrong_rules(rules: Rulebook) -> dict[str, Callable[[Turn], BattleStart]]:
+def _wrong_rules(rules: Rulebook) -> dict[str, Callable[[RecordedTurn], BattleStart]]:
     """By name: how to start a turn's simulation with a mistake in it."""
 
-    def under(**replaced: Any) -> Callable[[Turn], BattleStart]:
+    def under(**replaced: Any) -> Callable[[RecordedTurn], BattleStart]:
         altered = cast(Rulebook, _Altered(rules, **replaced))
         return lambda turn: BattleStart.of_turn(turn.before, StatsPool(altered))
 
-    def without_badges(turn: Turn) -> BattleStart:
+    def without_badges(turn: RecordedTurn) -> BattleStart:
         now, battle = turn.before, turn.before.battle
         assert battle is not None
         stats = battle.mine.stats._asdict().items()
@@ -182,7 +186,7 @@ def _wrong_rules(rules: Rulebook) -> dict[str, Callable[[Turn], BattleStart]]:
     }
 
 
-def _picks(turns: Iterable[Turn], rules: Rulebook) -> list[tuple[str, dict[str, float]]]:
+def _picks(turns: Iterable[RecordedTurn], rules: Rulebook) -> list[tuple[str, dict[str, float]]]:
     """Each move that a trainer was seen to pick, with the simulator's chance for each that it could have."""
     found = []
     for turn in turns:
@@ -214,7 +218,7 @@ def _choices(picks: list[tuple[str, dict[str, float]]]) -> Choices | None:
     return Choices(mean_chance=fmean(given), impossible=given.count(0) / len(picks), distance=distance)
 
 
-def _items(turns: Iterable[Turn], rules: Rulebook) -> Totals:
+def _items(turns: Iterable[RecordedTurn], rules: Rulebook) -> Totals:
     """The items that trainers used, and those that the simulator's do when they are left to choose."""
     totals = Totals(emulator=0, simulator=0)
     for turn in turns:

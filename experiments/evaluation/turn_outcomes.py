@@ -11,7 +11,7 @@ from ...bridge.simulation.foe import FoePolicy
 from ...bridge.simulation.luck import Luck
 from ...bridge.snapshot import Snapshot
 from ...games.staging import SWITCH
-from .turn_recording import Turn
+from .turn_recording import RecordedTurn
 
 PATIENCE = 3000  # sampling stops this many simulations after twice the number that last gave something new
 MOST_SIMULATIONS = 30_000
@@ -24,7 +24,7 @@ class Losses(NamedTuple):
     theirs: int | None  # None if the end of the battle hides it
 
 
-def observed(turn: Turn) -> Losses:
+def observed(turn: RecordedTurn) -> Losses:
     """The player's is counted in missing HP, which a new level leaves as it was."""
 
     def missing(now: Snapshot) -> int:
@@ -60,7 +60,7 @@ class _SeenFoe(FoePolicy):
         return action if action != SWITCH else self._luck.choice(reserves) if reserves else None
 
 
-def simulated(turn: Turn, start: BattleStart) -> Iterator[Losses | None]:
+def simulated(turn: RecordedTurn, start: BattleStart) -> Iterator[Losses | None]:
     """One simulation after another. Those in which the foe did not do as it was seen to give None."""
     rules = start.pool.rules
     moves = [name for name in turn.seen if name in rules.moves]
@@ -82,7 +82,7 @@ def simulated(turn: Turn, start: BattleStart) -> Iterator[Losses | None]:
             yield Losses(had[0] - sum([one.hp for one in battle.party]), had[1] - left)
 
 
-def allowed(turn: Turn, start: BattleStart) -> tuple[bool, bool]:
+def allowed(turn: RecordedTurn, start: BattleStart) -> tuple[bool, bool]:
     """Whether some simulation has the player's observed loss, and whether some has the foe's."""
     wanted, last_new = observed(turn), 0
     mine, theirs = set[int](), set[int | None]({None})

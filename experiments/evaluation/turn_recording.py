@@ -29,7 +29,7 @@ HOLDING = 0.4  # the share of members that are given an item, where the game has
 FIGHTING, SWITCHING = 0.8, 0.1  # shares of the actions; the rest are items
 
 
-class Turn(NamedTuple):
+class RecordedTurn(NamedTuple):
     """From one choice of the player's to the next. A move that goes on by itself makes it several turns."""
 
     before: Snapshot
@@ -63,7 +63,7 @@ class WatchedSession(EmulatorSession):
             self._shown = shown
 
 
-def record_turns(session: WatchedSession, state: StartState, seed: int) -> Iterator[Turn]:
+def record_turns(session: WatchedSession, state: StartState, seed: int) -> Iterator[RecordedTurn]:
     """Battle after battle, without end."""
     arena, rules = CartridgeArena(session, state), session.game.rulebook
     draw = ScenarioSampler(GameOpponents(session.game, "all"), SETTINGS)
@@ -82,7 +82,7 @@ def record_turns(session: WatchedSession, state: StartState, seed: int) -> Itera
             before, session.seen = arena.snapshot, []
             action = _random_action(list(choices(before, "win", rules).values()), random)
             arena.act(action)
-            yield Turn(before, action, tuple(session.seen), arena.snapshot, arena.result)
+            yield RecordedTurn(before, action, tuple(session.seen), arena.snapshot, arena.result)
             if arena.result or arena.snapshot.mode not in (Mode.COMMAND, Mode.REPLACE):
                 break
 

@@ -8,9 +8,8 @@ from ...bridge.creatures import Creature
 from ...bridge.facts import beaten
 from ...bridge.geography import Specimen
 from ..banks import BANK, address_of
-from ..pokemon.announcements import announced
 from ..pokemon.creatures import AVERAGE_GENES, LIST_END, NAME_SIZE, encode_status
-from ..pokemon.text import END
+from ..pokemon.text import END, announced
 from ..staging import WritableMemory
 from . import addresses as at
 from .ram.memory import Ram, locate

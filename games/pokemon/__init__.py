@@ -7,7 +7,7 @@ Start at `game.PokemonGame`. It implements `bridge.game.Game` from six parts tha
     overworld.py     the interfaces for walking, and for the menus outside battle
     battle_menu.py   battle actions and learning a move
     pc/              the boxes of creatures, and the routines for the PC
-    rulebook.py      the tables' shape, and the core of the damage formula
+    rulebook.py      the tables' shape, and the core of the damage formula; move_roles.py has moves' effects
 
 creatures.py, progress.py, maps.py, open_menu.py, text.py and saves.py hold formats that both games use.
 aliases.py gives things and areas the names that players use.

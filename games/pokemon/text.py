@@ -1,8 +1,11 @@
-"""Decoding the games' character sets, which differ only in their punctuation and ligatures."""
+"""Decoding the games' text. Their character sets differ only in punctuation and ligatures."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import TypeAlias
+
+from ..staging import SWITCH
 
 END, SPACE = 0x50, 0x7F  # END closes a string
 FIRST_LETTER = 0x80  # on screen, the tiles below this are the map's and the pictures'
@@ -18,6 +21,9 @@ _SHARED_RUNS = {
     0xEF: "♂¥×./,♀" + digits,
 }
 
+_MOVE = re.compile(r"Enemy [^!]+? used ([^!]+)!")
+_ITEM = re.compile(r"\bused ([^!]+) on [^!]+!")  # the player's items are announced without a creature
+
 
 def decoder(own_runs: Mapping[int, Iterable[str]]) -> Decoder:
     """A function from codes to text. `own_runs` are a game's further glyphs, by the code of each run's first.
@@ -31,3 +37,10 @@ def decoder(own_runs: Mapping[int, Iterable[str]]) -> Decoder:
         return "".join(glyphs.get(code, " ") for code in codes).strip()
 
     return decode
+
+
+def announced(text: str) -> str | None:
+    """What a battle's text says that the foe does. See `BattleWitness.announced`."""
+    if found := _ITEM.search(text) or _MOVE.search(text):
+        return found[1]
+    return SWITCH if re.search(r"\bwith ?-? ?drew\b", text) else None

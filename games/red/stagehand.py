@@ -7,9 +7,8 @@ from ...bridge.controls import Routine, wait
 from ...bridge.creatures import Creature
 from ...bridge.facts import beaten
 from ...bridge.geography import Specimen, ThingKind
-from ..pokemon.announcements import announced
 from ..pokemon.creatures import AVERAGE_GENES, LIST_END, NAME_SIZE, encode_status
-from ..pokemon.text import END
+from ..pokemon.text import END, announced
 from ..staging import WritableMemory, write
 from .addresses import Addresses
 from .ram.party import PARTY_RECORD

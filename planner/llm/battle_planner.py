@@ -47,7 +47,7 @@ class _DuelState(BaseModel):
 
 
 class LLMBattlePlanner:
-    """Chooses attacks by asking a model. It implements `bridge.layers.Tactics`.
+    """Chooses attacks by asking a model. It implements `bridge.layers.AttackChooser`.
 
     The choice stands until either creature changes, or the move is no longer on offer.
     """

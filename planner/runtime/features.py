@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ...bridge.feedback import Feedback
+from ...bridge.outcomes import Feedback
 from ...bridge.snapshot import Snapshot
 from ..base import Briefing, Decision, Situation
 from ..memory.journal import Journal

@@ -8,13 +8,12 @@ from typing import Any
 
 from ...bridge.attribution import charged_layer
 from ...bridge.events import Chooser, Event, Recorder, Remarked, SubgoalChosen, SubgoalEnded, ToolCalled
-from ...bridge.feedback import told
 from ...bridge.game import Game
 from ...bridge.io.errors import BadInput
 from ...bridge.layers import SubgoalExecutor, Surveyor
 from ...bridge.mailbox import Mailbox
 from ...bridge.orders import Orders
-from ...bridge.outcomes import Cause, Outcome
+from ...bridge.outcomes import Cause, Outcome, told
 from ...bridge.snapshot import Mode, Snapshot
 from ...bridge.story import vouches
 from ...bridge.subgoals import Subgoal

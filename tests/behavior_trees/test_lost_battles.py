@@ -9,8 +9,7 @@ from support.flat_rules import FlatRules, creature
 from support.rig import Rig
 from tallgrass.bridge.attribution import charged_layer
 from tallgrass.bridge.controls import wait
-from tallgrass.bridge.feedback import Feedback, told
-from tallgrass.bridge.outcomes import Cause, Layer, Outcome
+from tallgrass.bridge.outcomes import Cause, Feedback, Layer, Outcome, told
 from tallgrass.bridge.snapshot import Battle, Mode
 from tallgrass.bridge.subgoals import GoTo, TalkTo
 

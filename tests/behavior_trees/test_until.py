@@ -8,9 +8,8 @@ from pydantic import ValidationError
 from support.rig import Rig
 from tallgrass.bridge.creatures import Creature, Stats
 from tallgrass.bridge.facts import beaten, gone
-from tallgrass.bridge.feedback import Feedback, told
 from tallgrass.bridge.geography import Specimen
-from tallgrass.bridge.outcomes import Cause
+from tallgrass.bridge.outcomes import Cause, Feedback, told
 from tallgrass.bridge.snapshot import Question
 from tallgrass.bridge.story import Backbone, Deed, RouteStep, Story
 from tallgrass.bridge.subgoals import GoTo, Heal, PickUp, TalkTo, Train

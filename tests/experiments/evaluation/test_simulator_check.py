@@ -10,7 +10,7 @@ from tallgrass.experiments.evaluation.turn_recording import WatchedSession, reco
 from tallgrass.experiments.start_states import start_states
 from tallgrass.games.cartridge import load_cartridge
 from tallgrass.games.crystal.rom.world import read_world
-from tallgrass.games.pokemon.announcements import announced
+from tallgrass.games.pokemon.text import announced
 from tallgrass.games.staging import SWITCH
 
 
