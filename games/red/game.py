@@ -18,7 +18,7 @@ from .ram.reader import RedReader
 from .rom.world import read_world
 from .story import read_story
 
-_POLL = wait(POLL_FRAMES)
+_BATTLE_POLL = wait(4)  # prompts and menus show for three frames before they read a button
 MOST_POLLS = 200  # in one call of `advance`, so that control returns to the behaviour tree
 
 
@@ -57,13 +57,13 @@ class RedGame(PokemonGame):
     def advance(self) -> Routine[None]:
         pad, reader, memory = self._pad, self._reader, self._memory
         flag, hp = self._at.wIsInBattle, self._at.wBattleMon + 1
-        fighting = memory[flag]
+        fighting, other = memory[flag], Screen.OTHER
         for polls in range(MOST_POLLS):
-            reader.record_dialogue()
             screen = pad.screen()
-            if screen is Screen.OTHER and polls and memory[flag]:
-                yield _POLL  # most polls end here, so it is the short way to what follows
+            if screen is other and polls and memory[flag]:
+                yield _BATTLE_POLL
                 continue
+            reader.record_dialogue()
             if screen is Screen.TEXT:
                 yield from pad.tap("b")
                 # A battle's pages hold nothing for the tree until a fighter faints or the battle is over.
