@@ -75,7 +75,8 @@ def test_celadon(red_image):
     game = commanded(red_image, "celadon-city", {"POKé FLUTE": 1, "SILPH SCOPE": 1, "TM24": 1})
     rig = game.rig
     rig.party(
-        rig.member("MEWTWO", 100), rig.member("PIKACHU", 20, "THUNDERSHOCK", "GROWL", "SWIFT", "AGILITY")
+        rig.member("MEWTWO", 100, "PSYCHIC"),
+        rig.member("PIKACHU", 20, "THUNDERSHOCK", "GROWL", "SWIFT", "AGILITY"),
     )
     moves = [move.name for move in game.succeed("teach TM24 to Pikachu over Growl").party[1].moves]
     assert moves == ["THUNDERSHOCK", "THUNDERBOLT", "SWIFT", "AGILITY"]
