@@ -23,7 +23,7 @@ from .teaching import lesson_gain, schooled
 from .training import Training
 from .trip import Proposals, Trip
 
-LEVELS = (0, 1, 2, 3, 5, 7, 10, 14, 20)  # the gains that are tried
+LEVELS = (0, 1, 2, 3, 5, 7, 10, 13, 16, 20, 25)  # the gains that are tried
 FARTHEST_RETURN = 300  # steps
 BELOW_CAP = 2  # levels left free for what is gained on the way to a leader
 DOUBT = 1.7  # the power to which a forecast's chance is raised, so that a plan aims at a likely win
@@ -74,20 +74,33 @@ class Readiness:
             yield from (one for one in self._candies(use.member or 0) if one[0] == use)
         plan = self._plan
         trainee = self._best(trip.now.party)
-        place, chance = trip.now.party.index(trainee), f"The forecast is a {plan.chance:.0%} chance"
+        place = trip.now.party.index(trainee)
         yield from plan.errand
+        # Boosts come first where the party is near their shop, and may not be again.
+        boosts = [name for name in plan.basket if trip.rules.items[name].role is ItemRole.BOOST]
+        yield from self._purchases([name for name in boosts if in_advance or self._is_at_hand(name)], True)
         if plan.levels and not in_advance:
-            why = f"{chance} at level {trainee.level + plan.levels}."
+            why = f"The forecast is a {plan.chance:.0%} chance at level {trainee.level + plan.levels}."
             yield from self._candies_to_fetch(trainee, plan.levels)
             yield from self._training.gain(place, plan.levels, why)
         if self._last and not in_advance:
             yield from self._candies(place)
-        offers, why = self._shopping.offers, f"{chance} with supplies."
-        for name in sorted(plan.basket, key=lambda name: trip.reach.to_thing(offers[name].shop) or 0):
+        if not in_advance:
+            yield from self._purchases(list(plan.basket), False)
+
+    def _is_at_hand(self, name: str) -> bool:
+        steps = self._trip.reach.to_thing(self._shopping.offers[name].shop) or 0
+        return self._last and 3 * steps < self._trip.steps(self._trip.goal)
+
+    def _purchases(self, names: Sequence[str], early: bool) -> Proposals:
+        """The nearest first. For the last battles it is all the medicine in the plan; else what is used."""
+        trip, plan, offers = self._trip, self._plan, self._shopping.offers
+        why = f"The forecast is a {plan.chance:.0%} chance with supplies."
+        for name in sorted(names, key=lambda name: trip.reach.to_thing(offers[name].shop) or 0):
             item, count, used = trip.rules.items[name], plan.basket[name], plan.items_used.get(name, 0)
             if item.role is ItemRole.BOOST or not self._last:
                 count = min(count, ceil(1.5 * used) + bool(used))
-            if not in_advance or (item.role is ItemRole.BOOST and 2 * trip.now.bag.get(name, 0) < count):
+            if not early or 2 * trip.now.bag.get(name, 0) < count:
                 yield from self._shopping.buy(item, count, why)
 
     def losses(self) -> float:
@@ -150,7 +163,7 @@ class Readiness:
                 best, bound = tried, tried.total
             if tried.losses < max(NEGLIGIBLE, price(levels + 1) - price(levels)):  # another level cannot pay
                 break
-            skip = not tried.chance
+            skip = not tried.chance and levels < 10
         return best
 
     def _judged(self, plan: Preparation) -> Preparation:

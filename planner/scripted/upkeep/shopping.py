@@ -44,14 +44,12 @@ class Shopping:
         for visit in sorted(reachable, key=lambda one: trip.detour(one) + trip.steps(one) / 10):
             shop = trip.atlas.things[visit.thing]
             new = [self._rules.items[name] for name in shop.stock if name not in found]
-            # A machine sells one at a time, and a shop past a battle is too late for it.
+            # A machine sells one at a time.
             is_open = shop.kind is ThingKind.SHOP and shop.id != getattr(trip.goal, "thing", None)
-            if (
-                new
-                and is_open
-                and trip.known.has_seen(shop.position.area)
-                and not trip.trainers_before(visit)
-            ):
+            if not (new and is_open and trip.known.has_seen(shop.position.area)):
+                continue
+            # A shop past a battle is too late for it, unless what is bought is for the gauntlet.
+            if not trip.trainers_before(visit) or (trip.at_gauntlet and trip.is_safe(visit)):
                 sold = (one for one in new if one.price and trip.can(Buy(item=one.name, thing=shop.id)))
                 found |= {item.name: Offer(item, shop.id, trip.frames(visit)) for item in sold}
         return found
@@ -91,6 +89,9 @@ class Shopping:
             why = "The rules begin with the first ball."
             yield from self._top_up(self._of(ItemRole.CAPTURE), profile.balls, FIRST_BALL_WORTH, why)
         if trip.at_gauntlet:
+            return
+        if trip.is_saving and not limits:
+            yield from self.repels()
             return
         antidotes = [item for item in self._of(ItemRole.CURE) if Status.POISONED in item.cures]
         if limits:

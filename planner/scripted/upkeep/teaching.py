@@ -30,15 +30,15 @@ def schooled(trip: Trip, member: Creature) -> Creature:
 
 
 def improvements(trip: Trip) -> Proposals:
-    """Lessons, the best first; items to hold; and items that make a fighter evolve."""
+    """Lessons, the strongest member's first; items to hold; and items that make a fighter evolve."""
     party, places = trip.now.party, fighters(trip.now)
     lessons = [
-        (gain * party[place].level ** 3, item.name, place)
+        (party[place].level, gain, item.name, place)
         for item in trip.carried(ItemRole.TEACH)
         for place in places
         if (gain := lesson_gain(trip, party[place], item))
     ]
-    for _, name, place in sorted(lessons, reverse=True):
+    for _, _, name, place in sorted(lessons, reverse=True):
         yield (
             Use(item=name, member=place),
             f"{trip.rules.items[name].teaches} is better than a move that it has.",

@@ -24,6 +24,7 @@ from ...forecasts import ExpectedBattle
 from .trip import WILD_BATTLE, Proposals, Trip
 
 CANDY, CANDY_SAVED = 500, 4500  # frames to use one, and what it would be worth before the last battles
+PRIZE_BONUS = 1.5  # multiplies a trainer's pay, while money is short for the gauntlet
 CANDIDATES = 16  # trainers that are looked at closely
 ROUGH = 0.7  # of the pay of one that is not
 MET_SHARE = 0.8  # of the trainers who may be on the way
@@ -143,7 +144,8 @@ class Training:
     def _trainers(self) -> list[tuple[float, float, str]]:
         """Those that pay better than wild creatures."""
         wild = max((one.pay for one in self._grounds), default=0.0)
-        return [one for one in self._easy_trainers if one[0] > wild]
+        prize = PRIZE_BONUS if self._trip.is_saving else 1
+        return [(prize * pay, gain, name) for pay, gain, name in self._easy_trainers if prize * pay > wild]
 
     @cached_property
     def _grounds(self) -> list[ExperienceSource]:

@@ -24,6 +24,7 @@ Proposals: TypeAlias = Iterator[tuple[Subgoal, str]]  # each with its reason, th
 
 USUAL_SIGHT = Sight(3, tuple(Direction))  # where the atlas does not give it
 WILD_BATTLE = 700  # frames, for one that is fled from
+SAVING = 25_000  # coins, that the gauntlet may take
 PUZZLE = 9000  # frames
 AT_THE_DOOR = 300  # steps from the gauntlet
 STOP_DETOUR = 70  # steps, within which a healer counts as on the way
@@ -186,6 +187,11 @@ class Trip:
             return bool(self.gauntlet)
         is_goal = any(one.id == self.gauntlet[0].thing for one in self.trainers_before(self.goal))
         return is_goal and (self.steps(self.goal) < AT_THE_DOOR or self._next_town is None)
+
+    @property
+    def is_saving(self) -> bool:
+        """Whether money is short for the gauntlet."""
+        return bool(self.gauntlet) and self.now.money < SAVING
 
     @cached_property
     def is_shut_in(self) -> bool:
