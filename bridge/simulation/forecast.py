@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..creatures import Badges, ItemRole, Rulebook
+from ..mechanics.party_health import fighters
 from ..mechanics.remedies import carried
+from ..nuzlocke.clauses import Clause, allowed_in_battle
 from ..opponents import Opponent
 from ..snapshot import Snapshot
 from .battle import BattleStart, SimulatedBattle, benched
@@ -13,7 +15,7 @@ from .luck import Luck
 from .rollout import Goal, RolloutPolicy
 from .stats import shared_pool
 
-FIGHTER_LEVEL = 0.7  # of the party's highest; members below it get no medicine between battles
+_NO_ITEMS = frozenset({Clause.NO_ITEMS})
 
 
 class Forecast(NamedTuple):
@@ -41,23 +43,28 @@ def forecast(now: Snapshot, opponents: Sequence[Opponent], rules: Rulebook, roll
     def merit(one: Forecast) -> float:
         return one.win_chance - (1.0 if now.limits else 0.2) * one.faint_chance + 0.1 * (one.progress - 1)
 
-    found = _rollouts(now, opponents, rules, rollouts, RolloutPolicy(now.bag, rules, goal))
-    if merit(found) < 0.9 and carried(now.bag, rules, ItemRole.BOOST):
-        boosted = _rollouts(now, opponents, rules, rollouts, RolloutPolicy(now.bag, rules, goal, boosts=True))
+    bag = _for_battle(now, rules)
+    found = _rollouts(now, opponents, rules, rollouts, RolloutPolicy(bag, rules, goal))
+    if merit(found) < 0.9 and carried(bag, rules, ItemRole.BOOST):
+        boosted = _rollouts(now, opponents, rules, rollouts, RolloutPolicy(bag, rules, goal, boosts=True))
         return max(found, boosted, key=merit)
     return found
+
+
+def _for_battle(now: Snapshot, rules: Rulebook) -> Mapping[str, int]:
+    """The items that may be used during a battle."""
+    if now.limits is None:
+        return now.bag
+    return allowed_in_battle(now.bag, rules, frozenset() if now.limits.battle_items else _NO_ITEMS)
 
 
 def _rollouts(
     now: Snapshot, opponents: Sequence[Opponent], rules: Rulebook, count: int, policy: RolloutPolicy
 ) -> Forecast:
     pool = shared_pool(rules)
-    entering, teams = (
-        benched(now.party, now.badges, pool),
-        [benched(o.team, Badges(), pool) for o in opponents],
-    )
-    by_level = sorted(range(len(now.party)), key=lambda place: -now.party[place].level)
-    fighters = [at for at in by_level if now.party[at].level >= FIGHTER_LEVEL * now.party[by_level[0]].level]
+    entering = benched(now.party, now.badges, pool)
+    teams = [benched(opponent.team, Badges(), pool) for opponent in opponents]
+    patients, between_battles = fighters(now), RolloutPolicy(now.bag, rules)
     wins = fainted = turns = exhausted = dealt = 0
     hp_lost, used = 0.0, Counter[str]()
     for seed in range(count):
@@ -68,19 +75,22 @@ def _rollouts(
             battle = SimulatedBattle(start, random)
             policy.play_out(battle)
             won = battle.result == "won"
-            battle.mine.withdraw(now.badges)
             if won and number < len(opponents):
-                policy.recover(battle, [at for at in fighters if battle.party[at].hp or not now.limits])
+                treated = [at for at in patients if battle.party[at].hp or not now.limits]
+                between_battles.recover(battle, treated)
+            battle.mine.withdraw(now.badges)  # after any cure, so that its stats are worked out afresh
             party, bag, faints, turns = battle.party, battle.bag, faints + battle.faints, turns + battle.turns
             used.update(battle.used)
             dealt += sum(one.hp for one in team) - sum(one.hp for one in (battle.foe, *battle.reserves))
             if not won:
                 break
-        best = party[by_level[0]]
+        best = party[patients[0]]
         wins, fainted = wins + won, fainted + bool(faints)
         exhausted += not any(pp for pp, move in zip(best.pp, best.stats.moves, strict=True) if move.power)
         hp_lost += sum((was.hp - one.hp) / one.max_hp for was, one in zip(entering, party, strict=True))
     items = {name: times / count for name, times in used.items()}
     whole = sum(one.hp for team in teams for one in team)
-    means = (total / count for total in (wins, fainted, turns, hp_lost))
-    return Forecast(*means, items, exhausted / count, dealt / count / whole if whole else 1.0)
+    progress = dealt / count / whole if whole else 1.0
+    return Forecast(
+        wins / count, fainted / count, turns / count, hp_lost / count, items, exhausted / count, progress
+    )

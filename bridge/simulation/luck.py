@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from random import Random
+from types import MethodType
 from typing import Any, TypeVar
 
 Entry = TypeVar("Entry")
@@ -22,7 +23,9 @@ class Luck:
 
     def __init__(self, seed: int) -> None:
         numbers: Any = iter(_TABLE)
-        self.random, self.seek = numbers.__next__, numbers.__setstate__
+        self.random = numbers.__next__
+        # `deepcopy` leaves a built-in's own method bound to the original, and rebinds this kind.
+        self.seek = MethodType(type(numbers).__setstate__, numbers)
         self._seed, self._stretches = seed, 0
         self.seek(self.new_stretch())
 
