@@ -57,4 +57,3 @@ class Opponent:
     tactics: Tactics = Tactics()
     wild: bool = False
     when: Condition = ()  # where a thing has several teams, this is the one while the condition holds
-    over: str | None = None  # for a fight in a scene, with no `beaten` fact: a fact that shows it is past

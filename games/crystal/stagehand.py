@@ -95,7 +95,7 @@ class CrystalStagehand:
         """A trainer's class and number."""
         if thing not in SCENES:
             return self._world.objects.opponents[thing]
-        group, number, _ = SCENES[thing]
+        group, number = SCENES[thing]
         taken = [self._ram[at.wEventFlags + flag // 8] >> flag % 8 & 1 for flag in STARTERS.values()]
         return group, number + (taken.index(1) if group == RIVAL else 0)
 

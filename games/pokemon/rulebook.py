@@ -14,10 +14,10 @@ from ...bridge.creatures import (
     Volatile,
 )
 from ...bridge.facts import Ability
+from .move_roles import DIG
 
 FIRST_SPECIAL_TYPE = 20  # a move of this type number or a higher one uses the special stats
 LOWEST_ROLL = 217 / 255
-DIG = 91  # the move's number in both games. It has no `Move.ability`, since it may be forgotten
 FULL = 999  # more HP or PP than anything has
 
 
@@ -73,6 +73,7 @@ class PokemonRulebook:
 
     def user_of(self, ability: Ability, party: Sequence[Creature]) -> int | None:
         """The place of the first member whose move gives the ability."""
+        # This move has no `Move.ability`, since it may be forgotten.
         dig = self.move_names[DIG] if ability is Ability.ESCAPE else None
         for place, member in enumerate(party):
             for move in member.moves:

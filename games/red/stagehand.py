@@ -63,7 +63,7 @@ class RedStagehand:
         memory = self._memory
         if isinstance(opponent, str):
             if opponent in RIVALS:
-                group, number, _ = RIVALS[opponent]
+                group, number = RIVALS[opponent]
                 group, number = (
                     FIRST_TRAINER + group,
                     number + [*STARTERS].index(memory[self._at.wRivalStarter]),

@@ -21,18 +21,18 @@ _HABITS = (
 )
 _HELPLESS = frozenset((Status.ASLEEP, Status.FROZEN))
 
-# Fights that a scene starts, by id: the class, the number, and the fact that shows the fight past.
+# Fights that a scene starts, by id: the class and the number.
 RIVAL = 9  # his number is the first of three, which go by the starter
 SCENES = {
-    "cherrygrove-city/rival": (RIVAL, 1, "gave-mystery-egg"),
-    "azalea-town/stranger-2": (RIVAL, 4, "beat-rival-in-azalea"),
-    "burned-tower-1f/rival": (RIVAL, 7, "tower-floor-broke"),
-    "switch-room/rival": (RIVAL, 10, "beat-rival-underground"),
-    "victory-road/rival": (RIVAL, 13, "beat-rival-on-victory-road"),
-    "hideout-b3f/rocket-1": (51, 4, "beat-office-boss"),
-    "hideout-b2f/rocket-2": (55, 2, "beat-transmitter-boss"),
-    "radio-tower-5f/gentleman": (51, 3, "beat-false-director"),
-    "radio-tower-5f/rocket": (51, 1, "freed-radio-tower"),
+    "cherrygrove-city/rival": (RIVAL, 1),
+    "azalea-town/stranger-2": (RIVAL, 4),
+    "burned-tower-1f/rival": (RIVAL, 7),
+    "switch-room/rival": (RIVAL, 10),
+    "victory-road/rival": (RIVAL, 13),
+    "hideout-b3f/rocket-1": (51, 4),
+    "hideout-b2f/rocket-2": (55, 2),
+    "radio-tower-5f/gentleman": (51, 3),
+    "radio-tower-5f/rocket": (51, 1),
 }
 
 
@@ -91,9 +91,8 @@ def read_opponents(
     """`Thing.opponents` for this id. `trainer` is the class and number that its script loads, if any."""
     if thing not in SCENES:
         return (_opponent(rules, *trainer),) if trainer else ()
-    group, first, over = SCENES[thing]
+    group, first = SCENES[thing]
     conditions = [(fact,) for fact in STARTERS] if group == RIVAL else [()]
     return tuple(
-        replace(_opponent(rules, group, number), when=when, over=over)
-        for number, when in enumerate(conditions, first)
+        replace(_opponent(rules, group, number), when=when) for number, when in enumerate(conditions, first)
     )

@@ -16,20 +16,20 @@ _EXTRA_SLOT = 2  # an extra move takes the third place
 
 # By id: the row of the leaders' extra moves, from 1.
 LEADERS = {thing: row for row, thing in enumerate([*SCRIPTED_TRAINERS][:8], 1)}
-# By id: the class, the first of three numbers that go by the starter, and the fact that shows the fight past.
+# By id: the class, and the first of three numbers that go by the starter.
 _CHAMPION = 43
 RIVALS = {
-    "oaks-lab/rival": (25, 1, "fought-rival-in-lab"),
-    "route-22/rival-1": (25, 4, "gone:route-22/rival-1"),
-    "cerulean-city/rival": (25, 7, "beat-rival-in-cerulean"),
-    "ss-anne-2f/rival": (42, 1, "got-hm01"),
-    "pokemon-tower-2f/rival": (42, 4, "beat-rival-in-tower"),
-    "silph-co-7f/rival": (42, 7, "beat-rival-in-silph"),
-    "route-22/rival-2": (42, 10, "beat-rival-before-league"),
-    "champions-room/rival": (_CHAMPION, 1, "beat-champion"),
+    "oaks-lab/rival": (25, 1),
+    "route-22/rival-1": (25, 4),
+    "cerulean-city/rival": (25, 7),
+    "ss-anne-2f/rival": (42, 1),
+    "pokemon-tower-2f/rival": (42, 4),
+    "silph-co-7f/rival": (42, 7),
+    "route-22/rival-2": (42, 10),
+    "champions-room/rival": (_CHAMPION, 1),
 }
 _CHAMPIONS_FIRST, _CHAMPIONS_LAST = 143, (59, 72, 126)  # extra moves, the last by the starter
-_SLEEPERS = {f"route-{route}/snorlax": f"woke-route-{route}-snorlax" for route in (12, 16)}
+_SLEEPERS = ("route-12/snorlax", "route-16/snorlax")
 _SLEEPER, _SLEEPERS_LEVEL = 0x84, 30
 
 _HABITS = {1: Habit.NO_SECOND_AILMENT, 2: Habit.SECOND_TURN_SETUP, 3: Habit.MOVE_TYPES}
@@ -123,17 +123,16 @@ def _opponent(
         if place in extra:
             moves[_EXTRA_SLOT : _EXTRA_SLOT + 1] = [rules.move_names[extra[place]]]
         team.append(rules.untrained(species, level, _GENES, moves))
-    over = RIVALS[thing][2] if thing in RIVALS else None
-    return Opponent(tuple(team), read_tactics(rules, group), when=when, over=over)
+    return Opponent(tuple(team), read_tactics(rules, group), when=when)
 
 
 def read_opponents(rules: RedRulebook, thing: str, trainer: tuple[int, int] | None) -> tuple[Opponent, ...]:
     """`Thing.opponents` for this id. `trainer` is the class and number that its map lists, if any."""
     if thing in RIVALS:
-        group, first, _ = RIVALS[thing]
+        group, first = RIVALS[thing]
         starters = enumerate(STARTERS.values(), first)
         return tuple(_opponent(rules, thing, group, number, (fact,)) for number, fact in starters)
     if thing in _SLEEPERS:
         sleeper = rules.typical(rules.species_names[_SLEEPER], _SLEEPERS_LEVEL)
-        return (Opponent((sleeper,), wild=True, over=_SLEEPERS[thing]),)
+        return (Opponent((sleeper,), wild=True),)
     return (_opponent(rules, thing, *trainer),) if trainer else ()
