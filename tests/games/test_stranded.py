@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 from support.run_checks import events_of, story_of
-from support.stranded_stage import StrandedCrystal, StrandedRed
 from tallgrass.bridge.geography import Tile
 from tallgrass.bridge.outcomes import Cause
 from tallgrass.bridge.subgoals import Catch, Deposit, Fetch, GoTo, Heal, TalkTo, Withdraw
@@ -16,20 +15,6 @@ from tallgrass.games.red.rom.world import read_world as read_red
 
 pytestmark = pytest.mark.cartridge
 NETS = {"MASTER BALL": 5}
-
-
-@pytest.fixture
-def red(red_image):
-    rig = StrandedRed(red_image)
-    yield rig
-    rig.machine.close()
-
-
-@pytest.fixture
-def crystal(crystal_image):
-    rig = StrandedCrystal(crystal_image)
-    yield rig
-    rig.machine.close()
 
 
 @pytest.fixture(params=["red", "crystal"])

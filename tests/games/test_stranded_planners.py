@@ -1,26 +1,11 @@
 """The explorer and the walkthrough go on with the story from stranded saves, on the real games."""
 
 import pytest
-from support.stranded_stage import StrandedCrystal, StrandedRed
 from tallgrass.bridge.facts import Ability, knows
 from tallgrass.bridge.subgoals import Catch, Deposit, Fetch, Withdraw
 
 planners = pytest.mark.parametrize("planner", ["explorer", "walkthrough"])
 NETS = {"MASTER BALL": 2}
-
-
-@pytest.fixture
-def red(red_image):
-    rig = StrandedRed(red_image)
-    yield rig
-    rig.machine.close()
-
-
-@pytest.fixture
-def crystal(crystal_image):
-    rig = StrandedCrystal(crystal_image)
-    yield rig
-    rig.machine.close()
 
 
 def fighter(rig):
