@@ -21,6 +21,8 @@ def rule_violation(subgoal: Subgoal, game: NuzlockeGame) -> str | None:
     match subgoal:
         case Use(item=item) | Buy(item=item) if rules.items[item].role is ItemRole.REVIVE:
             return "The dead are not revived."
+        case Catch(thing=str(thing)) if game.atlas.things[thing].position.area in now.limits.spent:
+            return "The first encounter has been, where that one stands."
         case Catch() if habitats(game.atlas, subgoal) and not habitats(game.atlas, subgoal, now.limits):
             return "The first encounter has been, wherever those live."
         case Train(level=level) if cap and level > cap:

@@ -47,7 +47,7 @@ class WalkthroughPlanner:
         # An errand that the game can do without is not worth going back for.
         passed = max((n for n, step in enumerate(self._route) if done[n] and not step.optional), default=-1)
         for number, step in enumerate(self._route):
-            if done[number] or number in state.skipped:
+            if done[number] or (step.optional and number in state.skipped):
                 continue
             can_wait = not all(can(ability) in facts for ability in step.abilities)  # it may yet open
             if step.optional and (
@@ -103,7 +103,7 @@ class WalkthroughPlanner:
             refused = outcome.cause is Cause.NO_EFFECT and isinstance(outcome.subgoal, Buy)
             is_final = outcome.cause is Cause.NO_ROUTE or (refused and is_upkeep(outcome.subgoal))
             state.failures[_key(outcome.subgoal)] += MOST_FAILURES if is_final else 1
-        on_route = state.step >= 0 and outcome.subgoal == self._route[state.step].subgoal
+        on_route = 0 <= state.step < len(self._route) and outcome.subgoal == self._route[state.step].subgoal
         if (
             outcome.cause is Cause.LOST_BATTLE
             and outcome.foe_level

@@ -150,6 +150,10 @@ def _under_the_cap(trip: Trip) -> Proposals:
     """A catch, for a party that has all grown past the level cap of Nuzlocke rules."""
     cap = trip.now.limits and trip.now.limits.level_cap
     if cap and trip.strongest.level > cap and trip.carried(ItemRole.CAPTURE):
-        wild = (one for area in trip.atlas.areas for one in trip.known.wild(area))
-        if species := tuple(sorted({one.species for one in wild if one.level <= cap})):
-            yield Catch(species=species), f"Only a creature of level {cap} or less may face the leader."
+        why = f"Only a creature of level {cap} or less may face the leader."
+        hunts = [
+            Catch(species=species, area=area)
+            for area in trip.atlas.areas
+            if (species := tuple(sorted({one.species for one in trip.known.wild(area) if one.level <= cap})))
+        ]
+        yield from ((hunt, why) for hunt in sorted(hunts, key=trip.steps))

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from ....bridge.creatures import Creature, Item, ItemRole, Status
 from ....bridge.geography import ThingKind
-from ....bridge.nuzlocke.team import TEAM, wanted_species
+from ....bridge.nuzlocke.team import is_short, wanted_species
 from ....bridge.subgoals import Buy, TalkTo
 from .packing import Packing
 from .trip import WILD_BATTLE, Proposals, Trip
 
 PURCHASE = 700  # frames at the counter, for each kind of item
 # The frames that it is worth to fill a stock that has run out.
-POTIONS_WORTH, CURES_WORTH, BALLS_WORTH, NAMED_WORTH = 2500, 1400, 1400, 4500
+POTIONS_WORTH, CURES_WORTH, BALLS_WORTH, NAMED_WORTH = 2500, 1400, 3000, 4500
 FIRST_BALL_WORTH = 20_000  # under Nuzlocke rules, which begin with it
 RESERVE = 20  # coins for each of the strongest member's levels, kept for what the story may ask
 ROPES_WORTH = 1400
@@ -77,17 +77,16 @@ class Shopping:
     def restock(self) -> Proposals:
         """Purchases that are worth their detour, once half of a stock is gone."""
         trip, profile, limits = self._trip, self._trip.profile, self._now.limits
-        for name, wanted in trip.needs.stock.items():
-            item, held = self._rules.items[name], self._now.bag.get(name, 0)
-            if 2 * held < wanted and not (limits and item.role is ItemRole.REVIVE):
-                purchase = Buy(
-                    item=name, count=held + min(wanted - held, self._now.money // (item.price or 1))
-                )
-                if purchase.count > held and trip.frames(purchase) < NAMED_WORTH:
-                    yield purchase, "The next step calls for it."
         if limits and not limits.in_force:
             why = "The rules begin with the first ball."
             yield from self._top_up(self._of(ItemRole.CAPTURE), profile.balls, FIRST_BALL_WORTH, why)
+        for name, wanted in trip.needs.stock.items():
+            item, held = self._rules.items[name], self._now.bag.get(name, 0)
+            more = min(wanted - held, self._now.money // (item.price or 1))
+            if more > 0 and 2 * held < wanted and not (limits and item.role is ItemRole.REVIVE):
+                purchase = Buy(item=name, count=held + more)
+                if trip.frames(purchase) < NAMED_WORTH and trip.is_safe(purchase):
+                    yield purchase, "The next step calls for it."
         if trip.at_gauntlet:
             return
         if trip.is_saving and not limits:
@@ -188,8 +187,7 @@ class Shopping:
     def repels(self) -> Proposals:
         """Enough for the wild ground on the way, where that saves more frames than it costs."""
         trip, kinds = self._trip, self._of(ItemRole.REPEL)
-        # Under Nuzlocke rules a short team needs its first encounters.
-        if not kinds or (self._now.limits and len(self._now.party) + len(self._now.stored) < TEAM):
+        if not kinds or (self._now.limits and is_short(self._now, self._rules)):
             return
         rates = trip.encounter_rates(trip.goal)
         covered = sum(item.amount * self._now.bag[item.name] for item in trip.carried(ItemRole.REPEL))

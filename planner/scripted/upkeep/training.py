@@ -154,7 +154,8 @@ class Training:
         survey = safe_training_areas if self._now.limits else training_areas
         now = replace(self._now, party=(trip.strongest,))
         unseen = trip.atlas.areas.keys() - trip.journal.areas_seen
-        for shunned in (unseen - set(trip.reach.way(trip.goal)) if trip.briefing.knows_story else unseen, ()):
+        passes = [unseen - set(trip.reach.way(trip.goal)), set()] if trip.briefing.knows_story else [unseen]
+        for shunned in passes:
             if found := list(survey(now, trip.atlas, trip.rules, trip.reach, shunned)):
                 return sorted(found, reverse=True)
         return []

@@ -106,9 +106,9 @@ class Road:
     def situation(self):
         return Situation(0, self.now, self.router.survey(self.now), self.journal)
 
-    def upkeep(self, goal=BOSS):
+    def upkeep(self, goal=BOSS, **needs):
         decision = Upkeep(self.briefing, EXPLORER).before(
-            goal, self.situation, Requirements(), lambda _: True
+            goal, self.situation, Requirements(**needs), lambda _: True
         )
         return decision and decision.subgoal
 
@@ -224,6 +224,18 @@ def test_without_the_backbone_only_a_team_that_was_met_is_prepared_for():
     road.lose(30)
     assert road.journal.last(BOSS).team == (Specimen("Moth", 30),) * 2
     assert isinstance(road.upkeep(), Buy | Train)
+
+
+def test_without_the_backbone_it_trains_only_where_it_has_been():
+    road = Road(8, knows=False)
+    assert road.upkeep(level=21) == Train(level=21, area="field")
+    road.journal = Journal(areas_seen=frozenset({"town", "hall"}))
+    assert road.upkeep(level=21) is None
+
+
+def test_a_stock_that_the_planner_names_is_bought_as_far_as_the_money_goes():
+    assert Road(8, money=400).upkeep(stock={"Tonic": 3}) == Buy(item="Tonic", count=1)
+    assert Road(8, money=100).upkeep(stock={"Tonic": 3}) is None
 
 
 @pytest.mark.parametrize(
