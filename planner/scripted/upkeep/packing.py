@@ -42,6 +42,8 @@ class Packing:
             return 0
         if (item.role is ItemRole.GROW and item.amount) or (item.role is ItemRole.CAPTURE and not item.price):
             return IRREPLACEABLE
+        if item.role is ItemRole.REVIVE and self._now.limits:
+            return 0
         if item.teaches and not self._trip.at_gauntlet:
             return 1.5 * (self._rules.moves[item.teaches].power >= POWERFUL)
         if self._trip.at_gauntlet and item.role in (ItemRole.CAPTURE, ItemRole.REPEL, ItemRole.ESCAPE):

@@ -16,7 +16,7 @@ PURCHASE = 700  # frames at the counter, for each kind of item
 # The frames that it is worth to fill a stock that has run out.
 POTIONS_WORTH, CURES_WORTH, BALLS_WORTH, NAMED_WORTH = 2500, 1400, 3000, 4500
 FIRST_BALL_WORTH = 20_000  # under Nuzlocke rules, which begin with it
-RESERVE = 20  # coins for each of the strongest member's levels, kept for what the story may ask
+RESERVE = 0.5  # times the square of the strongest member's level: coins kept for what the story may ask
 ROPES_WORTH = 1400
 SPARE_REPELS, ROPES, WELL_OFF = 3, 3, 6000
 ALL_AILMENTS = frozenset(Status) - {Status.NONE}
@@ -40,6 +40,7 @@ class Shopping:
     def offers(self) -> Mapping[str, Offer]:
         trip, found = self._trip, dict[str, Offer]()
         visits = [TalkTo(thing=one.id) for one in trip.known.services(ThingKind.SHOP)]
+        goes_far = trip.at_gauntlet or bool(self._now.limits and not self._now.limits.in_force)
         reachable = [one for one in visits if trip.steps(one) < inf]
         for visit in sorted(reachable, key=lambda one: trip.detour(one) + trip.steps(one) / 10):
             shop = trip.atlas.things[visit.thing]
@@ -48,8 +49,8 @@ class Shopping:
             is_open = shop.kind is ThingKind.SHOP and shop.id != getattr(trip.goal, "thing", None)
             if not (new and is_open and trip.known.has_seen(shop.position.area)):
                 continue
-            # A shop past a battle is too late for it, unless what is bought is for the gauntlet.
-            if not trip.trainers_before(visit) or (trip.at_gauntlet and trip.is_safe(visit)):
+            # A shop past a battle is too late for it, but for the gauntlet or the first ball.
+            if not trip.trainers_before(visit) or (goes_far and trip.is_safe(visit)):
                 sold = (one for one in new if one.price and trip.can(Buy(item=one.name, thing=shop.id)))
                 found |= {item.name: Offer(item, shop.id, trip.frames(visit)) for item in sold}
         return found
@@ -58,7 +59,7 @@ class Shopping:
     def funds(self) -> int:
         """The money that may be spent, with what selling would bring."""
         trip = self._trip
-        reserve = 0 if trip.gauntlet else max(trip.needs.money, RESERVE * trip.strongest.level)
+        reserve = 0 if trip.gauntlet else max(trip.needs.money, int(RESERVE * trip.strongest.level**2))
         return self._now.money + sum(map(self._packing.proceeds, self._packing.valuables)) - reserve
 
     def buy(self, item: Item, count: int, why: str) -> Proposals:
