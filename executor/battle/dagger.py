@@ -1,7 +1,8 @@
 """The battle policy's DAgger stage: the policy plays, and search labels the turns that it reaches.
 
-A label is the value of every legal action, not only the best one. Each is noisy, but the loss is linear in
-them, so the noise averages out over the dataset.
+Search's label is the value of every legal action, not only the best one. Each is noisy, but the loss is
+linear in them, so the noise averages out. Search is slow, so it labels only some turns. Every turn also gets
+the action of search's rollout policy, which the network follows where the values do not say otherwise.
 """
 
 import io
@@ -23,6 +24,7 @@ from ...bridge.io.errors import BadInput
 from ...bridge.io.files import replace_file
 from ...envs.battle.actions import ACTIONS
 from ...envs.battle.environment import BattleSimEnv
+from ..training.algorithms.cloning import nll_terms
 from ..training.algorithms.offline import ADAM_BETAS, MASKED, gradient_step
 from ..training.curriculum import DAggerStage
 from ..training.policy_file import Weights
@@ -31,45 +33,53 @@ from .architecture import forward
 from .network import BattlePolicy
 from .search import TurnSearch
 
-CRITIC_WEIGHT = 0.25
-MAX_LABELS = 12  # of one battle
-LATER_TURNS = 0.2  # the share that is labelled of the turns after a pair's first, which are much alike
+CRITIC_WEIGHT = 0.03
+MAX_SEARCHES = 12  # in one battle
+LATER_TURNS = 0.2  # the share that is searched of the turns after a pair's first, which are much alike
 LEAST_SPREAD = 0.05  # of a turn's values; dividing by it lets easy battles teach thrift
-TEMPERATURE = 0.05
+TEMPERATURE = 0.04
+PRIOR_WEIGHT = 0.025  # of the rollout policy's actions
+MAX_TURNS = 30  # the rest of a longer battle is the same few turns again
 
 
 class Labels(NamedTuple):
     """Labelled turns, as columns."""
 
     observations: NDArray[Any]
-    values: NDArray[Any]  # by action; NaN for one that is not legal
+    masks: NDArray[Any]
+    values: NDArray[Any]  # by action; NaN for one that is not legal, and for all if the turn was not searched
+    actions: NDArray[Any]  # the rollout policy's; -1 if no action stands for its choice
     returns: NDArray[Any]  # the environment's, from that turn on
 
 
-def label_battle(weights: Weights, sampler: TaskSampler, nodes: int, seed: int) -> Labels:
-    """Plays one battle with the policy, and labels some of its turns."""
+def label_battle(weights: Weights, sampler: TaskSampler, nodes: int, seed: int) -> list[tuple[Any, ...]]:
+    """Plays one battle with the policy. Returns a row of `Labels` for each turn with a choice."""
     env, rng = BattleSimEnv(draw=sampler, effects=True), np.random.default_rng(seed)
     observation, _ = env.reset(seed=seed)
-    goal, rules, turns, rewards, ended, met = env.scenario.goal, env.scenario.rules, [], [], False, None
+    goal, rules, turns, rewards, ended = env.scenario.goal, env.scenario.rules, {}, [], False
+    met, searches = None, 0
     while not ended:
-        now, legal, values = env.arena.snapshot, list(env.choices), np.full(ACTIONS, np.nan)
+        now, offered, values = env.arena.snapshot, env.choices, np.full(ACTIONS, np.nan, np.float32)
         assert now.battle is not None
-        scores = forward(np, weights, observation[None])[0][0] + rng.gumbel(size=ACTIONS)
         pair = now.battle.member, len(now.battle.reserves), now.mode
-        if len(legal) > 1 and len(turns) < MAX_LABELS and (pair != met or rng.random() < LATER_TURNS):
-            found = TurnSearch(now, goal, env.choices, rules, False, seed + len(rewards)).values(nodes)
-            values[list(found)] = list(found.values())
-            turns.append((observation, values, len(rewards)))
-        met = pair
-        observation, reward, over, out_of_time, _ = env.step(max(legal, key=scores.item))
+        if len(offered) > 1 and len(rewards) < MAX_TURNS:
+            search = TurnSearch(now, goal, offered, rules, False, seed + len(rewards))
+            if searches < MAX_SEARCHES and (pair != met or rng.random() < LATER_TURNS):
+                found, searches = search.values(nodes), searches + 1
+                values[list(found)] = list(found.values())
+            usual = search.default_action()
+            turns[len(rewards)] = (
+                observation.astype(np.float16),
+                env.action_masks(),
+                values,
+                -1 if usual is None else usual,
+            )
+        scores = forward(np, weights, observation[None])[0][0] + rng.gumbel(size=ACTIONS)
+        observation, reward, over, out_of_time, _ = env.step(max(offered, key=scores.item))
         rewards.append(reward)
-        ended = over or out_of_time
+        met, ended = pair, over or out_of_time
     returns = list(accumulate(reversed(rewards)))[::-1]
-    return Labels(
-        np.array([turn[0] for turn in turns], np.float16).reshape(len(turns), len(observation)),
-        np.array([turn[1] for turn in turns], np.float32).reshape(len(turns), ACTIONS),
-        np.array([returns[turn[2]] for turn in turns], np.float32),
-    )
+    return [(*row, np.float32(returns[turn])) for turn, row in turns.items()]
 
 
 def _read(path: Path) -> Labels:
@@ -104,21 +114,26 @@ class BattleDAggerLearner:
         columns = [
             torch.from_numpy(np.concatenate(one)).to(device) for one in zip(*self._rounds, strict=True)
         ]
-        for update in range(stage.updates if len(columns[0]) else 0):
+        for update in range(stage.updates):
             self.optimizer.param_groups[0]["lr"] = stage.rate_at(number, update)
             batch = torch.tensor(rng.integers(len(columns[0]), size=stage.batch), device=device)
-            total += gradient_step(self.optimizer, self.loss(*(one[batch].float() for one in columns)))
+            total += gradient_step(self.optimizer, self.loss(*(one[batch] for one in columns)))
         return {"loss": total / stage.updates, "labels": len(columns[0])}
 
-    def loss(self, observations: Tensor, values: Tensor, returns: Tensor) -> Tensor:
-        """The policy's expected regret less an entropy bonus, and the critic's error."""
-        features, legal = self._policy.features_extractor(observations), ~values.isnan()
-        log_probs = self._policy.action_net(features).masked_fill(~legal, MASKED).log_softmax(1)
+    def loss(
+        self, observations: Tensor, legal: Tensor, values: Tensor, actions: Tensor, returns: Tensor
+    ) -> Tensor:
+        """Expected regret less an entropy bonus, cloning of the rollout policy, and the critic's error."""
+        features = self._policy.features_extractor(observations.float())
+        logits = self._policy.action_net(features).masked_fill(~legal, MASKED)
+        log_probs, searched = logits.log_softmax(1), ~values.isnan().all(1)
         regrets = (values.nan_to_num(MASKED).amax(1, keepdim=True) - values).nan_to_num(0.0)
         spread = regrets.sum(1, keepdim=True) / legal.sum(1, keepdim=True) + LEAST_SPREAD
-        costs = regrets / spread.sqrt() + TEMPERATURE * log_probs * legal
+        costs = (log_probs.exp() * (regrets / spread.sqrt() + TEMPERATURE * log_probs * legal)).sum(1)
+        regret = (costs * searched).sum() / searched.sum().clamp(min=1)
+        cloning = (nll_terms(logits, actions.clamp(min=0), legal)[0] * (actions >= 0)).mean()
         critic = mse_loss(self._policy.value_net(features)[:, 0], returns)
-        return (log_probs.exp() * costs).sum(1).mean() + CRITIC_WEIGHT * critic
+        return regret + PRIOR_WEIGHT * cloning + CRITIC_WEIGHT * critic
 
     def _collect(self, seed: int) -> Labels:
         play = partial(label_battle, self._policy.export(), self._sampler, self._stage.nodes)
@@ -128,4 +143,6 @@ class BattleDAggerLearner:
         else:
             with ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn")) as pool:
                 battles = list(pool.map(play, seeds, chunksize=16))
-        return Labels(*map(np.concatenate, zip(*battles, strict=True)))
+        if not (rows := [row for battle in battles for row in battle]):
+            raise BadInput(f"No battle of the stage {self._stage.name!r} offers a choice. Give other tasks.")
+        return Labels(*map(np.array, zip(*rows, strict=True)))

@@ -73,9 +73,14 @@ class TurnSearch:
             if self.nodes > halvings * nodes / 4:
                 arms, halvings = arms[: max(2, (len(arms) + 1) // 2)], halvings + 1
         # Picking by noise among near equals would dither: a wasted turn costs less than luck does.
-        usual = self._policy.choose(SimulatedBattle(self._start, Luck(0)))
-        default = next((one for one in self._arms if one.action == usual and one.utilities), None)
+        usual = self.default_action()
+        default = next((one for one in self._arms if one.number == usual and one.utilities), None)
         return (default if default and arms[0].lead(default, -PREFERENCE) <= 0 else arms[0]).number
+
+    def default_action(self) -> int | None:
+        """The number of the rollout policy's own choice, if that is offered."""
+        action = self._policy.choose(SimulatedBattle(self._start, Luck(0)))
+        return next((int(one.number) for one in self._arms if one.action == action), None)
 
     def values(self, nodes: int) -> dict[int, float]:
         """Each action's mean utility over the same rollouts, as a teacher's label."""
