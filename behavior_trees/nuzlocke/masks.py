@@ -1,9 +1,11 @@
 """The last word of Nuzlocke rules on a subgoal or a battle action, whoever chose it."""
 
+from dataclasses import replace
 from typing import Any
 
 from ...bridge.creatures import ItemRole, Rulebook
 from ...bridge.mechanics.hunts import habitats
+from ...bridge.mechanics.remedies import carried
 from ...bridge.nuzlocke.game import NuzlockeGame
 from ...bridge.nuzlocke.referee import highest_level
 from ...bridge.nuzlocke.team import wanted_species
@@ -62,8 +64,13 @@ class NuzlockeBattler:
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
         battle, rules = snapshot.battle, self._game.rulebook
         assert battle is not None
-        if battle.catchable and wanted_species([battle.foe.species], snapshot, rules):
-            aim = aim._replace(catch=(*aim.catch, battle.foe.species))
+        species = battle.foe.species
+        if battle.catchable and species not in aim.catch and wanted_species([species], snapshot, rules):
+            # A ball that no shop sells is kept for a catch that was asked for.
+            rare = {one.name for one in carried(snapshot.bag, rules, ItemRole.CAPTURE) if not one.price}
+            bag = {name: count for name, count in snapshot.bag.items() if name not in rare}
+            snapshot = replace(snapshot, bag=bag) if battle.can_fight else snapshot
+            aim = aim._replace(catch=(*aim.catch, species))
         action = self._battler.choose(snapshot, aim)
         if not is_forbidden(action, snapshot, rules):
             return action

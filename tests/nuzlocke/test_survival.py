@@ -2,12 +2,14 @@
 
 import random
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
+from tallgrass.behavior_trees.nuzlocke.masks import NuzlockeBattler
 from tallgrass.bridge.creatures import Creature, Damage, Effect, Item, ItemRole, KnownMove, Move, Stats
 from tallgrass.bridge.geography import Position
 from tallgrass.bridge.mechanics.risk import faint_probability, fleeing_faint_probability, max_turn_damage
-from tallgrass.bridge.snapshot import Aim, Battle, Fight, Flee, Mode, Snapshot, Switch, UseItem
+from tallgrass.bridge.snapshot import Aim, Battle, Fight, Flee, Limits, Mode, Snapshot, Switch, UseItem
 from tallgrass.executor.battle.careful_battler import CarefulBattler
 from tallgrass.executor.battle.rule_battler import RuleBattler
 
@@ -109,3 +111,16 @@ def test_it_gives_a_catch_up_before_it_is_in_danger():
 
 def test_recoil_is_not_risked_with_the_last_hp():
     assert choices(creature("RAM", "HIT", hp=12, defense=900), creature(hp=45)) == (Fight(0), Fight(1))
+
+
+def test_a_ball_that_no_shop_sells_is_thrown_only_at_a_catch_that_was_asked_for():
+    rules, mine = Rules(), creature()
+    rules.items = {"RARE": Item("RARE", ItemRole.CAPTURE, amount=100)}
+    rules.species = {"plain": SimpleNamespace(teachable=())}
+    battle = Battle(True, 0, mine, creature("DART"), catchable=True)
+    now = Snapshot(
+        Mode.COMMAND, Position("a", 0, 0), party=(mine,), bag={"RARE": 1}, battle=battle, limits=Limits(True)
+    )
+    battler = NuzlockeBattler(CarefulBattler(rules), SimpleNamespace(rulebook=rules))
+    assert battler.choose(now, Aim(catch=("plain",))) == UseItem("RARE")
+    assert battler.choose(now, Aim()) == Flee()

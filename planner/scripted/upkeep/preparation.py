@@ -89,12 +89,14 @@ def _errands(trip: Trip) -> Proposals:
     finds = Finds(trip, packing, shopping)
     yield from field_moves(trip)
     yield from _under_the_cap(trip)
+    if trip.gauntlet and not trip.at_gauntlet:
+        yield from Readiness(trip, trip.gauntlet, shopping, finds, training).steps(in_advance=True)
     yield from _least_levels(trip, training)
     if trip.now.money < trip.needs.money:
         why = f"The next step costs {trip.needs.money}."
         yield from chain(packing.raise_money(None, why), training.earn(why))
-    if trip.gauntlet:
-        yield from Readiness(trip, trip.gauntlet, shopping, finds, training).steps(not trip.at_gauntlet)
+    if trip.at_gauntlet:
+        yield from Readiness(trip, trip.gauntlet, shopping, finds, training).steps()
     if battles := _hardest(trip):
         yield from Readiness(trip, battles, shopping, finds, training).steps()
 
