@@ -21,6 +21,8 @@ LESSON, RIDE, LEVEL, SURE_BALL, HELD, PP = 30_000, 30_000, 5000, 3000, 2500, 150
 PICKING_UP, TEACHING, EXTRA_TRAINER = 350, 800, 1700
 SHORT = 100  # coins for each of the strongest member's levels, below which an item is worth its price
 LAST_SUPPLIES = 3  # multiplies that, and the worth of money, before the gauntlet
+FARTHEST = 3500  # frames of detour, for any but a ride: the way may pass nearer to it later
+_MISHAPS = (Cause.WORN_OUT, Cause.STALE, Cause.LOST_BATTLE)
 ENOUGH_PP = 4  # items
 
 
@@ -39,7 +41,7 @@ class Finds:
         self._trip, self._packing, self._shopping = trip, packing, shopping
 
     def sources(self) -> Iterator[Find]:
-        """Those that have not been tried, wherever they are."""
+        """Those that have not been tried in vain, wherever they are."""
         trip, items = self._trip, self._trip.rules.items
         if trip.now.steps_left is not None:
             return
@@ -56,7 +58,7 @@ class Finds:
                 found += (Find(items[name], option.subgoal) for name in given if name in items)
         for find in found:
             last = trip.journal.last(find.subgoal)
-            if last is None or last.cause in (Cause.WORN_OUT, Cause.STALE):
+            if last is None or (last.cause in _MISHAPS and last.failures < 2):
                 yield find
         for item, shop, _ in self._shopping.offers.values():
             if (
@@ -80,6 +82,10 @@ class Finds:
         beyond = trip.steps(trip.stop) if trip.stop else inf
         for find in self.sources():
             if find.subgoal.key == trip.goal.key or trip.steps(find.subgoal) >= beyond:
+                continue
+            if trip.frames(find.subgoal) > FARTHEST and not (
+                trip.gauntlet or find.item.role is ItemRole.RIDE
+            ):
                 continue
             worth = self._worth(find)
             pays = worth > PICKING_UP + trip.frames(find.subgoal) and worth > self.frames(find)
