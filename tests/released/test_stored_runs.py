@@ -1,10 +1,13 @@
-"""Runs and knowledge graphs that release 1 stored open, and go on as they would have then."""
+"""Runs and knowledge graphs that release 1 stored open, and go on from where they stood."""
 
 import hashlib
 import json
 from pathlib import Path
 
+import minari
+import numpy as np
 import pytest
+from tallgrass.executor.battle.architecture import FORM, forward
 from tallgrass.experiments.api import replay
 
 MODEL_RUNS = ["model", "retried", "fell-back", "battle-model"]
@@ -50,11 +53,17 @@ def test_a_resumed_run_goes_on_from_where_it_stood(name, tallgrass, expected, mo
     run, unbroken = Path("runs", name), expected["unbroken"][name]
     stored = events_of(run)
     tallgrass(f"resume {run} --until champion --max-frames {unbroken['frames']} {FALLBACK.get(name, '')}", 1)
-    if name in MODEL_RUNS:  # the model is shown today's menu, so it chooses otherwise from here on
-        assert summary_of(run)["frames"] == unbroken["frames"] and replay(run).reproduces
+    # Today's planners choose otherwise from here on, so the presses are not those of the unbroken run.
+    assert summary_of(run)["frames"] == unbroken["frames"] and replay(run).reproduces
+    if name in MODEL_RUNS:
         assert summary_of(run)["model_calls"] > sum(event["event"] == "model_call" for event in stored)
     else:
-        assert_same_play(run, unbroken)
+        done = [
+            event["outcome"]["cause"]
+            for event in events_of(run)[len(stored) :]
+            if event["event"] == "outcome"
+        ]
+        assert "done" in done
     # A run that started over would have the same inputs too.
     events = events_of(run)
     kept = [event["event"] for event in events].index("resumed")
@@ -83,10 +92,14 @@ def test_a_memory_file_guides_the_next_run_and_grows(tallgrass, expected):
     assert edges(tallgrass("knowledge memory.sqlite --json")) > edges(expected["knowledge"]["memory.sqlite"])
 
 
-def test_policy_files_play_as_they_did(tallgrass, expected):
+def test_policy_files_play_and_compute_what_they_did(tallgrass):
     policies = "--executor navigate.safetensors --battle battle.safetensors"
     tallgrass(f"play {policies} --seed 2 --latency 0 --max-frames 5000 --out run", 1)
-    assert_same_play("run", expected["run_with_policies"])
+    assert {event["result"] for event in events_of("run") if event["event"] == "battle"} == {"won"}
+    episodes = minari.MinariDataset("dataset/battle-train-v0/data")
+    observations = np.concatenate([one.observations[:-1] for one in episodes])
+    logits = forward(np, FORM.load(Path("battle.safetensors")), observations)[0]
+    assert logits[:, :2].sum(0) == pytest.approx([-1.2097, 13.6779], abs=1e-3)  # by release 1's own code
 
 
 def test_runs_become_a_dataset(tallgrass):
