@@ -24,7 +24,6 @@ class Forecast(NamedTuple):
     win_chance: float
     faint_chance: float  # that any member faints
     turns: float
-    hp_lost: float  # in creatures' worth, at the end and after medicine
     items_used: Mapping[str, float]
     out_of_pp: float  # the chance that the strongest member uses up all of its attacks
     progress: float  # the share of all the foes' HP that is taken; it ranks parties that never win
@@ -37,7 +36,7 @@ def forecast(now: Snapshot, opponents: Sequence[Opponent], rules: Rulebook, roll
     if the party fares badly without them and better with them.
     """
     if not any(one.hp for one in now.party):
-        return Forecast(0.0, 1.0, 0.0, 0.0, {}, 0.0, 0.0)
+        return Forecast(0.0, 1.0, 0.0, {}, 0.0, 0.0)
     goal: Goal = "survive" if now.limits else "win"
 
     def merit(one: Forecast) -> float:
@@ -66,7 +65,7 @@ def _rollouts(
     teams = [benched(opponent.team, Badges(), pool) for opponent in opponents]
     patients, between_battles = fighters(now), RolloutPolicy(now.bag, rules)
     wins = fainted = turns = exhausted = dealt = 0
-    hp_lost, used = 0.0, Counter[str]()
+    used = Counter[str]()
     for seed in range(count):
         party, bag, random, faints, won = entering, now.bag, Luck(seed), 0, True
         for number, (opponent, team) in enumerate(zip(opponents, teams, strict=True), 1):
@@ -87,10 +86,7 @@ def _rollouts(
         best = party[patients[0]]
         wins, fainted = wins + won, fainted + bool(faints)
         exhausted += not any(pp for pp, move in zip(best.pp, best.stats.moves, strict=True) if move.power)
-        hp_lost += sum((was.hp - one.hp) / one.max_hp for was, one in zip(entering, party, strict=True))
     items = {name: times / count for name, times in used.items()}
     whole = sum(one.hp for team in teams for one in team)
     progress = dealt / count / whole if whole else 1.0
-    return Forecast(
-        wins / count, fainted / count, turns / count, hp_lost / count, items, exhausted / count, progress
-    )
+    return Forecast(wins / count, fainted / count, turns / count, items, exhausted / count, progress)

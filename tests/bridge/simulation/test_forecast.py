@@ -24,7 +24,7 @@ def outlook(party, opponents, bag=None, rollouts=4, limits=None):
 
 def test_wounds_carry_over_unless_there_is_medicine():
     one, two = (outlook([creature("HIT")], [HITTER] * count) for count in (1, 2))
-    assert (one.win_chance, one.turns, one.hp_lost) == (1, 2, 0.5)
+    assert (one.win_chance, one.turns, one.faint_chance) == (1, 2, 0)
     assert (two.win_chance, two.faint_chance, two.progress) == (0, 1, 0.75)
     treated = outlook([creature("HIT")], [HITTER] * 2, {"POTION": 5})
     assert (treated.win_chance, treated.items_used) == (1, {"POTION": 1})
