@@ -17,6 +17,9 @@ from .shopping import Shopping
 from .trip import Proposals, Trip
 
 MOST_THROWS = 12  # on average; a creature that takes more is left alone
+# Until the first creature has this level, any wild one looks as good for the next battle, and would then
+# take its place for the rest of the game.
+GROWN = 14
 REMOTE = 1.5  # multiplies the walk: strong creatures live behind puzzles and wild ground
 STORAGE = 900  # frames at a PC
 WILD_BATTLE = 1000  # frames, for one with the wrong species
@@ -87,7 +90,8 @@ class Recruiting:
                 yield Recruit(
                     rules.typical(*one), Catch(species=(one.species,), thing=thing.id), BATTLE, True
                 )
-        for area in () if trip.now.limits else trip.atlas.areas.values():  # a first encounter is not chosen
+        # Under Nuzlocke rules a first encounter is not chosen.
+        for area in () if trip.now.limits or trip.strongest.level < GROWN else trip.atlas.areas.values():
             wild = [] if area.preserve or not area.encounter_rate else trip.known.wild(area.id)
             for species in sorted({one.species for one in wild if one.level >= least}):
                 met = [one for one in wild if one.species == species]

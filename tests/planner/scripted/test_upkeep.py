@@ -76,7 +76,7 @@ def trainer(name, x, *levels):
 class Road:
     """A field with grass, a town with a healer and a shop, and a hall with the boss. Doors lead both ways."""
 
-    def __init__(self, *levels, things=(), start="town", knows=True, story=None, **now):
+    def __init__(self, *levels, things=(), start="town", knows=True, story=None, wild=("Moth", 5), **now):
         services = (
             thing("town/nurse", 2, 1, ThingKind.HEALER),
             thing("town/clerk", 4, 1, ThingKind.SHOP, stock=("Tonic",)),
@@ -86,10 +86,10 @@ class Road:
         def room(at, name):
             doors = [((0, 0), at - 1, 8), ((9, 0), at + 1, 1)]
             links = tuple(Link(cell, Position(names[to], x, 0)) for cell, to, x in doors if 0 <= to < 3)
-            wild = {"wild": (Encounter("Moth", 5, 1.0),), "encounter_rate": 0.2} if name == "field" else {}
+            grass = {"wild": (Encounter(*wild, 1.0),), "encounter_rate": 0.2} if name == "field" else {}
             own = tuple(one for one in everything if one.position.area == name)
             return area(
-                name, ".......... .........." + " ,,,,,,,,,," * bool(wild), things=own, links=links, **wild
+                name, ".......... .........." + " ,,,,,,,,,," * bool(grass), things=own, links=links, **grass
             )
 
         world = atlas(*(room(at, name) for at, name in enumerate(names)))
@@ -164,6 +164,12 @@ def test_a_standing_creature_is_caught_and_put_first_only_where_that_saves_train
         species=("Wolf",), thing="field/wolf"
     )
     assert Road(18, 18, party=(creature(), creature("Wolf"))).upkeep() == Lead(member=1)
+
+
+@pytest.mark.parametrize(("level", "recruits"), [(20, True), (13, False)])
+def test_a_wild_creature_is_recruited_only_once_the_first_has_grown(level, recruits):
+    road = Road(18, 18, wild=("Wolf", level), party=(creature(level=level),), bag={"Snare": 1})
+    assert isinstance(road.upkeep(), Catch) is recruits
 
 
 def test_a_better_move_is_fetched_and_taught():
