@@ -27,6 +27,7 @@ from .provenance import (
     require_same_models,
     require_same_policies,
     with_current_code,
+    with_shipped_policies,
 )
 from .records import Summary
 from .viewer import Viewer
@@ -133,7 +134,8 @@ def resume(
                 raise BadInput(f"--max-frames counts from the run's start, and it is at {saved[0].frame}.")
         # A failed run can often go on only once a bug in the user's code is fixed.
         may_change = allow_changed_code or (summary is not None and summary.outcome == "failed")
-        manifest = with_current_code(manifest, saved[0].frame if saved else 0, may_change)
+        frame = saved[0].frame if saved else 0
+        manifest = with_shipped_policies(with_current_code(manifest, frame, may_change), frame)
         start_state = _start_state(folder, settings, loaded)
         stops = Counter(manifest.model_stops)
         stops.update([summary.stopped_by] if summary and summary.stopped_by else [])

@@ -17,6 +17,7 @@ from ..user_modules import user_sources
 from .folder import RunFolder
 from .records import CodeChange, Manifest
 
+SHIPPED = "learned"  # as a value of --executor and --battle
 LIBRARIES = (
     *("tallgrass", "pyboy", "numpy", "py-trees", "scipy", "stable-baselines3", "torch"),
     *("ollama", "openai", "anthropic", "pydantic-ai-slim", "genai-prices"),
@@ -60,13 +61,33 @@ def require_same_emulator(manifest: Manifest) -> None:
 
 
 def require_same_policies(manifest: Manifest) -> None:
-    """Raises BadInput if a policy file has changed since the run began."""
-    for option, digest in _policy_hashes(manifest.settings).items():
-        if digest != manifest.policy_sha256.get(option):
+    """Raises BadInput if a user's policy file has changed since the run began."""
+    for option in _changed_policies(manifest):
+        if getattr(manifest.settings, option) != SHIPPED:
             raise BadInput(
                 f"The policy of --{option} {getattr(manifest.settings, option)} has changed "
                 "since the run began. Put the old one back, or start a new run."
             )
+
+
+def with_shipped_policies(manifest: Manifest, frame: int) -> Manifest:
+    """The manifest for a run that resumes at this frame, with each policy that an upgrade replaced noted."""
+    changes = [
+        CodeChange(
+            frame=frame, module=f"--{option} {SHIPPED}", sha256_before=manifest.policy_sha256.get(option)
+        )
+        for option in _changed_policies(manifest)
+    ]
+    update = {
+        "policy_sha256": _policy_hashes(manifest.settings),
+        "code_changes": (*manifest.code_changes, *changes),
+    }
+    return manifest.model_copy(update=update)
+
+
+def _changed_policies(manifest: Manifest) -> list[str]:
+    now = _policy_hashes(manifest.settings)
+    return [option for option, digest in now.items() if digest != manifest.policy_sha256.get(option)]
 
 
 def require_same_models(manifest: Manifest, settings: Settings) -> None:

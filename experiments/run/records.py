@@ -36,7 +36,10 @@ class Recording(BaseModel):
 
 
 class CodeChange(BaseModel):
-    """A user's module that was different when the run was resumed. Its later hash is in `code_sha256`."""
+    """A user's module, or a shipped policy, that was different when the run was resumed.
+
+    Its later hash is in `code_sha256` or `policy_sha256`.
+    """
 
     model_config = ConfigDict(frozen=True)
 

@@ -160,6 +160,18 @@ def test_a_moved_cartridge_must_be_the_same_one(spent, tmp_path):
     assert resume(spent, cartridge=moved, max_frames=9000).outcome == "reached"
 
 
+def test_a_run_goes_on_with_a_shipped_policy_that_an_upgrade_replaced_and_notes_it(run):
+    play(changed(battle="learned", max_frames=100), run)
+    stored = json.loads((run / "run.json").read_text())
+    hashes = stored["policy_sha256"]
+    (run / "run.json").write_text(json.dumps(stored | {"policy_sha256": hashes | {"battle": "older"}}))
+    assert resume(run, max_frames=200).frames == 200
+    resume(run, max_frames=300)
+    stored = json.loads((run / "run.json").read_text())
+    assert stored["policy_sha256"] == hashes
+    assert stored["code_changes"] == [{"frame": 100, "module": "--battle learned", "sha256_before": "older"}]
+
+
 def test_a_changed_policy_is_not_resumed(run, tmp_path):
     policy = tmp_path / "policy"
     policy.write_bytes(b"one")
