@@ -97,7 +97,7 @@ def invent_attack(random: Random, name: str, special: Mapping[str, bool]) -> Mov
 
 
 def invent_status_move(random: Random, name: str) -> Move:
-    fields = {"effect": Effect.OTHER} | weighted(random, _STATUS_MOVES)
+    fields: dict[str, Any] = {"effect": Effect.OTHER} | weighted(random, _STATUS_MOVES)
     accuracies = (
         (0.55, 0.6, 0.75, 0.75, SURE) if fields["effect"] is Effect.SLEEP else (0.6, 0.85, SURE, SURE)
     )

@@ -28,7 +28,8 @@ class GoalBattler(ABC):
         return self.pursue(snapshot, goal_of(snapshot, aim, self._rules))
 
     def pursue(self, snapshot: Snapshot, goal: Goal) -> BattleAction:
-        offered, free = choices(snapshot, goal, self._rules), snapshot.mode is Mode.COMMAND
+        offered: Choices = choices(snapshot, goal, self._rules)
+        free = snapshot.mode is Mode.COMMAND
         if free and self._switches >= MAX_SWITCHES:
             offered = {number: one for number, one in offered.items() if not isinstance(one, Switch)}
         action = offered[self._pick(snapshot, goal, offered) if len(offered) > 1 else min(offered)]
