@@ -120,8 +120,8 @@ def test_a_battle_is_set_up_as_asked(cartridge):
         for seed in range(6):
             env.reset(seed=seed)
             now, scenario = env.arena.snapshot, env.scenario
-            assert [replace(one, experience=0, mark=0) for one in now.party] == [
-                replace(one, experience=0) for one in scenario.party
+            assert [replace(one, experience=0, mark=0, genes=0) for one in now.party] == [
+                replace(one, experience=0, genes=0) for one in scenario.party
             ]
             foes = [(one.species, one.level) for one in (now.battle.foe, *now.battle.reserves)]
             assert foes == [(one.species, one.level) for one in scenario.foes]

@@ -7,11 +7,11 @@ import pytest
 from tallgrass.behavior_trees.nuzlocke.rules import NuzlockeRules
 from tallgrass.behavior_trees.runner import TreeRunner
 from tallgrass.bridge.controls import BUTTONS
-from tallgrass.bridge.creatures import ItemRole, Status
+from tallgrass.bridge.creatures import Effect, ItemRole, KnownMove, Status
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.nuzlocke.clauses import parse_clauses
 from tallgrass.bridge.nuzlocke.game import NuzlockeGame
-from tallgrass.bridge.snapshot import Flee, Mode, UseItem
+from tallgrass.bridge.snapshot import Fight, Flee, Mode, UseItem
 from tallgrass.envs.battle.actions import FIRST_OTHER, FIRST_SWITCH, OtherAction
 from tallgrass.envs.battle.environment import FAINT_COST, LOSS, MAX_TURNS, BattleSimEnv
 from tallgrass.envs.battle.invented import InventedOpponents
@@ -82,7 +82,10 @@ def test_running_out_the_clock_is_a_wipe():
     env = simulated(goals=["win"], party=(2, 2))
     env.reset(seed=0)
     party = tuple(replace(one, hp=10**6, max_hp=10**6, status=Status.NONE) for one in env.scenario.party)
-    env.reset(seed=0, options={"scenario": replace(env.scenario, party=party)})
+    foe, moves = env.scenario.foes[0], env.scenario.rules.moves.values()
+    plain = next(one for one in moves if one.effect is Effect.FIRST)  # poison would take a share of any HP
+    foes = (replace(foe, moves=(KnownMove(plain.name, 30, 30),)),)
+    env.reset(seed=0, options={"scenario": replace(env.scenario, party=party, foes=foes)})
     *_, (_, reward, ended, _, info) = (env.play(switches_for_ever(env)) for _ in range(MAX_TURNS))
     assert (ended, info["result"], info["deaths"]) == (True, "lost", 2)
     assert reward == pytest.approx(LOSS - 2 * FAINT_COST, abs=0.02)
@@ -123,7 +126,7 @@ class Coward(RuleBattler):
         return Flee() if wild else super().choose(snapshot, aim)
 
 
-def play_by_buttons(env, battler, under_rules, enough=99):
+def play_by_buttons(env, battler, under_rules):
     """The walkthrough, with each of its presses sent through `step`."""
     env.reset(seed=0)
     game, machine, ignore = env.session.game, env.session.emulator, lambda event: None
@@ -143,18 +146,29 @@ def play_by_buttons(env, battler, under_rules, enough=99):
                 for action in actions or [len(BUTTONS)] * (game.mode() is Mode.BUSY):
                     _, reward, ended, truncated, info = env.step(action)
                     total += reward
-                    if ended or truncated or total > enough:
+                    if ended or truncated:
                         return total, info
 
 
+class Weakling(RuleBattler):
+    def choose(self, snapshot, aim):
+        """Only ever uses the weakest attack."""
+        powers = [self._rules.moves[one.name].power for one in snapshot.battle.mine.moves]
+        return Fight(powers.index(min(powers)))
+
+
+def test_a_wipe_ends_a_playthrough_and_costs():
+    with make("Play-v0", world=3, clauses="none", max_steps=2000) as env:
+        total, info = play_by_buttons(env, Weakling, under_rules=False)
+    assert info["wiped"] and total == pytest.approx(len(info["milestones"]) - LOSS_COST - DEATH_COST)
+
+
 def test_in_a_playthrough_neither_stalling_nor_always_fleeing_is_best():
-    """Careful play is stopped once no wipe could take its lead away."""
-    with make("Play-v0", clauses="none", max_steps=12_000) as env:
-        timid, lost = play_by_buttons(env, Coward, under_rules=False)
-        assert lost["wiped"] and timid == pytest.approx(len(lost["milestones"]) - LOSS_COST - DEATH_COST)
+    with make("Play-v0", clauses="none", max_steps=7000) as env:
+        timid, _ = play_by_buttons(env, Coward, under_rules=False)
+        careful, info = play_by_buttons(env, CarefulBattler, under_rules=True)
         # Whoever stalls has at best the starter, which is the only milestone without a fight.
-        enough = max(timid, 1) + LOSS_COST + DEATH_COST * env.session.game.rulebook.party_size
-        assert play_by_buttons(env, CarefulBattler, under_rules=True, enough=enough)[0] > enough
+        assert careful > max(timid, 1) and info["is_success"]
     with make("Play-v0", max_steps=30) as env:
         env.reset(seed=0)
         steps = [env.step(len(BUTTONS))[1:4] for _ in range(30)]

@@ -115,7 +115,8 @@ def test_a_policy_and_a_checkpoint_from_before_the_effects_are_read_and_ignore_t
     restored = load_checkpoint(tmp_path / "checkpoint", FORM, {})
     restored.restore_network(after)
     restored.restore_optimizer(after.optimizer)
-    assert np.array_equal(after.export()["move_weight"][: len(older["move_weight"])], older["move_weight"])
+    was, now = (one.export()["move_weight"] for one in (before, after))
+    assert np.array_equal(now[: len(was)], was) and not now[len(was) :].any()
     sum(one.sum() for one in after.parameters()).backward()
     after.optimizer.step()
 

@@ -179,7 +179,7 @@ STAGE = 'policy = "navigate"\n[[stages]]\nname = "a"\nmethod = "ppo"\nrounds = 1
         (STAGE.replace("navigate", "battle") + "tasks = { goals = ['dance'] }", "goals.0: .*'win'"),
         (STAGE.replace("ppo", "drill"), "runs: Field required"),
         ("format_version = 2\n" + STAGE, "format_version"),
-        (STAGE.replace("ppo", "dqn"), "'dqn'.*'imitation', 'ppo'"),
+        (STAGE.replace("ppo", "dqn"), "'dqn'.*'imitation', 'dagger', 'ppo'"),
     ],
 )
 def test_a_mistake_in_a_curriculum_names_the_key(tmp_path, text, cause):

@@ -161,15 +161,18 @@ def test_a_moved_cartridge_must_be_the_same_one(spent, tmp_path):
 
 
 def test_a_run_goes_on_with_a_shipped_policy_that_an_upgrade_replaced_and_notes_it(run):
-    play(changed(battle="learned", max_frames=100), run)
+    play(changed(battle="learned", max_frames=1500), run)
+    frame = RunFolder(run).read_checkpoint()[0].frame
     stored = json.loads((run / "run.json").read_text())
     hashes = stored["policy_sha256"]
     (run / "run.json").write_text(json.dumps(stored | {"policy_sha256": hashes | {"battle": "older"}}))
-    assert resume(run, max_frames=200).frames == 200
-    resume(run, max_frames=300)
+    assert frame and resume(run, max_frames=1600).frames == 1600
+    resume(run, max_frames=1700)
     stored = json.loads((run / "run.json").read_text())
     assert stored["policy_sha256"] == hashes
-    assert stored["code_changes"] == [{"frame": 100, "module": "--battle learned", "sha256_before": "older"}]
+    assert stored["code_changes"] == [
+        {"frame": frame, "module": "--battle learned", "sha256_before": "older"}
+    ]
 
 
 def test_a_changed_policy_is_not_resumed(run, tmp_path):

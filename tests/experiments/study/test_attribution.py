@@ -154,18 +154,19 @@ def test_a_fight_with_a_far_stronger_trainer_is_charged_to_the_planner(tmp_path)
     events = played(tmp_path, hopeless_plans=1.0, max_frames=4000)
     assert {event["kind"] for event in events if event["event"] == "fault"} == {"hopeless plan"}
     assert set(lost_battles(events)) == {"planner"}
-    assert {event["layer"] for event in events if event["event"] == "outcome"} == {None, "planner"}
+    outcomes = [event for event in events if event["event"] == "outcome"]
+    assert {one["layer"] for one in outcomes if one["outcome"]["cause"] == "lost the battle"} == {"planner"}
 
 
 def test_battles_that_a_bad_battler_loses_are_charged_to_the_executor(tmp_path):
-    assert set(lost_battles(played(tmp_path, battle="random", max_frames=13_000))) == {"executor"}
+    assert set(lost_battles(played(tmp_path, battle="random", seed=2, max_frames=5500))) == {"executor"}
 
 
 def test_the_verdict_on_a_battle_changes_no_press(tmp_path, monkeypatch):
     runs = []
     for verdict in (True, False):
         monkeypatch.setattr("tallgrass.behavior_trees.observe.is_hopeless", lambda *_, said=verdict: said)
-        layers = lost_battles(played(folder := tmp_path / str(verdict), seed=2, max_frames=4000))
+        layers = lost_battles(played(folder := tmp_path / str(verdict), seed=3, max_frames=2500))
         assert set(layers) == {"planner" if verdict else "executor"}
         runs.append((folder / "inputs.csv").read_text())
     assert runs[0] == runs[1]

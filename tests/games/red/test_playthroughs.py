@@ -51,5 +51,6 @@ def test_the_story_is_picked_up_from_a_save(tmp_path, rig, red_image, kind):
         Settings(cartridge=cartridge, planner="walkthrough", state=start, until="badge-1"), tmp_path / "run"
     )
     events = map(json.loads, (tmp_path / "run/events.jsonl").read_text().splitlines())
-    things = [event["subgoal"].get("thing") for event in events if event["event"] == "subgoal"]
-    assert summary.outcome == "reached" and [thing for thing in things if thing] == ["pewter-gym/brock"]
+    subgoals = [event["subgoal"] for event in events if event["event"] == "subgoal"]
+    things = [one["thing"] for one in subgoals if one["kind"] == "talk_to"]
+    assert summary.outcome == "reached" and things == ["pewter-gym/brock"]
