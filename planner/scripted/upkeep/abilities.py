@@ -2,7 +2,7 @@
 
 from ....bridge.creatures import Item, ItemRole, Move
 from ....bridge.facts import knows
-from ....bridge.mechanics.party_health import fighters
+from ....bridge.mechanics.party_health import fighters, strongest
 from ....bridge.subgoals import Use
 from ...options.party import learners
 from ...options.stranded import needed_from_storage, room_for_a_gift, ways_to_a_learner
@@ -50,7 +50,10 @@ def _ways_to_learn(trip: Trip, item: Item, move: Move) -> Proposals:
     for place in welcome if trip.profile.spare_slot else ():
         if not any(trip.rules.moves[known.name].ability for known in party[place].moves):
             yield Use(item=item.name, member=place), why
-    if not (able and move.power >= STRONG_MOVE):
+    # The next one might count as a fighter too, and making room for it might store a learner.
+    full = trip.now.places_taken >= trip.rules.party_size
+    enough = len(able) > 1 or (full and any(at != strongest(trip.now) for at in able))
+    if not (enough or (able and move.power >= STRONG_MOVE)):
         yield from _new_learner(trip, move, f"{why} It takes one that can learn it.")
     for place in able:
         yield Use(item=item.name, member=place), why

@@ -16,7 +16,7 @@ from tallgrass.bridge.creatures import (
     Stats,
     Status,
 )
-from tallgrass.bridge.facts import beaten
+from tallgrass.bridge.facts import Ability, beaten
 from tallgrass.bridge.geography import Encounter, Link, Position, Specimen, ThingKind
 from tallgrass.bridge.mechanics.battle_log import BattleLog, Duel
 from tallgrass.bridge.outcomes import Cause, Outcome
@@ -33,7 +33,10 @@ from tallgrass.planner.scripted.upkeep.profiles import EXPLORER, Requirements
 from tallgrass.planner.tools.lookup import look_up
 
 STATS = Stats(50, 50, 50, 50, 50)
-MOVES = {one.name: one for one in (Move("Bite", "plain", 50, 1.0, 40), Move("Maul", "plain", 150, 1.0, 40))}
+SNIP = Move("Snip", "plain", 10, 1.0, 40, ability=Ability.CUT)
+MOVES = {
+    one.name: one for one in (Move("Bite", "plain", 50, 1.0, 40), Move("Maul", "plain", 150, 1.0, 40), SNIP)
+}
 ITEMS = (
     Item("Tonic", ItemRole.HEAL, 300, 100),
     Item("Salve", ItemRole.CURE, 100, cures=frozenset({Status.POISONED})),
@@ -41,6 +44,7 @@ ITEMS = (
     Item("Candy", ItemRole.GROW, amount=1),
     Item("Snare", ItemRole.CAPTURE, amount=100),
     Item("Manual", ItemRole.TEACH, teaches="Maul"),
+    Item("Shears", ItemRole.TEACH, teaches="Snip", permanent=True),
 )
 
 
@@ -170,6 +174,14 @@ def test_a_standing_creature_is_caught_and_put_first_only_where_that_saves_train
 def test_a_wild_creature_is_recruited_only_once_the_first_has_grown(level, recruits):
     road = Road(18, 18, wild=("Wolf", level), party=(creature(level=level),), bag={"Snare": 1})
     assert isinstance(road.upkeep(), Catch) is recruits
+
+
+@pytest.mark.parametrize("levels", [(20, 18), (20, 19, 18)])
+def test_a_weak_field_move_goes_to_the_least_of_several_fighters_and_no_other_is_sought(levels):
+    party = tuple(creature(level=level) for level in levels)
+    storage = [thing("town/desk", 6, 1, ThingKind.STORAGE)]
+    road = Road(8, things=storage, party=party, stored=(creature(level=18),), bag={"Shears": 1})
+    assert road.upkeep(abilities=frozenset({Ability.CUT})) == Use(item="Shears", member=len(party) - 1)
 
 
 def test_a_better_move_is_fetched_and_taught():
