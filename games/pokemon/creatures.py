@@ -1,6 +1,6 @@
 """What both games' records of creatures have in common, for reading them and for writing them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ...bridge.creatures import Creature, Status
 
@@ -16,6 +16,17 @@ STATUS_BITS = {
     Status.PARALYSED: 0x40,
 }
 _TURNS_ASLEEP = 3
+
+
+@dataclass(frozen=True)
+class SideAddresses:
+    """Where memory holds one side's creature in battle. Each game adds its own counters."""
+
+    record: int
+    plain_stats: int
+    stages: int
+    disabled: int
+    status: int
 
 
 def decode_genes(codes: bytes) -> tuple[int, ...]:

@@ -1,14 +1,13 @@
 """Creatures as memory holds them: in the party, in the box and in battle."""
 
 import struct
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
 
 from ....bridge.creatures import Badges, Counters, Creature, Stats, Volatile
 from ....bridge.opponents import Tactics
 from ....bridge.snapshot import Battle
-from ...pokemon.creatures import BOX_SIZE, WILD, decode_stages, decode_status, next_foe
+from ...pokemon.creatures import BOX_SIZE, WILD, SideAddresses, decode_stages, decode_status, next_foe
 from ...pokemon.pc.boxes import EGG
 from .. import addresses as at
 from ..rom.rulebook import AIM_FACTORS, SPECIES, CrystalRulebook
@@ -45,14 +44,8 @@ _MID_MOVE = _ROLLING | _BIDING | 1 << 17 | 1 << 20 | 1 << 29  # also a rampage, 
 _WEATHERS = {1: Volatile.RAIN, 2: Volatile.SUN, 3: Volatile.SANDSTORM}
 
 
-class _Side(NamedTuple):
-    """The addresses of one side's creature in battle."""
-
-    record: int
-    plain_stats: int
-    stages: int
-    disabled: int
-    status: int
+@dataclass(frozen=True)
+class _Side(SideAddresses):
     screens: int
     bound: int
     turns: int

@@ -1,15 +1,14 @@
 """Creatures as memory holds them: in the party, in a box and in battle."""
 
 import struct
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
 
 from ....bridge.creatures import Badges, Counters, Creature, Stats, Volatile
 from ....bridge.game import Memory
 from ....bridge.opponents import Tactics
 from ....bridge.snapshot import Battle
-from ...pokemon.creatures import BOX_SIZE, WILD, decode_stages, decode_status, next_foe
+from ...pokemon.creatures import BOX_SIZE, WILD, SideAddresses, decode_stages, decode_status, next_foe
 from ..rom.rulebook import AIM_FACTORS, RedRulebook, badges
 from ..rom.trainers import read_tactics
 
@@ -36,14 +35,8 @@ _SIDE_SYMBOLS = (
 )
 
 
-class _Side(NamedTuple):
-    """The addresses of one side's creature in battle."""
-
-    record: int
-    plain_stats: int
-    stages: int
-    disabled: int
-    status: int
+@dataclass(frozen=True)
+class _Side(SideAddresses):
     toxic: int
     selected_move: int
     used_move: int
