@@ -25,9 +25,8 @@ from .provenance import (
     find_cartridge,
     require_same_emulator,
     require_same_models,
-    require_same_policies,
     with_current_code,
-    with_shipped_policies,
+    with_current_policies,
 )
 from .records import Summary
 from .viewer import Viewer
@@ -123,7 +122,6 @@ def resume(
                 client.begin(ending_words(summary))
             return summary
         require_same_emulator(manifest)
-        require_same_policies(manifest)
         require_same_models(manifest, settings)
         loaded = find_cartridge(folder, manifest, cartridge and settings.cartridge)
         require_goal(settings, loaded)
@@ -135,7 +133,7 @@ def resume(
         # A failed run can often go on only once a bug in the user's code is fixed.
         may_change = allow_changed_code or (summary is not None and summary.outcome == "failed")
         frame = saved[0].frame if saved else 0
-        manifest = with_shipped_policies(with_current_code(manifest, frame, may_change), frame)
+        manifest = with_current_policies(with_current_code(manifest, frame, may_change), frame)
         start_state = _start_state(folder, settings, loaded)
         stops = Counter(manifest.model_stops)
         stops.update([summary.stopped_by] if summary and summary.stopped_by else [])

@@ -60,34 +60,24 @@ def require_same_emulator(manifest: Manifest) -> None:
         raise BadInput(f"The run was played on PyBoy {used}, and would not repeat on PyBoy {installed}.")
 
 
-def require_same_policies(manifest: Manifest) -> None:
-    """Raises BadInput if a user's policy file has changed since the run began."""
-    for option in _changed_policies(manifest):
-        if getattr(manifest.settings, option) != SHIPPED:
+def with_current_policies(manifest: Manifest, frame: int) -> Manifest:
+    """The manifest for a run that resumes at this frame, with each policy that an upgrade replaced noted.
+
+    Raises BadInput if a user's policy file has changed since the run began.
+    """
+    now, changes = _policy_hashes(manifest.settings), []
+    for option, digest in now.items():
+        if digest == (before := manifest.policy_sha256.get(option)):
+            continue
+        if (spec := getattr(manifest.settings, option)) != SHIPPED:
             raise BadInput(
-                f"The policy of --{option} {getattr(manifest.settings, option)} has changed "
-                "since the run began. Put the old one back, or start a new run."
+                f"The policy of --{option} {spec} has changed since the run began. "
+                "Put the old one back, or start a new run."
             )
-
-
-def with_shipped_policies(manifest: Manifest, frame: int) -> Manifest:
-    """The manifest for a run that resumes at this frame, with each policy that an upgrade replaced noted."""
-    changes = [
-        CodeChange(
-            frame=frame, module=f"--{option} {SHIPPED}", sha256_before=manifest.policy_sha256.get(option)
-        )
-        for option in _changed_policies(manifest)
-    ]
-    update = {
-        "policy_sha256": _policy_hashes(manifest.settings),
-        "code_changes": (*manifest.code_changes, *changes),
-    }
-    return manifest.model_copy(update=update)
-
-
-def _changed_policies(manifest: Manifest) -> list[str]:
-    now = _policy_hashes(manifest.settings)
-    return [option for option, digest in now.items() if digest != manifest.policy_sha256.get(option)]
+        changes.append(CodeChange(frame=frame, module=f"--{option} {SHIPPED}", sha256_before=before))
+    return manifest.model_copy(
+        update={"policy_sha256": now, "code_changes": (*manifest.code_changes, *changes)}
+    )
 
 
 def require_same_models(manifest: Manifest, settings: Settings) -> None:
