@@ -28,7 +28,10 @@ class Ability(StrEnum):
 
 
 def holds(condition: Iterable[str], facts: Facts) -> bool:
-    return all(term[1:] not in facts if term[0] == "!" else term in facts for term in condition)
+    for term in condition:  # noqa: SIM110  # three times as fast as `all`
+        if term[1:] in facts if term[0] == "!" else term not in facts:
+            return False
+    return True
 
 
 def has(item: str) -> str:

@@ -7,7 +7,7 @@ or a `KnownWorld` what is known, and never look at the level.
 from collections.abc import Container, Iterable, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -129,21 +129,29 @@ class KnownWorld:
 
     def things_in(self, area: str) -> list[Thing]:
         """Those that are there now, and in plain sight."""
-        things = self._briefing.atlas.areas[area].things if area in self._areas else ()
+        things = _in_plain_sight(self._briefing.atlas)[area] if area in self._areas else ()
         facts = self._now.facts
-        return [one for one in things if one.kind is not ThingKind.HIDDEN_ITEM and gone(one.id) not in facts]
+        return [thing for absent, thing in things if absent not in facts]
 
     @cached_property
     def things(self) -> list[Thing]:
-        return [thing for area in self._briefing.atlas.areas for thing in self.things_in(area)]
+        areas, facts = _in_plain_sight(self._briefing.atlas), self._now.facts
+        return [
+            thing
+            for area, things in areas.items()
+            if area in self._areas
+            for absent, thing in things
+            if absent not in facts
+        ]
 
     def services(self, kind: str) -> list[Thing]:
         """The healers, the shops or the storage on the map. Vending machines count as shops."""
-        things = self._briefing.atlas.things.values()
-        return [one for one in things if one.kind == kind or (kind == ThingKind.SHOP and one.stock)]
+        return list(_services(self._briefing.atlas, kind))
 
     def sellers(self, item: str) -> list[Thing]:
-        return [thing for thing in self.things if item in thing.stock]
+        shops, facts = _services(self._briefing.atlas, ThingKind.SHOP), self._now.facts
+        stocked = (shop for shop in shops if item in shop.stock)
+        return [shop for shop in stocked if self.has_seen(shop.position.area) and gone(shop.id) not in facts]
 
     def unseen_shops(self) -> list[Thing]:
         return [one for one in self.services(ThingKind.SHOP) if one.position.area not in self._areas]
@@ -221,6 +229,21 @@ class KnownWorld:
         return [
             one for one in items if briefing.knows_story or one.role is not ItemRole.KEY or is_known(one.name)
         ]
+
+
+@lru_cache(maxsize=2)
+def _in_plain_sight(atlas: Atlas) -> dict[str, list[tuple[str, Thing]]]:
+    """By area, the things that are not hidden, each after the fact that says that it has gone."""
+    return {
+        name: [(gone(one.id), one) for one in area.things if one.kind is not ThingKind.HIDDEN_ITEM]
+        for name, area in atlas.areas.items()
+    }
+
+
+@lru_cache(maxsize=8)
+def _services(atlas: Atlas, kind: str) -> tuple[Thing, ...]:
+    things = atlas.things.values()
+    return tuple(one for one in things if one.kind == kind or (kind == ThingKind.SHOP and one.stock))
 
 
 def known_gates(game: Game, knowledge: str) -> tuple[Gate, ...]:

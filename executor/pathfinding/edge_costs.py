@@ -169,7 +169,8 @@ class EdgeCostModel:
             if can(ability) not in facts:
                 extra[nodes] = np.inf
 
-        weights = graph.costs + extra.take(graph.entered)
+        weights = extra.take(graph.entered, mode="clip")
+        weights += graph.costs
         for link, edges in self._guarded:
             usable = holds(link.needs, facts) and (link.prepare is None or may_use(link.prepare, facts))
             if usable:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -34,6 +35,9 @@ class EdgeKind(IntEnum):
     LINK = 1  # a warp, a slide, or the border with another area
     TAKE_OFF = 2  # the two halves of a flight
     LANDING = 3
+
+
+_KINDS, _DIRECTIONS = tuple(EdgeKind), tuple(Direction)  # by value; calling an enum is slow
 
 
 class Edge(NamedTuple):
@@ -70,7 +74,7 @@ class Graph:
         self._areas = list(atlas.areas.values())
         self._starts = [0, *np.cumsum([area.tiles.size for area in self._areas]).tolist()]
         self._layout = {
-            area.id: (start, area.tiles.shape[1])
+            area.id: (start, *area.tiles.shape[::-1])
             for area, start in zip(self._areas, self._starts, strict=False)
         }
         self.sky = self._starts.pop()  # the node that every flight goes through
@@ -85,31 +89,39 @@ class Graph:
         self.links: list[Link] = []
         # Columns: start, end, the node whose state decides, cost, way, direction, link.
         rows = np.concatenate([part for area in self._areas for part in self._edges(area)])
-        rows = rows[np.argsort(rows[:, 0], kind="stable")]
-        starts, self._ends, self.entered = (rows[:, column].astype(np.int32) for column in range(3))
-        self.starts = starts
+        # In the order of their ends, since most searches run backwards from a goal.
+        rows = rows[np.lexsort((rows[:, 0], rows[:, 1]))]
+        self.starts, self._ends = rows[:, 0].astype(np.int32), rows[:, 1].astype(np.int32)
+        self.entered = rows[:, 2].astype(np.intp)
         self.costs = rows[:, 3].copy()
         self.kinds, self._directions = rows[:, 4].astype(np.int8), rows[:, 5].astype(np.int8)
         self.link_numbers = rows[:, 6].astype(np.int32)
         nodes = np.arange(self.size + 1)
-        self._rows = np.searchsorted(starts, nodes).astype(np.int32)
-        self._backwards = np.argsort(self._ends, kind="stable")
-        self._back_ends = starts[self._backwards]
-        self._back_rows = np.searchsorted(self._ends[self._backwards], nodes).astype(np.int32)
+        self._rows = np.searchsorted(self._ends, nodes).astype(np.int32)
+        self._forwards = np.argsort(self.starts, kind="stable")
+        self._forward_ends = self._ends[self._forwards]
+        self._forward_rows = np.searchsorted(self.starts[self._forwards], nodes).astype(np.int32)
+        self.position = lru_cache(maxsize=16384)(self._position)
 
     def node(self, position: Position) -> int:
-        start, width = self._layout[position.area]
+        start, width, _ = self._layout[position.area]
         return start + position.y * width + position.x
 
-    def position(self, node: int) -> Position:
+    def _position(self, node: int) -> Position:
         area = self._areas[bisect_right(self._starts, node) - 1]
-        start, width = self._layout[area.id]
+        start, width, _ = self._layout[area.id]
         return Position(area.id, (node - start) % width, (node - start) // width)
 
     def span(self, area: Area) -> slice:
         """The nodes of an area."""
         start = self._layout[area.id][0]
         return slice(start, start + area.tiles.size)
+
+    def find(self, position: Position) -> int | None:
+        """The node of a position, or None if it lies outside the world."""
+        start, width, height = self._layout.get(position.area, (0, 0, 0))
+        _, x, y = position
+        return start + y * width + x if 0 <= x < width and 0 <= y < height else None
 
     def _edges(self, area: Area) -> Iterable[NDArray[np.float64]]:
         """An area's outgoing edges, as blocks of rows with the columns named in `__init__`."""
@@ -185,30 +197,31 @@ class Graph:
         return edges
 
     def ends_of(self, edge: int) -> tuple[int, int]:
-        return int(np.searchsorted(self._rows, edge, side="right")) - 1, self._ends.item(edge)
+        return self.starts.item(edge), self._ends.item(edge)
 
     def edges_into(self, node: int) -> NDArray[np.intp]:
-        return self._backwards[self._back_rows[node] : self._back_rows[node + 1]]
+        return np.arange(self._rows.item(node), self._rows.item(node + 1))
 
     def edge_number(self, start: int, end: int, weights: Weights) -> int:
         """The index of the cheapest edge between two neighbouring nodes."""
-        first = self._rows.item(start)
-        ends = self._ends[first : self._rows.item(start + 1)].tolist()
-        return min((first + place for place, node in enumerate(ends) if node == end), key=weights.item)
+        leaving = self._forwards[self._forward_rows.item(start) : self._forward_rows.item(start + 1)]
+        edges = [edge for edge in leaving.tolist() if self._ends.item(edge) == end]
+        return edges[0] if len(edges) == 1 else min(edges, key=weights.item)
 
     def edge(self, start: int, end: int, weights: Weights) -> Edge:
         best = self.edge_number(start, end, weights)
         number = self.link_numbers.item(best)
         link = self.links[number] if number >= 0 else None
-        return Edge(EdgeKind(self.kinds.item(best)), Direction(self._directions.item(best)), link, end)
+        return Edge(_KINDS[self.kinds.item(best)], _DIRECTIONS[self._directions.item(best)], link, end)
 
     def search_from(self, node: int, weights: Weights, limit: float = NO_LIMIT) -> Distances:
         """The cost from one node to every node. Costs over the limit are left infinite."""
-        return self._search((weights, self._ends, self._rows), [node], limit)
+        arrays = weights.take(self._forwards, mode="clip"), self._forward_ends, self._forward_rows
+        return self._search(arrays, [node], limit)
 
     def search_to(self, nodes: list[int], weights: Weights, limit: float = NO_LIMIT) -> Distances:
         """The cost from every node to the nearest of these. Costs over the limit are left infinite."""
-        return self._search((weights.take(self._backwards), self._back_ends, self._back_rows), nodes, limit)
+        return self._search((weights, self.starts, self._rows), nodes, limit)
 
     def _search(
         self, arrays: tuple[Weights, NDArray[np.int32], NDArray[np.int32]], nodes: list[int], limit: float

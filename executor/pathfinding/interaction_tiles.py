@@ -102,7 +102,7 @@ def things_for(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
         case CustomSubgoal() if name := getattr(subgoal, "thing", None):
             return [things[name]] if name in things else []
         case Buy(item=item, thing=name):
-            return [thing for thing in _stocked(atlas) if item in thing.stock and name in (None, thing.id)]
+            return [thing for thing in _sellers(atlas, item) if name in (None, thing.id)]
         case Sell(thing=str(name)) | Catch(thing=str(name)):
             return [things[name]] if name in things else []
         case Heal():
@@ -116,9 +116,9 @@ def things_for(atlas: Atlas, subgoal: Subgoal) -> list[Thing] | None:
     return list(_of_kind(atlas, kind))
 
 
-@lru_cache(maxsize=2)
-def _stocked(atlas: Atlas) -> tuple[Thing, ...]:
-    return tuple(thing for thing in atlas.things.values() if thing.stock)
+@lru_cache(maxsize=256)
+def _sellers(atlas: Atlas, item: str) -> tuple[Thing, ...]:
+    return tuple(thing for thing in atlas.things.values() if item in thing.stock)
 
 
 @lru_cache(maxsize=8)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
+from math import inf
 
 import numpy as np
 
@@ -24,25 +25,21 @@ class Survey:
         atlas: Atlas,
         graph: Graph,
         snapshot: Snapshot,
-        weights: Weights,
         distances: Distances,
+        costs_to: Callable[[Position], Weights],
         finder: ObstacleFinder,
         resurvey: Callable[[Facts], "Survey"],
     ) -> None:
         self._atlas, self._graph, self._snapshot, self._cost = atlas, graph, snapshot, distances.cost
-        self._toward, self._finder, self._weights = distances.toward, finder, weights
+        self._toward, self._finder, self._costs_to = distances.toward, finder, costs_to
         self._resurvey = resurvey
-        self._costs_to: dict[Position, Weights] = {}
+        self._arrivals: dict[Subgoal, Position | None] = {}
+        self._paths: dict[Position, list[Position]] = {}  # by their last tile
         self._places: dict[str, Position | None] = {}  # the nearest from which to face each thing
 
     def to_position(self, position: Position) -> int | None:
-        area = self._atlas.areas.get(position.area)
-        if area is None or not (
-            0 <= position.x < area.tiles.shape[1] and 0 <= position.y < area.tiles.shape[0]
-        ):
-            return None
-        cost = self._cost.item(self._graph.node(position))
-        return None if cost == np.inf else round(cost)
+        node = self._graph.find(position)
+        return None if node is None or (cost := self._cost.item(node)) == inf else round(cost)
 
     def _nearest(self, positions: Iterable[Position | None]) -> Position | None:
         found = [(steps, one) for one in positions if one and (steps := self.to_position(one)) is not None]
@@ -94,6 +91,14 @@ class Survey:
 
     def arrival(self, subgoal: Subgoal) -> Position | None:
         """Where the player would stand to carry out a subgoal. None if that cannot be reached."""
+        if isinstance(subgoal, CustomSubgoal):  # its fields need not be hashable
+            return self._arrival(subgoal)
+        try:
+            return self._arrivals[subgoal]
+        except KeyError:
+            return self._arrivals.setdefault(subgoal, self._arrival(subgoal))
+
+    def _arrival(self, subgoal: Subgoal) -> Position | None:
         match subgoal:
             case GoTo(area=area, cell=cell):
                 return self._entry(area) if cell is None else self._nearest([Position(area, *cell)])
@@ -120,18 +125,19 @@ class Survey:
     def onward(self, start: Position, subgoal: Subgoal) -> int | None:
         if (end := self.arrival(subgoal)) is None:
             return None
-        if end not in self._costs_to:
-            self._costs_to[end] = self._graph.search_to([self._graph.node(end)], self._weights).cost
-        cost = self._costs_to[end].item(self._graph.node(start))
+        cost = self._costs_to(end).item(self._graph.node(start))
         return None if cost == np.inf else round(cost)
 
     def path(self, subgoal: Subgoal) -> list[Position]:
-        graph, end, tiles = self._graph, self.arrival(subgoal), list[Position]()
-        node = graph.node(end) if end else -1
-        while node >= 0:
-            tiles += [graph.position(node)] if node != graph.sky else []
-            node = self._toward.item(node)
-        return tiles[::-1]
+        if (end := self.arrival(subgoal)) is None:
+            return []
+        if end not in self._paths:
+            graph, toward = self._graph, self._toward.item
+            nodes = [node := graph.node(end)]
+            while (node := toward(node)) >= 0:
+                nodes.append(node)
+            self._paths[end] = [graph.position(node) for node in reversed(nodes) if node != graph.sky]
+        return list(self._paths[end])
 
     def way(self, subgoal: Subgoal) -> list[str]:
         return [area for area, _ in groupby(tile.area for tile in self.path(subgoal))]

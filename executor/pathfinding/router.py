@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -13,16 +13,14 @@ from ...bridge.geography import Atlas, Position
 from ...bridge.snapshot import Snapshot
 from ...bridge.story import Gate
 from .edge_costs import Circumstances, EdgeCostModel, EdgeCosts, fact_of
-from .graph import NO_LIMIT, Distances, Edge, Graph
+from .graph import NO_LIMIT, Distances, Edge, Graph, Weights
 from .levers import LeverSearch
 from .obstacles import ObstacleFinder
 from .reach import Survey
 
-LIMITS = (
-    50,
-    200,
-    NO_LIMIT,
-)  # steps; most goals are near, and a search takes time for each tile that it reaches
+# Steps. Most goals are near, and a search takes time for each tile that it reaches.
+LIMITS = (50, 100, 200, 300, 450, 700, NO_LIMIT)
+WIDE = 0.1  # of all tiles. A search that reached so many costs too much to be widened step by step
 
 
 class CostToGo:
@@ -41,6 +39,8 @@ class CostToGo:
         while self._distances is None or self._distances.cost.item(node) == np.inf:
             if (limit := next(self._limits, None)) is None:
                 return None
+            if self._distances and np.count_nonzero(self._distances.toward >= 0) > WIDE * self._graph.size:
+                *_, limit = limit, *self._limits
             self._distances = self._graph.search_to(self._goal, self.edge_costs.weights, limit)
         return self._distances
 
@@ -104,6 +104,7 @@ class Router:
         self.levers = LeverSearch(atlas, self.graph, self.cost_model)
         self._cached_search = lru_cache(maxsize=4)(self._search)
         self._cached_measure = lru_cache(maxsize=2)(self._measure)
+        self._cached_costs_to = lru_cache(maxsize=4)(self._costs_to)
         self._relevant = lru_cache(maxsize=2)(self.cost_model.relevant.intersection)
         self._refusals: dict[Position, Facts] = {}  # with the facts that held at the time
         self.obstructions: set[Position] = set()  # in the way for now, such as a person who will not move
@@ -145,6 +146,9 @@ class Router:
     def _measure(self, circumstances: Circumstances, start: Position) -> Distances:
         return self.graph.search_from(self.graph.node(start), self.cost_model.under(circumstances).weights)
 
+    def _costs_to(self, circumstances: Circumstances, end: Position) -> Weights:
+        return self.graph.search_to([self.graph.node(end)], self.cost_model.under(circumstances).weights).cost
+
     def survey(self, snapshot: Snapshot) -> Survey:
         """The distances from the player to everything."""
         return self._survey(snapshot, self.circumstances(snapshot))
@@ -157,7 +161,8 @@ class Router:
         distances = self._cached_measure(circumstances, snapshot.position)
         weights = self.cost_model.under(circumstances).weights
         finder = ObstacleFinder(self.atlas, self.graph, self._gates, snapshot, circumstances, weights)
-        return Survey(self.atlas, self.graph, snapshot, weights, distances, finder, resurvey)
+        costs_to = partial(self._cached_costs_to, circumstances)
+        return Survey(self.atlas, self.graph, snapshot, distances, costs_to, finder, resurvey)
 
     def state(self) -> dict[str, Any]:
         """What has been learned, for a checkpoint."""
