@@ -24,12 +24,40 @@ Test: TypeAlias = Callable[[Blackboard], object]  # its truth value counts
 # The classes below do what its own do, without those lines.
 
 
-class _Sequence(Sequence):
-    stop = Composite.stop
+class _WithMemory(Composite):
+    """Ticks its children in turn, from the one that was RUNNING, until one does not end in `passing`."""
+
+    passing: Status
+
+    def tick(self) -> Iterator[Behaviour]:
+        children, status = self.children, self.passing
+        if self.status is Status.RUNNING and self.current_child is not None:
+            children = children[children.index(self.current_child) :]
+        elif self.status is not Status.INVALID:
+            self.stop(Status.INVALID)
+        for child in children:
+            self.current_child = child
+            yield from child.tick()
+            if (status := child.status) is not self.passing:
+                break
+        self.status = status
+        yield self
+
+    def stop(self, new_status: Status = Status.INVALID) -> None:
+        if new_status is Status.INVALID:
+            self.current_child = None
+            for child in self.children:
+                if child.status is not new_status:
+                    child.stop(new_status)
+        self.status = new_status
 
 
-class _Selector(Selector):
-    stop = Composite.stop
+class _Sequence(_WithMemory, Sequence):
+    passing = Status.SUCCESS
+
+
+class _Selector(_WithMemory, Selector):
+    passing = Status.FAILURE
 
 
 class _Leaf(Behaviour):
@@ -127,11 +155,14 @@ class Guard(Decorator):
         raise NotImplementedError
 
     def tick(self) -> Iterator[Behaviour]:
-        if self.status is not Status.RUNNING and (status := self.status_instead()):
-            self.status = status
-            yield self
-        else:
-            yield from super().tick()
+        if self.status is Status.RUNNING or (status := self.status_instead()) is None:
+            if self.status is not Status.RUNNING:
+                self.initialise()
+            yield from self.decorated.tick()
+            if (status := self.update()) is not Status.RUNNING:
+                self.stop(status)
+        self.status = status
+        yield self
 
     def update(self) -> Status:
         return self.decorated.status

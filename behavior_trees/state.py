@@ -1,5 +1,6 @@
 """The tree's state: all that it keeps between rounds. Checkpoints store it under these field names."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import BaseModel, JsonValue, PlainSerializer
@@ -15,7 +16,8 @@ from ..bridge.subgoals import Subgoal
 from .frame_account import FrameAccount
 
 
-class Stride(BaseModel):
+@dataclass
+class Stride:
     """A step whose result has not been looked at yet."""
 
     start: Position

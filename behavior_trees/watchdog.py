@@ -14,13 +14,13 @@ from ..bridge.snapshot import Mode, Snapshot
 from .blackboard import Blackboard, SkillRun
 from .skills.base import Skill
 
-_BUTTONS = frozenset(BUTTONS)
+_BUTTONS, _NO_PRESS = frozenset(BUTTONS), object()
 
 
 def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
     """The routine's presses. A skill that is repeated without progress has one budget in all."""
     budget, frames, result = run.skill.budget, 0, None
-    state, held, presses = blackboard.state, blackboard.state.held, 0
+    state, held, presses, last = blackboard.state, blackboard.state.held, 0, _NO_PRESS
     if not isinstance(routine := run.skill.routine(blackboard), Generator):
         raise BadInput(f"{_routine_name(run.skill)} must yield its presses, and returned {routine!r:.80}.")
     with closing(routine):
@@ -30,9 +30,10 @@ def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
             except StopIteration as end:
                 result = end.value
                 break
-            if type(press) is not Press or not press.buttons <= _BUTTONS:
-                _require_press(press, run.skill)
-            presses, held = presses + (not press.buttons <= held), press.buttons
+            if press is not last:  # a routine that waits gives the same one again and again
+                if type(press) is not Press or not press.buttons <= _BUTTONS:
+                    _require_press(press, run.skill)
+                presses, held, last = presses + (not press.buttons <= held), press.buttons, press
             yield press
             blackboard.refresh()
             frames += press.frames or 1

@@ -76,4 +76,4 @@ class RedGame(PokemonGame):
             if polls and reader.mode() is not Mode.BUSY:
                 return
             # A step can begin on any frame, so the end of a scene on the map is watched for closely.
-            yield from self.idle(1 if screen is Screen.OVERWORLD or not polls else POLL_FRAMES)
+            yield from self._walking.idle(1 if screen is Screen.OVERWORLD or not polls else POLL_FRAMES)

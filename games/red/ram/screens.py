@@ -114,15 +114,16 @@ class RedScreenDetector(ScreenDetector):
 
     def _detect(self) -> Screen:
         registers, memory, at = self._machine.registers, self._machine.memory, self.at
-        top = registers.SP
-        depth = (at.wStack - top) // 2
+        top, bottom = registers.SP, at.wStack
+        depth = (bottom - top) // 2
         if not 0 < depth < 128:  # the game borrows the stack pointer for fast copies
             return _OTHER
-        if memory[at.wStack - 2] | memory[at.wStack - 1] << 8 in self._between_steps:
+        if memory[bottom - 2] | memory[bottom - 1] << 8 in self._between_steps:
             return _OVERWORLD
-        words = (registers.PC, *_WORDS[depth].unpack(bytes(memory[top : top + 2 * depth])))
-        if self._waiting.isdisjoint(words):
+        stack = _WORDS[depth].unpack(bytearray(memory[top : top + 2 * depth]))
+        if self._waiting.isdisjoint(stack) and registers.PC not in self._waiting:
             return _OTHER
+        words = (registers.PC, *stack)
         # A frame often ends in the display's interrupt, whose saved registers could pass for addresses.
         if handler := self._in_interrupt.intersection(words):
             words = words[min(map(words.index, handler)) + 1 + SAVED_REGISTERS :]
