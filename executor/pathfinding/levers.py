@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from ...bridge.geography import Atlas, Lever, Position, ThingKind, Tile
 from ...bridge.snapshot import Snapshot
 from .boulders import NEARBY, Push, find_pushes, make_floor
 from .edge_costs import OPERATION_COST, Circumstances, EdgeCostModel, fact_of
-from .graph import NO_LIMIT, Graph
+from .graph import NO_LIMIT, Graph, Weights
 from .interaction_tiles import InteractionTiles, tiles_beside
 
 MAX_STATES = 150
@@ -35,6 +36,15 @@ class LeverSearch:
 
     def __init__(self, atlas: Atlas, graph: Graph, cost_model: EdgeCostModel) -> None:
         self._atlas, self._graph, self._cost_model = atlas, graph, cost_model
+        # A puzzle is solved again after each lever, and meets many of the same states.
+        self._costs_from = lru_cache(maxsize=24)(self._search)
+        self._shut = lru_cache(maxsize=16)(
+            lambda facts, barred: cost_model.under(Circumstances(facts, barred=barred, optimistic=False)).shut
+        )
+
+    def _search(self, start: Position, circumstances: Circumstances, limit: float) -> Weights:
+        weights = self._cost_model.under(circumstances).weights
+        return self._graph.search_from(self._graph.node(start), weights, limit).cost
 
     def approaches(self, lever: Lever, snapshot: Snapshot) -> InteractionTiles:
         """The tiles beside the switch, or beside the boulder or one that may have to make way for it."""
@@ -52,12 +62,8 @@ class LeverSearch:
         """The pushes that bring a boulder lever to its plate, or None if none are found from there."""
         assert lever.plate is not None and lever.thing is not None
         area, moved = self._atlas.areas[lever.plate.area], dict(circumstances.moved)
-        shut = (
-            self._cost_model.under(circumstances._replace(avoided=frozenset()))
-            .shut[self._graph.span(area)]
-            .reshape(area.tiles.shape)
-        )
-        ground = np.isin(area.tiles, (Tile.FLOOR, Tile.GRASS)) & ~shut
+        shut = self._shut(circumstances.facts, circumstances.barred)[self._graph.span(area)]
+        ground = np.isin(area.tiles, (Tile.FLOOR, Tile.GRASS)) & ~shut.reshape(area.tiles.shape)
         for link in area.links:
             ground[link.cell[1], link.cell[0]] &= link.push is not None
         boulders = {}
@@ -99,7 +105,7 @@ class LeverSearch:
         # Cost, tie-breaker, position (None at the goal), circumstances, and the first lever used.
         frontier: list[tuple[float, int, Position | None, Circumstances, int | None]] = []
         frontier.append((0.0, next(order), snapshot.position, start, None))
-        seen, best = set(), NO_LIMIT
+        seen, best = set(), np.inf
         while frontier and len(seen) < MAX_STATES:
             spent, _, here, state, first = heapq.heappop(frontier)
             if here is None:
@@ -107,9 +113,7 @@ class LeverSearch:
             if (here, state) in seen:
                 continue
             seen.add((here, state))
-            cost = graph.search_from(
-                graph.node(here), self._cost_model.under(state).weights, max(0, best - spent)
-            ).cost
+            cost = self._costs_from(here, state, min(NO_LIMIT, max(0, best - spent)))
             if (left := cost[goal].min()) < np.inf:
                 best = spent + left
                 heapq.heappush(frontier, (spent + left, next(order), None, state, first))
