@@ -1,6 +1,7 @@
 """The shape of both games' rulebooks, and the steps of the damage formula that both generations have."""
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
 
 from ...bridge.creatures import (
     MOST_MOVES,
@@ -35,18 +36,22 @@ class PokemonRulebook:
     chart: dict[tuple[str, str], int]  # in tenths, by attacking and defending type, in the cartridge's order
     learnsets: dict[str, list[tuple[int, str]]]  # by species: (level, move), in the cartridge's order
 
-    def typical(self, species: str, level: int) -> Creature:
+    def __init__(self) -> None:
+        self.typical = lru_cache(maxsize=1024)(self._typical)
+        self.factors = cache(self._factors)
+
+    def _typical(self, species: str, level: int) -> Creature:
         return self.untrained(species, level, (8, 8, 8, 8, 8), self.natural_moves(species, level))
 
     def move_name(self, number: int) -> str | None:
         return self.move_names[number] if 0 < number < len(self.move_names) else None
 
-    def factors(self, kind: str, defender: Creature) -> list[int]:
+    def _factors(self, kind: str, types: tuple[str, ...]) -> tuple[int, ...]:
         """The chart's entries for an attack of this type, in its order, which the rounding depends on."""
-        found = [pair for own in defender.types if (pair := (kind, own)) in self.chart]
+        found = [pair for own in types if (pair := (kind, own)) in self.chart]
         if len(found) > 1 and self.chart[found[0]] != self.chart[found[1]]:
             found.sort(key=list(self.chart).index)
-        return [self.chart[pair] for pair in found]
+        return tuple(self.chart[pair] for pair in found)
 
     def natural_moves(self, species: str, level: int) -> list[str]:
         """The moves that the game gives a new creature: each that it does not know pushes out the oldest."""
@@ -122,7 +127,7 @@ def capped(base: int) -> int:
     return min(997, base) + 2
 
 
-def highest_roll(amount: int, move: Move, attacker: Creature, factors: list[int], least: int = 0) -> int:
+def highest_roll(amount: int, move: Move, attacker: Creature, factors: Sequence[int], least: int = 0) -> int:
     """The damage after the same-type bonus and the type chart's `factors`, which are in tenths."""
     if move.type in attacker.types:
         amount += amount // 2

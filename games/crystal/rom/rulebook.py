@@ -70,6 +70,7 @@ class CrystalRulebook(PokemonRulebook):
 
     def __init__(self, rom: Image, time: int) -> None:
         """What some moves restore depends on the time of day."""
+        super().__init__()
         self.rom, self._time = rom, time
         self.type_names = [decode(rom.until(rom.follow(at.TypeNames + 2 * n), END)) for n in range(TYPES)]
         self.move_names = ["", *map(decode, rom.strings(at.MoveNames, MOVES, END))]
@@ -184,7 +185,7 @@ class CrystalRulebook(PokemonRulebook):
             rule = hidden_power(rule, attacker.genes or AVERAGE_GENES, self.type_names)
         chance = self._hit_chance(attacker, defender, rule, effect_id)
         typeless = effect_id == EffectId.DELAYED or move == self.mechanics.struggle
-        factors = [] if typeless else self.factors(rule.type, defender)
+        factors = () if typeless else self.factors(rule.type, defender.types)
         if not rule.power:
             immune = rule.effect is not Effect.SLEEP and 0 in factors
             return Damage(0, 0, chance if status_move_works(rule, defender, immune) else 0.0)

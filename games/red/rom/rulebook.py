@@ -53,6 +53,7 @@ class RedRulebook(PokemonRulebook):
     """The `Rulebook` for Red and Blue: species, moves and items, and the damage and catch formulas."""
 
     def __init__(self, rom: Rom) -> None:
+        super().__init__()
         self.rom, self.at = rom, rom.at
         self.type_names = [self._text(rom.follow(self.at.TypeNames + 2 * number)) for number in range(TYPES)]
         self.move_names = ["", *rom.names(self.at.MoveNames, MOVES)]
@@ -139,7 +140,7 @@ class RedRulebook(PokemonRulebook):
         chance = (
             1.0 if effect == SURE_HIT else min(255 / 256, rule.accuracy * attacker.aim / defender.evasion)
         )
-        factors = self.factors(rule.type, defender)
+        factors = self.factors(rule.type, defender.types)
         if not rule.power:
             immune = rule.effect is Effect.PARALYSE and rule.special and 0 in factors
             return Damage(0, 0, chance if status_move_works(rule, defender, immune) else 0.0)
