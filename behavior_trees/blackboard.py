@@ -1,13 +1,13 @@
 """The blackboard: what all nodes share. py-trees' own is global to the process, so it is not used."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ..bridge.events import Recorder
-from ..bridge.game import Game, Machine
+from ..bridge.game import Game, GlancingGame, Machine
 from ..bridge.layers import AttackChooser
 from ..bridge.outcomes import Cause
-from ..bridge.snapshot import BattleAction, Snapshot
+from ..bridge.snapshot import BattleAction, Glance, Snapshot
 from ..bridge.subgoals import Evidence
 from ..executor.battle.battlers import Battler
 from ..executor.navigation.walkers import Walker
@@ -77,6 +77,10 @@ class Blackboard:
         if self._snapshot is None:
             self._snapshot = self.game.snapshot()
         return self._snapshot
+
+    def glance(self) -> Glance | Snapshot:
+        """The mode, the position and the actors of `now`, which some games read for less."""
+        return cast(GlancingGame, self.game).glance() if hasattr(self.game, "glance") else self.now
 
     def refresh(self) -> None:
         """Makes `now` read the game again. The runner calls it after every press."""

@@ -6,7 +6,7 @@ from .controls import Direction, Routine
 from .creatures import Rulebook
 from .facts import Ability
 from .geography import Atlas
-from .snapshot import BattleAction, Mode, Snapshot
+from .snapshot import BattleAction, Glance, Mode, Snapshot
 from .story import Story
 
 
@@ -144,6 +144,14 @@ class Game(Protocol):
 
     def withdraw(self, direction: Direction, what: int | str, count: int | None = None) -> Routine[bool]:
         """The reverse: take out a creature, by its place in `Snapshot.stored`, or an item."""
+        ...
+
+
+class GlancingGame(Protocol):
+    """What a `Game` may add so that the tree need not take a snapshot after each step."""
+
+    def glance(self) -> Glance | Snapshot:
+        """The mode, the position and the actors, as a snapshot would have them."""
         ...
 
 

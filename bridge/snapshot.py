@@ -122,6 +122,14 @@ class Limits:
     battle_items: bool = True
 
 
+class Glance(NamedTuple):
+    """The fields of a `Snapshot` that a walk needs between its steps."""
+
+    mode: Mode
+    position: Position
+    actors: Mapping[str, Cell]
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """The symbolic observation: what the game's memory shows at one frame.

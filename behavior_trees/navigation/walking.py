@@ -94,7 +94,7 @@ def _is_on_the_map(blackboard: Blackboard, position: Position) -> bool:
 def _check_last_step(blackboard: Blackboard) -> None:
     journey, now = blackboard.attempt.journey, blackboard.now
     blackboard.attempt.doubts = 0  # there is a route again
-    if (stride := journey.stride) is None or confirm_step(blackboard, stride):
+    if (stride := journey.stride) is None or confirm_step(blackboard, stride, now.position):
         return
     journey.stride, blackboard.round.missed_step = None, stride
     ahead = stride.start.ahead(stride.direction)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...bridge.controls import Direction, Routine
 from ...bridge.events import WalkerReplaced
-from ...bridge.geography import ledge
+from ...bridge.geography import Position, ledge
 from ...bridge.snapshot import Mode, Snapshot
 from ...executor.pathfinding.interaction_tiles import tile_at
 from ...executor.pathfinding.segments import PathSegment, SegmentWindow
@@ -35,6 +35,7 @@ class ReachTile(Skill):
         segment, now = self.segment, blackboard.now
         walker = blackboard.walker if self.walker == "policy" else blackboard.fallback
         assert walker is not None
+        limited = now.steps_left is not None
         if self.walker == "fallback":
             area, cell = segment.start.area, now.position.cell
             blackboard.record(WalkerReplaced(area=area, cell=cell, waypoint=segment.waypoint))
@@ -44,9 +45,10 @@ class ReachTile(Skill):
                 return False
             if segment.slides and now.position.ahead(direction).cell == segment.waypoint:
                 blackboard.state.steps["puzzle"] += 1
-            yield from _step(blackboard, direction, self.walker)
-            now, stride = blackboard.now, blackboard.attempt.journey.stride
-            if now.mode is not Mode.FREE or stride is None or not confirm_step(blackboard, stride):
+            stride = Stride(now.position, direction, limited)
+            yield from _step(blackboard, stride, self.walker)
+            now = blackboard.glance()
+            if now.mode is not Mode.FREE or not confirm_step(blackboard, stride, now.position):
                 return True
             in_the_way = now.actors is not actors and not set(now.actors.values()).isdisjoint(segment.cells)
             if now.position.cell == segment.waypoint or in_the_way:
@@ -64,7 +66,8 @@ class TakeStep(Skill):
     direction: Direction
 
     def routine(self, blackboard: Blackboard) -> Routine[None]:
-        return _step(blackboard, self.direction, "fallback")
+        now = blackboard.now
+        return _step(blackboard, Stride(now.position, self.direction, now.steps_left is not None), "fallback")
 
     def achieved(self, before: Snapshot, after: Snapshot) -> bool:
         return after.position != before.position
@@ -100,19 +103,17 @@ class UseThing(Skill):
         return after.mode is not Mode.FREE or after.facts != before.facts
 
 
-def _step(blackboard: Blackboard, direction: Direction, chooser: str) -> Routine[None]:
-    now = blackboard.now
-    stride = Stride(start=now.position, direction=direction, limited=now.steps_left is not None)
+def _step(blackboard: Blackboard, stride: Stride, chooser: str) -> Routine[None]:
     blackboard.attempt.journey.stride = stride
     blackboard.state.steps[chooser] += 1
-    yield from blackboard.game.step(direction)
+    return blackboard.game.step(stride.direction)
 
 
-def confirm_step(blackboard: Blackboard, stride: Stride) -> bool:
+def confirm_step(blackboard: Blackboard, stride: Stride, position: Position) -> bool:
     """Whether the step ended where it should have. If so, the journey's counts of trouble start again."""
     ahead = stride.start.ahead(stride.direction)
     hopped = tile_at(blackboard.game.atlas.areas[ahead.area], ahead) == ledge(stride.direction)
-    if blackboard.now.position != (ahead.ahead(stride.direction) if hopped else ahead):
+    if position != (ahead.ahead(stride.direction) if hopped else ahead):
         return False
     journey = blackboard.attempt.journey
     journey.stride = None

@@ -67,6 +67,10 @@ class NuzlockeGame:
             self._last = frame, self._masked(now)
         return self._last[1]
 
+    def glance(self) -> Snapshot:
+        """A whole snapshot, since the referee must see every step."""
+        return self.snapshot()
+
     def ranks(self, now: Snapshot) -> list[Rank]:
         cap = self.referee.level_cap(now)
         return [

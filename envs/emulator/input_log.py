@@ -1,6 +1,7 @@
 """inputs.csv: each row says which buttons are held from its frame on, and the last row is the end."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,11 +21,15 @@ class InputLog:
             file.write(HEADER)
 
     def change(self, frame: int, held: frozenset[str]) -> None:
-        buttons = "+".join(button for button in BUTTONS if button in held)
-        self._file.write(f"{frame},{buttons}\n".encode())
+        self._file.write(b"%d,%b\n" % (frame, _spelled(held)))
 
     def end(self, frame: int) -> None:
         self.change(frame, frozenset())
+
+
+@cache
+def _spelled(held: frozenset[str]) -> bytes:
+    return "+".join(button for button in BUTTONS if button in held).encode()
 
 
 def read_presses(path: Path, last_frame: int) -> Iterator[Press]:

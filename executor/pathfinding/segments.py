@@ -8,7 +8,7 @@ import numpy as np
 
 from ...bridge.controls import Direction
 from ...bridge.geography import Area, Cell, Grid, Link, LinkKind, Position, Tile
-from ...bridge.snapshot import Snapshot
+from ...bridge.snapshot import Glance, Snapshot
 from ...envs.navigation.view import WINDOW, View
 from .edge_costs import EdgeCosts
 from .graph import STANDABLE, Edge, EdgeKind, Graph
@@ -151,7 +151,7 @@ class SegmentWindow:
         self._actors: object = None
         self._people = np.zeros_like(tiles)
 
-    def view(self, snapshot: Snapshot) -> View:
+    def view(self, snapshot: Glance | Snapshot) -> View:
         """The window with the player and the people where they are now."""
         segment = self._segment
         if snapshot.actors is not self._actors:

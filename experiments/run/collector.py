@@ -4,18 +4,20 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+YOUNG_OBJECTS = 5000  # between collections. With Python's 700, most of a decision's objects outlive several
+
 
 @contextmanager
-def setup_exempt_from_collection() -> Iterator[None]:
-    """Keeps the collector from scanning what exists now, such as modules and the atlas, until the block ends.
-
-    A full collection would otherwise stop the game for several frames.
-    """
-    if gc.get_freeze_count():  # by another run, or by the program that called
+def lighter_collection() -> Iterator[None]:
+    """Collects less often, and never scans what exists now (modules, the atlas), until the block ends."""
+    if gc.get_freeze_count():  # another run, or the program that called, has the collector in hand
         yield
         return
+    young, *older = gc.get_threshold()
     gc.freeze()
+    gc.set_threshold(young and max(young, YOUNG_OBJECTS), *older)
     try:
         yield
     finally:
+        gc.set_threshold(young, *older)
         gc.unfreeze()

@@ -23,7 +23,7 @@ from ...planner.llm.prompting.templates import Templates
 from ..agent import assemble_agent
 from .checkpoints import Checkpointer
 from .client_link import ClientLink, ending_words
-from .collector import setup_exempt_from_collection
+from .collector import lighter_collection
 from .dropped_calls import keep_dropped_calls, read_dropped_calls
 from .folder import RunFolder
 from .logs import RunLogs
@@ -141,7 +141,7 @@ class Playthrough:
         return summary
 
     def _play_to_the_end(self) -> RunEnded:
-        with closing(self._agent.planner_runner), setup_exempt_from_collection():
+        with closing(self._agent.planner_runner), lighter_collection():
             try:
                 outcome = self._play()
                 self._look()

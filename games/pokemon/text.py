@@ -32,9 +32,10 @@ def decoder(own_runs: Mapping[int, Iterable[str]]) -> Decoder:
     """
     runs = (*_SHARED_RUNS.items(), *own_runs.items())
     glyphs = {first + place: glyph for first, run in runs for place, glyph in enumerate(run)}
+    table = [glyphs.get(code, " ") for code in range(256)]
 
     def decode(codes: Iterable[int]) -> str:
-        return "".join(glyphs.get(code, " ") for code in codes).strip()
+        return "".join([table[code] for code in codes]).strip()
 
     return decode
 

@@ -2,7 +2,7 @@
 
 from ...bridge.controls import Routine, wait
 from ...bridge.game import Machine
-from ...bridge.snapshot import Mode
+from ...bridge.snapshot import Glance, Mode, Snapshot
 from ..pokemon.game import PokemonGame
 from ..pokemon.pad import NO
 from ..pokemon.screens import Screen
@@ -25,6 +25,7 @@ MOST_POLLS = 200  # in one call of `advance`, so that control returns to the beh
 class RedGame(PokemonGame):
     """The `Game` for Red and Blue, or with `at` for a ROM hack. The seed picks the starter and the luck."""
 
+    _reader: RedReader
     _pad: RedPad
     _menus: RedMenus
 
@@ -42,6 +43,9 @@ class RedGame(PokemonGame):
 
     def in_battle(self) -> bool:
         return bool(self._memory[self._at.wIsInBattle]) and self.mode() is not Mode.TITLE
+
+    def glance(self) -> Glance | Snapshot:
+        return self._reader.glance()
 
     def begin(self) -> Routine[None]:
         return begin(self._machine, self._pad, self._seed)

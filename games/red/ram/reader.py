@@ -5,7 +5,7 @@ from functools import lru_cache
 from ....bridge.creatures import Creature
 from ....bridge.facts import Ability, Facts, has
 from ....bridge.game import Machine
-from ....bridge.snapshot import Battle, Escape, Lesson, Mode, Question, Snapshot
+from ....bridge.snapshot import Battle, Escape, Glance, Lesson, Mode, Question, Snapshot
 from ...pokemon.open_menu import OpenMenu
 from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
@@ -133,6 +133,15 @@ class RedReader(Reader):
             return None
         to = self._world.landings.get(self._memory[self.at.wLastBlackoutMap])
         return to and Escape(to, self._world.rules.user_of(Ability.ESCAPE, party) is not None)
+
+    def glance(self) -> Glance | Snapshot:
+        """Outside a scene nobody comes or goes, so the last snapshot's facts serve within its area."""
+        last, around = self._last[1], self._around
+        is_same_area = AREA_IDS.get(self._memory[self.at.wCurMap]) == last.position.area
+        if not (is_same_area and last.mode is self.mode() is Mode.FREE):
+            return self.snapshot()
+        around.look(last.facts)
+        return Glance(last.mode, around.position, around.actors)
 
     def _read(self) -> Snapshot:
         memory, mode, rules, around = self._memory, self.mode(), self._world.rules, self._around

@@ -19,6 +19,14 @@ class RedSurroundings(Surroundings):
     def __init__(self, world: World, memory: Memory) -> None:
         self._world, self._at = world, world.rom.at
         super().__init__(world.atlas, memory, self._at.wOverworldMap, _START, Direction.UP)
+        # By map: each sprite's thing, the fact that it has gone, and the address of its coordinates.
+        self._sprites = {
+            number: [
+                (thing, gone(thing), self._at.wSprite01StateData2MapY + place * _SPRITE_RECORD)
+                for place, thing in enumerate(things)
+            ]
+            for number, things in world.objects.sprites.items()
+        }
 
     def look(self, facts: Facts) -> None:
         """Reads memory anew. `facts` say who has gone. What has not changed stays the same object."""
@@ -29,11 +37,11 @@ class RedSurroundings(Surroundings):
         area = AREA_IDS[number]
         self.position = Position(area, memory[at.wXCoord], memory[at.wYCoord])
         self.facing = FACINGS[memory[at.wSpritePlayerStateData1FacingDirection] & 12]
-        actors, slot = {}, at.wSprite01StateData2MapY
-        for thing in self._world.objects.sprites[number]:
-            if gone(thing) not in facts:
-                actors[thing] = memory[slot + 1] - MARGIN, memory[slot] - MARGIN
-            slot += _SPRITE_RECORD
+        actors = {
+            thing: (memory[slot + 1] - MARGIN, memory[slot] - MARGIN)
+            for thing, absent, slot in self._sprites[number]
+            if absent not in facts
+        }
         if actors != self.actors:
             self.actors = actors
         altered = self._redrawn(self._world.maps[number].blocks, self._trees[area])

@@ -3,7 +3,7 @@
 import pytest
 from tallgrass.bridge.controls import wait
 from tallgrass.bridge.orders import Orders
-from tallgrass.bridge.snapshot import Mode
+from tallgrass.bridge.snapshot import Glance, Mode, Snapshot
 from tallgrass.bridge.subgoals import GoTo, TalkTo
 from tallgrass.games.red.addresses import RED as at
 
@@ -63,3 +63,18 @@ def test_a_repel_is_used_at_sea(rig):
     rig.warp("cinnabar-island")
     rig.succeed(GoTo(area="route-21", cell=(4, 30)))
     assert rig.now.repel_steps and not rig.now.bag
+
+
+def test_a_glance_shows_what_a_snapshot_does_through_a_walk_among_people_and_doors(rig, monkeypatch):
+    glance, seen = rig.game.glance, []
+
+    def compared():
+        brief, whole = glance(), rig.game.snapshot()
+        assert (brief.mode, brief.position, brief.actors) == (whole.mode, whole.position, whole.actors)
+        seen.append(type(brief))
+        return brief
+
+    monkeypatch.setattr(rig.game, "glance", compared)
+    rig.hero()
+    rig.succeed(GoTo(area="route-2"))
+    assert seen.count(Glance) > 50 and Snapshot in seen
