@@ -3,11 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...envs.navigation.grid_rules import CELLS, index_of
+from ...envs.navigation.grid_rules import CELLS, NEXT, index_of
 from ...envs.navigation.observation import PLANES, terrain_planes
 from ...envs.navigation.view import View
 from ..training.policy_file import Weights
-from .architecture import AHEAD, FAR, INSIDE, LOG_FAR, MAX_LOG_COST, SWEEPS_PER_CHECK
+from .architecture import AHEAD, FAR, LOG_FAR, MAX_LOG_COST, SWEEPS_PER_CHECK
+
+# Indexed [direction, cell index]: the cell, and the one ahead of it.
+_PAIRS = np.stack(np.broadcast_arrays(np.arange(CELLS), NEXT), axis=-1)
 
 
 def action_logits(weights: Weights, view: View) -> NDArray[np.float32]:
@@ -20,10 +23,11 @@ def action_logits(weights: Weights, view: View) -> NDArray[np.float32]:
 
 
 def _move_costs(weights: Weights, view: View) -> NDArray[np.float32]:
-    cells = terrain_planes(view).reshape(PLANES, CELLS).T.astype(np.float32, order="C")
-    ahead = cells.take(AHEAD, axis=0) * INSIDE
-    pairs = np.concatenate([np.broadcast_to(cells, ahead.shape), ahead], axis=-1)
-    hidden = np.maximum(pairs @ weights["pair_weight"] + weights["pair_bias"], 0)
+    cells = np.zeros((CELLS + 1, PLANES), np.float32)  # the index NOWHERE finds the extra, blank one
+    cells[:CELLS] = terrain_planes(view).reshape(PLANES, CELLS).T
+    hidden = cells.take(_PAIRS, axis=0).reshape(len(NEXT), CELLS, 2 * PLANES) @ weights["pair_weight"]
+    hidden += weights["pair_bias"]
+    np.maximum(hidden, 0, out=hidden)
     log_costs = hidden @ weights["cost_weight"] + weights["cost_bias"]
     return np.exp(np.minimum(log_costs[..., 0], MAX_LOG_COST))
 
