@@ -8,7 +8,7 @@ from ..creatures import Creature, Rulebook, Status
 from ..geography import Atlas
 from ..layers import Reach
 from ..snapshot import Snapshot
-from .matchups import expected_damage, experience, fewest_turns
+from .matchups import damage_over, experience, fewest_turns
 from .risk import wild_faint_probability
 
 # Rough costs, in frames.
@@ -34,7 +34,8 @@ def fully_healed(creature: Creature) -> Creature:
 
 def _frames(mine: Creature, foe: Creature, rules: Rulebook) -> float:
     """The frames that a fight costs, with its share of a walk to a healer. Steep once a loss is likely."""
-    share, turns = expected_damage(mine, [foe], rules) / mine.max_hp, fewest_turns(mine, foe, rules)
+    turns = fewest_turns(mine, foe, rules)
+    share = damage_over(turns, mine, foe, rules) / mine.max_hp
     return FOE + TURN * turns + REST * (share + 8 * max(0.0, share - 0.35) + turns / 40)
 
 

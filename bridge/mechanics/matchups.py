@@ -28,17 +28,21 @@ def turns_to_win(attacker: Creature, defender: Creature, move: str, rules: Ruleb
     if not high or not hit_chance or effect is Effect.SACRIFICE:
         return HOPELESS
 
-    def hits(scale: float) -> float:
-        rolls = (low + (high - low) * share for share in (0.0, 0.33, 0.67, 1.0))
-        return sum(math.ceil(defender.hp / max(0.5, roll * scale)) for roll in rolls) / 4
-
-    needed = hits(1.0)
+    rolls = low, low + (high - low) * 0.33, low + (high - low) * 0.67, high
+    needed = _hits_needed(defender.hp, rolls, 1.0)
     if critical_chance:
-        needed += critical_chance * (hits(critical_high / high) - needed)
+        needed += critical_chance * (_hits_needed(defender.hp, rolls, critical_high / high) - needed)
     if effect is Effect.ESCALATE:  # each hit is worth all before it and one more
         needed = math.log2(needed + 1)
     turns = needed * _TURNS_PER_USE.get(effect, 1.0) - (effect is Effect.RECHARGE) * 0.8
     return min(HOPELESS - 1, turns / hit_chance + _DRAWBACKS.get(effect, 0.0))
+
+
+def _hits_needed(hp: int, rolls: tuple[float, ...], scale: float) -> float:
+    hits = 0
+    for roll in rolls:
+        hits += math.ceil(hp / (blow if (blow := roll * scale) > 0.5 else 0.5))
+    return hits / len(rolls)
 
 
 def usable(creature: Creature) -> list[tuple[int, str]]:
@@ -71,11 +75,12 @@ def worst_foe_damage(foe: Creature, mine: Creature, rules: Rulebook) -> int:
 
 def expected_damage(mine: Creature, foes: Iterable[Creature], rules: Rulebook) -> float:
     """The HP that it should cost to beat all of these foes."""
-    return sum(
-        (fewest_turns(mine, foe, rules) - (mine.stats.speed > foe.stats.speed))
-        * typical_foe_damage(foe, mine, rules)
-        for foe in foes
-    )
+    return sum(damage_over(fewest_turns(mine, foe, rules), mine, foe, rules) for foe in foes)
+
+
+def damage_over(turns: float, mine: Creature, foe: Creature, rules: Rulebook) -> float:
+    """The HP that it should cost to beat the foe in this many turns."""
+    return (turns - (mine.stats.speed > foe.stats.speed)) * typical_foe_damage(foe, mine, rules)
 
 
 def experience(foe: Creature, rules: Rulebook) -> float:
