@@ -95,7 +95,7 @@ class Game(Protocol):
         ...
 
     def advance(self) -> Routine[None]:
-        """In Mode.TEXT or Mode.BUSY: read or wait on. Declines offers that no subgoal wants (nicknames)."""
+        """In Mode.TEXT or Mode.BUSY: read or wait on. Answers offers that no subgoal is about (nicknames)."""
         ...
 
     def answer(self, choice: int) -> Routine[None]:

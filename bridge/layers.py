@@ -75,6 +75,10 @@ class Reach(Protocol):
         """The distances if these facts held as well. It takes a few milliseconds."""
         ...
 
+    def round_trainers(self) -> "Reach":
+        """The ways that are walked under an order to avoid trainers. A battle counts as some steps."""
+        ...
+
     def obstacles(self, subgoal: Subgoal) -> list[Obstacle]:
         """The first obstacle on each of a few ways to a subgoal that is out of reach. It is slow."""
         ...

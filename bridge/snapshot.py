@@ -162,6 +162,7 @@ class Snapshot:
     menu: tuple[str, ...] = ()  # the entries in Mode.MENU and Mode.SHOP, where they can be read
     foe_move: str | None = None  # in any mode of a battle, the move that the foe used last
     escape: Escape | None = None  # in Mode.FREE
+    knows_escape: bool = False  # a member has a move for that, whether or not it works here
     badges: Badges = NO_BADGES
     box_full: bool = False  # so is the party, and a new creature has nowhere to go until `change_box`
 

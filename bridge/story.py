@@ -54,6 +54,8 @@ class Backbone(_Entry):
     ambushes: tuple[Ambush, ...] = Field(default=(), exclude_if=_is_empty)
     # Trainers who must be beaten in a row, with no healer between them. A loss undoes all of it.
     gauntlet: tuple[str, ...] = Field(default=(), exclude_if=_is_empty)
+    # By a shop's id, what must hold before it sells anything.
+    shops_open: dict[str, Condition] = Field(default={}, exclude_if=_is_empty)
 
 
 class RouteStep(_Entry):
@@ -72,6 +74,9 @@ class RouteStep(_Entry):
     optional: bool = False  # the game can be finished without it, so one failure skips it
     # The party has experience to spare, so the way goes round trainers' sight.
     avoid_trainers: bool = Field(default=False, exclude_if=_is_empty)
+    # A later step escapes to the last healer, so a party that can do so rests elsewhere only if it must.
+    keep_healer: bool = Field(default=False, exclude_if=_is_empty)
+    when: Condition = Field(default=(), exclude_if=_is_empty)  # the step is left out unless this holds
 
 
 class Story(_Entry):

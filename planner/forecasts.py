@@ -66,12 +66,7 @@ class Forecaster:
             if len(self._forecasts) >= CACHED:
                 self._forecasts.clear()
             now, opponents = replace(now, party=party, bag=bag), [one.opponent for one in battles]
-            found = forecast(now, opponents, self._rules, max(1, rollouts // PROBE))
-            is_safe = found.win_chance == 1 and not found.faint_chance and not now.limits
-            is_lost = not found.win_chance
-            self._forecasts[key] = (
-                found if is_safe or is_lost else forecast(now, opponents, self._rules, rollouts)
-            )
+            self._forecasts[key] = forecast(now, opponents, self._rules, rollouts, max(1, rollouts // PROBE))
         return self._forecasts[key]
 
     def strain(self, members: Iterable[Creature], battles: Iterable[ExpectedBattle]) -> float:

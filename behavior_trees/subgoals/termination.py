@@ -5,7 +5,7 @@ from py_trees.common import Status
 
 from ...bridge.creatures import ItemRole
 from ...bridge.mechanics.hunts import habitats
-from ...bridge.mechanics.party_health import SPENT, WEAK, WORN_OUT, party_health
+from ...bridge.mechanics.party_health import SPENT, WEAK, WORN_OUT, creature_health, party_health
 from ...bridge.mechanics.remedies import carried
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.subgoals import Catch, Discard, GoTo, Heal, Lead, TalkTo, Train, Use, rested
@@ -117,6 +117,10 @@ def _has_weakened(blackboard: Blackboard) -> bool:
     """Whether the party's health has fallen past a mark since the subgoal began."""
     attempt, now, rules = blackboard.attempt, blackboard.now, blackboard.game.rulebook
     subgoal = attempt.subgoal
+    if isinstance(subgoal, Train) and attempt.start.party:  # the one in training may be no fighter yet
+        then, left = (creature_health(one.party[0], rules) for one in (attempt.start, now))
+        if left < WORN_OUT <= then:
+            return True
     if now.party == attempt.start.party or (health := party_health(now, rules)) >= AT_THE_DOOR:
         return False
     before = party_health(attempt.start, rules)

@@ -1,6 +1,6 @@
 """Grinding: where fighting gives the most experience for each frame spent."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from .risk import wild_faint_probability
 STEP, BATTLE, FOE, TURN, REST = 14, 450, 300, 300, 3000
 OUTING = 15  # wild battles, over which the walk to them is spread
 TRAINER_BONUS = 1.5
+CHALLENGE = 800  # frames, for what a trainer says and the prize
 EXPERIENCE_SCALE = 7  # of `matchups.experience`, for each point that a creature gains
 SAFE_GROUND = 0.002  # the chance to faint in one wild battle
 
@@ -40,16 +41,25 @@ def _frames(mine: Creature, foe: Creature, rules: Rulebook) -> float:
 
 
 def training_areas(
-    snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach, shunned: Collection[str] = ()
+    snapshot: Snapshot,
+    atlas: Atlas,
+    rules: Rulebook,
+    reach: Reach,
+    shunned: Collection[str] = (),
+    detour: Callable[[str], float] | None = None,
 ) -> Iterator[ExperienceSource]:
-    """The areas in reach where the party's first can fight wild creatures, except the `shunned` ones."""
+    """The areas in reach where the party's first can fight wild creatures, except the `shunned` ones.
+
+    `detour` gives the steps that an area adds to the way. Without it, they are the walk there and back.
+    """
     mine, fights = fully_healed(snapshot.party[0]), {}
     for area in atlas.areas.values():
         if area.preserve or area.id in shunned or not area.encounter_rate:
             continue
         if (steps := reach.to_grass(area.id)) is None:
             continue
-        gain, frames = 0.0, BATTLE + STEP / area.encounter_rate + 2 * STEP * steps / OUTING
+        walk = min(2 * steps, detour(area.id)) if detour else 2 * steps
+        gain, frames = 0.0, BATTLE + STEP / area.encounter_rate + STEP * walk / OUTING
         for one in area.wild:
             if (key := (one.species, one.level)) not in fights:
                 foe = rules.typical(*key)
@@ -60,11 +70,16 @@ def training_areas(
 
 
 def safe_training_areas(
-    snapshot: Snapshot, atlas: Atlas, rules: Rulebook, reach: Reach, shunned: Collection[str] = ()
+    snapshot: Snapshot,
+    atlas: Atlas,
+    rules: Rulebook,
+    reach: Reach,
+    shunned: Collection[str] = (),
+    detour: Callable[[str], float] | None = None,
 ) -> list[ExperienceSource]:
     """The training areas where the party's first is all but sure to win, or failing that the safest."""
     mine = fully_healed(snapshot.party[0])
-    found = training_areas(snapshot, atlas, rules, reach, shunned)
+    found = training_areas(snapshot, atlas, rules, reach, shunned, detour)
     dangers = {one: wild_faint_probability(mine, atlas.areas[one.where], rules) for one in found}
     least = min(dangers.values(), default=0.0)
     return [one for one, danger in dangers.items() if danger <= max(least, SAFE_GROUND)]

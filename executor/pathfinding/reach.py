@@ -1,6 +1,7 @@
 """The distances from the player to areas, things and subgoals, for planners."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import groupby
 from math import inf
 
@@ -29,10 +30,11 @@ class Survey:
         costs_to: Callable[[Position], Weights],
         finder: ObstacleFinder,
         resurvey: Callable[[Facts], "Survey"],
+        avoiding: Callable[[], "Survey"],
     ) -> None:
         self._atlas, self._graph, self._snapshot, self._cost = atlas, graph, snapshot, distances.cost
         self._toward, self._finder, self._costs_to = distances.toward, finder, costs_to
-        self._resurvey = resurvey
+        self._resurvey, self._avoiding = resurvey, cache(avoiding)
         self._arrivals: dict[Subgoal, Position | None] = {}
         self._paths: dict[Position, list[Position]] = {}  # by their last tile
         self._places: dict[str, Position | None] = {}  # the nearest from which to face each thing
@@ -144,6 +146,9 @@ class Survey:
 
     def supposing(self, facts: Facts) -> "Survey":
         return self._resurvey(self._snapshot.facts | facts)
+
+    def round_trainers(self) -> "Survey":
+        return self._avoiding()
 
     def obstacles(self, subgoal: Subgoal) -> list[Obstacle]:
         return list(self._finder.on_the_way_to(sorted(self._goal_nodes(subgoal))))

@@ -158,11 +158,15 @@ class Router:
             relevant = self.cost_model.relevant.intersection(facts)
             return self._survey(replace(snapshot, facts=facts), circumstances._replace(facts=relevant))
 
+        def avoiding() -> Survey:
+            trainers = self.cost_model.sight_lines.unbeaten(snapshot.facts, None)
+            return self._survey(snapshot, circumstances._replace(avoided=trainers))
+
         distances = self._cached_measure(circumstances, snapshot.position)
         weights = self.cost_model.under(circumstances).weights
         finder = ObstacleFinder(self.atlas, self.graph, self._gates, snapshot, circumstances, weights)
         costs_to = partial(self._cached_costs_to, circumstances)
-        return Survey(self.atlas, self.graph, snapshot, distances, costs_to, finder, resurvey)
+        return Survey(self.atlas, self.graph, snapshot, distances, costs_to, finder, resurvey, avoiding)
 
     def state(self) -> dict[str, Any]:
         """What has been learned, for a checkpoint."""

@@ -93,6 +93,7 @@ class Addresses:
     wPlayerMovingDirection = 0xD528
     wNumBoxItems = 0xD53A
     wCurrentBoxNum = 0xD5A0
+    wSSAnne2FCurScript = 0xD665
     wNumHoFTeams = 0xD5A2
     wToggleableObjectFlags = 0xD5A6
     wToggleableObjectFlagsEnd = 0xD5C6

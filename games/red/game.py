@@ -4,13 +4,14 @@ from ...bridge.controls import Routine, wait
 from ...bridge.game import Machine
 from ...bridge.snapshot import Glance, Mode, Snapshot
 from ..pokemon.game import PokemonGame
-from ..pokemon.pad import NO
+from ..pokemon.pad import YES
 from ..pokemon.screens import Screen
 from .addresses import Addresses
 from .editions import name_of
 from .input.battle_menu import RedBattleMenu
 from .input.computer import RedComputer
 from .input.menus import OPTIONS, RedMenus
+from .input.naming import enter_name
 from .input.opening import QUICK, begin, set_options
 from .input.pad import POLL_FRAMES, RedPad
 from .input.walking import RedWalking
@@ -75,7 +76,10 @@ class RedGame(PokemonGame):
                     continue
                 return
             if screen is Screen.OFFER:
-                yield from pad.choose(screen, NO)
+                yield from pad.choose(screen, YES)
+                return
+            if screen is Screen.NAMING:
+                yield from enter_name(pad, memory[self._at.wPartyCount] - 1)
                 return
             if polls and reader.mode() is not Mode.BUSY:
                 return

@@ -41,6 +41,7 @@ FORMER_NAMES = {
 OPTIONAL = ("LoneMoves", "TeamMoves", "TrainerClassMoveChoiceModifications", "TrainerAIPointers")
 # Without these a hack is played with only its open box, or with no fishing.
 OPTIONAL += ("sBox1", "sBox2", "wCurrentBoxNum", "ItemUseOldRod", "GoodRodMons", "SuperRodData")
+OPTIONAL += ("wSSAnne2FCurScript",)  # without it, the rival on the ship is expected even after his battle
 # A routine and a variable that it uses, from all over memory. They tell another build's file from this one's.
 _USES = (
     ("PlaceMenuCursor", "wTileMap"),

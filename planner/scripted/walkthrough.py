@@ -44,9 +44,10 @@ class WalkthroughPlanner:
         """The first step that is not done. Only the game's facts say so, so any save can be the start."""
         facts, state = situation.snapshot.facts, self._state
         done = [holds(step.subgoal.until, facts) for step in self._route]
+        steps = [(number, step) for number, step in enumerate(self._route) if holds(step.when, facts)]
         # An errand that the game can do without is not worth going back for.
-        passed = max((n for n, step in enumerate(self._route) if done[n] and not step.optional), default=-1)
-        for number, step in enumerate(self._route):
+        passed = max((n for n, step in steps if done[n] and not step.optional), default=-1)
+        for number, step in steps:
             if done[number] or (step.optional and number in state.skipped):
                 continue
             can_wait = not all(can(ability) in facts for ability in step.abilities)  # it may yet open
@@ -83,15 +84,17 @@ class WalkthroughPlanner:
     def _requirements(self, number: int, situation: Situation) -> Requirements:
         """What the step names, and what the steps after it must not lose."""
         step, ahead = self._route[number], self._route[number:]
+        behind = (one for one in self._route[: number + 1] if holds(one.when, situation.snapshot.facts))
         named = (name for one in ahead for name in (*one.keep, getattr(one.subgoal, "item", None)))
         return Requirements(
             level=max(step.level, self._state.level),
             stock=step.stock,
             # A save may have come this far without a move that the route learned earlier.
-            abilities=tuple(ability for one in self._route[: number + 1] for ability in one.abilities),
+            abilities=tuple(ability for one in behind for ability in one.abilities),
             money=step.money,
             rest=step.rest,
             avoid_trainers=step.avoid_trainers and situation.snapshot.limits is None,
+            keep_healer=step.keep_healer and situation.snapshot.limits is None,
             keep=frozenset(filter(None, named)),
             knows_keys=True,
             later=frozenset(filter(None, (getattr(one.subgoal, "thing", None) for one in ahead))),

@@ -16,6 +16,7 @@ from ..story import flags
 
 DRINKS = (0x3C, 0x3D, 0x3E)
 _HALL_OF_FAME = MAP_NUMBERS["hall-of-fame"]
+_RIVAL_LEAVES = 3  # the stage of the scene on the ship
 _IN_LEAGUE = "in-league"
 _LEAGUE_WINS = {beaten(f"{name}s-room/{name}") for name in ("lorelei", "bruno", "agatha", "lance")}
 _LEAGUE_WINS.add("lance-door-shut")
@@ -97,6 +98,8 @@ class FactReader:
             yield flags.GAVE_DRINK
         if memory[self._at.wStatusFlags4] & 0x01:
             yield flags.GOT_LAPRAS
+        if (script := self._at.wSSAnne2FCurScript) and memory[script] >= _RIVAL_LEAVES:
+            yield flags.BEAT_RIVAL_ON_SHIP
         if (
             int.from_bytes(bytes(memory[self._at.wPokedexOwned : self._at.wPokedexOwnedEnd])).bit_count()
             >= 10

@@ -186,6 +186,7 @@ class RedReader(Reader):
             box_full=len(party) >= rules.party_size and self.boxes.is_full(),
             badges=self._creatures.badges(),
             escape=self._escape(party) if mode is Mode.FREE else None,
+            knows_escape=mode is Mode.FREE and rules.user_of(Ability.ESCAPE, party) is not None,
         )
 
     def _listen(self) -> None:

@@ -12,6 +12,7 @@ from ..rom.image import Rom
 _OTHER, _OVERWORLD = Screen.OTHER, Screen.OVERWORLD  # a member is slow to fetch from its enum
 _WORDS = [struct.Struct(f"<{depth}H") for depth in range(128)]
 _PAUSE_BYTES = 4  # of ProtectedDelay3, up to the end of its call
+_ICON_BYTES = 7  # in the naming screen's loop, from the call that moves the icon to the one that polls
 _CALLS = (0xCD, 0xC4, 0xCC, 0xD4, 0xDC)
 
 
@@ -44,6 +45,9 @@ def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
     yes_no = [listening, inside(at.DisplayTwoOptionMenu, at.TwoOptionMenu_SaveScreenTiles)]
     party = [listening, call(at.HandlePartyMenuInput, at.HandleMenuInput_)]
     listed = menu(at.DisplayListMenuIDLoop)
+    typing = call(at.DisplayNamingScreen, at.JoypadLowSensitivity)
+    after_icon = typing.code.start - _ICON_BYTES
+    blinking = _Routine(range(after_icon, after_icon + 1), frozenset([after_icon]))
     return [
         (Screen.OFFER, [*yes_no, call(at.AskName, at.DisplayTextBoxID)]),
         (Screen.LEARN, [*yes_no, call(at.TryingToLearn, at.DisplayTextBoxID)]),
@@ -75,7 +79,8 @@ def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
         (Screen.TEXT, [polling, call(at.ShowPokedexDataInternal, at.JoypadLowSensitivity)]),
         (Screen.QUANTITY, [polling, call(at.DisplayChooseQuantityMenu, at.JoypadLowSensitivity)]),
         (Screen.OPTIONS, [polling, call(at.DisplayOptionMenu, at.JoypadLowSensitivity)]),
-        (Screen.MENU, [polling, call(at.DisplayNamingScreen, at.JoypadLowSensitivity)]),
+        (Screen.NAMING, [blinking, call(at.AskName, at.DisplayNamingScreen)]),
+        (Screen.MENU, [polling, typing]),
         (Screen.PICTURE, [call(at.DisplayTownMap, at.TownMapSpriteBlinkingAnimation)]),
         (
             Screen.TOWN_MAP,

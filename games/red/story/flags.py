@@ -103,6 +103,7 @@ CAN_ENTER_SAFARI = "can-pay-for-safari"
 CAN_PASS_GUARDS = "drink-for-guards"
 GAVE_DRINK = "gave-guards-a-drink"
 GOT_LAPRAS = "got-lapras"
+BEAT_RIVAL_ON_SHIP = "beat-rival-on-ship"
 TEN_SPECIES = "ten-species"
 # By the species number of the starter that the rival took.
 STARTERS = {0xB1: "took-fire-starter", 0x99: "took-water-starter", 0xB0: "took-grass-starter"}

@@ -7,5 +7,8 @@ planner's goal, with its battles and the cost of each detour. The other modules 
 - `packing.py` and `shopping.py`: room in the bag, money and purchases
 - `teaching.py` and `abilities.py`: moves for battle, and for the way on
 - `finds.py`: items and gifts that are worth their detour
-- `readiness.py`: the cheapest way to a likely win, from `training.py`, `recruiting.py` and the shops
+- `readiness.py`: the cheapest way to a likely win, from `training.py`, `recruiting.py`, `raising.py` and
+  the shops
+
+`loops.py` bars the errands that have begun to undo each other.
 """

@@ -17,8 +17,10 @@ from .teaching import lesson_gain
 from .trip import Proposals, Trip
 
 # In frames: what a find is worth, and what it costs beside the walk.
-LESSON, RIDE, LEVEL, SURE_BALL, HELD, PP = 30_000, 30_000, 5000, 3000, 2500, 1500
+LESSON, RIDE, SURE_BALL, HELD, PP = 30_000, 30_000, 3000, 2500, 1500
+PRECIOUS = 5000  # room is made for a find that is worth this much
 PICKING_UP, TEACHING, EXTRA_TRAINER = 350, 800, 1700
+WHOLE_BATTLE = 2500  # in place of the last, for a party that has no use for the experience
 SHORT = 100  # coins for each of the strongest member's levels, below which an item is worth its price
 LAST_SUPPLIES = 3  # multiplies that, and the worth of money, before the gauntlet
 FARTHEST = 3500  # frames of detour, for any but a ride: the way may pass nearer to it later
@@ -71,10 +73,11 @@ class Finds:
     def frames(self, find: Find) -> float:
         """What it costs to get it. Infinite if a hard battle bars the way."""
         trip = self._trip
-        if not trip.can(find.subgoal) or not trip.is_safe(find.subgoal):
+        if not trip.can(find.subgoal) or not trip.is_passable(find.subgoal):
             return inf
         errand = PURCHASE + trip.coin * find.price if find.price else PICKING_UP
-        return errand + trip.frames(find.subgoal) + EXTRA_TRAINER * trip.extra_trainers(find.subgoal)
+        battle = WHOLE_BATTLE if trip.needs.avoid_trainers else EXTRA_TRAINER
+        return errand + trip.frames(find.subgoal) + battle * trip.extra_trainers(find.subgoal)
 
     def worthwhile(self) -> Proposals:
         """Those before the next stop that pay, the nearest first."""
@@ -89,7 +92,7 @@ class Finds:
                 continue
             worth = self._worth(find)
             pays = worth > PICKING_UP + trip.frames(find.subgoal) and worth > self.frames(find)
-            if pays and (worth >= LEVEL or self._packing.has_room_for(find.item)):
+            if pays and (worth >= PRECIOUS or self._packing.has_room_for(find.item)):
                 found.append(find)
         for find in sorted(found, key=lambda find: trip.steps(find.subgoal)):
             yield from self.fetch(find, f"{find.item.name} is worth the detour.")
@@ -112,7 +115,7 @@ class Finds:
             case ItemRole.RIDE:
                 return RIDE
             case ItemRole.GROW if item.amount:
-                return LEVEL * item.amount
+                return trip.profile.candy * item.amount
             case ItemRole.CAPTURE if not item.price:
                 standing = (one for one in trip.known.things if one.kind is ThingKind.CREATURE)
                 levels = (foe.level for one in standing for foe in trip.known.team(one))

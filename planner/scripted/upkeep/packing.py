@@ -46,7 +46,9 @@ class Packing:
             return 0
         if item.teaches and not self._trip.at_gauntlet:
             return 1.5 * (self._rules.moves[item.teaches].power >= POWERFUL)
-        if self._trip.at_gauntlet and item.role in (ItemRole.CAPTURE, ItemRole.REPEL, ItemRole.ESCAPE):
+        if self._trip.at_gauntlet and item.role in (ItemRole.CAPTURE, ItemRole.ESCAPE):
+            return 0
+        if self._trip.at_gauntlet and item.role is ItemRole.REPEL and not self._trip.crosses_wild_ground:
             return 0
         return _USEFULNESS.get(item.role, 0)
 

@@ -5,11 +5,12 @@ from itertools import chain
 
 from ....bridge.creatures import ItemRole
 from ....bridge.mechanics.party_health import strongest
-from ....bridge.subgoals import Catch, Heal, Lead, Subgoal, TalkTo, Train
+from ....bridge.subgoals import Buy, Catch, Heal, Lead, Sell, Subgoal, TalkTo, Train
 from ...base import Briefing, Decision, Situation
-from ...forecasts import ExpectedBattle, Forecaster
+from ...forecasts import Forecaster
 from .abilities import field_moves
 from .finds import Finds
+from .loops import kinds_in_a_loop
 from .packing import Packing
 from .profiles import NUZLOCKE, Profile, Requirements
 from .readiness import Readiness, best_suited, level_ceiling
@@ -37,7 +38,8 @@ class Upkeep:
         """The most pressing upkeep that is `allowed`, or None if the party is ready for the goal."""
         if not situation.snapshot.party:
             return None
-        trip = self._trip(goal, situation, needs, allowed)
+        barred = kinds_in_a_loop(situation.journal)
+        trip = self._trip(goal, situation, needs, lambda one: one.kind not in barred and allowed(one))
         if (found := _first(trip, _proposals(trip))) is None:
             return None
         return Decision(*found, avoid_trainers=needs.avoid_trainers or isinstance(found[0], Heal))
@@ -47,7 +49,7 @@ class Upkeep:
         if not situation.snapshot.party:
             return 0.0
         trip = self._trip(goal, situation, Requirements(), lambda _: True)
-        if not (battles := _hardest(trip)):
+        if not (battles := trip.hardest):
             return 0.0
         shopping = Shopping(trip, packing := Packing(trip))
         return Readiness(trip, battles, shopping, Finds(trip, packing, shopping), Training(trip)).losses()
@@ -72,7 +74,10 @@ def _proposals(trip: Trip) -> Proposals:
     if errand and trip.steps(errand[0]) == 0 and not isinstance(errand[0], Train):
         yield errand
     way = trip.to(errand[0]) if errand else trip
-    yield from _in_passing(way, shops=errand is None or isinstance(errand[0], Train | TalkTo | Catch))
+    # Once the last battles need only their supplies, more money is of no use.
+    is_ready = trip.at_gauntlet and (errand is None or isinstance(errand[0], Buy | Sell))
+    shops = errand is None or isinstance(errand[0], Train | TalkTo | Catch)
+    yield from _in_passing(way, shops, finds=not is_ready)
     if errand and (trip.now.party[0] in trip.fighters or isinstance(errand[0], Train)):
         yield errand
     yield from _lead(way)
@@ -97,29 +102,21 @@ def _errands(trip: Trip) -> Proposals:
         yield from chain(packing.raise_money(None, why), training.earn(why))
     if trip.at_gauntlet:
         yield from Readiness(trip, trip.gauntlet, shopping, finds, training).steps()
-    if battles := _hardest(trip):
+    if battles := trip.hardest:
         yield from Readiness(trip, battles, shopping, finds, training).steps()
 
 
-def _in_passing(trip: Trip, shops: bool) -> Proposals:
+def _in_passing(trip: Trip, shops: bool, finds: bool) -> Proposals:
     """Rest, purchases and finds that are worth their detour, in the order in which they are passed."""
     shopping = Shopping(trip, packing := Packing(trip))
     kinds = [Recovery(trip).due(), shopping.restock() if shops else shopping.repels()]
-    if not trip.is_shut_in:
+    if finds and not trip.is_shut_in:
         kinds.append(Finds(trip, packing, shopping).worthwhile())
     firsts = filter(None, (_first(trip, kind) for kind in kinds))
     for proposal in sorted(firsts, key=lambda one: trip.steps(one[0])):
         if trip.now.party[0] not in trip.fighters:
             yield from _lead(trip.to(proposal[0]))
         yield proposal
-
-
-def _hardest(trip: Trip) -> list[ExpectedBattle]:
-    """The hardest battles before the next stop, in order. The gauntlet has a plan of its own."""
-    if trip.at_gauntlet:
-        return []
-    hardest = sorted(trip.hard_battles, key=lambda one: -trip.strain([one]))[: trip.profile.hardest]
-    return [one for one in trip.hard_battles if one in hardest]
 
 
 def _lead(trip: Trip) -> Proposals:

@@ -19,6 +19,7 @@ class Profile:
     cures: int
     balls: int = 0
     spare_slot: bool = False  # a fighter gives a place to one weak field move, which saves a catch
+    candy: int = 5000  # the frames that a level is worth before the last battles
     hardest: int = 1  # of the battles before the next healer, that are forecast in a row
     # Where a faint is for good: it counts as a loss, and no trainer may have more than this chance of causing
     # one without items.
@@ -29,7 +30,8 @@ EXPLORER = Profile(
     loss_frames=2500, hard_strain=0.75, easy_strain=0.75, rollouts=15, rest_worth=1.0, potions=5, cures=2
 )
 # The route cannot turn to another goal after a loss, and names what to carry where that matters.
-ROUTE = replace(EXPLORER, loss_frames=4000, potions=4, spare_slot=True)
+# It also brings a strong creature to the last battles, which then need few levels.
+ROUTE = replace(EXPLORER, loss_frames=4000, potions=4, spare_slot=True, candy=1800)
 NUZLOCKE = Profile(
     loss_frames=1_500_000,
     hard_strain=0.3,
@@ -54,6 +56,7 @@ class Requirements:
     money: int = 0
     rest: bool = False  # the goal is a hard one, whatever is known of its battles
     avoid_trainers: bool = False  # the party has experience to spare
+    keep_healer: bool = False  # an escape to the last healer is to come
     keep: frozenset[str] = frozenset()  # items not to part with
     knows_keys: bool = False  # `keep` has every key item that is still needed
     later: frozenset[str] = frozenset()  # things that the planner will go to in its own time

@@ -17,8 +17,9 @@ from ....bridge.subgoals import Subgoal, Use
 from ...commands.grammar import MAX_LEVEL
 from ...forecasts import ExpectedBattle
 from .finds import TEACHING, Finds
+from .raising import Raising
 from .recruiting import Recruiting
-from .shopping import Shopping
+from .shopping import PURCHASE, Shopping
 from .teaching import lesson_gain, schooled
 from .training import Training
 from .trip import Proposals, Trip
@@ -27,6 +28,10 @@ LEVELS = (0, 1, 2, 3, 5, 7, 10, 13, 16, 20, 25)  # the gains that are tried
 FARTHEST_RETURN = 300  # steps
 BELOW_CAP = 2  # levels left free for what is gained on the way to a leader
 DOUBT = 1.7  # the power to which a forecast's chance is raised, so that a plan aims at a likely win
+NEARLY_ALL = 0.8  # of a supply: the rest is not worth a purchase
+STRIDE = 5  # the next gain that is tried costs at least the losses over this
+LAST_POTIONS = 3  # for each of the last battles, whatever the forecast says
+MOST_KEPT = 0.75  # of what a loss costs, that its experience can make good
 LAST_BATTLES = "These are the last battles."
 NEGLIGIBLE = 700  # frames of expected losses
 WORTH_A_SEARCH = 7000  # frames of training and losses, from which new members and moves are considered
@@ -86,6 +91,7 @@ class Readiness:
         if self._last and not in_advance:
             yield from self._candies(place)
         if not in_advance:
+            yield from self._shopping.repels() if self._last else ()  # before the money is gone
             yield from self._purchases(list(plan.basket), False)
 
     def _is_at_hand(self, name: str) -> bool:
@@ -100,7 +106,7 @@ class Readiness:
             item, count, used = trip.rules.items[name], plan.basket[name], plan.items_used.get(name, 0)
             if item.role is ItemRole.BOOST or not self._last:
                 count = min(count, ceil(1.5 * used) + bool(used))
-            if not early or 2 * trip.now.bag.get(name, 0) < count:
+            if trip.now.bag.get(name, 0) < count * (0.5 if early else NEARLY_ALL):
                 yield from self._shopping.buy(item, count, why)
 
     def losses(self) -> float:
@@ -131,39 +137,54 @@ class Readiness:
             return plain
         if not self._last and (plain := self._as_it_is).losses < NEGLIGIBLE:
             return plain
+        if self._last and (at_hand := self._with_what_is_at_hand()).losses < NEGLIGIBLE:
+            return at_hand
         best = self._trained(plain, plain.total) or plain
         if best.losses + self._training.frames(self._best(best.party), best.levels) > WORTH_A_SEARCH:
             bound = CLEAR_GAIN * best.total
             for other in self._alternatives(bound):
                 best = self._trained(other, min(bound, best.total)) or best
+        if self._last and best.levels > self._training.candy_levels:  # boosts save training
+            return best
         # The fullest basket found the levels. A smaller one may do as well for less.
         no_boosts = self._stocked(best, boosts=False)
-        lighter = [no_boosts] if self._last else [no_boosts, replace(best, basket={})]
+        potions = sum(self._trip.now.bag[item.name] for item in self._trip.carried(ItemRole.HEAL))
+        is_stocked = not self._last or potions >= LAST_POTIONS * len(self._battles)
+        lighter = [no_boosts, replace(best, basket={})] if is_stocked else [no_boosts]
         return min((best, *(self._judged(one) for one in lighter if one.basket != best.basket)), key=_total)
 
+    def _with_what_is_at_hand(self) -> Preparation:
+        """The party with its candies, and what its money buys in the shops on the way."""
+        now, fighter = self._trip.now, self._best(self._trip.now.party)
+        basket = self._shopping.supplies(fighter, len(self._battles), False, _rounded(now.money), PURCHASE)
+        levels = min(self._training.candy_levels, self._room_to_grow(fighter))
+        return self._judged(Preparation(now.party, basket=basket, levels=levels))
+
     def _stocked(self, plan: Preparation, boosts: bool) -> Preparation:
-        # Rounded, so that each prize does not call for new forecasts.
-        funds = FUNDS_STEP ** int(log(max(1, self._shopping.funds - plan.price), FUNDS_STEP))
-        basket = self._shopping.supplies(self._best(plan.party), len(self._battles), boosts, int(funds))
+        funds = _rounded(self._shopping.funds - plan.price)
+        basket = self._shopping.supplies(self._best(plan.party), len(self._battles), boosts, funds)
         return replace(plan, basket=basket)
 
     def _trained(self, plan: Preparation, bound: float) -> Preparation | None:
         """The plan with supplies and the levels that give the least total, if that is below `bound`."""
-        plan, trainee, best, skip = self._stocked(plan, boosts=True), self._best(plan.party), None, False
+        plan, trainee, best = self._stocked(plan, boosts=True), self._best(plan.party), None
         room, price = self._room_to_grow(trainee), partial(self._training.frames, trainee)
         # Before the last battles all candies are used, so their levels are where to start.
-        least = self._training.candy_levels * self._last
-        for levels in sorted({min(least + one, room) for one in LEVELS}):
+        least, most_skipped = self._training.candy_levels * self._last, 3 if self._last else 1
+        gains, skipped, worth_a_look = sorted({min(least + one, room) for one in LEVELS}), 0, 0.0
+        for levels in gains:
             if plan.frames + price(levels) >= bound:
                 break
-            if skip and levels < min(room, least + LEVELS[-1]):
-                skip = False
+            if price(levels) < worth_a_look and levels < gains[-1] and skipped < most_skipped:
+                skipped += 1
                 continue
             if (tried := self._judged(replace(plan, levels=levels))).total < bound:
                 best, bound = tried, tried.total
             if tried.losses < max(NEGLIGIBLE, price(levels + 1) - price(levels)):  # another level cannot pay
                 break
-            skip = not tried.chance and levels < 10
+            # Levels that cost far less than the losses are had in any case, and the next plan looks closer.
+            is_far = self._last or (not tried.chance and levels < 10)
+            skipped, worth_a_look = 0, is_far * (price(levels) + tried.losses / STRIDE)
         return best
 
     def _judged(self, plan: Preparation) -> Preparation:
@@ -173,7 +194,7 @@ class Readiness:
         )
         party = trip.forecaster.grown(best, plan.levels), *others
         now = replace(trip.now, party=party, bag={**trip.now.bag, **plan.basket})
-        found = trip.forecaster.forecast(now, self._battles, trip.profile.rollouts)
+        found = trip.forecaster.forecast(now, self._battles, trip.rollouts(self._battles))
         spent = trip.coin * sum(
             trip.rules.items[name].price * count for name, count in found.items_used.items()
         )
@@ -185,6 +206,8 @@ class Readiness:
         loss = (
             trip.profile.loss_frames + way_back + TURN * found.turns + spent + trip.coin * trip.now.money / 4
         )
+        if hope < 0.5 and not (self._last or must_all_live):
+            loss -= min(MOST_KEPT * loss, found.progress * self._training.worth(self._battles))
         losses = loss * (1 - hope) / hope
         frames = plan.frames + self._shopping.frames(plan.basket) + self._training.frames(best, plan.levels)
         total = frames + losses + TURN * found.turns + spent * (not self._last)
@@ -198,7 +221,7 @@ class Readiness:
 
     def _alternatives(self, bound: float) -> Iterator[Preparation]:
         """The most promising parties with a new member or a new move, by the strain that they take off."""
-        found = [*self._with_recruits(bound), *self._with_lessons(bound)]
+        found = [*self._with_recruits(bound), *self._with_pupils(bound), *self._with_lessons(bound)]
         found.sort(key=lambda entry: -entry[0] / (entry[1].frames + bound / 2))
         return (plan for _, plan in found[:CANDIDATES])
 
@@ -206,16 +229,41 @@ class Readiness:
         return 1 - self._trip.strain(self._battles, members) / self._trip.strain(self._battles)
 
     def _with_recruits(self, bound: float) -> Iterator[tuple[float, Preparation]]:
-        trip, recruiting = self._trip, Recruiting(self._trip, self._shopping, self._finds)
+        trip, recruiting, raising = (
+            self._trip,
+            Recruiting(self._trip, self._shopping, self._finds),
+            self._raising,
+        )
         kept = sorted(trip.now.party, key=lambda one: -one.level)[: trip.rules.party_size - 1]
-        for recruit in recruiting.candidates():
-            if trip.frames(recruit.subgoal) + recruit.search >= bound:
+        for recruit in recruiting.candidates(raising.least_level(bound)):
+            if (
+                trip.frames(recruit.subgoal) + recruit.search + raising.least_frames(recruit.creature)
+                >= bound
+            ):
                 continue
-            new = schooled(trip, recruit.creature)
-            relief = self._relief([*trip.fighters, new])
-            if relief > LEAST_RELIEF and (frames := recruiting.frames(recruit)) < bound:
+            new = schooled(trip, raising.raised(recruit.creature))
+            if (relief := self._relief([*trip.fighters, new])) <= LEAST_RELIEF:
+                continue
+            if (frames := recruiting.frames(recruit) + raising.frames(recruit.creature)) < bound:
                 why = f"With {new.species}, the battles ahead take less training."
                 yield relief, Preparation((*kept, new), frames, list(recruiting.steps(recruit, why)))
+
+    def _with_pupils(self, bound: float) -> Iterator[tuple[float, Preparation]]:
+        """Parties in which a member that only comes along has been raised to a fighter."""
+        trip, raising = self._trip, self._raising
+        for place, pupil in enumerate(trip.now.party):
+            if pupil in trip.fighters or raising.least_frames(pupil) >= bound:
+                continue
+            new = schooled(trip, raising.raised(pupil))
+            relief = self._relief([*trip.fighters, new])
+            if relief > LEAST_RELIEF and (frames := raising.frames(pupil)) < bound:
+                party = tuple(new if one is pupil else one for one in trip.now.party)
+                why = f"With {new.species} at level {new.level}, the battles ahead take less training."
+                yield relief, Preparation(party, frames, list(raising.steps(place, why)))
+
+    @cached_property
+    def _raising(self) -> Raising:
+        return Raising(self._trip, self._training.pay)
 
     def _with_lessons(self, bound: float) -> Iterator[tuple[float, Preparation]]:
         trip, best = self._trip, self._best(self._trip.now.party)
@@ -229,6 +277,11 @@ class Readiness:
                 party = tuple(pupil if one is best else one for one in trip.now.party)
                 errand = list(self._finds.fetch(find, f"With {move}, the battles ahead take less training."))
                 yield relief, Preparation(party, frames, errand, find.price)
+
+
+def _rounded(funds: int) -> int:
+    """Rounded down, so that each prize does not call for new forecasts."""
+    return int(FUNDS_STEP ** int(log(max(1, funds), FUNDS_STEP)))
 
 
 def _total(plan: Preparation) -> float:

@@ -6,7 +6,7 @@ from ....bridge.creatures import Creature, ItemRole, Rulebook, Status
 from ....bridge.geography import ThingKind
 from ....bridge.mechanics.grinding import STEP
 from ....bridge.mechanics.party_health import SPENT, WORN_OUT, fighters, party_health, strongest
-from ....bridge.mechanics.remedies import cure_for, potion_for
+from ....bridge.mechanics.remedies import carried, cure_for, potion_for
 from ....bridge.outcomes import Cause
 from ....bridge.subgoals import Catch, Heal, Train, Use, rested
 from .trip import Proposals, Trip
@@ -33,6 +33,7 @@ class Recovery:
     def __init__(self, trip: Trip) -> None:
         self._trip, self._now, self._rules = trip, trip.now, trip.rules
         self._health, places = party_health(trip.now, trip.rules), fighters(trip.now)
+        self._bag = {name: count for name, count in trip.now.bag.items() if name not in trip.needs.keep}
         self._patients = [at for at in places if trip.at_gauntlet or at in (0, strongest(trip.now))]
 
     def urgent(self) -> Proposals:
@@ -41,7 +42,7 @@ class Recovery:
         for place, one in enumerate(self._now.party):
             if one.status is Status.POISONED and one.hp and (self._now.limits or place in self._patients):
                 steps, why = trip.steps(Heal()), "Poison kills on the road."
-                cure = cure_for(one, self._now.bag, self._rules)
+                cure = cure_for(one, self._bag, self._rules)
                 if cure and steps > min(NEAR / 5, STEPS_PER_POISON * (one.hp - 1)):
                     yield Use(item=cure.name, member=place), why
                 if self._now.limits:
@@ -69,10 +70,20 @@ class Recovery:
         if trip.is_shut_in:
             yield from self._first_aid(0.85, "No healer can be reached.")
         elif loss > VISIT:
-            visit = None if self._presses_on() else self._healer()
+            visit = None if self._keeps_healer() or self._presses_on() else self._healer()
             if visit and VISIT + trip.frames(visit) < min(loss, RESTOCKING + self._cost_of_medicine()):
                 yield visit, "The battles ahead need a rested party." if hard else "A healer is near."
             yield from self._first_aid(0.7 if hard or self._now.limits else 0.5, "No healer is near.")
+
+    def _keeps_healer(self) -> bool:
+        """Whether an escape to the last healer is to come, and the party can last until then."""
+        trip, one = self._trip, self._trip.strongest
+        doses = sum(
+            item.amount * self._bag[item.name] for item in carried(self._bag, self._rules, ItemRole.HEAL)
+        )
+        is_fit = one.status is Status.NONE or cure_for(one, self._bag, self._rules) is not None
+        lasts = is_fit and one.hp + doses >= 0.8 * one.max_hp and missing_pp(one, self._rules) < LOW_PP
+        return trip.needs.keep_healer and trip.can_escape and lasts
 
     def _deficit(self, member: Creature) -> float:
         hurt = 1 - member.hp / member.max_hp + AILMENT * (member.status is not Status.NONE)
@@ -91,7 +102,7 @@ class Recovery:
 
     def _cost_of_medicine(self) -> float:
         """In frames, with what it would leave undone."""
-        total, bag = 0.0, self._now.bag
+        total, bag = 0.0, self._bag
         for one in (self._now.party[place] for place in self._patients):
             potion, cure = potion_for(one, bag, self._rules), cure_for(one, bag, self._rules)
             doses = ceil((one.max_hp - one.hp) / potion.amount) if potion else 0
@@ -102,7 +113,7 @@ class Recovery:
         return total
 
     def _first_aid(self, below: float, why: str) -> Proposals:
-        trip, bag = self._trip, self._now.bag
+        trip, bag = self._trip, self._bag
         for place in self._patients:
             one = self._now.party[place]
             if one.hp:

@@ -8,7 +8,6 @@ from ....bridge.creatures import Creature, Item, ItemRole
 from ....bridge.facts import holds
 from ....bridge.geography import ThingKind
 from ....bridge.mechanics.grinding import BATTLE, STEP, TURN
-from ....bridge.mechanics.party_health import FIGHTER_LEVEL
 from ....bridge.subgoals import Catch, Subgoal, Withdraw
 from ...options.stranded import spare_members
 from ...options.world import deed_options
@@ -40,12 +39,15 @@ class Recruiting:
     def __init__(self, trip: Trip, shopping: Shopping, finds: Finds) -> None:
         self._trip, self._shopping, self._finds = trip, shopping, finds
 
-    def candidates(self) -> Iterator[Recruit]:
-        """Those in reach whose level makes them a fighter at once."""
+    def candidates(self, least: int) -> Iterator[Recruit]:
+        """Those in reach that have at least this level, and more than any member of their species."""
         trip, owned = self._trip, {one.species for one in self._trip.fighters}
-        least = FIGHTER_LEVEL * trip.strongest.level
         for one in self._all(least):
-            if one.creature.level >= least and one.creature.species not in owned and trip.can(one.subgoal):
+            new = one.creature
+            if new.level < least or new.species in owned:
+                continue
+            has_equal = any(own.species == new.species and own.level >= new.level for own in trip.now.party)
+            if not has_equal and trip.can(one.subgoal):
                 yield one
 
     def frames(self, recruit: Recruit) -> float:

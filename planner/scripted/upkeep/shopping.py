@@ -6,6 +6,7 @@ from math import ceil, inf
 from typing import NamedTuple
 
 from ....bridge.creatures import Creature, Item, ItemRole, Status
+from ....bridge.facts import holds
 from ....bridge.geography import ThingKind
 from ....bridge.nuzlocke.team import is_short, wanted_species
 from ....bridge.subgoals import Buy, TalkTo
@@ -18,7 +19,7 @@ POTIONS_WORTH, CURES_WORTH, BALLS_WORTH, NAMED_WORTH = 2500, 1400, 3000, 4500
 FIRST_BALL_WORTH = 20_000  # under Nuzlocke rules, which begin with it
 RESERVE = 0.5  # times the square of the strongest member's level: coins kept for what the story may ask
 ROPES_WORTH = 1400
-SPARE_REPELS, ROPES, WELL_OFF = 3, 3, 6000
+SPARE_POTIONS, SPARE_REPELS, ROPES, WELL_OFF = 3, 3, 3, 6000
 ALL_AILMENTS = frozenset(Status) - {Status.NONE}
 
 
@@ -47,10 +48,11 @@ class Shopping:
             new = [self._rules.items[name] for name in shop.stock if name not in found]
             # A machine sells one at a time.
             is_open = shop.kind is ThingKind.SHOP and shop.id != getattr(trip.goal, "thing", None)
+            is_open = is_open and holds(trip.briefing.backbone.shops_open.get(shop.id, ()), trip.now.facts)
             if not (new and is_open and trip.known.has_seen(shop.position.area)):
                 continue
             # A shop past a battle is too late for it, but for the gauntlet or the first ball.
-            if not trip.trainers_before(visit) or (goes_far and trip.is_safe(visit)):
+            if not trip.trainers_before(visit) or (goes_far and trip.is_passable(visit)):
                 sold = (one for one in new if one.price and trip.can(Buy(item=one.name, thing=shop.id)))
                 found |= {item.name: Offer(item, shop.id, trip.frames(visit)) for item in sold}
         return found
@@ -96,23 +98,27 @@ class Shopping:
         antidotes = [item for item in self._of(ItemRole.CURE) if Status.POISONED in item.cures]
         if limits:
             yield from self._top_up(antidotes, profile.cures, 3 * CURES_WORTH, "Poison kills on the road.")
-        potions = [item for item in self._of(ItemRole.HEAL) if item.amount >= trip.strongest.max_hp / 4]
-        worth = POTIONS_WORTH * profile.rest_worth
-        yield from self._top_up(potions, profile.potions, worth, "Healing items are low.")
+        potions = [item for item in self._of(ItemRole.HEAL) if item.amount >= trip.strongest.max_hp / 3.5]
+        worth, spare = POTIONS_WORTH * profile.rest_worth, 0 if limits else SPARE_POTIONS
+        yield from self._top_up(potions, profile.potions, worth, "Healing items are low.", spare)
         yield from self.repels()
         if self.funds > WELL_OFF:
             why = "It saves the walk out of a cave."
-            yield from self._top_up(self._of(ItemRole.ESCAPE), ROPES, ROPES_WORTH, why)
+            yield from self._top_up(
+                self._of(ItemRole.ESCAPE), ROPES * (not trip.can_escape), ROPES_WORTH, why
+            )
             antidotes = [item for item in antidotes if item.cures >= ALL_AILMENTS]
         yield from self._top_up(antidotes, profile.cures, CURES_WORTH, "Ailments would slow the party down.")
         if limits and wanted_species(self._rules.species, self._now, self._rules):
             why = "A first encounter does not come again."
             yield from self._top_up(self._of(ItemRole.CAPTURE), profile.balls, BALLS_WORTH, why)
 
-    def supplies(self, fighter: Creature, battles: int, boosts: bool, funds: int) -> dict[str, int]:
-        """What to hold for this many hard battles, as far as the funds go."""
+    def supplies(
+        self, fighter: Creature, battles: int, boosts: bool, funds: int, within: float = inf
+    ) -> dict[str, int]:
+        """What to hold for this many hard battles, as far as the funds go. `within` limits the detour."""
         basket = dict[str, int]()
-        for item, count in self._wish_list(fighter, battles, boosts):
+        for item, count in self._wish_list(fighter, battles, boosts, within):
             held = basket.get(item.name, self._now.bag.get(item.name, 0))
             if (more := min(count - held, funds // item.price)) > 0 and self._packing.has_room_for(item):
                 basket[item.name], funds = held + more, funds - more * item.price
@@ -123,17 +129,23 @@ class Shopping:
         offers = [self.offers[name] for name in names]
         return PURCHASE * len(offers) + sum({one.shop: one.frames for one in offers}.values())
 
-    def _wish_list(self, fighter: Creature, battles: int, boosts: bool) -> Iterator[tuple[Item, int]]:
+    def _wish_list(
+        self, fighter: Creature, battles: int, boosts: bool, within: float
+    ) -> Iterator[tuple[Item, int]]:
         """Items with the counts to bring them up to, the most important first."""
-        many = battles > 2
-        potions = self._best(self._of(ItemRole.HEAL), 4 * battles, 0.75 * fighter.max_hp)
-        cures = self._best([item for item in self._of(ItemRole.CURE) if item.cures >= ALL_AILMENTS], 1)
-        revives = self._best(self._of(ItemRole.REVIVE), 1) if len(self._now.party) > 1 else []
+        many, near = battles > 2, [one.item for one in self.offers.values() if one.frames < within]
+
+        def sold(role: ItemRole) -> list[Item]:
+            return [item for item in self._of(role) if item in near]
+
+        potions = self._best(sold(ItemRole.HEAL), 4 * battles, 0.75 * fighter.max_hp)
+        cures = self._best([item for item in sold(ItemRole.CURE) if item.cures >= ALL_AILMENTS], 1)
+        revives = self._best(sold(ItemRole.REVIVE), 1) if len(self._now.party) > 1 else []
         strength = max(fighter.moves, key=lambda move: self._force(fighter, move.name))
         main, other = ("special", "attack")[:: 1 if self._rules.moves[strength.name].special else -1]
 
         def raising(stat: str) -> list[Item]:
-            fitting = [item for item in self._of(ItemRole.BOOST) if (item.stat or "").startswith(stat)]
+            fitting = [item for item in sold(ItemRole.BOOST) if (item.stat or "").startswith(stat)]
             return self._best(fitting, 1) if boosts else []
 
         wishes = [
@@ -169,8 +181,10 @@ class Shopping:
 
         return sorted((item for item in kinds if item.name in self.offers), key=cost)[:1]
 
-    def _top_up(self, kinds: Sequence[Item], wanted: int, worth: float, why: str) -> Proposals:
-        """A purchase for at most half of the funds."""
+    def _top_up(
+        self, kinds: Sequence[Item], wanted: int, worth: float, why: str, spare: int = 0
+    ) -> Proposals:
+        """A purchase for at most half of the funds. The `spare` ones put off the next."""
         held = sum(self._now.bag.get(item.name, 0) for item in kinds)
         if 2 * held >= wanted or not any(0 < item.price <= self.funds / 2 for item in kinds):
             return
@@ -182,7 +196,7 @@ class Shopping:
         for item in self._best(
             near, wanted, 0.6 * self._trip.strongest.max_hp * (kinds[0].role is ItemRole.HEAL)
         ):
-            count = min(wanted - held, self.funds // 2 // item.price)
+            count = min(wanted + spare - held, self.funds // 2 // item.price)
             yield from self.buy(item, self._now.bag.get(item.name, 0) + count, why)
 
     def repels(self) -> Proposals:

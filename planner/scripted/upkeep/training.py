@@ -1,5 +1,6 @@
 """Training: what levels cost, and where to get them. Trainers come before wild creatures."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import inf
@@ -9,6 +10,7 @@ from ....bridge.facts import beaten
 from ....bridge.geography import ThingKind
 from ....bridge.mechanics.grinding import (
     BATTLE,
+    CHALLENGE,
     FOE,
     REST,
     TRAINER_BONUS,
@@ -23,8 +25,8 @@ from ....bridge.subgoals import Lead, TalkTo, Train, Use
 from ...forecasts import ExpectedBattle
 from .trip import WILD_BATTLE, Proposals, Trip
 
-CANDY, CANDY_SAVED = 500, 4500  # frames to use one, and what it would be worth before the last battles
-PRIZE_BONUS = 1.5  # multiplies a trainer's pay, while money is short for the gauntlet
+CANDY = 500  # frames to use one
+PRIZE_BONUS = 1.25  # multiplies a trainer's pay, while money is short for the gauntlet
 CANDIDATES = 16  # trainers that are looked at closely
 ROUGH = 0.7  # of the pay of one that is not
 MET_SHARE = 0.8  # of the trainers who may be on the way
@@ -59,15 +61,25 @@ class Training:
             total += left and (left / self._grounds[0].pay if self._grounds else inf)
         return total
 
+    @cached_property
+    def pay(self) -> float:
+        """The most experience for each frame that the strongest member can get. 0 if there is none."""
+        return max((0.0, *(pay for pay, _, _ in self._trainers[:1]), *(one.pay for one in self._grounds[:1])))
+
+    def worth(self, battles: Sequence[ExpectedBattle]) -> float:
+        """The frames of training that the experience of these battles' foes saves, but for each last one."""
+        foes = (foe for battle in battles for foe in battle.opponent.team[:-1])
+        return TRAINER_BONUS * sum(experience(foe, self._trip.rules) for foe in foes) / (self.pay or inf)
+
     def gain(self, place: int, levels: int, why: str) -> Proposals:
         """The next step for the member in this place. Candies come last, when a level takes longest."""
         trip, trainee = self._trip, self._now.party[place]
         if self._fed(trainee, levels) < levels:
-            steps = [_challenge(one.thing) for one in self._on_the_way]
-            steps += [_challenge(trainer) for _, _, trainer in self._trainers]
+            due = [_challenge(one.thing) for one in self._on_the_way]
+            steps = [*due, *(_challenge(trainer) for _, _, trainer in self._trainers)]
             steps += [Train(level=trainee.level + 1, area=one.where) for one in self._grounds]
             for step in filter(trip.can, steps):
-                if not trip.is_safe(step):
+                if step not in due[:1] and not trip.is_safe(step):
                     continue
                 if place:
                     yield Lead(member=place), "The one in front gets the experience."
@@ -86,23 +98,23 @@ class Training:
 
     @property
     def _candy_frames(self) -> int:
-        return CANDY + CANDY_SAVED * (not self._trip.gauntlet)
+        return CANDY if self._trip.gauntlet else self._trip.profile.candy
 
     def _fed(self, trainee: Creature, levels: int) -> int:
         """How many of the levels should come from candies."""
         if self._trip.gauntlet or not (levels and self.candy_levels):
             return min(levels, self.candy_levels)
-        pay = max((one.pay for one in self._grounds[:1]), default=0.0)
-        pay = max((pay, *(pay for pay, _, _ in self._trainers[:1])))
-        slow = experience_for_levels(trainee, 1) > pay * self._candy_frames
+        slow = experience_for_levels(trainee, 1) > self.pay * self._candy_frames
         return min(levels, self.candy_levels) * slow
 
     @cached_property
     def _on_the_way(self) -> list[ExpectedBattle]:
-        """The easy battles that come before the first that is not."""
+        """The battles that the party should win, up to the first that it may not or that is prepared for."""
         trip, found = self._trip, list[ExpectedBattle]()
         for thing in trip.trainers_before(trip.stop or trip.goal):
-            if (battle := trip.known.battle(thing)) is None or not trip.is_easy(battle):
+            if (battle := trip.known.battle(thing)) is None:
+                break
+            if not (trip.is_easy(battle) if battle in trip.hardest else trip.is_likely_won(battle)):
                 break
             if thing.kind is ThingKind.TRAINER and thing.id not in self._reserved:
                 found.append(battle)
@@ -124,7 +136,8 @@ class Training:
                 battle = trip.known.battle(thing)
                 if battle and battle not in self._on_the_way and trip.reach.to_thing(thing.id) is not None:
                     # Trainers stand in groups, which share the walk.
-                    frames = BATTLE + trip.frames(_challenge(thing.id)) / 2 + (FOE + TURN) * len(battle.team)
+                    frames = BATTLE + CHALLENGE + (FOE + TURN) * len(battle.team)
+                    frames += trip.frames(_challenge(thing.id)) / 2
                     found.append((frames, _reward(battle, trip), battle))
         found.sort(key=lambda one: one[0] / one[1])
         best = []
@@ -149,13 +162,22 @@ class Training:
 
     @cached_property
     def _grounds(self) -> list[ExperienceSource]:
-        """The areas to train in, the best first. Visited ones are preferred, since their way is known."""
-        trip = self._trip
-        survey = safe_training_areas if self._now.limits else training_areas
-        now = replace(self._now, party=(trip.strongest,))
-        unseen = trip.atlas.areas.keys() - trip.journal.areas_seen
-        passes = [unseen - set(trip.reach.way(trip.goal)), set()] if trip.briefing.knows_story else [unseen]
-        for shunned in passes:
-            if found := list(survey(now, trip.atlas, trip.rules, trip.reach, shunned)):
-                return sorted(found, reverse=True)
-        return []
+        return grounds_for(self._trip.strongest, self._trip)
+
+
+def grounds_for(member: Creature, trip: Trip) -> list[ExperienceSource]:
+    """The areas to train it in, the best first. Visited ones are preferred, since their way is known."""
+    survey = safe_training_areas if trip.now.limits else training_areas
+    now = replace(trip.now, party=(member,))
+    unseen = trip.atlas.areas.keys() - trip.journal.areas_seen
+    passes = [unseen - set(trip.reach.way(trip.goal)), set()] if trip.briefing.knows_story else [unseen]
+
+    def detour(area: str) -> float:
+        return trip.detour(Train(level=member.level + 1, area=area))
+
+    for shunned in passes:
+        if found := list(
+            survey(now, trip.atlas, trip.rules, trip.reach, shunned, detour if trip.at_gauntlet else None)
+        ):
+            return sorted(found, reverse=True)
+    return []

@@ -28,6 +28,9 @@ SAVING = 25_000  # coins, that the gauntlet may take
 PUZZLE = 9000  # frames
 AT_THE_DOOR = 300  # steps from the gauntlet
 STOP_DETOUR = 70  # steps, within which a healer counts as on the way
+FOR_ONE_BATTLE = 30  # rollouts
+WORTH_AN_ESCAPE, WITHIN_A_CAVE = 60, 250  # steps
+LIKELY = 0.7  # as a chance to win
 COIN = 10  # a coin is worth this many frames, divided by the strongest member's level
 
 
@@ -77,8 +80,22 @@ class Trip:
             return inf
         if not (steps := self.reach.to_position(there)):
             return 0
+        if steps < WITHIN_A_CAVE and self._leaves_by_escape and not self._leads_outdoors(errand):
+            return steps
         onward = self.reach.onward(there, self.goal)
         return 2 * steps if onward is None else max(0, steps + onward - self.steps(self.goal))
+
+    @cached_property
+    def _leaves_by_escape(self) -> bool:
+        """Whether the way to the goal starts with an escape, which is as quick from anywhere in here."""
+        escape = self.now.escape
+        if escape is None or not (self.can_escape or self.carried(ItemRole.ESCAPE)):
+            return False
+        onward = self.reach.onward(escape.to, self.goal)
+        return onward is not None and onward + WORTH_AN_ESCAPE < self.steps(self.goal) < inf
+
+    def _leads_outdoors(self, errand: Subgoal) -> bool:
+        return any(self.atlas.areas[area].outdoors for area in self.reach.way(errand))
 
     def frames(self, errand: Subgoal) -> float:
         """What the detour costs. Distances count far too little for boulders that have to be pushed."""
@@ -103,15 +120,28 @@ class Trip:
             if table.rod is None and self.atlas.areas[tile.area].tiles.item(tile.y, tile.x) == table.tile
         ]
 
+    @cached_property
+    def crosses_wild_ground(self) -> bool:
+        return sum(self.encounter_rates(self.goal)) >= 1
+
     def trainers_before(self, errand: Subgoal) -> list[Thing]:
         """Those who may stop the player on the way to the errand, or whom it seeks, in order."""
         if errand not in self._met:
-            self._met[errand] = self._trainers_on(self.reach.path(errand), getattr(errand, "thing", None))
+            sought = getattr(errand, "thing", None)
+            met = self._trainers_on(self.reach.path(errand), sought)
+            if self.needs.avoid_trainers and any(one.id != sought for one in met):
+                met = self._trainers_on(self.reach.round_trainers().path(errand), sought)
+            self._met[errand] = met
         return self._met[errand]
 
     def is_safe(self, errand: Subgoal) -> bool:
         """Whether every known battle with a trainer on the way to the errand is an easy one."""
         return all(map(self.is_easy, self._known_battles(self.trainers_before(errand))))
+
+    def is_passable(self, errand: Subgoal) -> bool:
+        """Whether it is safe; or, for the sake of the gauntlet, whether each battle is likely to be won."""
+        judge = self.is_likely_won if self.at_gauntlet else self.is_easy
+        return all(map(judge, self._known_battles(self.trainers_before(errand))))
 
     def is_easy(self, battle: ExpectedBattle) -> bool:
         most = self.profile.most_faint_risk
@@ -120,6 +150,18 @@ class Trip:
             and self.strain([battle]) < self.profile.easy_strain
             and (most is None or self.forecaster.faint_risk(self.strongest, battle) < most / 4)
         )
+
+    def is_likely_won(self, battle: ExpectedBattle) -> bool:
+        """Whether it is easy, or the forecast is good for the party and the bag as they are."""
+        if self.is_easy(battle):
+            return True
+        if self.profile.most_faint_risk is not None or battle.thing in self.briefing.backbone.gauntlet:
+            return False
+        return self.forecaster.forecast(self.now, [battle], self.profile.rollouts).win_chance >= LIKELY
+
+    def rollouts(self, battles: Sequence[ExpectedBattle]) -> int:
+        """How many a forecast gets. Those of a single battle are cheap, and a few hide a fair risk."""
+        return max(self.profile.rollouts, FOR_ONE_BATTLE * (len(battles) == 1))
 
     def strain(self, battles: Sequence[ExpectedBattle], members: Sequence[Creature] = ()) -> float:
         return self.forecaster.strain(members or self.fighters, battles)
@@ -189,6 +231,11 @@ class Trip:
         return is_goal and (self.steps(self.goal) < AT_THE_DOOR or self._next_town is None)
 
     @property
+    def can_escape(self) -> bool:
+        """Whether a member has a move that leads out of a cave. Under Nuzlocke rules it is not used."""
+        return self.now.limits is None and self.now.knows_escape
+
+    @property
     def is_saving(self) -> bool:
         """Whether money is short for the gauntlet."""
         return bool(self.gauntlet) and self.now.money < SAVING
@@ -200,6 +247,14 @@ class Trip:
     @cached_property
     def hard_battles(self) -> list[ExpectedBattle]:
         return [one for one in self.battles if self.strain([one]) >= self.profile.hard_strain]
+
+    @cached_property
+    def hardest(self) -> list[ExpectedBattle]:
+        """The hardest battles before the next stop, in order. The gauntlet has a plan of its own."""
+        if self.at_gauntlet:
+            return []
+        hardest = sorted(self.hard_battles, key=lambda one: -self.strain([one]))[: self.profile.hardest]
+        return [one for one in self.hard_battles if one in hardest]
 
     def _known_battles(self, trainers: Sequence[Thing]) -> list[ExpectedBattle]:
         return [battle for one in trainers if (battle := self.known.battle(one))]

@@ -9,6 +9,7 @@ from support.flat_rules import FlatRules, creature, named
 from tallgrass.bridge.creatures import Item, ItemRole, KnownMove, Mechanics, Status
 from tallgrass.bridge.geography import Position
 from tallgrass.bridge.opponents import Opponent
+from tallgrass.bridge.simulation import forecast as forecasts
 from tallgrass.bridge.simulation.forecast import forecast
 from tallgrass.bridge.simulation.luck import Luck
 from tallgrass.bridge.snapshot import Limits, Mode, Snapshot
@@ -94,3 +95,15 @@ def test_a_copy_of_the_luck_goes_on_by_itself():
     assert luck.random() == Luck(0).random()
     luck.seek(5)
     assert twin.random() == luck.random()
+
+
+def test_a_probe_ends_a_forecast_only_if_it_leaves_no_doubt(monkeypatch):
+    def seeds_played(mine, foe):
+        seeds = []
+        monkeypatch.setattr(forecasts, "Luck", lambda seed: seeds.append(seed) or Luck(seed))
+        now = Snapshot(Mode.FREE, NOWHERE, party=(creature(mine),))
+        forecast(now, [Opponent((creature(foe, speed=10),))], FlatRules(), rollouts=30, probe=10)
+        return seeds
+
+    assert seeds_played("HIT", "HIT") == list(range(10))
+    assert seeds_played("COIN", "CRUSH") == list(range(30))

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from drawn_world import area, atlas, thing
+from tallgrass.bridge.controls import Direction
 from tallgrass.bridge.creatures import (
     Creature,
     Damage,
@@ -17,17 +18,31 @@ from tallgrass.bridge.creatures import (
     Status,
 )
 from tallgrass.bridge.facts import Ability, beaten
-from tallgrass.bridge.geography import Encounter, Link, Position, Specimen, ThingKind
+from tallgrass.bridge.geography import Encounter, Link, Position, Sight, Specimen, ThingKind
 from tallgrass.bridge.mechanics.battle_log import BattleLog, Duel
 from tallgrass.bridge.outcomes import Cause, Outcome
 from tallgrass.bridge.snapshot import Limits, Mode, Snapshot
 from tallgrass.bridge.story import Ambush, Backbone, Deed
-from tallgrass.bridge.subgoals import Buy, Catch, GoTo, Heal, Lead, PickUp, Sell, TalkTo, Train, Use
+from tallgrass.bridge.subgoals import (
+    Buy,
+    Catch,
+    Deposit,
+    GoTo,
+    Heal,
+    Lead,
+    PickUp,
+    Sell,
+    TalkTo,
+    Train,
+    Use,
+    Withdraw,
+)
 from tallgrass.executor.pathfinding.router import Router
 from tallgrass.planner.base import Briefing, Situation
 from tallgrass.planner.commands.targets import Targets
 from tallgrass.planner.memory.journal import Journal
 from tallgrass.planner.scripted.upkeep import trip
+from tallgrass.planner.scripted.upkeep.loops import kinds_in_a_loop
 from tallgrass.planner.scripted.upkeep.preparation import Upkeep
 from tallgrass.planner.scripted.upkeep.profiles import EXPLORER, Requirements
 from tallgrass.planner.tools.lookup import look_up
@@ -131,6 +146,10 @@ class Road:
         outcome = Outcome(subgoal=BOSS, cause=Cause.LOST_BATTLE, defeat=BattleLog(wild=False, duels=[duel]))
         self.journal = self.journal.after(BOSS, outcome, self.now)
 
+    def do(self, *subgoals):
+        for subgoal in subgoals:
+            self.journal = self.journal.after(subgoal, Outcome(subgoal=subgoal, cause=Cause.DONE), self.now)
+
     def look_up(self, query):
         return look_up(query, Targets(self.briefing, self.situation))
 
@@ -174,6 +193,85 @@ def test_a_standing_creature_is_caught_and_put_first_only_where_that_saves_train
 def test_a_wild_creature_is_recruited_only_once_the_first_has_grown(level, recruits):
     road = Road(18, 18, wild=("Wolf", level), party=(creature(level=level),), bag={"Snare": 1})
     assert isinstance(road.upkeep(), Catch) is recruits
+
+
+def test_a_standing_creature_is_left_alone_where_the_first_encounter_has_been():
+    wolf = [thing("field/wolf", 5, 1, ThingKind.CREATURE, party=(Specimen("Wolf", 40),))]
+
+    def upkeep(*spent):
+        limits, party = Limits(True, spent=frozenset(spent)), (creature(level=29),)
+        return Road(18, 18, things=wolf, party=party, bag={"Snare": 1}, limits=limits).upkeep()
+
+    assert upkeep() == Catch(species=("Wolf",), thing="field/wolf")
+    assert isinstance(upkeep("field"), Train)
+
+
+def test_a_weak_creature_is_caught_and_raised_where_that_saves_training():
+    def upkeep(*party, foes=(24,) * 5, wild=("Moth", 5)):
+        return Road(*foes, wild=wild, party=party, bag={"Snare": 1}).upkeep()
+
+    first, pupil = creature(), creature("Wolf", 12)
+    assert upkeep(first, wild=("Wolf", 12)) == Catch(species=("Wolf",), area="field")
+    assert upkeep(first, pupil) == Lead(member=1)
+    assert upkeep(pupil, first) == Train(level=13, area="field")
+    assert upkeep(replace(pupil, hp=20), first) == Heal()
+    assert upkeep(first, pupil, foes=(8,)) is None
+
+
+def test_a_weak_creature_is_not_raised_if_it_would_be_no_better():
+    road = Road(18, 18, 18, party=(creature(), creature("Moth", 12)))
+    assert road.upkeep() == Train(level=21, area="field")
+
+
+@pytest.mark.parametrize(
+    ("done", "barred"),
+    [
+        ([Deposit(member=1), Withdraw(index=0)] * 2, {"deposit", "withdraw"}),
+        ([Buy(item="Tonic"), Heal(), Sell(item="Tonic")] * 2, {"buy", "sell"}),
+        ([Lead(member=1)] * 3, {"lead"}),
+        ([Deposit(member=1), Withdraw(index=0), BOSS] * 2, set()),
+        ([Deposit(member=1), Deposit(member=1), Withdraw(index=0), Withdraw(index=0)], set()),
+        ([Sell(item="Gem"), Buy(item="Tonic"), Sell(item="Salve"), Buy(item="Tonic", count=2)], set()),
+    ],
+)
+def test_errands_that_undo_each_other_are_found(done, barred):
+    road = Road(8)
+    road.do(*done)
+    assert kinds_in_a_loop(road.journal) == barred
+
+
+def test_such_errands_wait_until_something_else_has_been_done():
+    road = Road(8, money=3000)
+    road.do(*[Buy(item="Tonic"), Sell(item="Tonic")] * 2)
+    assert road.upkeep() is None
+    road.do(GoTo(area="town"))
+    assert road.upkeep().item == "Tonic"
+
+
+def test_nothing_is_bought_from_a_shop_that_has_yet_to_open():
+    story = {"shops_open": {"town/clerk": ("delivered",)}}
+    assert Road(8, money=3000, story=story).upkeep() is None
+    assert Road(8, money=3000, story=story, facts=frozenset({"delivered"})).upkeep().item == "Tonic"
+
+
+def test_a_trainer_whom_the_way_goes_round_is_not_prepared_for():
+    guard = replace(trainer("field/guard", 3, 18, 18), sight=Sight(1, (Direction.UP,)))
+    road, goal = Road(8, things=[guard], start="field"), GoTo(area="field", cell=(5, 0))
+    assert road.upkeep(goal, avoid_trainers=True) is None
+    assert road.upkeep(goal) is not None
+
+
+def test_medicine_that_the_story_needs_is_not_used():
+    road = Road(8, start="hall", party=(creature(hp=60),), bag={"Tonic": 1})
+    road.router.obstructions.add(Position("hall", 0, 0))
+    assert road.upkeep(keep=frozenset({"Tonic"})) is None
+
+
+def test_a_healer_is_passed_by_while_an_escape_to_the_last_one_is_to_come():
+    def upkeep(**now):
+        return Road(8, party=(creature(hp=45),), bag={"Tonic": 4}, **now).upkeep(keep_healer=True)
+
+    assert (upkeep(knows_escape=True), upkeep()) == (Use(item="Tonic", member=0), Heal())
 
 
 @pytest.mark.parametrize("levels", [(20, 18), (20, 19, 18)])

@@ -74,3 +74,17 @@ def test_a_lost_battle_is_answered_with_training_that_outlasts_a_restart(rig):
 def test_a_worn_party_is_healed_first(rig):
     worn = (replace(rig.now.party[0], hp=1),)
     assert decide(rig, planner_for(rig, step(rig, "one")), party=worn, bag={}) == Heal()
+
+
+def test_a_step_is_left_out_unless_its_condition_holds_and_then_passes_no_other(rig):
+    route = step(rig, "extra", optional=True), step(rig, "one", when=("fiery",)), step(rig, "two")
+    assert decide(rig, planner_for(rig, *route), "extra", "fiery").until == ("one",)
+    assert decide(rig, planner_for(rig, *route), "extra").until == ("two",)
+    assert decide(rig, planner_for(rig, *route), "one").until == ("extra",)
+
+
+def test_a_checkpoint_from_another_route_resumes(rig):
+    planner = planner_for(rig, step(rig, "one"), step(rig, "two"))
+    planner.restore({"step": 70, "skipped": [0, 69]})
+    planner.observe(Outcome(subgoal=Heal(), cause=Cause.DONE))
+    assert decide(rig, planner).until == ("one",)
