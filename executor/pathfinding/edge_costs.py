@@ -93,7 +93,8 @@ class EdgeCostModel:
             for link in area.links:
                 if link.needs and link.push is None:
                     self._bypasses[graph.node(Position(area.id, *link.cell))].append(link)
-        self._water, self._obstacles = graph.tiles == Tile.WATER, graph.tiles == Tile.OBSTACLE
+        self._water = np.flatnonzero(graph.tiles == Tile.WATER)
+        self._obstacles = np.flatnonzero(graph.tiles == Tile.OBSTACLE)
         self.lever_facts = frozenset(fact_of(term) for lever in atlas.levers for term in lever.result)
 
         operations = [door.opener for door, _ in self._doors] + [link.prepare for link, _ in self._guarded]

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
@@ -99,8 +100,10 @@ class Graph:
         nodes = np.arange(self.size + 1)
         self._rows = np.searchsorted(self._ends, nodes).astype(np.int32)
         self._forwards = np.argsort(self.starts, kind="stable")
-        self._forward_ends = self._ends[self._forwards]
         self._forward_rows = np.searchsorted(self.starts[self._forwards], nodes).astype(np.int32)
+        shape = self.size, self.size
+        self._backward_matrix = csr_array((self.costs, self.starts, self._rows), shape)
+        self._forward_matrix = csr_array((self.costs, self._ends[self._forwards], self._forward_rows), shape)
         self.position = lru_cache(maxsize=16384)(self._position)
 
     def node(self, position: Position) -> int:
@@ -216,17 +219,15 @@ class Graph:
 
     def search_from(self, node: int, weights: Weights, limit: float = NO_LIMIT) -> Distances:
         """The cost from one node to every node. Costs over the limit are left infinite."""
-        arrays = weights.take(self._forwards, mode="clip"), self._forward_ends, self._forward_rows
-        return self._search(arrays, [node], limit)
+        return self._search(self._forward_matrix, weights.take(self._forwards, mode="clip"), [node], limit)
 
     def search_to(self, nodes: list[int], weights: Weights, limit: float = NO_LIMIT) -> Distances:
         """The cost from every node to the nearest of these. Costs over the limit are left infinite."""
-        return self._search((weights, self.starts, self._rows), nodes, limit)
+        return self._search(self._backward_matrix, weights, nodes, limit)
 
-    def _search(
-        self, arrays: tuple[Weights, NDArray[np.int32], NDArray[np.int32]], nodes: list[int], limit: float
-    ) -> Distances:
-        matrix = csr_array(arrays, shape=(self.size, self.size))
+    def _search(self, edges: csr_array, weights: Weights, nodes: list[int], limit: float) -> Distances:
+        matrix = copy(edges)  # a new one would check its indices, and a planner's thread may be searching too
+        matrix.data = weights
         cost, toward, _ = dijkstra(
             matrix, indices=nodes, return_predecessors=True, min_only=True, limit=limit
         )

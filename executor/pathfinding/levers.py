@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...bridge.facts import Facts, gone, holds
-from ...bridge.geography import Atlas, Lever, Position, ThingKind, Tile
+from ...bridge.geography import Atlas, Lever, Position, ThingKind
 from ...bridge.snapshot import Snapshot
+from ...envs.navigation.grid_rules import IS_GROUND
 from .boulders import NEARBY, Push, find_pushes, make_floor
 from .edge_costs import OPERATION_COST, Circumstances, EdgeCostModel, fact_of
 from .graph import NO_LIMIT, Graph, Weights
@@ -63,7 +64,7 @@ class LeverSearch:
         assert lever.plate is not None and lever.thing is not None
         area, moved = self._atlas.areas[lever.plate.area], dict(circumstances.moved)
         shut = self._shut(circumstances.facts, circumstances.barred)[self._graph.span(area)]
-        ground = np.isin(area.tiles, (Tile.FLOOR, Tile.GRASS)) & ~shut.reshape(area.tiles.shape)
+        ground = IS_GROUND[area.tiles] & ~shut.reshape(area.tiles.shape)
         for link in area.links:
             ground[link.cell[1], link.cell[0]] &= link.push is not None
         boulders = {}

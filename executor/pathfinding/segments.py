@@ -95,6 +95,12 @@ def _doorways(area: Area) -> list[Link]:
     return [link for link in area.links if link.kind is not LinkKind.EDGE]
 
 
+@lru_cache(maxsize=8)
+def _drawn_shut(area: Area) -> list[Cell]:
+    """The cells of doors that the map has as walls."""
+    return [cell for door in area.doors for cell in door.cells if not STANDABLE[area.tiles[cell[::-1]]]]
+
+
 class SegmentWindow:
     """Makes the views of one segment: the tiles around it, with whatever must not be stepped on as a wall."""
 
@@ -104,12 +110,10 @@ class SegmentWindow:
         self._segment = segment
         start = segment.start
         roles = _crop(area.tiles, start)
-        drawn_shut = [
-            cell for door in area.doors for cell in door.cells if not STANDABLE[area.tiles[cell[::-1]]]
-        ]
-        for cell in filter(segment.covers, (*snapshot.altered, *drawn_shut)):
+        for cell in filter(segment.covers, (*snapshot.altered, *_drawn_shut(area))):
             roles[segment.in_window(cell)[::-1]] = snapshot.altered.get(cell, Tile.FLOOR)
-        tiles = (_AFLOAT if roles[RADIUS, RADIUS] == Tile.WATER else _ON_FOOT)[roles]
+        underfoot = roles.item(RADIUS, RADIUS)
+        tiles = (_AFLOAT if underfoot == Tile.WATER else _ON_FOOT).take(roles)
         tiles[
             _crop(edge_costs.shut[graph.span(area)].reshape(area.tiles.shape).view(np.uint8), start) > 0
         ] = Tile.WALL
@@ -120,9 +124,9 @@ class SegmentWindow:
             for cell in (start.cell, *segment.cells):
                 watched[segment.in_window(cell)[::-1]] = False
             tiles[watched > 0] = Tile.WALL
-        if roles[RADIUS, RADIUS] == Tile.ICE:
+        if underfoot == Tile.ICE:
             tiles[RADIUS, RADIUS] = Tile.FLOOR
-        if segment.pacing and roles[RADIUS, RADIUS] != Tile.WATER:
+        if segment.pacing and underfoot != Tile.WATER:
             tiles[tiles != Tile.GRASS] = Tile.WALL
         fences = _crop(area.fences, start)
 
@@ -141,7 +145,7 @@ class SegmentWindow:
                 continue
             fence(place, link.push)
         goal = Position(area.id, *segment.waypoint)
-        if tiles[segment.in_window(goal.cell)[::-1]] != Tile.GRASS:
+        if tiles.item(segment.in_window(goal.cell)[::-1]) != Tile.GRASS:
             tiles[segment.in_window(goal.cell)[::-1]] = Tile.FLOOR
         if segment.exit is not None:
             for direction in Direction:
@@ -149,13 +153,13 @@ class SegmentWindow:
             fences[segment.in_window(route[-2])[::-1]] &= ~(1 << int(segment.exit)) & 0xFF
         self._tiles, self._fences = tiles, fences
         self._actors: object = None
-        self._people = np.zeros_like(tiles)
+        self._people = np.zeros((WINDOW, WINDOW), np.uint8)
 
     def view(self, snapshot: Glance | Snapshot) -> View:
         """The window with the player and the people where they are now."""
         segment = self._segment
         if snapshot.actors is not self._actors:
-            self._actors, self._people = snapshot.actors, np.zeros_like(self._tiles)
+            self._actors, self._people = snapshot.actors, np.zeros((WINDOW, WINDOW), np.uint8)
             for cell in filter(segment.covers, snapshot.actors.values()):
                 self._people[segment.in_window(cell)[::-1]] = 1
         player, waypoint = segment.in_window(snapshot.position.cell), segment.in_window(segment.waypoint)

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-YOUNG_OBJECTS = 5000  # between collections. With Python's 700, most of a decision's objects outlive several
+YOUNG_OBJECTS = 10_000  # between collections. With Python's 700, most of a decision's objects outlive several
 
 
 @contextmanager

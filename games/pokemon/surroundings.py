@@ -38,7 +38,7 @@ class Surroundings:
         return {
             (x, y): Tile.FLOOR
             for x, y in cells
-            if memory[corner + y // 2 * stride + x // 2] != blocks[y // 2, x // 2]
+            if memory[corner + y // 2 * stride + x // 2] != blocks.item(y // 2, x // 2)
         }
 
     def state(self) -> dict[str, Any]:

@@ -82,9 +82,9 @@ class Finds:
     def worthwhile(self) -> Proposals:
         """Those before the next stop that pay, the nearest first."""
         trip, found = self._trip, list[Find]()
-        beyond = trip.steps(trip.stop) if trip.stop else inf
+        goal, beyond = trip.goal.key, trip.steps(trip.stop) if trip.stop else inf
         for find in self.sources():
-            if find.subgoal.key == trip.goal.key or trip.steps(find.subgoal) >= beyond:
+            if trip.steps(find.subgoal) >= beyond or find.subgoal.key == goal:
                 continue
             if trip.frames(find.subgoal) > FARTHEST and not (
                 trip.gauntlet or find.item.role is ItemRole.RIDE
