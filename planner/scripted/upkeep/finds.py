@@ -1,6 +1,6 @@
 """Finds: items on the ground, gifts and lessons on sale, where they are worth their detour."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import inf
 from typing import NamedTuple
 
@@ -42,29 +42,37 @@ class Finds:
     def __init__(self, trip: Trip, packing: Packing, shopping: Shopping) -> None:
         self._trip, self._packing, self._shopping = trip, packing, shopping
 
-    def sources(self) -> Iterator[Find]:
-        """Those that have not been tried in vain, wherever they are."""
+    def sources(self, wanted: Callable[[Item], object]) -> Iterator[Find]:
+        """Those in reach for the `wanted` items that have not been tried in vain."""
         trip, items = self._trip, self._trip.rules.items
         if trip.now.steps_left is not None:
             return
+        names = {name for name, item in items.items() if wanted(item)}
         found = [
             Find(items[name], PickUp(thing=thing.id))
             for thing in trip.known.things
-            if thing.kind is ThingKind.ITEM and not trip.atlas.areas[thing.position.area].preserve
+            if thing.kind is ThingKind.ITEM and thing.id not in trip.needs.later
             for name in trip.known.contents(thing)
-            if name in items and thing.id not in trip.needs.later
+            if name in names
+            and not trip.atlas.areas[thing.position.area].preserve
+            and trip.reach.to_thing(thing.id) is not None
         ]
         for option in deed_options(trip.briefing, trip.situation):
             if option.deed and getattr(option.subgoal, "thing", None) not in trip.needs.later:
                 given = (fact.removeprefix(has("")) for fact in option.deed.gives)
-                found += (Find(items[name], option.subgoal) for name in given if name in items)
+                found += (Find(items[name], option.subgoal) for name in given if name in names)
         for find in found:
             last = trip.journal.last(find.subgoal)
             if last is None or (last.cause in _MISHAPS and last.failures < 2):
                 yield find
+        # The shops are looked at only for a move that would help, since that takes a search for each.
+        on_sale = {name for shop in trip.known.services(ThingKind.SHOP) for name in shop.stock} & names
+        if not any(lesson_gain(trip, one, items[name]) for name in sorted(on_sale) for one in trip.fighters):
+            return
         for item, shop, _ in self._shopping.offers.values():
             if (
                 item.teaches
+                and item.name in names
                 and item.name not in trip.now.bag
                 and item.price <= trip.now.money - trip.needs.money
             ):
@@ -82,9 +90,9 @@ class Finds:
     def worthwhile(self) -> Proposals:
         """Those before the next stop that pay, the nearest first."""
         trip, found = self._trip, list[Find]()
-        goal, beyond = trip.goal.key, trip.steps(trip.stop) if trip.stop else inf
-        for find in self.sources():
-            if trip.steps(find.subgoal) >= beyond or find.subgoal.key == goal:
+        beyond = trip.steps(trip.stop) if trip.stop else inf
+        for find in self.sources(lambda _: True):
+            if trip.steps(find.subgoal) >= beyond:
                 continue
             if trip.frames(find.subgoal) > FARTHEST and not (
                 trip.gauntlet or find.item.role is ItemRole.RIDE
@@ -92,7 +100,11 @@ class Finds:
                 continue
             worth = self._worth(find)
             pays = worth > PICKING_UP + trip.frames(find.subgoal) and worth > self.frames(find)
-            if pays and (worth >= PRECIOUS or self._packing.has_room_for(find.item)):
+            if (
+                pays
+                and find.subgoal.key != trip.goal.key
+                and (worth >= PRECIOUS or self._packing.has_room_for(find.item))
+            ):
                 found.append(find)
         for find in sorted(found, key=lambda find: trip.steps(find.subgoal)):
             yield from self.fetch(find, f"{find.item.name} is worth the detour.")

@@ -8,12 +8,13 @@ next decision plans again.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import chain
 from math import ceil, inf, log
 
 from ....bridge.creatures import Creature, ItemRole
 from ....bridge.mechanics.grinding import STEP, TURN
 from ....bridge.mechanics.party_health import FIGHTER_LEVEL
-from ....bridge.subgoals import Subgoal, Use
+from ....bridge.subgoals import Subgoal, TalkTo, Use
 from ...commands.grammar import MAX_LEVEL
 from ...forecasts import ExpectedBattle
 from .finds import TEACHING, Finds
@@ -29,9 +30,9 @@ FARTHEST_RETURN = 300  # steps
 BELOW_CAP = 2  # levels left free for what is gained on the way to a leader
 DOUBT = 1.7  # the power to which a forecast's chance is raised, so that a plan aims at a likely win
 NEARLY_ALL = 0.8  # of a supply: the rest is not worth a purchase
+MOST_DEFEATS = 3  # each raises DOUBT by one
 STRIDE = 5  # the next gain that is tried costs at least the losses over this
 LAST_POTIONS = 3  # for each of the last battles, whatever the forecast says
-MOST_KEPT = 0.75  # of what a loss costs, that its experience can make good
 LAST_BATTLES = "These are the last battles."
 NEGLIGIBLE = 700  # frames of expected losses
 WORTH_A_SEARCH = 7000  # frames of training and losses, from which new members and moves are considered
@@ -81,22 +82,32 @@ class Readiness:
         trainee = self._best(trip.now.party)
         place = trip.now.party.index(trainee)
         yield from plan.errand
-        # Boosts come first where the party is near their shop, and may not be again.
-        boosts = [name for name in plan.basket if trip.rules.items[name].role is ItemRole.BOOST]
-        yield from self._purchases([name for name in boosts if in_advance or self._is_at_hand(name)], True)
+        growth = None
         if plan.levels and not in_advance:
             why = f"The forecast is a {plan.chance:.0%} chance at level {trainee.level + plan.levels}."
-            yield from self._candies_to_fetch(trainee, plan.levels)
-            yield from self._training.gain(place, plan.levels, why)
+            ways = chain(
+                self._candies_to_fetch(trainee, plan.levels), self._training.gain(place, plan.levels, why)
+            )
+            growth = next((one for one in ways if trip.can(one[0])), None)
+        # Boosts come first where the party is about to leave their shop behind. Any sooner, they get used.
+        if not (growth and self._is_at_hand(growth[0])):
+            boosts = [name for name in plan.basket if trip.rules.items[name].role is ItemRole.BOOST]
+            near = [
+                one
+                for one in boosts
+                if in_advance or self._is_at_hand(TalkTo(thing=self._shopping.offers[one].shop))
+            ]
+            yield from self._purchases(near, True)
+        if growth:
+            yield growth
         if self._last and not in_advance:
             yield from self._candies(place)
         if not in_advance:
             yield from self._shopping.repels() if self._last else ()  # before the money is gone
             yield from self._purchases(list(plan.basket), False)
 
-    def _is_at_hand(self, name: str) -> bool:
-        steps = self._trip.reach.to_thing(self._shopping.offers[name].shop) or 0
-        return self._last and 3 * steps < self._trip.steps(self._trip.goal)
+    def _is_at_hand(self, errand: Subgoal) -> bool:
+        return self._last and 3 * self._trip.steps(errand) < self._trip.steps(self._trip.goal)
 
     def _purchases(self, names: Sequence[str], early: bool) -> Proposals:
         """The nearest first. For the last battles it is all the medicine in the plan; else what is used."""
@@ -116,7 +127,7 @@ class Readiness:
     def _candies_to_fetch(self, trainee: Creature, levels: int) -> Proposals:
         """Those that cost less than the last of the levels would."""
         price = self._training.frames(trainee, levels) - self._training.frames(trainee, levels - 1)
-        finds = [one for one in self._finds.sources() if one.item.role is ItemRole.GROW and one.item.amount]
+        finds = self._finds.sources(lambda item: item.role is ItemRole.GROW and item.amount)
         for find in sorted(finds, key=lambda one: self._trip.frames(one.subgoal)):
             if self._trip.frames(find.subgoal) < price and self._finds.frames(find) < price:
                 yield from self._finds.fetch(find, f"{find.item.name} is quicker than training.")
@@ -180,8 +191,8 @@ class Readiness:
                 continue
             if (tried := self._judged(replace(plan, levels=levels))).total < bound:
                 best, bound = tried, tried.total
-            if tried.losses < max(NEGLIGIBLE, price(levels + 1) - price(levels)):  # another level cannot pay
-                break
+            if tried.losses < NEGLIGIBLE or tried.losses < price(levels + 1) - price(levels):
+                break  # another level cannot pay
             # Levels that cost far less than the losses are had in any case, and the next plan looks closer.
             is_far = self._last or (not tried.chance and levels < 10)
             skipped, worth_a_look = 0, is_far * (price(levels) + tried.losses / STRIDE)
@@ -200,18 +211,23 @@ class Readiness:
         )
         must_all_live = trip.profile.most_faint_risk is not None and not self._last
         chance = 1 - found.faint_chance if must_all_live else found.win_chance
-        hope = max(chance**DOUBT, 0.02 * found.progress**4, 1e-4)
+        hope = max(chance ** (DOUBT + self._defeats), 0.02 * found.progress**4, 1e-4)
         # A blackout costs the way back and half of the money, but the battle's experience is kept.
         way_back = STEP * min(trip.steps(trip.stop or trip.goal), FARTHEST_RETURN)
         loss = (
             trip.profile.loss_frames + way_back + TURN * found.turns + spent + trip.coin * trip.now.money / 4
         )
-        if hope < 0.5 and not (self._last or must_all_live):
-            loss -= min(MOST_KEPT * loss, found.progress * self._training.worth(self._battles))
         losses = loss * (1 - hope) / hope
         frames = plan.frames + self._shopping.frames(plan.basket) + self._training.frames(best, plan.levels)
         total = frames + losses + TURN * found.turns + spent * (not self._last)
         return replace(plan, total=total, losses=losses, chance=chance, items_used=found.items_used)
+
+    @cached_property
+    def _defeats(self) -> int:
+        """The losses in a row on the way to the goal, after the first. Forecasts are too hopeful there."""
+        last = self._trip.journal.last(self._trip.goal)
+        is_known = last is not None and last.team and self._trip.briefing.knows_trainer_parties
+        return min(MOST_DEFEATS, max(0, last.failures - 1)) if last and is_known and not self._last else 0
 
     def _best(self, party: Sequence[Creature]) -> Creature:
         return best_suited(self._trip, party, self._battles)
@@ -267,7 +283,7 @@ class Readiness:
 
     def _with_lessons(self, bound: float) -> Iterator[tuple[float, Preparation]]:
         trip, best = self._trip, self._best(self._trip.now.party)
-        for find in self._finds.sources():
+        for find in self._finds.sources(lambda item: item.teaches):
             move = find.item.teaches
             if not (move and trip.frames(find.subgoal) < bound and lesson_gain(trip, best, find.item)):
                 continue

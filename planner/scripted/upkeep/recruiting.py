@@ -122,7 +122,7 @@ class Recruiting:
                 if errands := list(self._shopping.buy(ball, wanted, why)):
                     yield frames + self._shopping.frames([ball.name]), ball.name, errands
             elif wanted == 1:
-                for find in (one for one in self._finds.sources() if one.item == ball):
+                for find in self._finds.sources(ball.__eq__):
                     yield frames + self._finds.frames(find), ball.name, list(self._finds.fetch(find, why))
 
     def _make_place(self, why: str) -> Proposals:

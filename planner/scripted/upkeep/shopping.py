@@ -19,6 +19,7 @@ POTIONS_WORTH, CURES_WORTH, BALLS_WORTH, NAMED_WORTH = 2500, 1400, 3000, 4500
 FIRST_BALL_WORTH = 20_000  # under Nuzlocke rules, which begin with it
 RESERVE = 0.5  # times the square of the strongest member's level: coins kept for what the story may ask
 ROPES_WORTH = 1400
+FARTHEST_SHOP = 12_000  # frames of detour, but for the nearest and where much is at stake
 SPARE_POTIONS, SPARE_REPELS, ROPES, WELL_OFF = 3, 3, 3, 6000
 ALL_AILMENTS = frozenset(Status) - {Status.NONE}
 
@@ -44,6 +45,8 @@ class Shopping:
         goes_far = trip.at_gauntlet or bool(self._now.limits and not self._now.limits.in_force)
         reachable = [one for one in visits if trip.steps(one) < inf]
         for visit in sorted(reachable, key=lambda one: trip.detour(one) + trip.steps(one) / 10):
+            if not (trip.gauntlet or self._now.limits) and trip.frames(visit) > FARTHEST_SHOP and found:
+                continue
             shop = trip.atlas.things[visit.thing]
             new = [self._rules.items[name] for name in shop.stock if name not in found]
             # A machine sells one at a time.

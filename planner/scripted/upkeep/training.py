@@ -1,6 +1,5 @@
 """Training: what levels cost, and where to get them. Trainers come before wild creatures."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import inf
@@ -65,11 +64,6 @@ class Training:
     def pay(self) -> float:
         """The most experience for each frame that the strongest member can get. 0 if there is none."""
         return max((0.0, *(pay for pay, _, _ in self._trainers[:1]), *(one.pay for one in self._grounds[:1])))
-
-    def worth(self, battles: Sequence[ExpectedBattle]) -> float:
-        """The frames of training that the experience of these battles' foes saves, but for each last one."""
-        foes = (foe for battle in battles for foe in battle.opponent.team[:-1])
-        return TRAINER_BONUS * sum(experience(foe, self._trip.rules) for foe in foes) / (self.pay or inf)
 
     def gain(self, place: int, levels: int, why: str) -> Proposals:
         """The next step for the member in this place. Candies come last, when a level takes longest."""

@@ -173,6 +173,12 @@ def test_an_easy_trainer_comes_before_wild_creatures():
     assert road.upkeep() == TalkTo(thing="field/hiker", until=(beaten("field/hiker"),))
 
 
+def test_the_experience_of_a_likely_win_on_the_way_comes_before_other_training():
+    guard = replace(trainer("hall/guard", 3, 15), sight=Sight(1, (Direction.UP,)))
+    road = Road(18, 18, things=[guard])
+    assert road.upkeep() == TalkTo(thing=guard.id, until=(beaten(guard.id),))
+
+
 def test_a_candy_is_kept_for_the_last_battles():
     assert Road(8, bag={"Candy": 20}).upkeep() is None
     assert Road(18, 18, bag={"Candy": 20}, story={"gauntlet": ("hall/boss",)}).upkeep() == Use(
@@ -214,7 +220,7 @@ def test_a_weak_creature_is_caught_and_raised_where_that_saves_training():
     assert upkeep(first, wild=("Wolf", 12)) == Catch(species=("Wolf",), area="field")
     assert upkeep(first, pupil) == Lead(member=1)
     assert upkeep(pupil, first) == Train(level=13, area="field")
-    assert upkeep(replace(pupil, hp=20), first) == Heal()
+    assert upkeep(first, replace(pupil, hp=20)) == Heal()
     assert upkeep(first, pupil, foes=(8,)) is None
 
 
