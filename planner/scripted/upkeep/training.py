@@ -22,10 +22,12 @@ from ....bridge.mechanics.grinding import (
 from ....bridge.mechanics.matchups import experience
 from ....bridge.subgoals import Lead, TalkTo, Train, Use
 from ...forecasts import ExpectedBattle
-from .trip import WILD_BATTLE, Proposals, Trip
+from .trip import SAVING, WILD_BATTLE, Proposals, Trip
 
 CANDY = 500  # frames to use one
-PRIZE_BONUS = 1.25  # multiplies a trainer's pay, while money is short for the gauntlet
+# What multiplies a trainer's pay with nearly enough money for the gauntlet, and with none. A poor party gains
+# as much from a few potions as from a level.
+PRIZE_BONUS = 1.5, 4.0
 CANDIDATES = 16  # trainers that are looked at closely
 ROUGH = 0.7  # of the pay of one that is not
 MET_SHARE = 0.8  # of the trainers who may be on the way
@@ -151,7 +153,8 @@ class Training:
     def _trainers(self) -> list[tuple[float, float, str]]:
         """Those that pay better than wild creatures."""
         wild = max((one.pay for one in self._grounds), default=0.0)
-        prize = PRIZE_BONUS if self._trip.is_saving else 1
+        (least, most), lack = PRIZE_BONUS, 1 - self._now.money / SAVING
+        prize = least + (most - least) * lack if self._trip.is_saving else 1
         return [(prize * pay, gain, name) for pay, gain, name in self._easy_trainers if prize * pay > wild]
 
     @cached_property
