@@ -26,7 +26,7 @@ USUAL_SIGHT = Sight(3, tuple(Direction))  # where the atlas does not give it
 WILD_BATTLE = 700  # frames, for one that is fled from
 SAVING = 25_000  # coins, that the gauntlet may take
 PUZZLE = 9000  # frames
-AT_THE_DOOR = 300  # steps from the gauntlet
+AT_THE_DOOR, DOORWAY = 300, 40  # steps from the gauntlet
 STOP_DETOUR = 70  # steps, within which a healer counts as on the way
 FOR_ONE_BATTLE = 30  # rollouts
 WORTH_AN_ESCAPE, WITHIN_A_CAVE = 60, 250  # steps
@@ -228,7 +228,11 @@ class Trip:
         if not self.gauntlet or not self.briefing.knows_story:
             return bool(self.gauntlet)
         is_goal = any(one.id == self.gauntlet[0].thing for one in self.trainers_before(self.goal))
-        return is_goal and (self.steps(self.goal) < AT_THE_DOOR or self._next_town is None)
+        if not is_goal or self.steps(self.goal) < AT_THE_DOOR:
+            return is_goal
+        # Whoever has been at its door has come away to prepare, and need not go back to decide.
+        doorway = self.reach.path(self.goal)[-DOORWAY:]
+        return any(tile.area in self.journal.areas_seen for tile in doorway) or self._next_town is None
 
     @property
     def can_escape(self) -> bool:

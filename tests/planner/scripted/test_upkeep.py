@@ -309,6 +309,16 @@ def test_a_gauntlet_is_prepared_for_from_afar_if_there_is_no_stop_before_it(monk
     assert isinstance(Road(14, things=rivals, story=story, start="field").upkeep(), Train)
 
 
+@pytest.mark.parametrize("has_been", [True, False])
+def test_a_party_that_has_been_at_the_gauntlets_door_prepares_without_a_stop(monkeypatch, has_been):
+    monkeypatch.setattr(trip, "AT_THE_DOOR", 0)
+    monkeypatch.setattr(trip, "DOORWAY", 3)
+    hiker, story = trainer("field/hiker", 5, 3), {"gauntlet": ("hall/boss",)}
+    road = Road(18, 18, things=[hiker], story=story, start="field")
+    road.journal = Journal(areas_seen=frozenset({"field", "town", *["hall"] * has_been}))
+    assert (road.upkeep() == GoTo(area="town")) is not has_been
+
+
 def test_a_battle_that_a_scene_starts_is_prepared_for():
     rival = replace(trainer("field/rival", 5, 18, 18), kind=ThingKind.PERSON)
     story = {"ambushes": (Ambush(thing=rival.id, area="hall", needs=("!met",)),)}
