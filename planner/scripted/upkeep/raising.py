@@ -11,7 +11,9 @@ from .recruiting import GROWN
 from .training import grounds_for
 from .trip import Proposals, Trip
 
-SHARED = 1.3  # multiplies the frames: a fighter that has to step in takes half of the experience
+# Multiplies the frames: a weak creature flees, needs a healer, or shares its experience with a fighter that
+# steps in. In a run of Crystal, raising took about this many times as long as its ground's pay said.
+SHARED = 4
 
 
 class Raising:

@@ -213,13 +213,13 @@ def test_a_standing_creature_is_left_alone_where_the_first_encounter_has_been():
 
 
 def test_a_weak_creature_is_caught_and_raised_where_that_saves_training():
-    def upkeep(*party, foes=(24,) * 5, wild=("Moth", 5)):
+    def upkeep(*party, foes=(24,) * 5, wild=("Moth", 9)):
         return Road(*foes, wild=wild, party=party, bag={"Snare": 1}).upkeep()
 
-    first, pupil = creature(), creature("Wolf", 12)
-    assert upkeep(first, wild=("Wolf", 12)) == Catch(species=("Wolf",), area="field")
+    first, pupil = creature(), creature("Wolf", 13)
+    assert upkeep(first, wild=("Wolf", 13)) == Catch(species=("Wolf",), area="field")
     assert upkeep(first, pupil) == Lead(member=1)
-    assert upkeep(pupil, first) == Train(level=13, area="field")
+    assert upkeep(pupil, first) == Train(level=14, area="field")
     assert upkeep(first, replace(pupil, hp=20)) == Heal()
     assert upkeep(first, pupil, foes=(8,)) is None
 
