@@ -6,7 +6,7 @@ from ...bridge.creatures import Badges
 from ...bridge.geography import Position
 from ...bridge.simulation.battle import BattleStart, Result, SimulatedBattle, benched
 from ...bridge.simulation.luck import Luck
-from ...bridge.simulation.stats import StatsPool
+from ...bridge.simulation.stats import shared_pool
 from ...bridge.snapshot import BattleAction, Mode, Snapshot
 from .scenarios import Scenario
 
@@ -20,7 +20,7 @@ class BattleSimulator:
     result: Result | None
 
     def start(self, scenario: Scenario, rng: Generator) -> None:
-        pool, badges = StatsPool(scenario.rules), Badges()
+        pool, badges = shared_pool(scenario.rules), Badges()
         party, foes = benched(scenario.party, badges, pool), benched(scenario.foes, badges, pool)
         first, wild = next(place for place, one in enumerate(party) if one.hp), scenario.trainer is None
         start = BattleStart(pool, party, first, scenario.bag, foes, scenario.tactics, wild, badges)

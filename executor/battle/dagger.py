@@ -1,8 +1,9 @@
 """The battle policy's DAgger stage: the policy plays, and search labels the turns that it reaches.
 
-Search's label is the value of every legal action, not only the best one. Each is noisy, but the loss is
-linear in them, so the noise averages out. Search is slow, so it labels only some turns. Every turn also gets
-the action of search's rollout policy, which the network follows where the values do not say otherwise.
+Search's label is the value of each of several actions, not only the best one. Each is noisy, but the loss is
+linear in them, so the noise averages out. Search is slow, so it is spent where it teaches most: on the
+policy's likelier actions, in battles that could go either way. Every turn also gets the action of search's
+rollout policy, which the network follows where the values do not say otherwise.
 """
 
 import io
@@ -18,7 +19,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import mse_loss
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import replace_file
@@ -34,8 +34,12 @@ from .network import BattlePolicy
 from .search import TurnSearch
 
 CRITIC_WEIGHT = 0.03
-MAX_SEARCHES = 12  # in one battle
-LATER_TURNS = 0.2  # the share that is searched of the turns after a pair's first, which are much alike
+MAX_SEARCHES = 14  # in one battle
+LATER_TURNS = 0.4  # the share that is searched of the turns after a pair's first, which are much alike
+CANDIDATES = 4  # the actions that are drawn from the policy for a label, beside the rollout policy's
+CANDIDATE_TEMPERATURE = 2.0
+PILOT_ROLLOUTS, PILOT_TURNS = 6, 5  # that tell whether a battle is contested, and the turns between two such
+UNCONTESTED = 0.12  # the share that is played on of the fights to win that are not; they teach thrift
 LEAST_SPREAD = 0.05  # of a turn's values; dividing by it lets easy battles teach thrift
 TEMPERATURE = 0.04
 PRIOR_WEIGHT = 0.025  # of the rollout policy's actions
@@ -47,9 +51,9 @@ class Labels(NamedTuple):
 
     observations: NDArray[Any]
     masks: NDArray[Any]
-    values: NDArray[Any]  # by action; NaN for one that is not legal, and for all if the turn was not searched
+    values: NDArray[Any]  # by action; NaN for one that search did not try
     actions: NDArray[Any]  # the rollout policy's; -1 if no action stands for its choice
-    returns: NDArray[Any]  # the environment's, from that turn on
+    returns: NDArray[Any]  # the environment's, from that turn on; NaN if the battle was cut short
 
 
 def label_battle(weights: Weights, sampler: TaskSampler, nodes: int, seed: int) -> list[tuple[Any, ...]]:
@@ -57,28 +61,29 @@ def label_battle(weights: Weights, sampler: TaskSampler, nodes: int, seed: int) 
     env, rng = BattleSimEnv(draw=sampler, effects=True), np.random.default_rng(seed)
     observation, _ = env.reset(seed=seed)
     goal, rules, turns, rewards, ended = env.scenario.goal, env.scenario.rules, {}, [], False
-    met, searches = None, 0
-    while not ended:
+    met, searches, kept = None, 0, goal != "win" or rng.random() < UNCONTESTED
+    while not ended and len(rewards) < MAX_TURNS:
         now, offered, values = env.arena.snapshot, env.choices, np.full(ACTIONS, np.nan, np.float32)
         assert now.battle is not None
-        pair = now.battle.member, len(now.battle.reserves), now.mode
-        if len(offered) > 1 and len(rewards) < MAX_TURNS:
-            search = TurnSearch(now, goal, offered, rules, False, seed + len(rewards))
-            if searches < MAX_SEARCHES and (pair != met or rng.random() < LATER_TURNS):
-                found, searches = search.values(nodes), searches + 1
-                values[list(found)] = list(found.values())
+        pair, turn = (now.battle.member, len(now.battle.reserves), now.mode), len(rewards)
+        search = TurnSearch(now, goal, offered, rules, seed * MAX_TURNS + turn)
+        if not kept and turn % PILOT_TURNS == 0 and not search.is_contested(PILOT_ROLLOUTS):
+            break
+        logits = forward(np, weights, observation[None])[0][0]
+        if len(offered) > 1:
             usual = search.default_action()
-            turns[len(rewards)] = (
-                observation.astype(np.float16),
-                env.action_masks(),
-                values,
-                -1 if usual is None else usual,
-            )
-        scores = forward(np, weights, observation[None])[0][0] + rng.gumbel(size=ACTIONS)
+            if searches < MAX_SEARCHES and (pair != met or rng.random() < LATER_TURNS):
+                scores = logits / CANDIDATE_TEMPERATURE + rng.gumbel(size=ACTIONS)
+                candidates = sorted(offered, key=scores.item)[-CANDIDATES:]
+                found = search.values(candidates if usual is None else [*candidates, usual], nodes)
+                values[list(found)], searches = list(found.values()), searches + 1
+            row = observation.astype(np.float16), env.action_masks(), values, -1 if usual is None else usual
+            turns[turn] = row
+        scores = logits + rng.gumbel(size=ACTIONS)
         observation, reward, over, out_of_time, _ = env.step(max(offered, key=scores.item))
         rewards.append(reward)
         met, ended = pair, over or out_of_time
-    returns = list(accumulate(reversed(rewards)))[::-1]
+    returns = list(accumulate(reversed(rewards), initial=0.0 if ended else np.nan))[::-1]
     return [(*row, np.float32(returns[turn])) for turn, row in turns.items()]
 
 
@@ -126,13 +131,14 @@ class BattleDAggerLearner:
         """Expected regret less an entropy bonus, cloning of the rollout policy, and the critic's error."""
         features = self._policy.features_extractor(observations.float())
         logits = self._policy.action_net(features).masked_fill(~legal, MASKED)
-        log_probs, searched = logits.log_softmax(1), ~values.isnan().all(1)
+        tried = ~values.isnan()
+        log_probs, counts = logits.masked_fill(~tried, MASKED).log_softmax(1), tried.sum(1, keepdim=True)
         regrets = (values.nan_to_num(MASKED).amax(1, keepdim=True) - values).nan_to_num(0.0)
-        spread = regrets.sum(1, keepdim=True) / legal.sum(1, keepdim=True) + LEAST_SPREAD
-        costs = (log_probs.exp() * (regrets / spread.sqrt() + TEMPERATURE * log_probs * legal)).sum(1)
-        regret = (costs * searched).sum() / searched.sum().clamp(min=1)
+        spread = regrets.sum(1, keepdim=True) / counts.clamp(min=1) + LEAST_SPREAD
+        costs = log_probs.exp() * (regrets / spread.sqrt() + TEMPERATURE * log_probs) * tried
+        regret = costs.sum() / counts.count_nonzero().clamp(min=1)
         cloning = (nll_terms(logits, actions.clamp(min=0), legal)[0] * (actions >= 0)).mean()
-        critic = mse_loss(self._policy.value_net(features)[:, 0], returns)
+        critic = ((self._policy.value_net(features)[:, 0] - returns.nan_to_num()) ** 2 * ~returns.isnan()).mean()
         return regret + PRIOR_WEIGHT * cloning + CRITIC_WEIGHT * critic
 
     def _collect(self, seed: int) -> Labels:

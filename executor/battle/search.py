@@ -4,6 +4,7 @@ Each action is tried, and the rollout policy plays the battle out. The actions m
 poor ones are dropped as the evidence comes in. Effort is counted in nodes, so that a run repeats.
 """
 
+from collections.abc import Collection
 from math import sqrt
 
 from ...bridge.creatures import ItemRole, Rulebook
@@ -20,7 +21,7 @@ HORIZON = 50  # turns of a rollout
 SETUP_NODES = 3  # what starting a rollout counts as
 BATCH = 8  # rollouts of each action between two comparisons
 CAREFUL_BATCH = 48  # for the goal `survive`, where a rare faint matters
-SHORT_BATTLE = 60  # nodes for a rollout of every action; a shorter one gets no more rollouts for a label
+LABEL_ROLLOUTS = 4, 12  # the fewest and the most of each action, for a label
 CONFIDENCE = 2.5  # standard errors by which an action must trail to be dropped
 PREFERENCE = 0.7  # standard errors by which an action must beat the rollout policy's own
 NEGLIGIBLE = 0.002  # a difference in utility that is not worth more rollouts
@@ -46,12 +47,11 @@ class _Arm:
 
 
 class TurnSearch:
-    """The search for one decision. `careful` makes a faint a death, whatever the goal."""
+    """The search for one decision. Under Nuzlocke rules a faint is a death, whatever the goal."""
 
-    def __init__(
-        self, now: Snapshot, goal: Goal, offered: Choices, rules: Rulebook, careful: bool, seed: int = 0
-    ) -> None:
+    def __init__(self, now: Snapshot, goal: Goal, offered: Choices, rules: Rulebook, seed: int = 0) -> None:
         self._start, self._seed = BattleStart.of_turn(now, shared_pool(rules)), seed
+        careful = now.limits is not None
         self._careful = careful or goal == "survive"
         self._policy = RolloutPolicy(now.bag, rules, "survive" if careful and goal == "win" else goal)
         self._utility = Utility(self._start, goal, self._careful)
@@ -82,11 +82,23 @@ class TurnSearch:
         action = self._policy.choose(SimulatedBattle(self._start, Luck(0)))
         return next((int(one.number) for one in self._arms if one.action == action), None)
 
-    def values(self, nodes: int) -> dict[int, float]:
-        """Each action's mean utility over the same rollouts, as a teacher's label."""
-        while self.nodes < nodes and len(self._arms[0].utilities) < max(BATCH, nodes // SHORT_BATTLE):
-            self._sample(self._arms)
-        return {one.number: one.mean for one in sorted(self._arms, key=lambda one: one.mean)}
+    def is_contested(self, rollouts: int) -> bool:
+        """Whether the rollout policy's battles from here end in more than one way."""
+        results = set()
+        for number in range(rollouts):
+            battle = SimulatedBattle(self._start, Luck(~self._seed << 20 | number))
+            self._policy.play_out(battle, HORIZON)
+            results.add(battle.result)
+            if len(results) > 1:
+                return True
+        return False
+
+    def values(self, numbers: Collection[int], nodes: int) -> dict[int, float]:
+        """The mean utility of each of these actions over the same rollouts, as a teacher's label."""
+        arms, (fewest, most) = [one for one in self._arms if one.number in numbers], LABEL_ROLLOUTS
+        while (done := len(arms[0].utilities)) < fewest or (done < most and self.nodes < nodes):
+            self._sample(arms)
+        return {one.number: one.mean for one in sorted(arms, key=lambda one: one.mean)}
 
     def _stacks(self, action: BattleAction) -> bool:
         if not isinstance(action, UseItem):

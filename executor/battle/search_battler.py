@@ -23,7 +23,7 @@ class SearchBattler(GoalBattler):
         assert snapshot.battle is not None
         if not snapshot.battle.can_fight:  # the simulator has no such battles
             return OtherAction.THROW if OtherAction.THROW in offered else min(offered)
-        return TurnSearch(snapshot, goal, offered, self._rules, snapshot.limits is not None).best(self._nodes)
+        return TurnSearch(snapshot, goal, offered, self._rules).best(self._nodes)
 
 
 class RolloutBattler(Memoryless):

@@ -76,6 +76,10 @@ class DAggerStage(SupervisedStage[Tasks], Generic[Tasks]):
     method: Literal["dagger"]
     nodes: int = Field(default=600, ge=1, le=1_000_000)  # that search spends on a label
 
+    def rate_at(self, round_number: int, update: int) -> float:
+        """The rate decays over each round, so that the last round's labels count as much as the first's."""
+        return self.learning_rate * (1 + math.cos(math.pi * update / self.updates)) / 2
+
 
 class RewardStage(CurriculumStage):
     """The keys of a stage that runs PPO: its hyperparameters."""

@@ -92,7 +92,7 @@ def test_effort_is_bounded_by_nodes_and_the_cache_changes_nothing(close_battles)
         env.reset(seed=seed)
         now, rules = env.arena.snapshot, env.scenario.rules
         stats._pools.clear()
-        cold, warm = (TurnSearch(now, "win", choices(now, "win", rules), rules, False) for _ in range(2))
+        cold, warm = (TurnSearch(now, "win", choices(now, "win", rules), rules) for _ in range(2))
         assert (cold.best(2000), cold.nodes) == (warm.best(2000), warm.nodes)
         spent.append(cold.nodes)
     assert 2000 < max(spent) < 3000  # each action gets its last rollout
