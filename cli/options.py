@@ -113,7 +113,8 @@ def _with_options(
 
 def _parameter(name: str, with_default: bool) -> inspect.Parameter:
     field = Settings.model_fields[name]
-    default = field.default if with_default and field.default != () else None
+    # The default battler depends on --rules.
+    default = field.default if with_default and field.default != () and name != "battle" else None
     annotation = Annotated[_command_line_type(field.annotation), _parameter_info(name, grouped=True)]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 

@@ -101,7 +101,7 @@ def _list_runs(plan: Study, folder: Path, as_json: bool) -> None:
         from ..experiments.study.folder import StudyFolder
         from ..experiments.study.jobs import plan_jobs
 
-        jobs = plan_jobs(plan)
+        jobs = plan_jobs(plan := StudyFolder(folder).as_begun(plan))
     StudyFolder(folder).require_fit(plan, jobs)
     pending = {job.name for job in StudyFolder(folder).pending(jobs)}
     if as_json:

@@ -46,7 +46,7 @@ def run_checks(settings: Settings) -> list[CheckResult]:
 
         results.append(_result_of("state", check_state))
     results.append(_result_of("executor", lambda: _check_executor(settings.executor)))
-    if settings.battle != "rules" and loaded.ok:
+    if loaded.ok:
         results.append(_result_of("battle", lambda: _check_battler(settings.battle, cartridge())))
     if settings.extend and loaded.ok:
         results.append(_result_of("extend", lambda: _check_extensions(settings.extend, cartridge())))

@@ -5,9 +5,9 @@ A path also goes in `_absolute`, and an option that only models read in `_MODEL_
 """
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from ..bridge.io.user_code import MODULE_NAME, names_class
 from ..bridge.nuzlocke.clauses import USUAL_CLAUSES, parse_clauses, spell_clauses
@@ -18,7 +18,7 @@ from ..planner.llm.config import COMMANDS, REPLAY, command_file, model_file
 DEFAULT_MAX_FRAMES = 21_600_000  # about 100 hours of game time
 FLAT = "flat:"  # before the spec of a baseline that presses each button itself
 WALKERS = ("learned", "astar", "random")
-BATTLERS = ("rules", "search", "learned", "model", "random")
+BATTLERS = ("learned", "search", "rules", "model", "random")
 CLAUSES_HELP = "none, or any of first-ball, duplicates, level-cap and no-items, with commas."
 
 FaultRate = Annotated[float, Field(ge=0, le=1)]
@@ -94,6 +94,13 @@ class Settings(PlannerOptions):
     drop_presses: Annotated[
         FaultRate, Help(HelpGroup.FAULTS, "A button press never reaches the game.", "RATE")
     ] = 0.0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_battler(cls, options: Any) -> Any:
+        """Where a faint is a death, search's caution is worth its time."""
+        careful = isinstance(options, dict) and options.get("rules") == "nuzlocke"
+        return {"battle": "search"} | options if careful else options
 
     @field_validator("cartridge", "symbols", "state", "guide", "memory", "prompts")
     @classmethod

@@ -173,11 +173,12 @@ class PlannerOptions(ModelOptions):
         str,
         Help(
             HelpGroup.EXECUTOR,
-            "Who chooses battle actions: rules, search (looks ahead in the simulator), learned (the shipped "
-            "policy), model (the planner's model picks attacks), random, a policy file or MODULE:CLASS.",
+            "Who chooses battle actions: learned (the shipped policy), search (looks ahead in the "
+            "simulator), rules, model (the planner's model picks attacks), random, a policy file or "
+            "MODULE:CLASS. By default learned, and search under --rules nuzlocke.",
             "SPEC",
         ),
-    ] = "rules"
+    ] = "learned"
     clock: Annotated[
         Literal["fast", "realtime", "pause"],
         Help(

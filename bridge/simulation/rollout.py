@@ -28,15 +28,24 @@ _ASLEEP, _FROZEN, _BOUND = Status.ASLEEP, Status.FROZEN, Volatile.BOUND
 
 
 class RolloutPolicy:
-    """Plays battles out with one bag, for one goal. With `boosts`, it also uses items that raise stats."""
+    """Plays battles out with one bag, for one goal.
+
+    With `boosts`, it also uses items that raise stats. Without `switches`, a member stays to the end.
+    """
 
     def __init__(
-        self, bag: Mapping[str, int], rules: Rulebook, goal: Goal = "win", boosts: bool = False
+        self,
+        bag: Mapping[str, int],
+        rules: Rulebook,
+        goal: Goal = "win",
+        boosts: bool = False,
+        switches: bool = True,
     ) -> None:
         def by_size(*roles: ItemRole) -> list[Item]:
             return sorted(carried(bag, rules, *roles), key=lambda item: (item.amount, item.price))
 
         self._careful, self._leaves = goal == "survive", goal in ("catch", "flee")
+        self._switches = switches
         self._potions, self._revives = by_size(ItemRole.HEAL), by_size(ItemRole.REVIVE)
         self._cures = [item for item in by_size(ItemRole.CURE, ItemRole.HEAL) if item.cures]
         self._boosts = by_size(ItemRole.BOOST) if boosts else []
@@ -83,7 +92,11 @@ class RolloutPolicy:
             place, worth = next((one for one in known.ranked if pp[one[0]]), _NO_ATTACK)
         stuck = not worth or mine.stats.status is _FROZEN
         endangered = self._careful and mine.hp <= known.worst
-        if (new_foe or stuck or endangered) and (action := _switch(battle, stuck, endangered)):
+        if (
+            (new_foe or stuck or endangered)
+            and self._switches
+            and (action := _switch(battle, stuck, endangered))
+        ):
             return action
         lasts = mine.hp / (known.usual or 0.1) + known.faster
         if (

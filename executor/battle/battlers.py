@@ -110,7 +110,7 @@ def battle_policy_file(spec: str) -> Path | None:
     if not path.is_file():
         raise BadInput(
             f"There is no policy file at {path}. "
-            "--battle is rules, search, learned, model, random, a policy file or MODULE:CLASS."
+            "--battle is learned, search, rules, model, random, a policy file or MODULE:CLASS."
         )
     return path
 

@@ -138,7 +138,9 @@ class BattleDAggerLearner:
         costs = log_probs.exp() * (regrets / spread.sqrt() + TEMPERATURE * log_probs) * tried
         regret = costs.sum() / counts.count_nonzero().clamp(min=1)
         cloning = (nll_terms(logits, actions.clamp(min=0), legal)[0] * (actions >= 0)).mean()
-        critic = ((self._policy.value_net(features)[:, 0] - returns.nan_to_num()) ** 2 * ~returns.isnan()).mean()
+        critic = (
+            (self._policy.value_net(features)[:, 0] - returns.nan_to_num()) ** 2 * ~returns.isnan()
+        ).mean()
         return regret + PRIOR_WEIGHT * cloning + CRITIC_WEIGHT * critic
 
     def _collect(self, seed: int) -> Labels:

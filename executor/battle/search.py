@@ -7,7 +7,7 @@ poor ones are dropped as the evidence comes in. Effort is counted in nodes, so t
 from collections.abc import Collection
 from math import sqrt
 
-from ...bridge.creatures import ItemRole, Rulebook
+from ...bridge.creatures import ItemRole, Rulebook, Volatile
 from ...bridge.simulation.battle import BattleStart, SimulatedBattle
 from ...bridge.simulation.luck import Luck
 from ...bridge.simulation.rollout import Goal, RolloutPolicy
@@ -26,6 +26,13 @@ CONFIDENCE = 2.5  # standard errors by which an action must trail to be dropped
 PREFERENCE = 0.7  # standard errors by which an action must beat the rollout policy's own
 NEGLIGIBLE = 0.002  # a difference in utility that is not worth more rollouts
 REPEATS = 3  # an item that raises a stat is also tried this many times in a row: one alone may not pay
+
+
+def rollout_policy(now: Snapshot, goal: Goal, rules: Rulebook) -> RolloutPolicy:
+    """The rule that plays on from this turn. A ban on switching is taken to last, unless a binding is why."""
+    assert now.battle is not None
+    switches = now.battle.can_switch or Volatile.BOUND in now.battle.mine.volatiles
+    return RolloutPolicy(now.bag, rules, goal, switches=switches)
 
 
 class _Arm:
@@ -53,7 +60,7 @@ class TurnSearch:
         self._start, self._seed = BattleStart.of_turn(now, shared_pool(rules)), seed
         careful = now.limits is not None
         self._careful = careful or goal == "survive"
-        self._policy = RolloutPolicy(now.bag, rules, "survive" if careful and goal == "win" else goal)
+        self._policy = rollout_policy(now, "survive" if careful and goal == "win" else goal, rules)
         self._utility = Utility(self._start, goal, self._careful)
         self._arms = [_Arm(number, action, 1) for number, action in offered.items()]
         self._arms += [

@@ -3,13 +3,13 @@
 from ...bridge.creatures import Rulebook
 from ...bridge.simulation.battle import BattleStart, SimulatedBattle
 from ...bridge.simulation.luck import Luck
-from ...bridge.simulation.rollout import Goal, RolloutPolicy
+from ...bridge.simulation.rollout import Goal
 from ...bridge.simulation.stats import shared_pool
 from ...bridge.snapshot import Aim, BattleAction, Snapshot
 from ...envs.battle.actions import Choices, OtherAction
 from ..navigation.walkers import Memoryless
 from .goal_battler import GoalBattler, goal_of
-from .search import NODES, TurnSearch
+from .search import NODES, TurnSearch, rollout_policy
 
 
 class SearchBattler(GoalBattler):
@@ -37,4 +37,4 @@ class RolloutBattler(Memoryless):
             BattleStart.of_turn(snapshot, shared_pool(self._rules)),
             goal_of(snapshot, aim, self._rules),
         )
-        return RolloutPolicy(snapshot.bag, self._rules, goal).choose(SimulatedBattle(start, Luck(0)))
+        return rollout_policy(snapshot, goal, self._rules).choose(SimulatedBattle(start, Luck(0)))

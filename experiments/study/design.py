@@ -37,7 +37,8 @@ class Arm:
 
     def value(self, key: str) -> str:
         """An option's value in this arm, as a table shows it."""
-        return in_words(self.options.get(key, Settings.model_fields[key].default))
+        defaults = Settings.model_validate({"rules": self.options.get("rules", "normal")})
+        return in_words(self.options.get(key, getattr(defaults, key)))
 
 
 @dataclass(frozen=True)

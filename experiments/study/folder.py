@@ -5,6 +5,7 @@ import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from .jobs import Job
 from .materials import code_digest
 
 CRASH = "crash.json"
+RELEASE_1_BATTLER = "rules"  # the default in studies whose manifest has no `interfaces`
 
 
 class StudyManifest(Record):
@@ -86,6 +88,12 @@ class StudyFolder:
     def run(self, name: str) -> Path:
         return self.path / "runs" / name
 
+    def as_begun(self, study: Study) -> Study:
+        """The study with the defaults that it began with."""
+        if self._manifest.exists() and self.read_manifest().interfaces is None:
+            return replace(study, base={"battle": RELEASE_1_BATTLER, **study.base})
+        return study
+
     def pending(self, jobs: Sequence[Job]) -> list[Job]:
         """The jobs still to play: the unfinished ones, and all of a seed that other code left unfinished."""
         unfinished = {job.name for job in jobs if not is_finished(self.run(job.name))}
@@ -124,6 +132,8 @@ class StudyFolder:
         old, new = self.read_manifest(), _describe(study, jobs)
         if old.recipes in (new.recipes, {job.name: job.released_recipe for job in jobs}):
             return
+        if old.interfaces is None:
+            old.settings.setdefault("base.battle", RELEASE_1_BATTLER)
         keys = sorted(old.settings.keys() | new.settings.keys())
         changed = [key for key in keys if old.settings.get(key) != new.settings.get(key)]
         then, now = ([json.dumps(one.settings.get(key)) for key in changed] for one in (old, new))

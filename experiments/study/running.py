@@ -53,7 +53,8 @@ def run_study(
 
     `on_run` gets each new row, the count of finished runs, and the total.
     """
-    folder, jobs, stop = StudyFolder(Path(out)), plan_jobs(study), stop or threading.Event()
+    folder, stop = StudyFolder(Path(out)), stop or threading.Event()
+    jobs = plan_jobs(study := folder.as_begun(study))
     folder.require_fit(study, jobs)
     spare = {key: run for other in reuse for key, run in StudyFolder(Path(other)).finished_runs().items()}
     interfaces = folder.interfaces(jobs)

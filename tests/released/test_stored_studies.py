@@ -1,6 +1,7 @@
 """Studies that release 1 stored open, and their finished seeds are not played again."""
 
 import csv
+import json
 import sys
 import tarfile
 from pathlib import Path
@@ -37,6 +38,8 @@ def test_an_unfinished_seed_is_set_aside_and_played_again():
     assert [row["code_digest"] for row in rows_of(folder)] == [code_digest()] * 4
     [note] = result.notes
     assert "set-aside" in note
+    settings = [json.loads(path.read_text())["settings"] for path in folder.glob("runs/*/run.json")]
+    assert {one["battle"] for one in settings} == {"rules"}  # the default that it began with
 
 
 @pytest.fixture

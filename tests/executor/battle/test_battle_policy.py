@@ -69,7 +69,7 @@ def test_imitation_learns_the_rules_choice_for_each_goal(tmp_path):
 
 def test_dagger_learns_from_search_and_resumes_with_its_labels(tmp_path):
     tasks = {"goals": ["catch", "flee", "win"], "party": [2, 2], "levels": [2, 2], "wild": 1}
-    stage = {"name": "", "method": "dagger", "rounds": 2, "episodes": 70, "nodes": 80, "updates": 60}
+    stage = {"name": "", "method": "dagger", "rounds": 2, "episodes": 140, "nodes": 80, "updates": 120}
     stages = [stage | {"learning_rate": 0.003, "batch": 64, "tasks": tasks}]
     plan = parse_curriculum({"policy": "battle", "stages": stages, "exam": {"episodes": 50, "tasks": tasks}})
     report = train_policy(plan, tmp_path / "whole")

@@ -48,6 +48,27 @@ def test_it_keeps_the_member_that_only_a_later_foe_needs():
     assert choice(now) == Switch(2)
 
 
+def test_rollouts_do_not_count_on_a_switch_that_is_forbidden():
+    now = turn([creature("TAP"), creature("CRUSH", speed=90, hp=999, max_hp=999)], creature("HIT"))
+    assert RolloutBattler(Rules()).choose(now, FIGHT) == Switch(1)
+    held = replace(now, battle=replace(now.battle, can_switch=False))
+    assert RolloutBattler(Rules()).choose(held, FIGHT) == Fight(0)
+
+
+def test_a_battle_is_contested_only_if_luck_decides_it():
+    def contested(move):
+        now = turn([creature(move, speed=60, hp=10)], creature("TAP"))
+        return TurnSearch(now, "win", choices(now, "win", Rules()), Rules()).is_contested(12)
+
+    assert [contested(move) for move in ("CRUSH", "COIN", "TAP")] == [False, True, False]
+
+
+def test_a_label_has_values_for_the_actions_that_were_asked_for():
+    now = turn([creature("TAP", "CRUSH", "HIT", speed=60, hp=10)], creature("TAP"))
+    values = TurnSearch(now, "win", choices(now, "win", Rules()), Rules()).values([0, 1], 100)
+    assert values.keys() == {0, 1} and values[0] < 0 < values[1]
+
+
 def test_it_saves_scarce_pp_and_items_in_a_fight_that_it_wins_anyway():
     mine = creature("CRUSH", "HIT", speed=60, hp=30)
     assert choice(turn([mine], creature("TAP", hp=50), bag={"POTION": 3, "MIGHT": 3})) == Fight(1)
