@@ -54,7 +54,7 @@ def start_states(cartridge: Cartridge, until: str = "champion") -> list[StartSta
 
 
 def _collect(cartridge: Cartridge, until: str) -> list[StartState]:
-    settings = Settings(planner="walkthrough", executor="astar", clock="pause")
+    settings = Settings(planner="walkthrough", executor="astar", battle="rules", clock="pause")
     with closing(Emulator(cartridge.image)) as emulator:
         agent = assemble_agent(settings, cartridge, emulator, lambda _: None, lambda: False)
         collector = _StateCollector(agent, emulator, until)

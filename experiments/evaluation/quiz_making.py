@@ -76,7 +76,7 @@ def _play(world: int) -> list[QuizQuestion]:
             moments.append(moment)
 
     with closing(Emulator(cartridge.image)) as emulator:
-        settings = Settings(seed=world, knowledge="none", executor="astar")
+        settings = Settings(seed=world, knowledge="none", executor="astar", battle="rules")
         agent = assemble_agent(settings, cartridge, emulator, record, lambda: False)
 
         def goal() -> RunOutcome | None:

@@ -82,7 +82,7 @@ def film_playthrough(
     cartridge: Cartridge, until: str, seed: int
 ) -> tuple[list[LabelledStill], list[StartState]]:
     """Records the `walkthrough` planner up to a milestone. Returns the clips, and states on the way."""
-    settings = Settings(planner="walkthrough", executor="astar", clock="pause", seed=seed)
+    settings = Settings(planner="walkthrough", executor="astar", battle="rules", clock="pause", seed=seed)
     with closing(Emulator(cartridge.image)) as emulator:
         filmed = FilmedGame(cartridge.adapter.make_game(cartridge.image, emulator, seed), emulator)
 
