@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from ...bridge.creatures import NO_BADGES, Creature, Effect, ItemRole, Rulebook, Status
 from ...bridge.mechanics.remedies import carried
 from ...bridge.simulation.rollout import Goal
-from ...bridge.simulation.stats import BattleStats, shared_pool
+from ...bridge.simulation.stats import MAX_CACHED, BattleStats, shared_pool
 from ...bridge.snapshot import Battle, Mode, Snapshot, UseItem
 from .actions import Choices, OtherAction
 from .damage_cache import DamageCache, MoveDamages, ready_moves
@@ -85,12 +85,14 @@ class ObservationEncoder:
 
     def __init__(self, rules: Rulebook, effects: bool = False) -> None:
         self._shows_effects = effects
-        self._rules, self._damages = rules, DamageCache()
+        self._rules, self._pool, self._damages = rules, shared_pool(rules), DamageCache()
 
     def observe(self, snapshot: Snapshot, goal: Goal, choices: Choices) -> Observation:
         battle = snapshot.battle
         assert battle is not None
-        pool = shared_pool(self._rules)
+        if len(self._pool) > MAX_CACHED:
+            self._pool = shared_pool(self._rules)
+        pool = self._pool
         foes = [pool.of(battle.foe), *(pool.of(one).sent_out(NO_BADGES) for one in battle.reserves)]
         matchups = self._matchups(snapshot, battle, foes)
         active, most_reach = matchups[battle.member], max(matchup.reach for matchup in matchups)

@@ -10,12 +10,12 @@ YOUNG_OBJECTS = 10_000  # between collections. With Python's 700, most of a deci
 @contextmanager
 def lighter_collection() -> Iterator[None]:
     """Collects less often, and never scans what exists now (modules, the atlas), until the block ends."""
-    if gc.get_freeze_count():  # another run, or the program that called, has the collector in hand
+    young, *older = gc.get_threshold()
+    if not young or young >= YOUNG_OBJECTS:  # another run, or the program that called, has it in hand
         yield
         return
-    young, *older = gc.get_threshold()
     gc.freeze()
-    gc.set_threshold(young and max(young, YOUNG_OBJECTS), *older)
+    gc.set_threshold(YOUNG_OBJECTS, *older)
     try:
         yield
     finally:

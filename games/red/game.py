@@ -4,7 +4,7 @@ from ...bridge.controls import Routine, wait
 from ...bridge.game import Machine
 from ...bridge.snapshot import Glance, Mode, Snapshot
 from ..pokemon.game import PokemonGame
-from ..pokemon.pad import YES
+from ..pokemon.pad import NO, YES
 from ..pokemon.screens import Screen
 from .addresses import Addresses
 from .editions import name_of
@@ -16,6 +16,7 @@ from .input.opening import QUICK, begin, set_options
 from .input.pad import POLL_FRAMES, RedPad
 from .input.walking import RedWalking
 from .ram.reader import RedReader
+from .ram.screens import has_usual_naming_screen
 from .rom.world import read_world
 from .story import read_story
 
@@ -35,6 +36,7 @@ class RedGame(PokemonGame):
         self.name, self._at = name_of(image), world.rom.at
         self.atlas, self.rulebook, self.story = world.atlas, world.rules, read_story(seed)
         self._machine, self._memory, self._seed = machine, machine.memory, seed
+        self._gives_names = has_usual_naming_screen(world.rom)
         reader = RedReader(world, machine)
         pad = RedPad(machine, reader)
         walking = RedWalking(world, machine, reader, pad)
@@ -76,7 +78,7 @@ class RedGame(PokemonGame):
                     continue
                 return
             if screen is Screen.OFFER:
-                yield from pad.choose(screen, YES)
+                yield from pad.choose(screen, YES if self._gives_names else NO)
                 return
             if screen is Screen.NAMING:
                 yield from enter_name(pad, memory[self._at.wPartyCount] - 1)

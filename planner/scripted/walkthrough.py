@@ -23,7 +23,7 @@ class WalkthroughState(BaseModel):
     """What the walkthrough keeps between decisions. Its fields are the keys of a checkpoint."""
 
     step: int = -1  # the one in hand
-    skipped: list[int] = []
+    dropped: list[str] = []  # optional steps that failed, by subgoal: their places change with the route
     failures: Counter[str] = Counter()  # by subgoal, during this step
     level: int = 0  # the least to train to, after a loss
     lead_level: int = 0
@@ -48,7 +48,7 @@ class WalkthroughPlanner:
         # An errand that the game can do without is not worth going back for.
         passed = max((n for n, step in steps if done[n] and not step.optional), default=-1)
         for number, step in steps:
-            if done[number] or (step.optional and number in state.skipped):
+            if done[number] or (step.optional and state.dropped and _key(step.subgoal) in state.dropped):
                 continue
             can_wait = not all(can(ability) in facts for ability in step.abilities)  # it may yet open
             if step.optional and (
@@ -118,7 +118,7 @@ class WalkthroughPlanner:
             and self._route[state.step].optional
             and outcome.cause not in (Cause.DONE, Cause.WORN_OUT)
         ):
-            state.skipped.append(state.step)
+            state.dropped.append(_key(outcome.subgoal))
 
     def state(self) -> dict[str, Any]:
         return self._state.model_dump(mode="json")

@@ -31,7 +31,7 @@ def no_server(monkeypatch):
         ("play --planner oracle", "explorer"),
         ("play --planner ollama:tiny", "ollama serve"),
         ("play --executor missing.safetensors", "no policy file"),
-        ("play --battle clever", "rules, search, learned, model, random"),
+        ("play --battle clever", "learned, search, rules, model, random"),
         ("play --knowledge all", "'backbone', 'none'"),
         ("play --guide .", "--knowledge guide"),
         ("play --advisor walkthrough", "knows the route"),

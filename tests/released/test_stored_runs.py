@@ -87,7 +87,8 @@ def test_a_knowledge_graph_has_every_entry(path, tallgrass, expected):
 
 
 def test_a_memory_file_guides_the_next_run_and_grows(tallgrass, expected):
-    tallgrass("play --knowledge none --latency 0 --max-frames 5000 --memory memory.sqlite --out next", 1)
+    options = "--knowledge none --battle rules --latency 0 --max-frames 5000"
+    tallgrass(f"play {options} --memory memory.sqlite --out next", 1)
     assert_same_play("next", expected["second_run_with_memory"])
     assert edges(tallgrass("knowledge memory.sqlite --json")) > edges(expected["knowledge"]["memory.sqlite"])
 

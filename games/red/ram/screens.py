@@ -92,6 +92,13 @@ def signatures(rom: Rom) -> list[tuple[Screen, list[_Routine]]]:
     ]
 
 
+def has_usual_naming_screen(rom: Rom) -> bool:
+    """Whether the loop's code is as `signatures` expects. A hack may have changed it."""
+    start = rom.at.DisplayNamingScreen
+    polled = rom.return_address(start, address_of(rom.at.JoypadLowSensitivity))
+    return rom.image[start + polled - address_of(start) - _ICON_BYTES - 3] in _CALLS
+
+
 class RedScreenDetector(ScreenDetector):
     """Matches the call stack against `signatures`."""
 

@@ -71,12 +71,13 @@ def _proposals(trip: Trip) -> Proposals:
     yield from improvements(trip)
     yield from Packing(trip).tidy()
     errand = _first(trip, _errands(trip))
-    if errand and trip.steps(errand[0]) == 0 and not isinstance(errand[0], Train):
+    # A pupil goes to the front only once the errands in passing, which put a fighter there, are done.
+    if errand and trip.steps(errand[0]) == 0 and not isinstance(errand[0], Train | Lead):
         yield errand
     way = trip.to(errand[0]) if errand else trip
     # Once the last battles need only their supplies, more money is of no use.
     is_ready = trip.at_gauntlet and (errand is None or isinstance(errand[0], Buy | Sell))
-    shops = errand is None or isinstance(errand[0], Train | TalkTo | Catch)
+    shops = errand is None or isinstance(errand[0], Train | TalkTo | Catch | Lead)
     yield from _in_passing(way, shops, finds=not is_ready)
     if errand and (trip.now.party[0] in trip.fighters or isinstance(errand[0], Train)):
         yield errand

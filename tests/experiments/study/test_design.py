@@ -54,7 +54,7 @@ def test_recipes_are_those_that_stored_studies_have():
         ("[vary]\nplanner = ['oracle']", ["vary.planner", "explorer, walkthrough, random"]),
         ("[vary]\nplanner = ['flat:ppo']", ["vary.planner", "flat:ppo:STEPS"]),
         ("[vary]\nexecutor = ['a-star']", ["vary.executor", "learned, astar, random"]),
-        ("[vary]\nbattle = ['clever']", ["vary.battle", "rules, search, learned"]),
+        ("[vary]\nbattle = ['clever']", ["vary.battle", "learned, search, rules"]),
         ("[vary]\nbattle = ['model']", ["battle=model", "needs a model"]),
         ("[vary]\nmax_frames = [1, 2]", ["vary.max_frames", "share"]),
         ("[vary]\ndrop_presses = [2]", ["vary.drop_presses", "less than or equal to 1"]),

@@ -224,6 +224,11 @@ def test_a_weak_creature_is_caught_and_raised_where_that_saves_training():
     assert upkeep(first, pupil, foes=(8,)) is None
 
 
+def test_errands_in_passing_come_before_a_pupil_takes_the_lead():
+    road = Road(*(24,) * 5, wild=("Moth", 9), party=(creature(), creature("Wolf", 13)), money=1000)
+    assert isinstance(road.upkeep(), Buy)
+
+
 def test_a_weak_creature_is_not_raised_if_it_would_be_no_better():
     road = Road(18, 18, 18, party=(creature(), creature("Moth", 12)))
     assert road.upkeep() == Train(level=21, area="field")

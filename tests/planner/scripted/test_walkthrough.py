@@ -84,7 +84,7 @@ def test_a_step_is_left_out_unless_its_condition_holds_and_then_passes_no_other(
 
 
 def test_a_checkpoint_from_another_route_resumes(rig):
-    planner = planner_for(rig, step(rig, "one"), step(rig, "two"))
+    planner = planner_for(rig, step(rig, "one", optional=True), step(rig, "two"))
     planner.restore({"step": 70, "skipped": [0, 69]})
     planner.observe(Outcome(subgoal=Heal(), cause=Cause.DONE))
     assert decide(rig, planner).until == ("one",)
