@@ -5,6 +5,7 @@
     Navigate-v0      emulator     navigation/navigate_env.py
     BattleSim-v0     simulator    battle/environment.py
     Battle-v0        emulator     battle/environment.py
+    Subgoal-v0       emulator     skills/environment.py
     Play-v0          emulator     play.py
     WorldModel-v0    world model  world_model/walks.py, made by experiments/world_model/environment.py
 
@@ -25,6 +26,7 @@ gymnasium.register(
 gymnasium.register("BattleSim-v0", entry_point=f"{__name__}.battle.environment:BattleSimEnv")
 gymnasium.register("Navigate-v0", entry_point=f"{_FACTORIES}:make_navigate")
 gymnasium.register("Battle-v0", entry_point=f"{_FACTORIES}:make_battle")
+gymnasium.register("Subgoal-v0", entry_point=f"{_FACTORIES}:make_subgoal")
 gymnasium.register("Play-v0", entry_point=f"{_FACTORIES}:make_play")
 gymnasium.register(
     "WorldModel-v0", entry_point="tallgrass.experiments.world_model.environment:make_world_model"

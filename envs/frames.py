@@ -25,9 +25,14 @@ Frames: TypeAlias = NDArray[np.uint8]  # [..., HEIGHT, WIDTH], from 0 to WHITE
 _LEVELS = np.round(np.arange(256) * WHITE / 255).astype(np.uint8)
 
 
+def half_size(grey: Image) -> NDArray[np.uint8]:
+    """A grey screen at 80x72, from 0 to 255."""
+    return np.frombuffer(grey.reduce(2).tobytes(), np.uint8).reshape(HEIGHT, WIDTH)
+
+
 def to_frame(screen: Image) -> Frames:
     """Downsamples a screen to one frame."""
-    return _LEVELS[np.asarray(screen.convert("L").reduce(2))]
+    return _LEVELS[half_size(screen.convert("L"))]
 
 
 def as_bytes(stills: Frames) -> NDArray[np.uint8]:

@@ -10,6 +10,7 @@ from ..bridge.controls import Routine
 from ..bridge.snapshot import Mode
 from ..games.cartridge import Cartridge
 from .emulator.machine import Emulator
+from .frames import half_size
 from .start_state_cache import StartState
 
 MAX_IDLE_FRAMES = 64  # a game's random number generator advances while the player stands still
@@ -58,6 +59,9 @@ class EmulatorSession:
             else:
                 self.perform(game.dismiss() if mode in (Mode.MENU, Mode.SHOP) else game.advance())
         return True
+
+    def frame(self) -> NDArray[np.uint8]:
+        return half_size(self.emulator.grey_screen())
 
     def rgb_array(self) -> NDArray[np.uint8]:
         return np.array(self.emulator.screen())

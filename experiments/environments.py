@@ -8,8 +8,11 @@ Arguments that they share
     rules, clauses: `normal` or `nuzlocke`, and the Nuzlocke clauses as for `--clauses`.
 """
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
+
+from numpy.random import Generator
 
 from ..bridge.io.errors import BadInput
 from ..bridge.nuzlocke.clauses import USUAL_CLAUSES, clauses_of
@@ -20,11 +23,16 @@ from ..envs.battle.scenarios import BattleSettings, GameOpponents, ScenarioSampl
 from ..envs.navigation.navigate_env import NavigateEnv
 from ..envs.play import NuzlockePlayEnv, PlayEnv
 from ..envs.session import EmulatorSession
+from ..envs.skills.environment import SubgoalEnv
+from ..envs.skills.observation import ObservationKind
+from ..envs.skills.settings import SkillSettings
 from ..envs.start_state_cache import Split, in_split
 from ..executor.battle.rule_battler import RuleBattler
 from ..executor.navigation.waypoints import RouteGuide
 from ..executor.pathfinding.router import Router
+from ..executor.training.samplers import ListSampler
 from ..games.cartridge import Cartridge, load_cartridge
+from .skill_games import SkillGames
 from .start_states import require_milestone, start_states
 
 OPENING = "starter"  # collecting start states up to this milestone takes seconds
@@ -99,6 +107,28 @@ def make_play(
     return PlayEnv(*parts) if parsed_clauses is None else NuzlockePlayEnv(parsed_clauses, *parts)
 
 
+def make_subgoal(
+    observation: ObservationKind = "pixels",
+    render_mode: str | None = None,
+    *,
+    world: int | None = None,
+    draw: Callable[[Generator], SkillSettings] | None = None,
+    **settings: Any,
+) -> SubgoalEnv:
+    """Subgoal-v0 (see `SubgoalEnv`). `settings` are the fields of `SkillSettings`, and `world` is one of `worlds`.
+
+    In their place, `draw` is a function from a generator to each scene's settings.
+    """
+    if observation not in get_args(ObservationKind):
+        raise BadInput(f"The observation cannot be {observation!r}. Give pixels or roles.")
+    games = SkillGames()
+    if draw is None:
+        chosen = SkillSettings(**settings | ({} if world is None else {"worlds": (world,)}))
+        games.open(chosen, chosen.worlds[0])
+        draw = ListSampler([chosen])
+    return SubgoalEnv(games, draw, observation, render_mode)
+
+
 def load_world(
     cartridge: str | Path | None,
     world: int,
@@ -121,5 +151,6 @@ def load_world(
 
 
 # Gymnasium reads the render modes from an entry point before it calls it.
-for _factory, _kind in ((make_navigate, NavigateEnv), (make_battle, BattleEnv), (make_play, PlayEnv)):
+_KINDS = {make_navigate: NavigateEnv, make_battle: BattleEnv, make_play: PlayEnv, make_subgoal: SubgoalEnv}
+for _factory, _kind in _KINDS.items():
     vars(_factory)["metadata"] = _kind.metadata

@@ -12,16 +12,20 @@ from ..bridge.io.errors import BadInput
 from ..bridge.io.files import replace_file
 from ..bridge.snapshot import Mode
 from ..envs.emulator.machine import Emulator
+from ..envs.emulator.start_states import prepare_start_state
+from ..envs.session import EmulatorSession
 from ..envs.start_state_cache import StartState, encode_start_states, read_start_states
 from ..games.cartridge import Cartridge
 from .agent import Agent, assemble_agent
 from .run.loop import AgentController, main_loop
 from .run.records import RunOutcome
 from .settings import Settings
+from .study.starts import find_start
 
 STEPS_APART = 25
 MOST_IN_AREA = 4  # the latest are kept, when the area's scenes are over
 MOST_FRAMES = 1_500_000
+MOST_OPENINGS = 3
 
 
 def cache_folder() -> Path:
@@ -51,6 +55,21 @@ def start_states(cartridge: Cartridge, until: str = "champion") -> list[StartSta
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}. Set TALLGRASS_CACHE to a folder.") from None
     return states
+
+
+def own_start_state(path: Path, cartridge: Cartridge) -> StartState:
+    """A user's state, battery save, `RUN` or `RUN@MILESTONE`. A save is continued from the title screen."""
+    path = Path(path).expanduser()
+    if start := find_start(path):
+        start.require_fit(cartridge, "")
+    state = start.cut(cartridge) if start else prepare_start_state(path, cartridge)
+    with closing((session := EmulatorSession(cartridge)).emulator):
+        session.load(StartState.pack("", state))
+        for _ in range(MOST_OPENINGS):
+            if session.game.mode() is not Mode.TITLE:
+                return StartState.pack(session.game.snapshot().position.area, session.emulator.save_state())
+            session.perform(session.game.begin())
+    raise BadInput(f"{path} does not get past the title screen of {cartridge.adapter.name}.")
 
 
 def _collect(cartridge: Cartridge, until: str) -> list[StartState]:

@@ -5,7 +5,7 @@ import io
 import weakref
 from collections.abc import Callable
 
-from PIL.Image import Image
+from PIL.Image import Image, frombuffer
 from pyboy import PyBoy
 from pyboy.logging import INFO
 from pyboy.utils import PyBoyException
@@ -49,6 +49,7 @@ class Emulator:
             self._pyboy.rtc_lock_experimental(True)
         self.memory = self._pyboy.memory
         self.registers = self._pyboy.register_file
+        self._picture = frombuffer("RGBA", (160, 144), self._pyboy.screen.ndarray, "raw", "RGBA", 0, 1)
         self.frame = 0
         self.held: frozenset[str] = frozenset()
         self.on_change = on_change
@@ -85,6 +86,10 @@ class Emulator:
         image = self._pyboy.screen.image
         assert image is not None
         return image.convert("RGB")
+
+    def grey_screen(self) -> Image:
+        """The same in grey, for less."""
+        return self._picture.convert("L")
 
     def screen_png(self) -> bytes:
         file = io.BytesIO()

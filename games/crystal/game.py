@@ -1,6 +1,7 @@
 """The adapter: `bridge.game.Game` for Crystal."""
 
 from ...bridge.controls import Routine, hold, wait
+from ...bridge.cursor import Cursor, Menu
 from ...bridge.game import Machine
 from ...bridge.snapshot import Mode
 from ..pokemon.game import PokemonGame
@@ -41,6 +42,7 @@ class CrystalGame(PokemonGame):
         reader = CrystalReader(world, machine)
         pad = CrystalPad(machine, reader)
         walking, pack = CrystalWalking(world, reader, pad), Pack(world.rules, reader, pad)
+        self._pack = pack
         menus = CrystalMenus(world, reader, pad, walking, pack)
         computer = CrystalComputer(reader, pad, walking, pack)
         super().__init__(reader, pad, walking, menus, computer, CrystalBattleMenu(reader, pad, pack))
@@ -48,6 +50,13 @@ class CrystalGame(PokemonGame):
     def in_battle(self) -> bool:
         ram = self._ram
         return bool(ram[at.wMapStatus] and ram[at.wBattleMode]) and ram[at.wBattleType] != TUTORIAL
+
+    def cursor(self) -> Cursor | None:
+        cursor = super().cursor()
+        if cursor is None or cursor.menu is not Menu.BAG:
+            return cursor
+        turns = {item: self._pack.turn_to(item) for item in self._reader.snapshot().bag}
+        return cursor._replace(elsewhere={item: button for item, button in turns.items() if button})
 
     def begin(self) -> Routine[None]:
         return begin(self._machine, self._ram, self._pad, self._seed)

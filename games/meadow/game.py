@@ -4,10 +4,12 @@ import random
 from typing import Any
 
 from ...bridge.controls import Direction, Routine, hold, wait
+from ...bridge.cursor import Cursor
 from ...bridge.facts import Ability
 from ...bridge.game import Machine, Speech
 from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from .cartridge import MeadowRom
+from .cursor import read_cursor
 from .layout import MAX_STACK, NONE, Prompt
 from .pad import GLANCE, TAP, Pad
 from .reader import MODES, Reader
@@ -66,6 +68,14 @@ class MeadowGame:
 
     def screen_text(self) -> str:
         return self._reader.screen_text()
+
+    def cursor(self) -> Cursor | None:
+        return read_cursor(self._pad, self.rulebook.item_names)
+
+    def listen(self) -> None:
+        self._pad.listen()
+        if not self._pad.peek("battle"):
+            self._pad.foe_move = None
 
     def begin(self) -> Routine[None]:
         yield from self._pad.settle()

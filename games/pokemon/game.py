@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from ...bridge.controls import Direction, Routine
+from ...bridge.cursor import Cursor
 from ...bridge.facts import Ability
 from ...bridge.game import Speech
 from ...bridge.snapshot import BattleAction, Mode, Snapshot
 from .battle_menu import BattleMenu
+from .cursor import read_cursor
 from .overworld import Menus, Walking
 from .pad import ALL, Pad, toward
 from .pc.computer import Computer
@@ -52,6 +54,12 @@ class PokemonGame(ABC):
 
     def screen_text(self) -> str:
         return self._reader.transcript.screen_text()
+
+    def cursor(self) -> Cursor | None:
+        return read_cursor(self._reader, self._pad)
+
+    def listen(self) -> None:
+        self._reader.record_dialogue()
 
     def idle(self, frames: int) -> Routine[None]:
         self._reader.record_dialogue()

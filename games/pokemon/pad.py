@@ -43,6 +43,13 @@ class Pad(ABC):
         """The cursor's column, in a game whose menus can have several."""
         return 0
 
+    def battle_column(self) -> int:
+        return self.column()
+
+    @abstractmethod
+    def quantity(self) -> tuple[int, int]:
+        """The count that "How many?" shows, and the most that it offers."""
+
     @abstractmethod
     def set_quantity(self, count: int) -> Routine[bool]:
         """Answers "How many?" with `count`, or with the most on offer. False if that is not asked."""

@@ -19,15 +19,16 @@ class Pack:
     def __init__(self, rules: CrystalRulebook, reader: CrystalReader, pad: CrystalPad) -> None:
         self._rules, self._ram, self._reader, self._pad = rules, reader.ram, reader, pad
 
+    def turn_to(self, item: str) -> str | None:
+        """The button that turns towards the item's pocket, or None if that is open."""
+        return (None, "right", "right", "left")[(self._rules.pockets[item] - self._ram[at.wCurPocket]) % len(Pocket)]
+
     def pick(self, item: str) -> Routine[bool]:
         """Turns to the item's pocket and picks it."""
         pocket = self._rules.pockets[item]
         rows = [name for name, _ in self._reader.pocket(pocket)]
 
-        def turn() -> str | None:
-            return (None, "right", "right", "left")[(pocket - self._ram[at.wCurPocket]) % len(Pocket)]
-
-        if item not in rows or not (yield from self._pad.steer(POCKETS, turn)):
+        if item not in rows or not (yield from self._pad.steer(POCKETS, lambda: self.turn_to(item))):
             return False
         return (yield from self._pad.choose(self._pad.screen(), rows.index(item)))
 

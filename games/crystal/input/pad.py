@@ -31,9 +31,13 @@ class CrystalPad(Pad):
     def column(self) -> int:
         return self._ram[at.wMenuCursorX] - 1
 
+    def quantity(self) -> tuple[int, int]:
+        return self._ram[at.wItemQuantityChange], self._ram[at.wItemQuantity]
+
     def set_quantity(self, count: int) -> Routine[bool]:
         def button() -> str | None:
-            shown, wanted = self._ram[at.wItemQuantityChange], min(count, self._ram[at.wItemQuantity])
+            shown, most = self.quantity()
+            wanted = min(count, most)
             return "right" if wanted - shown >= 10 else toward(shown, wanted, "down", "up")
 
         if found := (yield from self.steer((Screen.QUANTITY,), button)):

@@ -10,8 +10,6 @@ from ..ram.reader import RedReader
 from .menus import RedMenus
 from .pad import POLL_FRAMES, RedPad
 
-_RIGHT_COLUMN = 13  # the cursor stands here or further right
-
 
 class RedBattleMenu(BattleMenu):
     """The `BattleMenu` for Red and Blue."""
@@ -23,7 +21,7 @@ class RedBattleMenu(BattleMenu):
         self._memory, self._at, self._menus = machine.memory, reader.at, menus
 
     def _move_to_column(self, column: int) -> Routine[None]:
-        if (self._memory[self._at.wTopMenuItemX] >= _RIGHT_COLUMN) != bool(column):
+        if self._pad.battle_column() != column:
             yield from self._pad.tap("right" if column else "left")
 
     def _use_item(self, action: UseItem) -> Routine[None]:

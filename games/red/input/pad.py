@@ -8,6 +8,7 @@ from ..ram.reader import RedReader
 
 POLL_FRAMES = 3  # between looks at a game that is not reading the buttons
 
+_RIGHT_COLUMN = 13  # of the battle's menu: the cursor stands here or further right
 _SCROLLING = (Screen.LIST, Screen.SHOP_LIST, Screen.FLOORS)
 
 
@@ -27,12 +28,17 @@ class RedPad(Pad):
         scrolled = self._memory[self.at.wListScrollOffset] if self.screen() in _SCROLLING else 0
         return self._memory[self.at.wCurrentMenuItem] + scrolled
 
+    def battle_column(self) -> int:
+        return int(self._memory[self.at.wTopMenuItemX] >= _RIGHT_COLUMN)
+
+    def quantity(self) -> tuple[int, int]:
+        return self._memory[self.at.wItemQuantity], self._memory[self.at.wMaxItemQuantity]
+
     def set_quantity(self, count: int) -> Routine[bool]:
-        memory = self._memory
         for _ in range(2 * self.patience):
             if (yield from self.settle()) is not Screen.QUANTITY:
                 return False
-            shown, most = memory[self.at.wItemQuantity], memory[self.at.wMaxItemQuantity]
+            shown, most = self.quantity()
             if shown == min(count, most):
                 yield from self.press("a")
                 return True

@@ -1,0 +1,89 @@
+"""The episodes on the map: reaching a tile, and using a thing."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ...bridge.controls import Direction
+from ...bridge.cursor import Cursor, CursorGame
+from ...bridge.geography import Cell
+from ...bridge.snapshot import Mode, Snapshot
+from ..navigation.grid_distances import costs_to_waypoint
+from ..navigation.grid_rules import index_of
+from ..navigation.view import WINDOW, View
+from .episode import SkillEpisode
+from .goals import SkillGoal, SkillKind
+
+SPARE_ACTIONS, USE_PATIENCE = 8, 6
+_DIRECTIONS = {direction.button: direction for direction in Direction}
+
+
+class Reaching(SkillEpisode):
+    """Walk to a tile that is `steps` away. A door counts as reached once it has been taken.
+
+    `view` gives the ground and the people, for the expert alone, and `waypoint` is the tile in that window.
+    """
+
+    def __init__(self, game: CursorGame, view: Callable[[Snapshot], View], waypoint: Cell, steps: int) -> None:
+        self._now, self._view, self._waypoint = game.snapshot(), view, waypoint
+        self._start, (x, y) = self._now.position, view(self._now).player
+        goal = SkillGoal(SkillKind.REACH, (waypoint[0] - x, waypoint[1] - y))
+        super().__init__(game, goal, 2 * steps + SPARE_ACTIONS)
+        self.achieved, self._last = SkillGoal(SkillKind.REACH), None
+        self._people: object = None
+
+    def _best_buttons(self) -> tuple[str, ...]:
+        view = self._view(self._now)
+        if not all(0 <= part < WINDOW for part in view.player):
+            return ()
+        if view.people is not self._people:
+            self._people, self._costs = view.people, costs_to_waypoint(replace(view, waypoint=self._waypoint))
+        costs = self._costs[index_of(view.player)]
+        return tuple([one.button for one in Direction if costs[one] == costs.min() < np.inf])
+
+    def _judge(self, button: str | None, was: Mode, menu: Cursor | None) -> None:
+        if button and was is Mode.FREE:
+            self._last = _DIRECTIONS.get(button) if button in ("a", "start", *_DIRECTIONS) else self._last
+        if self.mode is Mode.FREE:
+            self._note_position()
+        elif self.mode is not Mode.BUSY or self.game.in_battle():
+            self.ending = "wrong" if self._last is None and button else "interrupted"
+
+    def _note_position(self) -> None:
+        before, self._now = self._now.position, self.game.snapshot()
+        here, start = self._now.position, self._start
+        warped = here.area != before.area or abs(here.x - before.x) + abs(here.y - before.y) > 3
+        if warped:
+            here = before if self._last is None else before.ahead(self._last)
+        self.achieved = SkillGoal(SkillKind.REACH, (here.x - start.x, here.y - start.y))
+        if warped or self.achieved == self.goal:
+            self._end_with(self.achieved)
+        elif self._now.actors and self._view(self._now).people[self._waypoint[::-1]]:
+            self.ending = "interrupted"
+
+
+class Using(SkillEpisode):
+    """Face the person or the solid thing in a direction, and press A."""
+
+    def __init__(self, game: CursorGame, direction: Direction) -> None:
+        super().__init__(game, SkillGoal(SkillKind.USE, direction.offset), USE_PATIENCE)
+        self._start = self._now = game.snapshot()
+        self._direction = direction
+
+    def _best_buttons(self) -> tuple[str, ...]:
+        return ("a",) if self._now.facing is self._direction else (self._direction.button,)
+
+    def _judge(self, button: str | None, was: Mode, menu: Cursor | None) -> None:
+        facing, start = self._now.facing, self._start
+        if button == "a" and was is Mode.FREE and (facing is self._direction or self.mode is not Mode.FREE):
+            self._end_with(SkillGoal(SkillKind.USE, facing.offset))
+        elif self.mode is Mode.FREE:
+            now, ahead = self.game.snapshot(), start.position.ahead(self._direction).cell
+            if ahead in start.actors.values() and ahead not in now.actors.values():
+                self.ending = "interrupted"  # the person has walked off
+            elif now.position != start.position:
+                self._end_with(None)
+            self._now = now
+        elif self.mode is not Mode.BUSY:
+            self._end_with(None)
