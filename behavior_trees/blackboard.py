@@ -1,5 +1,6 @@
 """The blackboard: what all nodes share. py-trees' own is global to the process, so it is not used."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -9,9 +10,11 @@ from ..bridge.layers import AttackChooser
 from ..bridge.outcomes import Cause
 from ..bridge.snapshot import BattleAction, Glance, Snapshot
 from ..bridge.subgoals import Evidence
+from ..envs.frames import Frames
 from ..executor.battle.battlers import Battler
 from ..executor.navigation.walkers import Walker
 from ..executor.pathfinding.router import Router
+from ..executor.skills.policies import SkillPolicy
 from .state import Attempt, Stride, TreeState
 
 if TYPE_CHECKING:
@@ -52,6 +55,14 @@ class Round:
     supply: "Skill | None" = None
     segment: "PathSegment | None" = None
     window: "SegmentWindow | None" = None
+    policy_is_pressing: bool = False
+
+
+class ScreenAndPolicy(NamedTuple):
+    """A policy that presses the buttons of skills, and the source of its screens."""
+
+    policy: SkillPolicy
+    screen: Callable[[], Frames]
 
 
 @dataclass
@@ -67,6 +78,7 @@ class Blackboard:
     record: Recorder
     rules: "Rules"
     tactics: AttackChooser | None = None
+    skill_policy: ScreenAndPolicy | None = None
     state: TreeState = field(default_factory=TreeState)
     round: Round = field(default_factory=Round)
     _snapshot: Snapshot | None = None

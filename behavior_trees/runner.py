@@ -1,5 +1,6 @@
 """The tree's runner, which is the `SubgoalExecutor` that the planner's side and the main loop see."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -17,11 +18,13 @@ from ..bridge.snapshot import Mode
 from ..bridge.story import vouches
 from ..bridge.subgoals import CustomSubgoal, GoTo, Subgoal
 from ..bridge.validation import check_preconditions
+from ..envs.frames import Frames
 from ..executor.battle.battlers import Battler
 from ..executor.navigation.walkers import Walker
 from ..executor.pathfinding.router import Router
+from ..executor.skills.policies import SkillPolicy
 from .activities import skill_activity, unsettled_activity
-from .blackboard import Blackboard, Round
+from .blackboard import Blackboard, Round, ScreenAndPolicy
 from .extensions import Extension, nearest_kind
 from .frame_account import FrameAccount
 from .observe import observe
@@ -107,6 +110,10 @@ class TreeRunner:
         """Against trainers, the tactics choose the move whenever the battler attacks."""
         self.blackboard.tactics = tactics
 
+    def set_skill_policy(self, policy: SkillPolicy, screen: Callable[[], Frames]) -> None:
+        """The policy presses the buttons of every skill that has a goal for it. The game must be a `CursorGame`."""
+        self.blackboard.skill_policy = ScreenAndPolicy(policy, screen)
+
     def set_orders(self, orders: Orders) -> None:
         self.blackboard.state.orders = orders
         if orders.insist:
@@ -182,4 +189,5 @@ class TreeRunner:
     def _parts(self) -> dict[str, Any]:
         blackboard = self.blackboard
         parts = {"router": blackboard.router, "walker": blackboard.walker, "battler": blackboard.battler}
+        parts |= {"skill_policy": blackboard.skill_policy.policy} if blackboard.skill_policy else {}
         return parts | ({"fallback": blackboard.fallback} if blackboard.fallback else {})

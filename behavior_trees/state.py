@@ -111,6 +111,8 @@ class TreeState(BaseModel):
     steps: dict[str, int] = {"policy": 0, "fallback": 0, "puzzle": 0}
     presses: dict[str, int] | None = None  # by who chose them; None in a run that began without the count
     held: Annotated[frozenset[str], PlainSerializer(sorted)] = frozenset()  # the buttons of the last press
+    skill_endings: dict[str, dict[str, int]] = {}  # of the skill policy's episodes, by skill
+    handed_back: list[str] = []  # skills that it got wrong; the next of each is the routine's
     frames: FrameAccount = FrameAccount()
     orders: Orders = Orders()
     stalled_frames: dict[str, int] = {}  # the watchdog's count for each skill, since the last progress

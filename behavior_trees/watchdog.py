@@ -19,7 +19,7 @@ _BUTTONS, _NO_PRESS = frozenset(BUTTONS), object()
 
 def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
     """The routine's presses. A skill that is repeated without progress has one budget in all."""
-    budget, frames, result = run.skill.budget, 0, None
+    budget, frames, result, by_policy = run.skill.budget, 0, None, 0
     state, held, presses, last = blackboard.state, blackboard.state.held, 0, _NO_PRESS
     if not isinstance(routine := run.skill.routine(blackboard), Generator):
         raise BadInput(f"{_routine_name(run.skill)} must yield its presses, and returned {routine!r:.80}.")
@@ -33,15 +33,19 @@ def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
             if press is not last:  # a routine that waits gives the same one again and again
                 if type(press) is not Press or not press.buttons <= _BUTTONS:
                     _require_press(press, run.skill)
-                presses, held, last = presses + (not press.buttons <= held), press.buttons, press
+                if not press.buttons <= held:
+                    presses, by_policy = presses + 1, by_policy + blackboard.round.policy_is_pressing
+                held, last = press.buttons, press
             yield press
             blackboard.refresh()
             frames += press.frames or 1
     blackboard.refresh()
+    blackboard.round.policy_is_pressing = False
     run.is_over, run.refused = True, result is False
     state.held = held
-    if state.presses is not None and (chooser := run.skill.chosen_by()) in state.presses:
-        state.presses[chooser] += presses
+    if state.presses is not None and (chooser := run.skill.chooser) in state.presses:
+        state.presses[chooser] += presses - by_policy
+        state.presses["policy"] += by_policy
     name = type(run.skill).__name__
     if _progress(run.before) != _progress(blackboard.now):
         state.stalled_frames, state.stalls = {}, 0

@@ -8,15 +8,18 @@ from typing import Any, cast
 
 from ..behavior_trees.nuzlocke.rules import NuzlockeRules
 from ..behavior_trees.runner import TreeRunner
+from ..bridge.cursor import CursorGame
 from ..bridge.events import Recorder
 from ..bridge.game import Game
+from ..bridge.io.errors import BadInput
 from ..bridge.nuzlocke.clauses import clauses_of
 from ..bridge.nuzlocke.game import NuzlockeGame
 from ..envs.emulator.machine import Emulator
-from ..envs.frames import SettlingGame
+from ..envs.frames import SettlingGame, half_size
 from ..executor.battle.battlers import make_battler
 from ..executor.navigation.walkers import AStarWalker, ScreenWalker, make_walker
 from ..executor.pathfinding.router import Router
+from ..executor.skills.policies import is_skill_policy, make_skill_policy
 from ..games.adapters import ResumableGame
 from ..games.cartridge import Cartridge
 from ..games.notes import notes_on
@@ -89,7 +92,15 @@ def assemble_agent(
         rules,
         additions.tree,
     )
-    machine.always_renders = settings.screenshots or isinstance(walker, ScreenWalker)
+    if presses := is_skill_policy(settings.executor):
+        if not isinstance(adapted, CursorGame):
+            raise BadInput(
+                f"The adapter of {game.name} has no cursor and listen, which this --executor needs."
+            )
+        tree.set_skill_policy(
+            make_skill_policy(settings.executor, settings.seed), lambda: half_size(machine.grey_screen())
+        )
+    machine.always_renders = settings.screenshots or presses or isinstance(walker, ScreenWalker)
     planner_runner = make_planner_runner(
         game,
         router,

@@ -17,7 +17,7 @@ from ..planner.llm.config import COMMANDS, REPLAY, command_file, model_file
 
 DEFAULT_MAX_FRAMES = 21_600_000  # about 100 hours of game time
 FLAT = "flat:"  # before the spec of a baseline that presses each button itself
-WALKERS = ("learned", "astar", "random")
+WALKERS = ("learned", "pixels", "astar", "random")
 BATTLERS = ("learned", "search", "rules", "model", "random")
 CLAUSES_HELP = "none, or any of first-ball, duplicates, level-cap and no-items, with commas."
 
@@ -71,13 +71,13 @@ class Settings(PlannerOptions):
         str,
         Help(
             HelpGroup.EXECUTOR,
-            "Who chooses each step: learned (the shipped policy), astar, random, a policy file or your own "
-            "MODULE:CLASS.",
+            "Who chooses each step: learned (the shipped walker), astar or random. pixels (the shipped screen-only "
+            "policy) presses the buttons of most skills. Or a policy file, or your own MODULE:CLASS.",
             "SPEC",
         ),
     ] = "learned"
     no_fallback: Annotated[
-        bool, Help(HelpGroup.EXECUTOR, "A* does not take over when the --executor misses a waypoint.")
+        bool, Help(HelpGroup.EXECUTOR, "A* and the routines do not take over when the --executor fails.")
     ] = False
     wrong_plans: Annotated[
         FaultRate, Help(HelpGroup.FAULTS, "The planner's choice is swapped for another on its menu.", "RATE")

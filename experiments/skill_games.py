@@ -47,7 +47,11 @@ def _open_game(settings: SkillSettings, world: int) -> OpenGame:
     session = EmulatorSession(cartridge)
     if not isinstance(game := session.game, CursorGame):
         raise BadInput(f"The adapter of {game.name} has no cursor and listen, which Subgoal-v0 needs.")
-    states = [own_start_state(settings.state, cartridge)] if settings.state else start_states(cartridge, settings.until)
+    states = (
+        [own_start_state(settings.state, cartridge)]
+        if settings.state
+        else start_states(cartridge, settings.until)
+    )
     opponents = GameOpponents(game, "all" if settings.state else settings.split)
     return OpenGame(session, Router(game.atlas, game.story.backbone.gates), states, opponents)
 

@@ -24,9 +24,6 @@ class Skill:
         """The presses. It returns False if the game refused, and the skill then fails."""
         raise NotImplementedError
 
-    def chosen_by(self) -> str:
-        return self.chooser
-
     def achieved(self, before: Snapshot, after: Snapshot) -> bool:
         """The test, on the game before and after the routine. By default, that the game did not refuse."""
         return True

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from ...bridge.controls import Routine
 from ...bridge.snapshot import BattleAction, Snapshot
+from ...envs.skills.menus import Entering
 from ..blackboard import Blackboard
 from .base import Skill
+from .policy import by_policy
 
 
 @dataclass(frozen=True)
@@ -14,8 +16,12 @@ class TakeTurn(Skill):
 
     action: BattleAction
 
-    def routine(self, blackboard: Blackboard) -> Routine[None]:
-        return blackboard.game.act(self.action)
+    def routine(self, blackboard: Blackboard) -> Routine[bool | None]:
+        return by_policy(
+            blackboard,
+            lambda game: Entering.of(game, blackboard.now, self.action),
+            lambda: blackboard.game.act(self.action),
+        )
 
     def achieved(self, before: Snapshot, after: Snapshot) -> bool:
         return after.battle != before.battle

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ...bridge.controls import Routine, hold, wait
+from ...bridge.cursor import Menu
 from ...bridge.snapshot import Mode, Snapshot
 from ...bridge.subgoals import MINUTE
+from ...envs.skills.menus import Choosing
+from ...envs.skills.text import Closing, Reading
 from ..blackboard import Blackboard
 from .base import Skill
+from .policy import by_policy
 
 TEXT_MODES, MENU_MODES = (Mode.TEXT, Mode.BUSY), (Mode.MENU, Mode.SHOP)
 BLIND_BUTTONS, BLIND_FRAMES = ("a", "a", "a", "a", "b", "b", "up", "down"), 4
@@ -35,8 +39,9 @@ class ReadOn(Skill):
     budget: ClassVar[int | None] = LONGEST_SCENE
     spans_rounds = True
 
-    def routine(self, blackboard: Blackboard) -> Routine[None]:
-        return blackboard.game.advance()
+    def routine(self, blackboard: Blackboard) -> Routine[bool | None]:
+        # A page at a time, since the tree must see a battle's end while its text shows.
+        return by_policy(blackboard, lambda game: Reading(game, 1), blackboard.game.advance)
 
     def achieved(self, before: Snapshot, after: Snapshot) -> bool:
         return after.mode not in TEXT_MODES
@@ -47,8 +52,8 @@ class CloseMenu(Skill):
 
     spans_rounds = True
 
-    def routine(self, blackboard: Blackboard) -> Routine[None]:
-        return blackboard.game.dismiss()
+    def routine(self, blackboard: Blackboard) -> Routine[bool | None]:
+        return by_policy(blackboard, Closing, blackboard.game.dismiss)
 
     def achieved(self, before: Snapshot, after: Snapshot) -> bool:
         return after.mode not in MENU_MODES
@@ -60,8 +65,12 @@ class ChooseEntry(Skill):
 
     entry: int
 
-    def routine(self, blackboard: Blackboard) -> Routine[None]:
-        return blackboard.game.answer(self.entry)
+    def routine(self, blackboard: Blackboard) -> Routine[bool | None]:
+        return by_policy(
+            blackboard,
+            lambda game: Choosing.of(game, Menu.QUESTION, self.entry),
+            lambda: blackboard.game.answer(self.entry),
+        )
 
     def achieved(self, before: Snapshot, after: Snapshot) -> bool:
         return after.question != before.question
@@ -73,8 +82,12 @@ class ForgetMove(Skill):
 
     move: int | None
 
-    def routine(self, blackboard: Blackboard) -> Routine[None]:
-        return blackboard.game.forget(self.move)
+    def routine(self, blackboard: Blackboard) -> Routine[bool | None]:
+        return by_policy(
+            blackboard,
+            lambda game: Choosing.of(game, Menu.FORGET, self.move),
+            lambda: blackboard.game.forget(self.move),
+        )
 
     def achieved(self, before: Snapshot, after: Snapshot) -> bool:
         return after.lesson != before.lesson

@@ -1,17 +1,23 @@
 """Skills on the map: walking, pushing, and pressing A on things."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 from ...bridge.controls import Direction, Routine
+from ...bridge.cursor import CursorGame
 from ...bridge.events import WalkerReplaced
 from ...bridge.geography import Position, ledge
 from ...bridge.snapshot import Mode, Snapshot
+from ...envs.skills.episode import ACTIONS
+from ...envs.skills.field import DIRECTIONS, Using
+from ...envs.skills.settings import MOST_STEPS
 from ...executor.pathfinding.interaction_tiles import tile_at
 from ...executor.pathfinding.segments import PathSegment, SegmentWindow
+from ...executor.skills.walks import next_walk
 from ..blackboard import Blackboard
 from ..state import Stride
 from .base import Skill
+from .policy import by_policy, play_episode
 
 SPARE_STEPS = 8  # a walker gives up after twice the route's steps and these
 
@@ -28,11 +34,43 @@ class ReachTile(Skill):
     walker: Literal["policy", "fallback"]
     spans_rounds = True
 
-    def chosen_by(self) -> str:
-        return "policy" if self.walker == "policy" else "tree"
-
     def routine(self, blackboard: Blackboard) -> Routine[bool]:
+        if self.walker == "policy" and blackboard.skill_policy and not self.segment.slides:
+            return self._by_buttons(blackboard)
+        return self._by_steps(blackboard)
+
+    def _by_buttons(self, blackboard: Blackboard) -> Routine[bool]:
+        """The skill policy walks there by way of tiles that are on the screen."""
+        segment, journey = self.segment, blackboard.attempt.journey
+
+        def note_step(action: int) -> None:
+            if (
+                direction := DIRECTIONS.get(ACTIONS[action])
+            ) is not None and blackboard.game.mode() is Mode.FREE:
+                now = blackboard.now
+                journey.stride = Stride(now.position, direction, now.steps_left is not None)
+                blackboard.state.steps["policy"] += 1
+
+        for _ in segment.cells:
+            episode = next_walk(cast(CursorGame, blackboard.game), blackboard.now, self.window, MOST_STEPS)
+            ending = episode and (yield from play_episode(blackboard, episode, note_step))
+            now = blackboard.now
+            is_here = (
+                now.mode is Mode.FREE
+                and now.position.area == segment.start.area
+                and segment.covers(now.position.cell)
+            )
+            if is_here and journey.stride and ending != "interrupted":
+                confirm_step(blackboard, journey.stride, now.position)
+                journey.stride = None  # the policy's own bumps say nothing of the map
+            if ending != "done" or not is_here or now.position.cell == segment.waypoint:
+                return ending in ("done", "interrupted") or not is_here
+        return True
+
+    def _by_steps(self, blackboard: Blackboard) -> Routine[bool]:
         segment, now = self.segment, blackboard.now
+        chooser = "fallback" if blackboard.skill_policy else self.walker
+        blackboard.round.policy_is_pressing = chooser == "policy"
         walker = blackboard.walker if self.walker == "policy" else blackboard.fallback
         assert walker is not None
         limited = now.steps_left is not None
@@ -46,7 +84,7 @@ class ReachTile(Skill):
             if segment.slides and now.position.ahead(direction).cell == segment.waypoint:
                 blackboard.state.steps["puzzle"] += 1
             stride = Stride(now.position, direction, limited)
-            yield from _step(blackboard, stride, self.walker)
+            yield from _step(blackboard, stride, chooser)
             now = blackboard.glance()
             if now.mode is not Mode.FREE or not confirm_step(blackboard, stride, now.position):
                 return True
@@ -95,9 +133,13 @@ class UseThing(Skill):
     direction: Direction
     answers: tuple[str, ...] = ()
 
-    def routine(self, blackboard: Blackboard) -> Routine[None]:
+    def routine(self, blackboard: Blackboard) -> Routine[bool | None]:
         blackboard.state.addressed, blackboard.state.answers = self.thing, list(self.answers)
-        return blackboard.game.interact(self.direction)
+        return by_policy(
+            blackboard,
+            lambda game: Using.of(game, self.direction),
+            lambda: blackboard.game.interact(self.direction),
+        )
 
     def achieved(self, before: Snapshot, after: Snapshot) -> bool:
         return after.mode is not Mode.FREE or after.facts != before.facts

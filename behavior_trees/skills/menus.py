@@ -7,9 +7,11 @@ from ...bridge.controls import Direction, Routine
 from ...bridge.creatures import ItemRole
 from ...bridge.facts import Ability
 from ...bridge.game import BoxedGame
-from ...bridge.snapshot import Mode
+from ...bridge.snapshot import Mode, UseItem
+from ...envs.skills.menus import Buying, Entering
 from ..blackboard import Blackboard
 from .base import Skill
+from .policy import by_policy
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,16 @@ class UseBagItem(Skill):
     move: int | None = None
 
     def routine(self, blackboard: Blackboard) -> Routine[bool]:
-        is_used = yield from blackboard.game.use_item(self.item, self.member, self.move)
-        attempt, role = blackboard.state.attempt, blackboard.game.rulebook.items[self.item].role
+        use, role = UseItem(self.item, self.member), blackboard.game.rulebook.items[self.item].role
+        is_used = yield from by_policy(
+            blackboard,
+            lambda game: Entering.of(game, blackboard.now, use),
+            lambda: blackboard.game.use_item(self.item, self.member, self.move),
+        )
+        attempt = blackboard.state.attempt
         if is_used and role is ItemRole.KEY and attempt and getattr(attempt.subgoal, "item", "") == self.item:
             attempt.pressed = True
-        return is_used
+        return bool(is_used)
 
 
 @dataclass(frozen=True)
@@ -60,8 +67,13 @@ class BuyItem(Skill):
     item: str
     count: int
 
-    def routine(self, blackboard: Blackboard) -> Routine[bool]:
-        return blackboard.game.buy(self.item, self.count)
+    def routine(self, blackboard: Blackboard) -> Routine[bool | None]:
+        wanted = blackboard.now.bag.get(self.item, 0) + self.count
+        return by_policy(
+            blackboard,
+            lambda game: Buying.of(game, blackboard.now, self.item, self.count),
+            lambda: blackboard.game.buy(self.item, wanted - blackboard.now.bag.get(self.item, 0)),
+        )
 
 
 @dataclass(frozen=True)

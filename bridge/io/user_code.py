@@ -96,14 +96,16 @@ def _parts(value: object, name: str) -> Iterator[tuple[str, object]]:
 
 
 class UserPolicy:
-    """Holds an instance of a user's class that has `choose`, and may have `state` and `restore`.
+    """Holds an instance of a user's class that has `method`, and may have `state` and `restore`.
 
     The class's constructor is given those of the `offered` arguments that it names.
     """
 
-    def __init__(self, spec: str, role: str, inputs: Sequence[str], **offered: object) -> None:
+    def __init__(
+        self, spec: str, role: str, inputs: Sequence[str], method: str = "choose", /, **offered: object
+    ) -> None:
         self.label = f"The {role} {spec}"
-        found = load_class(spec, role, ("choose",))
+        found = load_class(spec, role, (method,))
         self._has_state = _has_method(found, "state")
         if self._has_state != _has_method(found, "restore"):
             raise BadInput(f"{self.label} must have both state and restore, or neither.")
@@ -120,9 +122,9 @@ class UserPolicy:
         except (Exception, SystemExit) as error:
             raise BadInput(f"{self.label} cannot be made ({in_brief(error)}).") from error
         try:
-            inspect.signature(self.instance.choose).bind(*inputs)
+            inspect.signature(getattr(self.instance, method)).bind(*inputs)
         except TypeError:
-            raise BadInput(f"{self.label} must have choose(self, {', '.join(inputs)}).") from None
+            raise BadInput(f"{self.label} must have {method}(self, {', '.join(inputs)}).") from None
         self.state()  # a state that cannot be saved is better found before the run
 
     def state(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""`tallgrass evaluate`: scoring a walking or battle policy, or the battle simulator."""
+"""`tallgrass evaluate`: scoring a walking, battle or skill policy, or the battle simulator."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from ...bridge.io.user_code import names_class
+from ...bridge.io.user_code import load_module, names_class
 from ..options import CartridgeArgument, Json
 from ..terminal import stdout_reserved
 
@@ -100,6 +100,54 @@ def battle(
         table.add_row("", "", _label(policy), _rate(part.learned), _estimate(part.difference, "+.1%"))
         if part.search:
             table.add_row("", "", "search", _rate(part.search), _estimate(part.search_difference, "+.1%"))
+    Console().print(table)
+
+
+@evaluate.command()
+def skills(
+    cartridge: CartridgeArgument = None,
+    policy: Annotated[
+        str,
+        typer.Option(
+            metavar="SPEC", help="A policy file or your own MODULE:CLASS; pixels is the shipped one."
+        ),
+    ] = "pixels",
+    episodes: Annotated[
+        int, typer.Option(metavar="N", min=1, max=100_000, help="How many of each skill.")
+    ] = 100,
+    seed: Seed = 0,
+    split: Annotated[
+        Literal["train", "test", "all"] | None,
+        typer.Option(help="Which areas and trainers to use.", show_default="test; all for the bundled game"),
+    ] = None,
+    extend: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODULE", help="The module of a policy file's own feature extractor."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Score a policy that presses buttons against random buttons and the expert, skill by skill."""
+    with stdout_reserved():
+        from ...envs.skills.goals import KINDS
+        from ...experiments.evaluation.skills import evaluate_skills
+
+    with _counting(episodes * len(KINDS)) as count:
+        for module in extend or ():
+            load_module(module, f"extension {module}")
+        result = evaluate_skills(
+            cartridge, policy, episodes, seed, split or ("test" if cartridge else "all"), count
+        )
+    if as_json:
+        typer.echo(result.model_dump_json())
+        return
+    title = f"{result.game}: {episodes} episodes of each skill, with 95% intervals"
+    table = Table("skill", _label(policy), "random buttons", "expert", "actions / the expert's", title=title)
+    scores = result.learned, result.random, result.expert
+    for skill, (low, high) in result.learned.intervals.items():
+        ours, *others = (f"{one.by_skill[skill]:.0%}" for one in scores)
+        actions = f"{result.learned.actions[skill]:.1f} / {result.expert.actions[skill]:.1f}"
+        table.add_row(skill, f"{ours} ({low:.0%} to {high:.0%})", *others, actions)
+    table.add_row("mean", *(f"{one.success_rate:.1%}" for one in scores))
     Console().print(table)
 
 

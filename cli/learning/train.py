@@ -32,6 +32,9 @@ def train(
     start: Annotated[
         Path | None, typer.Option("--from", metavar="FILE", help="Start from this policy file's weights.")
     ] = None,
+    cartridge: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For skills: train on this game, in every stage.")
+    ] = None,
     workers: Annotated[
         int | None,
         typer.Option(
@@ -43,10 +46,10 @@ def train(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as one JSON object.")] = False,
 ) -> None:
-    """Train a walking or battle policy through a curriculum. Run it again to resume after a stop."""
-    from ...executor.training.curriculum import load_curriculum
+    """Train a walking, battle or skill policy through a curriculum. Run it again to resume after a stop."""
+    from ...executor.training.curriculum import load_curriculum, with_files
 
-    plan = load_curriculum(curriculum)
+    plan = with_files(load_curriculum(curriculum), curriculum.parent, cartridge)
     if seed is not None:
         plan = plan.model_copy(update={"seed": seed})
     folder = out or Path("runs", f"train-{plan.policy}-{curriculum.stem}-{plan.seed}")
@@ -70,9 +73,10 @@ def train(
             bars.update(task, completed=len(stage.rounds), total=len(stage.rounds) if stage.exam else None)
 
     try:
-        report = train_policy(
-            plan, folder, show_progress, workers or min(8, os.cpu_count() or 1), drills, start
-        )
+        with stdout_reserved():
+            report = train_policy(
+                plan, folder, show_progress, workers or min(8, os.cpu_count() or 1), drills, start
+            )
     except KeyboardInterrupt:
         messages.print(
             f"Stopped. The same command goes on from the last round saved in {folder}.", markup=False
@@ -100,9 +104,10 @@ def train(
 
 
 def _print_report(report: "CurriculumReport", policy: str) -> None:
-    classical, cost, option = (
-        ("rules", "turns", "battle") if policy == "battle" else ("A*", "cost", "executor")
+    classical, cost = {"battle": ("rules", "turns"), "skills": ("expert", "actions")}.get(
+        policy, ("A*", "cost")
     )
+    option = "battle" if policy == "battle" else "executor"
     table = Table("policy", "success", f"{cost} / {classical}", title=f"{report.episodes} held-out episodes")
     rows = [(f"after: {escape(stage.name)}", stage.exam) for stage in report.stages if stage.exam]
     for name, score in [*rows, (classical, report.classical)]:

@@ -94,7 +94,9 @@ class SubgoalEnv(gymnasium.Env[Observation, np.int64]):
                 return self._observer.observe(), {"skill": str(episode.goal.kind)}
             self._scene = None
         goals = ", ".join(dict.fromkeys(self._settings.goals))
-        raise BadInput(f"No episode of {goals} comes up there. Give other goals, areas, split, until or state.")
+        raise BadInput(
+            f"No episode of {goals} comes up there. Give other goals, areas, split, until or state."
+        )
 
     def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         self._play(self.episode, int(action))
@@ -103,12 +105,18 @@ class SubgoalEnv(gymnasium.Env[Observation, np.int64]):
         terminated, truncated = ending in ("done", "wrong"), ending in ("timeout", "interrupted")
         return self._observer.observe(), float(ending == "done"), terminated, truncated, info
 
-    def compute_reward(self, achieved_goal: NDArray[Any], desired_goal: NDArray[Any], info: object = None) -> Any:
+    def compute_reward(
+        self, achieved_goal: NDArray[Any], desired_goal: NDArray[Any], info: object = None
+    ) -> Any:
         return goal_rewards(np.asarray(achieved_goal), np.asarray(desired_goal))
 
     def expert_actions(self) -> tuple[int, ...]:
         """Every best action now, by the game's memory. It labels any state that a student reaches."""
         return self.episode.expert()
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """All true, since a mask would tell the policy the game's mode."""
+        return np.ones(len(ACTIONS), np.bool_)
 
     def render(self) -> Any:
         return self.session.rgb_array() if self.render_mode else None
@@ -126,7 +134,11 @@ class SubgoalEnv(gymnasium.Env[Observation, np.int64]):
     def _next_wanted(self, scene: Scene) -> SkillEpisode | None:
         """The scene's next episode for the learner. The expert plays those on the way to it."""
         offered = self._offered
-        while offered[self._wanted] < WANTED and self._played < SCENE_LENGTH and (episode := scene.next_episode()):
+        while (
+            offered[self._wanted] < WANTED
+            and self._played < SCENE_LENGTH
+            and (episode := scene.next_episode())
+        ):
             kind, self._played = episode.goal.kind, self._played + 1
             is_due = kind is self._wanted or (kind in self._settings.goals and offered[kind] < OTHERS)
             if is_due and scene.in_bounds:

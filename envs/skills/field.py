@@ -10,13 +10,13 @@ from ...bridge.cursor import Cursor, CursorGame
 from ...bridge.geography import Cell
 from ...bridge.snapshot import Mode, Snapshot
 from ..navigation.grid_distances import costs_to_waypoint
-from ..navigation.grid_rules import index_of
+from ..navigation.grid_rules import IS_GROUND, index_of
 from ..navigation.view import WINDOW, View
 from .episode import SkillEpisode
 from .goals import SkillGoal, SkillKind
 
 SPARE_ACTIONS, USE_PATIENCE = 8, 6
-_DIRECTIONS = {direction.button: direction for direction in Direction}
+DIRECTIONS: dict[str | None, Direction] = {direction.button: direction for direction in Direction}
 
 
 class Reaching(SkillEpisode):
@@ -25,7 +25,9 @@ class Reaching(SkillEpisode):
     `view` gives the ground and the people, for the expert alone, and `waypoint` is the tile in that window.
     """
 
-    def __init__(self, game: CursorGame, view: Callable[[Snapshot], View], waypoint: Cell, steps: int) -> None:
+    def __init__(
+        self, game: CursorGame, view: Callable[[Snapshot], View], waypoint: Cell, steps: int
+    ) -> None:
         self._now, self._view, self._waypoint = game.snapshot(), view, waypoint
         self._start, (x, y) = self._now.position, view(self._now).player
         goal = SkillGoal(SkillKind.REACH, (waypoint[0] - x, waypoint[1] - y))
@@ -44,7 +46,7 @@ class Reaching(SkillEpisode):
 
     def _judge(self, button: str | None, was: Mode, menu: Cursor | None) -> None:
         if button and was is Mode.FREE:
-            self._last = _DIRECTIONS.get(button) if button in ("a", "start", *_DIRECTIONS) else self._last
+            self._last = DIRECTIONS.get(button) if button in ("a", "start", *DIRECTIONS) else self._last
         if self.mode is Mode.FREE:
             self._note_position()
         elif self.mode is not Mode.BUSY or self.game.in_battle():
@@ -70,6 +72,15 @@ class Using(SkillEpisode):
         super().__init__(game, SkillGoal(SkillKind.USE, direction.offset), USE_PATIENCE)
         self._start = self._now = game.snapshot()
         self._direction = direction
+
+    @classmethod
+    def of(cls, game: CursorGame, direction: Direction) -> "Using | None":
+        """None for a thing on open ground that is not faced yet: a turn at this pace would be a step on to it."""
+        now = game.snapshot()
+        ahead, tiles = now.position.ahead(direction), game.atlas.areas[now.position.area].tiles
+        ground = now.altered.get(ahead.cell, tiles[ahead.y : ahead.y + 1, ahead.x : ahead.x + 1].sum())
+        is_open = IS_GROUND[ground] and ahead.cell not in now.actors.values()
+        return None if is_open and now.facing is not direction else cls(game, direction)
 
     def _best_buttons(self) -> tuple[str, ...]:
         return ("a",) if self._now.facing is self._direction else (self._direction.button,)

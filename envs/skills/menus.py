@@ -23,6 +23,13 @@ class Choosing(SkillEpisode):
         super().__init__(game, SkillGoal(SkillKind.CHOOSE, entry=place), patience)
         self._menu, self._place = cursor.menu, place
 
+    @classmethod
+    def of(cls, game: CursorGame, menu: Menu, entry: Entry) -> "Choosing | None":
+        """The episode for an entry, if that menu is open and has it."""
+        cursor = game.cursor()
+        is_shown = cursor is not None and cursor.menu is menu and entry in cursor.entries
+        return cls(game, cursor, cursor.entries.index(entry)) if cursor and is_shown else None
+
     def _best_buttons(self) -> tuple[str, ...]:
         return self.cursor.buttons_to(self._place) if self.cursor else ()
 
@@ -78,7 +85,12 @@ class Entering(_MenuPath):
                 path: dict[Menu, Entry] = {Menu.BATTLE: Verb.FIGHT, Menu.MOVES: move}
             case Switch(member):
                 goal, travel = SkillGoal(SkillKind.SWITCH, member=member), len(now.party)
-                path = {Menu.BATTLE: Verb.PARTY, Menu.PARTY: member, Menu.MEMBER: Verb.SWITCH, Menu.REPLACE: member}
+                path = {
+                    Menu.BATTLE: Verb.PARTY,
+                    Menu.PARTY: member,
+                    Menu.MEMBER: Verb.SWITCH,
+                    Menu.REPLACE: member,
+                }
             case UseItem(item, member):
                 goal, travel = self._item_goal(item, member), len(now.bag) + len(now.party)
                 path = {Menu.BATTLE if now.battle else Menu.START: Verb.BAG, Menu.BAG: item}
@@ -112,7 +124,11 @@ class Entering(_MenuPath):
             self._leads_on = self._note_choice(button, menu)
         if self.mode is Mode.BUSY:
             return
-        if cursor and cursor.menu not in (Menu.QUESTION, Menu.FORGET) and not (self._leads_on and cursor.menu in _TURN_MENUS):
+        if (
+            cursor
+            and cursor.menu not in (Menu.QUESTION, Menu.FORGET)
+            and not (self._leads_on and cursor.menu in _TURN_MENUS)
+        ):
             self._return_to(cursor.menu)
             self._leads_on = False
         elif self.mode is Mode.MENU:  # one without entries, such as an empty bag
@@ -128,10 +144,14 @@ class Entering(_MenuPath):
         chosen = self._chosen
         verb, item, member = chosen.get(Menu.BATTLE), chosen.get(Menu.BAG), chosen.get(Menu.PARTY)
         if verb is Verb.FIGHT:  # the game skips the list of moves where there is no choice
-            return SkillGoal(SkillKind.ATTACK, entry=_place(chosen.get(Menu.MOVES, self._path.get(Menu.MOVES))))
+            return SkillGoal(
+                SkillKind.ATTACK, entry=_place(chosen.get(Menu.MOVES, self._path.get(Menu.MOVES)))
+            )
         if verb is Verb.RUN:
             return SkillGoal(SkillKind.FLEE)
-        if Menu.REPLACE in chosen or (verb is Verb.PARTY and chosen.get(Menu.MEMBER, Verb.SWITCH) is Verb.SWITCH):
+        if Menu.REPLACE in chosen or (
+            verb is Verb.PARTY and chosen.get(Menu.MEMBER, Verb.SWITCH) is Verb.SWITCH
+        ):
             return SkillGoal(SkillKind.SWITCH, member=_place(chosen.get(Menu.REPLACE, member)))
         if item in self._bag and chosen.get(Menu.ITEM, Verb.USE) is Verb.USE:
             return self._item_goal(str(item), _place(member))

@@ -39,7 +39,9 @@ def observation_space(kind: ObservationKind) -> spaces.Dict:
 class Observer:
     """Makes one episode's observations, each after the last. `screen` gives the last frame that was drawn."""
 
-    def __init__(self, episode: SkillEpisode, kind: ObservationKind, screen: Callable[[], NDArray[np.uint8]]) -> None:
+    def __init__(
+        self, episode: SkillEpisode, kind: ObservationKind, screen: Callable[[], NDArray[np.uint8]]
+    ) -> None:
         self._episode, self._kind, self._screen = episode, kind, screen
         self._last = np.zeros((HEIGHT, WIDTH), np.uint8)  # so the first observation differs from a bump's
 
@@ -77,7 +79,11 @@ def _roles(episode: SkillEpisode) -> NDArray[np.float32]:
                 window[_PEOPLE, down - y + SIGHT, across - x + SIGHT] = 1
     parts = [(_MODES.index(episode.mode), len(_MODES)), (now.facing, len(Direction))]
     if cursor:
-        parts += (_MENUS.index(cursor.menu), len(_MENUS)), (cursor.place, PLACES), (len(cursor.entries) - 1, PLACES)
+        parts += (
+            (_MENUS.index(cursor.menu), len(_MENUS)),
+            (cursor.place, PLACES),
+            (len(cursor.entries) - 1, PLACES),
+        )
         vector[-1] = cursor.columns > 1
     start = _MAP_SIZE
     for place, width in parts:

@@ -25,11 +25,16 @@ class SkillSettings(BaseModel):
     goals: tuple[SkillKind, ...] = Field(default=KINDS, min_length=1)  # repeat one to sample it more often
     cartridge: Path | None = None  # None for the bundled game
     symbols: Path | None = None
-    worlds: tuple[_World, ...] = Field(default=(0,), min_length=1, max_length=MOST_WORLDS)  # of the bundled game
+    worlds: tuple[_World, ...] = Field(
+        default=(0,), min_length=1, max_length=MOST_WORLDS
+    )  # of the bundled game
     state: Path | None = None  # every scene starts from it, with its own party and bag
     until: str = "champion"  # otherwise scenes start from a playthrough up to this milestone
     split: Split = "train"
     areas: tuple[str, ...] = ()  # by id; none means all of the split
-    distance: Annotated[tuple[_Steps, _Steps], ORDERED] = (2, MOST_STEPS)  # to a tile, unless the way ends sooner
+    distance: Annotated[tuple[_Steps, _Steps], ORDERED] = (
+        2,
+        MOST_STEPS,
+    )  # to a tile, unless the way ends sooner
     party: Annotated[tuple[_Size, _Size], ORDERED] = (1, 6)
     items: Annotated[tuple[_Kinds, _Kinds], ORDERED] = (1, 10)  # kinds in the bag

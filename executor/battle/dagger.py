@@ -6,14 +6,12 @@ policy's likelier actions, in battles that could go either way. Every turn also 
 rollout policy, which the network follows where the values do not say otherwise.
 """
 
-import io
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 import torch
@@ -21,12 +19,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ...bridge.io.errors import BadInput
-from ...bridge.io.files import replace_file
 from ...envs.battle.actions import ACTIONS
 from ...envs.battle.environment import BattleSimEnv
 from ..training.algorithms.cloning import nll_terms
 from ..training.algorithms.offline import ADAM_BETAS, MASKED, gradient_step
 from ..training.curriculum import DAggerStage
+from ..training.label_files import read_labels, write_labels
 from ..training.policy_file import Weights
 from ..training.samplers import TaskSampler
 from .architecture import forward
@@ -87,16 +85,6 @@ def label_battle(weights: Weights, sampler: TaskSampler, nodes: int, seed: int) 
     return [(*row, np.float32(returns[turn])) for turn, row in turns.items()]
 
 
-def _read(path: Path) -> Labels:
-    try:
-        with np.load(path) as file:
-            return Labels(**file)
-    except (OSError, ValueError, EOFError, BadZipFile) as error:
-        raise BadInput(
-            f"The labels in {path} are missing or damaged ({error}). Give another --out."
-        ) from error
-
-
 class BattleDAggerLearner:
     """A `Learner` for a `dagger` stage. It keeps each round's labels in `folder`, and trains on them all."""
 
@@ -109,13 +97,9 @@ class BattleDAggerLearner:
 
     def run_round(self, number: int, seed: int) -> dict[str, float]:
         stage, rng, device, total = self._stage, np.random.default_rng(seed), self._policy.device, 0.0
-        self._folder.mkdir(parents=True, exist_ok=True)
-        self._rounds += [
-            _read(self._folder / f"{earlier}.npz") for earlier in range(len(self._rounds), number)
-        ]
-        self._rounds.append(fresh := self._collect(seed))
-        np.savez_compressed(packed := io.BytesIO(), **fresh._asdict())
-        replace_file(self._folder / f"{number}.npz", packed.getvalue())
+        self._rounds += [read_labels(Labels, self._folder, one) for one in range(len(self._rounds), number)]
+        self._rounds.append(self._collect(seed))
+        write_labels(self._rounds[-1], self._folder, number)
         columns = [
             torch.from_numpy(np.concatenate(one)).to(device) for one in zip(*self._rounds, strict=True)
         ]

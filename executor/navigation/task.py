@@ -22,10 +22,10 @@ def _evaluate(weights: Weights | None, draw: TaskSampler, seeds: range) -> list[
 
 NAVIGATE = TaskSpec(
     FORM,
-    NavigationPolicy,
+    NavigationPolicy.untrained,
     NavigateGridEnv,
     lambda settings, _: partial(sample_task, settings=settings),  # other seeds already give held-out grids
-    NavigationBCLearner,
+    lambda stage, policy, draw, _: NavigationBCLearner(stage, policy, draw),
     _evaluate,
     {"vf_coef": 0.05},  # small, since the critic's loss also reaches the learned move costs
 )

@@ -27,6 +27,8 @@ from ...envs.navigation.screen_goal import (
     screen_observations,
 )
 from ...envs.navigation.view import View
+from ..skills.policies import PIXELS, is_skill_policy
+from ..skills.policies import SHIPPED_POLICY as SHIPPED_SKILLS
 from ..training.policy_file import PolicyFormat, Weights
 from .astar import cheapest_moves
 from .inference import action_logits
@@ -215,16 +217,21 @@ def policy_file(spec: str) -> Path | None:
     """The weights that an `--executor` value stands for, if any."""
     if spec in ("astar", "random") or names_class(spec):
         return None
-    path = SHIPPED_POLICY if spec == "learned" else Path(spec).expanduser()
+    path = {"learned": SHIPPED_POLICY, PIXELS: SHIPPED_SKILLS}.get(spec) or Path(spec).expanduser()
     if not path.is_file():
         raise BadInput(
-            f"There is no policy file at {path}. Give learned, astar, random, a policy file or MODULE:CLASS."
+            f"There is no policy file at {path}. Give learned, pixels, astar, random, a policy file or MODULE:CLASS."
         )
     return path
 
 
 def make_walker(spec: str, seed: int) -> Walker:
-    """The walker for an `--executor` value: learned, astar, random, a policy file or MODULE:CLASS."""
+    """The walker for an `--executor` value: learned, astar, random, a policy file or MODULE:CLASS.
+
+    A skill policy walks by its own buttons. A* then takes the few steps that start a slide.
+    """
+    if is_skill_policy(spec):
+        return AStarWalker()
     if names_class(spec):
         return UserWalker(spec, seed)
     path = policy_file(spec)

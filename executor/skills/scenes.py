@@ -63,7 +63,11 @@ class RandomScene:
     """A `Scene` in which the player walks to things, talks, shops, fights or opens menus at random."""
 
     def __init__(self, opened: OpenGame, settings: SkillSettings, wanted: SkillKind, rng: Generator) -> None:
-        self.session, self._router, self._game = opened.session, opened.router, cast(CursorGame, opened.session.game)
+        self.session, self._router, self._game = (
+            opened.session,
+            opened.router,
+            cast(CursorGame, opened.session.game),
+        )
         self._settings, self._wanted, self._random = settings, wanted, Random(int(rng.integers(1 << 62)))
         self._place = self._random.choice(_PLACES[wanted])
         self._heading: Thing | Position | None = None
@@ -100,11 +104,17 @@ class RandomScene:
 
     def _allows(self, area: str) -> bool:
         settings = self._settings
-        return area in settings.areas if settings.areas else bool(settings.state) or in_split(area, settings.split)
+        return (
+            area in settings.areas
+            if settings.areas
+            else bool(settings.state) or in_split(area, settings.split)
+        )
 
     def _shops_near(self, area: str) -> list[Thing]:
         areas = self._game.atlas.areas
-        near = dict.fromkeys([area, *(link.target.area for link in areas[area].links if link.kind is LinkKind.WARP)])
+        near = dict.fromkeys(
+            [area, *(link.target.area for link in areas[area].links if link.kind is LinkKind.WARP)]
+        )
         things = (thing for name in near if self._allows(name) for thing in areas[name].things)
         return [thing for thing in things if thing.kind is ThingKind.SHOP]
 
@@ -120,19 +130,26 @@ class RandomScene:
         session, settings, random = self.session, self._settings, self._random
         sizes = tuple(max(size, 1 + (self._wanted is SkillKind.SWITCH)) for size in settings.party)
         wild = 1.0 if self._wanted is SkillKind.FLEE else 0.5
-        battles = BattleSettings.model_validate({"goals": ["win"], "party": sizes, "wild": wild, "hazards": ["wounds"]})
+        battles = BattleSettings.model_validate(
+            {"goals": ["win"], "party": sizes, "wild": wild, "hazards": ["wounds"]}
+        )
         scenario = ScenarioSampler(opponents, battles)(rng)
         if not settings.state:
             items = self._game.rulebook.items.values()
             usable = [item.name for item in items if item.role in (*FIELD_ITEMS, *BATTLE_ITEMS)]
             others = [item.name for item in items if item.role is not ItemRole.KEY and item.price]
-            names = [random.choice(others if number % 2 else usable) for number in range(random.randint(*settings.items))]
+            names = [
+                random.choice(others if number % 2 else usable)
+                for number in range(random.randint(*settings.items))
+            ]
             random.shuffle(names)
             session.stagehand.equip(scenario.party, {name: random.randint(1, 12) for name in names})
             session.perform(self._game.idle(1))
         if self._place == "battle" and any(member.hp for member in self._game.snapshot().party):
             foe = scenario.foes[0]
-            session.perform(session.stagehand.start_battle(scenario.trainer or Specimen(foe.species, foe.level)))
+            session.perform(
+                session.stagehand.start_battle(scenario.trainer or Specimen(foe.species, foe.level))
+            )
 
     def _battle_action(self, now: Snapshot) -> BattleAction:
         assert now.battle is not None
@@ -141,7 +158,11 @@ class RandomScene:
         if now.mode is Mode.COMMAND:
             actions += self._uses(now, BATTLE_ITEMS)
         # Otherwise it mostly attacks, so that the battle moves on.
-        kind = _ACTIONS.get(self._wanted, Fight) if self._random.random() < FAVOUR else self._random.choice((Fight, object))
+        kind = (
+            _ACTIONS.get(self._wanted, Fight)
+            if self._random.random() < FAVOUR
+            else self._random.choice((Fight, object))
+        )
         return self._random.choice([action for action in actions if isinstance(action, kind)] or actions)
 
     def _uses(self, now: Snapshot, roles: Sequence[ItemRole]) -> list[UseItem]:
@@ -154,9 +175,17 @@ class RandomScene:
 
     def _purchase(self, now: Snapshot) -> Buying | None:
         items, things = self._game.rulebook.items, self._game.atlas.areas[now.position.area].things
-        stock = self._heading.stock if isinstance(self._heading, Thing) else [one for thing in things for one in thing.stock]
+        stock = (
+            self._heading.stock
+            if isinstance(self._heading, Thing)
+            else [one for thing in things for one in thing.stock]
+        )
         has_room = sum(items[name].bulky for name in now.bag) < self._game.rulebook.bag_size
-        if not (wares := [name for name in stock if 0 < items[name].price <= now.money and (has_room or name in now.bag)]):
+        if not (
+            wares := [
+                name for name in stock if 0 < items[name].price <= now.money and (has_room or name in now.bag)
+            ]
+        ):
             return None
         item = self._random.choice(wares)
         most = min(now.money // items[item].price, self._random.choice((1, 3, 3, MOST_BOUGHT)))
@@ -191,7 +220,11 @@ class RandomScene:
             found: Sequence[Thing | Position] = self._shops_near(here.area)
         elif self._wanted is not SkillKind.REACH or (draw := random.random()) < 0.3:
             kinds = (ThingKind.TRAINER, ThingKind.CREATURE, ThingKind.BOULDER)
-            found = [one for one in area.things if one.solid and one.kind not in kinds and is_near(*one.position.cell)]
+            found = [
+                one
+                for one in area.things
+                if one.solid and one.kind not in kinds and is_near(*one.position.cell)
+            ]
         elif draw < 0.6:
             found = [link.target for link in area.links if is_near(*link.cell)]
         else:
@@ -201,11 +234,15 @@ class RandomScene:
 
     def _head_on(self, now: Snapshot, heading: Thing | Position) -> SkillEpisode | None:
         router, game, here = self._router, self._game, now.position
-        stands: InteractionTiles = tiles_beside(game.atlas, [heading], now) if isinstance(heading, Thing) else {}
+        stands: InteractionTiles = (
+            tiles_beside(game.atlas, [heading], now) if isinstance(heading, Thing) else {}
+        )
         if here in stands:
             self._heading = heading if self._place == "shop" else None
             return Using(game, stands[here][0])
-        costs = router.cost_to_go(router.circumstances(now), stands if isinstance(heading, Thing) else [heading])
+        costs = router.cost_to_go(
+            router.circumstances(now), stands if isinstance(heading, Thing) else [heading]
+        )
         area = game.atlas.areas[here.area]
         if costs.cost(here) > 4 * NEARBY:
             return None
@@ -213,5 +250,9 @@ class RandomScene:
         if segment is None or segment.slides:
             return None
         window = SegmentWindow(router.graph, area, now, segment, costs.edge_costs)
-        steps = self._random.randint(*self._settings.distance) if SkillKind.REACH in self._settings.goals else MOST_STEPS
+        steps = (
+            self._random.randint(*self._settings.distance)
+            if SkillKind.REACH in self._settings.goals
+            else MOST_STEPS
+        )
         return next_walk(game, now, window, steps)

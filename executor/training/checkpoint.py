@@ -39,7 +39,7 @@ class TrainingCheckpoint(NamedTuple):
 
     def restore_network(self, network: nn.Module) -> None:
         with torch.no_grad():
-            for name, parameter in network.named_parameters():
+            for name, parameter in _tensors_of(network):
                 parameter.copy_(torch.tensor(padded(self.tensors[f"network/{name}"], parameter.shape)))
 
     def restore_optimizer(self, optimizer: torch.optim.Optimizer) -> None:
@@ -52,6 +52,12 @@ class TrainingCheckpoint(NamedTuple):
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
 
+def _tensors_of(network: nn.Module) -> list[tuple[str, Tensor]]:
+    """Its parameters, and the buffers that it saves, such as a batch norm's means."""
+    saved = network.state_dict()
+    return [*network.named_parameters(), *(one for one in network.named_buffers() if one[0] in saved)]
+
+
 def save_checkpoint(
     path: Path,
     form: PolicyFormat,
@@ -59,7 +65,7 @@ def save_checkpoint(
     network: nn.Module,
     optimizer: torch.optim.Optimizer,
 ) -> None:
-    tensors: dict[str, Tensor] = {f"network/{name}": tensor for name, tensor in network.named_parameters()}
+    tensors: dict[str, Tensor] = {f"network/{name}": tensor for name, tensor in _tensors_of(network)}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
     arrays = {name: tensor.numpy(force=True) for name, tensor in tensors.items()}

@@ -21,18 +21,23 @@ from pydantic import (
 from ...bridge.io.errors import BadInput
 from ...envs.battle.scenarios import BattleSettings
 from ...envs.navigation.grid_tasks import GridSettings
+from ...envs.skills.observation import ObservationKind
+from ...envs.skills.settings import SkillSettings
 
 SHIPPED_CURRICULA = {
     "navigate": Path(__file__).parents[1] / "navigation" / "curriculum.toml",
     "battle": Path(__file__).parents[1] / "battle" / "curriculum.toml",
+    "skills": Path(__file__).parents[1] / "skills" / "curriculum.toml",
 }
 MAX_CHARACTERS = 100_000
 MAX_ROUND_STEPS = 1 << 19  # in a round of PPO, all of which is held in memory
-_TASK_SETTINGS = {"navigate": GridSettings, "battle": BattleSettings}
+_TASK_SETTINGS = {"navigate": GridSettings, "battle": BattleSettings, "skills": SkillSettings}
 
 Tasks = TypeVar("Tasks", bound=BaseModel)
 Share = Annotated[float, Field(ge=0, le=1)]
 _DEFAULTS: Any = Field(default_factory=dict, validate_default=True)
+# Left out of a dump while it is unset, so that checkpoints from before the key still match.
+_UNSET: Any = Field(default=None, exclude_if=lambda value: value is None)
 
 
 class _Table(BaseModel):
@@ -71,7 +76,7 @@ class ImitationStage(SupervisedStage[Tasks], Generic[Tasks]):
 
 
 class DAggerStage(SupervisedStage[Tasks], Generic[Tasks]):
-    """A stage of DAgger for the battle policy: it plays, and search labels the turns that it reaches."""
+    """A stage of DAgger: the policy plays, and search or the skills' expert labels the states that it reaches."""
 
     method: Literal["dagger"]
     nodes: int = Field(default=600, ge=1, le=1_000_000)  # that search spends on a label
@@ -107,6 +112,7 @@ class PPOStage(RewardStage, Generic[Tasks]):
 
     method: Literal["ppo"]
     tasks: Tasks = _DEFAULTS
+    algorithm: str | None = _UNSET  # for skills, an on-policy MODULE:CLASS in place of PPO
 
 
 class DrillStage(RewardStage):
@@ -128,7 +134,9 @@ class Curriculum(_Table, Generic[Tasks]):
     """A whole curriculum file. `Tasks` is the type of its `tasks` tables, which depends on the policy."""
 
     format_version: Literal[1] = 1
-    policy: Literal["navigate", "battle"]
+    policy: Literal["navigate", "battle", "skills"]
+    observation: ObservationKind | None = _UNSET  # for skills; pixels by default
+    extractor: str | None = _UNSET  # for skills, an SB3 feature extractor as MODULE:CLASS
     seed: NonNegativeInt = 0
     stages: tuple[
         Annotated[
@@ -140,9 +148,19 @@ class Curriculum(_Table, Generic[Tasks]):
     exam: Exam[Tasks] = _DEFAULTS
 
     @model_validator(mode="after")
-    def _has_a_teacher(self) -> Self:
-        if self.policy != "battle" and any(stage.method == "dagger" for stage in self.stages):
-            raise ValueError("the method dagger is for the battle policy; give imitation")
+    def _suits_the_policy(self) -> Self:
+        methods = {stage.method for stage in self.stages}
+        if self.policy == "navigate" and "dagger" in methods:
+            raise ValueError("the method dagger is for the battle policy and for skills; give imitation")
+        if self.policy == "skills" and "drill" in methods:
+            raise ValueError("the method drill is for walking and battles; give ppo or dagger")
+        named = (
+            self.observation,
+            self.extractor,
+            *(getattr(stage, "algorithm", None) for stage in self.stages),
+        )
+        if self.policy != "skills" and any(named):
+            raise ValueError('observation, extractor and algorithm are for policy = "skills"')
         return self
 
 
@@ -150,6 +168,24 @@ def parse_curriculum(table: dict[str, Any]) -> Curriculum[Any]:
     """Validates a curriculum that is given as a dictionary. Raises pydantic's ValidationError."""
     kind: Any = Curriculum
     return kind[_TASK_SETTINGS.get(str(table.get("policy")), GridSettings)].model_validate(table)
+
+
+def with_files(curriculum: Curriculum[Any], home: Path, cartridge: Path | None = None) -> Curriculum[Any]:
+    """A curriculum of skills with its paths counted from `home`, and any `cartridge` in place of its own."""
+    if curriculum.policy != "skills":
+        if cartridge:
+            raise BadInput('--cartridge is for a curriculum with policy = "skills".')
+        return curriculum
+
+    def placed(part: Any) -> Any:
+        paths = {key: getattr(part.tasks, key) for key in ("cartridge", "symbols", "state")}
+        files = {key: home.absolute() / path.expanduser() for key, path in paths.items() if path}
+        files |= {"cartridge": cartridge.expanduser().absolute()} if cartridge else {}
+        return part.model_copy(update={"tasks": part.tasks.model_copy(update=files)})
+
+    return curriculum.model_copy(
+        update={"stages": tuple(map(placed, curriculum.stages)), "exam": placed(curriculum.exam)}
+    )
 
 
 def load_curriculum(path: Path) -> Curriculum[Any]:

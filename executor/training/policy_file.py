@@ -22,7 +22,7 @@ class PolicyFormat:
     kind: str
     noun: str  # for messages, as in "a battle policy"
     observation_version: int
-    shapes: Mapping[str, tuple[int, ...]]
+    shapes: Mapping[str, tuple[int, ...]]  # if there are none, the network checks its own
     command: str = "train"  # the one that writes such a file
     # For each older observation version that is read, the rows that each tensor has gained since.
     added_rows: Mapping[int, Mapping[str, int]] = field(default_factory=dict)
@@ -43,7 +43,9 @@ class PolicyFormat:
         """Reads a policy file. Raises `BadInput` with the cause if it cannot be played."""
         older = self.older(path)
         weights = older._format.read(path).tensors
-        weights = {name: padded(tensor, self.shapes[name]) for name, tensor in weights.items()}
+        weights = {
+            name: padded(tensor, self.shapes.get(name, tensor.shape)) for name, tensor in weights.items()
+        }
         for name, tensor in weights.items():
             if not np.isfinite(tensor).all():
                 raise self._format.refusal(path, f"its tensor {name} holds numbers that are not finite")

@@ -1,13 +1,16 @@
 """The interfaces between the trainers and a kind of policy. See navigation/task.py for an example."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 import gymnasium
 import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
-from .curriculum import ImitationStage
 from .policy_file import PolicyFormat, Weights
 from .samplers import TaskSampler
 from .scores import EpisodeResult
@@ -28,6 +31,14 @@ class Learner(Protocol):
         ...
 
 
+class StageResources(NamedTuple):
+    """What a stage's learner may use."""
+
+    folder: Path  # for its labels
+    workers: int
+    cleanup: ExitStack  # closed when the stage ends
+
+
 class Evaluator(Protocol):
     """Plays one episode for each seed. Without weights, the classical baseline plays: A* or the rules."""
 
@@ -39,9 +50,10 @@ class TaskSpec:
     """All that the trainers need to know of one kind of policy."""
 
     form: PolicyFormat
-    policy: Any  # an SB3 policy class with `untrained`, `adopt` and `export`
+    untrained: Callable[[], Any]  # an SB3 policy with `adopt` and `export`
     environment: Callable[..., gymnasium.Env[Any, Any]]  # takes a task sampler as `draw`
     tasks: Callable[[Any, bool], TaskSampler]  # a sampler, from a `tasks` table and whether it is held out
-    imitation: Callable[[ImitationStage[Any], Any, TaskSampler], Learner]
+    supervised: Callable[[Any, Any, TaskSampler, StageResources], Learner]  # for an imitation or dagger stage
     evaluate: Evaluator
-    ppo: dict[str, Any]  # arguments of MaskablePPO
+    ppo: dict[str, Any]  # arguments of the algorithm
+    algorithm: type[OnPolicyAlgorithm] = MaskablePPO

@@ -14,18 +14,18 @@ from stable_baselines3.common.utils import get_device
 from ...bridge.io.files import replace_file
 from ...bridge.io.tensor_file import checksum
 from ...bridge.io.training_loop import TrainingJob, run_training
-from ..battle.dagger import BattleDAggerLearner
 from ..battle.task import BATTLE
 from ..navigation.task import NAVIGATE
-from .algorithms.ppo import PPOLearner
+from ..skills.task import skill_task
+from .algorithms.ppo import PPOLearner, algorithm_of
 from .charts import TensorBoardLog, plot_curves
 from .checkpoint import StageRecord, TrainingCheckpoint, TrainingRecord, load_checkpoint, save_checkpoint
-from .curriculum import Curriculum, DAggerStage, DrillStage, ImitationStage
+from .curriculum import Curriculum, DrillStage, SupervisedStage
 from .policy_file import Weights
 from .samplers import ListSampler, RehearsalSampler, TaskSampler
 from .scores import FIRST_EXAM_SEED, FIRST_TRIAL_SEED, EpisodeResult, Score, score, success_rate
 from .sharded_env import ShardedVectorEnv
-from .task import Learner, TaskSpec
+from .task import Learner, StageResources, TaskSpec
 
 POLICY, REPORT, BOARD, PLOT = "policy.safetensors", "report.json", "tensorboard", "training.png"
 LABELS = "labels"
@@ -58,10 +58,14 @@ def train_policy(
 
     `drills` holds the tasks of each drill stage, by the stage's index. `start` is a policy file to fine-tune.
     """
-    weights = start and TASK_SPECS[curriculum.policy].form.load(start)
+    weights = start and _spec_of(curriculum).form.load(start)
     with one_thread():
         trainer = CurriculumTrainer(curriculum, workers, drills or {}, weights)
         return run_training(trainer, folder, lambda: on_progress(trainer.record.stages))
+
+
+def _spec_of(curriculum: Curriculum[Any]) -> TaskSpec:
+    return skill_task(curriculum) if curriculum.policy == "skills" else TASK_SPECS[curriculum.policy]
 
 
 class CurriculumTrainer(TrainingJob[CurriculumReport]):
@@ -77,13 +81,14 @@ class CurriculumTrainer(TrainingJob[CurriculumReport]):
         start: Weights | None,
     ) -> None:
         self._curriculum, self._workers = curriculum, workers
-        self._spec = spec = TASK_SPECS[curriculum.policy]
+        self._spec = spec = _spec_of(curriculum)
         self._samplers: list[TaskSampler] = [
             ListSampler(drills[index]) if isinstance(stage, DrillStage) else spec.tasks(stage.tasks, False)
             for index, stage in enumerate(curriculum.stages)
         ]
         for sampler in self._samplers:
             sampler(np.random.default_rng(0))  # settings that no task meets are refused before any round
+        self._algorithms = [algorithm_of(stage, spec.algorithm) for stage in curriculum.stages]
         self._policy = initial_policy(spec, derive_seed(curriculum.seed), start)
         self.record = TrainingRecord(
             curriculum=curriculum.model_dump(mode="json") | ({"from": checksum(start)} if start else {}),
@@ -158,15 +163,13 @@ class CurriculumTrainer(TrainingJob[CurriculumReport]):
         self._stage_resources.close()
         spec, stage = self._spec, self._curriculum.stages[index]
         sampler = RehearsalSampler(self._samplers[index], self._samplers[:index], stage.rehearsal)
-        if isinstance(stage, ImitationStage):
-            self._learner: Learner = spec.imitation(stage, self._policy, sampler)
-        elif isinstance(stage, DAggerStage):
-            folder = self._labels / str(index)
-            self._learner = BattleDAggerLearner(stage, self._policy, sampler, folder, self._workers)
+        if isinstance(stage, SupervisedStage):
+            resources = StageResources(self._labels / str(index), self._workers, self._stage_resources)
+            self._learner: Learner = spec.supervised(stage, self._policy, sampler, resources)
         else:
             env = ShardedVectorEnv(partial(spec.environment, draw=sampler), stage.envs, self._workers)
             self._stage_resources.callback(env.close)
-            self._learner = PPOLearner(stage, self._policy, env, **spec.ppo)
+            self._learner = PPOLearner(stage, self._policy, env, self._algorithms[index], **spec.ppo)
         if self._restored and self.record.stages[index].rounds:
             self._restored.restore_optimizer(self._learner.optimizer)
         self._learner_stage = index
@@ -179,7 +182,7 @@ class CurriculumTrainer(TrainingJob[CurriculumReport]):
 def initial_policy(spec: TaskSpec, seed: int, start: Weights | None) -> Any:
     """A policy with random weights from the seed. With `start`, all but its critic has those weights."""
     torch.manual_seed(seed)
-    policy = spec.policy.untrained().to(get_device())
+    policy = spec.untrained().to(get_device())
     if start:
         policy.adopt(start)
     return policy

@@ -101,6 +101,7 @@ class Summary(Record):
     attacks: dict[str, int] = {}  # on trainers under --battle model, by who chose the move
     steps: dict[str, int]
     presses: dict[str, int] | None = None  # after the title screen, by who chose them
+    skill_endings: dict[str, dict[str, int]] = {}  # how a skill policy's episodes ended, by skill
     policy_share: float | None
     on_time_share: float | None  # under the realtime clock
     wram_sha256: str

@@ -6,7 +6,9 @@ from .pad import Pad
 from .reader import Reader
 from .screens import Screen
 
-_LISTS = dict.fromkeys((Screen.LIST, Screen.POCKET, Screen.MACHINES), Menu.BAG) | {Screen.SHOP_LIST: Menu.WARES}
+_LISTS = dict.fromkeys((Screen.LIST, Screen.POCKET, Screen.MACHINES), Menu.BAG) | {
+    Screen.SHOP_LIST: Menu.WARES
+}
 _WORDS = {Screen.START: Menu.START, Screen.MEMBER: Menu.MEMBER, Screen.SHOP: Menu.SHOP}
 _VERBS = {"ITEM": Verb.BAG, "PACK": Verb.BAG, "SWITCH": Verb.SWITCH, "USE": Verb.USE, "BUY": Verb.BUY}
 _NO_MENU = (Screen.OTHER, Screen.OVERWORLD, Screen.TEXT)
@@ -43,6 +45,8 @@ def _shown(reader: Reader, pad: Pad, screen: Screen) -> Cursor | None:
     place = (pad.row() - first_row) * columns + (pad.column() if columns > 1 else 0)
     if screen is Screen.MOVES:
         return Cursor(Menu.MOVES, tuple(range(len(names))), place)
-    entries: tuple[Entry, ...] = tuple(Verb.CANCEL if name == CANCEL else _VERBS.get(name, name) for name in names)
+    entries: tuple[Entry, ...] = tuple(
+        Verb.CANCEL if name == CANCEL else _VERBS.get(name, name) for name in names
+    )
     menu = _LISTS.get(screen) or _WORDS.get(screen) or (Menu.ITEM if Verb.USE in entries else Menu.OTHER)
     return Cursor(menu, entries, place, columns)

@@ -1,32 +1,53 @@
-"""PPO with action masks, by sb3-contrib's MaskablePPO."""
+"""Learning from reward: PPO, or another of SB3's on-policy algorithms that a curriculum names."""
 
+import inspect
 from typing import Any
 
 from gymnasium.vector import VectorEnv
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
-from ..curriculum import RewardStage
+from ....bridge.io.errors import BadInput
+from ....bridge.io.user_code import load_class
+from ..curriculum import CurriculumStage, PPOStage, RewardStage
 from ..vec_env import SB3VecEnv
 
 
+def algorithm_of(stage: CurriculumStage, usual: type[OnPolicyAlgorithm]) -> type[OnPolicyAlgorithm]:
+    """The algorithm that the stage names, or else the usual one."""
+    if not (isinstance(stage, PPOStage) and stage.algorithm):
+        return usual
+    if not issubclass(found := load_class(stage.algorithm, "algorithm"), OnPolicyAlgorithm):
+        raise BadInput(
+            f"The algorithm {stage.algorithm} must derive from SB3's OnPolicyAlgorithm, since all stages train one "
+            "actor and critic. Train any other with plain SB3 on Subgoal-v0."
+        )
+    return found
+
+
 class PPOLearner:
-    """A `Learner` that runs PPO on an existing policy. `arguments` go to MaskablePPO."""
+    """A `Learner` that runs an algorithm on an existing policy. It gets those `arguments` that it names."""
 
     def __init__(
-        self, stage: RewardStage, policy: Any, env: VectorEnv[Any, Any, Any], **arguments: Any
+        self,
+        stage: RewardStage,
+        policy: Any,
+        env: VectorEnv[Any, Any, Any],
+        algorithm: type[OnPolicyAlgorithm] = MaskablePPO,
+        **arguments: Any,
     ) -> None:
         self._stage, self._env = stage, SB3VecEnv(env)
-        self._model = MaskablePPO(
-            type(policy),
-            self._env,
-            n_steps=stage.steps,
-            batch_size=stage.batch,
-            n_epochs=stage.epochs,
-            gae_lambda=stage.gae_lambda,
-            gamma=1.0,  # the return is then the episode's own score, which imitation taught the critic
-            device=policy.device,
-            **arguments,
+        offered = {"n_steps": stage.steps, "batch_size": stage.batch, "n_epochs": stage.epochs}
+        # Without a discount, the return is the episode's own score, which imitation taught the critic.
+        offered |= {"gae_lambda": stage.gae_lambda, "gamma": 1.0, "device": policy.device} | arguments
+        named = {
+            name
+            for kind in algorithm.__mro__[: algorithm.__mro__.index(OnPolicyAlgorithm)]
+            for name in inspect.signature(kind).parameters
+        }
+        self._model = algorithm(
+            type(policy), self._env, **{key: offered[key] for key in offered if key in named}
         )
         self._model.set_logger(Logger(None, []))  # the default one leaves a folder behind
         self._model.policy = policy
@@ -45,9 +66,8 @@ class PPOLearner:
         model.set_random_seed(seed)
         model.learn(model.n_steps * model.n_envs)
         logged, successes = model.logger.name_to_value, self._env.successes
-        return {
-            "episodes": len(successes),
-            "success_rate": sum(successes) / max(1, len(successes)),
-            "entropy": -float(logged["train/entropy_loss"]),
-            "approx_kl": float(logged["train/approx_kl"]),
-        }
+        metrics = {"episodes": len(successes), "success_rate": sum(successes) / max(1, len(successes))}
+        for name, key, sign in (("entropy", "train/entropy_loss", -1), ("approx_kl", "train/approx_kl", 1)):
+            if key in logged:
+                metrics[name] = sign * float(logged[key])
+        return metrics

@@ -21,7 +21,9 @@ class Pack:
 
     def turn_to(self, item: str) -> str | None:
         """The button that turns towards the item's pocket, or None if that is open."""
-        return (None, "right", "right", "left")[(self._rules.pockets[item] - self._ram[at.wCurPocket]) % len(Pocket)]
+        return (None, "right", "right", "left")[
+            (self._rules.pockets[item] - self._ram[at.wCurPocket]) % len(Pocket)
+        ]
 
     def pick(self, item: str) -> Routine[bool]:
         """Turns to the item's pocket and picks it."""

@@ -1,0 +1,129 @@
+"""The skill policy's supervised stages: behaviour cloning from the expert's own play, and DAgger."""
+
+import multiprocessing
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...envs.skills.environment import SubgoalEnv
+from ..training.algorithms.offline import ADAM_BETAS, MASKED
+from ..training.curriculum import SupervisedStage
+from ..training.label_files import read_labels, write_labels
+from ..training.policy_file import Weights
+from .labels import SkillLabels, label_episodes
+from .network import SkillNetwork
+from .policies import SkillPolicy
+
+CHUNK = 100  # episodes that one process plays in a row
+MOST_LABELS = 400_000  # of a stage's latest that are trained on; with pixels, 4.6 GB
+MAX_GRAD_NORM, WEIGHT_DECAY, WARM_UP = 1.0, 0.05, 30
+
+_worker_env: SubgoalEnv | None = None  # opening a game takes longer than a chunk does
+
+
+def _open_env(make: Callable[[], SubgoalEnv]) -> None:
+    global _worker_env
+    _worker_env = make()
+
+
+def _label_chunk(
+    student: Callable[[], SkillPolicy] | None, chunk: tuple[int, int]
+) -> tuple[SkillLabels, list[bool]]:
+    assert _worker_env is not None
+    return label_episodes(_worker_env, student and student(), *chunk)
+
+
+class SkillLearner:
+    """A `Learner` that fits the expert's labels of all of its stage's rounds, which it keeps in `folder`.
+
+    With `student`, which makes a policy of weights, the policy plays and this is DAgger. Otherwise the expert does.
+    """
+
+    def __init__(
+        self,
+        stage: SupervisedStage[Any],
+        policy: SkillNetwork,
+        make_env: Callable[[], SubgoalEnv],
+        student: Callable[[Weights], SkillPolicy] | None,
+        folder: Path,
+        workers: int,
+        resources: ExitStack,
+    ) -> None:
+        self._stage, self._policy, self._student, self._folder = stage, policy, student, folder
+        self._rounds: list[SkillLabels] = []
+        self.optimizer = torch.optim.AdamW(policy.parameters(), betas=ADAM_BETAS, weight_decay=WEIGHT_DECAY)
+        if workers == 1:
+            _open_env(make_env)
+            self._map = map
+        else:
+            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _open_env, (make_env,))
+            resources.callback(pool.shutdown, cancel_futures=True)
+            self._map = pool.map
+
+    def run_round(self, number: int, seed: int) -> dict[str, float]:
+        stage, rng, total = self._stage, np.random.default_rng(seed), 0.0
+        self._rounds += [
+            read_labels(SkillLabels, self._folder, one) for one in range(len(self._rounds), number)
+        ]
+        fresh, successes = self._collect(seed)
+        write_labels(fresh, self._folder, number)
+        self._rounds.append(fresh)
+        sizes = self._kept_sizes()
+        self._policy.set_training_mode(True)
+        for update in range(stage.updates):
+            self.optimizer.param_groups[0]["lr"] = stage.rate_at(number, update) * min(
+                1, (update + 1) / WARM_UP
+            )
+            total += self._update(self._batch(rng.multinomial(stage.batch, sizes / sizes.sum()), rng))
+        success_rate = sum(successes) / max(1, len(successes))
+        return {"loss": total / stage.updates, "labels": int(sizes.sum()), "success_rate": success_rate}
+
+    def _collect(self, seed: int) -> tuple[SkillLabels, list[bool]]:
+        student, episodes = (
+            self._student and partial(self._student, self._policy.export()),
+            self._stage.episodes,
+        )
+        chunks = [(min(CHUNK, episodes - first), seed + first) for first in range(0, episodes, CHUNK)]
+        labels, successes = zip(*self._map(partial(_label_chunk, student), chunks), strict=True)
+        return SkillLabels(*map(np.concatenate, zip(*labels, strict=True))), [
+            one for part in successes for one in part
+        ]
+
+    def _kept_sizes(self) -> Any:
+        """Each round's count of labels, after dropping the oldest rounds that pass MOST_LABELS."""
+        for at, labels in enumerate(self._rounds[:-1]):
+            if sum(len(one.best) for one in self._rounds[at:]) > MOST_LABELS:
+                self._rounds[at] = SkillLabels(*(column[:0].copy() for column in labels))
+        return np.array([len(one.best) for one in self._rounds])
+
+    def _batch(self, counts: Any, rng: np.random.Generator) -> dict[str, torch.Tensor]:
+        picks = [
+            (one, rng.integers(len(one.best), size=count))
+            for one, count in zip(self._rounds, counts, strict=True)
+            if count
+        ]
+        columns = (
+            np.concatenate([one[column][rows] for one, rows in picks])
+            for column in range(len(SkillLabels._fields))
+        )
+        return {
+            key: torch.from_numpy(one).to(self._policy.device)
+            for key, one in zip(SkillLabels._fields, columns, strict=True)
+        }
+
+    def _update(self, batch: dict[str, torch.Tensor]) -> float:
+        """One step on the negative log of the chance of taking any best action."""
+        best = batch.pop("best")
+        log_probs = self._policy.logits(batch).log_softmax(1)
+        loss = -log_probs.masked_fill(~best, MASKED).logsumexp(1).mean()
+        self.optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self._policy.parameters(), MAX_GRAD_NORM)
+        self.optimizer.step()
+        return loss.item()
