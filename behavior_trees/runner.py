@@ -111,7 +111,7 @@ class TreeRunner:
         self.blackboard.tactics = tactics
 
     def set_skill_policy(self, policy: SkillPolicy, screen: Callable[[], Frames]) -> None:
-        """The policy presses the buttons of every skill that has a goal for it. The game must be a `CursorGame`."""
+        """The policy presses for every skill that has a goal for it. The game must be a `CursorGame`."""
         self.blackboard.skill_policy = ScreenAndPolicy(policy, screen)
 
     def set_orders(self, orders: Orders) -> None:

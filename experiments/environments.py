@@ -4,6 +4,7 @@ Arguments that they share
     cartridge: the path of a ROM. None for the bundled game, whose seed is then `world`.
     symbols: the symbol file of a ROM hack.
     sha1: if given, a ROM with any other hash is refused.
+    state: a PyBoy state, a battery save, `RUN` or `RUN@MILESTONE`, from which every episode starts.
     split: `train`, `test` or `all`, of the areas and trainers.
     rules, clauses: `normal` or `nuzlocke`, and the Nuzlocke clauses as for `--clauses`.
 """
@@ -33,7 +34,7 @@ from ..executor.pathfinding.router import Router
 from ..executor.training.samplers import ListSampler
 from ..games.cartridge import Cartridge, load_cartridge
 from .skill_games import SkillGames
-from .start_states import require_milestone, start_states
+from .start_states import own_start_state, require_milestone, start_states
 
 OPENING = "starter"  # collecting start states up to this milestone takes seconds
 
@@ -48,6 +49,7 @@ def make_navigate(
     *,
     symbols: str | Path | None = None,
     sha1: str | None = None,
+    state: str | Path | None = None,
 ) -> NavigateEnv:
     """Navigate-v0 (see `NavigateEnv`).
 
@@ -55,7 +57,10 @@ def make_navigate(
     the milestone `until`, which is played once and cached.
     """
     loaded = load_world(cartridge, world, split, symbols, sha1)
-    states = [state for state in start_states(loaded, until) if in_split(state.area, split)]
+    if state:
+        states = [own_start_state(state, loaded, on_the_map=True)]
+    else:
+        states = [one for one in start_states(loaded, until) if in_split(one.area, split)]
     session = EmulatorSession(loaded, render_mode == "rgb_array")
     game = session.game
     guide = RouteGuide(Router(game.atlas, game.story.backbone.gates), distance)
@@ -72,6 +77,7 @@ def make_battle(
     *,
     symbols: str | Path | None = None,
     sha1: str | None = None,
+    state: str | Path | None = None,
     effects: bool = False,
     **settings: Any,
 ) -> BattleEnv:
@@ -80,9 +86,12 @@ def make_battle(
     loaded, chosen = load_world(cartridge, world, split, symbols, sha1), BattleSettings(**settings)
     session = EmulatorSession(loaded, render_mode == "rgb_array")
     areas = session.game.atlas.areas
-    outside = [state for state in start_states(loaded, OPENING) if areas[state.area].encounter_rate]
+    if state:
+        start = own_start_state(state, loaded, on_the_map=True)
+    else:
+        start = [one for one in start_states(loaded, OPENING) if areas[one.area].encounter_rate][-1]
     draw = ScenarioSampler(GameOpponents(session.game, split), chosen)
-    arena = CartridgeArena(session, outside[-1])
+    arena = CartridgeArena(session, start)
     if parsed_clauses is None:
         return BattleEnv(arena, draw, render_mode, effects)
     return NuzlockeBattleEnv(arena, draw, parsed_clauses, render_mode, effects)
@@ -99,11 +108,13 @@ def make_play(
     *,
     symbols: str | Path | None = None,
     sha1: str | None = None,
+    state: str | Path | None = None,
 ) -> PlayEnv:
     """Play-v0 (see `PlayEnv`). An episode ends at the milestone `until`, or after `max_steps` actions."""
     parsed_clauses, loaded = clauses_of(rules, clauses), load_world(cartridge, world, "all", symbols, sha1)
     require_milestone(loaded, until)
-    parts = EmulatorSession(loaded), start_states(loaded, OPENING)[0], until, max_steps, render_mode
+    start = own_start_state(state, loaded) if state else start_states(loaded, OPENING)[0]
+    parts = EmulatorSession(loaded), start, until, max_steps, render_mode
     return PlayEnv(*parts) if parsed_clauses is None else NuzlockePlayEnv(parsed_clauses, *parts)
 
 
@@ -115,9 +126,10 @@ def make_subgoal(
     draw: Callable[[Generator], SkillSettings] | None = None,
     **settings: Any,
 ) -> SubgoalEnv:
-    """Subgoal-v0 (see `SubgoalEnv`). `settings` are the fields of `SkillSettings`, and `world` is one of `worlds`.
+    """Subgoal-v0 (see `SubgoalEnv`). `settings` are the fields of `SkillSettings`.
 
-    In their place, `draw` is a function from a generator to each scene's settings.
+    `world` stands for `worlds` with one entry. In place of them all, `draw` is a function from a generator
+    to each scene's settings.
     """
     if observation not in get_args(ObservationKind):
         raise BadInput(f"The observation cannot be {observation!r}. Give pixels or roles.")

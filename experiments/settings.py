@@ -71,8 +71,8 @@ class Settings(PlannerOptions):
         str,
         Help(
             HelpGroup.EXECUTOR,
-            "Who chooses each step: learned (the shipped walker), astar or random. pixels (the shipped screen-only "
-            "policy) presses the buttons of most skills. Or a policy file, or your own MODULE:CLASS.",
+            "Who chooses each step: learned (the shipped walker), astar or random. pixels (the shipped "
+            "screen-only policy) presses the buttons of most skills. Or a policy file, or your MODULE:CLASS.",
             "SPEC",
         ),
     ] = "learned"

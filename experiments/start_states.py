@@ -57,19 +57,27 @@ def start_states(cartridge: Cartridge, until: str = "champion") -> list[StartSta
     return states
 
 
-def own_start_state(path: Path, cartridge: Cartridge) -> StartState:
-    """A user's state, battery save, `RUN` or `RUN@MILESTONE`. A save is continued from the title screen."""
+def own_start_state(path: str | Path, cartridge: Cartridge, on_the_map: bool = False) -> StartState:
+    """A user's state, battery save, `RUN` or `RUN@MILESTONE`. A save is continued from the title screen.
+
+    For `on_the_map`, text is read and menus are closed until the player is free.
+    """
     path = Path(path).expanduser()
     if start := find_start(path):
-        start.require_fit(cartridge, "")
+        start.require_fit(cartridge, until="")
     state = start.cut(cartridge) if start else prepare_start_state(path, cartridge)
     with closing((session := EmulatorSession(cartridge)).emulator):
         session.load(StartState.pack("", state))
         for _ in range(MOST_OPENINGS):
-            if session.game.mode() is not Mode.TITLE:
-                return StartState.pack(session.game.snapshot().position.area, session.emulator.save_state())
-            session.perform(session.game.begin())
-    raise BadInput(f"{path} does not get past the title screen of {cartridge.adapter.name}.")
+            if session.game.mode() is Mode.TITLE:
+                session.perform(session.game.begin())
+        if on_the_map:
+            session.advance_until((Mode.FREE, Mode.COMMAND, Mode.REPLACE, Mode.TITLE).__contains__)
+        now = session.game.snapshot()
+        if now.mode is Mode.TITLE or (on_the_map and now.mode is not Mode.FREE):
+            where = "in a battle" if now.battle else "in a scene that does not end"
+            raise BadInput(f"{path} is {where}. This environment starts on the map: give a state from there.")
+        return StartState.pack(now.position.area, session.emulator.save_state())
 
 
 def _collect(cartridge: Cartridge, until: str) -> list[StartState]:

@@ -52,14 +52,14 @@ class SubgoalEnv(gymnasium.Env[Observation, np.int64]):
 
     Observation
         `observation`, `achieved_goal` and `desired_goal`. With `pixels`, the first is the last two screens at
-        80x72 in grey, and nothing from memory. With `roles` it is a vector of the tiles, the mode and the cursor.
+        80x72 in grey, and nothing from memory. With `roles` it has the tiles, the mode and the cursor.
     Actions
         A, B, Select, Start, right, left, up, down, nothing: held for 6 frames, then released for 18.
     Reward
         1 for meeting the goal, and else 0. `compute_reward` gives it for any batch of goals.
     End
-        Terminated on the goal, or when something else has been done. Truncated when the actions run out, or the
-        game interrupts. `info["ending"]` says which. Without a seed, `reset` goes on from where the game stands.
+        Terminated on the goal, or when something else has been done. Truncated when the actions run out, or
+        the game interrupts. `info["ending"]` says which. Without a seed, `reset` goes on in the same scene.
     Arguments
         Those of `experiments.environments.make_subgoal`.
     """

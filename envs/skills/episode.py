@@ -23,7 +23,7 @@ _RELEASE = wait(RELEASED)
 
 
 class SkillEpisode(ABC):
-    """A goal, its judge and its expert. It begins in the game's present state, and is over once it has an `ending`.
+    """A goal, its judge and its expert. It begins as the game stands, and is over once it has an `ending`.
 
     `patience` is how many actions it may take while the game listens.
     """
@@ -69,7 +69,7 @@ class SkillEpisode(ABC):
 
     @abstractmethod
     def _judge(self, button: str | None, was: Mode, menu: Cursor | None) -> None:
-        """Sets `achieved` and `ending` after an action. `was` is the mode before it, and `menu` what took it."""
+        """Sets `achieved` and `ending`. `was` is the mode before the action, and `menu` what took it."""
 
     def _end_with(self, achieved: SkillGoal | None) -> None:
         self.achieved, self.ending = achieved, "done" if achieved == self.goal else "wrong"

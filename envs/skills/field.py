@@ -75,7 +75,7 @@ class Using(SkillEpisode):
 
     @classmethod
     def of(cls, game: CursorGame, direction: Direction) -> "Using | None":
-        """None for a thing on open ground that is not faced yet: a turn at this pace would be a step on to it."""
+        """None for a thing on open ground that is not faced yet, since a turn would be a step on to it."""
         now = game.snapshot()
         ahead, tiles = now.position.ahead(direction), game.atlas.areas[now.position.area].tiles
         ground = now.altered.get(ahead.cell, tiles[ahead.y : ahead.y + 1, ahead.x : ahead.x + 1].sum())

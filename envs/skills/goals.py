@@ -52,7 +52,7 @@ def _spans(*widths: int) -> list[slice]:
     return [slice(end - width, end) for width, end in zip(widths, ends, strict=True)]
 
 
-# The vector's parts. The offset is in units of SIGHT, the name has a code for each letter, and the rest are one-hot.
+# The offset is in units of SIGHT, the name has a code for each letter, and the other parts are one-hot.
 KIND, OFFSET, ENTRY, MEMBER, COUNT, NAME = _spans(len(KINDS), 2, PLACES, MEMBERS, MOST_BOUGHT, LETTERS)
 GOAL_SIZE = NAME.stop
 

@@ -220,7 +220,8 @@ def policy_file(spec: str) -> Path | None:
     path = {"learned": SHIPPED_POLICY, PIXELS: SHIPPED_SKILLS}.get(spec) or Path(spec).expanduser()
     if not path.is_file():
         raise BadInput(
-            f"There is no policy file at {path}. Give learned, pixels, astar, random, a policy file or MODULE:CLASS."
+            f"There is no policy file at {path}. "
+            "Give learned, pixels, astar, random, a policy file or MODULE:CLASS."
         )
     return path
 

@@ -42,7 +42,7 @@ def _label_chunk(
 class SkillLearner:
     """A `Learner` that fits the expert's labels of all of its stage's rounds, which it keeps in `folder`.
 
-    With `student`, which makes a policy of weights, the policy plays and this is DAgger. Otherwise the expert does.
+    With `student`, which makes a policy of weights, the policy plays: DAgger. Otherwise the expert plays.
     """
 
     def __init__(

@@ -8,7 +8,7 @@ MOST_INTERRUPTIONS = 20  # in a row; then the episode counts as failed
 
 
 def play_episode(policy: SkillPolicy | None, env: SubgoalEnv, seed: int) -> EpisodeResult:
-    """Plays the seed's episode. One that the game interrupts says nothing, so the next one takes its place."""
+    """Plays the seed's episode. If the game interrupts it, the next one takes its place."""
     actions = 0
     for attempt in range(MOST_INTERRUPTIONS):
         (observation, _), actions = env.reset(seed=None if attempt else seed), 0

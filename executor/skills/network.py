@@ -26,8 +26,8 @@ _SIDE = 2 * SIGHT + 1
 class ScreenGoalExtractor(BaseFeaturesExtractor):
     """Features of the screens and the goal.
 
-    The goal's tile is marked on the grid of cells, and its name is slid over the grid of tiles to find where the
-    screen shows it. What a letter, a wall or a cursor looks like is learned.
+    The goal's tile is marked on the grid of cells, and its name is slid over the grid of tiles to find where
+    the screen shows it. What a letter, a wall or a cursor looks like is learned.
     """
 
     def __init__(self, space: spaces.Dict) -> None:
@@ -73,7 +73,7 @@ class ScreenGoalExtractor(BaseFeaturesExtractor):
 
 
 class SkillNetwork(MultiInputActorCriticPolicy):
-    """The skill policy for SB3: a feature extractor, then one hidden layer each for the actor and the critic."""
+    """The skill policy for SB3: a feature extractor, then hidden layers for the actor and for the critic."""
 
     def __init__(self, *spaces_and_schedule: Any, **arguments: Any) -> None:
         usual = {

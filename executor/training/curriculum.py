@@ -76,7 +76,7 @@ class ImitationStage(SupervisedStage[Tasks], Generic[Tasks]):
 
 
 class DAggerStage(SupervisedStage[Tasks], Generic[Tasks]):
-    """A stage of DAgger: the policy plays, and search or the skills' expert labels the states that it reaches."""
+    """A stage of DAgger: the policy plays, and search or the expert labels the states that it reaches."""
 
     method: Literal["dagger"]
     nodes: int = Field(default=600, ge=1, le=1_000_000)  # that search spends on a label

@@ -15,7 +15,7 @@ from ...envs.emulator.machine import Emulator
 from ...envs.navigation.grid_vector import NavigateGridVectorEnv
 from ...envs.navigation.observation import ACTIONS, WAIT
 from ...executor.navigation.walkers import AStarWalker
-from ..environments import OPENING, make_battle, make_navigate, make_play
+from ..environments import OPENING, make_battle, make_navigate, make_play, make_subgoal
 
 MAX_FRAMES = 30_000  # for each environment
 GRID_ENVS, GRID_POOL = 1024, 256
@@ -36,6 +36,7 @@ def bench_environments(cartridge: Path | None, seed: int, frames: int) -> dict[s
         closing(make_navigate(cartridge, seed, "all", until=OPENING)) as walking,
         closing(make_battle(cartridge, seed, "all")) as fighting,
         closing(make_play(cartridge, seed, max_steps=100)) as playing,
+        closing(make_subgoal(cartridge=cartridge, world=seed, split="all", until=OPENING)) as practising,
     ):
         assert isinstance(fighting.arena, CartridgeArena)
 
@@ -45,11 +46,15 @@ def bench_environments(cartridge: Path | None, seed: int, frames: int) -> dict[s
         def fight() -> int:
             return rng.choice(list(fighting.choices))
 
+        practising.reset(seed=seed)
         speeds = {
             "Navigate-v0": _measure(walking, walking.session.emulator, walk, seed, frames),
             "Battle-v0": _measure(fighting, fighting.arena.session.emulator, fight, seed, frames),
             "Play-v0": _measure(
                 playing, playing.session.emulator, lambda: int(rng.integers(9)), seed, frames
+            ),
+            "Subgoal-v0": _measure(
+                practising, practising.session.emulator, lambda: practising.expert_actions()[0], seed, frames
             ),
         }
     pace = _grid_pace(rng, seed, 1 + frames // 100)

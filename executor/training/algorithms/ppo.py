@@ -20,8 +20,8 @@ def algorithm_of(stage: CurriculumStage, usual: type[OnPolicyAlgorithm]) -> type
         return usual
     if not issubclass(found := load_class(stage.algorithm, "algorithm"), OnPolicyAlgorithm):
         raise BadInput(
-            f"The algorithm {stage.algorithm} must derive from SB3's OnPolicyAlgorithm, since all stages train one "
-            "actor and critic. Train any other with plain SB3 on Subgoal-v0."
+            f"The algorithm {stage.algorithm} must derive from SB3's OnPolicyAlgorithm, since all stages "
+            "train one actor and critic. Train any other with plain SB3 on Subgoal-v0."
         )
     return found
 
