@@ -39,6 +39,11 @@ def _label_chunk(
     return label_episodes(_worker_env, student and student(), *chunk)
 
 
+def _has_bfloat16(device: str) -> bool:
+    """Where the processor has it, an update takes a third less time. Elsewhere it would take far more."""
+    return device == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 class SkillLearner:
     """A `Learner` that fits the expert's labels of all of its stage's rounds, which it keeps in `folder`.
 
@@ -120,7 +125,9 @@ class SkillLearner:
     def _update(self, batch: dict[str, torch.Tensor]) -> float:
         """One step on the negative log of the chance of taking any best action."""
         best = batch.pop("best")
-        log_probs = self._policy.logits(batch).log_softmax(1)
+        with torch.autocast(device := self._policy.device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+            logits = self._policy.logits(batch)
+        log_probs = logits.float().log_softmax(1)
         loss = -log_probs.masked_fill(~best, MASKED).logsumexp(1).mean()
         self.optimizer.zero_grad()
         loss.backward()

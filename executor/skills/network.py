@@ -1,13 +1,13 @@
 """The skill network as an SB3 policy: a small convolutional network that is told its goal."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.policies import MultiInputActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
-from torch.nn.functional import one_hot, pad
+from torch.nn.functional import conv2d, one_hot, pad
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.user_code import load_class
@@ -52,7 +52,9 @@ class ScreenGoalExtractor(BaseFeaturesExtractor):
         wanted = desired[:, : OFFSET.start], left, desired[:, OFFSET.stop : COUNT.stop]
         goal = self.goal(torch.cat([*wanted, across, down, achieved[:, COUNT]], 1)).relu()
 
-        tiles = self.tiles(3 * observation["observation"] - 2).relu()
+        # As on 3 * screens - 2, which is centred, without a pass over every pixel.
+        weight, bias = self.tiles.weight, cast(Tensor, self.tiles.bias)
+        tiles = conv2d(observation["observation"], 3 * weight, bias - 2 * weight.sum((1, 2, 3)), TILE).relu_()
         cells = self.cells(torch.cat([tiles, self._matches(tiles, desired[:, NAME])], 1)) + self.places
         marked = pad(down[:, :, None] * across[:, None], (0, COLUMNS - _SIDE, 0, ROWS - _SIDE))
         cells = cells + self.marker * marked[:, None]
