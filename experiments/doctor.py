@@ -13,6 +13,7 @@ from ..envs.emulator.machine import Emulator
 from ..envs.emulator.start_states import prepare_start_state
 from ..executor.battle.battlers import battle_policy_file
 from ..executor.navigation.walkers import make_walker, policy_file
+from ..executor.skills.policies import is_skill_policy, make_skill_policy
 from ..games.cartridge import Cartridge, load_cartridge
 from ..planner.registry import check_planner
 from .agent import check_agent
@@ -45,7 +46,7 @@ def run_checks(settings: Settings) -> list[CheckResult]:
             return f"{state} belongs to {cartridge().adapter.name}"
 
         results.append(_result_of("state", check_state))
-    results.append(_result_of("executor", lambda: _check_executor(settings.executor)))
+    results.append(_result_of("executor", lambda: _check_executor(settings.executor, settings.extend)))
     if loaded.ok:
         results.append(_result_of("battle", lambda: _check_battler(settings.battle, cartridge())))
     if settings.extend and loaded.ok:
@@ -78,8 +79,11 @@ def _check_cartridge(cartridge: Cartridge, seed: int) -> str:
         return f"{cartridge.adapter.name}, with {len(game.atlas.areas)} areas (SHA-1 {cartridge.sha1})"
 
 
-def _check_executor(spec: str) -> str:
+def _check_executor(spec: str, modules: tuple[str, ...]) -> str:
     make_walker(spec, 0)
+    if is_skill_policy(spec):
+        load_additions(modules)
+        make_skill_policy(spec, 0)
     return _usable(spec, policy_file(spec))
 
 

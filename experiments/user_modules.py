@@ -34,7 +34,7 @@ def load_additions(modules: Sequence[str]) -> Additions:
     for name in modules:
         module = load_module(name, f"extension {name}")
         marked, offered = Extension.of(module), option_sources_of(module)
-        if not (marked.branches or marked.kinds or offered):
+        if not (marked.branches or marked.kinds or offered or _has_extractor(module)):
             raise BadInput(
                 f"The extension {name} adds nothing. "
                 "Mark a function in it with @branch(...), @subgoal_kind(...) or @option_source."
@@ -61,6 +61,12 @@ def load_additions(modules: Sequence[str]) -> Additions:
         tuple(one._replace(build=_checked(one.build)) for one in kinds),
     )
     return Additions(tree, tuple(dict.fromkeys(sources)))
+
+
+def _has_extractor(module: ModuleType) -> bool:
+    """Whether it has an SB3 feature extractor, for a policy file. Asking by name spares importing torch."""
+    classes = filter(inspect.isclass, vars(module).values())
+    return any(base.__name__ == "BaseFeaturesExtractor" for one in classes for base in one.__mro__[1:])
 
 
 def _subgoal_classes(module: ModuleType, with_imported: bool) -> Iterator[type[CustomSubgoal]]:

@@ -125,7 +125,9 @@ class SkillLearner:
     def _update(self, batch: dict[str, torch.Tensor]) -> float:
         """One step on the negative log of the chance of taking any best action."""
         best = batch.pop("best")
-        with torch.autocast(device := self._policy.device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+        with torch.autocast(
+            device := self._policy.device.type, torch.bfloat16, enabled=_has_bfloat16(device)
+        ):
             logits = self._policy.logits(batch)
         log_probs = logits.float().log_softmax(1)
         loss = -log_probs.masked_fill(~best, MASKED).logsumexp(1).mean()

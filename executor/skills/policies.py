@@ -108,7 +108,7 @@ class UserSkillPolicy(UserPolicy):
 def is_skill_policy(spec: str) -> bool:
     """Whether an `--executor` value presses buttons, where the others only choose steps."""
     if names_class(spec):
-        found = load_class(spec, "executor")
+        found = load_class(spec, "walker")
         return hasattr(found, "act") and not hasattr(found, "choose")
     return spec == PIXELS or (
         spec not in ("learned", "astar", "random") and FORM.claims(Path(spec).expanduser())
@@ -119,4 +119,4 @@ def make_skill_policy(spec: str, seed: int) -> SkillPolicy:
     """The policy for `pixels`, a policy file or MODULE:CLASS."""
     if names_class(spec):
         return UserSkillPolicy(spec, seed)
-    return NetworkPolicy.load(SHIPPED_POLICY if spec == PIXELS else Path(spec).expanduser())
+    return NetworkPolicy.load(SHIPPED_POLICY if spec in (PIXELS, "learned") else Path(spec).expanduser())

@@ -17,7 +17,7 @@ from ..user_modules import user_sources
 from .folder import RunFolder
 from .records import CodeChange, Manifest
 
-SHIPPED = "learned"  # as a value of --executor and --battle
+SHIPPED = ("learned", "pixels")  # as values of --executor and --battle
 LIBRARIES = (
     *("tallgrass", "pyboy", "numpy", "py-trees", "scipy", "stable-baselines3", "torch"),
     *("ollama", "openai", "anthropic", "pydantic-ai-slim", "genai-prices"),
@@ -69,12 +69,12 @@ def with_current_policies(manifest: Manifest, frame: int) -> Manifest:
     for option, digest in now.items():
         if digest == (before := manifest.policy_sha256.get(option)):
             continue
-        if (spec := getattr(manifest.settings, option)) != SHIPPED:
+        if (spec := getattr(manifest.settings, option)) not in SHIPPED:
             raise BadInput(
                 f"The policy of --{option} {spec} has changed since the run began. "
                 "Put the old one back, or start a new run."
             )
-        changes.append(CodeChange(frame=frame, module=f"--{option} {SHIPPED}", sha256_before=before))
+        changes.append(CodeChange(frame=frame, module=f"--{option} {spec}", sha256_before=before))
     return manifest.model_copy(
         update={"policy_sha256": now, "code_changes": (*manifest.code_changes, *changes)}
     )

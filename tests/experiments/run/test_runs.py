@@ -222,5 +222,11 @@ def test_a_benchmark_replays_the_run_that_it_times(run):
     result = bench(TO_BADGE, run)
     assert result.reproduces
     assert result.frames == summary_of(run)["frames"]
-    assert list(result.environments) == ["Navigate-v0", "Battle-v0", "Play-v0", "NavigateGrid-v0"]
+    assert list(result.environments) == [
+        "Navigate-v0",
+        "Battle-v0",
+        "Play-v0",
+        "Subgoal-v0",
+        "NavigateGrid-v0",
+    ]
     assert 10 < result.halfway_memory_mb <= result.peak_memory_mb

@@ -1,0 +1,125 @@
+"""The skill policy: training it, scoring it, and letting it press for the tree."""
+
+import json
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+from support.run_checks import assert_bare_pyboy_agrees, story_of
+from tallgrass.bridge.io.tensor_file import read_metadata
+from tallgrass.executor.skills.policies import FORM, SHIPPED_POLICY
+from tallgrass.executor.training.curriculum import SHIPPED_CURRICULA, load_curriculum, parse_curriculum
+from tallgrass.executor.training.trainer import train_policy
+from tallgrass.experiments.api import BadInput, Settings, play, resume
+from tallgrass.experiments.doctor import run_checks
+from tallgrass.experiments.evaluation import skills
+
+TASKS = {"goals": ["attack", "flee"], "until": "badge-1", "split": "all"}
+STAGE = {
+    "name": "",
+    "rounds": 1,
+    "episodes": 60,
+    "updates": 50,
+    "batch": 16,
+    "learning_rate": 0.002,
+    "tasks": TASKS,
+}
+
+
+def curriculum(*stages, episodes=20, **keys):
+    exam = {"episodes": episodes, "tasks": TASKS}
+    return parse_curriculum({"policy": "skills", "stages": list(stages), "exam": exam, **keys})
+
+
+@pytest.fixture
+def module(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    yield lambda source: (tmp_path / "own_skills.py").write_text(textwrap.dedent(source))
+    sys.modules.pop("own_skills", None)
+
+
+def test_dagger_learns_from_pixels_and_resumes_to_the_same_weights(tmp_path):
+    plan = curriculum(STAGE | {"method": "dagger", "rounds": 2, "updates": 80})
+    report = train_policy(plan, tmp_path / "whole")
+    assert report.stages[0].rounds[0]["success_rate"] < 0.3 and report.learned.success_rate > 0.7
+
+    def stop(stages):
+        if stages[0].rounds:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_policy(plan, tmp_path / "broken", stop)
+    resumed, whole = (FORM.load(one.policy) for one in (train_policy(plan, tmp_path / "broken"), report))
+    assert all(np.array_equal(resumed[name], whole[name]) for name in whole)
+
+
+def test_a_user_s_extractor_and_algorithm_train_and_the_file_imports_nothing(tmp_path, module):
+    module("""
+        from stable_baselines3.common.torch_layers import CombinedExtractor
+
+        class Flat(CombinedExtractor):
+            pass
+    """)
+    stage = {"name": "", "method": "ppo", "rounds": 1, "envs": 1, "steps": 8, "tasks": TASKS}
+    keys = {"observation": "roles", "extractor": "own_skills:Flat", "episodes": 1}
+    report = train_policy(
+        curriculum(stage | {"algorithm": "stable_baselines3:A2C"}, **keys), tmp_path / "out"
+    )
+    assert report.stages[0].rounds[0].keys() == {"episodes", "success_rate", "entropy"}  # A2C has no KL
+    del sys.modules["own_skills"]
+    for extend, works in (((), False), (("own_skills",), True)):
+        checks = run_checks(Settings(executor=str(report.policy), extend=extend))
+        assert next(one.ok for one in checks if one.part == "executor") is works
+        assert ("own_skills" in sys.modules) is works
+    with pytest.raises(BadInput, match="OnPolicyAlgorithm"):
+        train_policy(curriculum(stage | {"algorithm": "stable_baselines3:DQN"}), tmp_path / "other")
+
+
+def test_the_shipped_policy_is_small_and_saw_only_the_bundled_game():
+    assert SHIPPED_POLICY.stat().st_size < 5e6
+    plan = load_curriculum(SHIPPED_CURRICULA["skills"])
+    assert parse_curriculum(json.loads(read_metadata(SHIPPED_POLICY)["curriculum"])) == plan
+    assert not any(
+        stage.tasks.cartridge or max(stage.tasks.worlds) >= skills.FIRST_WORLD for stage in plan.stages
+    )
+
+
+def test_the_shipped_policy_beats_random_buttons_in_an_unseen_world(monkeypatch):
+    monkeypatch.setattr(skills, "WORLDS", 1)
+    result = skills.evaluate_skills(None, "pixels", 3, 0, "all")
+    assert result.expert.success_rate >= result.learned.success_rate > 0.85 > 0.4 > result.random.success_rate
+
+
+def test_it_presses_for_a_run_that_resumes_and_replays(tmp_path):
+    options = {"executor": "pixels", "seed": 300, "latency": 0}
+    summary = play(Settings(**options, max_frames=12_000), tmp_path / "whole")
+    assert summary.presses["policy"] > 9 * summary.presses["tree"]
+    assert {"reach", "use", "read", "attack"} <= summary.skill_endings.keys()
+    assert_bare_pyboy_agrees(tmp_path / "whole")
+    play(Settings(**options, max_frames=7000), tmp_path / "broken")
+    resume(tmp_path / "broken", max_frames=12_000)
+    assert story_of(tmp_path / "broken") == story_of(tmp_path / "whole")
+
+
+def test_the_routines_take_over_from_a_policy_that_does_nothing_unless_that_is_forbidden(tmp_path, module):
+    module("""
+        class Idle:
+            def act(self, observation):
+                return 8
+    """)
+    options = {"executor": "own_skills:Idle", "until": "starter", "latency": 0, "max_frames": 15_000}
+    helped, alone = (play(Settings(**options, no_fallback=bool(n)), tmp_path / str(n)) for n in range(2))
+    assert (helped.outcome, helped.presses["policy"]) == ("reached", 0) and helped.presses["tree"]
+    assert helped.skill_endings["reach"].keys() == {"timeout"}
+    assert alone.outcome != "reached" and not alone.presses["tree"]
+
+
+def test_an_action_that_is_no_button_fails_the_run(tmp_path, module):
+    module("""
+        class Wild:
+            def act(self, observation):
+                return -1
+    """)
+    summary = play(Settings(executor="own_skills:Wild"), tmp_path / "run")
+    assert summary.outcome == "failed" and "a number from 0 to 8" in summary.error
