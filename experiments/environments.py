@@ -135,7 +135,7 @@ def make_subgoal(
         raise BadInput(f"The observation cannot be {observation!r}. Give pixels or roles.")
     games = SkillGames()
     if draw is None:
-        chosen = SkillSettings(**settings | ({} if world is None else {"worlds": (world,)}))
+        chosen = SkillSettings.model_validate(settings | ({} if world is None else {"worlds": (world,)}))
         games.open(chosen, chosen.worlds[0])
         draw = ListSampler([chosen])
     return SubgoalEnv(games, draw, observation, render_mode)

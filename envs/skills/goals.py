@@ -43,7 +43,7 @@ class SkillGoal(NamedTuple):
     offset: Cell = (0, 0)  # of the tile or the thing, from where the episode began
     entry: int | None = None  # the place of a menu's entry, a move, or an item in the bag or the shop
     member: int | None = None
-    count: int | None = None
+    amount: int | None = None
     name: str = ""  # an item's, since a long list does not show how far it has scrolled
 
 
@@ -69,7 +69,7 @@ def encode_goal(goal: SkillGoal | None) -> NDArray[np.float32]:
         return vector
     vector[KIND][KINDS.index(goal.kind)] = 1
     vector[OFFSET] = np.clip(goal.offset, -FARTHEST, FARTHEST) / SIGHT
-    for span, place in ((ENTRY, goal.entry), (MEMBER, goal.member), (COUNT, goal.count and goal.count - 1)):
+    for span, place in ((ENTRY, goal.entry), (MEMBER, goal.member), (COUNT, goal.amount and goal.amount - 1)):
         if place is not None:
             vector[min(span.start + place, span.stop - 1)] = 1
     for place, letter in enumerate(goal.name.upper()[:LETTERS]):

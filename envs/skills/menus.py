@@ -79,10 +79,11 @@ class Entering(_MenuPath):
 
     def __init__(self, game: CursorGame, now: Snapshot, action: BattleAction) -> None:
         self._bag, self._position, self._leads_on = list(now.bag), now.position, False
+        path: dict[Menu, Entry]
         match action:
             case Fight(move):
                 goal, travel = SkillGoal(SkillKind.ATTACK, entry=move), 4
-                path: dict[Menu, Entry] = {Menu.BATTLE: Verb.FIGHT, Menu.MOVES: move}
+                path = {Menu.BATTLE: Verb.FIGHT, Menu.MOVES: move}
             case Switch(member):
                 goal, travel = SkillGoal(SkillKind.SWITCH, member=member), len(now.party)
                 path = {
@@ -96,7 +97,8 @@ class Entering(_MenuPath):
                 path = {Menu.BATTLE if now.battle else Menu.START: Verb.BAG, Menu.BAG: item}
                 path |= {Menu.ITEM: Verb.USE, Menu.PARTY: member}
             case Flee():
-                goal, travel, path = SkillGoal(SkillKind.FLEE), 2, {Menu.BATTLE: Verb.RUN}
+                goal, travel = SkillGoal(SkillKind.FLEE), 2
+                path = {Menu.BATTLE: Verb.RUN}
         super().__init__(game, goal, path, travel)
 
     @classmethod
@@ -179,7 +181,7 @@ class Buying(_MenuPath):
         return cls(game, stock, item, count) if stock and usual and 0 < count <= MOST_BOUGHT else None
 
     def _goal(self, item: str, count: int) -> SkillGoal:
-        return SkillGoal(SkillKind.BUY, entry=self._stock.index(item), count=count, name=item)
+        return SkillGoal(SkillKind.BUY, entry=self._stock.index(item), amount=count, name=item)
 
     def _judge(self, button: str | None, was: Mode, menu: Cursor | None) -> None:
         self._note_choice(button, menu)
@@ -192,7 +194,7 @@ class Buying(_MenuPath):
                 pass
             case [(item, count)] if item in self._stock and count > 0:
                 self.achieved = self._goal(item, count)
-                if at_once or item != self.goal.name or count >= (self.goal.count or 0):
+                if at_once or item != self.goal.name or count >= (self.goal.amount or 0):
                     self._end_with(self.achieved)
             case _:
                 self._end_with(None)

@@ -30,7 +30,7 @@ _MODES, _MENUS = list(Mode), list(Menu)
 _ROLES_SIZE = _MAP_SIZE + len(_MODES) + len(Direction) + len(_MENUS) + 2 * PLACES + 1
 
 
-def observation_space(kind: ObservationKind) -> spaces.Dict:
+def observation_space(kind: ObservationKind) -> spaces.Space[Any]:
     pixels = spaces.Box(0, 255, (SCREENS, HEIGHT, WIDTH), np.uint8)
     seen = pixels if kind == "pixels" else spaces.Box(0, 1, (_ROLES_SIZE,), np.float32)
     return spaces.Dict(observation=seen, achieved_goal=goal_space(), desired_goal=goal_space())

@@ -60,7 +60,8 @@ class NetworkPolicy(RandomButtons):
         from .network import SkillNetwork
 
         torch.set_num_threads(1)  # one small observation at a time gains nothing from more
-        self.observation, self._network = observation, SkillNetwork.untrained(observation, extractor)
+        self.observation: ObservationKind = observation
+        self._network = SkillNetwork.untrained(observation, extractor)
         self._network.adopt(weights)
         self._network.set_training_mode(False)
 

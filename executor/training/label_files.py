@@ -21,8 +21,9 @@ def write_labels(labels: NamedTuple, folder: Path, number: int) -> None:
 
 
 def read_labels(kind: Callable[..., Labels], folder: Path, number: int) -> Labels:
+    path = folder / f"{number}.npz"
     try:
-        with np.load(path := folder / f"{number}.npz") as file:
+        with np.load(path) as file:
             return kind(**file)
     except (OSError, ValueError, EOFError, BadZipFile) as error:
         raise BadInput(

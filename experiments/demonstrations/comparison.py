@@ -191,7 +191,7 @@ def _earlier_results(path: Path, config: ComparisonConfig) -> ComparisonResults:
 
 def _train(arm: str, data: Transitions | None, seed: int, seconds: float) -> tuple[Weights, float]:
     torch.manual_seed(derive_seed(seed, 0))
-    policy, began = BATTLE.policy.untrained(), time.process_time()
+    policy, began = BATTLE.untrained(), time.process_time()
 
     def learn(learner: Learner, share: float) -> None:
         number = 0

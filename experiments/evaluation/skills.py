@@ -74,9 +74,14 @@ def evaluate_skills(
                     results[name].setdefault(kind, []).append(play(player, only, episode))
                 on_episode()
     scores = {name: _scores(by_skill) for name, by_skill in results.items()}
-    return SkillEvaluation(
-        game=game, seed=seed, split=split, worlds=() if cartridge else worlds, episodes=episodes, **scores
-    )
+    about = {
+        "game": game,
+        "seed": seed,
+        "split": split,
+        "worlds": () if cartridge else worlds,
+        "episodes": episodes,
+    }
+    return SkillEvaluation.model_validate(about | scores)
 
 
 def _scores(results: dict[str, list[EpisodeResult]]) -> SkillScores:

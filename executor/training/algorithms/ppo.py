@@ -38,7 +38,11 @@ class PPOLearner:
         **arguments: Any,
     ) -> None:
         self._stage, self._env = stage, SB3VecEnv(env)
-        offered = {"n_steps": stage.steps, "batch_size": stage.batch, "n_epochs": stage.epochs}
+        offered: dict[str, Any] = {
+            "n_steps": stage.steps,
+            "batch_size": stage.batch,
+            "n_epochs": stage.epochs,
+        }
         # Without a discount, the return is the episode's own score, which imitation taught the critic.
         offered |= {"gae_lambda": stage.gae_lambda, "gamma": 1.0, "device": policy.device} | arguments
         named = {

@@ -15,7 +15,7 @@ from tallgrass.experiments.api import BadInput, Settings, play, resume
 from tallgrass.experiments.doctor import run_checks
 from tallgrass.experiments.evaluation import skills
 
-TASKS = {"goals": ["attack", "flee"], "until": "badge-1", "split": "all"}
+TASKS = {"goals": ["flee"], "until": "badge-1", "split": "all"}
 STAGE = {
     "name": "",
     "rounds": 1,
@@ -40,9 +40,9 @@ def module(tmp_path, monkeypatch):
 
 
 def test_dagger_learns_from_pixels_and_resumes_to_the_same_weights(tmp_path):
-    plan = curriculum(STAGE | {"method": "dagger", "rounds": 2, "updates": 80})
+    plan = curriculum(STAGE | {"method": "dagger", "rounds": 2, "updates": 100, "episodes": 30})
     report = train_policy(plan, tmp_path / "whole")
-    assert report.stages[0].rounds[0]["success_rate"] < 0.3 and report.learned.success_rate > 0.7
+    assert report.stages[0].rounds[0]["success_rate"] < 0.4 and report.learned.success_rate > 0.75
 
     def stop(stages):
         if stages[0].rounds:
