@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
+from .controls import Routine
 from .game import Game
 
 
@@ -76,6 +77,10 @@ class CursorGame(Game, Protocol):
 
     def cursor(self) -> Cursor | None:
         """The menu that is taking input, if there is one and it has entries."""
+        ...
+
+    def set_options(self) -> Routine[None]:
+        """In Mode.FREE: sets the options as `begin` does, if a save had others. It may press nothing."""
         ...
 
     def listen(self) -> None:

@@ -94,9 +94,9 @@ def assemble_agent(
     )
     if presses := is_skill_policy(settings.executor):
         if not isinstance(adapted, CursorGame):
-            raise BadInput(
-                f"The adapter of {game.name} has no cursor and listen, which this --executor needs."
-            )
+            raise BadInput(f"The adapter of {game.name} is no CursorGame, which this --executor needs.")
+        if nuzlocke_game:
+            raise BadInput("Raw buttons cannot be kept to Nuzlocke rules. Give another --executor.")
         tree.set_skill_policy(
             make_skill_policy(settings.executor, settings.seed), lambda: half_size(machine.grey_screen())
         )

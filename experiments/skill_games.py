@@ -46,7 +46,7 @@ def _open_game(settings: SkillSettings, world: int) -> OpenGame:
     cartridge = load_cartridge(_expanded(settings.cartridge), world, _expanded(settings.symbols))
     session = EmulatorSession(cartridge)
     if not isinstance(game := session.game, CursorGame):
-        raise BadInput(f"The adapter of {game.name} has no cursor and listen, which Subgoal-v0 needs.")
+        raise BadInput(f"The adapter of {game.name} is no CursorGame, which Subgoal-v0 needs.")
     states = (
         [own_start_state(settings.state, cartridge)]
         if settings.state

@@ -10,6 +10,7 @@ from ...bridge.geography import Position, ledge
 from ...bridge.snapshot import Mode, Snapshot
 from ...envs.skills.episode import ACTIONS
 from ...envs.skills.field import DIRECTIONS, Using
+from ...envs.skills.goals import SkillKind
 from ...envs.skills.settings import MOST_STEPS
 from ...executor.pathfinding.interaction_tiles import tile_at
 from ...executor.pathfinding.segments import PathSegment, SegmentWindow
@@ -17,7 +18,7 @@ from ...executor.skills.walks import next_walk
 from ..blackboard import Blackboard
 from ..state import Stride
 from .base import Skill
-from .policy import by_policy, play_episode
+from .policy import by_policy, is_handed_back, play_episode
 
 SPARE_STEPS = 8  # a walker gives up after twice the route's steps and these
 
@@ -41,18 +42,22 @@ class ReachTile(Skill):
 
     def _by_buttons(self, blackboard: Blackboard) -> Routine[bool]:
         """The skill policy walks there by way of tiles that are on the screen."""
-        segment, journey = self.segment, blackboard.attempt.journey
+        segment, journey, game = self.segment, blackboard.attempt.journey, cast(CursorGame, blackboard.game)
+        if is_handed_back(blackboard, SkillKind.REACH):
+            return False
+        yield from game.set_options()
+        if game.mode() is not Mode.FREE:
+            return True
 
         def note_step(action: int) -> None:
-            if (
-                direction := DIRECTIONS.get(ACTIONS[action])
-            ) is not None and blackboard.game.mode() is Mode.FREE:
+            direction = DIRECTIONS.get(ACTIONS[action])
+            if direction is not None and game.mode() is Mode.FREE:
                 now = blackboard.now
                 journey.stride = Stride(now.position, direction, now.steps_left is not None)
                 blackboard.state.steps["policy"] += 1
 
         for _ in segment.cells:
-            episode = next_walk(cast(CursorGame, blackboard.game), blackboard.now, self.window, MOST_STEPS)
+            episode = next_walk(game, blackboard.now, self.window, MOST_STEPS)
             ending = episode and (yield from play_episode(blackboard, episode, note_step))
             now = blackboard.now
             is_here = (

@@ -23,25 +23,33 @@ def by_policy(
 ) -> Routine[bool | None]:
     """The policy's presses for a skill, or the routine's if there is no policy or no episode for it."""
     episode = blackboard.skill_policy and episode_in(cast(CursorGame, blackboard.game))
-    if not episode:
+    if not episode or is_handed_back(blackboard, episode.goal.kind):
         return routine()
-    if (kind := episode.goal.kind) in blackboard.state.handed_back:
+    return _with_fallback(blackboard, episode, episode_in, routine)
+
+
+def is_handed_back(blackboard: "Blackboard", kind: SkillKind) -> bool:
+    """Whether the routine does this skill, since the policy got the last one wrong. It says so once."""
+    if is_due := kind in blackboard.state.handed_back:
         blackboard.state.handed_back.remove(kind)
-        return routine()
-    return _with_fallback(blackboard, episode, routine)
+    return is_due
 
 
 def _with_fallback(
-    blackboard: "Blackboard", episode: SkillEpisode, routine: Callable[[], Routine[bool | None]]
+    blackboard: "Blackboard",
+    episode: SkillEpisode,
+    episode_in: Callable[[CursorGame], SkillEpisode | None],
+    routine: Callable[[], Routine[bool | None]],
 ) -> Routine[bool | None]:
-    game, began_in, kind = blackboard.game, episode.mode, episode.goal.kind
+    game, began_in, kind = cast(CursorGame, blackboard.game), episode.mode, episode.goal.kind
     ending = yield from play_episode(blackboard, episode)
-    is_stuck = ending == "timeout" or (ending == "interrupted" and episode.mode is Mode.BUSY)
-    if ending == "done" or blackboard.fallback is None:
+    if blackboard.fallback is None:
+        # The tree gives each of a subgoal's answers only once, so it must not be asked again.
+        while ending == "timeout" and kind is SkillKind.CHOOSE and (again := episode_in(game)):
+            ending = yield from play_episode(blackboard, again)
         return ending == "done"
-    if not is_stuck:  # the game has moved on, so the routine's turn comes when the tree next wants the skill
-        blackboard.state.handed_back += [kind] * (ending == "wrong")
-        return False
+    if not (ending == "timeout" or (ending == "interrupted" and episode.mode is Mode.BUSY)):
+        return ending == "done"
     for _ in range(MOST_MENUS):
         if game.mode() is Mode.MENU and began_in is not Mode.MENU:
             yield from game.dismiss()
@@ -66,4 +74,8 @@ def play_episode(
     blackboard.round.policy_is_pressing = False
     endings = state.skill_endings.setdefault(episode.goal.kind, {})
     endings[episode.ending] = endings.get(episode.ending, 0) + 1
+    if (
+        episode.ending == "wrong" and blackboard.fallback
+    ):  # the game has moved on, so the routine gets the next
+        state.handed_back.append(episode.goal.kind)
     return episode.ending

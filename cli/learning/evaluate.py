@@ -193,7 +193,7 @@ def simulator(
 
 def _label(policy: str) -> str:
     """The policy's name in a table. A user's class need not have learned anything."""
-    return policy.partition(":")[2] if names_class(policy) else "learned"
+    return policy.partition(":")[2] if names_class(policy) else Path(policy).stem
 
 
 def _file(policy: str, shipped: Path) -> Path | str:

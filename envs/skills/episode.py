@@ -34,6 +34,7 @@ class SkillEpisode(ABC):
         self.ending: Ending | None = None
         self.mode, self.cursor = game.mode(), game.cursor()
         self._busy = 0
+        self._on_the_map: str | None = None  # the last button that the game took there
         game.listen()
 
     def expert(self) -> tuple[int, ...]:
@@ -55,6 +56,8 @@ class SkillEpisode(ABC):
         self.mode, self.cursor = game.mode(), game.cursor()
         if was is Mode.BUSY and menu and self.cursor and self.cursor.menu is menu.menu:
             menu = None
+        if was is Mode.FREE and button not in (None, "b"):
+            self._on_the_map = button
         self._judge(button, was, menu)
         self._patience -= was is not Mode.BUSY
         self._busy = self._busy + 1 if self.mode is Mode.BUSY else 0

@@ -32,7 +32,7 @@ class Reaching(SkillEpisode):
         self._start, (x, y) = self._now.position, view(self._now).player
         goal = SkillGoal(SkillKind.REACH, (waypoint[0] - x, waypoint[1] - y))
         super().__init__(game, goal, 2 * steps + SPARE_ACTIONS)
-        self.achieved, self._last = SkillGoal(SkillKind.REACH), None
+        self.achieved = SkillGoal(SkillKind.REACH)
         self._people: object = None
 
     def _best_buttons(self) -> tuple[str, ...]:
@@ -45,19 +45,17 @@ class Reaching(SkillEpisode):
         return tuple([one.button for one in Direction if costs[one] == costs.min() < np.inf])
 
     def _judge(self, button: str | None, was: Mode, menu: Cursor | None) -> None:
-        if button and was is Mode.FREE:
-            self._last = DIRECTIONS.get(button) if button in ("a", "start", *DIRECTIONS) else self._last
         if self.mode is Mode.FREE:
             self._note_position()
         elif self.mode is not Mode.BUSY or self.game.in_battle():
-            self.ending = "wrong" if self._last is None and button else "interrupted"
+            self.ending = "wrong" if self._on_the_map in ("a", "start", "select") else "interrupted"
 
     def _note_position(self) -> None:
         before, self._now = self._now.position, self.game.snapshot()
         here, start = self._now.position, self._start
         warped = here.area != before.area or abs(here.x - before.x) + abs(here.y - before.y) > 3
         if warped:
-            here = before if self._last is None else before.ahead(self._last)
+            here = before if (way := DIRECTIONS.get(self._on_the_map)) is None else before.ahead(way)
         self.achieved = SkillGoal(SkillKind.REACH, (here.x - start.x, here.y - start.y))
         if warped or self.achieved == self.goal:
             self._end_with(self.achieved)

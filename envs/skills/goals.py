@@ -70,8 +70,8 @@ def encode_goal(goal: SkillGoal | None) -> NDArray[np.float32]:
     vector[KIND][KINDS.index(goal.kind)] = 1
     vector[OFFSET] = np.clip(goal.offset, -FARTHEST, FARTHEST) / SIGHT
     for span, place in ((ENTRY, goal.entry), (MEMBER, goal.member), (COUNT, goal.amount and goal.amount - 1)):
-        if place is not None:
-            vector[min(span.start + place, span.stop - 1)] = 1
+        if place is not None and span.start + place < span.stop:
+            vector[span.start + place] = 1
     for place, letter in enumerate(goal.name.upper()[:LETTERS]):
         plain = unicodedata.normalize("NFKD", letter)[0]
         vector[NAME][place] = (1 + ALPHABET.find(plain) % (len(ALPHABET) + 1)) / LETTER_SCALE

@@ -79,6 +79,7 @@ class Entering(_MenuPath):
 
     def __init__(self, game: CursorGame, now: Snapshot, action: BattleAction) -> None:
         self._bag, self._position, self._leads_on = list(now.bag), now.position, False
+        self._order = _order_of(now)
         path: dict[Menu, Entry]
         match action:
             case Fight(move):
@@ -140,9 +141,11 @@ class Entering(_MenuPath):
         elif self.mode is Mode.FREE and self.game.snapshot().position == self._position:
             self._return_to(None)
         else:
-            self.ending = "wrong" if button not in (None, "start") else "interrupted"
+            self.ending = "interrupted" if self._on_the_map in (None, "start") else "wrong"
 
     def _entered(self) -> SkillGoal | None:
+        if _order_of(self.game.snapshot())[: len(self._order)] != self._order:
+            return None  # members or moves have been swapped, so the places mean something else
         chosen = self._chosen
         verb, item, member = chosen.get(Menu.BATTLE), chosen.get(Menu.BAG), chosen.get(Menu.PARTY)
         if verb is Verb.FIGHT:  # the game skips the list of moves where there is no choice
@@ -158,6 +161,10 @@ class Entering(_MenuPath):
         if item in self._bag and chosen.get(Menu.ITEM, Verb.USE) is Verb.USE:
             return self._item_goal(str(item), _place(member))
         return None
+
+
+def _order_of(now: Snapshot) -> list[tuple[str, ...]]:
+    return [(member.species, *[move.name for move in member.moves]) for member in now.party]
 
 
 def _place(entry: Entry) -> int | None:

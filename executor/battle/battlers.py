@@ -6,10 +6,11 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any, Protocol
 
-from ...bridge.creatures import Effect, Rulebook
+from ...bridge.creatures import Effect, ItemRole, Rulebook
 from ...bridge.io.errors import BadInput
 from ...bridge.io.user_code import UserPolicy, names_class
 from ...bridge.mechanics.matchups import usable
+from ...bridge.mechanics.remedies import carried
 from ...bridge.snapshot import Aim, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from .architecture import FORM
 from .careful_battler import CarefulBattler
@@ -35,7 +36,10 @@ class Battler(Protocol):
 
 
 class RandomBattler:
-    """A baseline that picks moves and members at random, but no move that makes its user faint."""
+    """A baseline that picks moves and members at random, but no move that makes its user faint.
+
+    At a creature that is wanted, it throws a ball on half of its turns: a run may need the catch.
+    """
 
     def __init__(self, rulebook: Rulebook, seed: int) -> None:
         self._rules, self._seed, self._draws = rulebook, seed, 0
@@ -46,6 +50,9 @@ class RandomBattler:
         rng = random.Random(f"{self._seed}/battle/{self._draws}")
         if snapshot.mode is Mode.REPLACE:
             return Switch(rng.choice([place for place, one in enumerate(snapshot.party) if one.hp]))
+        wanted = snapshot.battle.catchable and snapshot.battle.foe.species in aim.catch
+        if wanted and (balls := carried(snapshot.bag, self._rules, ItemRole.CAPTURE)) and rng.random() < 0.5:
+            return UseItem(rng.choice(balls).name)
         if not snapshot.battle.can_fight:
             return Flee()
         moves = usable(snapshot.battle.mine)

@@ -36,7 +36,7 @@ def label_episodes(
             action = (
                 student.act(observation, int(rng.integers(1 << 62))) if student else int(rng.choice(expert))
             )
-            if not (best[-1] and best[action]) or rng.random() < LABELLED_WAITS:
+            if not (rows and best[-1] and best[action]) or rng.random() < LABELLED_WAITS:
                 goals = (observation[key].astype(np.float16) for key in ("achieved_goal", "desired_goal"))
                 rows.append((observation["observation"], *goals, best))
             observation = env.step(action)[0]

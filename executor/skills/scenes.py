@@ -76,6 +76,8 @@ class RandomScene:
         self.session.randomize(rng)
         if not settings.state:
             self.session.stagehand.calm_trainers(state.area)
+        elif self._game.mode() is Mode.FREE:
+            self.session.perform(self._game.set_options())
         if self._place in ("battle", "menus") and self._game.mode() is Mode.FREE:
             self._stage(opened.opponents, rng)
         for _ in range(2):  # PyBoy's first picture after a load has traces of the last before it

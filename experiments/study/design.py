@@ -89,12 +89,16 @@ class Study:
         else:
             changes = [{}, *(change for key in self.vary for change in self._variations(key))]
         arms, seen = list[Arm](), Counter[str]()
+        # The default battler goes by the rules, and an arm may differ from the base only as its label says.
+        base = {"battle": Settings.model_validate(self.base).battle} if "rules" in self.vary else {}
         for change in changes:
             label = ", ".join(f"{key}={in_words(value)}" for key, value in change.items())
             if not label or (self.design != "grid" and self._is_base(change)):
                 label = "base"
             repeat, seen[label] = seen[label], seen[label] + 1
-            arms.append(Arm(f"{label} #{repeat + 1}" if repeat else label, {**self.base, **change}, repeat))
+            arms.append(
+                Arm(f"{label} #{repeat + 1}" if repeat else label, {**base, **self.base, **change}, repeat)
+            )
         return arms
 
     def _variations(self, key: str) -> list[dict[str, Value]]:

@@ -72,6 +72,9 @@ class MeadowGame:
     def cursor(self) -> Cursor | None:
         return read_cursor(self._pad, self.rulebook.item_names)
 
+    def set_options(self) -> Routine[None]:
+        yield from ()
+
     def listen(self) -> None:
         self._pad.listen()
         if not self._pad.peek("battle"):

@@ -65,6 +65,10 @@ class PokemonGame(ABC):
         self._reader.record_dialogue()
         return self._walking.idle(frames)
 
+    def set_options(self) -> Routine[None]:
+        if self._has_slow_options():
+            yield from self._set_quick_options()
+
     def step(self, direction: Direction) -> Routine[None]:
         if self._has_slow_options():  # a game that was saved with other options
             yield from self._set_quick_options()

@@ -28,8 +28,8 @@ FORMS = (
 )
 
 
-def changed_orders(orders: Orders, text: str, targets: Targets) -> Orders:
-    """The orders after one `orders` command, which may give several.
+def changed_orders(orders: Orders, text: str, targets: Targets | None) -> Orders:
+    """The orders after one `orders` command, which may give several. Names are checked only with `targets`.
 
     A list replaces an earlier command's list of its kind. Lists of one kind in one command add up.
     """
@@ -42,7 +42,7 @@ def changed_orders(orders: Orders, text: str, targets: Targets) -> Orders:
     return orders
 
 
-def _with_order(orders: Orders, text: str, targets: Targets, given: set[str]) -> Orders:
+def _with_order(orders: Orders, text: str, targets: Targets | None, given: set[str]) -> Orders:
     """The orders after one more. `given` has the kinds that the same command gave before it."""
     words = " ".join(word for word in name_words(text) if word not in ("creature", "from"))
     words = re.sub(r"(?<=wild) \w+$", "", words)  # whatever the game calls its creatures
@@ -61,7 +61,7 @@ def _with_order(orders: Orders, text: str, targets: Targets, given: set[str]) ->
     if typed in (["nothing"], ["none"]):
         return orders.model_copy(update={kind: ()})
     earlier = (getattr(orders, kind) or ()) if kind in given else ()
-    names = (*earlier, *(_named(kind, name, targets) for name in typed))
+    names = (*earlier, *(_named(kind, name, targets) if targets else name for name in typed))
     return orders.model_copy(update={kind: tuple(dict.fromkeys(names))})
 
 

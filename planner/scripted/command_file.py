@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.user_text import read_user_text
+from ...bridge.orders import Orders
 from ...bridge.outcomes import Cause, Outcome
 from ...bridge.subgoals import Catch, Train
 from ..base import Briefing, Plan, Situation
 from ..commands.grammar import CommandError, parse
+from ..commands.standing_orders import changed_orders
 
 MAX_BYTES = 1 << 20
 MOST_MISTAKES = 10  # lines that a refusal names
@@ -30,7 +32,9 @@ def read_commands(path: Path, has_custom_options: bool = False) -> list[ScriptLi
     for number, line in enumerate(read_user_text(path, MAX_BYTES).splitlines(), 1):
         if text := _COMMENT.sub("", line).strip():
             try:
-                lines.append(ScriptLine(number, text, parse(text).verb in ("choose", "press")))
+                if (command := parse(text)).verb == "orders":
+                    changed_orders(Orders(), command.what, None)
+                lines.append(ScriptLine(number, text, command.verb in ("choose", "press")))
             except CommandError as error:
                 if not has_custom_options:
                     mistakes.append(f"Line {number} of {path}: {error}")

@@ -23,7 +23,8 @@ def forecast_lines(typed: str, targets: Targets) -> Iterator[str]:
     things = targets.matching_things(typed, targets.atlas.areas.values()) if typed else []
     battle, gauntlet = next(filter(None, map(targets.known.battle, things)), None), targets.known.gauntlet()
     if battle is None:
-        yield f'{typed!r} is no trainer whose team you know. Ask for "forecast" and a trainer\'s name.'
+        unknown = f"{typed!r} is no trainer whose team you know. " if typed else ""
+        yield f'{unknown}Ask for "forecast" and a trainer\'s name.'
         return
     team = ", ".join(f"{one.species} {one.level}" for one in battle.team)
     known = "" if targets.briefing.knows_trainer_parties else ", as you met it, with guessed moves"

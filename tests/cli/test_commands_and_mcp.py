@@ -62,7 +62,12 @@ def test_a_run_that_reaches_its_goal_names_the_lines_that_failed(command):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("hael\nbuy 0 tonics", "Line 2 of"), ("# nothing", "no command")]
+    ("text", "words"),
+    [
+        ("hael\nbuy 0 tonics", "Line 2 of"),
+        ("# nothing", "no command"),
+        ("orders no switching", "no such order"),
+    ],
 )
 def test_a_file_with_a_mistake_is_refused_before_the_run(command, text, words):
     Path("plan.txt").write_text(text)

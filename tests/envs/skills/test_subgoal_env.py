@@ -11,7 +11,9 @@ from stable_baselines3 import DQN, HerReplayBuffer
 from stable_baselines3.common import env_checker
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.snapshot import Fight, Mode
+from tallgrass.envs.navigation.view import WINDOW, View
 from tallgrass.envs.skills.episode import ACTION_OF, ACTIONS
+from tallgrass.envs.skills.field import Reaching
 from tallgrass.envs.skills.goals import KINDS, SkillGoal, SkillKind, encode_goal, goal_rewards
 from tallgrass.envs.skills.menus import Entering
 from tallgrass.experiments.api import Settings, play
@@ -100,6 +102,48 @@ def test_an_attack_is_judged_by_the_move_that_lost_pp(cartridge):
                 assert judged.ending == ("done" if spent[0] == judged.goal.entry else "wrong")
                 checked[judged.ending] += 1
     assert checked["done"] and checked["wrong"]
+
+
+def test_the_reward_is_that_of_the_goals_under_random_buttons_too():
+    rng, endings = np.random.default_rng(0), set()
+    with make(goals=["attack", "item", "switch"]) as env:
+        for number in range(40):
+            env.reset(seed=None if number else 0)
+            while not env.episode.ending:
+                action = rng.choice(env.expert_actions() if rng.random() < 0.6 else len(ACTIONS))
+                observation, reward, *_ = env.step(action)
+                assert reward == env.compute_reward(observation["achieved_goal"], observation["desired_goal"])
+            endings.add(env.episode.ending)
+    assert {"done", "wrong"} <= endings
+    nine, ten = (encode_goal(SkillGoal(SkillKind.BUY, amount=amount)) for amount in (9, 10))
+    assert not goal_rewards(ten, nine)
+
+
+def test_text_that_the_policy_opened_on_a_walk_is_its_own_fault():
+    """The game is busy while the text is typed, so the last action before the verdict is a wait."""
+    with make(goals=["use"]) as env:
+        env.reset(seed=0)
+        while env.expert_actions() != (ACTION_OF["a"],):
+            env.step(env.expert_actions()[0])
+        view = View(*np.zeros((3, WINDOW, WINDOW), np.uint8), (7, 7), (7, 9))
+        walk = Reaching(env.session.game, lambda _: view, view.waypoint, 2)
+        for action in ("a", None, None, None, None):
+            if not walk.ending:
+                env.session.perform(walk.step(ACTION_OF[action]))
+    assert walk.ending == "wrong"
+
+
+def test_an_attack_is_wrong_once_the_moves_have_been_swapped(red_image, tmp_path):
+    (tmp_path / "red.gb").write_bytes(red_image)
+    with make(cartridge=tmp_path / "red.gb", goals=["attack"]) as env:
+        env.reset(seed=0)
+        while not (env.episode.cursor and env.episode.cursor.menu == "moves"):
+            env.step(env.expert_actions()[0])
+        for button in ("select", "down", "select"):
+            env.step(ACTION_OF[button])
+        while not env.episode.ending:
+            env.step(env.expert_actions()[0])
+    assert env.episode.ending == "wrong"
 
 
 def test_pixels_and_the_goal_say_nothing_of_the_cursor_but_by_the_screen():

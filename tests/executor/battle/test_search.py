@@ -138,3 +138,12 @@ def test_the_rollout_policy_is_a_match_for_the_rules(close_battles):
         for one in (f"{RolloutBattler.__module__}:RolloutBattler", "rules")
     )
     assert rollouts >= rules - 2 > 8
+
+
+def test_the_random_baseline_throws_only_at_what_is_wanted():
+    now, battler = (
+        turn([creature("HIT")], creature("TAP"), bag={"BALL": 1}, wild=True),
+        make_battler("random", Rules(), 0),
+    )
+    assert {battler.choose(now, Aim(catch=("cub",))) for _ in range(20)} == {Fight(0), UseItem("BALL")}
+    assert {battler.choose(now, FIGHT) for _ in range(20)} == {Fight(0)}

@@ -115,6 +115,23 @@ def test_the_routines_take_over_from_a_policy_that_does_nothing_unless_that_is_f
     assert alone.outcome != "reached" and not alone.presses["tree"]
 
 
+def test_after_a_wrong_walk_the_next_one_is_the_routine_s(tmp_path, module):
+    module("""
+        class OpensTheMenu:
+            def act(self, observation):
+                return 3 if observation["desired_goal"][0] else 8
+    """)
+    summary = play(
+        Settings(executor="own_skills:OpensTheMenu", until="starter", max_frames=15_000), tmp_path / "run"
+    )
+    assert summary.outcome == "reached" and summary.skill_endings["reach"].keys() == {"wrong"}
+
+
+def test_nuzlocke_rules_refuse_it(tmp_path):
+    with pytest.raises(BadInput, match="Nuzlocke"):
+        play(Settings(executor="pixels", rules="nuzlocke"), tmp_path)
+
+
 def test_an_action_that_is_no_button_fails_the_run(tmp_path, module):
     module("""
         class Wild:
