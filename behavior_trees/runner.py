@@ -74,6 +74,11 @@ class TreeRunner:
         return presses and dict(presses)
 
     @property
+    def skill_endings(self) -> dict[str, dict[str, int]]:
+        """How the skill policy's episodes ended, by skill."""
+        return self.blackboard.state.skill_endings
+
+    @property
     def frames(self) -> FrameAccount:
         """The frames that the tree has played. A battle or scene under way counts as if it ended now."""
         account = self.blackboard.state.frames.model_copy(deep=True)

@@ -1,8 +1,4 @@
-"""A skill policy from plain Stable-Baselines3.
-
-python examples/my_policy.py 20000
-PYTHONPATH=examples tallgrass play --executor my_policy:Trained --until starter
-"""
+"""A skill policy: python examples/my_policy.py 20000, then play with --executor my_policy:Trained"""
 
 import sys
 from typing import Any

@@ -30,7 +30,7 @@ def agent_fields(agent: Agent, frames: int, dropped_calls: Sequence[ModelCall]) 
         "attacks": planner_runner.battle_planner.attacks if planner_runner.battle_planner else {},
         "steps": steps,
         "presses": agent.tree.presses,
-        "skill_endings": agent.tree.blackboard.state.skill_endings,
+        "skill_endings": agent.tree.skill_endings,
         "policy_share": share(steps["policy"], steps["fallback"]),
         "nuzlocke": nuzlocke_game and nuzlocke_game.referee.ledger.tally,
         "overruled": nuzlocke_game.overruled if nuzlocke_game else {},

@@ -58,7 +58,11 @@ def test_a_run_that_is_stopped_in_mid_plan_resumes_as_an_unbroken_one(command):
 def test_a_run_that_reaches_its_goal_names_the_lines_that_failed(command):
     Path("plan.txt").write_text(f"buy 2 tonicks\n{OPENING[0]}\n")
     status, out, _ = command("play", "--planner", "commands:plan.txt", *QUICK, "--until", "starter")
-    assert (status, "Line 1 (buy 2 tonicks)" in out, "executor astar, battle rules" in out) == (0, True, True)
+    assert (status, "Line 1 (buy 2 tonicks)" in out, "executor astar, battle learned" in out) == (
+        0,
+        True,
+        True,
+    )
 
 
 @pytest.mark.parametrize(

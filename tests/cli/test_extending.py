@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import subprocess
 import sys
 from importlib import invalidate_caches
@@ -85,7 +86,9 @@ def test_the_examples_play_together_resume_exactly_and_replay_without_their_modu
     assert "done" in {one["outcome"]["cause"] for one in greetings}
     rests = [one["area"] for one in events(whole, "rested")]
     assert len(rests) == len(set(rests)) > 1
-    assert set(manifest(whole)["code_sha256"]) == {path.stem for path in EXAMPLES.glob("*.py")}
+    assert set(manifest(whole)["code_sha256"]) == {path.stem for path in EXAMPLES.glob("*.py")} - {
+        "my_policy"
+    }
 
     in_a_greeting = max(greetings, key=lambda one: one["outcome"]["frames"])["frame"] - 20
     play(Settings(**EVERYTHING, until="badge-1", max_frames=in_a_greeting), broken)
@@ -94,6 +97,14 @@ def test_the_examples_play_together_resume_exactly_and_replay_without_their_modu
 
     video = ["--video", tmp_path / "run.gif", "--to-frame", "600"]
     subprocess.run([sys.executable, "-m", "tallgrass.cli", "replay", whole, *video], check=True, cwd=tmp_path)
+
+
+def test_the_example_skill_policy_trains_and_presses(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["my_policy.py", "1"])
+    runpy.run_path(str(EXAMPLES / "my_policy.py"), run_name="__main__")
+    summary = play(Settings(executor="my_policy:Trained", max_frames=3000), tmp_path / "run")
+    assert summary.outcome == "budget" and summary.presses["policy"] and summary.skill_endings
 
 
 def test_the_example_node_changes_the_play(write, tmp_path):

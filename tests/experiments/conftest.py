@@ -21,7 +21,7 @@ class Masher:
         self.ticks = self.wait_frames = self.model_calls = 0
         self.decisions, self.stuck, self.nuzlocke_game = {}, None, None
         self.request_failed, self.presses, self.client, self.tool_calls = False, None, None, {}
-        self.finished, self.awaits_client = None, False
+        self.finished, self.awaits_client, self.skill_endings = None, False, {}
         self.commands, self.failed_lines, self.frames = {}, [], FrameAccount()
         self.models = ModelPool(ModelOptions())
         self.usage, self.rungs, self.battle_planner = self.models.tracker.usage, {}, None

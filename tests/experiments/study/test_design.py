@@ -39,7 +39,7 @@ def test_a_twin_is_a_run_of_its_own():
 def test_recipes_are_those_that_stored_studies_have():
     """A new option must stay out of them at its default, or no finished study would open."""
     vary = {"planner": ["ollama:tiny:latest", "flat:ollama:tiny:latest"]}
-    jobs = plan_jobs(Study("", [0], {"clock": "pause", "max_frames": 900}, vary))
+    jobs = plan_jobs(Study("", [0], {"clock": "pause", "max_frames": 900, "battle": "rules"}, vary))
     assert [job.recipe[:16] for job in jobs] == ["c1bf109fe1836eb1", "92d9d78615c2ff97", "4fc1aa93d91bc3a6"]
 
 
@@ -53,7 +53,7 @@ def test_recipes_are_those_that_stored_studies_have():
         ("[vary]\nfeedback = [['none']]", ["vary.feedback", "one word"]),
         ("[vary]\nplanner = ['oracle']", ["vary.planner", "explorer, walkthrough, random"]),
         ("[vary]\nplanner = ['flat:ppo']", ["vary.planner", "flat:ppo:STEPS"]),
-        ("[vary]\nexecutor = ['a-star']", ["vary.executor", "learned, astar, random"]),
+        ("[vary]\nexecutor = ['a-star']", ["vary.executor", "learned, pixels, astar, random"]),
         ("[vary]\nbattle = ['clever']", ["vary.battle", "learned, search, rules"]),
         ("[vary]\nbattle = ['model']", ["battle=model", "needs a model"]),
         ("[vary]\nmax_frames = [1, 2]", ["vary.max_frames", "share"]),

@@ -140,7 +140,9 @@ def test_one_study_compares_servers_and_shows_their_tokens_and_cost(bench, serve
 def test_an_arm_keeps_the_interface_that_it_began_with(
     bench, serve, no_workers, no_report, had_tools, is_older
 ):
-    study = Study("", [0, 1], SHORT | {"planner": serve(tools=had_tools).spec, "max_calls": 1})
+    study = Study(
+        "", [0, 1], SHORT | {"planner": serve(tools=had_tools).spec, "max_calls": 1, "battle": "rules"}
+    )
     run_study(study, bench.out)
     shutil.rmtree(bench.out / "runs/00-base-seed1")
     if is_older:
