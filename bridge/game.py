@@ -1,12 +1,12 @@
 """The interface of a game adapter: all that the other layers know of a game."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from .controls import Direction, Routine
 from .creatures import Rulebook
 from .facts import Ability
 from .geography import Atlas
-from .snapshot import BattleAction, Glance, Mode, Snapshot
+from .snapshot import BattleAction, Cursor, Glance, Mode, Snapshot
 from .story import Story
 
 
@@ -160,4 +160,21 @@ class BoxedGame(Protocol):
 
     def change_box(self, direction: Direction) -> Routine[bool]:
         """In Mode.FREE, with storage in `direction`: open a box that has room."""
+        ...
+
+
+@runtime_checkable
+class CursorGame(Game, Protocol):
+    """What a `Game` must add for `Subgoal-v0`, and for a policy to press its buttons."""
+
+    def cursor(self) -> Cursor | None:
+        """The menu that is taking input, if there is one and it has entries."""
+        ...
+
+    def set_options(self) -> Routine[None]:
+        """In Mode.FREE: sets the options as `begin` does, if a save had others. It may press nothing."""
+        ...
+
+    def listen(self) -> None:
+        """Notes what the game is saying, as the adapter's own routines do before each press."""
         ...

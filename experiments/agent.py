@@ -8,9 +8,8 @@ from typing import Any, cast
 
 from ..behavior_trees.nuzlocke.rules import NuzlockeRules
 from ..behavior_trees.runner import TreeRunner
-from ..bridge.cursor import CursorGame
 from ..bridge.events import Recorder
-from ..bridge.game import Game
+from ..bridge.game import CursorGame, Game
 from ..bridge.io.errors import BadInput
 from ..bridge.nuzlocke.clauses import clauses_of
 from ..bridge.nuzlocke.game import NuzlockeGame

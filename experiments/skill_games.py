@@ -4,7 +4,7 @@ from pathlib import Path
 
 from numpy.random import Generator
 
-from ..bridge.cursor import CursorGame
+from ..bridge.game import CursorGame
 from ..bridge.io.errors import BadInput
 from ..envs.battle.scenarios import GameOpponents
 from ..envs.session import EmulatorSession

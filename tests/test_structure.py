@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "planner": {"bridge"},
     "envs": {"bridge", "games"},
     "executor": {"bridge", "envs"},
-    "behavior_trees": {"bridge", "executor"},
+    "behavior_trees": {"bridge", "envs", "executor"},
     "world_model": {"bridge", "envs"},
 }
 MAY_IMPORT["experiments"] = set(MAY_IMPORT)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ...bridge.controls import Routine, hold, wait
-from ...bridge.cursor import Menu
-from ...bridge.snapshot import Mode, Snapshot
+from ...bridge.snapshot import Menu, Mode, Snapshot
 from ...bridge.subgoals import MINUTE
 from ...envs.skills.menus import Choosing
 from ...envs.skills.text import Closing, Reading

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, cast
 
 from ...bridge.controls import Direction, Routine
-from ...bridge.cursor import CursorGame
 from ...bridge.events import WalkerReplaced
+from ...bridge.game import CursorGame
 from ...bridge.geography import Position, ledge
 from ...bridge.snapshot import Mode, Snapshot
 from ...envs.skills.episode import ACTIONS

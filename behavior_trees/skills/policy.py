@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
 from ...bridge.controls import Routine
-from ...bridge.cursor import CursorGame
+from ...bridge.game import CursorGame
 from ...bridge.snapshot import Mode
 from ...envs.skills.episode import Ending, SkillEpisode
 from ...envs.skills.goals import SkillKind

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from typing import Literal, TypeAlias
 
 from ...bridge.controls import BUTTONS, Routine, hold, wait
-from ...bridge.cursor import Cursor, CursorGame
-from ...bridge.snapshot import Mode
+from ...bridge.game import CursorGame
+from ...bridge.snapshot import Cursor, Mode
 from .goals import SkillGoal
 
 # The pace never depends on the game, so a policy must see for itself when to wait. A step on foot ends

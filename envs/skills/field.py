@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...bridge.controls import Direction
-from ...bridge.cursor import Cursor, CursorGame
+from ...bridge.game import CursorGame
 from ...bridge.geography import Cell
-from ...bridge.snapshot import Mode, Snapshot
+from ...bridge.snapshot import Cursor, Mode, Snapshot
 from ..navigation.grid_distances import costs_to_waypoint
 from ..navigation.grid_rules import IS_GROUND, index_of
 from ..navigation.view import WINDOW, View

@@ -3,8 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 from ...bridge.creatures import ItemRole
-from ...bridge.cursor import Cursor, CursorGame, Entry, Menu, Verb
-from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
+from ...bridge.game import CursorGame
+from ...bridge.snapshot import (
+    BattleAction,
+    Cursor,
+    Entry,
+    Fight,
+    Flee,
+    Menu,
+    Mode,
+    Snapshot,
+    Switch,
+    UseItem,
+    Verb,
+)
 from .episode import SkillEpisode
 from .goals import MOST_BOUGHT, SkillGoal, SkillKind
 

@@ -9,9 +9,8 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from ...bridge.controls import Direction
-from ...bridge.cursor import Menu
 from ...bridge.geography import Area, Tile, ledge
-from ...bridge.snapshot import Mode
+from ...bridge.snapshot import Menu, Mode
 from ..frames import HEIGHT, WIDTH
 from .episode import SkillEpisode
 from .goals import PLACES, SIGHT, encode_goal, goal_space

@@ -1,7 +1,7 @@
 """The episodes that get past what is on the screen: reading on, and closing menus."""
 
-from ...bridge.cursor import Cursor, CursorGame
-from ...bridge.snapshot import Mode
+from ...bridge.game import CursorGame
+from ...bridge.snapshot import Cursor, Mode
 from .episode import SkillEpisode
 from .goals import SkillGoal, SkillKind
 

@@ -9,10 +9,10 @@ from numpy.random import Generator
 
 from ...bridge.controls import hold, wait
 from ...bridge.creatures import ItemRole
-from ...bridge.cursor import CursorGame, Menu
+from ...bridge.game import CursorGame
 from ...bridge.geography import LinkKind, Position, Specimen, Thing, ThingKind
 from ...bridge.io.errors import BadInput
-from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
+from ...bridge.snapshot import BattleAction, Fight, Flee, Menu, Mode, Snapshot, Switch, UseItem
 from ...envs.battle.actions import choices
 from ...envs.battle.scenarios import BattleSettings, GameOpponents, ScenarioSampler
 from ...envs.session import EmulatorSession

@@ -1,6 +1,6 @@
 """Cutting a route's segment down to a walk whose end is on the screen."""
 
-from ...bridge.cursor import CursorGame
+from ...bridge.game import CursorGame
 from ...bridge.snapshot import Snapshot
 from ...envs.navigation.grid_rules import cell_at, index_of, move_destinations
 from ...envs.skills.field import Reaching

@@ -1,11 +1,10 @@
 """The adapter: `bridge.game.Game` for Crystal."""
 
 from ...bridge.controls import Routine, hold, wait
-from ...bridge.cursor import Cursor, Menu
 from ...bridge.game import Machine
-from ...bridge.snapshot import Mode
+from ...bridge.snapshot import Cursor, Menu, Mode
 from ..pokemon.game import PokemonGame
-from ..pokemon.pad import NO, ONE_FRAME
+from ..pokemon.input.pad import NO, ONE_FRAME
 from ..pokemon.screens import Screen
 from . import addresses as at
 from .editions import NAME

@@ -2,9 +2,9 @@
 
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
-from ..pokemon.battle_menu import BAG, FIGHT, PARTY, RUN
 from ..pokemon.creatures import WILD
-from ..pokemon.pad import A_BUTTON, B_BUTTON
+from ..pokemon.input.battle_menu import BAG, FIGHT, PARTY, RUN
+from ..pokemon.input.pad import A_BUTTON, B_BUTTON
 from ..pokemon.screens import Screen
 from . import addresses as at
 from .ram.memory import Ram

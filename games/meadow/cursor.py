@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...bridge.cursor import BATTLE_VERBS, Cursor, Entry, Menu, Verb
+from ...bridge.snapshot import BATTLE_VERBS, Cursor, Entry, Menu, Verb
 from .layout import NONE, Prompt
 from .pad import Pad
 

@@ -4,10 +4,9 @@ import random
 from typing import Any
 
 from ...bridge.controls import Direction, Routine, hold, wait
-from ...bridge.cursor import Cursor
 from ...bridge.facts import Ability
 from ...bridge.game import Machine, Speech
-from ...bridge.snapshot import BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
+from ...bridge.snapshot import BattleAction, Cursor, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from .cartridge import MeadowRom
 from .cursor import read_cursor
 from .layout import MAX_STACK, NONE, Prompt

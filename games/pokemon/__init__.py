@@ -1,11 +1,9 @@
 """What the adapters for Red and Crystal share. This is a library for them, and no adapter itself.
 
-Start at `game.PokemonGame`. It implements `bridge.game.Game` from six parts that each game subclasses:
+Start at `game.PokemonGame`. It implements `bridge.game.Game` from parts that each game subclasses:
 
     reader.py        memory to snapshots, with screens.py (the call stack), surroundings.py and text_box.py
-    pad.py           single presses and cursor moves
-    overworld.py     the interfaces for walking, and for the menus outside battle
-    battle_menu.py   battle actions and learning a move
+    input/           single presses, the cursor, battle actions, and the interfaces for walking and menus
     pc/              the boxes of creatures, and the routines for the PC
     rulebook.py      the tables' shape, and the core of the damage formula; move_roles.py has moves' effects
 

@@ -4,14 +4,13 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from ...bridge.controls import Direction, Routine
-from ...bridge.cursor import Cursor
 from ...bridge.facts import Ability
 from ...bridge.game import Speech
-from ...bridge.snapshot import BattleAction, Mode, Snapshot
-from .battle_menu import BattleMenu
-from .cursor import read_cursor
-from .overworld import Menus, Walking
-from .pad import ALL, Pad, toward
+from ...bridge.snapshot import BattleAction, Cursor, Mode, Snapshot
+from .input.battle_menu import BattleMenu
+from .input.cursor import read_cursor
+from .input.overworld import Menus, Walking
+from .input.pad import ALL, Pad, toward
 from .pc.computer import Computer
 from .reader import Reader
 from .screens import Screen

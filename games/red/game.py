@@ -4,7 +4,7 @@ from ...bridge.controls import Routine, wait
 from ...bridge.game import Machine
 from ...bridge.snapshot import Glance, Mode, Snapshot
 from ..pokemon.game import PokemonGame
-from ..pokemon.pad import NO, YES
+from ..pokemon.input.pad import NO, YES
 from ..pokemon.screens import Screen
 from .addresses import Addresses
 from .editions import name_of

@@ -3,7 +3,7 @@
 from ...bridge.game import Machine
 from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
 from ..pokemon.creatures import WILD
-from ..pokemon.pad import A_BUTTON, B_BUTTON
+from ..pokemon.input.pad import A_BUTTON, B_BUTTON
 from ..pokemon.screens import Screen
 from .addresses import Addresses
 from .ram.party import SAFARI

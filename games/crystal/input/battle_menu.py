@@ -2,8 +2,8 @@
 
 from ....bridge.controls import Routine
 from ....bridge.snapshot import UseItem
-from ...pokemon.battle_menu import BAG, BattleMenu
-from ...pokemon.pad import toward
+from ...pokemon.input.battle_menu import BAG, BattleMenu
+from ...pokemon.input.pad import toward
 from ...pokemon.screens import Screen
 from .. import addresses as at
 from ..ram.reader import CrystalReader

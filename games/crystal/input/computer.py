@@ -1,7 +1,7 @@
 """The PC's menus. What is done with them is in games/pokemon/pc/computer.py."""
 
 from ....bridge.controls import Direction, Routine
-from ...pokemon.pad import ONE_FRAME, YES
+from ...pokemon.input.pad import ONE_FRAME, YES
 from ...pokemon.pc.computer import Computer
 from ...pokemon.screens import Screen
 from .. import addresses as at

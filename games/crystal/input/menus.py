@@ -3,7 +3,7 @@
 from ....bridge.controls import Direction, Routine
 from ....bridge.creatures import ItemRole
 from ....bridge.facts import Ability, visited
-from ...pokemon.pad import ONE_FRAME, YES, toward
+from ...pokemon.input.pad import ONE_FRAME, YES, toward
 from ...pokemon.screens import Screen
 from .. import addresses as at
 from ..ram.reader import CrystalReader

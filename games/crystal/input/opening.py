@@ -4,7 +4,7 @@ import random
 
 from ....bridge.controls import Routine, hold, wait
 from ....bridge.game import Machine
-from ...pokemon.pad import YES, toward
+from ...pokemon.input.pad import YES, toward
 from ...pokemon.screens import Screen
 from .. import addresses as at
 from ..ram.clock import HOUR

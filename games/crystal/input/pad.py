@@ -1,8 +1,8 @@
-"""The cursor and the quantity box. Presses themselves are in games/pokemon/pad.py."""
+"""The cursor and the quantity box. Presses themselves are in games/pokemon/input/pad.py."""
 
 from ....bridge.controls import Routine
 from ....bridge.game import Machine
-from ...pokemon.pad import Pad, toward
+from ...pokemon.input.pad import Pad, toward
 from ...pokemon.screens import Screen
 from .. import addresses as at
 from ..ram.reader import CrystalReader

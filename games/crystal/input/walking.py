@@ -5,8 +5,8 @@ import struct
 from ....bridge.controls import Direction, Routine, hold, wait
 from ....bridge.geography import Cell, ThingKind
 from ....bridge.snapshot import Mode
+from ...pokemon.input.pad import ONE_FRAME
 from ...pokemon.maps import FACINGS, MARGIN
-from ...pokemon.pad import ONE_FRAME
 from .. import addresses as at
 from ..ram.reader import STEP_BEGUN, STEP_ENDED, STEPPING, CrystalReader
 from ..ram.surroundings import LOADED_RECORD

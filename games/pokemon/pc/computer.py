@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from ....bridge.controls import Direction, Routine
 from ....bridge.snapshot import Mode
-from ..pad import ONE_FRAME, Pad
+from ..input.pad import ONE_FRAME, Pad
 from ..reader import Reader
 from ..screens import Screen
 from .boxes import Boxes

@@ -3,7 +3,7 @@
 from ....bridge.controls import Routine
 from ....bridge.game import Machine
 from ....bridge.snapshot import UseItem
-from ...pokemon.battle_menu import BAG, FIGHT, BattleMenu
+from ...pokemon.input.battle_menu import BAG, FIGHT, BattleMenu
 from ...pokemon.screens import Screen
 from ..ram.party import SAFARI
 from ..ram.reader import RedReader

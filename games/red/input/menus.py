@@ -5,7 +5,7 @@ from ....bridge.creatures import ItemRole
 from ....bridge.facts import Ability, visited
 from ....bridge.game import Machine
 from ....bridge.snapshot import Mode
-from ...pokemon.pad import YES
+from ...pokemon.input.pad import YES
 from ...pokemon.screens import Screen
 from ..ram.reader import RedReader
 from ..rom.items import USABLE_KEYS

@@ -12,7 +12,7 @@ from .training import grounds_for
 from .trip import Proposals, Trip
 
 # Multiplies the frames: a weak creature flees, needs a healer, or shares its experience with a fighter that
-# steps in. In a run of Crystal, raising took about this many times as long as its ground's pay said.
+# steps in. In one measured run, raising took about this many times as long as its ground's pay said.
 SHARED = 4
 
 

@@ -52,7 +52,14 @@ def test_it_passes_both_checkers(observation):
 
 def test_hindsight_replay_works_unchanged_and_finds_rewards_that_play_did_not():
     with make(observation="roles", goals=["reach"], distance=(6, 8)) as env:
-        model = DQN("MultiInputPolicy", env, replay_buffer_class=HerReplayBuffer, buffer_size=500, seed=0)
+        model = DQN(
+            "MultiInputPolicy",
+            env,
+            replay_buffer_class=HerReplayBuffer,
+            buffer_size=500,
+            learning_starts=190,
+            seed=0,
+        )
         buffer = model.learn(200).replay_buffer
     assert buffer.sample(200).rewards.mean() > 0.1 > buffer.rewards[:200].mean()
 

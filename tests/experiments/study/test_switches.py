@@ -6,6 +6,7 @@ from tallgrass.behavior_trees.skills.field import ReachTile
 from tallgrass.bridge.attribution import charge_failures
 from tallgrass.bridge.controls import hold, wait
 from tallgrass.bridge.subgoals import Train
+from tallgrass.executor.battle.policy_battler import PolicyBattler
 from tallgrass.executor.battle.rule_battler import RuleBattler
 from tallgrass.executor.navigation.walkers import AStarWalker, PolicyWalker
 from tallgrass.experiments import faults
@@ -30,14 +31,14 @@ def run(folder, **options):
         (PolicyWalker, "choose", {}, {"executor": "astar"}),
         (PolicyWalker, "choose", {}, {"executor": "random"}),
         (AStarWalker, "choose", {"executor": "random"}, {"no_fallback": True}),
-        (RuleBattler, "choose", {}, {"battle": "random"}),
-        (RuleBattler, "choose", {}, {"battle": "learned"}),
+        (PolicyBattler, "choose", {}, {"battle": "random"}),
+        (RuleBattler, "choose", {"battle": "rules"}, {"battle": "learned"}),
     ],
 )
 def test_a_part_that_is_off_is_never_asked(tmp_path, monkeypatch, part, method, on, off):
     monkeypatch.setattr(part, method, rigged)
     assert run(tmp_path / "on", **on).error == "AssertionError: it was used"
-    summary = run(tmp_path / "off", **on, **off)
+    summary = run(tmp_path / "off", **on | off)
     assert summary.outcome == "budget" and summary.steps["policy"] > 0
     if "battle" in off:
         assert events_of(tmp_path / "off", "battle")

@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 
-from ...bridge.controls import Routine, wait
-from ...bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
+from ....bridge.controls import Routine, wait
+from ....bridge.snapshot import BattleAction, Fight, Flee, Switch, UseItem
+from ..reader import Reader
+from ..screens import Screen
 from .pad import NO, YES, Pad
-from .reader import Reader
-from .screens import Screen
 
 FIGHT, PARTY, BAG, RUN = range(4)  # the battle menu's entries: row by row, in two columns
 

@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from ...bridge.controls import Direction, Routine
-from ...bridge.facts import Ability
+from ....bridge.controls import Direction, Routine
+from ....bridge.facts import Ability
 
 
 class Walking(Protocol):

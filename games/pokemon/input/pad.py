@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from ...bridge.controls import BUTTONS, Routine, hold, wait
-from ...bridge.game import Machine
-from ...bridge.snapshot import Mode
-from .reader import Reader
-from .screens import Screen
+from ....bridge.controls import BUTTONS, Routine, hold, wait
+from ....bridge.game import Machine
+from ....bridge.snapshot import Mode
+from ..reader import Reader
+from ..screens import Screen
 
 YES, NO = 0, 1  # rows
 ALL = 99  # the largest quantity

@@ -1,10 +1,10 @@
 """The open menu of Red or Crystal as a `Cursor`."""
 
-from ...bridge.cursor import BATTLE_VERBS, Cursor, Entry, Menu, Verb
-from .open_menu import CANCEL
+from ....bridge.snapshot import BATTLE_VERBS, Cursor, Entry, Menu, Verb
+from ..open_menu import CANCEL
+from ..reader import Reader
+from ..screens import Screen
 from .pad import Pad
-from .reader import Reader
-from .screens import Screen
 
 _LISTS = dict.fromkeys((Screen.LIST, Screen.POCKET, Screen.MACHINES), Menu.BAG) | {
     Screen.SHOP_LIST: Menu.WARES
