@@ -34,7 +34,7 @@ def test_nothing_falls_back_for_a_policy_that_only_waits(tmp_path):
     weights["action_bias"][-1] = 1e6
     (tmp_path / "idle").write_bytes(FORM.encode(weights))
     table = evaluate("navigate", "--episodes", 1, "--policy", tmp_path / "idle")
-    assert "│ 0.0%" in next(line for line in table.splitlines() if "│ learned" in line)
+    assert "│ 0.0%" in next(line for line in table.splitlines() if "│ idle" in line)
 
 
 def test_battle_reports_bands_and_catching():
