@@ -28,6 +28,7 @@ MOVES = 16
 ITEMS = 16
 MAX_THINGS = 16
 FLAGS = 128
+FIRST_REWORDED_WORLD = 1 << 33  # above every --seed, and the world model's training worlds
 MESSAGE_SIZE = 160
 LINE_LENGTH = 18
 PAGE_LINES = 3

@@ -19,7 +19,7 @@ def _room(name: str, size: tuple[int, int], door: Port) -> Plot:
 
 def house(cast: Cast, door: Port) -> Plot:
     owner = cast.names.person()
-    name = f"{owner.split()[1]}'s House"
+    name = cast.wording.noun("house", owner.split()[-1])
     plot = indoors.room(name, f"in {name} in {door.plot.name}", (8, 7), door)
     indoors.furnish(plot)
     cast.bystander(plot, owner)
@@ -29,7 +29,7 @@ def house(cast: Cast, door: Port) -> Plot:
 
 
 def inn(cast: Cast, door: Port, land: str) -> Plot:
-    plot = _room(f"{land} Inn", (9, 7), door)
+    plot = _room(cast.wording.noun("inn", land), (9, 7), door)
     script = ask("Welcome! Shall I tend to your team?") + scripts.HEAL + say("There. Fresh as daisies.")
     plot.add(indoors.counter(plot), cast.names.person("Healer"), Kind.HEALER, Look.HEALER, script)
     corner = plot.width - 1, 1
@@ -42,7 +42,7 @@ def inn(cast: Cast, door: Port, land: str) -> Plot:
 
 
 def shop(cast: Cast, door: Port, land: str, stock: tuple[str, ...]) -> Plot:
-    plot = _room(f"{land} Shop", (7, 7), door)
+    plot = _room(cast.wording.noun("shop", land), (7, 7), door)
     script = say("Good day! What will it be?") + scripts.TRADE
     clerk = plot.add(indoors.counter(plot), cast.names.person("Grocer"), Kind.SHOP, Look.LAD, script)
     clerk.goods = tuple(map(cast.items.index, stock))
@@ -53,18 +53,18 @@ def shop(cast: Cast, door: Port, land: str, stock: tuple[str, ...]) -> Plot:
 
 def lodge(cast: Cast, door: Port, land: str) -> Plot:
     """Where the player picks the first creature out of three baskets."""
-    plot = _room(f"{land} Lodge", (9, 7), door)
+    plot = _room(cast.wording.noun("lodge", land), (9, 7), door)
     advice = say(
         "Beat the three Wardens for their badges, and you may face the Champion.",
         "Long grass hides wild creatures. Inns heal for free. And do listen to people!",
     )
     script = once_set(STARTER_FLAG, advice) + say("Each basket holds a creature. Choose one!")
-    plot.add((plot.width - 2, 1), cast.names.person("Keeper"), Kind.PERSON, Look.ELDER, script)
+    plot.add((plot.width - 2, 1), cast.names.person(cast.wording.noun("keeper")), Kind.PERSON, Look.ELDER, script)
     plot.terrain[1, :2] = Terrain.SHELF
     picks = []
     for species in tables.STARTERS:
         name, element = cast.species_name(species), tables.SPECIES_ELEMENTS[species]
-        basket = plot.add((3 + species, 2), f"{name} Basket", Kind.PERSON, Look.BASKET)
+        basket = plot.add((3 + species, 2), cast.wording.noun("basket", name), Kind.PERSON, Look.BASKET)
         basket.gone_flag = cast.new_flag()
         basket.script = (
             once_set(STARTER_FLAG, say("It is waiting for another traveller."))

@@ -10,10 +10,11 @@ from ....bridge.subgoals import KnownSubgoal, PickUp, TalkTo
 from ..layout import CHAMPION_FLAG, MILESTONE_FLAGS, Kind, settled
 from . import tables
 from .art import Look, Terrain
-from .names import WORDS, Names
+from .names import Names
 from .outdoors import neck, sideways
 from .plot import Figure, NoRoom, Plot, Port, beside
 from .scripts import ask, give, once_set, say, set_flag
+from .wording import Wording
 
 FARTHEST_SIGHT = 3
 
@@ -21,8 +22,8 @@ FARTHEST_SIGHT = 3
 class Cast:
     """A world's population: it places people, signs and parcels, and collects their quests and gates."""
 
-    def __init__(self, rng: Random) -> None:
-        self.rng, self.names = rng, Names(rng)
+    def __init__(self, rng: Random, wording: Wording) -> None:
+        self.rng, self.wording, self.names = rng, wording, Names(rng, wording.words)
         self.species = tables.invent_species(rng, self.names)
         self.items = list(tables.GOODS)
         self.bystanders: list[Figure] = []  # those with nothing to say but chatter, so far
@@ -48,7 +49,7 @@ class Cast:
 
     def _idle_line(self, plot: Plot) -> str:
         if not self._chatter:
-            self._chatter = list(WORDS["chatter"])
+            self._chatter = list(self.wording.words["chatter"])
             self.rng.shuffle(self._chatter)
         other = self.rng.choice(self.bystanders) if self.bystanders else None
         return self._chatter.pop().format(
@@ -76,13 +77,13 @@ class Cast:
         for cell in sorted(plot.cells(), key=lambda at: abs(at[0] - near[0]) + abs(at[1] - near[1])):
             if plot.claim(cell, Direction.DOWN):
                 plot.paint(cell, Terrain.SIGN)
-                plot.add(cell, "Signpost", Kind.SIGN, None, say(text))
+                plot.add(cell, self.wording.noun("sign"), Kind.SIGN, None, say(text))
                 return
         raise NoRoom(plot.name)
 
     def parcel(self, plot: Plot, item: str) -> KnownSubgoal:
         number, flag = self.items.index(item), self.new_flag()
-        figure = plot.add(plot.find_room(Direction.DOWN), "Parcel", Kind.ITEM, Look.PARCEL)
+        figure = plot.add(plot.find_room(Direction.DOWN), self.wording.noun("parcel"), Kind.ITEM, Look.PARCEL)
         figure.script, figure.goods, figure.gone_flag = set_flag(flag) + give(number), (number,), flag
         subgoal = PickUp(thing=figure.id, until=(gone(figure.id),))
         return self.deed(
@@ -119,7 +120,7 @@ class Cast:
         post = beside(neck(port), aside)
         plot.paint(post, Terrain.PATH)
         script = once_set(flag, say("All in order. Mind the long grass.")) + say(refusal)
-        figure = plot.add(post, self.names.person("Guard"), Kind.PERSON, Look.GUARD, script)
+        figure = plot.add(post, self.names.person(self.wording.noun("guard")), Kind.PERSON, Look.GUARD, script)
         figure.facing, figure.sight, figure.calm_flag = aside.opposite, 1, flag
         about = f"{figure} lets nobody pass without {wanted}."
         self.gates.append(Gate(about=about, area=plot.id, cells=(neck(port),), needs=(milestone,)))

@@ -4,7 +4,9 @@ Whoever holds a keepsake only chatters until its seeker has asked for it, so tal
 is not enough. All parts of an errand lie in areas that are open before it is needed.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from ....bridge.controls import Direction
 from ....bridge.facts import Ability, Condition, can, gone, has, knows
@@ -14,7 +16,6 @@ from ....bridge.subgoals import KnownSubgoal, TalkTo, Use
 from ..layout import Kind, asked, settled
 from .art import Look, Terrain
 from .cast import Cast
-from .names import WORDS
 from .outdoors import neck
 from .plot import Figure, Plot, Port
 from .scripts import ask, give, once_set, say, set_flag, take, without
@@ -31,10 +32,11 @@ class Errands:
 
     def blocker(self, plot: Plot, cell: Cell, facing: Direction, barred: str) -> None:
         """Somebody who stands in the only way to `barred`."""
-        figure = plot.add(cell, self.cast.names.person("Porter"), Kind.PERSON, Look.ELDER)
+        wording = self.cast.wording
+        figure = plot.add(cell, self.cast.names.person(wording.noun("porter")), Kind.PERSON, Look.ELDER)
         figure.facing = facing
         figure.done_flag = figure.gone_flag = self.cast.new_flag()
-        plea = f"Nobody gets to {barred} until I have my {{}} back."
+        plea = partial(wording.sentence, "blocked", barred=barred)
         reward = say("At last! I will be off, then.")
         self._want(figure, plea, reward, f"clears the way to {barred}", (gone(figure.id),), may_trade=True)
 
@@ -45,14 +47,14 @@ class Errands:
         teacher = cast.recruit(self.settled_areas)
         teacher.done_flag = cast.new_flag()
         lesson = say(f"Use the {SCROLL} from your bag on a creature. Then face a bramble and press A.")
-        plea = f"My {SCROLL} teaches how to cut brambles. It is yours if you bring my {{}}."
+        plea = partial(cast.wording.sentence, "teaches", scroll=SCROLL)
         reward = give(cast.items.index(SCROLL)) + lesson
         self._want(teacher, plea, reward, f"gives the {SCROLL}", (has(SCROLL),), may_trade=False)
         teacher.script = once_set(teacher.done_flag, lesson) + teacher.script
         about = f"The {SCROLL} teaches a creature to cut brambles, such as the one {port.plot.where}."
         learn = Use(item=SCROLL, member=0, until=(can(Ability.CUT),))
         self._step(cast.deed("learn:cut", about, learn, (has(SCROLL),), (knows(Ability.CUT),)))
-        return f"A bramble chokes {port.plot.name}. {teacher} has a {SCROLL} for that."
+        return cast.wording.sentence("bramble", road=port.plot.name, teacher=teacher, scroll=SCROLL)
 
     def _step(self, subgoal: KnownSubgoal) -> None:
         self.cast.route.append(RouteStep(subgoal=subgoal))
@@ -60,7 +62,7 @@ class Errands:
     def _want(
         self,
         seeker: Figure,
-        plea: str,
+        plea: Callable[..., str],  # of the `item`
         reward: bytes,
         outcome: str,
         gives: Condition,
@@ -68,7 +70,7 @@ class Errands:
         needs: Condition = (),
     ) -> None:
         cast = self.cast
-        keepsake = cast.rng.choice([item for item in WORDS["keepsakes"] if item not in cast.items])
+        keepsake = cast.rng.choice([item for item in cast.wording.words["keepsakes"] if item not in cast.items])
         cast.items.append(keepsake)
         number, seeker.asked_flag = cast.items.index(keepsake), cast.new_flag()
         hear = TalkTo(thing=seeker.id, until=(asked(seeker.id),))
@@ -76,7 +78,7 @@ class Errands:
         clue = self._hide(keepsake, seeker, may_trade)
         seeker.script = (
             set_flag(seeker.asked_flag)
-            + without(number, say(plea.format(keepsake), clue))
+            + without(number, say(plea(item=keepsake), clue))
             + ask(f"Is that the {keepsake}? May I have it?", say("Then we are both stuck."))
             + take(number)
             + reward
@@ -88,20 +90,20 @@ class Errands:
 
     def _hide(self, keepsake: str, seeker: Figure, may_trade: bool) -> str:
         """Puts the keepsake somewhere, and returns what its seeker says of that."""
-        cast = self.cast
+        cast, sentence = self.cast, partial(self.cast.wording.sentence, item=keepsake)
         how = cast.rng.choice(["lost", "lent", "rumoured", *["traded"] * (2 * may_trade)])
         if how == "lost":
             place = cast.rng.choice(self.wilds)
             self._step(cast.parcel(place, keepsake))
-            return f"I dropped the {keepsake} somewhere {place.where}."
+            return sentence("lost", where=place.where)
         holder = cast.recruit(self.settled_areas)
         chatter, holder.done_flag = holder.script, cast.new_flag()
         handing, needs = give(cast.items.index(keepsake)), (asked(seeker.id),)
         if how == "traded":
-            plea = f"{seeker.name} may have the {keepsake} once I have my {{}}."
+            plea = partial(cast.wording.sentence, "trades", seeker=seeker.name, keepsake=keepsake)
             self._want(holder, plea, handing, f"trades the {keepsake}", (has(keepsake),), False, needs)
         else:
-            holder.script = say(f"{seeker.name} wants the {keepsake}? Here, take it along.")
+            holder.script = say(sentence("handed_over", seeker=seeker.name))
             holder.script += handing + set_flag(holder.done_flag)
             fetch = TalkTo(thing=holder.id, until=(settled(holder.id),))
             about = f"{holder} hands over the {keepsake} once {seeker.name} has asked for it."
@@ -109,8 +111,8 @@ class Errands:
         done = once_set(holder.done_flag, say("I am glad that is settled."))
         holder.script = done + once_set(seeker.asked_flag, holder.script) + chatter
         if how != "rumoured":
-            return f"{holder} has the {keepsake}."
+            return sentence("lent", holder=holder)
         gossip = cast.recruit(self.settled_areas)
-        rumour = say(f"The {keepsake}? I saw {holder} with it.")
+        rumour = say(sentence("rumour", holder=holder))
         gossip.script = once_set(seeker.asked_flag, rumour) + gossip.script
-        return f"Ask {gossip} about the {keepsake}."
+        return sentence("ask_around", gossip=gossip)

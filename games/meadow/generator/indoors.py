@@ -78,9 +78,9 @@ def _chambers(name: str, rng: Random) -> list[_Chamber]:
     return [_Chamber(floor, range(left + 1, left + CHAMBER_WIDTH)) for left in lefts]
 
 
-def cave(land: str, rng: Random) -> Cave:
+def cave(upper_name: str, lower_name: str, rng: Random) -> Cave:
     """Both floors are split into chambers. The way through goes down and up twice; one ladder misleads."""
-    upper, lower = _chambers(f"{land} Cave", rng), _chambers(f"{land} Depths", rng)
+    upper, lower = _chambers(upper_name, rng), _chambers(lower_name, rng)
     floors = upper[0].floor, lower[0].floor
     way_in, way_out = upper[0].daylight(), upper[2].daylight()
     ports = [way_in]

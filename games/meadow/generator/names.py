@@ -1,23 +1,20 @@
 """Names for people, places and creatures. None is given twice, and none is part of another."""
 
-import tomllib
-from collections.abc import Callable
-from importlib.resources import files
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 
-WORDS: dict[str, list[str]] = tomllib.loads((files(__package__ or "") / "words.toml").read_text())
 LONGEST_SPECIES_NAME = 7
 
 
 class Names:
     """A seeded source of unique names."""
 
-    def __init__(self, rng: Random) -> None:
-        self._rng = rng
+    def __init__(self, rng: Random, words: Mapping[str, Sequence[str]]) -> None:
+        self._rng, self._words = rng, words
         self._given: list[str] = []
 
     def pick(self, kind: str) -> str:
-        return self._rng.choice(WORDS[kind])
+        return self._rng.choice(self._words[kind])
 
     def _fresh(self, invent: Callable[[], str]) -> str:
         name = invent()

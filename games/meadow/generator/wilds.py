@@ -29,7 +29,8 @@ class Wilds:
         first, last = self._route(departure.push.opposite, with_cave)
         connect(departure, first)
         if with_cave:
-            cave = indoors.cave(cast.names.land(), cast.rng)
+            land, noun = cast.names.land(), cast.wording.noun
+            cave = indoors.cave(noun("cave", land), noun("depths", land), cast.rng)
             connect(last, cave.way_in)
             for floor in cave.floors:
                 self._populate(floor, self.level, CAVE_RATE)
@@ -41,7 +42,7 @@ class Wilds:
 
     def grove(self, lane: Port) -> None:
         assert lane.push is not None
-        name = f"{self.cast.names.land()} Grove"
+        name = self.cast.wording.noun("grove", self.cast.names.land())
         grove = outdoors.clearing(name, f"in {name}", (18, 16), self.cast.rng)
         connect(lane, outdoors.road_out(grove, lane.push.opposite))
         outdoors.finish_grove(grove)
@@ -52,7 +53,7 @@ class Wilds:
     def _route(self, start: Direction | None, ends_at_cave: bool) -> tuple[Port, Port]:
         """Starts on this side, or at the cave."""
         cast, rng = self.cast, self.cast.rng
-        name = f"{cast.names.land()} {rng.choice(['Way', 'Lane', 'Trail'])}"
+        name = f"{cast.names.land()} {cast.names.pick('roads')}"
         entry = Direction.UP if start is None else start
         turns = [side for side in Direction if side != entry]
         end = Direction.UP if ends_at_cave else rng.choice([*turns, entry.opposite, entry.opposite])

@@ -14,6 +14,7 @@ from .plot import Figure, NoRoom, Plot, Port, connect
 from .scripts import say
 from .tables import BREW, NET, ROOT, SNARE, TONIC
 from .wilds import Wilds
+from .wording import Wording
 
 GOAL = "Win the three badges and beat the Champion."
 
@@ -47,8 +48,8 @@ class World(NamedTuple):
 
 
 class _Builder:
-    def __init__(self, rng: Random) -> None:
-        self.rng, self.cast = rng, Cast(rng)
+    def __init__(self, rng: Random, wording: Wording) -> None:
+        self.rng, self.wording, self.cast = rng, wording, Cast(rng, wording)
         self.plots: list[Plot] = []
         self._town_start = 0  # the newest town's place in `plots`
         self.lands = [self.cast.names.land() for _ in range(len(CHAPTERS) + 1)]
@@ -80,20 +81,22 @@ class _Builder:
         story = Story(
             goal=GOAL, backbone=Backbone(deeds=tuple(deeds), gates=tuple(gates)), route=tuple(cast.route)
         )
-        prologue = (
-            f"Today you set out to become Champion! Your first creature waits {lodge.where}, just behind you."
-        )
+        prologue = self.wording.sentence("prologue", where=lodge.where)
         return World(cast, self.plots, start, prologue, story)
 
     def _wilds(self, number: int) -> Wilds:
         chapter = CHAPTERS[number]
         return Wilds(
-            self.cast, self.plots, chapter.wild_level, chapter.stock, f"{self.lands[number + 1]} Town"
+            self.cast, self.plots, chapter.wild_level, chapter.stock, self._town_name(number)
         )
+
+    def _town_name(self, number: int) -> str:
+        return self.wording.noun("town", self.lands[number + 1])
 
     def _new_town(self, land: str, size: Cell) -> Plot:
         self._town_start = len(self.plots)
-        self.plots.append(outdoors.clearing(f"{land} Town", f"in {land} Town", size, self.rng))
+        name = self.wording.noun("town", land)
+        self.plots.append(outdoors.clearing(name, f"in {name}", size, self.rng))
         return self.plots[-1]
 
     def _way_on(self, town: Plot, number: int, used: list[Direction | None]) -> Port:
@@ -115,7 +118,7 @@ class _Builder:
             *(buildings.house(cast, door) for door in doors[2:]),
         )
         cast.sign(town, doors[0].landing, f"{lodge.name}. First creatures for new travellers.")
-        cast.guard(onward, "starter", "a creature", f"Not without a creature! Fetch one {lodge.where}.")
+        cast.guard(onward, "starter", "a creature", self.wording.sentence("no_creature", where=lodge.where))
         self._townsfolk(town)
         return doors[0], onward, lodge
 
@@ -138,7 +141,8 @@ class _Builder:
         emblems = Terrain.HALL, Terrain.INN, Terrain.SHOP, *[Terrain.WINDOW] * (0 if last else 3)
         doors = [outdoors.building(town, emblem) for emblem in emblems]
         outdoors.finish_town(town, roads + doors)
-        master = buildings.hall(cast, doors[0], f"{land} Hall", "Champion" if last else "Warden")
+        title = "Champion" if last else self.wording.noun("warden")
+        master = buildings.hall(cast, doors[0], self.wording.noun("hall", land), title)
         self.plots += master.plot, buildings.inn(cast, doors[1], land)
         self.plots.append(buildings.shop(cast, doors[2], land, CHAPTERS[number].stock))
         self.plots += (buildings.house(cast, door) for door in doors[3:])
@@ -149,13 +153,14 @@ class _Builder:
         cast.quizzer(cast.recruit([town]), self.rng.choice(CHAPTERS[number].stock), truth=number % 2 == 1)
         self._wilds(number).grove(roads[2])
         badge = f"the {land} Badge"
-        cast.guard(roads[1], f"badge-{number + 1}", badge, f"Halt! You need {badge} to go on. Beat {master}.")
+        refusal = self.wording.sentence("no_badge", badge=badge, master=master)
+        cast.guard(roads[1], f"badge-{number + 1}", badge, refusal)
         return master, doors[0], roads[1]
 
     def _lock_road(self, number: int, way_in: Port, warden: Figure, errands: Errands) -> None:
         assert way_in.push is not None
         if number == self.blocked_chapter:
-            errands.blocker(way_in.plot, outdoors.neck(way_in), way_in.push, f"{self.lands[number + 1]} Town")
+            errands.blocker(way_in.plot, outdoors.neck(way_in), way_in.push, self._town_name(number))
         if number == self.bramble_chapter:
             warden.farewell += say(errands.bramble(way_in))
 
@@ -173,7 +178,7 @@ class _Builder:
             others = self.rng.sample(everyone[len(tables.STARTERS) :], len(chapter.master_levels) - 1)
             species = [*others, kin[-1]]
             milestone, prize = f"badge-{number + 1}", f"the {self.lands[number + 1]} Badge"
-            farewell = say(f"You have earned {prize}. The guard will let you by.")
+            farewell = say(self.wording.sentence("badge_won", prize=prize))
         aisle = [(master.cell[0], y) for y in range(3, master.plot.height - 2)]
         cast.trainer(master.plot, aisle, [(species[0], chapter.master_levels[0] - 1)])
         team = list(zip(species, chapter.master_levels, strict=True))
@@ -187,9 +192,9 @@ class _Builder:
 
 def generate(seed: int) -> World:
     """The world for a seed. The same seed always gives the same one."""
-    rng = Random(f"meadow {seed}")
+    rng, wording = Random(f"meadow {seed}"), Wording(seed)
     while True:
         try:
-            return _Builder(rng).build()
+            return _Builder(rng, wording).build()
         except NoRoom:
             continue  # the next draw lays the land out differently
