@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from ..training.algorithms.offline import ADAM_BETAS, MASKED
 from ..training.curriculum import SupervisedStage
 from ..training.label_files import read_labels, write_labels
 from ..training.policy_file import Weights
-from .labels import SkillLabels, label_episodes
+from .labels import LabelledPlay, SkillLabels, label_episodes
 from .network import SkillNetwork
 from .policies import SkillPolicy
 
@@ -27,16 +28,18 @@ MAX_GRAD_NORM, WEIGHT_DECAY, WARM_UP = 1.0, 0.05, 30
 _worker_env: SubgoalEnv | None = None  # opening a game takes longer than a chunk does
 
 
-def _open_env(make: Callable[[], SubgoalEnv]) -> None:
+def _open_worker_env(make: Callable[[], SubgoalEnv]) -> None:
     global _worker_env
     _worker_env = make()
 
 
 def _label_chunk(
-    student: Callable[[], SkillPolicy] | None, chunk: tuple[int, int]
-) -> tuple[SkillLabels, list[bool]]:
-    assert _worker_env is not None
-    return label_episodes(_worker_env, student and student(), *chunk)
+    env: SubgoalEnv | None, student: Callable[[], SkillPolicy] | None, chunk: tuple[int, int]
+) -> LabelledPlay:
+    """A worker process gets no `env`, and uses its own."""
+    env = env or _worker_env
+    assert env is not None
+    return label_episodes(env, student and student(), *chunk)
 
 
 def _has_bfloat16(device: str) -> bool:
@@ -64,19 +67,19 @@ class SkillLearner:
         self._rounds: list[SkillLabels] = []
         self.optimizer = torch.optim.AdamW(policy.parameters(), betas=ADAM_BETAS, weight_decay=WEIGHT_DECAY)
         if workers == 1:
-            _open_env(make_env)
-            self._map = map
+            self._env, self._map = resources.enter_context(make_env()), map
         else:
-            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _open_env, (make_env,))
+            spawn = multiprocessing.get_context("spawn")
+            pool = ProcessPoolExecutor(workers, spawn, _open_worker_env, (make_env,))
             resources.callback(pool.shutdown, cancel_futures=True)
-            self._map = pool.map
+            self._env, self._map = None, pool.map
 
     def run_round(self, number: int, seed: int) -> dict[str, float]:
         stage, rng, total = self._stage, np.random.default_rng(seed), 0.0
         self._rounds += [
             read_labels(SkillLabels, self._folder, one) for one in range(len(self._rounds), number)
         ]
-        fresh, successes = self._collect(seed)
+        fresh, successes, actions = self._collect(seed)
         write_labels(fresh, self._folder, number)
         self._rounds.append(fresh)
         sizes = self._kept_sizes()
@@ -86,19 +89,21 @@ class SkillLearner:
                 1, (update + 1) / WARM_UP
             )
             total += self._update(self._batch(rng.multinomial(stage.batch, sizes / sizes.sum()), rng))
-        success_rate = sum(successes) / max(1, len(successes))
-        return {"loss": total / stage.updates, "labels": int(sizes.sum()), "success_rate": success_rate}
+        return {
+            "loss": total / stage.updates,
+            "labels": int(sizes.sum()),
+            "actions": actions,
+            "success_rate": sum(successes) / max(1, len(successes)),
+        }
 
-    def _collect(self, seed: int) -> tuple[SkillLabels, list[bool]]:
-        student, episodes = (
-            self._student and partial(self._student, self._policy.export()),
-            self._stage.episodes,
-        )
+    def _collect(self, seed: int) -> LabelledPlay:
+        student = self._student and partial(self._student, self._policy.export())
+        episodes = self._stage.episodes
         chunks = [(min(CHUNK, episodes - first), seed + first) for first in range(0, episodes, CHUNK)]
-        labels, successes = zip(*self._map(partial(_label_chunk, student), chunks), strict=True)
-        return SkillLabels(*map(np.concatenate, zip(*labels, strict=True))), [
-            one for part in successes for one in part
-        ]
+        played = self._map(partial(_label_chunk, self._env, student), chunks)
+        labels, successes, actions = zip(*played, strict=True)
+        columns = map(np.concatenate, zip(*labels, strict=True))
+        return LabelledPlay(SkillLabels(*columns), list(chain(*successes)), sum(actions))
 
     def _kept_sizes(self) -> Any:
         """Each round's count of labels, after dropping the oldest rounds that pass MOST_LABELS."""

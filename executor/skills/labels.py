@@ -9,9 +9,8 @@ from ...envs.skills.environment import SubgoalEnv
 from ...envs.skills.episode import ACTIONS
 from .policies import SkillPolicy
 
-LABELLED_WAITS = (
-    0.3  # the share that is kept of the states that only call for waiting, which are most of a battle
-)
+# The share that is kept of the states that only call for waiting, which are most of a battle.
+LABELLED_WAITS = 0.3
 
 
 class SkillLabels(NamedTuple):
@@ -23,11 +22,17 @@ class SkillLabels(NamedTuple):
     best: NDArray[Any]  # by action
 
 
-def label_episodes(
-    env: SubgoalEnv, student: SkillPolicy | None, episodes: int, seed: int
-) -> tuple[SkillLabels, list[bool]]:
-    """Plays episodes in a row with the student, or else the expert. Returns the labels, and each success."""
-    rng, rows, successes = np.random.default_rng(seed), [], []
+class LabelledPlay(NamedTuple):
+    """The labels of some episodes, and how those went."""
+
+    labels: SkillLabels
+    successes: list[bool]  # of each episode that was not interrupted
+    actions: int
+
+
+def label_episodes(env: SubgoalEnv, student: SkillPolicy | None, episodes: int, seed: int) -> LabelledPlay:
+    """Plays episodes in a row with the student, or else the expert."""
+    rng, rows, successes, actions = np.random.default_rng(seed), [], [], 0
     for number in range(episodes):
         observation, _ = env.reset(seed=None if number else seed)
         while not env.episode.ending:
@@ -39,7 +44,7 @@ def label_episodes(
             if not (rows and best[-1] and best[action]) or rng.random() < LABELLED_WAITS:
                 goals = (observation[key].astype(np.float16) for key in ("achieved_goal", "desired_goal"))
                 rows.append((observation["observation"], *goals, best))
-            observation = env.step(action)[0]
+            observation, actions = env.step(action)[0], actions + 1
         if env.episode.ending != "interrupted":
             successes.append(env.episode.ending == "done")
-    return SkillLabels(*map(np.array, zip(*rows, strict=True))), successes
+    return LabelledPlay(SkillLabels(*map(np.array, zip(*rows, strict=True))), successes, actions)
