@@ -149,6 +149,7 @@ class ModelCall(Event):
     reply: str | None
     tool_calls: tuple[dict[str, str], ...] = ()  # each with `id`, `name` and `arguments`, which is JSON text
     reply_parts: tuple[dict[str, Any], ...] = ()  # their order and signatures, for the provider
+    scores: dict[str, float] | None = None  # a local model's, as a probability for each option
     error: str | None = None
     seconds: float
     prompt_tokens: int | None = None  # None where the server did not say

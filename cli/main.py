@@ -13,12 +13,14 @@ from .learning.dataset import dataset
 from .learning.evaluate import evaluate
 from .learning.imitate import compare_learning, imitate
 from .learning.train import train
+from .learning.tune import tune
 from .learning.world_model import world_model
 from .options import GroupedCommand
 from .quiz import quiz
 from .runs.audit import audit
 from .runs.bench import bench
 from .runs.console import console
+from .runs.decisions import decisions
 from .runs.doctor import doctor
 from .runs.knowledge import knowledge
 from .runs.mcp import mcp
@@ -47,6 +49,8 @@ app.command(cls=GroupedCommand)(doctor)
 app.command(cls=GroupedCommand)(quiz)
 app.command()(knowledge)
 app.command()(train)
+app.command()(decisions)
+app.command()(tune)
 app.command()(record)
 app.command()(dataset)
 app.command()(imitate)

@@ -38,6 +38,9 @@ MovedCartridge = Annotated[
     Path | None, Option(metavar="FILE", help="The run's cartridge image, if it has moved.")
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object, alone on stdout.")]
+ShowChoices = Annotated[
+    bool, Option("--show-choices", help="Print each subgoal as it is chosen, with the reason.")
+]
 Watched = Annotated[
     bool,
     Option("--watch", help="Serve the console for this run, and print its links.", rich_help_panel=CONSOLE),

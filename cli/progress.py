@@ -20,7 +20,8 @@ PLAIN_LINE_SECONDS = 15
 class ProgressDisplay:
     """Shows a run's milestones and current subgoal. Give its `update` to the run as `on_progress`."""
 
-    def __init__(self, console: Console | None = None) -> None:
+    def __init__(self, console: Console | None = None, show_choices: bool = False) -> None:
+        self._show_choices = show_choices
         self._console = console or Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._latest: Progress | None = None
         self._first_frame = 0
@@ -47,6 +48,10 @@ class ProgressDisplay:
         elif len(progress.milestones) > len(known.milestones):
             for name in list(progress.milestones)[len(known.milestones) :]:
                 self._line(f"{game_time(progress.milestones[name])}  {name}", style="bold green")
+        elif self._show_choices:
+            if progress.subgoals > known.subgoals:
+                self._line(f"{game_time(progress.frame)}  {progress.subgoal}")
+                self._line(f"         {progress.reason}", style="dim")
         elif time.monotonic() - self._last_line > PLAIN_LINE_SECONDS and not self._live.is_started:
             self._line(f"{game_time(progress.frame)}  {progress.subgoal}")
 

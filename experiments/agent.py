@@ -22,6 +22,7 @@ from ..executor.skills.policies import is_skill_policy, make_skill_policy
 from ..games.adapters import ResumableGame
 from ..games.cartridge import Cartridge
 from ..games.notes import notes_on
+from ..planner.base import Briefing, Planner
 from ..planner.knowledge import known_gates
 from ..planner.registry import make_planner_runner
 from ..planner.runtime.runner import PlannerRunner
@@ -63,8 +64,12 @@ def assemble_agent(
     machine: Emulator,
     record: Recorder,
     interrupted: Callable[[], bool],
+    make_planner: Callable[[Briefing], Planner] | None = None,
 ) -> Agent:
-    """Makes the agent. Raises BadInput for a planner, policy or extension that cannot be used."""
+    """Makes the agent. Raises BadInput for a planner, policy or extension that cannot be used.
+
+    `make_planner` takes the place of `settings.planner`.
+    """
     additions = load_additions(settings.extend)
     adapted = cartridge.adapter.make_game(cartridge.image, machine, settings.seed)
     walker = make_walker(settings.executor, settings.seed)
@@ -110,6 +115,7 @@ def assemble_agent(
         screen=machine.screen_png,
         tamper=planner_faults(settings, record),
         option_sources=additions.option_sources,
+        make_planner=make_planner,
     )
     tree.set_tactics(planner_runner.battle_planner)
     return Agent(adapted, tree, planner_runner, router, nuzlocke_game)

@@ -14,6 +14,7 @@ from ..bridge.nuzlocke.clauses import USUAL_CLAUSES, parse_clauses, spell_clause
 from ..bridge.snapshot import MILESTONES
 from ..planner.config import Help, HelpGroup, PlannerOptions
 from ..planner.llm.config import COMMANDS, REPLAY, command_file, model_file
+from ..planner.local.spec import LOCAL, is_local, local_folder
 
 DEFAULT_MAX_FRAMES = 21_600_000  # about 100 hours of game time
 FLAT = "flat:"  # before the spec of a baseline that presses each button itself
@@ -115,6 +116,8 @@ class Settings(PlannerOptions):
             return f"{REPLAY}{Path(spec.removeprefix(REPLAY)).expanduser().absolute()}"
         if spec and spec.startswith(COMMANDS):
             return f"{COMMANDS}{command_file(spec).absolute()}"
+        if spec and spec != LOCAL and is_local(spec) and (folder := local_folder(spec)):
+            return f"{LOCAL}:{folder.absolute()}"
         if spec and (path := model_file(spec.removeprefix(FLAT))):
             return f"{FLAT * spec.startswith(FLAT)}model:{path.absolute()}"
         return spec

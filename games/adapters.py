@@ -93,6 +93,9 @@ def hack_adapter(image: bytes, symbols: str) -> Adapter:
     )
 
 
+FIRST_REWORDED_WORLD = meadow.FIRST_REWORDED_WORLD  # from this seed on, the bundled game's wording varies
+
+
 def bundled_image(seed: int) -> bytes:
     """The image of the bundled game, with the world that this seed generates."""
     return meadow.build_cartridge(seed)

@@ -123,7 +123,8 @@ class PlannerOptions(ModelOptions):
         Help(
             HelpGroup.PLANNER,
             "Who chooses subgoals. Scripted: explorer (rules), walkthrough (knows the route), random or "
-            "hints (follows the menu's tags). A model: ollama:MODEL (at OLLAMA_HOST), openai:MODEL (at "
+            "hints (follows the menu's tags). A model: local (the shipped small one, which needs no server), "
+            "local:NAME_OR_FOLDER, ollama:MODEL (at OLLAMA_HOST), openai:MODEL (at "
             "OPENAI_BASE_URL), anthropic:MODEL or model:FILE.toml. Also replay:RUN (a run's recorded "
             "replies), commands:FILE (a command a line) and your own MODULE:CLASS.",
             "SPEC",

@@ -25,6 +25,8 @@ from .llm.pool import ModelPool
 from .llm.prompting.prompt import Prompter
 from .llm.prompting.templates import Templates
 from .llm.tool_planner import LLMToolPlanner
+from .local.prompt import LocalPrompter
+from .local.spec import is_local
 from .options import OptionSource
 from .runtime.features import PlanFault, PlannerFeatures
 from .runtime.runner import PlannerRunner, Planners
@@ -98,8 +100,9 @@ class PlannerFactory:
         client = self.models.client(spec) if advising else self.models.planner_client(spec)
         if client is None:
             return UserPlanner(spec, briefing)
-        with_menu = LLMMenuPlanner(briefing, self.models, client, self._prompter, advising)
-        if advising:
+        prompter = LocalPrompter(self._prompter.templates) if is_local(spec) else self._prompter
+        with_menu = LLMMenuPlanner(briefing, self.models, client, prompter, advising)
+        if advising or is_local(spec):
             return with_menu
         system = self._prompter.templates.fill("tools.txt", {"goal": briefing.goal})
         window = ContextWindow(system, self._options.context_tokens)
@@ -113,11 +116,11 @@ class PlannerFactory:
     def battle_planner(self, briefing: Briefing, mailbox: Mailbox[Any], record: Recorder) -> LLMBattlePlanner:
         """The chooser of attacks for `--battle model`. It uses the planner's model, or else the advisor's."""
         for spec in (self._options.planner, self._options.advisor):
-            if spec and (client := self.models.client(spec)):
+            if spec and not is_local(spec) and (client := self.models.client(spec)):
                 return LLMBattlePlanner(
                     briefing, self.models, client, self._prompter.templates, mailbox, record
                 )
-        raise BadInput("--battle model needs a model as the --planner or the --advisor.")
+        raise BadInput("--battle model needs a served model as the --planner or the --advisor.")
 
 
 def make_planner_runner(
@@ -131,10 +134,12 @@ def make_planner_runner(
     screen: Callable[[], bytes] | None = None,
     tamper: PlanFault | None = None,
     option_sources: tuple[OptionSource, ...] = (),
+    make_planner: Callable[[Briefing], Planner] | None = None,
 ) -> PlannerRunner:
     """The planner's layer for one run. Raises BadInput for options that cannot go together.
 
     `notes` is the guide that comes with the game. Once `interrupted` is true, no model is waited for.
+    `make_planner` takes the place of `options.planner`.
     """
     knowledge = Knowledge(options.knowledge)
     if options.no_ladder and options.advisor:
@@ -144,16 +149,20 @@ def make_planner_runner(
     guide = load_guide(knowledge, notes, options.guide)
     briefing = Briefing.of(game, knowledge, options.seed, guide, option_sources=option_sources)
     factory = PlannerFactory(options)
-    if options.planner == "walkthrough":
+    if make_planner:
+        planner = make_planner(briefing)
+    elif options.planner == "walkthrough":
         from .scripted.walkthrough import WalkthroughPlanner
 
-        planner: Planner = WalkthroughPlanner(briefing, game.story.route)
-        fallback = Explorer(briefing)
+        planner = WalkthroughPlanner(briefing, game.story.route)
     else:
-        planner, fallback = factory.create(options.planner, briefing), Explorer(briefing)
+        planner = factory.create(options.planner, briefing)
+    fallback = Explorer(briefing)
     advisor = factory.create(options.advisor, briefing, advising=True) if options.advisor else None
     models = factory.models
-    falls_back = models.may_fall_back or not isinstance(planner, LLMPlanner | RecordedPlanner)
+    falls_back = models.may_fall_back or not isinstance(
+        planner, LLMPlanner | LLMMenuPlanner | RecordedPlanner
+    )
     timing = (
         Clock(options.clock),
         None if options.latency == "measured" else options.latency,
@@ -200,13 +209,14 @@ def check_planner(spec: str, options: ModelOptions | None = None) -> str:
 
 def is_planner_class(spec: str) -> bool:
     """Whether the spec is a user's `MODULE:CLASS`. A model's spec can have the same form."""
-    return bool(CLASS_SPEC.fullmatch(spec)) and not (is_served(spec) or spec.startswith((REPLAY, COMMANDS)))
+    is_model = is_served(spec) or is_local(spec)
+    return bool(CLASS_SPEC.fullmatch(spec)) and not (is_model or spec.startswith((REPLAY, COMMANDS)))
 
 
 def _planner_class(spec: str) -> Any:
     if not CLASS_SPEC.fullmatch(spec) or spec.endswith((".txt", ".toml")):  # or a misspelt prefix
         raise BadInput(
-            f"There is no planner {spec!r}. Use {', '.join(BUILT_IN)}, "
+            f"There is no planner {spec!r}. Use {', '.join(BUILT_IN)}, local, local:NAME_OR_FOLDER, "
             "ollama:MODEL, openai:MODEL, anthropic:MODEL, model:FILE.toml, commands:FILE, replay:RUN "
             "or MODULE:CLASS."
         )

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support.tiny_model import save_tiny_model
 
 ROMS = Path(os.environ.get("TALLGRASS_ROMS", "~/.tallgrass/roms")).expanduser()
 RED_SHA1 = "ea9bcae617fdf159b045185467ae58b2e4a48b9a"
@@ -50,6 +51,11 @@ def start_state_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TALLGRASS_CACHE", str(tmp_path_factory.mktemp("states")))
         yield
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    return save_tiny_model(tmp_path_factory.mktemp("tiny"))
 
 
 @pytest.hookimpl(tryfirst=True)

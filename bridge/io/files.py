@@ -1,8 +1,9 @@
 """Output folders that one process writes at a time, and that stay usable if it is killed."""
 
+import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -27,6 +28,28 @@ def replace_file(path: Path, content: bytes) -> None:
         file.write(content)
         sync(file)
     draft.replace(path)
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """A file that appears only once it is whole. Raises BadInput if there is one already."""
+    if path.exists():
+        raise BadInput(f"{path} exists already. Give another --out.")
+    draft = path.with_name(f".{path.name}.{os.getpid()}{DRAFT}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            yield file
+            sync(file)
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def contents(folder: Path) -> set[str]:

@@ -18,6 +18,7 @@ from ..options import (
     Port,
     PublicUrl,
     RunArgument,
+    ShowChoices,
     Speed,
     Watched,
     with_changes,
@@ -44,13 +45,18 @@ def play(
     settings: Settings,
     out: Out = None,
     as_json: Json = False,
+    show_choices: ShowChoices = False,
     watch: Watched = False,
     port: Port = 0,
     public_url: PublicUrl = None,
     speed: Speed = "1",
 ) -> None:
     """Play one game, into a new folder under runs/ unless --out names one."""
-    with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
+    with (
+        stop_on_interrupt() as stop,
+        stdout_reserved(),
+        ProgressDisplay(show_choices=show_choices) as display,
+    ):
         from ...experiments.run import launch
 
         with open_live_run(watch, port, public_url, speed) as live_run:
@@ -70,13 +76,18 @@ def resume(
         bool, typer.Option("--allow-changed-code", help="Go on although your own modules have changed.")
     ] = False,
     as_json: Json = False,
+    show_choices: ShowChoices = False,
     watch: Watched = False,
     port: Port = 0,
     public_url: PublicUrl = None,
     speed: Speed = "1",
 ) -> None:
     """Go on with a stopped or killed run, from its last checkpoint. An option replaces the run's own."""
-    with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
+    with (
+        stop_on_interrupt() as stop,
+        stdout_reserved(),
+        ProgressDisplay(show_choices=show_choices) as display,
+    ):
         from ...experiments.run import launch
 
         with open_live_run(watch, port, public_url, speed) as live_run:

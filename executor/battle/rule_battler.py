@@ -15,7 +15,7 @@ from ...bridge.mechanics.matchups import (
 )
 from ...bridge.mechanics.remedies import carried, cure_for, emptiest_attack, potion_for
 from ...bridge.snapshot import Aim, Battle, BattleAction, Fight, Flee, Mode, Snapshot, Switch, UseItem
-from ..navigation.walkers import Memoryless
+from ..memoryless import Memoryless
 from .goal_battler import TEDIOUS
 
 SURE = 1.15  # turns to win: as good as a one-hit knockout

@@ -7,7 +7,7 @@ from ...bridge.simulation.rollout import Goal
 from ...bridge.simulation.stats import shared_pool
 from ...bridge.snapshot import Aim, BattleAction, Snapshot
 from ...envs.battle.actions import Choices, OtherAction
-from ..navigation.walkers import Memoryless
+from ..memoryless import Memoryless
 from .goal_battler import GoalBattler, goal_of
 from .search import NODES, TurnSearch, rollout_policy
 

@@ -27,6 +27,7 @@ from ...envs.navigation.screen_goal import (
     screen_observations,
 )
 from ...envs.navigation.view import View
+from ..memoryless import Memoryless
 from ..skills.policies import PIXELS, is_skill_policy
 from ..skills.policies import SHIPPED_POLICY as SHIPPED_SKILLS
 from ..training.policy_file import PolicyFormat, Weights
@@ -65,16 +66,6 @@ class Walker(Protocol):
         ...
 
     def restore(self, state: dict[str, Any]) -> None: ...
-
-
-class Memoryless:
-    """A base class for policies that have no state to save."""
-
-    def state(self) -> dict[str, Any]:
-        return {}
-
-    def restore(self, state: dict[str, Any]) -> None:
-        pass
 
 
 class AStarWalker(Memoryless):

@@ -13,6 +13,7 @@ from ...bridge.io.tensor_file import read_metadata
 from ...bridge.io.user_code import UserPolicy, load_class, names_class
 from ...envs.skills.episode import ACTIONS
 from ...envs.skills.observation import OBSERVATION_VERSION, Observation, ObservationKind
+from ..memoryless import Memoryless
 from ..training.policy_file import PolicyFormat, Weights
 
 PIXELS = "pixels"  # as a value of --executor
@@ -34,7 +35,7 @@ class SkillPolicy(Protocol):
     def restore(self, state: dict[str, Any]) -> None: ...
 
 
-class RandomButtons:
+class RandomButtons(Memoryless):
     """A baseline that takes any action, each as likely as the next."""
 
     observation: ObservationKind = "pixels"
@@ -42,14 +43,8 @@ class RandomButtons:
     def act(self, observation: Observation, seed: int) -> int:
         return int(np.random.default_rng(seed).integers(len(ACTIONS)))
 
-    def state(self) -> dict[str, Any]:
-        return {}
 
-    def restore(self, state: dict[str, Any]) -> None:
-        pass
-
-
-class NetworkPolicy(RandomButtons):
+class NetworkPolicy(Memoryless):
     """Samples a trained network's actions."""
 
     def __init__(

@@ -3,6 +3,7 @@
 import math
 import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
@@ -177,14 +178,30 @@ def with_files(curriculum: Curriculum[Any], home: Path, cartridge: Path | None =
             raise BadInput('--cartridge is for a curriculum with policy = "skills".')
         return curriculum
 
-    def placed(part: Any) -> Any:
-        paths = {key: getattr(part.tasks, key) for key in ("cartridge", "symbols", "state")}
-        files = {key: home.absolute() / path.expanduser() for key, path in paths.items() if path}
-        files |= {"cartridge": cartridge.expanduser().absolute()} if cartridge else {}
+    def placed(key: str, path: Path | None) -> Path | None:
+        if cartridge and key == "cartridge":
+            return cartridge.expanduser().absolute()
+        return path and home.absolute() / path.expanduser()
+
+    return _with_paths(curriculum, placed)
+
+
+def without_folders(curriculum: Curriculum[Any]) -> Curriculum[Any]:
+    """The curriculum as a policy file records it: files by name alone, since users share policies."""
+    is_skills = curriculum.policy == "skills"
+    return _with_paths(curriculum, lambda _, path: path and Path(path.name)) if is_skills else curriculum
+
+
+def _with_paths(
+    curriculum: Curriculum[Any], change: Callable[[str, Path | None], Path | None]
+) -> Curriculum[Any]:
+    def changed(part: Any) -> Any:
+        paths = {key: change(key, getattr(part.tasks, key)) for key in ("cartridge", "symbols", "state")}
+        files = {key: path for key, path in paths.items() if path}
         return part.model_copy(update={"tasks": part.tasks.model_copy(update=files)})
 
     return curriculum.model_copy(
-        update={"stages": tuple(map(placed, curriculum.stages)), "exam": placed(curriculum.exam)}
+        update={"stages": tuple(map(changed, curriculum.stages)), "exam": changed(curriculum.exam)}
     )
 
 

@@ -20,7 +20,7 @@ from ..skills.task import skill_task
 from .algorithms.ppo import PPOLearner, algorithm_of
 from .charts import TensorBoardLog, plot_curves
 from .checkpoint import StageRecord, TrainingCheckpoint, TrainingRecord, load_checkpoint, save_checkpoint
-from .curriculum import Curriculum, DrillStage, SupervisedStage
+from .curriculum import Curriculum, DrillStage, SupervisedStage, without_folders
 from .policy_file import Weights
 from .samplers import ListSampler, RehearsalSampler, TaskSampler
 from .scores import FIRST_EXAM_SEED, FIRST_TRIAL_SEED, EpisodeResult, Score, score, success_rate
@@ -152,7 +152,9 @@ class CurriculumTrainer(TrainingJob[CurriculumReport]):
             and not any(stage.held_back for stage in stages),
             stages=stages,
         )
-        weights = self._spec.form.encode(self._policy.export(), curriculum=curriculum.model_dump_json())
+        weights = self._spec.form.encode(
+            self._policy.export(), curriculum=without_folders(curriculum).model_dump_json()
+        )
         replace_file(report.policy, weights)
         replace_file(folder / PLOT, plot_curves(stages, report.classical.success_rate))
         replace_file(folder / REPORT, report.model_dump_json(indent=2).encode())

@@ -48,6 +48,7 @@ class Progress:
     milestones: dict[str, int]
     subgoal: str  # the last one chosen, in plain words
     reason: str
+    subgoals: int = 0  # how many were chosen since the run was started or resumed
 
 
 class Playthrough:
@@ -82,7 +83,7 @@ class Playthrough:
         self._scene_frames = before.scene_frames
         self._interventions = Counter(before.interventions)
         self._watched: WatchedController | None = None
-        self._chosen = ("", "")
+        self._chosen = ("", "", 0)
         self._round_began = 0  # a frame
         self._error: str | None = None
         self._stopped_by: ModelStop | None = None
@@ -277,7 +278,8 @@ class Playthrough:
             self._watched.note(event)
         self._logs.events.write(event, self._emulator.frame)
         if isinstance(event, SubgoalChosen):
-            self._chosen = (event.label, event.reason)
+            self._chosen = (event.label, event.reason, self._chosen[2] + 1)
+            self._report()
 
     def _status(self) -> dict[str, Any]:
         self._logs.flush_inputs()  # so that the console can seek up to now

@@ -1,15 +1,16 @@
 """What a run was made with, and the checks that the same is at hand when it is used again."""
 
-import hashlib
 import platform
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.files import file_sha256
 from ...executor.battle.battlers import battle_policy_file
 from ...executor.navigation.walkers import policy_file
 from ...games.cartridge import Cartridge, load_cartridge
+from ...planner.local.spec import LOCAL, adapter_weights
 from ...planner.options.listing import MENU_VERSION
 from ..models import model_configs
 from ..settings import Settings
@@ -17,10 +18,10 @@ from ..user_modules import user_sources
 from .folder import RunFolder
 from .records import CodeChange, Manifest
 
-SHIPPED = ("learned", "pixels")  # as values of --executor and --battle
+SHIPPED = ("learned", "pixels", LOCAL)  # as values of --executor, --battle and --planner
 LIBRARIES = (
     *("tallgrass", "pyboy", "numpy", "py-trees", "scipy", "stable-baselines3", "torch"),
-    *("ollama", "openai", "anthropic", "pydantic-ai-slim", "genai-prices"),
+    *("ollama", "openai", "anthropic", "pydantic-ai-slim", "genai-prices", "transformers", "peft"),
 )
 _MODEL_IDENTITY = ("provider", "name", "temperature", "thinking", "extra")
 
@@ -113,14 +114,13 @@ def with_current_code(manifest: Manifest, frame: int, may_change: bool) -> Manif
 
 
 def _code_hashes(settings: Settings) -> dict[str, str]:
-    return {module: _sha256(path) for module, path in user_sources(settings).items()}
+    return {module: file_sha256(path) for module, path in user_sources(settings).items()}
 
 
 def _policy_hashes(settings: Settings) -> dict[str, str]:
     files = {"executor": policy_file(settings.executor), "battle": battle_policy_file(settings.battle)}
-    return {option: _sha256(path) for option, path in files.items() if path}
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    files |= {
+        "planner": adapter_weights(settings.planner),
+        "advisor": adapter_weights(settings.advisor or ""),
+    }
+    return {option: file_sha256(path) for option, path in files.items() if path}

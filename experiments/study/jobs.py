@@ -18,6 +18,7 @@ from ...executor.navigation.walkers import make_walker
 from ...games.cartridge import Cartridge, load_cartridge
 from ...planner.config import Interface
 from ...planner.llm.config import MODEL_FILE, PROVIDERS, is_served
+from ...planner.local.spec import LOCAL
 from ...planner.registry import check_planner
 from ..agent import check_agent
 from ..baselines.flat import parse_flat
@@ -235,7 +236,10 @@ class _Checker:
 
 
 def _recipe_options(settings: Settings) -> dict[str, Any]:
-    has_model = served_specs(settings) or any(path_prefix(key, getattr(settings, key)) for key in PLANNERS)
+    specs = {key: getattr(settings, key) for key in PLANNERS}
+    has_model = served_specs(settings) or any(
+        spec == LOCAL or path_prefix(key, spec) for key, spec in specs.items()
+    )
     later = Settings.model_fields.keys() - _FIRST_OPTIONS
     unused = {key for key in later if getattr(settings, key) == Settings.model_fields[key].default}
     return settings.model_dump(mode="json", exclude=unused if has_model else unused | {*_MODEL_OPTIONS})

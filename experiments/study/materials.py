@@ -11,6 +11,7 @@ from typing import Any
 from ...bridge.io.errors import BadInput
 from ...bridge.io.user_code import names_class
 from ...planner.llm.config import COMMANDS, MODEL_FILE, REPLAY, model_file
+from ...planner.local.spec import ADAPTER_WEIGHTS, LOCAL, local_folder
 from ..settings import BATTLERS, FLAT, WALKERS, Settings
 
 PATHS = [name for name, option in Settings.model_fields.items() if option.annotation == Path | None]
@@ -27,6 +28,8 @@ def named_files(options: Mapping[str, Any], home: Path = Path()) -> dict[str, Pa
     """By option, the file or folder that it names. A file in `home` is never taken for a MODULE:CLASS."""
     found = {}
     for key, value in options.items():
+        if path_prefix(key, value) == f"{LOCAL}:" and local_folder(value, home) is None:
+            continue  # it is a name on the hub
         if prefix := path_prefix(key, value):
             found[key] = Path(value.removeprefix(prefix))
         elif (key in POLICIES and value not in POLICIES[key] and not names_class(str(value), home)) or (
@@ -47,7 +50,7 @@ def path_prefix(key: str, value: object) -> str:
         return ""
     if model_file(value.removeprefix(FLAT)):
         return FLAT * value.startswith(FLAT) + MODEL_FILE
-    return next((prefix for prefix in (REPLAY, COMMANDS) if value.startswith(prefix)), "")
+    return next((prefix for prefix in (REPLAY, COMMANDS, f"{LOCAL}:") if value.startswith(prefix)), "")
 
 
 def read_files(path: Path) -> dict[str, bytes]:
@@ -56,6 +59,8 @@ def read_files(path: Path) -> dict[str, bytes]:
         paths = [path]
         if path.is_dir():
             paths = sorted(one for one in path.rglob("*") if one.suffix.lower() in _READ_FROM_FOLDERS)
+            if (weights := path / ADAPTER_WEIGHTS).exists():  # and not the examples that it was tuned on
+                paths = [weights, *(one for one in paths if one.parent == path)]
             paths = [one for one in paths if one.is_file()]
         elif not path.is_file():
             raise BadInput(f"There is no file or folder at {path}.")

@@ -8,5 +8,6 @@ source of engine.bin, generator/ builds a world from a seed, and layout.py has t
 from .cartridge import check_state, recognises
 from .game import MeadowGame
 from .generator.image import build_cartridge
+from .layout import FIRST_REWORDED_WORLD
 
-__all__ = ["MeadowGame", "build_cartridge", "check_state", "recognises"]
+__all__ = ["FIRST_REWORDED_WORLD", "MeadowGame", "build_cartridge", "check_state", "recognises"]

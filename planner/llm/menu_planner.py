@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Mapping
 
 from ..base import Briefing, Decision, Situation
 from ..journal_planner import JournalPlanner
+from ..local.prompt import LocalPrompter
 from ..memory.intention import Intention
 from ..options.listing import menu, seeded_rng
 from ..options.option import Option
@@ -27,7 +28,7 @@ class LLMMenuPlanner(JournalPlanner):
         briefing: Briefing,
         models: ModelPool,
         client: Client,
-        prompter: Prompter,
+        prompter: Prompter | LocalPrompter,
         advising: bool = False,
     ) -> None:
         super().__init__(briefing)

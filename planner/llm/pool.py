@@ -11,6 +11,8 @@ from ...bridge.io.errors import BadInput
 from ...bridge.mailbox import wait_for
 from ..base import NoDecision
 from ..config import Interface, ModelOptions
+from ..local.client import LocalClient
+from ..local.spec import is_local
 from .backends.base import Backend, Request
 from .checks import check_model
 from .choices import Choice, Validator, ask_for_choice
@@ -44,15 +46,20 @@ class ModelPool:
 
     def planner_client(self, spec: str) -> Client | None:
         """Like `client`, for the model that `--interface` applies to. A replay keeps its run's interface."""
+        if is_local(spec) and self._options.interface == "tools":
+            raise BadInput(f"The planner {spec} only scores the menu. Leave out --interface tools.")
         if client := self._client(spec):
             self._planner = spec
-            self.interface = client.interface if isinstance(client, ReplayClient) else self._options.interface
+            fixed = isinstance(client, ReplayClient | LocalClient)
+            self.interface = client.interface if fixed else self._options.interface
         return client
 
     def _client(self, spec: str) -> Client | None:
         options = self._options
         if spec not in self._clients and spec.startswith(REPLAY):
             self._clients[spec] = ReplayClient(Path(spec.removeprefix(REPLAY)).expanduser())
+        elif spec not in self._clients and is_local(spec):
+            self._clients[spec] = _local_client(spec, options)
         elif spec not in self._clients and is_served(spec):
             config = options.config(spec)
             backend = _make_backend(config, partial(self._longest_prompt, spec))
@@ -130,6 +137,14 @@ class ModelPool:
         if flaw and not self.may_fall_back:
             raise flaw
         return words
+
+
+def _local_client(spec: str, options: ModelOptions) -> LocalClient:
+    if options.screenshots:
+        raise BadInput(f"The planner {spec} reads only text, so it cannot go with --screenshots.")
+    from ..local.loading import load_scorer  # it imports torch, which takes seconds
+
+    return LocalClient(spec, load_scorer(spec), options.temperature)
 
 
 def _make_backend(config: ModelConfig, longest_prompt: Callable[[], int]) -> Backend:

@@ -61,6 +61,11 @@ class LastTry(BaseModel):
     def failed(self) -> bool:
         return self.cause not in (None, Cause.DONE)
 
+    @property
+    def was_cut_short(self) -> bool:
+        """Whether a battle or a weak party ended it, which may have been on the way."""
+        return self.cause in (Cause.WORN_OUT, Cause.LOST_BATTLE)
+
 
 class StoryStep(BaseModel):
     """A subgoal during which story facts held for the first time."""

@@ -13,7 +13,7 @@ from ...bridge.snapshot import Snapshot
 from ...bridge.subgoals import TalkTo
 from ..base import Briefing
 from ..wording import area_name, thing_name
-from .journal import Journal
+from .journal import Journal, LastTry
 
 
 class OpenLead(NamedTuple):
@@ -49,12 +49,16 @@ def _named(text: str, atlas: Atlas) -> tuple[tuple[str, ...], tuple[str, ...]]:
     )
 
 
+def named_areas(text: str, atlas: Atlas) -> tuple[str, ...]:
+    return _named(text, atlas)[0]
+
+
 def area_leads(journal: Journal, atlas: Atlas) -> dict[str, str]:
     """Areas that were spoken of and not visited, each with the reason in words."""
     return {
         area: f"{said.speaker} spoke of it"
         for said in journal.heard.values()
-        for area in _named(said.text, atlas)[0]
+        for area in named_areas(said.text, atlas)
         if area not in journal.areas_seen
     }
 
@@ -68,17 +72,27 @@ def thing_leads(journal: Journal, snapshot: Snapshot, atlas: Atlas) -> dict[str,
     for speaker, said in journal.heard.items():
         for thing in _named(said.text, atlas)[1]:
             last = journal.last(TalkTo(thing=thing))
-            if thing != speaker and (last is None or last.turn < journal.heard_at[speaker]):
+            if thing != speaker and (
+                last is None or _never_arrived(last, thing, journal) or last.turn < journal.heard_at[speaker]
+            ):
                 leads[thing] = f"{said.speaker} spoke of them"
     for speaker, said in journal.heard.items():
         named = [item for item in snapshot.bag if mentions(said.text, item)]
         for thing in (*_named(said.text, atlas)[1], speaker) if named else ():
             last = journal.last(TalkTo(thing=thing))
             for item in named:
-                if last and journal.facts_seen.get(has(item), 0) > last.chapter:
+                if last and (
+                    _never_arrived(last, thing, journal)
+                    or journal.facts_seen.get(has(item), 0) > last.chapter
+                ):
                     link = "spoke of" if thing == speaker else f"{said.speaker} spoke of them and of"
                     leads[thing] = f"{link} {item}, which you now have"
     return leads
+
+
+def _never_arrived(last: LastTry, thing: str, journal: Journal) -> bool:
+    """Whether the try was cut short before the person said anything new."""
+    return last.was_cut_short and journal.heard_at.get(thing) != last.turn
 
 
 def open_leads(journal: Journal, snapshot: Snapshot, briefing: Briefing) -> list[OpenLead]:

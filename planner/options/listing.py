@@ -6,27 +6,31 @@ Options come from the briefing and the journal, never from the reference route.
 import random
 from collections import Counter
 
+from ...bridge.geography import Atlas
+from ...bridge.outcomes import Cause
+from ...bridge.subgoals import GoTo
 from ..base import Briefing, Situation
 from ..commands.spelling import spell
 from ..commands.targets import Targets
+from ..memory.journal import RECENT, Journal, LastTry
 from ..wording import describe
 from .option import Option, OptionKind
 from .party import party_options
-from .trials import key_item_options, sample_options
-from .world import answer_options, area_options, deed_options, recalled_options, thing_options
+from .trials import key_item_options, noting_obstruction, sample_options
+from .world import answer_options, area_options, deed_options, neighbours, recalled_options, thing_options
 
 # How many of each kind a menu has room for.
 ROOM = {
     OptionKind.DEED: 6,
     OptionKind.NEARBY: 5,
     OptionKind.ELSEWHERE: 2,
-    OptionKind.EXPLORE: 4,
+    OptionKind.EXPLORE: 3,  # dead ends, and as many again that lead on
     OptionKind.RETURN: 2,
     OptionKind.TRAIN: 3,
     OptionKind.CUSTOM: 4,
 }
 ROOM_FOR_OTHERS = 2
-MENU_VERSION = 3  # runs record it. It rises when menus or prompts change, so that old replies no longer fit
+MENU_VERSION = 4  # runs record it. It rises when menus or prompts change, so that old replies no longer fit
 
 
 def list_options(briefing: Briefing, situation: Situation) -> list[Option]:
@@ -68,25 +72,32 @@ def seeded_rng(briefing: Briefing, situation: Situation, purpose: str) -> random
 def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
     """The short list that a model or a baseline chooses from: shuffled options, by their commands.
 
-    Where a kind has too many, leads are shown first, then those tried longest ago and then the nearest, so
-    that each comes up in time. Those that read alike take turns in the same way. Nothing is left out for
-    being a bad idea. What was tried since the game last changed stands at the end.
+    Where a kind has too many, the intention is shown first, then leads, then what was left unfinished, then
+    those tried longest ago and then the nearest, so that each comes up in time. Those that read alike take
+    turns in the same way. Nothing is left out for being a bad idea. What was tried since the game last
+    changed stands at the end.
     """
     journal, now = situation.journal, situation.snapshot
 
-    def tried_at(option: Option) -> int:
-        last = journal.last(option.subgoal)
-        return -2 if option.lead else -1 if last is None else last.turn
+    def precedence(option: Option) -> tuple[bool, bool, bool, int]:
+        last, key = journal.last(option.subgoal), option.subgoal.key
+        is_intended = journal.intention is not None and key == journal.intention.subgoal.key
+        is_unfinished = last is not None and _is_unfinished(last, journal)
+        return (
+            not is_intended,
+            not option.lead,
+            not is_unfinished,
+            -1 if option.lead or not last else last.turn,
+        )
 
+    options = (noting_obstruction(one, briefing, situation) for one in list_options(briefing, situation))
     shown: list[tuple[str, Option]] = []
-    counts, worded = Counter[OptionKind](), set[tuple[str, str]]()
-    for option in sorted(list_options(briefing, situation), key=tried_at):
+    counts, worded = Counter[tuple[OptionKind, bool]](), set[tuple[str, str]]()
+    for option in sorted(options, key=precedence):
         label = describe(option.subgoal, briefing.atlas, now.party, now.position.area)
-        if (
-            counts[option.kind] < ROOM.get(option.kind, ROOM_FOR_OTHERS)
-            and (label, option.note) not in worded
-        ):
-            counts[option.kind] += 1
+        group = option.kind, _leads_on(option, briefing.atlas)
+        if counts[group] < ROOM.get(option.kind, ROOM_FOR_OTHERS) and (label, option.note) not in worded:
+            counts[group] += 1
             worded.add((label, option.note))
             shown.append((label, option))
     seeded_rng(briefing, situation, "order").shuffle(shown)
@@ -97,3 +108,20 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
     for _, option in shown:
         labelled.setdefault(spell(option.subgoal, targets), option)
     return labelled
+
+
+def _is_unfinished(last: LastTry, journal: Journal) -> bool:
+    """Whether a battle cut the try short just now, or it was turned back and the story has moved since."""
+    if last.cause is Cause.TURNED_BACK:
+        return last.chapter < journal.chapter
+    return last.was_cut_short and journal.turn - last.turn <= RECENT
+
+
+def _leads_on(option: Option, atlas: Atlas) -> bool:
+    """Whether it is an unvisited area with a further exit. Houses left behind must not crowd those out."""
+    goal = option.subgoal
+    return (
+        option.kind is OptionKind.EXPLORE
+        and isinstance(goal, GoTo)
+        and len(neighbours([goal.area], atlas)) > 1
+    )

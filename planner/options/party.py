@@ -31,6 +31,7 @@ from .stranded import learner_hunts, needed_from_storage, stored_learners
 LEVELS_AT_A_TIME = 2
 LONG_SESSION = 5  # levels
 STOCK = 5  # of an item that is bought
+CAN_LEARN, NO_LEARNER = "it can learn", "nobody in the party can learn"
 _PURPOSES = {ItemRole.HEAL: "restores HP", ItemRole.CAPTURE: "catches wild creatures"}
 _IMPROVEMENTS = {ItemRole.GROW: "makes it stronger for good", ItemRole.EVOLVE: "makes it evolve"}
 
@@ -130,6 +131,12 @@ def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
         if thing.kind is ThingKind.SHOP and (steps := situation.reach.to_thing(thing.id)) is not None
     )
     sellers = {name: shop for _, shop in reversed(shops) for name in atlas.things[shop].stock}
+    rulebook, need = briefing.rulebook, ""
+    if not carried(snapshot.bag, rulebook, ItemRole.CAPTURE):
+        moves = (
+            move for move in unlearned_abilities(snapshot, rulebook) if not learners(move, snapshot, rulebook)
+        )
+        need = next((f", and {NO_LEARNER} {move.name}" for move in moves), "")
     for name, shop in sellers.items():
         item, held = briefing.rulebook.items[name], snapshot.bag.get(name, 0)
         fits = held or not item.bulky or free_places(snapshot.bag, briefing.rulebook) > 0
@@ -138,7 +145,8 @@ def _purchases(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
         # Half of the money is kept for what the story may ask.
         affordable = max(snapshot.money // 2 // max(item.price, 1), snapshot.money >= item.price)
         if (count := min(STOCK, held + affordable)) > held:
-            note = f"{_PURPOSES[item.role]}; {count - held} for {(count - held) * item.price}"
+            purpose = _PURPOSES[item.role] + (need if item.role is ItemRole.CAPTURE else "")
+            note = f"{purpose}; {count - held} for {(count - held) * item.price}"
             yield OptionKind.BUY, Buy(item=name, count=count, thing=shop), note
 
 
@@ -150,7 +158,7 @@ def _catches(briefing: Briefing, situation: Situation) -> Iterator[_Idea]:
     for move in unlearned_abilities(snapshot, rulebook):
         if learners(move, snapshot, rulebook):
             continue
-        note = f"it can learn {move.name}"
+        note = f"{CAN_LEARN} {move.name}"
         for withdrawal in stored_learners(move, briefing, situation)[:1]:
             yield OptionKind.CATCH, withdrawal, note
         found = learner_hunts(move, briefing, situation)

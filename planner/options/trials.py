@@ -5,6 +5,7 @@ are none, since its deeds say what works.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from ...bridge.controls import Direction
 from ...bridge.creatures import ItemRole
@@ -20,6 +21,7 @@ from .option import Option, OptionKind
 
 SAMPLE_SHARE = 0.25  # the most of the money that one sample may cost
 NOOK = 16  # tiles, such as those behind a counter
+IN_THE_WAY = "stands in the way"
 _BLOCKERS = (ThingKind.PERSON, ThingKind.CREATURE, ThingKind.DEVICE)
 
 
@@ -53,6 +55,23 @@ def key_item_options(briefing: Briefing, situation: Situation) -> Iterator[Optio
                 yield Option(OptionKind.KEY_ITEM, use, steps, note)
 
 
+def noting_obstruction(option: Option, briefing: Briefing, situation: Situation) -> Option:
+    """A first talk with someone who shuts a way, as a lead. A player sees that on the screen."""
+    talk = option.subgoal
+    if (
+        briefing.knows_story
+        or option.lead
+        or not isinstance(talk, TalkTo)
+        or talk.thing in situation.journal.heard
+    ):
+        return option
+    thing, last = briefing.atlas.things.get(talk.thing), situation.journal.last(talk)
+    if thing is None or thing.kind not in _BLOCKERS or thing.wanders or (last and not last.was_cut_short):
+        return option
+    is_shut = _shuts_a_way(thing, briefing.atlas.areas[thing.position.area], situation)
+    return replace(option, note=option.note or IN_THE_WAY, lead=True) if is_shut else option
+
+
 def _in_the_way(briefing: Briefing, situation: Situation) -> Iterator[tuple[Thing, str]]:
     atlas, journal = briefing.atlas, situation.journal
     rebuffs = [one.detail for one in refusals(journal)]
@@ -64,7 +83,7 @@ def _in_the_way(briefing: Briefing, situation: Situation) -> Iterator[tuple[Thin
             if said and any(said.text[-40:] in words for words in rebuffs):
                 yield thing, "turned you back"
             elif journal.last(TalkTo(thing=thing.id)) and _shuts_a_way(thing, atlas.areas[name], situation):
-                yield thing, "stands in the way"
+                yield thing, IN_THE_WAY
 
 
 def _shuts_a_way(thing: Thing, area: Area, situation: Situation) -> bool:

@@ -9,7 +9,7 @@ from ...bridge.geography import Atlas, Thing, ThingKind
 from ...bridge.subgoals import CustomSubgoal, GoTo, PickUp, Subgoal, TalkTo
 from ...bridge.validation import check_preconditions
 from ..base import Briefing, Situation
-from ..memory.leads import area_leads, mentions, thing_leads
+from ..memory.leads import area_leads, mentions, named_areas, thing_leads
 from .news import latest_news
 from .option import Option, OptionKind
 
@@ -75,7 +75,7 @@ def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
     leads = (
         {}
         if briefing.knows_story
-        else thing_leads(journal, snapshot, atlas) | _key_holders(briefing, situation)
+        else thing_leads(journal, snapshot, atlas) | _key_item_leads(briefing, situation)
     )
     news = latest_news(briefing, journal)
     for area in sorted((journal.areas_seen | {snapshot.position.area}) & atlas.areas.keys()):
@@ -97,22 +97,26 @@ def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
             )
 
 
-def _key_holders(briefing: Briefing, situation: Situation) -> dict[str, str]:
-    """Beaten trainers who spoke of a key item that is still missing, and may say more after the battle."""
-    journal, now = situation.journal, situation.snapshot
+def _key_item_leads(briefing: Briefing, situation: Situation) -> dict[str, str]:
+    """Where a speech about a key item that is still missing points.
+
+    That is the items that lie in a place which it names, and a beaten speaker, who may say more now.
+    """
+    journal, atlas, leads = situation.journal, briefing.atlas, dict[str, str]()
     missing = [
         item.name
         for item in briefing.rulebook.items.values()
         if item.role is ItemRole.KEY and has(item.name) not in journal.facts_seen
     ]
-    return {
-        speaker: f"spoke of {item}"
-        for speaker, said in journal.heard.items()
-        if beaten(speaker) in now.facts
-        for item in missing
-        if mentions(said.text, item)
-        and ((last := journal.last(TalkTo(thing=speaker))) is None or last.tries < 2)
-    }
+    for speaker, said in journal.heard.items():
+        for item in (item for item in missing if mentions(said.text, item)):
+            for area in named_areas(said.text, atlas):
+                lying = (thing.id for thing in atlas.areas[area].things if thing.kind is ThingKind.ITEM)
+                leads |= dict.fromkeys(lying, f"{said.speaker} spoke of that place")
+            last = journal.last(TalkTo(thing=speaker))
+            if beaten(speaker) in situation.snapshot.facts and (last is None or last.tries < 2):
+                leads[speaker] = f"spoke of {item}"
+    return leads
 
 
 def answer_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:

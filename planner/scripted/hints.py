@@ -8,7 +8,12 @@ from ..llm.prompting.observation_text import menu_tags
 from ..options.listing import menu, seeded_rng
 
 # As the prompt words them, the most promising first.
-PROMISING = ("opens a way", "a deed", "moved the story in an earlier run|spoke of", "not (tried|visited) yet")
+PROMISING = (
+    "opens a way",
+    "a deed",
+    "moved the story in an earlier run|spoke of|stands in the way",
+    "not (tried|visited) yet",
+)
 DISCOURAGING = r"tried \d+ times for nothing|last try failed(?!.*story has moved)"
 
 

@@ -1,6 +1,7 @@
 """`replay:RUN` for a run whose replies cannot be matched to prompts: it repeats what was decided.
 
-That is a run that an MCP client played, or one whose model was shown another version of the menu.
+That is a run that an MCP client played, one whose model was shown another version of the menu, or a local
+model's, whose prompts are its own.
 """
 
 import json
@@ -13,6 +14,7 @@ from ...bridge.io.errors import BadInput
 from ..base import Briefing, Decision, NoDecision, Plan, Situation
 from ..journal_planner import JournalPlanner
 from ..llm.errors import BadReply
+from ..local.spec import is_local
 from ..options.listing import MENU_VERSION
 from ..tools.client_planner import MCP
 
@@ -44,9 +46,10 @@ def recorded_planner(run: Path, briefing: Briefing, may_fall_back: bool) -> Reco
         manifest = json.loads((run / "run.json").read_bytes())
         settings, version = manifest["settings"], manifest.get("menu_version", 1)
         is_mcp, seed = settings["planner"] == MCP, settings["seed"]
-    except (OSError, ValueError, KeyError, TypeError):
+        has_same_prompts = version == MENU_VERSION and not is_local(settings["planner"])
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None  # the replay of replies says what is wrong with it
-    if not is_mcp and (version == MENU_VERSION or not any(_events(run, "model_call"))):
+    if not is_mcp and (has_same_prompts or not any(_events(run, "model_call"))):
         return None
     if seed != briefing.seed:
         raise BadInput(f"{run} was played with --seed {seed}. Give that run's own options.")

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 from support.toy_world import BACKBONE, BRIEFING, World, creature, deed, situation, snapshot
-from tallgrass.bridge.geography import Atlas, Encounter
+from tallgrass.bridge.geography import Atlas, Encounter, ThingKind
 from tallgrass.bridge.outcomes import Cause, Conversation, Outcome
 from tallgrass.bridge.story import Backbone
-from tallgrass.bridge.subgoals import GoTo, Heal, TalkTo
+from tallgrass.bridge.subgoals import GoTo, Heal, PickUp, TalkTo
 from tallgrass.planner.base import Briefing, Knowledge
 from tallgrass.planner.llm.prompting.prompt import Prompter
+from tallgrass.planner.memory.intention import Intention
 from tallgrass.planner.memory.journal import Journal
 from tallgrass.planner.options.listing import list_options, menu
 
@@ -88,6 +89,48 @@ def test_a_lead_is_on_the_menu_however_many_strangers_are_nearer():
     assert TalkTo(thing="road/idler6") in [
         one.subgoal for one in menu(BLIND, situation(now, journal)).values()
     ]
+
+
+def offered(now, journal, briefing=BLIND):
+    return {one.subgoal: one for one in menu(briefing, situation(now, journal)).values()}
+
+
+def test_the_intention_and_what_a_battle_cut_short_stay_on_the_menu():
+    now, far = snapshot("home"), TalkTo(thing="city/finder")
+    journal = Journal(areas_seen=frozenset({"town", "road", "city"}))
+    assert far not in offered(now, journal)
+    intention = Intention(subgoal=far, label="", reason="")
+    assert far in offered(now, journal.model_copy(update={"intention": intention}))
+    assert far in offered(now, journal.after(far, Outcome(subgoal=far, cause=Cause.WORN_OUT), now))
+
+
+def test_a_lead_stays_open_when_the_walk_to_it_is_cut_short():
+    now, named = snapshot("town"), TalkTo(thing="city/finder")
+    journal = hearing(Journal(areas_seen=frozenset({"city"})), "town/smith", "Ask Finder.", now)
+    journal = journal.after(named, Outcome(subgoal=named, cause=Cause.WORN_OUT), now)
+    assert offered(now, journal)[named].lead
+    assert named not in offered(
+        now, hearing(hearing(journal, named.thing, "Hm.", now), "town/smith", "Bye.", now)
+    )
+
+
+def test_items_in_a_place_that_was_named_with_a_missing_key_item_are_leads():
+    city = BLIND.atlas.areas["city"]
+    finder = replace(city.things[0], kind=ThingKind.ITEM, item="Ring")
+    briefing = replace(BLIND, atlas=Atlas({**BLIND.atlas.areas, "city": replace(city, things=(finder,))}))
+    now, seen = snapshot("town"), Journal(areas_seen=frozenset({"road", "city"}))
+    for words, is_lead in (("I lost my ring in City.", True), ("City is pretty.", False)):
+        options = offered(now, hearing(seen, "town/smith", words, now), briefing)
+        assert options[PickUp(thing=finder.id)].lead is is_lead
+
+
+def test_a_ball_says_when_it_is_needed_for_a_field_move():
+    def note(**bag):
+        options = offered(snapshot("town", party=(creature(),), bag=bag, money=1000), Journal())
+        return next(one.note for subgoal, one in options.items() if getattr(subgoal, "item", "") == "Net")
+
+    assert "nobody in the party can learn Snip" in note(Shears=1)
+    assert "nobody" not in note() + note(Shears=1, Net=1)
 
 
 def test_the_answer_that_was_not_given_is_offered_once():

@@ -59,7 +59,9 @@ def lodge(cast: Cast, door: Port, land: str) -> Plot:
         "Long grass hides wild creatures. Inns heal for free. And do listen to people!",
     )
     script = once_set(STARTER_FLAG, advice) + say("Each basket holds a creature. Choose one!")
-    plot.add((plot.width - 2, 1), cast.names.person(cast.wording.noun("keeper")), Kind.PERSON, Look.ELDER, script)
+    plot.add(
+        (plot.width - 2, 1), cast.names.person(cast.wording.noun("keeper")), Kind.PERSON, Look.ELDER, script
+    )
     plot.terrain[1, :2] = Terrain.SHELF
     picks = []
     for species in tables.STARTERS:

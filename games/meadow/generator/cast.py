@@ -120,7 +120,9 @@ class Cast:
         post = beside(neck(port), aside)
         plot.paint(post, Terrain.PATH)
         script = once_set(flag, say("All in order. Mind the long grass.")) + say(refusal)
-        figure = plot.add(post, self.names.person(self.wording.noun("guard")), Kind.PERSON, Look.GUARD, script)
+        figure = plot.add(
+            post, self.names.person(self.wording.noun("guard")), Kind.PERSON, Look.GUARD, script
+        )
         figure.facing, figure.sight, figure.calm_flag = aside.opposite, 1, flag
         about = f"{figure} lets nobody pass without {wanted}."
         self.gates.append(Gate(about=about, area=plot.id, cells=(neck(port),), needs=(milestone,)))

@@ -70,7 +70,9 @@ class Errands:
         needs: Condition = (),
     ) -> None:
         cast = self.cast
-        keepsake = cast.rng.choice([item for item in cast.wording.words["keepsakes"] if item not in cast.items])
+        keepsake = cast.rng.choice(
+            [item for item in cast.wording.words["keepsakes"] if item not in cast.items]
+        )
         cast.items.append(keepsake)
         number, seeker.asked_flag = cast.items.index(keepsake), cast.new_flag()
         hear = TalkTo(thing=seeker.id, until=(asked(seeker.id),))

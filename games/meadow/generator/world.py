@@ -86,9 +86,7 @@ class _Builder:
 
     def _wilds(self, number: int) -> Wilds:
         chapter = CHAPTERS[number]
-        return Wilds(
-            self.cast, self.plots, chapter.wild_level, chapter.stock, self._town_name(number)
-        )
+        return Wilds(self.cast, self.plots, chapter.wild_level, chapter.stock, self._town_name(number))
 
     def _town_name(self, number: int) -> str:
         return self.wording.noun("town", self.lands[number + 1])

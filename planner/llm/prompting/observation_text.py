@@ -3,10 +3,12 @@
 import json
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ....bridge.creatures import Creature, Status
 from ....bridge.facts import beaten
+from ....bridge.geography import Atlas
 from ....bridge.outcomes import Cause, Conversation
 from ....bridge.subgoals import CustomSubgoal, TalkTo, is_upkeep
 from ...base import Briefing, Situation
@@ -74,12 +76,11 @@ def optional_lines(
     def graded(field: str, best_first: Sequence[str], priority: float) -> list[PromptLine]:
         return [PromptLine(field, text, priority / 2**rank) for rank, text in enumerate(best_first)]
 
-    def speech(said: Conversation) -> str:
-        return f"- {said.speaker} in {area_name(said.area, atlas)}: {_quoted(said.text)}"
+    speech = partial(speech_line, atlas=atlas)
 
     leads = open_leads(journal, snapshot, briefing)[:LEADS]
     others = [said for said in reversed(journal.heard.values()) if all(said is not one.said for one in leads)]
-    steps = [f"- {describe(one.subgoal, atlas, snapshot.party)}{_result(one)}" for one in _steps(situation)]
+    steps = history_lines(briefing, situation)
     notes = [note for note in reversed(journal.notes) if note.area == snapshot.position.area]
     # One errand may hang on another, so the words of each are needed to make sense of it.
     priority = ESSENTIAL * 2 ** max(0, min(ERRANDS, sum(lead.errand for lead in leads)) - 1)
@@ -103,11 +104,18 @@ def optional_lines(
         yield PromptLine("moves", ", ".join(attacks), 10)
 
 
-def _steps(situation: Situation) -> list[LastTry]:
+def speech_line(said: Conversation, atlas: Atlas) -> str:
+    return f"- {said.speaker} in {area_name(said.area, atlas)}: {_quoted(said.text)}"
+
+
+def history_lines(briefing: Briefing, situation: Situation) -> list[str]:
     """The recent tries, each once, less fruitless successes: a small model repeats what it reads."""
     latest, idle = {one.subgoal.key: one for one in situation.journal.recent}, situation.ladder.tries
     telling = (one for name, one in latest.items() if one.failed or not idle[name] or is_upkeep(one.subgoal))
-    return sorted(telling, key=lambda one: one.turn)
+    return [
+        f"- {describe(one.subgoal, briefing.atlas, situation.snapshot.party)}{_result(one)}"
+        for one in sorted(telling, key=lambda one: one.turn)
+    ]
 
 
 def _quoted(text: str) -> str:

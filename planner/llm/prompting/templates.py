@@ -11,8 +11,8 @@ from ....bridge.io.user_text import read_user_text
 
 BUNDLED = Path(__file__).parents[2] / "prompts"
 MAX_BYTES = 16_384
-_TEXTS = ("system.txt", "turn.txt", "reply.txt", "think.txt", "battle.txt", "tools.txt")
-_OWN_FIELDS = ("battle.txt", "tools.txt")  # the others share theirs
+_TEXTS = ("system.txt", "turn.txt", "reply.txt", "think.txt", "battle.txt", "tools.txt", "local.txt")
+_OWN_FIELDS = ("battle.txt", "tools.txt", "local.txt")  # the others share theirs
 _RECIPES = "recipes.toml"
 
 

@@ -3,17 +3,24 @@
 import json
 import sys
 import textwrap
+from pathlib import Path
 
 import numpy as np
 import pytest
 from support.run_checks import assert_bare_pyboy_agrees, story_of
 from tallgrass.bridge.io.tensor_file import read_metadata
 from tallgrass.executor.skills.policies import FORM, SHIPPED_POLICY
-from tallgrass.executor.training.curriculum import SHIPPED_CURRICULA, load_curriculum, parse_curriculum
+from tallgrass.executor.training.curriculum import (
+    SHIPPED_CURRICULA,
+    load_curriculum,
+    parse_curriculum,
+    with_files,
+)
 from tallgrass.executor.training.trainer import train_policy
 from tallgrass.experiments.api import BadInput, Settings, play, resume
 from tallgrass.experiments.doctor import run_checks
 from tallgrass.experiments.evaluation import skills
+from tallgrass.games.adapters import bundled_image
 
 TASKS = {"goals": ["flee"], "until": "badge-1", "split": "all"}
 STAGE = {
@@ -74,6 +81,29 @@ def test_a_user_s_extractor_and_algorithm_train_and_the_file_imports_nothing(tmp
         assert ("own_skills" in sys.modules) is works
     with pytest.raises(BadInput, match="OnPolicyAlgorithm"):
         train_policy(curriculum(stage | {"algorithm": "stable_baselines3:DQN"}), tmp_path / "other")
+
+
+def test_workers_change_no_weight_and_the_file_names_no_folder(tmp_path):
+    (image := tmp_path / "mine.gb").write_bytes(bundled_image(0))
+    plan = with_files(
+        curriculum(STAGE | {"method": "dagger", "episodes": 4, "updates": 2}, episodes=1), tmp_path, image
+    )
+    alone, shared = (train_policy(plan, tmp_path / str(count), workers=count).policy for count in (1, 2))
+    assert read_metadata(alone)["sha256"] == read_metadata(shared)["sha256"]
+    assert json.loads(read_metadata(alone)["curriculum"])["exam"]["tasks"]["cartridge"] == "mine.gb"
+
+
+def test_the_controls_have_equal_budgets():
+    folder = Path(__file__).parents[3] / "examples" / "skill_controls"
+    plans = [load_curriculum(path) for path in folder.glob("*.toml") if "ppo" not in path.name]
+    budgets = {
+        (
+            sum(one.rounds * one.episodes for one in plan.stages),
+            sum(one.rounds * one.updates for one in plan.stages),
+        )
+        for plan in plans
+    }
+    assert len(plans) == 5 and budgets == {(2700, 1380)}
 
 
 def test_the_shipped_policy_is_small_and_saw_only_the_bundled_game():

@@ -7,7 +7,7 @@ from scipy.ndimage import label
 from tallgrass.bridge.facts import holds
 from tallgrass.bridge.geography import ThingKind, Tile
 from tallgrass.bridge.io.errors import BadInput
-from tallgrass.games.meadow import build_cartridge, recognises
+from tallgrass.games.meadow import FIRST_REWORDED_WORLD, build_cartridge, recognises
 from tallgrass.games.meadow.cartridge import MeadowRom
 
 SEEDS = range(4)
@@ -44,7 +44,15 @@ def test_a_seed_always_gives_the_same_image_and_another_seed_another_world():
     assert {area.tiles.shape for area in first.areas} != {area.tiles.shape for area in second.areas}
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+def test_reworded_worlds_vary_what_usual_ones_keep():
+    def kinds_of_place(seed):
+        return {word for area in world(seed).areas for word in area.name.split()}
+
+    assert all({"Town", "Hall", "Inn"} <= kinds_of_place(seed) for seed in (0, 1))
+    assert not any({"Town", "Hall", "Inn"} <= kinds_of_place(FIRST_REWORDED_WORLD + n) for n in (0, 1))
+
+
+@pytest.mark.parametrize("seed", [*SEEDS, FIRST_REWORDED_WORLD, FIRST_REWORDED_WORLD + 1])
 def test_each_step_of_the_route_can_be_reached_after_those_before_it(seed, reachable):
     cartridge, facts = world(seed), frozenset()
     deeds = {deed.subgoal: deed for deed in cartridge.story.backbone.deeds}
