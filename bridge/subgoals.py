@@ -235,12 +235,14 @@ class Use(_Subgoal):
         start, now = evidence.start, evidence.now
         if self.thing is not None:
             return self.thing in evidence.spoke_with
-        if now.bag.get(self.item, 0) < start.bag.get(self.item, 0):
-            return True
-        # Some items are not used up: they show in whom they were used on, or in the player.
+        is_spent = now.bag.get(self.item, 0) < start.bag.get(self.item, 0)
         if self.member is not None:
-            return now.party[self.member : self.member + 1] != start.party[self.member : self.member + 1]
-        return now.riding != start.riding or evidence.pressed
+            # Some items are not used up, and some show no effect. One that changed only others went astray.
+            has_changed = (
+                now.party[self.member : self.member + 1] != start.party[self.member : self.member + 1]
+            )
+            return has_changed or (is_spent and now.party == start.party)
+        return is_spent or now.riding != start.riding or evidence.pressed
 
 
 class Lead(_Subgoal):

@@ -32,8 +32,6 @@ class ProgressDisplay:
         self.folder: Path | None = None
 
     def __enter__(self) -> Self:
-        if self._console.is_terminal:
-            self._live.start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -44,6 +42,8 @@ class ProgressDisplay:
         known, self._latest = self._latest, progress
         if known is None:
             self.folder, self._first_frame, self._began = progress.folder, progress.frame, time.monotonic()
+            if self._console.is_terminal:  # not before, since it would garble a download's own bar
+                self._live.start()
             self._line(f"Writing the run to {progress.folder}. Ctrl-C saves and stops.")
         elif len(progress.milestones) > len(known.milestones):
             for name in list(progress.milestones)[len(known.milestones) :]:
@@ -61,7 +61,7 @@ class ProgressDisplay:
 
     def _status(self) -> Text:
         if (progress := self._latest) is None:
-            return Text("Starting...", "dim")
+            return Text()
         speed = (progress.frame - self._first_frame) / max(time.monotonic() - self._began, 0.5)
         return Text.assemble(
             (game_time(progress.frame), "bold"),

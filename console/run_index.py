@@ -86,7 +86,7 @@ class RunIndex:
         return card | {
             "game": manifest.game,
             "started": manifest.started,
-            "planner": f"{kind}:{Path(rest).name}" if kind == "replay" else settings.planner,
+            "planner": f"{kind}:{Path(rest).name}" if Path(rest).is_absolute() else settings.planner,
             "seed": settings.seed,
             "state": summary.outcome if summary else "live" if _is_fresh(folder) else "unfinished",
             "frames": summary.frames if summary else last_logged_frame(folder),

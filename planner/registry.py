@@ -34,7 +34,7 @@ from .scripted.command_file import CommandFilePlanner, read_commands
 from .scripted.explorer import Explorer
 from .scripted.hints import HintsPlanner
 from .scripted.random_planner import RandomPlanner
-from .scripted.recorded import RecordedPlanner, recorded_planner
+from .scripted.recorded import RecordedPlanner, recorded_planner, was_local
 from .tools.client_planner import MCP, ClientPlanner
 
 BUILT_IN = ("explorer", "walkthrough", "random", "hints")
@@ -93,16 +93,20 @@ class PlannerFactory:
             if advising:
                 raise BadInput(f"{spec} can only be the --planner.")
             return ClientPlanner() if spec == MCP else CommandFilePlanner(briefing, command_file(spec))
+        has_local_prompts = is_local(spec)
+        if has_local_prompts and briefing.guide and not advising:
+            raise BadInput(f"The planner {spec} is shown no guide. Give another --knowledge.")
         if spec.startswith(REPLAY):
             run = Path(spec.removeprefix(REPLAY)).expanduser()
             if recorded := recorded_planner(run, briefing, self.models.may_fall_back):
                 return recorded
+            has_local_prompts = was_local(run, "advisor" if advising else "planner")
         client = self.models.client(spec) if advising else self.models.planner_client(spec)
         if client is None:
             return UserPlanner(spec, briefing)
-        prompter = LocalPrompter(self._prompter.templates) if is_local(spec) else self._prompter
+        prompter = LocalPrompter(self._prompter.templates) if has_local_prompts else self._prompter
         with_menu = LLMMenuPlanner(briefing, self.models, client, prompter, advising)
-        if advising or is_local(spec):
+        if advising or has_local_prompts:
             return with_menu
         system = self._prompter.templates.fill("tools.txt", {"goal": briefing.goal})
         window = ContextWindow(system, self._options.context_tokens)
@@ -202,7 +206,10 @@ def check_planner(spec: str, options: ModelOptions | None = None) -> str:
         raise BadInput("The planner of `tallgrass mcp` is its client, which cannot be checked.")
     models = ModelPool(options or ModelOptions())
     if client := models.planner_client(spec):
-        return next(iter(models.check()), f"the {client.label} is ready")
+        return next(
+            iter(models.check()),
+            f"{spec} scores a menu" if is_local(spec) else f"the {client.label} is ready",
+        )
     _planner_class(spec)
     return f"{spec} can be loaded"
 

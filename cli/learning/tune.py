@@ -2,6 +2,7 @@
 
 import shlex
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -79,7 +80,7 @@ def tune(
         ) from None
     folder, messages = out or default_out(files, seed), Console(stderr=True, markup=False, highlight=False)
     try:
-        with stdout_reserved(), _TuningDisplay(messages) as display:
+        with stdout_reserved(), closing(_TuningDisplay(messages)) as display:
             from ...experiments.tuning import trainer  # it imports torch, which takes seconds
 
             record = trainer.tune(settings, folder, files, adapter or None, display.show)
@@ -100,7 +101,7 @@ def _base(adapter: Path | None, name: str | None, layers: int | None) -> BaseSpe
             raise BadInput(f"{adapter} holds no adapter from a finished `tallgrass tune`.")
         return card.base
     if name and (folder := Path(name).expanduser()).is_dir():
-        name = str(folder.absolute())  # the adapter may be played from anywhere
+        name = str(folder.resolve())  # the adapter may be played from anywhere
     chosen = BaseSpec(name=name, revision=None) if name and name != USUAL.base.name else USUAL.base
     return chosen.model_copy(update={"layers": layers or chosen.layers})
 
@@ -114,6 +115,7 @@ class _TuningDisplay(Progress):
         self._task, self._rounds, self._last_line = self.add_task("Loading", total=None), 0, 0.0
 
     def show(self, record: TuningRecord, activity: str, total: int | None) -> None:
+        self.start()  # not before, since it would garble a download's own bar
         for number, done in list(enumerate(record.rounds, 1))[self._rounds :]:
             self.console.print(f"Round {number}: loss {done.loss:.3f}, held-out accuracy {done.accuracy:.1%}")
         self._rounds = len(record.rounds)
@@ -126,6 +128,10 @@ class _TuningDisplay(Progress):
         if self.disable and is_due:
             self._last_line = time.monotonic()
             self.console.print(words + (f", {record.trained:,} of {total:,} examples" if total else ""))
+
+    def close(self) -> None:
+        if self.live.is_started:
+            self.stop()
 
 
 def _print_report(record: TuningRecord, folder: Path) -> None:

@@ -76,18 +76,17 @@ class SkillLearner:
 
     def run_round(self, number: int, seed: int) -> dict[str, float]:
         stage, rng, total = self._stage, np.random.default_rng(seed), 0.0
-        self._rounds += [
-            read_labels(SkillLabels, self._folder, one) for one in range(len(self._rounds), number)
-        ]
+        for earlier in range(len(self._rounds), number):
+            self._rounds.append(read_labels(SkillLabels, self._folder, earlier))
+            self._kept_sizes()  # so that resuming takes no more memory than training did
         fresh, successes, actions = self._collect(seed)
         write_labels(fresh, self._folder, number)
         self._rounds.append(fresh)
         sizes = self._kept_sizes()
         self._policy.set_training_mode(True)
         for update in range(stage.updates):
-            self.optimizer.param_groups[0]["lr"] = stage.rate_at(number, update) * min(
-                1, (update + 1) / WARM_UP
-            )
+            warm_up = min(1, (update + 1) / WARM_UP)
+            self.optimizer.param_groups[0]["lr"] = stage.rate_after(update / stage.updates) * warm_up
             total += self._update(self._batch(rng.multinomial(stage.batch, sizes / sizes.sum()), rng))
         return {
             "loss": total / stage.updates,

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, cast
 
 import gymnasium
+from numpy.random import Generator
 from stable_baselines3 import PPO
 
 from ...envs.skills.environment import SubgoalEnv
@@ -37,6 +38,12 @@ def _sampler(settings: SkillSettings, held_out: bool) -> TaskSampler:
     return ListSampler([settings.model_copy(update={"split": "test"}) if is_open else settings])
 
 
+def _one_skill(draw: TaskSampler, rng: Generator) -> SkillSettings:
+    """Settings with a single goal. With several, the walks and texts on the way would crowd out the rest."""
+    settings: SkillSettings = draw(rng)
+    return settings.model_copy(update={"goals": (settings.goals[rng.integers(len(settings.goals))],)})
+
+
 def skill_task(curriculum: Curriculum[Any]) -> TaskSpec:
     """The spec for a curriculum's observation and feature extractor."""
     observation, extractor = curriculum.observation or "pixels", curriculum.extractor
@@ -51,7 +58,7 @@ def skill_task(curriculum: Curriculum[Any]) -> TaskSpec:
 
     def evaluate(weights: Weights | None, draw: TaskSampler, seeds: range) -> list[EpisodeResult]:
         policy = student(weights) if weights else None
-        with closing(make_env(draw)) as env:
+        with closing(make_env(partial(_one_skill, draw))) as env:
             return [play_episode(policy, env, seed) for seed in seeds]
 
     untrained = partial(SkillNetwork.untrained, observation, extractor)

@@ -66,8 +66,11 @@ class SupervisedStage(CurriculumStage, Generic[Tasks]):
 
     def rate_at(self, round_number: int, update: int) -> float:
         """The learning rate for an update, with cosine decay over the stage."""
-        done = (round_number + update / self.updates) / self.rounds
-        return self.learning_rate * (1 + math.cos(math.pi * done)) / 2
+        return self.rate_after((round_number + update / self.updates) / self.rounds)
+
+    def rate_after(self, share: float) -> float:
+        """The learning rate once this share of its cosine decay has passed."""
+        return self.learning_rate * (1 + math.cos(math.pi * share)) / 2
 
 
 class ImitationStage(SupervisedStage[Tasks], Generic[Tasks]):
@@ -84,7 +87,7 @@ class DAggerStage(SupervisedStage[Tasks], Generic[Tasks]):
 
     def rate_at(self, round_number: int, update: int) -> float:
         """The rate decays over each round, so that the last round's labels count as much as the first's."""
-        return self.learning_rate * (1 + math.cos(math.pi * update / self.updates)) / 2
+        return self.rate_after(update / self.updates)
 
 
 class RewardStage(CurriculumStage):

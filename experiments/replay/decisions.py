@@ -146,11 +146,11 @@ class _RebuiltMemory:
         situation = Situation(frame, now, self._router.survey(now), journal, state.ladder)
         options = menu(briefing, situation)
         listed = next((label for label, one in options.items() if _is_same(one.subgoal, event.subgoal)), None)
-        reply = listed or _command(event, Targets(briefing, situation))
-        example = Example(self._prompter.parts(briefing, situation, options), (), reply)
+        command = _command(event, Targets(briefing, situation))
+        example = Example(self._prompter.parts(briefing, situation, options), (), listed or command)
         decision = Decision(event.subgoal, event.reason, event.chosen_by)
         state.chose(decision, event.label, now.position.area, self._features.intentions, False)
-        fields = {"frame": frame, "chosen_by": event.chosen_by, "reason": event.reason}
+        fields = {"command": command, "frame": frame, "chosen_by": event.chosen_by, "reason": event.reason}
         return example.fields() | fields | {"on_menu": listed is not None, "outcome": None}
 
     def ended(self, outcome: Outcome) -> None:

@@ -10,7 +10,7 @@ from ...bridge.io.files import file_sha256
 from ...executor.battle.battlers import battle_policy_file
 from ...executor.navigation.walkers import policy_file
 from ...games.cartridge import Cartridge, load_cartridge
-from ...planner.local.spec import LOCAL, adapter_weights
+from ...planner.local.spec import LOCAL, weights_sha256
 from ...planner.options.listing import MENU_VERSION
 from ..models import model_configs
 from ..settings import Settings
@@ -119,8 +119,6 @@ def _code_hashes(settings: Settings) -> dict[str, str]:
 
 def _policy_hashes(settings: Settings) -> dict[str, str]:
     files = {"executor": policy_file(settings.executor), "battle": battle_policy_file(settings.battle)}
-    files |= {
-        "planner": adapter_weights(settings.planner),
-        "advisor": adapter_weights(settings.advisor or ""),
-    }
-    return {option: file_sha256(path) for option, path in files.items() if path}
+    models = {"planner": weights_sha256(settings.planner), "advisor": weights_sha256(settings.advisor or "")}
+    hashes = {option: path and file_sha256(path) for option, path in files.items()} | models
+    return {option: digest for option, digest in hashes.items() if digest}

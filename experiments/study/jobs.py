@@ -33,9 +33,9 @@ from .materials import (
     code_digest,
     digest,
     named_files,
+    path_digest,
     path_prefix,
     pointing_at,
-    read_files,
 )
 from .model_specs import declared_config, is_left_to_nodes, model_identity
 from .starts import Start, find_start
@@ -165,7 +165,7 @@ class _Checker:
         self._study = study
         self._load, self._start = cache(load_cartridge), cache(find_start)
         self._check_value, self._check_state = cache(_check_value), cache(prepare_start_state)
-        self._digest = cache(lambda path: digest(read_files(path).items()))
+        self._digest = cache(path_digest)
         self._class_digests, self._extension_digest = cache(_class_digests), cache(_extension_digest)
         self._identity, self._namesakes = cache(model_identity), cache(self._find_namesakes)
 

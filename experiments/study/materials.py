@@ -11,7 +11,7 @@ from typing import Any
 from ...bridge.io.errors import BadInput
 from ...bridge.io.user_code import names_class
 from ...planner.llm.config import COMMANDS, MODEL_FILE, REPLAY, model_file
-from ...planner.local.spec import ADAPTER_WEIGHTS, LOCAL, local_folder
+from ...planner.local.spec import ADAPTER_CONFIG, LOCAL, local_folder, weight_files, weights_sha256
 from ..settings import BATTLERS, FLAT, WALKERS, Settings
 
 PATHS = [name for name, option in Settings.model_fields.items() if option.annotation == Path | None]
@@ -20,6 +20,7 @@ PLANNERS = ("planner", "advisor")
 MAX_FILES, MAX_BYTES = 5000, 256 << 20  # of one option
 
 _READ_FROM_FOLDERS = (".txt", ".md", ".toml", ".json", ".jsonl")
+_OF_MODELS = (".json", ".jinja", ".txt", ".model")
 _PLAYING = ("bridge", "games", "planner", "envs", "executor", "behavior_trees", "experiments")
 _CODE = (".py", ".toml", ".txt", ".bin", ".safetensors")
 
@@ -59,8 +60,11 @@ def read_files(path: Path) -> dict[str, bytes]:
         paths = [path]
         if path.is_dir():
             paths = sorted(one for one in path.rglob("*") if one.suffix.lower() in _READ_FROM_FOLDERS)
-            if (weights := path / ADAPTER_WEIGHTS).exists():  # and not the examples that it was tuned on
-                paths = [weights, *(one for one in paths if one.parent == path)]
+            if _is_model(path):  # and not the examples that it was tuned on
+                paths = [
+                    *weight_files(path),
+                    *(one for one in sorted(path.iterdir()) if one.suffix in _OF_MODELS),
+                ]
             paths = [one for one in paths if one.is_file()]
         elif not path.is_file():
             raise BadInput(f"There is no file or folder at {path}.")
@@ -69,6 +73,19 @@ def read_files(path: Path) -> dict[str, bytes]:
         return {"" if one == path else one.relative_to(path).as_posix(): one.read_bytes() for one in paths}
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def path_digest(path: Path) -> str:
+    """One SHA-256 of a file or a folder. A model is known by its weights, which are read as a stream."""
+    return (_is_model(path) and weights_sha256(f"{LOCAL}:{path.absolute()}")) or digest(
+        read_files(path).items()
+    )
+
+
+def _is_model(path: Path) -> bool:
+    return any((path / name).exists() for name in (ADAPTER_CONFIG, "config.json")) and bool(
+        weight_files(path)
+    )
 
 
 def write_files(path: Path, files: Mapping[str, bytes]) -> None:

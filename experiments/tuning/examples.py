@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 from random import Random
 from typing import Any, Literal, NamedTuple
@@ -75,26 +74,25 @@ class FileSplit(NamedTuple):
 
 
 def split_files(files: Sequence[Path], most_held_out: int, seed: int) -> FileSplit:
-    """Holds out a fifth at most. With five runs or more, no run has examples in both parts."""
+    """Holds out a fifth at most: whole runs where some are short enough, and else single examples."""
     examples = [example for path in files for example in read_examples(path)]
     usable = [one for one in examples if one.best and len(one.prompt.lines) > 1]
-    if len(usable) < HELD_OUT_SHARE:
+    if (different := len({one.prompt for one in usable})) < HELD_OUT_SHARE:
         raise BadInput(
-            f"Tuning needs at least {HELD_OUT_SHARE} decisions whose reply is on their menu. "
-            f"Those files have {len(usable)}."
+            f"Tuning needs at least {HELD_OUT_SHARE} different decisions whose reply is on their menu. "
+            f"Those files have {different}."
         )
-    rng, size = Random(f"split {seed}"), min(most_held_out, len(usable) // HELD_OUT_SHARE)
+    rng, room = Random(f"split {seed}"), len(usable) // HELD_OUT_SHARE
     rng.shuffle(usable)
-    train, held_out = usable[size:], usable[:size]
-    if len(runs := Counter(one.run for one in usable)) >= HELD_OUT_SHARE and None not in runs:
-        order = rng.sample(list(runs), len(runs) - 1)  # one run at least is left to train on
-        before = accumulate((runs[run] for run in order), initial=0)
-        held = {run for run, total in zip(order, before, strict=False) if total < size}
-        train, held_out = (
-            [one for one in usable if one.run not in held],
-            [one for one in usable if one.run in held],
-        )
-    return FileSplit(train, held_out[:size], len(examples) - len(usable))
+    sizes, held, total = Counter(one.run for one in usable if one.run), set[str | None](), 0
+    for run in rng.sample(sorted(sizes), len(sizes)):
+        if total < most_held_out and total + sizes[run] <= room:
+            held, total = held | {run}, total + sizes[run]
+    candidates = {one.prompt: one for one in usable if one.run in held or not held}
+    held_out = list(candidates.values())[: min(most_held_out, different // HELD_OUT_SHARE)]
+    unseen = {one.prompt for one in held_out}  # files may overlap
+    train = [one for one in usable if one.run not in held and one.prompt not in unseen]
+    return FileSplit(train, held_out, len(examples) - len(usable))
 
 
 def read_examples(path: Path) -> Iterator[Example]:

@@ -141,7 +141,7 @@ class TuningJob(TrainingJob[TuningRecord]):
         replace_file(checkpoint, _CHECKPOINT.encode(arrays, record=self._record.model_dump_json()))
 
     def finish(self, folder: Path) -> TuningRecord:
-        model, base = self._scorer.model, self._settings.base
+        model, base = self._scorer.model, self._settings.base.as_stored_in(folder)
         # PEFT would name the base by its place in this user's cache.
         config = model.active_peft_config.to_dict() | {
             "base_model_name_or_path": base.name,
@@ -149,6 +149,7 @@ class TuningJob(TrainingJob[TuningRecord]):
         }
         weights = get_peft_model_state_dict(model, save_embedding_layers=False)
         results: Any = self._record.model_dump(mode="json", exclude={"format_version", "trained", "loss_sum"})
+        del results["settings"]["base"]
         replace_file(folder / ADAPTER_WEIGHTS, save({name: one.cpu() for name, one in weights.items()}))
         replace_file(folder / ADAPTER_CONFIG, json.dumps(config, indent=2, default=sorted).encode())
         replace_file(folder / CARD, AdapterCard(base=base, tuning=results).model_dump_json(indent=2).encode())

@@ -4,19 +4,22 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
+from jinja2 import TemplateError
 from peft import PeftConfig, PeftModel
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForTokenClassification, AutoTokenizer
 from transformers.utils import logging
 
 from ...bridge.io.errors import BadInput
-from .scorers import HeadScorer, LikelihoodScorer, Scorer
+from .scorers import HeadScorer, LikelihoodScorer, Scorer, scores_apart
 from .spec import ADAPTER_CONFIG, ADAPTER_WEIGHTS, LOCAL, BaseSpec, local_folder, read_card
+
+AnyScorer = TypeVar("AnyScorer", bound=Scorer)
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _FILES = ["*.json", "*.safetensors", "*.jinja", "merges.txt", "tokenizer.model"]
@@ -60,7 +63,7 @@ def head_scorer(base: BaseSpec) -> HeadScorer:
             raise BadInput(f"{base.name} has only {config.num_hidden_layers} layers.")
         config.num_hidden_layers = base.layers
         model = AutoModelForTokenClassification.from_pretrained(folder, config=config, **_MODEL)
-        return HeadScorer(model.to(DEVICE), _tokenizer(folder))
+        return _checked(HeadScorer(model.to(DEVICE), _tokenizer(folder)))
 
 
 def with_adapter(model: Any, folder: Path, trainable: bool = False) -> Any:
@@ -100,7 +103,13 @@ def model_folder(name: str, revision: str | None = None) -> Path:
 def _likelihood_scorer(folder: Path) -> LikelihoodScorer:
     with _loading(folder):
         model: Any = AutoModelForCausalLM.from_pretrained(folder, **_MODEL)
-        return LikelihoodScorer(model.to(DEVICE), _tokenizer(folder))
+        return _checked(LikelihoodScorer(model.to(DEVICE), _tokenizer(folder)))
+
+
+def _checked(scorer: AnyScorer) -> AnyScorer:
+    if not scores_apart(scorer):
+        raise ValueError("its options cannot be scored in one pass. It must have attention layers alone")
+    return scorer
 
 
 def _tokenizer(folder: Path) -> Any:
@@ -115,7 +124,7 @@ def _loading(folder: Path) -> Iterator[None]:
     logging.disable_progress_bar()
     try:
         yield
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError, TemplateError) as error:
         raise BadInput(f"The model in {folder} cannot be loaded: {_first_line(error)}.") from None
     finally:
         logging.set_verbosity(verbosity)

@@ -6,13 +6,15 @@ itself, and its positions go on from the prefix's, so each is computed as if it 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, chain
 from typing import Any, NamedTuple, Protocol
 
 import torch
+from jinja2 import TemplateError
 from torch import Tensor
 
-from .prompt import MenuPrompt
+from .prompt import SYSTEM, MenuPrompt
 
 MAX_TOKENS = 8192  # in one pass; a menu has about 400
 
@@ -70,13 +72,29 @@ class LikelihoodScorer:
             return tokenizer(f"{text}\n\nThe best option:\n", split_special_tokens=True).input_ids
         for special in tokenizer.all_special_tokens:  # a game's words must not end the user's turn
             text = text.replace(special, " ")
-        messages = [prompt.messages[0], {"role": "user", "content": text}]
-        return tokenizer.apply_chat_template(
-            messages, add_generation_prompt=True, enable_thinking=False, return_dict=False
+        render = partial(
+            tokenizer.apply_chat_template,
+            add_generation_prompt=True,
+            enable_thinking=False,
+            return_dict=False,
         )
+        try:
+            return render([{"role": "system", "content": SYSTEM}, {"role": "user", "content": text}])
+        except TemplateError:  # some have no system role
+            return render([{"role": "user", "content": f"{SYSTEM}\n\n{text}"}])
 
 
 _AS_TEXT = {"add_special_tokens": False, "split_special_tokens": True}
+
+
+@torch.inference_mode()
+def scores_apart(scorer: Scorer) -> bool:
+    """Whether an option's score ignores the others. Recurrent and convolutional layers obey no mask."""
+    commands = ("Go to the next town", "Heal")
+    first, second = (
+        scorer(MenuPrompt("You are at home.", one), one).logits for one in (commands, commands[::-1])
+    )
+    return torch.allclose(first, second.flip(0), atol=0.01)
 
 
 def pack(prefix: Sequence[int], branches: Sequence[Sequence[int]], model: Any) -> dict[str, Any]:

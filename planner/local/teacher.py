@@ -1,7 +1,7 @@
 """The teacher of `tallgrass tune`: it knows the story, and gives each option of a student's menu a cost.
 
-It favours an option only for a reason that the student's prompt shows: a clue that was heard, a thing that
-plainly matters, a way not taken yet, the party's state, or a failure. The story only tells it which of those
+It favours an option only for a reason that the student's prompt shows: a clue that was heard, the party's
+state, a failure, or a name that suggests a leader or a road onward. The story only tells it which of those
 are true. A holder whom nobody has named costs as much as any stranger.
 """
 
@@ -14,13 +14,13 @@ from ...bridge.geography import Thing, ThingKind
 from ...bridge.mechanics.party_health import party_health
 from ...bridge.outcomes import Cause
 from ...bridge.story import Deed
-from ...bridge.subgoals import Buy, GoTo, Heal, Subgoal, Train, Use, is_upkeep
+from ...bridge.subgoals import Buy, GoTo, Subgoal, Train, Use, is_upkeep
 from ..base import Briefing, Situation
 from ..llm.prompting.observation_text import NEAR
 from ..memory.journal import LastTry, best_level
 from ..memory.leads import mentions
 from ..options.option import Option, OptionKind
-from ..options.party import CAN_LEARN, NO_LEARNER, STOCK, unlearned_abilities
+from ..options.party import CAN_LEARN, NO_LEARNER, unlearned_abilities
 from ..options.trials import IN_THE_WAY
 from ..options.world import deed_options
 from .prompt import shown_speeches
@@ -62,13 +62,13 @@ class Teacher:
         items = self._truth.rulebook.items
         match option.kind, option.subgoal:
             case OptionKind.HEAL, _:
-                if self._health < WEAK:
-                    return URGENT - steps
                 if self._health >= FIT:
                     return SIGN
+                if self._health < WEAK:
+                    return URGENT if steps <= NEAR else URGENT // 2 - steps
                 return ONWARD - NEAR // 2 if steps <= NEAR else 2 * ONWARD
             case OptionKind.USE, Use(item=item) if items[item].role is ItemRole.HEAL:
-                return URGENT - NEAR if self._health < WEAK and self._healer_is_far else IDLE
+                return URGENT + NEAR if self._health < WEAK else IDLE  # between a near healer and a far one
             case OptionKind.TEACH, _ if unlearned_abilities(self._now, self._shown.rulebook):
                 return URGENT
             case OptionKind.CATCH | OptionKind.BUY, _ if (
@@ -80,7 +80,7 @@ class Teacher:
             case OptionKind.TRAIN, _:
                 return POINTLESS
             case OptionKind.BUY, Buy(item=item, count=count):
-                is_short = count == STOCK and count - self._now.bag.get(item, 0) >= RESTOCK
+                is_short = count - self._now.bag.get(item, 0) >= RESTOCK
                 is_due = is_short and steps <= NEAR and items[item].role is ItemRole.HEAL
                 return CLUE if is_due else IDLE
             case OptionKind.ARRANGE, _:
@@ -198,10 +198,6 @@ class Teacher:
             if one.cause is Cause.LOST_BATTLE or isinstance(one.subgoal, Train):
                 return one.cause is Cause.LOST_BATTLE
         return False
-
-    @cached_property
-    def _healer_is_far(self) -> bool:
-        return (self._reach.to_subgoal(Heal()) or 0) > NEAR
 
     def _matters(self, deed: Deed) -> bool:
         """False for a deed that only gives what shops sell."""

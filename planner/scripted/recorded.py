@@ -1,7 +1,6 @@
 """`replay:RUN` for a run whose replies cannot be matched to prompts: it repeats what was decided.
 
-That is a run that an MCP client played, one whose model was shown another version of the menu, or a local
-model's, whose prompts are its own.
+That is a run that an MCP client played, or one whose model was shown another version of the menu.
 """
 
 import json
@@ -46,14 +45,21 @@ def recorded_planner(run: Path, briefing: Briefing, may_fall_back: bool) -> Reco
         manifest = json.loads((run / "run.json").read_bytes())
         settings, version = manifest["settings"], manifest.get("menu_version", 1)
         is_mcp, seed = settings["planner"] == MCP, settings["seed"]
-        has_same_prompts = version == MENU_VERSION and not is_local(settings["planner"])
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+    except (OSError, ValueError, KeyError, TypeError):
         return None  # the replay of replies says what is wrong with it
-    if not is_mcp and (has_same_prompts or not any(_events(run, "model_call"))):
+    if not is_mcp and (version == MENU_VERSION or not any(_events(run, "model_call"))):
         return None
     if seed != briefing.seed:
         raise BadInput(f"{run} was played with --seed {seed}. Give that run's own options.")
     return RecordedPlanner(briefing, run, is_mcp, may_fall_back)
+
+
+def was_local(run: Path, option: str) -> bool:
+    """Whether the run's `planner` or `advisor` was a local model, which has prompts of its own."""
+    try:
+        return is_local(json.loads((run / "run.json").read_bytes())["settings"][option] or "")
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
 
 
 def _events(run: Path, *kinds: str) -> Iterator[dict[str, Any]]:

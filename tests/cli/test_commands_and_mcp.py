@@ -122,6 +122,8 @@ def test_a_client_plays_over_stdio_and_the_next_goes_on_with_its_notes(command, 
         "again",
     )
     assert summary_of(Path("again"))["wram_sha256"] == summary_of(RUN)["wram_sha256"]
+    assert command("decisions", RUN, "--out", "decisions.jsonl")[0] == 0
+    assert '"command": "Press up down"' in Path("decisions.jsonl").read_text()
     for line, words in [
         (["resume", RUN], "tallgrass mcp --out"),
         (["mcp", "--seed", 1, "--out", RUN], "--seed 0"),

@@ -43,7 +43,7 @@ class PPOLearner:
             "batch_size": stage.batch,
             "n_epochs": stage.epochs,
         }
-        # Without a discount, the return is the episode's own score, which imitation taught the critic.
+        # Without a discount, the return is the episode's own score, which is what imitation teaches a critic.
         offered |= {"gae_lambda": stage.gae_lambda, "gamma": 1.0, "device": policy.device} | arguments
         named = {
             name

@@ -3,12 +3,16 @@
 import json
 import sys
 import textwrap
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support.run_checks import assert_bare_pyboy_agrees, story_of
+from support.toy_world import creature, snapshot
 from tallgrass.bridge.io.tensor_file import read_metadata
+from tallgrass.bridge.subgoals import Evidence, Use
+from tallgrass.executor.skills import task
 from tallgrass.executor.skills.policies import FORM, SHIPPED_POLICY
 from tallgrass.executor.training.curriculum import (
     SHIPPED_CURRICULA,
@@ -91,6 +95,26 @@ def test_workers_change_no_weight_and_the_file_names_no_folder(tmp_path):
     alone, shared = (train_policy(plan, tmp_path / str(count), workers=count).policy for count in (1, 2))
     assert read_metadata(alone)["sha256"] == read_metadata(shared)["sha256"]
     assert json.loads(read_metadata(alone)["curriculum"])["exam"]["tasks"]["cartridge"] == "mine.gb"
+
+
+def test_an_exam_tests_each_skill_as_often_as_the_next(monkeypatch):
+    kinds = Counter()
+
+    def note_skill(policy, env, seed):
+        kinds[env.reset(seed=seed)[1]["skill"]] += 1
+
+    monkeypatch.setattr(task, "play_episode", note_skill)
+    plan = curriculum(STAGE | {"method": "dagger"})
+    spec, tasks = task.skill_task(plan), plan.exam.tasks.model_copy(update={"goals": ("reach", "buy")})
+    spec.evaluate(None, spec.tasks(tasks, True), range(20))
+    assert min(kinds["reach"], kinds["buy"]) >= 6
+
+
+def test_a_medicine_that_went_to_another_member_does_not_count():
+    hurt, healed = creature(hp=5), creature(hp=20)
+    start = snapshot(party=(hurt, hurt), bag={"Tonic": 1})
+    for party, is_done in (((healed, hurt), True), ((hurt, healed), False), ((hurt, hurt), True)):
+        assert Use(item="Tonic", member=0).carried_out(Evidence(start, snapshot(party=party))) is is_done
 
 
 def test_the_controls_have_equal_budgets():

@@ -1,6 +1,7 @@
 """`tallgrass decisions` and `tallgrass tune`."""
 
 import json
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -50,6 +51,8 @@ def test_it_learns_from_a_file_and_resumes_to_the_same_adapter(tiny_model, data,
     with torch.inference_mode():
         logits = load_scorer(f"local:{tmp_path / 'whole'}")(prompt, ()).logits
     assert prompt.lines[logits.argmax()] == "Go to Moss Town (close by)"
+
+    assert not any(f'"{tiny_model}' in path.read_text() for path in (tmp_path / "whole").glob("*.json"))
 
     def stop(record, activity, total):
         if record.rounds and record.trained == 12:
@@ -125,6 +128,15 @@ def test_runs_are_held_out_whole(data):
         train, held_out, _ = split_files([data], 100, seed)
         assert train and 0 < len(held_out) <= 12
         assert {one.run for one in train}.isdisjoint(one.run for one in held_out)
+
+
+def test_a_long_run_is_not_held_out_and_a_repeated_line_is_in_one_part_only(data):
+    data.write_bytes(
+        encode_examples([replace(one, run=str(max(0, at - 96))) for at, one in enumerate(chats(100))])
+    )
+    for seed in range(10):
+        train, held_out, _ = split_files([data, data], 100, seed)
+        assert len(train) == 194 and {one.prompt for one in train}.isdisjoint(one.prompt for one in held_out)
 
 
 def test_exported_decisions_have_the_prompts_that_the_model_read_and_their_outcomes(tiny_model, tmp_path):

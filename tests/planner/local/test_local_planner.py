@@ -10,11 +10,15 @@ from huggingface_hub import constants
 from peft import LoraConfig, get_peft_model
 from support.run_checks import assert_bare_pyboy_agrees, events_of
 from tallgrass.experiments.api import BadInput, Settings, play, resume
+from tallgrass.experiments.study.materials import path_digest, read_files
 from tallgrass.experiments.tuning.settings import TuningSettings
 from tallgrass.planner.local.loading import head_scorer, load_scorer
 from tallgrass.planner.local.prompt import MenuPrompt
 from tallgrass.planner.local.spec import ADAPTER_WEIGHTS, CARD, SHIPPED_ADAPTER, BaseSpec, read_card
 from tallgrass.planner.registry import check_planner
+from transformers import Lfm2Config, Lfm2ForCausalLM
+
+from ...cli.conftest import command  # noqa: F401
 
 WORDS = ["go", "to", "talk", "Moss", "Town", "POKé", "<|im_end|>", "12", "(", ")", "take"]
 
@@ -24,7 +28,7 @@ def random_menu(rng):
         return " ".join(rng.choices(WORDS, k=rng.randint(1, 9)))
 
     commands = [words() for _ in range(rng.randint(2, 6))]
-    return MenuPrompt(words(), tuple(f"{command} ({words()})" for command in commands)), commands
+    return MenuPrompt(words(), tuple(f"{one} ({words()})" for one in commands)), commands
 
 
 @torch.inference_mode()
@@ -48,8 +52,8 @@ def test_an_untuned_model_gives_each_command_its_likelihood_as_the_reply(tiny_mo
         prompt, commands = random_menu(Random(seed))
         prefix = scorer._prefix(prompt)
         assert prefix.count(tokenizer.eos_token_id) == 2  # the ends of the two turns, and no game's words
-        for command, logit in zip(commands, scorer(prompt, commands).logits, strict=True):
-            reply = [*tokenizer(command, split_special_tokens=True).input_ids, tokenizer.eos_token_id]
+        for text, logit in zip(commands, scorer(prompt, commands).logits, strict=True):
+            reply = [*tokenizer(text, split_special_tokens=True).input_ids, tokenizer.eos_token_id]
             loss = scorer.model(
                 torch.tensor([prefix + reply]), labels=torch.tensor([[-100] * len(prefix) + reply])
             ).loss
@@ -65,6 +69,41 @@ def test_an_adapter_from_another_library_is_applied(tiny_model, tmp_path):
     assert torch.allclose(loaded, plain(prompt, commands).logits, atol=1e-3) and not torch.allclose(
         loaded, before
     )
+
+
+def test_a_template_without_a_system_role_plays(tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "model")
+    (folder / "chat_template.jinja").write_text(
+        "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}{{ messages[0].content }}"
+    )
+    assert "scores a menu" in check_planner(f"local:{folder}")
+
+
+def test_a_model_whose_options_would_see_each_other_is_refused(tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "model")
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_key_value_heads": 2}
+    layers = {"num_hidden_layers": 2, "layer_types": ["conv", "full_attention"]}
+    torch.manual_seed(0)
+    Lfm2ForCausalLM(Lfm2Config(vocab_size=49152, initializer_range=0.3, **sizes, **layers)).save_pretrained(
+        folder
+    )
+    with pytest.raises(BadInput, match="one pass"):
+        check_planner(f"local:{folder}")
+
+
+def test_a_study_tells_models_apart_by_their_weights(tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "model")
+    assert path_digest(folder) == path_digest(tiny_model)
+    assert {"model.safetensors", "chat_template.jinja"} <= read_files(folder).keys()
+    (folder / "model.safetensors").write_bytes(b"other")
+    assert path_digest(folder) != path_digest(tiny_model)
+
+
+def test_each_choice_can_be_shown_with_its_score(command, tiny_model):  # noqa: F811
+    shown = command(
+        "play", "--planner", f"local:{tiny_model}", "--latency", 0, "--max-calls", 3, "--show-choices"
+    )[2]
+    assert shown.count("Scored ") == 3
 
 
 def test_without_a_network_or_a_cached_model_it_names_the_explorer(monkeypatch, tmp_path):
@@ -95,7 +134,9 @@ def test_a_damaged_adapter_is_refused_with_the_cause(tmp_path, damage, words):
         check_planner(f"local:{folder}")
 
 
-@pytest.mark.parametrize("option", [{"interface": "tools"}, {"screenshots": True}, {"battle": "model"}])
+@pytest.mark.parametrize(
+    "option", [{"interface": "tools"}, {"screenshots": True}, {"battle": "model"}, {"knowledge": "guide"}]
+)
 def test_what_it_cannot_do_is_refused(tiny_model, tmp_path, option):
     with pytest.raises(BadInput, match=f"--{next(iter(option))}"):
         play(Settings(planner=f"local:{tiny_model}", **option), tmp_path)
