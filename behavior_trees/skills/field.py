@@ -20,6 +20,7 @@ from ..state import Stride
 from .base import Skill
 from .policy import by_policy, is_handed_back, play_episode
 
+SPARE_WALKS = 4  # in a row without headway, after which A* walks for a skill policy
 SPARE_STEPS = 8  # a walker gives up after twice the route's steps and these
 
 
@@ -43,7 +44,9 @@ class ReachTile(Skill):
     def _by_buttons(self, blackboard: Blackboard) -> Routine[bool]:
         """The skill policy walks there by way of tiles that are on the screen."""
         segment, journey, game = self.segment, blackboard.attempt.journey, cast(CursorGame, blackboard.game)
-        if is_handed_back(blackboard, SkillKind.REACH):
+        # A* may only undo the policy's last mistake, such as a wrong door, which it would then make again.
+        is_circling = blackboard.fallback is not None and journey.fruitless > SPARE_WALKS
+        if is_handed_back(blackboard, SkillKind.REACH) or is_circling:
             return False
         yield from game.set_options()
         if game.mode() is not Mode.FREE:

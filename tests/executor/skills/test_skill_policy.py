@@ -181,6 +181,17 @@ def test_after_a_wrong_walk_the_next_one_is_the_routine_s(tmp_path, module):
     assert summary.outcome == "reached" and summary.skill_endings["reach"].keys() == {"wrong"}
 
 
+def test_a_policy_that_keeps_leaving_by_the_door_is_walked_past_it(tmp_path, module):
+    module("""
+        class GoesDown:
+            def act(self, observation):
+                return 7 if observation["desired_goal"][0] else 8
+    """)
+    settings = Settings(executor="own_skills:GoesDown", until="starter", max_frames=15_000)
+    summary = play(settings, tmp_path / "run")
+    assert summary.outcome == "reached" and summary.skill_endings["reach"]["wrong"] > 1
+
+
 def test_nuzlocke_rules_refuse_it(tmp_path):
     with pytest.raises(BadInput, match="Nuzlocke"):
         play(Settings(executor="pixels", rules="nuzlocke"), tmp_path)
