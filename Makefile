@@ -8,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-compile
 .PHONY: play test lint lock
 
 play: .venv/installed
-	$(BIN)/tallgrass play $(ARGS)
+	$(BIN)/tallgrass play --planner local --show-choices $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -rs $(ARGS)

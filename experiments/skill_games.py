@@ -1,5 +1,6 @@
 """The games that Subgoal-v0 has open, each with its emulator, router and start states."""
 
+from difflib import get_close_matches
 from pathlib import Path
 
 from numpy.random import Generator
@@ -34,7 +35,8 @@ class SkillGames:
             self._open[key] = _open_game(settings, world)
         game = self._open[key].session.game
         if unknown := [area for area in settings.areas if area not in game.atlas.areas]:
-            raise BadInput(f"{game.name} has no area {unknown[0]!r}. It has: {', '.join(game.atlas.areas)}.")
+            nearest = ", ".join(get_close_matches(unknown[0].lower(), game.atlas.areas, 3, cutoff=0))
+            raise BadInput(f"{game.name} has no area {unknown[0]!r}. The nearest ids are {nearest}.")
         return self._open[key]
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """`tallgrass train`: training a policy through a curriculum."""
 
 import os
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -68,6 +69,8 @@ def train(
     tasks = [bars.add_task(escape(stage.name), total=stage.rounds) for stage in plan.stages]
 
     def show_progress(stages: "list[StageRecord]") -> None:
+        if not bars.live.is_started and (done := sum(len(stage.rounds) for stage in stages)):
+            messages.print(f"Going on after round {done}, from the checkpoint in {folder}.", markup=False)
         bars.start()
         for task, stage in zip(tasks, stages, strict=True):
             bars.update(task, completed=len(stage.rounds), total=len(stage.rounds) if stage.exam else None)
@@ -88,7 +91,7 @@ def train(
     if as_json:
         typer.echo(report.model_dump_json())
     else:
-        _print_report(report, plan.policy)
+        _print_report(report, plan.policy, plan.extractor)
     for stage, progress in zip(plan.stages, report.stages, strict=True):
         if progress.held_back:
             best = max(measures["trial"] for measures in progress.rounds)
@@ -103,16 +106,19 @@ def train(
         raise typer.Exit(1)
 
 
-def _print_report(report: "CurriculumReport", policy: str) -> None:
+def _print_report(report: "CurriculumReport", policy: str, extractor: str | None) -> None:
     classical, cost = {"battle": ("rules", "turns"), "skills": ("expert", "actions")}.get(
         policy, ("A*", "cost")
     )
     option = "battle" if policy == "battle" else "executor"
-    table = Table("policy", "success", f"{cost} / {classical}", title=f"{report.episodes} held-out episodes")
+    table = Table(
+        "policy", "success", f"{cost} / {classical}", title=f"The exam's {report.episodes} episodes"
+    )
     rows = [(f"after: {escape(stage.name)}", stage.exam) for stage in report.stages if stage.exam]
     for name, score in [*rows, (classical, report.classical)]:
         table.add_row(
             name, f"{score.success_rate:.1%}", f"{score.cost_ratio:.3f}" if score.cost_ratio else "-"
         )
     Console().print(table)
-    typer.echo(f"Play it with: tallgrass play --{option} {report.policy}")
+    extend = f" --extend {extractor.partition(':')[0]}" if extractor else ""
+    typer.echo(f"Play it with: tallgrass play --{option} {shlex.quote(str(report.policy))}{extend}")

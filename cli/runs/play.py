@@ -1,6 +1,7 @@
 """`tallgrass play` and `tallgrass resume`, and the summary that closes them."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -163,6 +164,8 @@ def _rows(summary: Summary, folder: Path, resume_command: str) -> Iterator[tuple
     yield "steps", _tally(summary.steps) + share
     if summary.presses:
         yield "presses", _tally(summary.presses)
+    if summary.skill_endings:
+        yield "skills", _tally(sum(map(Counter, summary.skill_endings.values()), Counter[str]()))
     if summary.on_time_share is not None:
         yield "on time", f"{summary.on_time_share:.2%} of frames"
     if summary.interventions:

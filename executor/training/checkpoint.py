@@ -36,8 +36,16 @@ class TrainingCheckpoint(NamedTuple):
 
     record: TrainingRecord
     tensors: Tensors
+    is_older: bool = False  # its observation had fewer features, whose weights start at zero
 
     def restore_network(self, network: nn.Module) -> None:
+        wanted = {f"network/{name}": tuple(tensor.shape) for name, tensor in _tensors_of(network)}
+        stored = {key: tensor.shape for key, tensor in self.tensors.items() if key.startswith("network/")}
+        if stored != wanted and not self.is_older:
+            raise BadInput(
+                "The checkpoint in --out is of another network. Put the feature extractor back as it was, "
+                "or give another --out."
+            )
         with torch.no_grad():
             for name, parameter in _tensors_of(network):
                 parameter.copy_(torch.tensor(padded(self.tensors[f"network/{name}"], parameter.shape)))
@@ -80,7 +88,7 @@ def load_checkpoint(path: Path, form: PolicyFormat, settings: dict[str, Any]) ->
             f"{path.parent} holds training with other settings ({', '.join(changed)}). "
             "Give the same curriculum and seed to go on with it, or another --out."
         )
-    return TrainingCheckpoint(record, tensors)
+    return TrainingCheckpoint(record, tensors, form.older(path) is not form)
 
 
 def _format(form: PolicyFormat) -> TensorFormat:

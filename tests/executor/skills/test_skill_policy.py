@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from support.run_checks import assert_bare_pyboy_agrees, story_of
 from support.toy_world import creature, snapshot
 from tallgrass.bridge.io.tensor_file import read_metadata
@@ -83,6 +84,11 @@ def test_a_user_s_extractor_and_algorithm_train_and_the_file_imports_nothing(tmp
         checks = run_checks(Settings(executor=str(report.policy), extend=extend))
         assert next(one.ok for one in checks if one.part == "executor") is works
         assert ("own_skills" in sys.modules) is works
+    sys.modules["own_skills"].Flat.__init__ = lambda self, space: BaseFeaturesExtractor.__init__(
+        self, space, 999
+    )
+    with pytest.raises(BadInput, match="another network"):
+        train_policy(curriculum(stage | {"algorithm": "stable_baselines3:A2C"}, **keys), tmp_path / "out")
     with pytest.raises(BadInput, match="OnPolicyAlgorithm"):
         train_policy(curriculum(stage | {"algorithm": "stable_baselines3:DQN"}), tmp_path / "other")
 
