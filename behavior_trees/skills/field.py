@@ -21,6 +21,7 @@ from .base import Skill
 from .policy import by_policy, is_handed_back, play_episode
 
 SPARE_WALKS = 4  # in a row without headway, after which A* walks for a skill policy
+WALK_STEPS = (MOST_STEPS, 4, 2, 3)  # to a skill policy's goal, on each try without headway
 SPARE_STEPS = 8  # a walker gives up after twice the route's steps and these
 
 
@@ -59,8 +60,10 @@ class ReachTile(Skill):
                 journey.stride = Stride(now.position, direction, now.steps_left is not None)
                 blackboard.state.steps["policy"] += 1
 
+        # With nobody to take over, the same goal would only fail again in the same way.
+        tries = 0 if blackboard.fallback else max(0, journey.fruitless - 1)
         for _ in segment.cells:
-            episode = next_walk(game, blackboard.now, self.window, MOST_STEPS)
+            episode = next_walk(game, blackboard.now, self.window, WALK_STEPS[tries % len(WALK_STEPS)])
             ending = episode and (yield from play_episode(blackboard, episode, note_step))
             now = blackboard.now
             is_here = (

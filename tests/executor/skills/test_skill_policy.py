@@ -198,6 +198,24 @@ def test_a_policy_that_keeps_leaving_by_the_door_is_walked_past_it(tmp_path, mod
     assert summary.outcome == "reached" and summary.skill_endings["reach"]["wrong"] > 1
 
 
+def test_without_a_fallback_a_failed_walk_gets_a_nearer_goal(tmp_path, module):
+    module("""
+        distances = []
+
+        class Idle:
+            def act(self, observation):
+                if not observation["desired_goal"][0]:
+                    return 1
+                if (distance := round(4 * abs(observation["desired_goal"][10:12]).sum())) == 1:
+                    return 6  # into the lodge
+                distances.append(distance)
+                return 8
+    """)
+    play(Settings(executor="own_skills:Idle", no_fallback=True, max_frames=3000), tmp_path / "run")
+    distances = sys.modules["own_skills"].distances
+    assert distances[0] > min(distances) == 2
+
+
 def test_nuzlocke_rules_refuse_it(tmp_path):
     with pytest.raises(BadInput, match="Nuzlocke"):
         play(Settings(executor="pixels", rules="nuzlocke"), tmp_path)
