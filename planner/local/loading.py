@@ -16,10 +16,11 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForTokenClas
 from transformers.utils import logging
 
 from ...bridge.io.errors import BadInput
-from .scorers import HeadScorer, LikelihoodScorer, Scorer, scores_apart
+from .prompt import MenuPrompt
+from .scorers import HeadScorer, LikelihoodScorer, Scorer, keeps_branches_apart
 from .spec import ADAPTER_CONFIG, ADAPTER_WEIGHTS, LOCAL, BaseSpec, local_folder, read_card
 
-AnyScorer = TypeVar("AnyScorer", bound=Scorer)
+AnyScorer = TypeVar("AnyScorer", HeadScorer, LikelihoodScorer)
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _FILES = ["*.json", "*.safetensors", "*.jinja", "merges.txt", "tokenizer.model"]
@@ -107,8 +108,10 @@ def _likelihood_scorer(folder: Path) -> LikelihoodScorer:
 
 
 def _checked(scorer: AnyScorer) -> AnyScorer:
-    if not scores_apart(scorer):
+    if not keeps_branches_apart(scorer.model):
         raise ValueError("its options cannot be scored in one pass. It must have attention layers alone")
+    with torch.inference_mode():  # so that a chat template fails now, and not in mid-run
+        scorer(MenuPrompt("", ("Heal",)), ("Heal",))
     return scorer
 
 

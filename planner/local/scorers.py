@@ -88,13 +88,11 @@ _AS_TEXT = {"add_special_tokens": False, "split_special_tokens": True}
 
 
 @torch.inference_mode()
-def scores_apart(scorer: Scorer) -> bool:
-    """Whether an option's score ignores the others. Recurrent and convolutional layers obey no mask."""
-    commands = ("Go to the next town", "Heal")
-    first, second = (
-        scorer(MenuPrompt("You are at home.", one), one).logits for one in (commands, commands[::-1])
-    )
-    return torch.allclose(first, second.flip(0), atol=0.01)
+def keeps_branches_apart(model: Any) -> bool:
+    """Whether a branch's output ignores the one before. Recurrent and convolutional layers obey no mask."""
+    prefix, first, second = [100, 200], [300, 400], [500, 600]
+    after, alone = (model(**pack(prefix, one, model)).logits[0, -1] for one in ([first, second], [second]))
+    return torch.allclose(after, alone, atol=0.01)
 
 
 def pack(prefix: Sequence[int], branches: Sequence[Sequence[int]], model: Any) -> dict[str, Any]:

@@ -50,7 +50,7 @@ def test_an_attack_that_the_model_fails_to_choose_stops_the_run_unless_a_fallbac
 
 
 def test_battle_model_needs_a_model(tmp_path):
-    with pytest.raises(BadInput, match="needs a model"):
+    with pytest.raises(BadInput, match="needs a served model"):
         play(Settings(battle="model"), tmp_path)
 
 
