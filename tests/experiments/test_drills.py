@@ -50,7 +50,8 @@ def test_battles_that_were_lost_become_scenarios(tmp_path):
     assert [f"{one.foes[0].species} {one.foes[0].level}" for one in drills[0]] == [
         one["foes"][0] for one in lost
     ]
-    assert all(one.foes[0].hp == one.foes[0].max_hp and one.party[0].hp for one in drills[0])
+    for one in drills[0]:  # as on the first turn; a member may have fainted before the battle
+        assert one.foes[0].hp == one.foes[0].max_hp and any(member.hp for member in one.party)
     assert train_policy(drilling("battle"), tmp_path / "out", drills=drills).stages[0].rounds
 
 

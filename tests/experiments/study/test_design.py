@@ -55,7 +55,7 @@ def test_recipes_are_those_that_stored_studies_have():
         ("[vary]\nplanner = ['flat:ppo']", ["vary.planner", "flat:ppo:STEPS"]),
         ("[vary]\nexecutor = ['a-star']", ["vary.executor", "learned, pixels, astar, random"]),
         ("[vary]\nbattle = ['clever']", ["vary.battle", "learned, search, rules"]),
-        ("[vary]\nbattle = ['model']", ["battle=model", "needs a model"]),
+        ("[vary]\nbattle = ['model']", ["battle=model", "needs a served model"]),
         ("[vary]\nmax_frames = [1, 2]", ["vary.max_frames", "share"]),
         ("[vary]\ndrop_presses = [2]", ["vary.drop_presses", "less than or equal to 1"]),
         ("[vary]\nno_fallback = ['maybe']", ["vary.no_fallback", "true or false"]),
