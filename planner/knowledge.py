@@ -21,7 +21,7 @@ from ..bridge.mechanics.hunts import owns, rod_givers
 from ..bridge.mechanics.trainers import opponent
 from ..bridge.outcomes import Cause, Conversation
 from ..bridge.snapshot import Snapshot
-from ..bridge.story import Backbone, Gate
+from ..bridge.story import Backbone, Deed, Gate
 from ..bridge.subgoals import TalkTo
 from .commands.names import is_mentioned
 from .forecasts import ExpectedBattle
@@ -88,6 +88,16 @@ class Briefing:
         """The areas whose shops and wildlife are known: all with a backbone, or else the visited ones."""
         areas = self.atlas.areas.keys()
         return areas if self.knows_story else visited & areas
+
+    def is_story(self, deed: Deed) -> bool:
+        """False for a deed that only gives what shops sell."""
+        return not (deed.gives and self._goods.issuperset(deed.gives))
+
+    @cached_property
+    def _goods(self) -> frozenset[str]:
+        return frozenset(
+            has(one.name) for one in self.rulebook.items.values() if one.price and not one.permanent
+        )
 
     @cached_property
     def awaited(self) -> frozenset[str]:

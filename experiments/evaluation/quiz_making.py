@@ -94,14 +94,10 @@ class _Moment:
         self._blank, self._now, self._journal = blank, blank.snapshot, blank.journal
         self._truth = truth = world_of(blank.world, Knowledge.BACKBONE)[0]
         self._keys = [item.name for item in truth.rulebook.items.values() if item.role is ItemRole.KEY]
-        goods = {
-            has(item.name) for item in truth.rulebook.items.values() if item.price and not item.permanent
-        }
-        # Deeds that only give what a shop sells are not part of the story.
         self._open = [
             deed
             for option in deed_options(truth, blank.posed(0)[1])
-            if (deed := option.deed) and not (deed.gives and goods.issuperset(deed.gives))
+            if (deed := option.deed) and truth.is_story(deed)
         ]
 
     def clue(self) -> QuizQuestion | None:

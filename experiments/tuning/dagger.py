@@ -45,7 +45,7 @@ class ExampleSource:
         for index in count():
             if len(examples) >= decisions:
                 break
-            if not (path := self._folder / f"{name}-{index}.jsonl").exists():
+            if not (path := self._folder / f"seed-{self._seed}-{name}-{index}.jsonl").exists():
                 self._folder.mkdir(exist_ok=True)
                 replace_file(path, encode_examples(self._roll_out(name, index, student)))
                 self._on_world()

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...bridge.creatures import Status
+from ...bridge.creatures import ItemRole, Status
 from ...bridge.mechanics.party_health import attack_pp, strongest
+from ...bridge.mechanics.remedies import carried
 from ...bridge.outcomes import Conversation
+from ...bridge.snapshot import Snapshot
 from ..base import Briefing, Situation
 from ..llm.choices import reply_schema
 from ..llm.prompting.observation_text import fixed_fields, history_lines, speech_line
@@ -62,8 +64,9 @@ class LocalPrompter:
         ]
         fields = {
             "party": _party(briefing, situation),
+            "medicine": str(medicine(situation.snapshot, briefing) or "none"),
             "heard": "\n".join(heard),
-            "history": "\n".join(history_lines(briefing, situation)[-STEPS:]),
+            "history": "\n".join(history_lines(briefing, situation, quotes=False)[-STEPS:]),
             "intention": intention.label if intention else "",
         }
         situation_text = self.templates.fill("local.txt", fixed | fields)
@@ -79,6 +82,11 @@ def shown_speeches(briefing: Briefing, situation: Situation) -> list[tuple[Conve
         if journal.heard_at.get(speaker) == journal.turn - 1 and all(said is not one for one, _ in shown):
             shown.append((said, ""))
     return shown
+
+
+def medicine(now: Snapshot, briefing: Briefing) -> int:
+    """How many items that restore HP are in the bag."""
+    return sum(now.bag[item.name] for item in carried(now.bag, briefing.rulebook, ItemRole.HEAL))
 
 
 def _party(briefing: Briefing, situation: Situation) -> str:

@@ -23,21 +23,23 @@ from ..options.option import Option, OptionKind
 from ..options.party import CAN_LEARN, NO_LEARNER, unlearned_abilities
 from ..options.trials import IN_THE_WAY
 from ..options.world import deed_options
-from .prompt import shown_speeches
+from .prompt import medicine, shown_speeches
 
 # An option costs its steps, and one of these, which are in steps too.
 URGENT = -200
+SUPPLIES = -60  # a near shop, with little medicine in the bag. Medicine saves most of the training
 CLUE = 0  # also an open deed that opens a way
 ONWARD = 60  # what is untried and plainly matters, or lies on the way to what does
 LEARNER = 130  # a creature that can learn a field move, or the means to catch one
 SIDE_DEED = 180
+MATCH = 300  # any unbeaten trainer
 TRIAL = 350  # a key item on something in the way
 STRANGE_PLACE, STRANGER, SIGN = 400, 480, 700
 ASKING_AGAIN, IDLE, POINTLESS = 900, 1100, 2000
-FAILURE, REPEAT = 700, 400  # for each failure since the story moved, and each repeat that brought nothing
+FAILURE, REPEAT = 700, 400  # for a failure since the story moved, and for each repeat that brought nothing
 UNPREPARED = 180  # for a fight that the party is too hurt for, or has lost at about this level
 WEAK, FIT = 0.5, 0.8  # of `party_health`
-RESTOCK = 3  # the fewest of an item that are worth a purchase
+LOW_STOCK, FULL_STOCK = 3, 5  # of medicine: below the first a shop is sought, and below the second used
 
 
 class Teacher:
@@ -46,7 +48,7 @@ class Teacher:
     def __init__(self, truth: Briefing, shown: Briefing, situation: Situation) -> None:
         self._truth, self._shown, self._situation = truth, shown, situation
         self._now, self._journal, self._reach = situation.snapshot, situation.journal, situation.reach
-        self._health = party_health(self._now, truth.rulebook)
+        self._health, self._medicine = party_health(self._now, truth.rulebook), medicine(self._now, truth)
 
     def costs(self, menu: Mapping[str, Option]) -> list[int]:
         """In the menu's order. The lowest is best."""
@@ -79,10 +81,9 @@ class Teacher:
                 return URGENT + NEAR * (level - best_level(self._now))
             case OptionKind.TRAIN, _:
                 return POINTLESS
-            case OptionKind.BUY, Buy(item=item, count=count):
-                is_short = count - self._now.bag.get(item, 0) >= RESTOCK
-                is_due = is_short and steps <= NEAR and items[item].role is ItemRole.HEAL
-                return CLUE if is_due else IDLE
+            case OptionKind.BUY, Buy(item=item) if items[item].role is ItemRole.HEAL:
+                is_due = steps <= NEAR and self._medicine < FULL_STOCK
+                return SUPPLIES - items[item].amount if is_due else IDLE
             case OptionKind.ARRANGE, _:
                 return CLUE
             case _:
@@ -94,10 +95,14 @@ class Teacher:
         is_fight = thing is not None and bool(thing.party) and beaten(thing.id) not in self._now.facts
         risk = UNPREPARED * (is_fight and self._health < FIT)
         if option.deed:
-            worth = CLUE if option.awaited else SIDE_DEED if self._matters(option.deed) else ASKING_AGAIN
+            worth = (
+                CLUE if option.awaited else SIDE_DEED if self._truth.is_story(option.deed) else ASKING_AGAIN
+            )
             return risk + _whatever_the_way(worth, steps)
         if option.kind is OptionKind.KEY_ITEM:
             return TRIAL
+        if steps <= NEAR and self._now.party and self._medicine < LOW_STOCK and self._is_new_shop(option):
+            return SUPPLIES
         if self._shown.knows_story:
             return risk + self._by_novelty(option, thing)
         if option.note == IN_THE_WAY or self._is_clued(option, thing):
@@ -121,8 +126,14 @@ class Teacher:
         if beaten(thing.id) in self._now.facts:
             return POINTLESS
         if (last := self._journal.last(option.subgoal)) is None or last.failed:
-            return {ThingKind.SIGN: SIGN, ThingKind.ITEM: STRANGE_PLACE}.get(thing.kind, STRANGER)
+            usual = {ThingKind.TRAINER: MATCH, ThingKind.ITEM: STRANGE_PLACE, ThingKind.SIGN: SIGN}
+            return usual.get(thing.kind, STRANGER)
         return ASKING_AGAIN if last.chapter < self._journal.chapter else POINTLESS
+
+    def _is_new_shop(self, option: Option) -> bool:
+        if option.kind is not OptionKind.EXPLORE or not isinstance(goal := option.subgoal, GoTo):
+            return False
+        return any(one.kind is ThingKind.SHOP for one in self._truth.atlas.areas[goal.area].things)
 
     def _setback(self, option: Option, last: LastTry | None) -> int:
         if last is None or not last.failed or last.cause in (Cause.STALE, Cause.WORN_OUT):
@@ -168,7 +179,7 @@ class Teacher:
         return [
             deed
             for deed in deeds
-            if self._matters(deed)
+            if self._truth.is_story(deed)
             and shut.isdisjoint((one.area, one.cell) for one in self._reach.path(deed.subgoal))
         ]
 
@@ -198,15 +209,6 @@ class Teacher:
             if one.cause is Cause.LOST_BATTLE or isinstance(one.subgoal, Train):
                 return one.cause is Cause.LOST_BATTLE
         return False
-
-    def _matters(self, deed: Deed) -> bool:
-        """False for a deed that only gives what shops sell."""
-        goods = {
-            has(item.name)
-            for item in self._truth.rulebook.items.values()
-            if item.price and not item.permanent
-        }
-        return not (deed.gives and goods.issuperset(deed.gives))
 
     def _thing_of(self, subgoal: Subgoal) -> Thing | None:
         return self._truth.atlas.things.get(getattr(subgoal, "thing", None) or "")

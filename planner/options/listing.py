@@ -6,9 +6,11 @@ Options come from the briefing and the journal, never from the reference route.
 import random
 from collections import Counter
 
-from ...bridge.geography import Atlas
+from ...bridge.facts import beaten
+from ...bridge.geography import Atlas, ThingKind
 from ...bridge.outcomes import Cause
-from ...bridge.subgoals import GoTo
+from ...bridge.snapshot import Snapshot
+from ...bridge.subgoals import GoTo, TalkTo
 from ..base import Briefing, Situation
 from ..commands.spelling import spell
 from ..commands.targets import Targets
@@ -21,16 +23,16 @@ from .world import answer_options, area_options, deed_options, neighbours, recal
 
 # How many of each kind a menu has room for.
 ROOM = {
-    OptionKind.DEED: 6,
+    OptionKind.DEED: 6,  # and `ROOM_FOR_OTHERS` that only give what shops sell
     OptionKind.NEARBY: 5,
-    OptionKind.ELSEWHERE: 2,
+    OptionKind.ELSEWHERE: 2,  # and as many again that are trainers to beat
     OptionKind.EXPLORE: 3,  # dead ends, and as many again that lead on
     OptionKind.RETURN: 2,
     OptionKind.TRAIN: 3,
     OptionKind.CUSTOM: 4,
 }
 ROOM_FOR_OTHERS = 2
-MENU_VERSION = 4  # runs record it. It rises when menus or prompts change, so that old replies no longer fit
+MENU_VERSION = 5  # runs record it. It rises when menus or prompts change, so that old replies no longer fit
 
 
 def list_options(briefing: Briefing, situation: Situation) -> list[Option]:
@@ -72,10 +74,10 @@ def seeded_rng(briefing: Briefing, situation: Situation, purpose: str) -> random
 def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
     """The short list that a model or a baseline chooses from: shuffled options, by their commands.
 
-    Where a kind has too many, the intention is shown first, then leads, then what was left unfinished, then
-    those tried longest ago and then the nearest, so that each comes up in time. Those that read alike take
-    turns in the same way. Nothing is left out for being a bad idea. What was tried since the game last
-    changed stands at the end.
+    Where a kind has too many, the intention is shown first, then leads and deeds that open a way, then what
+    was left unfinished, then those tried longest ago and then the nearest, so that each comes up in time.
+    Those that read alike take turns in the same way. Nothing is left out for being a bad idea. What was
+    tried since the game last changed stands at the end.
     """
     journal, now = situation.journal, situation.snapshot
 
@@ -85,7 +87,7 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
         is_unfinished = last is not None and _is_unfinished(last, journal)
         return (
             not is_intended,
-            not option.lead,
+            not (option.lead or option.awaited),
             not is_unfinished,
             -1 if option.lead or not last else last.turn,
         )
@@ -95,8 +97,12 @@ def menu(briefing: Briefing, situation: Situation) -> dict[str, Option]:
     counts, worded = Counter[tuple[OptionKind, bool]](), set[tuple[str, str]]()
     for option in sorted(options, key=precedence):
         label = describe(option.subgoal, briefing.atlas, now.party, now.position.area)
-        group = option.kind, _leads_on(option, briefing.atlas)
-        if counts[group] < ROOM.get(option.kind, ROOM_FOR_OTHERS) and (label, option.note) not in worded:
+        is_side_deed = option.deed is not None and not briefing.is_story(option.deed)
+        is_apart = (
+            is_side_deed or _leads_on(option, briefing.atlas) or _is_a_match_left(option, briefing, now)
+        )
+        group, room = (option.kind, is_apart), ROOM.get(option.kind, ROOM_FOR_OTHERS)
+        if counts[group] < (ROOM_FOR_OTHERS if is_side_deed else room) and (label, option.note) not in worded:
             counts[group] += 1
             worded.add((label, option.note))
             shown.append((label, option))
@@ -124,4 +130,16 @@ def _leads_on(option: Option, atlas: Atlas) -> bool:
         option.kind is OptionKind.EXPLORE
         and isinstance(goal, GoTo)
         and len(neighbours([goal.area], atlas)) > 1
+    )
+
+
+def _is_a_match_left(option: Option, briefing: Briefing, now: Snapshot) -> bool:
+    """Whether it is an unbeaten trainer elsewhere. Bystanders must not crowd out a leader left to heal."""
+    goal = option.subgoal
+    return (
+        option.kind is OptionKind.ELSEWHERE
+        and not briefing.knows_story  # a leader is then a deed
+        and isinstance(goal, TalkTo)
+        and briefing.atlas.things[goal.thing].kind is ThingKind.TRAINER
+        and beaten(goal.thing) not in now.facts
     )

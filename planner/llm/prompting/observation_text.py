@@ -108,12 +108,15 @@ def speech_line(said: Conversation, atlas: Atlas) -> str:
     return f"- {said.speaker} in {area_name(said.area, atlas)}: {_quoted(said.text)}"
 
 
-def history_lines(briefing: Briefing, situation: Situation) -> list[str]:
-    """The recent tries, each once, less fruitless successes: a small model repeats what it reads."""
+def history_lines(briefing: Briefing, situation: Situation, quotes: bool = True) -> list[str]:
+    """The recent tries, each once, less fruitless successes: a small model repeats what it reads.
+
+    Without `quotes`, the words of whoever turned the player back are left out.
+    """
     latest, idle = {one.subgoal.key: one for one in situation.journal.recent}, situation.ladder.tries
     telling = (one for name, one in latest.items() if one.failed or not idle[name] or is_upkeep(one.subgoal))
     return [
-        f"- {describe(one.subgoal, briefing.atlas, situation.snapshot.party)}{_result(one)}"
+        f"- {describe(one.subgoal, briefing.atlas, situation.snapshot.party)}{_result(one, quotes)}"
         for one in sorted(telling, key=lambda one: one.turn)
     ]
 
@@ -138,12 +141,13 @@ def _creature(member: Creature) -> str:
     return f"{member.species} {vitals(member)}{spent}"
 
 
-def _result(attempt: LastTry) -> str:
+def _result(attempt: LastTry, quotes: bool) -> str:
     if attempt.cause is None:
         return ""
     if not attempt.failed:
         return f": done, got {', '.join(attempt.got)}" if attempt.got else ": done"
-    detail = f" ({textwrap.shorten(attempt.detail, DETAIL, placeholder=' ...')})" if attempt.detail else ""
+    is_shown = attempt.detail and (quotes or attempt.cause is not Cause.TURNED_BACK)
+    detail = f" ({textwrap.shorten(attempt.detail, DETAIL, placeholder=' ...')})" if is_shown else ""
     return f": failed, {attempt.cause}{detail}"
 
 
