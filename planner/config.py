@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from ..bridge.io.errors import BadInput
+from ..bridge.io.errors import bad_option
 from .llm.config import ModelConfig, ReplyTokens, Temperature, Thinking, load_config
 
 MAX_LATENCY = 216_000  # frames; about an hour
@@ -104,10 +104,7 @@ class ModelOptions(BaseModel):
         try:
             return cls(**options)
         except ValidationError as error:
-            first = error.errors()[0]
-            option = str(first["loc"][0]).replace("_", "-")
-            reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-            raise BadInput(f"--{option} cannot be {first['input']!r}: {reason}.") from None
+            raise bad_option(error) from None
 
     def config(self, spec: str) -> ModelConfig:
         """The model that a spec names, with these options applied to it."""

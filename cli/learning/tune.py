@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from ...bridge.io.errors import BadInput
+from ...bridge.io.errors import BadInput, bad_option
 from ...experiments.tuning.settings import TuningRecord, TuningSettings, default_out
 from ...planner.local.spec import LOCAL, SHIPPED_ADAPTER, BaseSpec, read_card
 from ..options import Json
@@ -73,11 +73,7 @@ def tune(
             base=_base(adapter or None, base, layers), learning_rate=learning_rate, **numbers
         )
     except ValidationError as error:
-        first = error.errors()[0]
-        reason = first["msg"].replace("Input should", "it should")
-        raise BadInput(
-            f"--{str(first['loc'][0]).replace('_', '-')} cannot be {first['input']!r}: {reason}."
-        ) from None
+        raise bad_option(error) from None
     folder, messages = out or default_out(files, seed), Console(stderr=True, markup=False, highlight=False)
     try:
         with stdout_reserved(), closing(_TuningDisplay(messages)) as display:

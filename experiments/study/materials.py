@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.files import file_sha256
 from ...bridge.io.user_code import names_class
 from ...planner.llm.config import COMMANDS, MODEL_FILE, REPLAY, model_file
-from ...planner.local.spec import ADAPTER_CONFIG, LOCAL, local_folder, weight_files, weights_sha256
+from ...planner.local.spec import ADAPTER_CONFIG, LOCAL, local_folder, weight_files
 from ..settings import BATTLERS, FLAT, WALKERS, Settings
 
 PATHS = [name for name, option in Settings.model_fields.items() if option.annotation == Path | None]
@@ -61,10 +62,7 @@ def read_files(path: Path) -> dict[str, bytes]:
         if path.is_dir():
             paths = sorted(one for one in path.rglob("*") if one.suffix.lower() in _READ_FROM_FOLDERS)
             if _is_model(path):  # and not the examples that it was tuned on
-                paths = [
-                    *weight_files(path),
-                    *(one for one in sorted(path.iterdir()) if one.suffix in _OF_MODELS),
-                ]
+                paths = _model_files(path)
             paths = [one for one in paths if one.is_file()]
         elif not path.is_file():
             raise BadInput(f"There is no file or folder at {path}.")
@@ -76,10 +74,15 @@ def read_files(path: Path) -> dict[str, bytes]:
 
 
 def path_digest(path: Path) -> str:
-    """One SHA-256 of a file or a folder. A model is known by its weights, which are read as a stream."""
-    return (_is_model(path) and weights_sha256(f"{LOCAL}:{path.absolute()}")) or digest(
-        read_files(path).items()
-    )
+    """One SHA-256 of a file or a folder. A model's files are read as streams, so they have no limit."""
+    if _is_model(path):
+        return digest((one.name, file_sha256(one).encode()) for one in _model_files(path))
+    return digest(read_files(path).items())
+
+
+def _model_files(path: Path) -> list[Path]:
+    others = (one for one in sorted(path.iterdir()) if one.suffix in _OF_MODELS and one.is_file())
+    return [*weight_files(path), *others]
 
 
 def _is_model(path: Path) -> bool:

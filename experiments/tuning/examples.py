@@ -73,8 +73,8 @@ class FileSplit(NamedTuple):
     skipped: int  # those whose reply is not on their menu, or that had no choice
 
 
-def split_files(files: Sequence[Path], most_held_out: int, seed: int) -> FileSplit:
-    """Holds out a fifth at most: whole runs where some are short enough, and else single examples."""
+def split_files(files: Sequence[Path], wanted: int, seed: int) -> FileSplit:
+    """Holds out about `wanted`, and a fifth at most: whole runs if some fit, and else single examples."""
     examples = [example for path in files for example in read_examples(path)]
     usable = [one for one in examples if one.best and len(one.prompt.lines) > 1]
     if (different := len({one.prompt for one in usable})) < HELD_OUT_SHARE:
@@ -86,10 +86,10 @@ def split_files(files: Sequence[Path], most_held_out: int, seed: int) -> FileSpl
     rng.shuffle(usable)
     sizes, held, total = Counter(one.run for one in usable if one.run), set[str | None](), 0
     for run in rng.sample(sorted(sizes), len(sizes)):
-        if total < most_held_out and total + sizes[run] <= room:
+        if total < wanted and total + sizes[run] <= room:
             held, total = held | {run}, total + sizes[run]
     candidates = {one.prompt: one for one in usable if one.run in held or not held}
-    held_out = list(candidates.values())[: min(most_held_out, different // HELD_OUT_SHARE)]
+    held_out = list(candidates.values())[: None if held else min(wanted, different // HELD_OUT_SHARE)]
     unseen = {one.prompt for one in held_out}  # files may overlap
     train = [one for one in usable if one.run not in held and one.prompt not in unseen]
     return FileSplit(train, held_out, len(examples) - len(usable))

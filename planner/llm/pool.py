@@ -59,7 +59,7 @@ class ModelPool:
         if spec not in self._clients and spec.startswith(REPLAY):
             self._clients[spec] = ReplayClient(Path(spec.removeprefix(REPLAY)).expanduser())
         elif spec not in self._clients and is_local(spec):
-            self._clients[spec] = _local_client(spec, options)
+            self._clients[spec] = _local_client(spec, options, self.tracker)
         elif spec not in self._clients and is_served(spec):
             config = options.config(spec)
             backend = _make_backend(config, partial(self._longest_prompt, spec))
@@ -139,12 +139,12 @@ class ModelPool:
         return words
 
 
-def _local_client(spec: str, options: ModelOptions) -> LocalClient:
+def _local_client(spec: str, options: ModelOptions, tracker: UsageTracker) -> LocalClient:
     if options.screenshots:
         raise BadInput(f"The planner {spec} reads only text, so it cannot go with --screenshots.")
     from ..local.loading import load_scorer  # it imports torch, which takes seconds
 
-    return LocalClient(spec, load_scorer(spec), options.temperature)
+    return LocalClient(spec, load_scorer(spec), tracker, options.temperature)
 
 
 def _make_backend(config: ModelConfig, longest_prompt: Callable[[], int]) -> Backend:

@@ -13,6 +13,7 @@ from ..config import Interface
 from ..llm.backends.base import Request
 from ..llm.errors import BadReply
 from ..llm.transcript import request_fields
+from ..llm.usage import UsageTracker
 from .prompt import MenuPrompt
 
 if TYPE_CHECKING:
@@ -24,15 +25,25 @@ class LocalClient:
 
     interface: Interface = "menu"
 
-    def __init__(self, label: str, scorer: "Scorer", temperature: float | None = None) -> None:
-        self.label, self._scorer, self._temperature = label, scorer, temperature
+    def __init__(
+        self, label: str, scorer: "Scorer", tracker: UsageTracker, temperature: float | None = None
+    ) -> None:
+        self.label, self._scorer, self._tracker, self._temperature = label, scorer, tracker, temperature
         self._thread = ThreadPoolExecutor(1, "local model")  # a withdrawn pass cannot be stopped halfway
 
     def attempts(self, request: Request) -> int:
         return 1
 
     async def generate(self, request: Request) -> ModelCall:
-        return await asyncio.wrap_future(self._thread.submit(self._call, request))
+        began = time.perf_counter()
+        try:
+            return await asyncio.wrap_future(self._thread.submit(self._call, request))
+        except asyncio.CancelledError:
+            seconds, asked = time.perf_counter() - began, request_fields(request)
+            self._tracker.log(
+                ModelCall(model=self.label, **asked, reply=None, error="cancelled", seconds=seconds)
+            )
+            raise
 
     def _call(self, request: Request) -> ModelCall:
         import torch

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from support.toy_world import BACKBONE, BRIEFING, World, creature, deed, situation, snapshot
+from tallgrass.bridge.facts import Ability, has, knows
 from tallgrass.bridge.geography import Atlas, Encounter, ThingKind
 from tallgrass.bridge.outcomes import Cause, Conversation, Outcome
 from tallgrass.bridge.story import Backbone
@@ -93,6 +94,24 @@ def test_a_lead_is_on_the_menu_however_many_strangers_are_nearer():
 
 def offered(now, journal, briefing=BLIND):
     return {one.subgoal: one for one in menu(briefing, situation(now, journal)).values()}
+
+
+def test_near_deeds_do_not_crowd_out_one_that_opens_a_way():
+    now = snapshot("road", facts=frozenset({"starter"}))
+    for gives in ((), (has("Tonic"),)):
+        near = [
+            deed(f"road/idler{n}", f"Gift {n}.", f"gift{n}").model_copy(update={"gives": gives})
+            for n in range(7)
+        ]
+        briefing = replace(BRIEFING, backbone=Backbone(deeds=(*near, *BACKBONE.deeds)))
+        shown = [option.deed.id for option in menu(briefing, situation(now)).values() if option.deed]
+        assert "city/finder" in shown and len(shown) == (3 if gives else 6)
+
+
+def test_bystanders_do_not_crowd_out_a_leader_who_was_left_unbeaten():
+    journal = Journal(areas_seen=frozenset({"home", "town", "road", "city", "peak"}))
+    now = snapshot("town", facts=frozenset({knows(Ability.CUT)}))
+    assert TalkTo(thing="peak/boss") in [one.subgoal for one in menu(BLIND, situation(now, journal)).values()]
 
 
 def test_the_intention_and_what_a_battle_cut_short_stay_on_the_menu():

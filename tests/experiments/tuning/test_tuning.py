@@ -73,7 +73,9 @@ def test_dagger_trains_on_the_student_s_own_mistakes(tiny_model, tmp_path, monke
     monkeypatch.setattr(rollouts, "MAX_DECISIONS", 8)
     record = tune(tiny(tiny_model, rounds=2, examples=4, held_out=2), tmp_path)
     assert [one.examples for one in record.rounds] == [4, 4]
-    assert any(one.played not in one.best for one in read_examples(tmp_path / "examples/1-student-0.jsonl"))
+    assert any(
+        one.played not in one.best for one in read_examples(tmp_path / "examples/seed-0-1-student-0.jsonl")
+    )
 
 
 def test_the_command_tunes_the_shipped_model_for_a_few_steps(command, data, tmp_path):  # noqa: F811
@@ -125,8 +127,8 @@ def test_a_mistake_names_its_line(data, line, words):
 def test_runs_are_held_out_whole(data):
     for seed in range(10):
         data.write_bytes(encode_examples(chats(60, runs=5 + seed)))
-        train, held_out, _ = split_files([data], 100, seed)
-        assert train and 0 < len(held_out) <= 12
+        train, held_out, _ = split_files([data], 2 + seed, seed)
+        assert train and 0 < len(held_out) <= 12 and len(train) + len(held_out) == 60
         assert {one.run for one in train}.isdisjoint(one.run for one in held_out)
 
 

@@ -1,7 +1,9 @@
 """`--planner local`: scoring a menu in one pass, loading models, and playing with the shipped one."""
 
+import asyncio
 import json
 import shutil
+import threading
 from random import Random
 
 import pytest
@@ -12,6 +14,10 @@ from support.run_checks import assert_bare_pyboy_agrees, events_of
 from tallgrass.experiments.api import BadInput, Settings, play, resume
 from tallgrass.experiments.study.materials import path_digest, read_files
 from tallgrass.experiments.tuning.settings import TuningSettings
+from tallgrass.planner.llm.backends.base import Request
+from tallgrass.planner.llm.choices import reply_schema
+from tallgrass.planner.llm.usage import UsageTracker
+from tallgrass.planner.local.client import LocalClient
 from tallgrass.planner.local.loading import head_scorer, load_scorer
 from tallgrass.planner.local.prompt import MenuPrompt
 from tallgrass.planner.local.spec import ADAPTER_WEIGHTS, CARD, SHIPPED_ADAPTER, BaseSpec, read_card
@@ -91,12 +97,24 @@ def test_a_model_whose_options_would_see_each_other_is_refused(tiny_model, tmp_p
         check_planner(f"local:{folder}")
 
 
-def test_a_study_tells_models_apart_by_their_weights(tiny_model, tmp_path):
+def test_a_study_tells_models_apart_by_their_files(tiny_model, tmp_path):
     folder = shutil.copytree(tiny_model, tmp_path / "model")
     assert path_digest(folder) == path_digest(tiny_model)
     assert {"model.safetensors", "chat_template.jinja"} <= read_files(folder).keys()
-    (folder / "model.safetensors").write_bytes(b"other")
-    assert path_digest(folder) != path_digest(tiny_model)
+    for name in ("model.safetensors", "config.json"):
+        before = path_digest(folder)
+        (folder / name).write_bytes(b"other")
+        assert path_digest(folder) != before
+
+
+def test_a_withdrawn_pass_is_counted():
+    tracker, withdrawn = UsageTracker(), threading.Event()
+    client = LocalClient("local", lambda *_: withdrawn.wait(), tracker)
+    request = Request([{"role": "user", "content": ""}], reply_schema(["Heal"]), 0)
+    with pytest.raises(TimeoutError):
+        asyncio.run(asyncio.wait_for(client.generate(request), 0.01))
+    withdrawn.set()
+    assert [call.error for call in tracker.drain()] == ["cancelled"] and tracker.usage.calls == 1
 
 
 def test_each_choice_can_be_shown_with_its_score(command, tiny_model):  # noqa: F811

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from support.toy_world import BRIEFING, World, creature, situation, snapshot
 from tallgrass.bridge.outcomes import Cause, Conversation, Outcome
-from tallgrass.bridge.subgoals import TalkTo
+from tallgrass.bridge.subgoals import GoTo, TalkTo
 from tallgrass.planner.base import Briefing, Knowledge
+from tallgrass.planner.llm.prompting.templates import Templates
 from tallgrass.planner.local.prompt import LocalPrompter, MenuPrompt
 from tallgrass.planner.local.teacher import Teacher
 from tallgrass.planner.memory.journal import Journal
@@ -52,6 +53,26 @@ def test_with_the_backbone_the_open_deed_needs_no_clue():
 
 def test_a_weak_party_heals_first():
     assert best(at("road", hp=4), shown=BRIEFING).startswith("Heal")
+
+
+def test_medicine_is_bought_near_a_shop_until_there_is_enough():
+    assert best(at("town", money=900), shown=BRIEFING) == "Buy 4 Tonic"
+    assert not best(at("town", money=900, bag={"Tonic": 5}), shown=BRIEFING).startswith("Buy")
+
+
+def test_without_its_field_for_speeches_the_prompt_has_no_speech(tmp_path):
+    now, goal = at("town"), GoTo(area="city")
+    said = Conversation(speaker="Smith", thing="town/smith", area="town", text="Halt there!")
+    refusal = Outcome(
+        subgoal=goal, cause=Cause.TURNED_BACK, detail="Smith: Halt there!", conversations=(said,)
+    )
+    moment = situation(now, SEEN.seeing(now).after(goal, refusal, now))
+    (tmp_path / "local.txt").write_text("You are in $place.\n\n$history")
+    whole, blank = (
+        LocalPrompter(one).parts(BLIND, moment, menu(BLIND, moment)).text
+        for one in (Templates(), Templates(tmp_path))
+    )
+    assert whole.count("Halt there!") == 1 and "Halt" not in blank and "turned back" in blank
 
 
 def test_training_follows_a_loss_and_nothing_else():
