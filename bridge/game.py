@@ -164,6 +164,15 @@ class BoxedGame(Protocol):
 
 
 @runtime_checkable
+class SavingGame(Protocol):
+    """What a `Game` must add for `tallgrass save`."""
+
+    def save(self) -> Routine[bool]:
+        """In Mode.FREE: saves to the cartridge's RAM through the game's own menu."""
+        ...
+
+
+@runtime_checkable
 class CursorGame(Game, Protocol):
     """What a `Game` must add for `Subgoal-v0`, and for a policy to press its buttons."""
 

@@ -27,6 +27,7 @@ from .runs.mcp import mcp
 from .runs.play import play, resume
 from .runs.record import record
 from .runs.replay import replay
+from .runs.save import save
 from .study import study
 from .terminal import printable
 
@@ -42,6 +43,7 @@ app.command(cls=GroupedCommand)(play)
 app.command(cls=GroupedCommand)(resume)
 app.command(cls=GroupedCommand)(mcp)
 app.command()(replay)
+app.command()(save)
 app.command()(audit)
 app.command()(console)
 app.command(cls=GroupedCommand)(bench)

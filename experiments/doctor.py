@@ -4,19 +4,19 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib.metadata import requires, version
+from importlib.metadata import version
 from pathlib import Path
 
 from ..bridge.io.errors import BadInput
 from ..bridge.io.user_code import names_class
-from ..envs.emulator.machine import Emulator
-from ..envs.emulator.start_states import prepare_start_state
+from ..envs.emulator.machine import PYBOY, Emulator
 from ..executor.battle.battlers import battle_policy_file
 from ..executor.navigation.walkers import make_walker, policy_file
 from ..executor.skills.policies import is_skill_policy, make_skill_policy
 from ..games.cartridge import Cartridge, load_cartridge
 from ..planner.registry import check_planner
 from .agent import check_agent
+from .replay.starts import on_its_cartridge, read_start
 from .settings import Settings
 from .user_modules import load_additions
 
@@ -35,14 +35,15 @@ def run_checks(settings: Settings) -> list[CheckResult]:
 
     @cache
     def cartridge() -> Cartridge:
-        return load_cartridge(settings.cartridge, settings.seed, settings.symbols)
+        played = on_its_cartridge(settings)
+        return load_cartridge(played.cartridge, played.seed, played.symbols)
 
     loaded = _result_of("cartridge", lambda: _check_cartridge(cartridge(), settings.seed))
     results = [_result_of("emulator", _check_emulator), loaded]
     if (state := settings.state) and loaded.ok:
 
         def check_state() -> str:
-            prepare_start_state(state, cartridge())
+            read_start(state, cartridge())
             return f"{state} belongs to {cartridge().adapter.name}"
 
         results.append(_result_of("state", check_state))
@@ -66,10 +67,8 @@ def _result_of(part: str, check: Callable[[], str]) -> CheckResult:
 
 
 def _check_emulator() -> str:
-    pinned = next(needed for needed in requires("tallgrass") or () if needed.startswith("pyboy"))
-    installed = version("pyboy")
-    if pinned != f"pyboy=={installed}":
-        raise BadInput(f"PyBoy {installed} would not repeat others' runs. Run `pip install {pinned}`.")
+    if (installed := version("pyboy")) != PYBOY:
+        raise BadInput(f"PyBoy {installed} would not repeat others' runs. Run `pip install pyboy=={PYBOY}`.")
     return f"PyBoy {installed}"
 
 

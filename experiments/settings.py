@@ -40,7 +40,12 @@ class Settings(PlannerOptions):
         Help(HelpGroup.GAME, "A ROM hack's symbol file. By default, the .sym beside its image.", "FILE"),
     ] = None
     state: Annotated[
-        Path | None, Help(HelpGroup.GAME, "Start from a PyBoy state or a battery save.", "FILE")
+        Path | None,
+        Help(
+            HelpGroup.GAME,
+            "Start from a PyBoy state, a battery save, or another run: RUN for its end, or RUN@MILESTONE.",
+            "FILE",
+        ),
     ] = None
     until: Annotated[
         str, Help(HelpGroup.GAME, "Where the run ends: starter, badge-1 to badge-8, or champion.", "GOAL")

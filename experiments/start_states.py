@@ -12,15 +12,14 @@ from ..bridge.io.errors import BadInput
 from ..bridge.io.files import replace_file
 from ..bridge.snapshot import Mode
 from ..envs.emulator.machine import Emulator
-from ..envs.emulator.start_states import prepare_start_state
 from ..envs.session import EmulatorSession
 from ..envs.start_state_cache import StartState, encode_start_states, read_start_states
 from ..games.cartridge import Cartridge
 from .agent import Agent, assemble_agent
+from .replay.starts import read_start
 from .run.loop import AgentController, main_loop
 from .run.records import RunOutcome
 from .settings import Settings
-from .study.starts import find_start
 
 STEPS_APART = 25
 MOST_IN_AREA = 4  # the latest are kept, when the area's scenes are over
@@ -63,9 +62,7 @@ def own_start_state(path: str | Path, cartridge: Cartridge, on_the_map: bool = F
     For `on_the_map`, text is read and menus are closed until the player is free.
     """
     path = Path(path).expanduser()
-    if start := find_start(path):
-        start.require_fit(cartridge, until="")
-    state = start.cut(cartridge) if start else prepare_start_state(path, cartridge)
+    state = read_start(path, cartridge)
     with closing((session := EmulatorSession(cartridge)).emulator):
         session.load(StartState.pack("", state))
         for _ in range(MOST_OPENINGS):

@@ -44,6 +44,8 @@ class Adapter:
     check_battery_save: Callable[[bytes], None]
     milestones: tuple[str, ...] = MILESTONES
     bundled: bool = False  # the image is ours, so a run folder may hold a copy
+    # For a cartridge with a clock: edits a user's start, so that the locked clock shows the time of the save.
+    keep_saved_time: Callable[[WritableMemory], None] = lambda _: None
 
 
 def _refuse_battery_save(*_: object) -> None:
@@ -72,6 +74,7 @@ def choose_adapter(image: bytes) -> Adapter | None:
             CrystalOnlooker,
             crystal.check_state,
             crystal.check_battery_save,
+            keep_saved_time=crystal.keep_saved_time,
         )
     if name := red.EDITIONS.get(sha1):
         return Adapter(name, red.RedGame, RedStagehand, RedOnlooker, red.check_state, red.check_battery_save)

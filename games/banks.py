@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from ..bridge.game import Memory
+
 BANK = 0x4000
 
 
@@ -52,3 +54,8 @@ class Image:
         """What is on the stack while the routine's first call to `callee` runs."""
         call = bytes([0xCD]) + callee.to_bytes(2, "little")
         return address_of(self.image.index(call, routine) + len(call))
+
+
+def read_ram_bank(memory: Memory, bank: int) -> bytes:
+    """One bank of the cartridge's RAM. PyBoy refuses a slice that reaches its last byte."""
+    return bytes([*memory[bank, 0xA000:0xBFFF], memory[bank, 0xBFFF]])

@@ -45,6 +45,9 @@ def _fitting_entry(blackboard: Blackboard, question: Question) -> int:
         return choices.index(state.answers.pop(0).casefold())
     if question.binding:
         return len(choices) - 1
+    if not (subgoal or any(state.steps.values()) or blackboard.game.in_battle()):
+        # A user's state began here, maybe at "Release it?". Only a question that keeps coming is agreed to.
+        return (-1 - state.asked.count(question.text) // 2) % len(choices)
     if not blackboard.game.in_battle() and (times := state.asked.count(question.text)) >= 2:
         # The first choice only brings the question back, so the others are tried, from the last.
         return max(len(choices) + 1 - times, min(1, len(choices) - 1))

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -50,6 +50,14 @@ def new_file(path: Path) -> Iterator[BinaryIO]:
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest(files: Iterable[tuple[str, bytes]]) -> str:
+    """One SHA-256 of these names and contents, in order."""
+    total = hashlib.sha256()
+    for name, content in files:
+        total.update(f"{name!a} {len(content)} ".encode() + content)
+    return total.hexdigest()
 
 
 def contents(folder: Path) -> set[str]:

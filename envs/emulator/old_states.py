@@ -1,56 +1,128 @@
-"""States of PyBoy 1.5 to 2.7 (formats 8 to 15), rewritten so that PyBoy 2.8.1 loads them.
+"""PyBoy states that PyBoy 2.8.1 does not load as they are, rewritten so that it does.
 
-Its loader means to read them, but expects display and sound fields that they do not have. Formats from 12
-on are cut down to format 11, the last without sound and cycle counters, neither of which a run needs.
-The sizes are those in each release's `save_state`, for an original Game Boy and MBC3 without a clock.
+Those are the states of PyBoy 1.5 to 2.7, in which its loader expects fields that they lack, and states of a
+monochrome game that was played in colour mode. Each is cut down to format 11, the last without sound and
+cycle counters, neither of which a run needs. The sizes are those in each release's `save_state`.
 """
 
 import io
 
-OLD_FORMATS = range(8, 16)
-HEADER_AND_CPU = 4 + 18  # after the format's own byte
-COLOUR_FLAG = 4
+from .machine import CLOCK_CARTRIDGES
+
+FIRST_FORMAT, PLAIN_FORMAT, CURRENT_FORMAT = 8, 11, 29
+CPU_REGISTERS = 13  # up to the master switch of interrupts
+HDMA = 10
 DISPLAY = 0x2000 + 0xA0 + 11  # video RAM, sprites and registers
 SCANLINES = 144 * 5
+COLOUR_DISPLAY = 0x2000 + 1 + 2 * (4 + 64)  # the second video RAM, and the palettes
 SCREEN = 144 * 160 * 5
-CONSOLE_RAM = 0x2000 + 0x60 + 0x4C + 0x7F + 0x34
+WORK_RAM, COLOUR_WORK_RAM = 0x2000, 0x6000
+HIGH_RAM = 0x60 + 0x4C + 0x7F
+COLOUR_REGISTERS, PRIORITY_AT, RAM_BANK_AT = 0x34, 0x20, 0x24
 TIMER = 8
-BANK_REGISTERS = 4
-RAM_BANK = 0x2000
-JOYPAD = 2
-SERIAL = 36
+BANK_REGISTERS, RAM_BANK = 4, 0x2000
+JOYPAD, SERIAL, SUPER_GAME_BOY = 2, 36, 11 + 0x2880
 COUNTER = 8
 
 
-def upgrade_state(state: bytes) -> bytes:
-    """Rewrites a state of an old format. Any other data comes back as it is, for PyBoy to load or refuse."""
-    if len(state) <= COLOUR_FLAG or (version := state[0]) not in OLD_FORMATS or state[COLOUR_FLAG]:
+def upgrade_state(state: bytes, image: bytes) -> bytes:
+    """The state in a form that loads with this image. What needs no change, or is no state, is kept.
+
+    Raises ValueError, with the cause, for a state that has no such form.
+    """
+    version, wants_colour = state[0], bool(image[0x143] & 0x80)
+    if len(state) < SCANLINES or not FIRST_FORMAT <= version <= CURRENT_FORMAT:
         return state
-    old, new = io.BytesIO(state[1:]), bytearray([min(version, 11)])
+    is_colour = state[5 if version >= 16 else 4]
+    if is_colour > 1 or (version == CURRENT_FORMAT and is_colour == wants_colour):
+        return state
+    if wants_colour and not is_colour:
+        raise ValueError("it was made on a monochrome Game Boy, and this game needs a colour one")
+    if is_colour and not wants_colour and state[1]:
+        raise ValueError("it was made during the colour console's logo, before the game had started")
+    return _Rewriter(state, bool(is_colour), wants_colour, image[0x147] in CLOCK_CARTRIDGES).rewritten()
 
-    def keep(size: int) -> None:
-        new.extend(old.read(size))
 
-    def drop(size: int, since: int) -> None:
-        old.read(size if version >= since else 0)
+class _Rewriter:
+    """Copies a state's fields in their order, and leaves some out."""
 
-    keep(HEADER_AND_CPU)
-    drop(COUNTER, since=12)
-    keep(DISPLAY + (SCANLINES if version >= 11 else 0) + 2)
-    drop(3, since=13)  # flags about the frame
-    drop(COUNTER, since=12)
-    keep(2 * COUNTER + 1)  # the display's clock, its target and its next mode
-    new.append(0)  # no change of mode is under way
-    if version < 12:
-        return bytes(new + old.read())
+    def __init__(self, state: bytes, is_colour: bool, keeps_colour: bool, has_clock: bool) -> None:
+        self._version, self._size, self._old = state[0], len(state), io.BytesIO(state)
+        self._is_colour, self._keeps_colour, self._has_clock = is_colour, keeps_colour, has_clock
+        self._new, self._registers = bytearray(), bytearray(COLOUR_REGISTERS)
 
-    # The size of the sound varies. It is what remains when the cartridge's RAM is taken in whole banks.
-    counters, serial = COUNTER * (2 if version >= 13 else 1), SERIAL if version >= 15 else 0
-    rest = len(state) - 1 - old.tell()
-    rest -= SCREEN + CONSOLE_RAM + TIMER + counters + BANK_REGISTERS + JOYPAD + serial
-    banks, sound = divmod(max(rest, 0), RAM_BANK)
-    drop(sound, since=13)
-    keep(SCREEN + CONSOLE_RAM + TIMER)
-    drop(counters, since=12)
-    keep(BANK_REGISTERS + banks * RAM_BANK + JOYPAD)
-    return bytes(new)
+    def rewritten(self) -> bytes:
+        self._processor()
+        self._display()
+        self._memory_and_cartridge()
+        return bytes(self._new)
+
+    def _keep(self, size: int) -> None:
+        self._new += self._old.read(size)
+
+    def _drop(self, size: int, since: int = FIRST_FORMAT) -> bytes:
+        return self._old.read(size if self._version >= since else 0)
+
+    def _colour_flag(self) -> bool:
+        self._new.append(self._keeps_colour)
+        return any(self._drop(1))
+
+    def _colour_part(self, size: int) -> None:
+        (self._keep if self._keeps_colour else self._drop)(size * self._is_colour)
+
+    def _processor(self) -> None:
+        self._new.append(min(self._drop(1)[0], PLAIN_FORMAT))
+        self._keep(1)  # whether the boot ROM is running
+        self._drop(1, since=16)
+        self._keep(2)  # the speed
+        self._colour_flag()
+        self._colour_part(5)
+        self._drop(self._is_colour and self._version == FIRST_FORMAT)
+        self._colour_part(HDMA - 5)
+        self._keep(CPU_REGISTERS)
+        self._drop(1, since=19)
+        self._keep(5)  # halted, stopped, and the interrupts
+        self._drop(COUNTER, since=12)
+        self._drop(4 + COUNTER, since=19)  # a copy of the sprites that is under way
+
+    def _display(self) -> None:
+        self._keep(DISPLAY)
+        self._registers[PRIORITY_AT] = sum(self._drop(1, since=16))
+        self._keep(SCANLINES if self._version >= PLAIN_FORMAT else 0)
+        has_palettes = self._colour_flag()  # from format 17 on, a monochrome game's display has none
+        self._drop(1, since=17)
+        self._keep(1)  # the speed
+        self._drop(3, since=13)  # flags about the frame
+        self._drop(COUNTER, since=12)
+        self._keep(2 * COUNTER + 1)  # the display's clock, its target and its next mode
+        self._drop(1, since=18)
+        self._new.append(0)  # no change of mode is under way
+        self._colour_part(COLOUR_DISPLAY * has_palettes)
+
+    def _memory_and_cartridge(self) -> None:
+        version = self._version
+        screen = SCREEN if version >= PLAIN_FORMAT else SCANLINES + SCREEN - 144 * 160 * (version < 10)
+        counters = (version >= 20) + COUNTER * ((version >= 12) + (version >= 13))
+        clock = self._has_clock * (33 if version >= 21 else 10 if version >= 13 else 6)
+        ending = SERIAL * (version >= 15) + SUPER_GAME_BOY * (version >= 23)
+        memory = WORK_RAM + COLOUR_WORK_RAM * self._is_colour + HIGH_RAM
+        memory += 1 if version >= 16 else COLOUR_REGISTERS
+        known = (
+            screen + (version >= 18) + memory + TIMER + counters + BANK_REGISTERS + clock + JOYPAD + ending
+        )
+        # The size of the sound varies. It is what remains when the cartridge's RAM is taken in whole banks.
+        banks, sound = divmod(max(self._size - self._old.tell() - known, 0), RAM_BANK)
+        self._drop(sound, since=13)
+        self._keep(screen)
+        self._drop(1, since=18)
+        self._keep(WORK_RAM)
+        self._colour_part(COLOUR_WORK_RAM)
+        self._keep(HIGH_RAM)
+        self._registers[RAM_BANK_AT] = sum(self._drop(1, since=16))
+        self._new += self._registers if version >= 16 else self._old.read(COLOUR_REGISTERS)
+        self._keep(TIMER)
+        self._drop(counters)
+        self._keep(BANK_REGISTERS + banks * RAM_BANK)
+        self._drop(clock)
+        self._new += bytes(6 * self._has_clock)  # a run's clock is locked at zero
+        self._keep(JOYPAD)

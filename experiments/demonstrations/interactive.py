@@ -9,9 +9,9 @@ from pathlib import Path
 from ...bridge.controls import Press
 from ...bridge.io.errors import BadInput
 from ...envs.emulator.clocks import FRAME_SECONDS, RealtimeClock
-from ...envs.emulator.start_states import prepare_start_state
 from ...envs.emulator.window import PlayWindow
 from ...games.cartridge import load_cartridge
+from ..replay.starts import on_its_cartridge, read_start
 from ..run.folder import RunFolder
 from ..run.launch import RUNS, require_goal, run_name
 from ..run.playthrough import Progress
@@ -33,11 +33,12 @@ def record(
     on_progress: Callable[[Progress], None],
 ) -> Summary:
     """Records a new run until the window is closed. Bad input is refused before anything is written."""
+    settings = on_its_cartridge(settings)
     cartridge = load_cartridge(settings.cartridge, settings.seed, settings.symbols)
     require_goal(settings, cartridge)
     folder = RunFolder(out or RUNS / run_name(settings, cartridge))
     folder.require_unused()
-    state = settings.state and prepare_start_state(settings.state, cartridge)
+    state = settings.state and read_start(settings.state, cartridge, settings.until)
     with closing(PlayWindow(cartridge.adapter.name, scale)) as window, folder.locked():
         manifest = begin_run(folder, settings, cartridge, Recording(source="window", player=player), state)
         with Recorder(folder, manifest, cartridge, on_progress) as recorder:

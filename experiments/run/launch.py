@@ -11,11 +11,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...bridge.io.errors import BadInput
-from ...envs.emulator.start_states import MAX_STATE_BYTES, prepare_start_state
+from ...envs.emulator.start_states import MAX_STATE_BYTES
 from ...games.cartridge import Cartridge, load_cartridge, read_limited
 from ...planner.llm.config import REPLAY
 from ...planner.tools.client_planner import MCP
 from ..models import model_configs
+from ..replay.starts import on_its_cartridge, read_start
 from ..settings import Settings
 from .client_link import ClientLink, ending_words
 from .folder import RunFolder
@@ -53,11 +54,12 @@ def play(
     began = time.perf_counter()
     if settings.planner == MCP and client is None:
         raise BadInput("An MCP client plays through `tallgrass mcp`.")
+    settings = on_its_cartridge(settings)
     cartridge = load_cartridge(settings.cartridge, settings.seed, settings.symbols)
     require_goal(settings, cartridge)
     folder = RunFolder(Path(out) if out else RUNS / run_name(settings, cartridge))
     folder.require_unused()
-    start_state = settings.state and prepare_start_state(settings.state, cartridge)
+    start_state = settings.state and read_start(settings.state, cartridge, settings.until)
     manifest = describe_run(settings, cartridge).model_copy(
         update={"start_wait_frames": _start_wait(settings)}
     )
@@ -198,7 +200,7 @@ def require_goal(settings: Settings, cartridge: Cartridge) -> None:
 def _start_state(folder: RunFolder, settings: Settings, cartridge: Cartridge) -> bytes | None:
     if folder.start_state.exists():
         return read_limited(folder.start_state, "state", MAX_STATE_BYTES)
-    return settings.state and prepare_start_state(settings.state, cartridge)
+    return settings.state and read_start(settings.state, cartridge, settings.until)
 
 
 def write_starting_files(folder: RunFolder, cartridge: Cartridge, start_state: bytes | None) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.files import digest
 from ...bridge.io.user_code import load_class, names_class
 from ...envs.emulator.start_states import prepare_start_state
 from ...executor.battle.battlers import battle_policy_file
@@ -23,6 +24,7 @@ from ...planner.registry import check_planner
 from ..agent import check_agent
 from ..baselines.flat import parse_flat
 from ..models import check_models, model_configs, model_options, served_specs
+from ..replay.starts import Start, find_start
 from ..settings import FLAT, Settings
 from ..start_states import require_milestone
 from ..user_modules import class_sources, class_specs, extension_sources
@@ -31,14 +33,12 @@ from .materials import (
     PLANNERS,
     POLICIES,
     code_digest,
-    digest,
     named_files,
     path_digest,
     path_prefix,
     pointing_at,
 )
 from .model_specs import declared_config, is_left_to_nodes, model_identity
-from .starts import Start, find_start
 
 # Every recipe has these. Any other option is in it only when it is not at its default, so that a new option
 # leaves the recipes of stored studies as they are.

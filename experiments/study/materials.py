@@ -1,7 +1,6 @@
 """What a run is made from besides its options: the files that they name, and the code that plays."""
 
-import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...bridge.io.errors import BadInput
-from ...bridge.io.files import file_sha256
+from ...bridge.io.files import digest, file_sha256
 from ...bridge.io.user_code import names_class
 from ...planner.llm.config import COMMANDS, MODEL_FILE, REPLAY, model_file
 from ...planner.local.spec import ADAPTER_CONFIG, LOCAL, local_folder, weight_files
@@ -98,14 +97,6 @@ def write_files(path: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         (path / name).parent.mkdir(parents=True, exist_ok=True)
         (path / name).write_bytes(content)
-
-
-def digest(files: Iterable[tuple[str, bytes]]) -> str:
-    """One SHA-256 of these names and contents, in order."""
-    total = hashlib.sha256()
-    for name, content in files:
-        total.update(f"{name!a} {len(content)} ".encode() + content)
-    return total.hexdigest()
 
 
 @cache

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.files import digest
 from ...planner.config import Interface
 from ..baselines.flat import play_flat
 from ..models import check_models, model_configs
@@ -16,7 +17,7 @@ from ..run.launch import play, resume
 from ..settings import FLAT, Settings
 from ..user_modules import user_sources
 from .folder import files_of, write_crash
-from .materials import code_digest, digest, named_files, pointing_at, write_files
+from .materials import code_digest, named_files, pointing_at, write_files
 from .model_specs import Environment, using_environment
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ...bridge.controls import Direction
-from ...envs.emulator.start_states import prepare_start_state
 from ...envs.emulator.window import PlayWindow
 from ...envs.frames import HEIGHT, WIDTH
 from ...envs.session import EmulatorSession
@@ -22,6 +21,7 @@ from ...world_model.evaluation.strips import SCALE, enlarged
 from ...world_model.models.model import WorldModel
 from ...world_model.models.weights import load_model, require_game
 from ..environments import OPENING
+from ..replay.starts import read_start
 from ..start_states import start_states
 
 KEYS_IN_WORDS = "arrows; A is A, S is B, Enter is Start; Backspace corrects the model now; Esc ends"
@@ -101,7 +101,7 @@ def open_side_by_side(
     session = EmulatorSession(cartridge)
     with closing(session.emulator):
         if state:
-            start = StartState.pack("", prepare_start_state(state, cartridge))
+            start = StartState.pack("", read_start(state, cartridge))
         else:
             areas = session.game.atlas.areas
             start = max(

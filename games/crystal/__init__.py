@@ -12,5 +12,6 @@ decodes a player's battle actions.
 
 from .editions import EDITIONS, check_battery_save, check_state
 from .game import CrystalGame
+from .ram.clock import keep_saved_time
 
-__all__ = ["EDITIONS", "CrystalGame", "check_battery_save", "check_state"]
+__all__ = ["EDITIONS", "CrystalGame", "check_battery_save", "check_state", "keep_saved_time"]

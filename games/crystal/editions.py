@@ -1,12 +1,16 @@
 """The cartridges that this adapter plays, and whether a save or a state belongs to them."""
 
+import struct
+
 from ...bridge.game import Machine
 from ...bridge.io.errors import BadInput
-from ..pokemon.saves import SAVE_BANK, has_dma_routine, saved_game
+from ..banks import Image
+from ..pokemon.saves import IN_LINK_ROOM, has_dma_routine, saved_game
 from . import addresses as at
-from .ram.clock import SAVE_MARK
 from .ram.memory import Ram
-from .rom.places import AREA_IDS
+from .ram.saved_game import cartridge_ram, loaded_copy
+from .rom.exits import first_step_back
+from .rom.places import AREA_IDS, LINK_ROOMS, MapNumber
 
 NAME = "Pokémon Crystal"
 # The two keep all that the adapter reads at the same addresses, and read each other's saves and states.
@@ -16,27 +20,18 @@ EDITIONS = {
 }
 
 
-def _check_place(group: int, place: int, titles: int) -> None:
-    if (group, place) not in AREA_IDS and not titles:
+def check_battery_save(data: bytes) -> None:
+    """Raises BadInput unless the game would load the save, from its main copy or from its backup."""
+    if (copy := loaded_copy(data)) is None or not any(copy.data(data)):
+        saved_game(data, at.sGameData, at.sGameDataEnd, at.sChecksum)
         raise BadInput(
-            "The player stands on a map that the agent does not know, such as a Pokémon Center's upper floor "
-            "or the Battle Tower. Walk out of it, and save again."
+            "This battery save is damaged or is from another game: it fails Crystal's checksum, and so does "
+            "its backup copy."
         )
 
 
-def check_battery_save(data: bytes) -> None:
-    """Raises BadInput unless the save passes the game's own checksum."""
-    saved, total = saved_game(data, at.sGameData, at.sGameDataEnd, at.sChecksum), SAVE_BANK + at.sChecksum
-    marked = data[SAVE_BANK + at.sCheckValue1] == SAVE_MARK
-    if not marked or sum(saved) & 0xFFFF != int.from_bytes(data[total : total + 2], "little"):
-        raise BadInput("This battery save is damaged or is from another game: it fails Crystal's checksum.")
-    where = SAVE_BANK + at.sCurMapData + at.wMapGroup - at.wCurMapData
-    titles = data[SAVE_BANK + at.sPlayerData + at.wHallOfFameCount - at.wPlayerData]
-    _check_place(data[where], data[where + 1], titles)
-
-
 def check_state(image: bytes, machine: Machine) -> None:
-    """Raises BadInput unless the emulator's state is from this cartridge.
+    """Raises BadInput unless the emulator's state is from this cartridge, in a place that can be left.
 
     A state holds no cartridge, but the game copies a routine and its current map's header into memory.
     """
@@ -48,4 +43,23 @@ def check_state(image: bytes, machine: Machine) -> None:
     if ram[at.wMapStatus] and ram.read(at.wMapAttributes, 11) not in image:
         raise BadInput("This state is from another game or edition: its map is not on this cartridge.")
     if ram[at.wMapStatus]:
-        _check_place(ram[at.wMapGroup], ram[at.wMapNumber], ram[at.wHallOfFameCount])
+        (group, place, y, x), titles = ram.read(at.wMapGroup, 4), ram[at.wHallOfFameCount]
+    elif copy := loaded_copy(saved := cartridge_ram(machine.memory)):
+        group, place, y, x = saved[copy.place(at.sCurMapData + at.wMapGroup - at.wCurMapData) :][:4]
+        titles = saved[copy.player_place(at.wHallOfFameCount)]
+    else:
+        return
+    if (group, place) in LINK_ROOMS:
+        raise BadInput(IN_LINK_ROOM)
+    if not titles and (group, place) not in AREA_IDS and not _can_walk_out(image, (group, place), x, y):
+        raise BadInput(
+            "The player stands where play does not lead before the Hall of Fame, such as in Kanto, and no "
+            "door leads back from there. Go back to Johto in your own emulator, and save again."
+        )
+
+
+def _can_walk_out(image: bytes, number: MapNumber, x: int, y: int) -> bool:
+    try:
+        return first_step_back(Image(image), number, (x, y)) is not None
+    except (ValueError, LookupError, struct.error):  # an editor can name a map that the cartridge lacks
+        return False

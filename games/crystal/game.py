@@ -1,6 +1,6 @@
 """The adapter: `bridge.game.Game` for Crystal."""
 
-from ...bridge.controls import Routine, hold, wait
+from ...bridge.controls import Routine, wait
 from ...bridge.game import Machine
 from ...bridge.snapshot import Cursor, Menu, Mode
 from ..pokemon.game import PokemonGame
@@ -10,7 +10,7 @@ from . import addresses as at
 from .editions import NAME
 from .input.battle_menu import CrystalBattleMenu
 from .input.computer import CrystalComputer
-from .input.menus import OPTIONS, CrystalMenus
+from .input.menus import OPTIONS, SAVE, CrystalMenus
 from .input.opening import accept_name, begin, set_options, slow_options
 from .input.pack import Pack
 from .input.pad import CrystalPad
@@ -30,6 +30,7 @@ class CrystalGame(PokemonGame):
     """The `Game` for Crystal. The seed picks the starter and the luck."""
 
     name = NAME
+    _reader: CrystalReader
     _pad: CrystalPad
     _menus: CrystalMenus
 
@@ -68,6 +69,9 @@ class CrystalGame(PokemonGame):
             yield from set_options(self._ram, self._pad)
             yield from self._pad.close_menus()
 
+    def _open_save(self) -> Routine[bool]:
+        return self._menus.open(SAVE)
+
     def advance(self) -> Routine[None]:
         pad, reader, special = self._pad, self._reader, True
         for polls in range(MOST_POLLS):
@@ -82,13 +86,12 @@ class CrystalGame(PokemonGame):
                 case Screen.OFFER:
                     yield from pad.choose(screen, NO)
                     return
+                case Screen.OVERWORLD if (way := reader.step_back_to_the_atlas()) is not None:
+                    return (yield from self._walking.step(way))
                 case _ if polls and reader.mode() is not Mode.BUSY:
                     return
             special &= screen is Screen.SPECIAL
             # A step can begin on any frame, so the end of a scene on the map is watched for closely.
             yield ONE_FRAME if screen is Screen.OVERWORLD or not polls else POLL
-        # The radio, the maps and the puzzles wait without end, and each closes on one of these.
-        for button in ("b", "start") if special else ():
-            if pad.screen() is Screen.SPECIAL:
-                yield hold(button, frames=6)
-                yield POLL
+        if special:  # the radio, the maps, the games and the puzzles wait without end
+            yield from pad.leave_unknown_screen(Screen.SPECIAL)

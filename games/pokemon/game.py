@@ -10,7 +10,7 @@ from ...bridge.snapshot import BattleAction, Cursor, Mode, Snapshot
 from .input.battle_menu import BattleMenu
 from .input.cursor import read_cursor
 from .input.overworld import Menus, Walking
-from .input.pad import ALL, Pad, toward
+from .input.pad import ALL, YES, Pad, toward
 from .pc.computer import Computer
 from .reader import Reader
 from .screens import Screen
@@ -41,6 +41,10 @@ class PokemonGame(ABC):
     @abstractmethod
     def _set_quick_options(self) -> Routine[None]:
         """From the map: opens the options, sets them and comes back."""
+
+    @abstractmethod
+    def _open_save(self) -> Routine[bool]:
+        """From the map: picks the start menu's entry for saving. False if there is none."""
 
     def mode(self) -> Mode:
         return self._reader.mode()
@@ -126,6 +130,14 @@ class PokemonGame(ABC):
 
     def change_box(self, direction: Direction) -> Routine[bool]:
         return self._computer.change_box(direction)
+
+    def save(self) -> Routine[bool]:
+        pad, agreed = self._pad, False
+        if (yield from self._open_save()):
+            while (yield from pad.choose(Screen.YES_NO, YES)):  # it asks again if there is an older save
+                agreed = True
+        yield from pad.close_menus()
+        return agreed
 
     def state(self) -> dict[str, Any]:
         return self._reader.state()

@@ -4,6 +4,10 @@ from ...bridge.game import Memory
 from ...bridge.io.errors import BadInput
 
 SAVE_BANK = 0x2000 - 0xA000  # turns an address in the save's second bank into an offset
+IN_LINK_ROOM = (
+    "The player is in a link room, which cannot be left without the other console. "
+    "Give the battery save that the game made on the way in."
+)
 _DMA_ROUTINE_BYTES = 10
 
 

@@ -4,7 +4,7 @@ import hashlib
 
 from ...bridge.game import Machine, Memory
 from ...bridge.io.errors import BadInput
-from ..pokemon.saves import SAVE_BANK, has_dma_routine, saved_game
+from ..pokemon.saves import IN_LINK_ROOM, SAVE_BANK, has_dma_routine, saved_game
 from .addresses import BLUE, RED, Addresses
 from .rom.image import Rom
 from .rom.maps import header_offset
@@ -15,6 +15,7 @@ EDITIONS = {
     "d7037c83e1ae5b39bde3c30787637ba1d4c48ce2": "Pokémon Blue",
 }
 _TITLE = 0x134
+_LINK_ROOMS = (0xEF, 0xF0)
 _YELLOW_FRIENDSHIP = 0x271C
 
 
@@ -50,6 +51,8 @@ def check_state(image: bytes, machine: Machine, at: Addresses | None = None) -> 
     copied = has_dma_routine(memory, at.hDMARoutine, image, at.DMARoutine)
     if not copied and any(memory[0xC000:0xDF00]):
         raise BadInput("This state is from another game, not from Pokémon Red or Blue.")
+    if memory[at.wStatusFlags6] & 1 and memory[at.wCurMap] in _LINK_ROOMS:
+        raise BadInput(IN_LINK_ROOM)
     if memory[at.wStatusFlags6] & 1 and not (_has_map(rom, memory) and _has_wild(rom, memory)):
         raise BadInput("This state is from another game or edition: its map is not on this cartridge.")
 

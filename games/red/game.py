@@ -10,7 +10,7 @@ from .addresses import Addresses
 from .editions import name_of
 from .input.battle_menu import RedBattleMenu
 from .input.computer import RedComputer
-from .input.menus import OPTIONS, RedMenus
+from .input.menus import OPTIONS, SAVE, RedMenus
 from .input.naming import enter_name
 from .input.opening import QUICK, begin, set_options
 from .input.pad import POLL_FRAMES, RedPad
@@ -21,6 +21,7 @@ from .rom.world import read_world
 from .story import read_story
 
 _BATTLE_POLL = wait(4)  # prompts and menus show for three frames before they read a button
+EVOLUTION_FRAMES = 600  # more than one takes
 MOST_POLLS = 200  # in one call of `advance`, so that control returns to the behaviour tree
 
 
@@ -61,12 +62,16 @@ class RedGame(PokemonGame):
             yield from set_options(self._machine, self._pad)
             yield from self._pad.close_menus()
 
+    def _open_save(self) -> Routine[bool]:
+        return self._menus.open(SAVE)
+
     def advance(self) -> Routine[None]:
         pad, reader, memory = self._pad, self._reader, self._memory
         flag, hp = self._at.wIsInBattle, self._at.wBattleMon + 1
-        fighting, other = memory[flag], Screen.OTHER
+        fighting, other, is_unknown = memory[flag], Screen.OTHER, True
         for polls in range(MOST_POLLS):
             screen = pad.screen()
+            is_unknown &= screen is other
             if screen is other and polls and memory[flag]:
                 yield _BATTLE_POLL
                 continue
@@ -87,3 +92,6 @@ class RedGame(PokemonGame):
                 return
             # A step can begin on any frame, so the end of a scene on the map is watched for closely.
             yield from self._walking.idle(1 if screen is Screen.OVERWORLD or not polls else POLL_FRAMES)
+        if is_unknown and not memory[flag]:
+            yield from pad.wait_while(other, frames=EVOLUTION_FRAMES)  # B would stop one
+            yield from pad.leave_unknown_screen(other)

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ....bridge.controls import BUTTONS
 from ....bridge.io.errors import BadInput
+from ....bridge.io.files import digest
 from ....envs.emulator.input_log import read_presses
 from ...run.folder import RunFolder
 from ..folder import StudyFolder
-from ..materials import digest
 from ..rows import Row
 
 

@@ -13,7 +13,7 @@ from .pack import GIVE, REGISTER, TOSS, USE, Pack
 from .pad import CrystalPad
 from .walking import CrystalWalking
 
-PARTY, PACK, OPTIONS = 1, 2, 5  # the game's numbers for the start menu's entries
+PARTY, PACK, SAVE, OPTIONS = 1, 2, 4, 5  # the game's numbers for the start menu's entries
 _MEMBER_ENTRIES = {Ability.FLY: 2, Ability.PUSH: 4, Ability.LIGHT: 6, Ability.ESCAPE: 8}
 _SWITCH, _MOST_ENTRIES = 16, 9
 

@@ -9,7 +9,7 @@ from ...pokemon.input.pad import ONE_FRAME
 from ...pokemon.maps import FACINGS, MARGIN
 from .. import addresses as at
 from ..ram.reader import STEP_BEGUN, STEP_ENDED, STEPPING, CrystalReader
-from ..ram.surroundings import LOADED_RECORD
+from ..ram.surroundings import LOADED_RECORD, MOST_LOADED
 from ..rom.world import World
 from .pad import CrystalPad
 
@@ -19,7 +19,6 @@ STROLL = 32  # frames for another's step
 BOULDER = 40  # frames for one to move, and for its hole to be noticed
 LONGEST_HALT = 40  # frames for the player to come to rest
 TURNING = 9  # the value of wScriptRunning while the player turns on the spot
-MOST_LOADED = 13  # sprites near the screen, of which the player is the first
 _LOADED = struct.Struct("B15x2s2s20x")
 _HOLD = {way: hold(way.button, frames=1) for way in Direction}
 

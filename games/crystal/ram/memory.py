@@ -15,10 +15,10 @@ class Ram:
     """Read access to memory that always takes the bank with the state of play."""
 
     def __init__(self, memory: Memory) -> None:
-        self._memory = memory
+        self.memory = memory
 
     def __getitem__(self, address: int) -> int:
-        return self._memory[locate(address)]
+        return self.memory[locate(address)]
 
     def read(self, address: int, size: int) -> bytes:
-        return bytes(self._memory[locate(address, size)]) if size else b""
+        return bytes(self.memory[locate(address, size)]) if size else b""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ....bridge.controls import Direction
 from ....bridge.creatures import Creature
 from ....bridge.facts import Ability, Condition, Facts, holds
 from ....bridge.game import Machine
@@ -12,6 +13,7 @@ from ...pokemon.reader import Reader, Stack, totals
 from ...pokemon.screens import MODES, Screen
 from ...pokemon.text_box import Transcript
 from .. import addresses as at
+from ..rom.exits import first_step_back, is_way_out
 from ..rom.items import Pocket
 from ..rom.links import floor_names
 from ..rom.maps import MapKind
@@ -76,10 +78,30 @@ class CrystalReader(Reader):
         if not self.ram[at.wMapStatus]:
             return Mode.TITLE
         if (screen := self.detector.screen()) is Screen.OVERWORLD:
-            return Mode.FREE if self._is_free() else Mode.BUSY
+            return Mode.FREE if self._is_free() and not self._is_off_the_atlas() else Mode.BUSY
         if screen is Screen.CHOICE and self._around.area() == VENDING_FLOOR:
             return Mode.SHOP  # to the game, a vending machine only asks a question
         return MODES.get(screen, Mode.MENU)
+
+    def _is_off_the_atlas(self) -> bool:
+        """Whether the player is on a map that the atlas leaves out, or on the stairs to one.
+
+        After the Hall of Fame nothing is left to do, so the player may stay anywhere.
+        """
+        ram = self.ram
+        if (area := self._around.area()) is None:
+            return not ram[at.wHallOfFameCount]
+        if (ground := ram[at.wPlayerTileCollision]) not in WARPS or ground in MATS:
+            return False
+        return is_way_out(self._world.maps[area], (ram[at.wXCoord], ram[at.wYCoord]))
+
+    def step_back_to_the_atlas(self) -> Direction | None:
+        """The next step, if the player is off the atlas and can walk."""
+        if not self._is_off_the_atlas() or not self._is_free():
+            return None
+        rom, (group, place, y, x) = self._world.rom, self.ram.read(at.wMapGroup, 4)
+        around = first_step_back(rom, (group, place), (x, y), self._around.taken_cells())
+        return first_step_back(rom, (group, place), (x, y)) if around is None else around
 
     def _is_free(self) -> bool:
         """Steps only follow without a pause if the next is chosen before the game has judged the last."""
@@ -140,7 +162,8 @@ class CrystalReader(Reader):
         width = ram[at.wMenuBorderRightCoord] - x
         question = self.transcript.question(self.transcript.text_at(x, row, width) for row in rows)
         condition = _BINDING.get(self._around.area() or "")
-        return replace(question, binding=condition is not None and holds(condition, facts))
+        is_binding = self._is_off_the_atlas() or (condition is not None and holds(condition, facts))
+        return replace(question, binding=is_binding)
 
     def _escape(self, party: tuple[Creature, ...]) -> Escape | None:
         """An escape ends at the door by which the player last left the open air."""
@@ -172,7 +195,7 @@ class CrystalReader(Reader):
             around.position,
             around.facing,
             party,
-            bag,
+            {} if ram[at.wInBattleTowerBattle] and ram[at.wBattleMode] else bag,  # it allows no items
             int.from_bytes(ram.read(at.wMoney, 3)),
             facts,
             self._progress.milestones(),

@@ -18,6 +18,8 @@ from ..rom.world import World
 from .memory import Ram
 
 LOADED_RECORD, LOADED_CELL, NOT_LOADED = 40, 16, 0xFF  # of the sprites near the screen
+MOST_LOADED = 13  # of which the player is the first
+_LOADED = struct.Struct("B15x2B22x")
 _SLOT = struct.Struct("Bx2B12x")  # of any sprite on the map: where it is loaded, y and x
 _START = Position("home-2f", 3, 3)
 
@@ -45,6 +47,11 @@ class CrystalSurroundings(Surroundings):
             if loaded != NOT_LOADED:
                 x, y = ram.read(at.wObjectStructs + LOADED_RECORD * loaded + LOADED_CELL, 2)
             yield thing, None if masked else (x - MARGIN, y - MARGIN)
+
+    def taken_cells(self) -> set[Cell]:
+        """Where the people near the screen stand, on any map."""
+        records = self._ram.read(at.wObjectStructs + LOADED_RECORD, LOADED_RECORD * (MOST_LOADED - 1))
+        return {(x - MARGIN, y - MARGIN) for is_drawn, x, y in _LOADED.iter_unpack(records) if is_drawn}
 
     def look(self) -> None:
         """Reads memory anew. What has not changed stays the same object."""

@@ -132,7 +132,8 @@ def _collisions(rom: Image, tileset: int) -> Grid:
     return np.frombuffer(table, np.uint8).reshape(256, 2, 2)
 
 
-def _read_map(rom: Image, number: MapNumber, scene: int | None) -> RawMap:
+def read_map(rom: Image, number: MapNumber, scene: int | None = None) -> RawMap:
+    """One map. Its id is empty if the atlas leaves it out."""
     entry, header = rom.read(entry_of(rom, number), _ENTRY), header_of(rom, number)
     _, height, width, blocks_bank, blocks, bank, scripts, events, sides = struct.unpack(
         "<4BHB2HB", rom.read(header, 12)
@@ -146,7 +147,7 @@ def _read_map(rom: Image, number: MapNumber, scene: int | None) -> RawMap:
         rom, offset_of(bank, events) + 2, "5B", "3B5x", "<3BH", "<4Bx4B2H"
     )
     return RawMap(
-        AREA_IDS[number],
+        AREA_IDS.get(number, ""),
         MapKind(entry[2]),
         entry[7] & 15 == _DARK,
         np.frombuffer(rom.read(offset_of(blocks_bank, blocks), height * width), np.uint8).reshape(height, -1),
@@ -174,6 +175,6 @@ def _read_map(rom: Image, number: MapNumber, scene: int | None) -> RawMap:
 
 
 def read_maps(rom: Image) -> dict[str, RawMap]:
-    """Every map that play can reach."""
+    """Every map of the atlas."""
     scenes = {(row[0], row[1]): int.from_bytes(row[2:], "little") for row in rom.rows(at.MapScenes, 4)}
-    return {area: _read_map(rom, number, scenes.get(number)) for number, area in AREA_IDS.items()}
+    return {area: read_map(rom, number, scenes.get(number)) for number, area in AREA_IDS.items()}

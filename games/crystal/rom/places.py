@@ -6,7 +6,7 @@ from ...pokemon.maps import title_of
 
 MapNumber: TypeAlias = tuple[int, int]  # its group, and its place in that
 
-# By group, in the order of their numbers. A dash is a map that play does not reach before the Hall of Fame.
+# By group, in the order of their numbers. A dash is a map that the story does not need.
 _GROUPS = {
     1: """olivine-center olivine-gym olivine-house-1 - olivine-house-2 olivine-anglers-house olivine-cafe
         olivine-mart route-38-gate moomoo-barn moomoo-farm route-38 route-39 olivine-city""",
@@ -53,6 +53,7 @@ AREA_IDS: dict[MapNumber, str] = {
 MAP_NUMBERS = {area: number for number, area in AREA_IDS.items()}
 # The game offers no flight between these and Johto, once the plateau has been seen.
 KANTO = ("route-26", "route-27", "indigo-plateau")
+LINK_ROOMS = {(20, place) for place in range(2, 7)}
 LEAGUE = ("wills-room", "kogas-room", "brunos-room", "karens-room", "lances-room", "hall-of-fame")
 
 # What a player would call each on sight, by its number from 1.

@@ -16,6 +16,8 @@ ONE_FRAME = wait(1)
 
 _BITS = {button: 1 << place for place, button in enumerate(BUTTONS)}
 _HOLDS = {button: hold(button, frames=1) for button in BUTTONS}
+_SLOW_POLL = wait(3)
+_TRIAL_PRESS, _TRIAL_WAIT = 6, 60  # frames
 _PASSING = (Screen.OTHER, Screen.TEXT, Screen.SPECIAL)
 
 
@@ -93,6 +95,13 @@ class Pad(ABC):
                 break
             yield ONE_FRAME
 
+    def wait_while(self, *screens: Screen, frames: int) -> Routine[None]:
+        """Presses nothing for as long as one of these shows, up to so many frames."""
+        for _ in range(frames // _SLOW_POLL.frames):
+            yield _SLOW_POLL
+            if self.screen() not in screens:
+                break
+
     def steer(self, screens: tuple[Screen, ...], button: Callable[[], str | None]) -> Routine[bool]:
         """Taps what `button` names until it names none. False if the menu is not one of those expected."""
         for _ in range(self.patience):
@@ -124,6 +133,17 @@ class Pad(ABC):
         if (yield from self.set_quantity(count)):
             yield from self.choose(Screen.YES_NO, YES)
         yield from self.settle()
+
+    def leave_unknown_screen(self, *unknown: Screen) -> Routine[None]:
+        """Tries the buttons that end any screen with a loop of its own, for as long as it stays.
+
+        B backs out of pages, Start ends a keyboard or a puzzle, and A stops a slot machine or types a letter.
+        """
+        for button in ("b", "b", "b", "b", "start", "a", "start"):
+            if self.screen() not in unknown:
+                return
+            yield hold(button, frames=_TRIAL_PRESS)
+            yield from self.wait_while(*unknown, frames=_TRIAL_WAIT)
 
     def close_menus(self) -> Routine[None]:
         """Backs out to the map, unless the game asks something on the way."""

@@ -14,7 +14,7 @@ from ..rom.world import World
 from .pad import RedPad
 from .walking import RedWalking
 
-PARTY, BAG, OPTIONS = 1, 2, 5  # rows of the start menu, once it has a Pokédex
+PARTY, BAG, SAVE, OPTIONS = 1, 2, 4, 5  # rows of the start menu, once it has a Pokédex
 _FIELD_MOVES = {
     Ability.CUT: 1,
     Ability.FLY: 2,

@@ -8,7 +8,8 @@ from ...pokemon.screens import Screen
 from .pad import RedPad
 
 QUICK = 0xC1  # no battle animations, no offer to switch, fast text
-LONGEST_OPENING = 12_000  # frames
+LONGEST_OPENING, LONGEST_FILM = 12_000, 2000  # frames
+_UNKNOWN = (Screen.OTHER, Screen.MENU)
 _SETTINGS = ((3, 0x0F, "left"), (8, 0x80, "right"), (13, 0x40, "right"))  # cursor row, bits, button
 
 
@@ -34,8 +35,13 @@ def begin(machine: Machine, pad: RedPad, seed: int) -> Routine[None]:
     """
     memory, luck = machine.memory, random.Random(seed)
     deadline, in_menu, started = machine.frame + LONGEST_OPENING, False, False
+    known_at = machine.frame
     while (screen := pad.screen()) is not Screen.OVERWORLD and machine.frame < deadline:
-        if screen is Screen.MAIN_MENU:
+        known_at = known_at if screen in _UNKNOWN else machine.frame
+        if machine.frame > known_at + LONGEST_FILM:  # a state may begin at the keyboard for a name
+            yield from pad.leave_unknown_screen(*_UNKNOWN)
+            known_at = machine.frame
+        elif screen is Screen.MAIN_MENU:
             in_menu = True
             yield wait(luck.randint(1, 60))
             if memory[pad.at.wOptions] != QUICK:

@@ -1,11 +1,13 @@
 import zipfile
 from dataclasses import replace
+from importlib.metadata import requires
 
 import pytest
 from support.run_checks import assert_bare_pyboy_agrees
 from tallgrass.bridge.controls import hold, wait
 from tallgrass.bridge.io.errors import BadInput
-from tallgrass.envs.emulator.machine import Emulator
+from tallgrass.envs.emulator import start_states
+from tallgrass.envs.emulator.machine import PYBOY, Emulator
 from tallgrass.envs.emulator.start_states import MAX_STATE_BYTES, prepare_start_state
 from tallgrass.experiments.api import Settings, play, replay, resume
 from tallgrass.games.cartridge import load_cartridge
@@ -46,6 +48,20 @@ def test_a_state_that_does_not_load_is_refused(tmp_path, damage, complaint):
     (tmp_path / "file").write_bytes(damage(state_after(MEADOW.image, wait(100))))
     with pytest.raises(BadInput, match=complaint):
         prepare_start_state(tmp_path / "file", TRUSTING)
+
+
+def test_another_pyboy_is_named_as_the_cause(tmp_path, monkeypatch):
+    monkeypatch.setattr(start_states, "version", lambda _: "2.7.0")
+    (tmp_path / "file").write_bytes(b"\xff" + state_after(MEADOW.image, wait(100))[1:])
+    with pytest.raises(BadInput, match=rf"PyBoy 2\.7\.0 is installed.*pyboy=={PYBOY}") as refusal:
+        prepare_start_state(tmp_path / "file", TRUSTING)
+    assert "damaged" not in str(refusal.value) and f"pyboy=={PYBOY}" in requires("tallgrass")
+
+
+def test_a_save_with_a_few_more_bytes_is_taken_for_a_save(tmp_path):
+    (tmp_path / "file").write_bytes(bytes(0x8010))
+    with pytest.raises(BadInput, match="Meadow has no battery save"):
+        prepare_start_state(tmp_path / "file", MEADOW)
 
 
 @pytest.fixture

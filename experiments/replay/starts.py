@@ -1,22 +1,25 @@
-"""Start states that are cut from other runs: `RUN@MILESTONE`, or `RUN` for where it ended."""
+"""What `--state` names: a file, or a moment of another run, as `RUN@MILESTONE` or `RUN` for its end."""
 
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.files import digest
 from ...envs.emulator.input_log import read_presses
+from ...envs.emulator.machine import Emulator
+from ...envs.emulator.start_states import prepare_start_state
 from ...games.cartridge import Cartridge
-from ..replay.verify import emulator_at_start
 from ..run.folder import RunFolder
 from ..run.keyframes import keyframe_before
 from ..run.provenance import require_same_emulator
-from .materials import digest
+from ..settings import Settings
+from .verify import emulator_at_start
 
 
 @dataclass(frozen=True)
 class Start:
-    """A frame of another run, from which a study's runs begin."""
+    """A frame of another run, from which a run begins."""
 
     run: Path
     frame: int
@@ -29,7 +32,7 @@ class Start:
         if cartridge.sha1 != self.cartridge_sha1:
             raise BadInput(
                 f"{self.run} played another cartridge or world. Give its image as the cartridge, "
-                "or a run for each seed, with {seed} in the path."
+                "or in a study a run for each seed, with {seed} in the path."
             )
         if until in self.won:
             raise BadInput(f"{self.run} has already won {until} there. Start earlier, or set a later goal.")
@@ -72,3 +75,25 @@ def find_start(path: Path) -> Start | None:
     return Start(
         path, frame, digest([(str(frame), summary.wram_sha256.encode())]), won, manifest.cartridge_sha1
     )
+
+
+def read_start(path: Path, cartridge: Cartridge, until: str = "") -> bytes:
+    """The state at frame 0. Raises BadInput if it is of another game, or of a run that is past `until`."""
+    if (start := find_start(path)) is None:
+        return prepare_start_state(path, cartridge)
+    start.require_fit(cartridge, until)
+    with closing(Emulator(cartridge.image)) as emulator:
+        emulator.load_state(start.cut(cartridge))
+        emulator.release_all()
+        return emulator.save_state()
+
+
+def on_its_cartridge(settings: Settings) -> Settings:
+    """With the cartridge of the run that `state` names, unless one is given."""
+    if settings.cartridge or not (start := settings.state and find_start(settings.state)):
+        return settings
+    folder = RunFolder(start.run)
+    played = folder.read_manifest().settings
+    cartridge = folder.cartridge if folder.cartridge.exists() else played.cartridge
+    symbols = settings.symbols or (folder.symbols if folder.symbols.exists() else played.symbols)
+    return settings.model_copy(update={"cartridge": cartridge, "symbols": symbols})
