@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..bridge.io.errors import BadInput
+from ..bridge.io.errors import BadInput, storage_fault
 from ..planner.llm.errors import ModelError
 from .learning.dataset import dataset
 from .learning.evaluate import evaluate
@@ -30,6 +30,11 @@ from .runs.replay import replay
 from .runs.save import save
 from .study import study
 from .terminal import printable
+
+AFTER_A_FULL_DISK = (
+    "What was saved is whole. Make room, or write elsewhere. Then `tallgrass resume RUN` goes on with a run, "
+    "and the same command with anything else."
+)
 
 app = typer.Typer(
     help="A layered agent for Game Boy RPGs. Exit status: 0 done, 1 ran but missed its goal, 2 bad input.",
@@ -82,9 +87,9 @@ def main() -> None:
     """Runs the command, and turns an expected error into one line and an exit status."""
     try:
         app(prog_name="tallgrass")
-    except BadInput as error:
-        print(f"tallgrass: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
-    except (OSError, ModelError) as error:  # a full disk or a lost server: it may work later
-        print(f"tallgrass: {printable(str(error))}", file=sys.stderr)
-        sys.exit(1)
+    except (BadInput, OSError, ModelError) as error:
+        words, status = str(error), 2 if isinstance(error, BadInput) else 1  # a lost server may work later
+        if fault := storage_fault(error):
+            words, status = f"Writing failed: {fault.strerror}. {AFTER_A_FULL_DISK}", 1
+        print(f"tallgrass: {printable(words)}", file=sys.stderr)
+        sys.exit(status)

@@ -1,6 +1,7 @@
 """Live progress on stderr: a status that redraws itself on a terminal, and plain lines elsewhere."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -35,7 +36,8 @@ class ProgressDisplay:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._live.stop()
+        with suppress(OSError):
+            self._live.stop()
 
     def update(self, progress: "Progress") -> None:
         """Takes the latest progress. It runs in the main loop, so it only prints what is new."""
@@ -57,7 +59,8 @@ class ProgressDisplay:
 
     def _line(self, text: str, style: str = "") -> None:
         self._last_line = time.monotonic()
-        self._console.print(Text(printable(text), style), soft_wrap=True)
+        with suppress(OSError):  # the terminal may close before its signal comes
+            self._console.print(Text(printable(text), style), soft_wrap=True)
 
     def _status(self) -> Text:
         if (progress := self._latest) is None:

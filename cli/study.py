@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..bridge.io.errors import BadInput
+from ..bridge.io.signals import stop_on_signals
 from ..experiments.study.design import MAX_RUNS, Study, Value, load_study
 from ..experiments.study.materials import named_files, pointing_at
 from .options import Json
-from .terminal import print_json, printable, stdout_reserved, stop_on_interrupt
+from .terminal import print_json, printable, stdout_reserved
 
 if TYPE_CHECKING:
     from ..experiments.study.rows import Row
@@ -57,7 +58,7 @@ def study(
     if dry_run:
         _list_runs(plan, folder, as_json)
         return
-    with stop_on_interrupt() as stop, stdout_reserved():
+    with stop_on_signals() as stop, stdout_reserved():
         from ..experiments.study.running import run_study
 
         result = run_study(plan, folder, workers=workers, ray=ray, reuse=reuse or (), stop=stop, on_run=_show)

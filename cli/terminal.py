@@ -1,9 +1,7 @@
 """Writing to a terminal. Text from users, games and models is never markup or control codes."""
 
 import json
-import signal
 import sys
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 
@@ -27,20 +25,3 @@ def stdout_reserved() -> Iterator[None]:
     """Sends stdout to stderr meanwhile, since PyBoy logs to stdout and that is for results."""
     with redirect_stdout(sys.stderr):
         yield
-
-
-@contextmanager
-def stop_on_interrupt() -> Iterator[threading.Event]:
-    """Gives an event that Ctrl-C or SIGTERM sets. The process is not interrupted, so it can save."""
-    stop = threading.Event()
-
-    def ask_to_stop(*_: object) -> None:
-        if not stop.is_set():  # a handler can be entered twice, and the event's lock cannot
-            stop.set()
-
-    previous = {number: signal.signal(number, ask_to_stop) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield stop
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 import socket
 import time
 import warnings
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from PIL.Image import Image
 
+from ..bridge.io.signals import ignore_the_terminal
 from .access import Links
 from .server import make_server
 
@@ -22,14 +22,15 @@ LAST_WORDS_SECONDS = 0.5  # for viewers to get the final status
 
 def serve_watched_run(pipe: Connection, listener: socket.socket, links: Links, folder: Path) -> None:
     """The server process's main function. It ends when the run says so or dies, and ignores Ctrl-C."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ignore_the_terminal()
     warnings.filterwarnings("ignore", "Using SDL2 binaries")
     # The game's process imports this module too, and has no use for these.
     from .live import Broadcast, png
     from .routes import make_app
     from .run_index import RunIndex
 
-    os.nice(NICENESS)
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
 
     def send_order(order: object) -> None:
         with suppress(OSError):

@@ -3,6 +3,7 @@
 from ..bridge.io.errors import BadInput
 from .evaluation.bench import Benchmark, bench
 from .replay.audit import Audit, audit
+from .replay.battery import Saved, save_game
 from .replay.verify import Verdict, replay
 from .replay.video import Video
 from .run.launch import play, resume
@@ -17,6 +18,7 @@ __all__ = [
     "BadInput",
     "Benchmark",
     "Progress",
+    "Saved",
     "Settings",
     "Study",
     "StudyResult",
@@ -30,4 +32,5 @@ __all__ = [
     "replay",
     "resume",
     "run_study",
+    "save_game",
 ]

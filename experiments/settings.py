@@ -62,6 +62,11 @@ class Settings(PlannerOptions):
     clauses: Annotated[
         str, Help(HelpGroup.GAME, f"Further rules for --rules nuzlocke: {CLAUSES_HELP}", "LIST")
     ] = USUAL_CLAUSES
+    window: Annotated[
+        bool,
+        Field(exclude=True),  # it decides nothing, so no run or study stores it
+        Help(HelpGroup.GAME, "Show the game in a window, at a Game Boy's speed. Hold Space to hurry it."),
+    ] = False
     extend: Annotated[
         tuple[str, ...],
         Help(

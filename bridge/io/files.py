@@ -24,9 +24,14 @@ def sync(file: BinaryIO) -> int:
 def replace_file(path: Path, content: bytes) -> None:
     """Writes a file atomically: a reader finds either the old one or the whole new one."""
     draft = path.with_name(f".{path.name}{DRAFT}")
-    with draft.open("wb") as file:
-        file.write(content)
-        sync(file)
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            sync(file)
+    except OSError:
+        with suppress(OSError):  # a full disk gets its room back
+            draft.unlink()
+        raise
     draft.replace(path)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 from .errors import BadInput
@@ -19,6 +19,7 @@ from .errors import BadInput
 MODULE_NAME = re.compile(r"(?!\d)\w+(\.(?!\d)\w+)*")
 CLASS_SPEC = re.compile(f"{MODULE_NAME.pattern}:{MODULE_NAME.pattern}")
 _INSTALL_FOLDERS = ("site-packages", "dist-packages")
+_loaded = set[str]()  # the top-level names of the user's modules
 _JSON_TYPES = (dict, list, str, int, float, bool, type(None))
 
 
@@ -34,12 +35,21 @@ def names_class(spec: str, folder: Path = Path()) -> bool:
 
 def load_module(name: str, role: str) -> ModuleType:
     """Imports a user's module. `role` says in errors what it is for, as in "planner mine:Nearest"."""
+    _loaded.add(name.partition(".")[0])
     try:
         return import_module(name)
     except (Exception, SystemExit) as error:  # importing runs the user's code, which may raise anything
         is_missing = isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}.")
         advice = " Its module must be installed or on PYTHONPATH." if is_missing else ""
         raise BadInput(f"The {role} cannot be loaded ({in_brief(error)}).{advice}") from error
+
+
+def user_frame(frame: FrameType | None) -> FrameType | None:
+    """The innermost frame of this stack that runs a user's module."""
+    theirs = _loaded - {__name__.partition(".")[0]}
+    while frame and str(frame.f_globals.get("__name__")).partition(".")[0] not in theirs:
+        frame = frame.f_back
+    return frame
 
 
 def load_class(spec: str, role: str, methods: Sequence[str] = ()) -> type[Any]:

@@ -13,11 +13,12 @@ from rich.progress import MofNCompleteColumn, Progress
 from typer import Argument, Option
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.signals import stop_on_signals
 from ...world_model.data.kinds import Button
 from ...world_model.models.presets import PRESETS, PresetName
 from ..options import CartridgeArgument, Json, State
 from ..progress import PLAIN_LINE_SECONDS
-from ..terminal import print_json, print_rows, printable, stdout_reserved, stop_on_interrupt
+from ..terminal import print_json, print_rows, printable, stdout_reserved
 from .world_model_tables import print_evaluation, print_transfer
 
 world_model = typer.Typer(
@@ -108,7 +109,7 @@ def train(
 ) -> None:
     """Train a world model on collected data. Run it again to resume after a stop."""
     chosen = PRESETS[preset].model_copy(update={"steps": steps} if steps else {})
-    with stop_on_interrupt() as stop, _showing("steps") as show:
+    with stop_on_signals() as stop, _showing("steps") as show:
         from ...world_model.data.dataset import ClipDataset
 
         dataset = ClipDataset(data)

@@ -4,16 +4,17 @@ from dataclasses import asdict
 
 import typer
 
+from ...bridge.io.signals import stop_on_signals
 from ...experiments.settings import Settings
 from ..options import Json, Out, with_settings
 from ..progress import ProgressDisplay
-from ..terminal import print_json, print_rows, stdout_reserved, stop_on_interrupt
+from ..terminal import print_json, print_rows, stdout_reserved
 
 
 @with_settings()
 def bench(settings: Settings, out: Out = None, as_json: Json = False) -> None:
     """Time a run beside bare PyBoy on the same presses, and the environments. Only --out keeps it."""
-    with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
+    with stop_on_signals() as stop, stdout_reserved(), ProgressDisplay() as display:
         from ...experiments.evaluation.bench import bench as measure
 
         result = measure(settings, out, stop=stop, on_progress=display.update)
@@ -24,13 +25,14 @@ def bench(settings: Settings, out: Out = None, as_json: Json = False) -> None:
         def pace(seconds: float) -> str:
             return f"{seconds:,.1f} s, {result.frames / max(seconds, 0.001):,.0f} frames a second"
 
+        peak, halfway = result.peak_memory_mb, result.halfway_memory_mb
         print(f"{result.game}: {result.frames:,} frames, outcome {result.outcome}.")
         print_rows(
             {
                 "agent": f"{pace(result.agent_seconds)}, after {result.setup_seconds:.1f} s to start",
                 "bare PyBoy": pace(result.bare_seconds),
                 "ratio": f"{result.speed_ratio:.2f} of bare speed ({result.cpu_ratio:.2f} in processor time)",
-                "memory": f"{result.peak_memory_mb:,.0f} MB peak, {result.halfway_memory_mb:,.0f} halfway",
+                "memory": f"{peak:,.0f} MB peak, {halfway:,.0f} halfway" if peak and halfway else "unknown",
                 "run folder": f"{result.folder_mb:,.1f} MB",
                 "replay": "reproduces" if result.reproduces else "DOES NOT reproduce",
             }.items()

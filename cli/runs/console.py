@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.signals import stop_on_signals
 from ..options import MovedCartridge, Port, PublicUrl
-from ..terminal import stdout_reserved, stop_on_interrupt
+from ..terminal import stdout_reserved
 
 if TYPE_CHECKING:
     from ...console.access import Links
@@ -31,7 +32,7 @@ def console(
     listener, links = listen(port, public_url)
     server = make_server(make_app(index, links))
     # uvicorn raises the signal again once it has shut down.
-    with listener, stop_on_interrupt():
+    with listener, stop_on_signals():
         print(describe_links(links), flush=True)
         with stdout_reserved():
             server.run([listener])

@@ -6,14 +6,15 @@ from typing import Annotated, Any
 import typer
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.signals import stop_on_signals
 from ...experiments.settings import Settings
 from ...planner.tools.client_planner import MCP
 from ..options import CONSOLE, PublicUrl, Speed, Watched, with_changes
-from ..terminal import stdout_reserved, stop_on_interrupt
+from ..terminal import stdout_reserved
 from .console import open_live_run
 from .play import print_summary
 
-_CHANGEABLE = ("cartridge", "until", "max_frames")
+_CHANGEABLE = ("cartridge", "until", "max_frames", "window")
 
 
 @with_changes(*(name for name in Settings.model_fields if name != "planner"))
@@ -37,7 +38,7 @@ def mcp(
     """Serve a game to an MCP client, which plays it with commands. The game waits between calls."""
     settings = Settings.parse(**given, planner=MCP)
     out = out and out.expanduser()  # a client's settings file has no shell
-    with stop_on_interrupt() as stop, stdout_reserved():
+    with stop_on_signals() as stop, stdout_reserved():
         from ...console.mcp_server import HttpServer, StdioServer
         from ...experiments.run import launch
         from ...experiments.run.folder import RunFolder

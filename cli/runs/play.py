@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from ...bridge.controls import game_time
+from ...bridge.io.signals import stop_on_signals
 from ...experiments.run.records import Summary, planner_share
 from ...experiments.settings import Settings
 from ...planner.llm.config import REPLAY
@@ -26,7 +27,7 @@ from ..options import (
     with_settings,
 )
 from ..progress import ProgressDisplay
-from ..terminal import print_json, print_rows, stdout_reserved, stop_on_interrupt
+from ..terminal import print_json, print_rows, stdout_reserved
 from .audit import headline
 from .console import open_live_run
 
@@ -54,7 +55,7 @@ def play(
 ) -> None:
     """Play one game, into a new folder under runs/ unless --out names one."""
     with (
-        stop_on_interrupt() as stop,
+        stop_on_signals() as stop,
         stdout_reserved(),
         ProgressDisplay(show_choices=show_choices) as display,
     ):
@@ -67,7 +68,8 @@ def play(
 
 
 @with_changes(
-    "until", "max_frames", "max_calls", "max_tokens", "planner_fallback", "planner_timeout", "reply_tokens"
+    *("until", "max_frames", "window"),
+    *("max_calls", "max_tokens", "planner_fallback", "planner_timeout", "reply_tokens"),
 )
 def resume(
     changes: dict[str, Any],
@@ -85,7 +87,7 @@ def resume(
 ) -> None:
     """Go on with a stopped or killed run, from its last checkpoint. An option replaces the run's own."""
     with (
-        stop_on_interrupt() as stop,
+        stop_on_signals() as stop,
         stdout_reserved(),
         ProgressDisplay(show_choices=show_choices) as display,
     ):

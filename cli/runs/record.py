@@ -8,10 +8,11 @@ from typer import Context, Exit, Option
 
 from ...bridge.controls import game_time
 from ...bridge.io.errors import BadInput
+from ...bridge.io.signals import stop_on_signals
 from ...experiments.settings import RulesName, Settings
 from ..options import DEFAULT, CartridgeArgument, Json, State, Symbols
 from ..progress import ProgressDisplay
-from ..terminal import print_json, print_rows, printable, stdout_reserved, stop_on_interrupt
+from ..terminal import print_json, print_rows, printable, stdout_reserved
 
 LONGEST_NAME = 100
 _SETTINGS = ("cartridge", "symbols", "state", "seed", "rules", "until", "max_frames")
@@ -47,7 +48,7 @@ def record(
         raise BadInput("--unchecked needs --import FILE.")
     if resume and (log or out or player or settings != Settings.parse(cartridge=cartridge)):
         raise BadInput("--resume keeps the run's own settings. It takes only a moved cartridge and --scale.")
-    with stop_on_interrupt() as stop, stdout_reserved(), ProgressDisplay() as display:
+    with stop_on_signals() as stop, stdout_reserved(), ProgressDisplay() as display:
         if log:
             from ...experiments.demonstrations.importing import import_log
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...bridge.controls import Press
 from ...bridge.io.errors import BadInput
+from ...bridge.io.files import replace_file
 from .csv_logs import read_rows, whole_number
 from .machine import Emulator
 
@@ -39,7 +40,7 @@ class ChecksumLog:
     def __init__(self, path: Path, emulator: Emulator) -> None:
         self._path, self._emulator, self._frame = path, emulator, emulator.frame
         rows = takewhile(lambda row: row[0] <= self._frame, _whole_rows(path)) if self._frame else ()
-        path.write_text("frame,crc32\n" + "".join(f"{frame},{value}\n" for frame, value in rows))
+        replace_file(path, b"frame,crc32\n" + b"".join(b"%d,%d\n" % row for row in rows))
 
     def note(self) -> None:
         """Writes a row if one is due. That depends on frames alone, so a resumed run writes the same."""
@@ -47,14 +48,17 @@ class ChecksumLog:
         every = CHECKSUM_EVERY if frame < SPARSE_FROM else SPARSE_EVERY
         if frame // every != self._frame // every:
             # In decimal, which a spreadsheet leaves alone.
-            with self._path.open("a") as file:
-                file.write(f"{frame},{checksum(self._emulator)}\n")
+            with self._path.open("ab") as file:
+                file.write(b"%d,%d\n" % (frame, checksum(self._emulator)))
             self._frame = frame
 
 
 def read_checksums(path: Path) -> Iterator[tuple[int, int]]:
-    """Each row's frame and checksum. Nothing if the file does not exist."""
-    for where, frame, cell in read_rows(path, "crc32") if path.exists() else ():
+    """Each row's frame and checksum. Nothing if the file does not exist.
+
+    A last row with no end of line is left out, since a cut number would pass for a wrong checksum.
+    """
+    for where, frame, cell in read_rows(path, "crc32", ended_lines_only=True) if path.exists() else ():
         if (value := whole_number(cell)) is None:
             raise BadInput(f"{where}: {cell[:40]!r} is not a checksum. Format the column as whole numbers.")
         yield frame, value

@@ -23,13 +23,13 @@ def whole_number(cell: str) -> int | None:
     return int(re.sub(r"[.,]00?$|\D", "", cell)) if _GROUPED.fullmatch(cell) else None
 
 
-def read_rows(path: Path, column: str) -> Iterator[tuple[str, int, str]]:
+def read_rows(path: Path, column: str, ended_lines_only: bool = False) -> Iterator[tuple[str, int, str]]:
     """Yields each row's location (for error messages), frame, and cell of `column`.
 
     Raises BadInput if a frame is no whole number, or is less than the one before.
     """
     last, seen_whole = 0, False
-    for line, written, cell in _cells(path, column):
+    for line, written, cell in _cells(path, column, ended_lines_only):
         where = f"{path}, line {line}"
         frame = whole_number(written)
         if frame is None or (_THOUSANDS_OR_DECIMALS.fullmatch(written) and not seen_whole):
@@ -42,11 +42,12 @@ def read_rows(path: Path, column: str) -> Iterator[tuple[str, int, str]]:
         yield where, frame, cell
 
 
-def _cells(path: Path, column: str) -> Iterator[tuple[int, str, str]]:
+def _cells(path: Path, column: str, ended_lines_only: bool) -> Iterator[tuple[int, str, str]]:
     try:
         with path.open(newline="", encoding="utf-8-sig") as file:
             lines = iter(partial(file.readline, MAX_LINE_LENGTH), "")
             skipped, delimiter, places = _header(path, lines, column)
+            lines = (line for line in lines if not ended_lines_only or line[-1] in "\r\n")
             rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             for row in rows:
                 frame, cell = (row[place].strip() if place < len(row) else "" for place in places)

@@ -54,6 +54,7 @@ class Emulator:
         self.frame = 0
         self.held: frozenset[str] = frozenset()
         self.on_change = on_change
+        self.on_frame: Callable[[], None] | None = None  # if set, every frame is rendered for it
         self.always_renders = False  # the last frame of every press
 
     def run(self, press: Press, render: bool = False) -> None:
@@ -71,8 +72,14 @@ class Emulator:
             self.held = press.buttons
             if self.on_change:
                 self.on_change(self.frame, self.held)
-        self._pyboy.tick(press.frames, render or self.always_renders, False)
-        self.frame += press.frames
+        if self.on_frame is None:
+            self._pyboy.tick(press.frames, render or self.always_renders, False)
+            self.frame += press.frames
+            return
+        for _ in range(press.frames):
+            self._pyboy.tick(1, True, False)
+            self.frame += 1
+            self.on_frame()
 
     def release_all(self) -> None:
         """Runs one frame with nothing held, whatever a loaded state was holding."""

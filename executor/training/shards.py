@@ -1,6 +1,5 @@
 """One process's part of a vector environment. It imports no torch, so that workers start quickly."""
 
-import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -9,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.vector.utils import concatenate, create_empty_array
 from numpy.typing import NDArray
+
+from ...bridge.io.signals import ignore_the_terminal
 
 
 class ShardStep(NamedTuple):
@@ -58,7 +59,7 @@ class Shard:
 
 def serve(pipe: Connection, make: Callable[[], Any], count: int) -> None:
     """A worker process's main function. It ends when the trainer closes the pipe, or dies."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ignore_the_terminal()
     shard = Shard(make, count)
     with suppress(EOFError, ConnectionError):
         while True:

@@ -33,8 +33,8 @@ class Benchmark:
     bare_seconds: float
     speed_ratio: float  # bare_seconds / agent_seconds
     cpu_ratio: float  # the same in processor time, which other programs disturb less
-    halfway_memory_mb: float  # the process's peak when about half of the frames had run
-    peak_memory_mb: float
+    halfway_memory_mb: float | None  # the process's peak when about half of the frames had run
+    peak_memory_mb: float | None  # both are None on Windows
     folder_mb: float
     environments: dict[str, EnvSpeed]  # empty for a run that was stopped
 
@@ -81,8 +81,8 @@ def bench(
         bare_seconds=round(bare_seconds, 3),
         speed_ratio=round(bare_seconds / agent_seconds, 3),
         cpu_ratio=round(bare_cpu / agent_cpu, 3),
-        halfway_memory_mb=max(size for size, frame in peaks.items() if frame <= summary.frames / 2),
-        peak_memory_mb=peak,
+        halfway_memory_mb=max(size for size, frame in peaks.items() if frame <= summary.frames / 2) or None,
+        peak_memory_mb=peak or None,
         folder_mb=round(folder_bytes / 1e6, 2),
         environments=speeds,
     )
@@ -100,7 +100,10 @@ def _time_bare(folder: RunFolder) -> tuple[float, float, str]:
 
 
 def _peak_memory_mb() -> float:
-    import resource  # Unix has it; the rest of the API does not need it
+    try:
+        import resource
+    except ImportError:  # only Unix has it
+        return 0.0
 
     unit = 1 if sys.platform == "darwin" else 1024
     return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6, 1)

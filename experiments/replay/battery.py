@@ -40,8 +40,8 @@ def save_game(run: Path, out: Path, cartridge: Path | None = None) -> Saved:
 
     `cartridge` is for an image that has moved. A run that is going, or was killed, gives its last checkpoint.
     """
-    with new_file(out) as file:
-        loaded, frame, state = _moment(run, cartridge)
+    with new_file(Path(out)) as file:
+        loaded, frame, state = _moment(Path(run), cartridge)
         with closing(Emulator(loaded.image)) as emulator:
             emulator.load_state(state, frame)
             emulator.release_all()
@@ -71,7 +71,7 @@ def _save_in_the_game(cartridge: Cartridge, emulator: Emulator) -> Saved:
     tree = TreeRunner(game, emulator, router, AStarWalker(), None, battler, lambda _: None)
     began, was_in_battle = emulator.frame - 1, False
     if not isinstance(saving := game, SavingGame):
-        raise BadInput(f"{game.name} has no battery save. To go on from this run: tallgrass play --state RUN")
+        raise BadInput(f"{cartridge.adapter.name} has no battery save. To go on: tallgrass play --state RUN")
     for _ in range(ATTEMPTS):
         while game.mode() is not Mode.FREE:
             if tree.stuck or emulator.frame > began + MOST_FRAMES:

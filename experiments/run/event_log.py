@@ -6,6 +6,9 @@ from typing import BinaryIO
 import structlog
 
 from ...bridge.events import Event
+from ...bridge.io.home import without_home
+
+_WITH_PATHS = ("model", "error", "traceback")
 
 
 class EventLog:
@@ -19,6 +22,7 @@ class EventLog:
 
     def write(self, event: Event, frame: int) -> None:
         fields = event.model_dump(mode="json")
+        fields |= {key: without_home(fields[key]) for key in _WITH_PATHS if key in fields}
         self._logger.info(fields.pop("event"), **{"frame": frame, **fields})
 
 

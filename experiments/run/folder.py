@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import zipfile
 import zlib
 from contextlib import AbstractContextManager
@@ -13,6 +12,7 @@ from pydantic import ValidationError
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import claimed, contents, replace_file
+from ...bridge.io.home import without_home
 from ...envs.emulator.input_log import HEADER
 from ...games.cartridge import read_limited
 from .records import Checkpoint, Manifest, Record, Summary
@@ -53,13 +53,19 @@ class RunFolder:
         return claimed(self.path)
 
     def write(self, path: Path, content: bytes | Record) -> None:
-        replace_file(path, content if isinstance(content, bytes) else _encode(content, indent=2))
+        """A record is written with `~` in place of the home folder, since users share it."""
+        if not isinstance(content, bytes):
+            content = _encode(without_home(content.model_dump()), indent=2)
+        replace_file(path, content)
 
     def require_logs(self, checkpoint: Checkpoint) -> None:
         """Raises BadInput unless the logs still hold all that the checkpoint counts on."""
         for path, size in ((self.inputs, checkpoint.inputs_bytes), (self.events, checkpoint.events_bytes)):
             if size > (path.stat().st_size if path.exists() else 0):
-                raise BadInput(f"{path} is shorter than at the last checkpoint, so the run cannot go on.")
+                raise BadInput(
+                    f"{path} is shorter than at the last checkpoint, so the run cannot go on. "
+                    f"Put the whole file back, or delete {self.checkpoint.name}, and the run starts over."
+                )
         if checkpoint.inputs_bytes:
             with self.inputs.open("rb") as file:
                 if file.readline(len(HEADER)) != HEADER:  # cutting it at the old length would lose rows
@@ -93,7 +99,7 @@ class RunFolder:
     def write_checkpoint(self, checkpoint: Checkpoint, emulator_state: bytes) -> None:
         data = io.BytesIO()
         with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr("checkpoint.json", _encode(checkpoint))
+            archive.writestr("checkpoint.json", _encode(checkpoint.model_dump()))
             archive.writestr("emulator.state", emulator_state)
         self.write(self.checkpoint, data.getvalue())
 
@@ -113,9 +119,9 @@ class RunFolder:
         return decode(Checkpoint, record, self.checkpoint), state
 
 
-def _encode(record: Record, indent: int | None = None) -> bytes:
+def _encode(fields: object, indent: int | None = None) -> bytes:
     # Pydantic's own writer refuses file names that are not UTF-8, and turns infinities into null.
-    return (json.dumps(record.model_dump(), indent=indent, default=os.fspath) + "\n").encode()
+    return (json.dumps(fields, indent=indent) + "\n").encode()
 
 
 def decode(kind: type[AnyRecord], data: bytes, path: Path) -> AnyRecord:

@@ -76,7 +76,7 @@ def play(
         client=client,
     )
     manifest = manifest.model_copy(update={"interface": playthrough.settle_interface(check_models)})
-    with folder.locked():
+    with playthrough.open_window(settings.window), folder.locked():
         folder.require_unused()  # another process may have finished here in the meantime
         folder.write(folder.manifest, manifest)
         write_starting_files(folder, cartridge, start_state)
@@ -95,6 +95,7 @@ def resume(
     planner_timeout: float | None = None,
     reply_tokens: int | None = None,
     allow_changed_code: bool = False,
+    window: bool = False,
     stop: threading.Event | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     viewer: Viewer | None = None,
@@ -161,10 +162,11 @@ def resume(
             client=client,
         )
         manifest = manifest.model_copy(update={"interface": playthrough.settle_interface(check_models)})
-        folder.summary.unlink(missing_ok=True)
-        folder.write(folder.manifest, manifest)
-        write_starting_files(folder, loaded, start_state)
-        return playthrough.run()
+        with playthrough.open_window(window):
+            folder.summary.unlink(missing_ok=True)
+            folder.write(folder.manifest, manifest)
+            write_starting_files(folder, loaded, start_state)
+            return playthrough.run()
 
 
 def _start_wait(settings: Settings) -> int:

@@ -5,14 +5,16 @@ import time
 import traceback
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ...bridge.controls import wait
 from ...bridge.events import Event, SubgoalChosen
-from ...bridge.io.errors import BadInput
+from ...bridge.io.errors import BadInput, storage_fault
+from ...bridge.io.home import without_home
+from ...bridge.io.signals import Abandoned
 from ...bridge.snapshot import Mode
 from ...envs.emulator.checksums import ChecksumLog
 from ...envs.emulator.machine import Emulator
@@ -33,6 +35,7 @@ from .pace import Pace
 from .records import Checkpoint, Manifest, ModelStop, RunEnded, RunOutcome, RunResumed, Summary, model_stop
 from .summary import agent_fields, share
 from .viewer import Viewer, WatchedController, WatchedRun, is_assisted
+from .window import RunWindow
 
 LOOK_EVERY = 120  # frames between looks for a milestone
 LONGEST_SCENE = 3600  # frames that the wait at the start is put off for
@@ -83,6 +86,7 @@ class Playthrough:
         self._scene_frames = before.scene_frames
         self._interventions = Counter(before.interventions)
         self._watched: WatchedController | None = None
+        self._window: RunWindow | None = None
         self._chosen = ("", "", 0)
         self._round_began = 0  # a frame
         self._error: str | None = None
@@ -116,6 +120,14 @@ class Playthrough:
             self._models.check(self._stop.is_set)
         return self._models.interface
 
+    def open_window(self, is_wanted: bool) -> AbstractContextManager[object]:
+        """Shows the run until it is left. Raises BadInput if there is no display."""
+        if not is_wanted:
+            return nullcontext()
+        paces = self._settings.clock != "realtime" and self._watched is None
+        self._window = RunWindow(self._adapter.name, self._emulator, self._stop, paces)
+        return self._window
+
     def run(self) -> Summary:
         """Plays until the run ends. The caller holds the folder's lock."""
         folder, emulator = self._folder, self._emulator
@@ -146,7 +158,11 @@ class Playthrough:
             try:
                 outcome = self._play()
                 self._look()
+            except Abandoned as abandoned:
+                outcome, self._error = "stopped", str(abandoned)
             except Exception as error:
+                if storage_fault(error):
+                    raise  # the run is left as a kill would leave it
                 # A fault in any layer still leaves a log that replays and a checkpoint to go on from.
                 self._error = f"{type(error).__name__}: {error}"
                 return RunEnded(outcome="failed", traceback=traceback.format_exc())
@@ -271,6 +287,8 @@ class Playthrough:
         """Polled while the game waits for the planner."""
         if self._watched:
             self._watched.keep_showing()
+        if self._window:
+            self._window.poll()
         return self._stop.is_set()
 
     def _record(self, event: Event) -> None:
@@ -305,7 +323,7 @@ class Playthrough:
         return Summary(
             game=self._adapter.name,
             outcome=outcome,
-            error=self._error,
+            error=without_home(self._error),
             stopped_by=self._stopped_by if outcome == "stopped" else None,
             out_of_commands=outcome == "stopped" and self._agent.planner_runner.finished is not None,
             frames=self._emulator.frame,

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, get_origin
 from pydantic import ValidationError
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.home import without_home
 from ...bridge.io.user_text import read_user_text
 from ..settings import Settings
 
@@ -54,6 +55,7 @@ class Study:
     vary: Mapping[str, Sequence[Value]] = field(default_factory=dict)
     design: str = DESIGNS[0]
     home: Path = Path()
+    full_paths: bool = False  # in its arms' names, as in a study that began before those had `~`
 
     def __post_init__(self) -> None:
         if not isinstance(self.title, str):
@@ -92,7 +94,7 @@ class Study:
         # The default battler goes by the rules, and an arm may differ from the base only as its label says.
         base = {"battle": Settings.model_validate(self.base).battle} if "rules" in self.vary else {}
         for change in changes:
-            label = ", ".join(f"{key}={in_words(value)}" for key, value in change.items())
+            label = ", ".join(f"{key}={in_words(value, self.full_paths)}" for key, value in change.items())
             if not label or (self.design != "grid" and self._is_base(change)):
                 label = "base"
             repeat, seen[label] = seen[label], seen[label] + 1
@@ -142,8 +144,9 @@ def load_study(
         raise BadInput(f"{path}: {error}") from None
 
 
-def in_words(value: object) -> str:
+def in_words(value: object, full_paths: bool = False) -> str:
     """An option's value, as labels and tables show it."""
+    value = value if full_paths else without_home(value)
     if isinstance(value, list | tuple):
         return ",".join(map(str, value)) or "none"
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

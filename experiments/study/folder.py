@@ -13,6 +13,7 @@ from pydantic import Field
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import contents
+from ...bridge.io.home import without_home
 from ...games.cartridge import read_limited
 from ...planner.config import Interface
 from ...planner.llm.config import is_served
@@ -35,6 +36,7 @@ class StudyManifest(Record):
     recipes: dict[str, str]  # by run
     earlier_code: dict[str, str] = Field(default_factory=dict)  # by run, of seeds that other code finished
     interfaces: dict[str, Interface] | None = None  # what `auto` came to, by arm; None in older studies
+    short_paths: bool = False  # its arms and runs are named with `~` in place of the home folder
 
     def code_of(self, run: str) -> str:
         return self.earlier_code.get(run, self.code)
@@ -89,10 +91,13 @@ class StudyFolder:
         return self.path / "runs" / name
 
     def as_begun(self, study: Study) -> Study:
-        """The study with the defaults that it began with."""
-        if self._manifest.exists() and self.read_manifest().interfaces is None:
-            return replace(study, base={"battle": RELEASE_1_BATTLER, **study.base})
-        return study
+        """The study with the defaults, and the names of runs, that it began with."""
+        if not self._manifest.exists():
+            return study
+        manifest = self.read_manifest()
+        if manifest.interfaces is None:
+            study = replace(study, base={"battle": RELEASE_1_BATTLER, **study.base})
+        return replace(study, full_paths=not manifest.short_paths)
 
     def pending(self, jobs: Sequence[Job]) -> list[Job]:
         """The jobs still to play: the unfinished ones, and all of a seed that other code left unfinished."""
@@ -132,6 +137,7 @@ class StudyFolder:
         old, new = self.read_manifest(), _describe(study, jobs)
         if old.recipes in (new.recipes, {job.name: job.released_recipe for job in jobs}):
             return
+        old.settings.update(without_home(old.settings))
         if old.interfaces is None:
             old.settings.setdefault("base.battle", RELEASE_1_BATTLER)
         keys = sorted(old.settings.keys() | new.settings.keys())
@@ -218,5 +224,9 @@ def _describe(study: Study, jobs: Sequence[Job]) -> StudyManifest:
     settings |= {f"base.{key}": value for key, value in study.base.items()}
     settings |= {f"vary.{key}": list(values) for key, values in study.vary.items()}
     return StudyManifest(
-        settings=settings, code=code_digest(), recipes={job.name: job.recipe for job in jobs}, interfaces={}
+        settings=without_home(settings),
+        code=code_digest(),
+        recipes={job.name: job.recipe for job in jobs},
+        interfaces={},
+        short_paths=True,
     )

@@ -6,10 +6,14 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import Any
 
+from ...bridge.io.errors import STORAGE_FAULTS, storage_fault
+from ...bridge.io.signals import Abandoned, stop_on_signals
 from ...planner.llm import backends
 from ..models import served_specs
 from ..settings import Settings
@@ -19,20 +23,18 @@ from .model_specs import Environment, declared_config, using_environment, worker
 from .worker import play_job
 
 POLL_SECONDS = 0.2
+STORAGE_FAULT = 74  # a worker's exit status, plus the fault's place in `STORAGE_FAULTS`
 
 
 def play_locally(
     jobs: Sequence[Job], folder: StudyFolder, workers: int, stop: threading.Event
 ) -> Generator[Job, None, None]:
-    """Yields each job that finishes, and ends with one that its model stopped. Those under way then save."""
+    """Yields each job that finishes, and ends with one that its model stopped. Those under way then save.
+
+    A full disk ends it with an OSError.
+    """
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # workers that each use every core slow one another
-    context = multiprocessing.get_context("forkserver")
-    # A provider's SDK takes seconds to import, which each run would spend again.
-    providers = {
-        declared_config(spec).provider for job in jobs for spec in served_specs(job.settings).values()
-    }
-    sdks = [f"{backends.__name__}.{provider}" for provider in sorted(providers)]
-    context.set_forkserver_preload(["__main__", __name__, *sdks])
+    context = _context(jobs)
     waiting, running = deque(jobs), dict[BaseProcess, Job]()
     try:
         while (waiting or running) and not stop.is_set():
@@ -46,6 +48,8 @@ def play_locally(
             wait([process.sentinel for process in running], POLL_SECONDS)
             for process in [process for process in running if not process.is_alive()]:
                 job = running.pop(process)
+                if 0 <= (fault := (process.exitcode or 0) - STORAGE_FAULT) < len(STORAGE_FAULTS):
+                    raise OSError(STORAGE_FAULTS[fault], os.strerror(STORAGE_FAULTS[fault]))
                 if process.exitcode and not stop.is_set() and not is_finished(folder.run(job.name)):
                     write_crash(folder.run(job.name), _cause_of_death(process.exitcode))
                 if is_finished(folder.run(job.name)):
@@ -60,17 +64,31 @@ def play_locally(
             process.join()
 
 
+def _context(jobs: Sequence[Job]) -> Any:
+    """A fork server where the system has one. Otherwise each run imports the libraries again."""
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    providers = {
+        declared_config(spec).provider for job in jobs for spec in served_specs(job.settings).values()
+    }
+    sdks = [f"{backends.__name__}.{provider}" for provider in sorted(providers)]  # each takes seconds
+    context.set_forkserver_preload(["__main__", __name__, *sdks])
+    return context
+
+
 def _work(settings: Settings, run: Path, environment: Environment) -> None:
     os.dup2(2, 1)  # PyBoy logs to stdout, which is for results
-    stop, asked = threading.Event(), threading.Lock()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        # A handler can be entered twice, and the event's lock cannot.
-        signal.signal(number, lambda *_: asked.acquire(blocking=False) and stop.set())
     threading.Thread(target=_die_with_the_study, daemon=True).start()
-    with using_environment(environment):
-        play_job(settings, run, stop)
-    if not (stop.is_set() or is_finished(run) or read_model_stop(run)):
-        write_crash(run, "The run ended without a result.")
+    try:
+        with suppress(Abandoned), stop_on_signals() as stop, using_environment(environment):
+            play_job(settings, run, stop)
+            if not (stop.is_set() or is_finished(run) or read_model_stop(run)):
+                write_crash(run, "The run ended without a result.")
+    except OSError as error:
+        if not (fault := storage_fault(error)):
+            raise
+        os._exit(STORAGE_FAULT + STORAGE_FAULTS.index(fault.errno))  # it can write nothing
 
 
 def _die_with_the_study() -> None:

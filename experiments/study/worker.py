@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...bridge.io.errors import BadInput
+from ...bridge.io.errors import BadInput, storage_fault
 from ...bridge.io.files import digest
 from ...planner.config import Interface
 from ..baselines.flat import play_flat
@@ -22,7 +22,10 @@ from .model_specs import Environment, using_environment
 
 
 def play_job(settings: Settings, run: Path, stop: threading.Event) -> None:
-    """Plays or resumes a run into its folder. It ends finished, unless `stop` or its model stops it."""
+    """Plays or resumes a run into its folder. It ends finished, unless `stop` or its model stops it.
+
+    A full disk is raised as an OSError, and leaves the run to be resumed.
+    """
     try:
         if settings.planner.startswith(FLAT):
             shutil.rmtree(run, ignore_errors=True)
@@ -33,6 +36,8 @@ def play_job(settings: Settings, run: Path, stop: threading.Event) -> None:
         else:
             play(_with_own_memory(settings, run), run, stop=stop, check_models=False)
     except (Exception, SystemExit) as error:  # a user's planner may raise anything
+        if fault := storage_fault(error):
+            raise fault from None
         write_crash(run, str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}")
 
 

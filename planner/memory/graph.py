@@ -80,10 +80,12 @@ def recall(path: Path, briefing: Briefing) -> Journal:
     """The journal to start a run with: what earlier runs found and noted. The backbone is never read back."""
     if not path.parent.is_dir():
         raise BadInput(f"There is no folder {path.parent} to keep {path.name} in.")
-    if not path.exists() or (path.is_file() and not path.stat().st_size):
+    if not path.exists():
         return Journal()
     world = world_id(briefing.atlas)
-    with _opened(path, "ro") as graph:
+    with _opened(path, "rw") as graph:
+        if _is_empty(graph):
+            return Journal()
         rows = graph.execute(
             "SELECT finding FROM findings WHERE world = ? ORDER BY rowid LIMIT ?", (world, MAX_FINDINGS)
         )
@@ -101,7 +103,9 @@ def read_edges(path: Path, about: str = "", source: Source | None = None) -> lis
     """The file's edges that match, in the order in which they were learned."""
     if not path.is_file():
         raise BadInput(f"There is no knowledge graph {path}.")
-    with _opened(path, "ro") as graph:
+    with _opened(path, "rw") as graph:
+        if _is_empty(graph):
+            return []
         rows = graph.execute("SELECT world, subject, relation, object, source FROM edges ORDER BY rowid")
         return matching([Triple._make(map(str, row)) for row in rows], about, source)
 
@@ -117,18 +121,22 @@ def matching(edges: list[Triple], about: str, source: Source | None) -> list[Tri
 
 @contextmanager
 def _opened(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
-    size = path.stat().st_size if path.exists() else 0
-    if size > MAX_BYTES:
+    """Even a reader asks to write, so that SQLite can undo a write that a kill cut short."""
+    if path.exists() and path.stat().st_size > MAX_BYTES:
         raise BadInput(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a knowledge graph.")
     try:
         address = f"{path.absolute().as_uri()}?mode={mode}"
         with closing(sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS)) as graph:
             stamp = graph.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
-            if size and stamp != (APPLICATION_ID, VERSION):
+            if not _is_empty(graph) and stamp != (APPLICATION_ID, VERSION):
                 raise BadInput(f"{path} is not a Tallgrass knowledge graph of version {VERSION}.")
             yield graph
     except (sqlite3.Error, ValidationError) as error:
         raise BadInput(f"{path} cannot be used as a knowledge graph: {error}.") from None
+
+
+def _is_empty(graph: sqlite3.Connection) -> bool:
+    return not graph.execute("PRAGMA page_count").fetchone()[0]
 
 
 def _backbone_edges(briefing: Briefing) -> Iterator[tuple[str, str, str, str]]:

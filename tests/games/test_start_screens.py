@@ -20,6 +20,7 @@ def start(tmp_path):
         emulator = Emulator(image)
         if state:
             emulator.load_state(state)
+        emulator.release_all()
         emulator.run(wait(20))
         prepare(emulator)
         (tmp_path / "state").write_bytes(emulator.save_state())

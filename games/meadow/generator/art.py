@@ -92,7 +92,7 @@ class Look(Enum):
 def sheet(name: str) -> dict[str, Drawing]:
     """The named drawings in one of the text files."""
     drawings = {}
-    for band in (files(__package__ or "") / f"{name}.txt").read_text().split("\n\n"):
+    for band in (files(__package__ or "") / f"{name}.txt").read_text("utf-8").split("\n\n"):
         names, *rows = (line.split() for line in band.splitlines())
         for column, label in enumerate(names):
             drawings[label] = np.array([list(row[column]) for row in rows])

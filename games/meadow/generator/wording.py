@@ -7,8 +7,8 @@ from random import Random
 from ..layout import FIRST_REWORDED_WORLD
 
 _FOLDER = files(__package__ or "")
-_WORDS: dict[str, list[str]] = tomllib.loads((_FOLDER / "words.toml").read_text())
-_VARIANTS: dict[str, dict[str, list[str]]] = tomllib.loads((_FOLDER / "wording.toml").read_text())
+_WORDS: dict[str, list[str]] = tomllib.loads((_FOLDER / "words.toml").read_text("utf-8"))
+_VARIANTS: dict[str, dict[str, list[str]]] = tomllib.loads((_FOLDER / "wording.toml").read_text("utf-8"))
 
 
 class Wording:

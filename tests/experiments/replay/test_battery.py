@@ -19,7 +19,9 @@ def test_a_run_starts_from_another_and_takes_its_world(meadow_run, tmp_path):
     for name, state in (("end", meadow_run), ("milestone", f"{meadow_run}@starter")):
         summary = play(Settings(**QUICK, state=state, until="badge-1", max_frames=500), tmp_path / name)
         assert summary.milestones["starter"] < 300 and replay(tmp_path / name).reproduces
-        assert RunFolder(tmp_path / name).cartridge.read_bytes() == RunFolder(meadow_run).cartridge.read_bytes()
+        assert (
+            RunFolder(tmp_path / name).cartridge.read_bytes() == RunFolder(meadow_run).cartridge.read_bytes()
+        )
 
 
 @pytest.mark.parametrize(("end", "words"), [("@badge-2", "did not reach"), ("", "already won starter")])
