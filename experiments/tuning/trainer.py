@@ -48,7 +48,7 @@ def tune(
     `start` is the folder of an adapter for the same base.
     """
     job = TuningJob(settings, files, start, on_progress)
-    return run_training(job, out)
+    return run_training(job, out, job.report_progress)
 
 
 class TuningJob(TrainingJob[TuningRecord]):
@@ -118,7 +118,6 @@ class TuningJob(TrainingJob[TuningRecord]):
         self._update(
             batch, (number + (record.trained + len(batch) / 2) / len(examples)) / self._settings.rounds
         )
-        self._report("training")
         self.save_seconds = SAVE_SECONDS
         if record.trained == len(examples):
             self._report("testing")
@@ -128,7 +127,6 @@ class TuningJob(TrainingJob[TuningRecord]):
             )
             record.trained, record.loss_sum, self._examples = 0, 0.0, None
             self.save_seconds = 0.0  # the next round's worlds are played with these very weights
-            self._report("playing")
 
     def save(self, checkpoint: Path) -> None:
         tensors = {}
@@ -185,6 +183,10 @@ class TuningJob(TrainingJob[TuningRecord]):
             raise BadInput("The tuning has diverged. Give a lower --learning-rate, and another --out.")
         self._optimizer.step()
         record.trained += len(batch)
+
+    def report_progress(self) -> None:
+        """Call it after a step's checkpoint, so that a round which was reported is never lost."""
+        self._report("training" if self._examples else "playing")
 
     def _report(self, activity: str) -> None:
         self._on_progress(self._record, activity, len(self._examples) if self._examples else None)
