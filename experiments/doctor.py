@@ -4,12 +4,12 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib.metadata import version
 from pathlib import Path
 
 from ..bridge.io.errors import BadInput
 from ..bridge.io.user_code import names_class
-from ..envs.emulator.machine import PYBOY, Emulator
+from ..envs.emulator.machine import Emulator
+from ..envs.emulator.release import PYBOY, other_pyboy
 from ..executor.battle.battlers import battle_policy_file
 from ..executor.navigation.walkers import make_walker, policy_file
 from ..executor.skills.policies import is_skill_policy, make_skill_policy
@@ -67,9 +67,9 @@ def _result_of(part: str, check: Callable[[], str]) -> CheckResult:
 
 
 def _check_emulator() -> str:
-    if (installed := version("pyboy")) != PYBOY:
-        raise BadInput(f"PyBoy {installed} would not repeat others' runs. Run `pip install pyboy=={PYBOY}`.")
-    return f"PyBoy {installed}"
+    if advice := other_pyboy():
+        raise BadInput(f"Others' runs would not repeat. {advice}")
+    return f"PyBoy {PYBOY}"
 
 
 def _check_cartridge(cartridge: Cartridge, seed: int) -> str:

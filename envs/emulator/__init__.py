@@ -4,3 +4,7 @@
 `start_states.py`, `old_states.py` and `movies.py` read a user's saves and recordings. `clocks.py` paces the
 emulator to real time, and `window.py` lets a person play.
 """
+
+from .release import require_usable_pyboy
+
+require_usable_pyboy()

@@ -12,7 +12,6 @@ from pyboy.utils import PyBoyException
 
 from ...bridge.controls import BUTTONS, Press, wait
 
-PYBOY = "2.8.1"  # the version that pyproject.toml pins
 CLOCK_CARTRIDGES = (0x0F, 0x10)  # header byte 0x147
 
 

@@ -1,13 +1,13 @@
 """`--state`: turning a user's PyBoy state or battery save into the state at a run's frame 0."""
 
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 
 from ...bridge.io.errors import BadInput
 from ...games.cartridge import Cartridge, read_limited
-from .machine import PYBOY, Emulator
+from .machine import Emulator
 from .old_states import CURRENT_FORMAT, FIRST_FORMAT, upgrade_state
+from .release import PYBOY, other_pyboy
 
 MAX_STATE_BYTES = 1 << 20
 RAM_SIZES = [512 << doublings for doublings in range(9)]  # of cartridges. No PyBoy state is near one of these
@@ -35,10 +35,9 @@ def _from_battery_save(data: bytes, cartridge: Cartridge) -> bytes:
 def _from_state(data: bytes, cartridge: Cartridge) -> bytes:
     if not data:
         raise BadInput("It is empty.")
-    is_pinned = version("pyboy") == PYBOY
     with closing(Emulator(cartridge.image)) as emulator:
         try:
-            emulator.load_state(upgrade_state(data, cartridge.image) if is_pinned else data)
+            emulator.load_state(data if other_pyboy() else upgrade_state(data, cartridge.image))
         except ValueError as error:
             raise BadInput(_why_not_loaded(data[0], str(error))) from None
         _checked(emulator, cartridge).release_all()
@@ -52,11 +51,8 @@ def _checked(emulator: Emulator, cartridge: Cartridge) -> Emulator:
 
 
 def _why_not_loaded(first_byte: int, cause: str) -> str:
-    if (installed := version("pyboy")) != PYBOY:
-        return (
-            f"PyBoy {installed} is installed, and does not load it. Tallgrass needs PyBoy {PYBOY}, with "
-            f"which it also reads the states of other versions: pip install pyboy=={PYBOY}"
-        )
+    if advice := other_pyboy():
+        return f"The emulator does not load it. {advice}"
     failure = f"It is no battery save, and as a PyBoy state of this game it does not load ({cause})."
     if 1 < first_byte < FIRST_FORMAT:
         return f"{failure} It seems to be from a PyBoy before 1.5. {WAY_OUT}"

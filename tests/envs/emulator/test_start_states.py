@@ -6,8 +6,9 @@ import pytest
 from support.run_checks import assert_bare_pyboy_agrees
 from tallgrass.bridge.controls import hold, wait
 from tallgrass.bridge.io.errors import BadInput
-from tallgrass.envs.emulator import start_states
-from tallgrass.envs.emulator.machine import PYBOY, Emulator
+from tallgrass.envs.emulator import release
+from tallgrass.envs.emulator.machine import Emulator
+from tallgrass.envs.emulator.release import PYBOY
 from tallgrass.envs.emulator.start_states import MAX_STATE_BYTES, prepare_start_state
 from tallgrass.experiments.api import Settings, play, replay, resume
 from tallgrass.games.cartridge import load_cartridge
@@ -51,11 +52,14 @@ def test_a_state_that_does_not_load_is_refused(tmp_path, damage, complaint):
 
 
 def test_another_pyboy_is_named_as_the_cause(tmp_path, monkeypatch):
-    monkeypatch.setattr(start_states, "version", lambda _: "2.7.0")
+    monkeypatch.setattr(release, "version", lambda _: "2.7.0")
     (tmp_path / "file").write_bytes(b"\xff" + state_after(MEADOW.image, wait(100))[1:])
     with pytest.raises(BadInput, match=rf"PyBoy 2\.7\.0 is installed.*pyboy=={PYBOY}") as refusal:
         prepare_start_state(tmp_path / "file", TRUSTING)
     assert "damaged" not in str(refusal.value) and f"pyboy=={PYBOY}" in requires("tallgrass")
+    monkeypatch.setattr(release, "version", lambda _: "2.3.0")
+    with pytest.raises(BadInput, match=r"PyBoy 2\.3\.0 is installed"):
+        release.require_usable_pyboy()
 
 
 def test_a_save_with_a_few_more_bytes_is_taken_for_a_save(tmp_path):
