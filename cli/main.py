@@ -1,5 +1,6 @@
 """The `tallgrass` command. Each command imports its work when it runs, so that --help is quick."""
 
+import errno
 import sys
 import warnings
 from importlib.metadata import version
@@ -89,7 +90,8 @@ def main() -> None:
         app(prog_name="tallgrass")
     except (BadInput, OSError, ModelError) as error:
         words, status = str(error), 2 if isinstance(error, BadInput) else 1  # a lost server may work later
-        if fault := storage_fault(error):
-            words, status = f"Writing failed: {fault.strerror}. {AFTER_A_FULL_DISK}", 1
+        if (fault := storage_fault(error)) and fault.errno != errno.EIO:
+            where = f" ({fault.filename})" if fault.filename else ""
+            words, status = f"Writing failed: {fault.strerror}{where}. {AFTER_A_FULL_DISK}", 1
         print(f"tallgrass: {printable(words)}", file=sys.stderr)
         sys.exit(status)

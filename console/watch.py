@@ -57,6 +57,7 @@ class ConsoleController(AgentController):
         super().__init__(run.agent)
         self._display, self._agent, self._emulator = display, run.agent, run.emulator
         self._record, self._stop, self._interventions = run.record, run.stop, run.interventions
+        self._while_paused = run.while_paused
         self._run_status = run.status
         self.pace = Pace(self._run, display.speed, run.frames_on_time, run.frames_late)
         self._games_thread = threading.get_ident()
@@ -188,6 +189,7 @@ class ConsoleController(AgentController):
             elif not paused:
                 return
             if paused:
+                self._while_paused()
                 self.pace.set(self.pace.times)
 
     def _carry_out(self, order: Order) -> None:

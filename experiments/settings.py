@@ -130,6 +130,8 @@ class Settings(PlannerOptions):
             return f"{LOCAL}:{folder.absolute()}"
         if spec and (path := model_file(spec.removeprefix(FLAT))):
             return f"{FLAT * spec.startswith(FLAT)}model:{path.absolute()}"
+        if spec and ":~/" in spec:  # some servers name a model by its path
+            return spec.replace(":~/", f":{Path.home()}/", 1)
         return spec
 
     @field_validator("executor")

@@ -5,7 +5,7 @@ import sqlite3
 
 from pydantic import ValidationError
 
-STORAGE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
+STORAGE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 class BadInput(Exception):

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
-from .errors import BadInput
+from .errors import BadInput, storage_fault
 
 LOCK, DRAFT = ".lock", ".partial"
 
@@ -38,18 +38,23 @@ def replace_file(path: Path, content: bytes) -> None:
 @contextmanager
 def new_file(path: Path) -> Iterator[BinaryIO]:
     """A file that appears only once it is whole. Raises BadInput if there is one already."""
-    if path.exists():
-        raise BadInput(f"{path} exists already. Give another --out.")
+    _require_new(path)
     draft = path.with_name(f".{path.name}.{os.getpid()}{DRAFT}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:
             yield file
             sync(file)
+        _require_new(path)  # another program may have written it in the meantime
         draft.replace(path)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _require_new(path: Path) -> None:
+    if os.path.lexists(path):
+        raise BadInput(f"{path} exists already. Give another --out.")
 
 
 def file_sha256(path: Path) -> str:
@@ -85,6 +90,8 @@ def claimed(folder: Path, marker: str | None = None, *, early: tuple[str, ...] =
     except Timeout:
         raise BadInput(f"Another process is writing to {folder}.") from None
     except OSError as error:
+        if storage_fault(error):
+            raise
         raise BadInput(f"Cannot write to {folder}: {error.strerror}.") from None
     with held:
         yield

@@ -14,7 +14,9 @@ def without_home(value: Any) -> Any:
     if not isinstance(value, str | Path):
         return value
     text = str(value)
-    for home in dict.fromkeys((Path.home(), Path.home().resolve())):
-        if home != home.parent and str(home) in text:
-            text = re.sub(rf"(?<![\w./\\~-]){re.escape(str(home))}(?![\w-]|\.\w)", "~", text)
+    for home in dict.fromkeys((Path.home().absolute(), Path.home().resolve())):
+        # An error's message doubles the backslashes of Windows.
+        for form in dict.fromkeys((home.as_uri(), repr(str(home))[1:-1], str(home))):
+            if home != home.parent and form in text:
+                text = re.sub(rf"(?<![\w./\\~-]){re.escape(form)}(?![\w-]|\.\w)", "~", text)
     return text

@@ -1,8 +1,10 @@
 """Stopping in order on Ctrl-C, a request to terminate, or a closed terminal."""
 
+import math
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +14,8 @@ from .user_code import user_frame
 
 # A closed terminal sends SIGHUP on Unix, and SIGBREAK on Windows.
 HANGUPS = [getattr(signal, name) for name in ("SIGHUP", "SIGBREAK") if hasattr(signal, name)]
-GRACE_SECONDS = 2.0  # between looks at whether a stop is held up
+GRACE_SECONDS = 2.0  # that a user's code may hold up a stop
+LOOK_SECONDS = 0.5
 
 
 class Abandoned(KeyboardInterrupt):
@@ -23,6 +26,7 @@ class Abandoned(KeyboardInterrupt):
 def stop_on_signals() -> Iterator[threading.Event]:
     """Gives an event that a signal sets, so that the process can save. A user's code is not waited for."""
     stop, over, asked = threading.Event(), threading.Event(), threading.Lock()
+    deadline = [math.inf]
     terminals = [number for number in (1, 2) if os.isatty(number)]
 
     def handle(number: int, frame: FrameType | None) -> None:
@@ -31,14 +35,15 @@ def stop_on_signals() -> Iterator[threading.Event]:
                 for terminal in terminals:
                     os.dup2(nowhere.fileno(), terminal)
         if asked.acquire(blocking=False):  # a handler can be entered twice, and the event's lock cannot
+            deadline[0] = time.monotonic() + GRACE_SECONDS
             stop.set()
-        elif inside := user_frame(frame):
+        elif time.monotonic() > deadline[0] and (inside := user_frame(frame)):
             place = f"{inside.f_globals['__name__']}.{inside.f_code.co_qualname}, line {inside.f_lineno}"
             raise Abandoned(f"It was stopped inside {place}, which had not returned.")
 
     def ask_again() -> None:
-        while not over.wait(GRACE_SECONDS):
-            if asked.locked():
+        while not over.wait(LOOK_SECONDS):
+            if time.monotonic() > deadline[0]:
                 _interrupt_main_thread()
 
     heeded = [one for one in HANGUPS if signal.getsignal(one) != signal.SIG_IGN]  # nohup ignores it

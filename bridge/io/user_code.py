@@ -46,7 +46,7 @@ def load_module(name: str, role: str) -> ModuleType:
 
 def user_frame(frame: FrameType | None) -> FrameType | None:
     """The innermost frame of this stack that runs a user's module."""
-    theirs = _loaded - {__name__.partition(".")[0]}
+    theirs = _loaded - sys.stdlib_module_names - {__name__.partition(".")[0]}
     while frame and str(frame.f_globals.get("__name__")).partition(".")[0] not in theirs:
         frame = frame.f_back
     return frame
@@ -63,6 +63,7 @@ def load_class(spec: str, role: str, methods: Sequence[str] = ()) -> type[Any]:
         raise BadInput(f"The {role} {spec} must be a class, and is of type {type(found).__name__}.")
     if missing := [name for name in methods if not _has_method(found, name)]:
         raise BadInput(f"The {role} {spec} must be a class with {', '.join(methods)}. It lacks {missing[0]}.")
+    _loaded.update(base.__module__.partition(".")[0] for base in found.__mro__)
     return found
 
 

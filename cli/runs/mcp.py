@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...bridge.io.errors import BadInput
+from ...bridge.io.home import without_home
 from ...bridge.io.signals import stop_on_signals
 from ...experiments.settings import Settings
 from ...planner.tools.client_planner import MCP
@@ -70,7 +71,7 @@ def mcp(
 def _changes(wanted: Settings, stored: Settings, given: dict[str, Any], run: Path) -> dict[str, Any]:
     """Clients start a server with the same line each time, so an option may be given again, unchanged."""
     for name in given.keys() - _CHANGEABLE:
-        if getattr(wanted, name) != getattr(stored, name):
+        if without_home(getattr(wanted, name)) != without_home(getattr(stored, name)):
             flag = f"--{name.replace('_', '-')}"
             raise BadInput(
                 f"{run} holds a run with {flag} {getattr(stored, name)}. Give that, or another --out."

@@ -23,6 +23,8 @@ TIMER = 8
 BANK_REGISTERS, RAM_BANK = 4, 0x2000
 JOYPAD, SERIAL, SUPER_GAME_BOY = 2, 36, 11 + 0x2880
 COUNTER = 8
+# By format, of those that were released: the sizes that the sound has, without its samples.
+SOUND = {**dict.fromkeys(range(FIRST_FORMAT, 13), (0,)), 14: (353,), 15: (353, 354), 17: (354,), 29: (422,)}
 
 
 def upgrade_state(state: bytes, image: bytes) -> bytes:
@@ -112,7 +114,7 @@ class _Rewriter:
         )
         # The size of the sound varies. It is what remains when the cartridge's RAM is taken in whole banks.
         banks, sound = divmod(max(self._size - self._old.tell() - known, 0), RAM_BANK)
-        self._drop(sound, since=13)
+        _check_sound(self._drop(sound, since=13), sound, version)
         self._keep(screen)
         self._drop(1, since=18)
         self._keep(WORK_RAM)
@@ -126,3 +128,10 @@ class _Rewriter:
         self._drop(clock)
         self._new += bytes(6 * self._has_clock)  # a run's clock is locked at zero
         self._keep(JOYPAD)
+
+
+def _check_sound(sound: bytes, size: int, version: int) -> None:
+    """With any other size left for the sound, all that follows would be read from the wrong place."""
+    samples = 2 * (int.from_bytes(sound[COUNTER : 2 * COUNTER], "little") + 1) if sound else 0
+    if version in SOUND and size - samples not in SOUND[version]:
+        raise ValueError("it is too long, or ends too soon")

@@ -12,7 +12,7 @@ from .release import PYBOY, other_pyboy
 MAX_STATE_BYTES = 1 << 20
 RAM_SIZES = [512 << doublings for doublings in range(9)]  # of cartridges. No PyBoy state is near one of these
 MAX_TRAILER = 256  # bytes; many emulators and the Virtual Console put their clock after the RAM
-NEAR_FORMATS = 30  # past the current one; a first byte beyond them is hardly a format's number
+SMALLEST_STATE = 0x8000 + MAX_TRAILER
 WAY_OUT = "Load it in the emulator that made it, save in the game, and give that battery save."
 
 
@@ -39,7 +39,7 @@ def _from_state(data: bytes, cartridge: Cartridge) -> bytes:
         try:
             emulator.load_state(data if other_pyboy() else upgrade_state(data, cartridge.image))
         except ValueError as error:
-            raise BadInput(_why_not_loaded(data[0], str(error))) from None
+            raise BadInput(_why_not_loaded(data, str(error))) from None
         _checked(emulator, cartridge).release_all()
         return emulator.save_state()
 
@@ -50,12 +50,19 @@ def _checked(emulator: Emulator, cartridge: Cartridge) -> Emulator:
     return emulator
 
 
-def _why_not_loaded(first_byte: int, cause: str) -> str:
+def _why_not_loaded(data: bytes, cause: str) -> str:
+    if data.startswith(b"PK"):
+        return "It is a zip. Unpack it, and give the battery save or the PyBoy state in it."
     if advice := other_pyboy():
         return f"The emulator does not load it. {advice}"
-    failure = f"It is no battery save, and as a PyBoy state of this game it does not load ({cause})."
-    if 1 < first_byte < FIRST_FORMAT:
-        return f"{failure} It seems to be from a PyBoy before 1.5. {WAY_OUT}"
-    if CURRENT_FORMAT < first_byte < CURRENT_FORMAT + NEAR_FORMATS:
-        return f"{failure} It may be from a PyBoy after {PYBOY}, or from another emulator. {WAY_OUT}"
-    return f"{failure} It may be damaged, or from another game or emulator. {WAY_OUT}"
+    if len(data) >= SMALLEST_STATE and 1 < data[0] < FIRST_FORMAT:
+        return f"It seems to be a state of a PyBoy before 1.5. {WAY_OUT}"
+    if len(data) >= SMALLEST_STATE and FIRST_FORMAT <= data[0] <= CURRENT_FORMAT:
+        return (
+            f"It looks like a PyBoy state, but does not load with this cartridge ({cause}). If it is of another "
+            "game, give that cartridge. Otherwise it is damaged."
+        )
+    return (
+        f"It is no state of PyBoy up to {PYBOY}, and no whole battery save: it has {len(data):,} bytes, where "
+        f"most saves have 32,768. It may be cut short, or the state of another emulator or a newer PyBoy. {WAY_OUT}"
+    )

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import replace_file
+from ...bridge.io.home import without_home
 from ...bridge.io.training_loop import TrainingJob, run_training
 from .algorithms.cloning import BCLearner
 from .algorithms.cql import CQLLearner
@@ -123,7 +124,8 @@ class OfflineTrainer(TrainingJob[ImitationReport]):
         )
         metadata = {"lesson": self._config.model_dump_json(), "players": ", ".join(self._players)}
         replace_file(report.policy, self._form.encode(self._policy.export(), **metadata))
-        replace_file(folder / REPORT, report.model_dump_json(indent=2).encode())
+        shared = report.model_copy(update={"policy": Path(without_home(report.policy))})
+        replace_file(folder / REPORT, shared.model_dump_json(indent=2).encode())
         return report
 
 

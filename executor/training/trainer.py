@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from stable_baselines3.common.utils import get_device
 
 from ...bridge.io.files import replace_file
+from ...bridge.io.home import without_home
 from ...bridge.io.tensor_file import checksum
 from ...bridge.io.training_loop import TrainingJob, run_training
 from ..battle.task import BATTLE
@@ -157,7 +158,8 @@ class CurriculumTrainer(TrainingJob[CurriculumReport]):
         )
         replace_file(report.policy, weights)
         replace_file(folder / PLOT, plot_curves(stages, report.classical.success_rate))
-        replace_file(folder / REPORT, report.model_dump_json(indent=2).encode())
+        shared = report.model_copy(update={"policy": Path(without_home(report.policy))})
+        replace_file(folder / REPORT, shared.model_dump_json(indent=2).encode())
         return report
 
     def _begin_stage(self, index: int) -> None:

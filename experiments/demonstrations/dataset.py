@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import contents
+from ...bridge.io.home import without_home
 from ...envs.emulator.input_log import read_presses
 from ...games.adapters import bundled_image
 from ...games.cartridge import Cartridge
@@ -158,7 +159,9 @@ def _sources(runs: Sequence[_Run], root: RunFolder) -> dict[str, Source]:
             if symbols := run.cartridge.symbols:
                 kwargs["symbols"] = _keep(root, symbols, "sym")
             clauses = settings.clauses if settings.rules == "nuzlocke" else None
-            sources[run.id] = Source(run.id, run.manifest.game, sha1, settings.rules, clauses, kwargs)
+            sources[run.id] = Source(
+                run.id, run.manifest.game, sha1, settings.rules, clauses, without_home(kwargs)
+            )
     return sources
 
 

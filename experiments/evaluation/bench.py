@@ -50,8 +50,8 @@ def bench(
 
     Without `out`, the run's folder is deleted afterwards.
     """
-    if settings.clock == "realtime":
-        raise BadInput("A benchmark runs unpaced. Give --clock fast or pause.")
+    if settings.clock == "realtime" or settings.window:
+        raise BadInput("A benchmark runs unpaced. Give --clock fast or pause, and no --window.")
     peaks: dict[float, int] = {}  # each new peak in memory, and the frame at which it was first seen
     first_cpu: list[float] = []
 

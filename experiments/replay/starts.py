@@ -12,7 +12,7 @@ from ...envs.emulator.start_states import prepare_start_state
 from ...games.cartridge import Cartridge
 from ..run.folder import RunFolder
 from ..run.keyframes import keyframe_before
-from ..run.provenance import require_same_emulator
+from ..run.provenance import cartridge_files, require_same_emulator
 from ..settings import Settings
 from .verify import emulator_at_start
 
@@ -93,7 +93,8 @@ def on_its_cartridge(settings: Settings) -> Settings:
     if settings.cartridge or not (start := settings.state and find_start(settings.state)):
         return settings
     folder = RunFolder(start.run)
-    played = folder.read_manifest().settings
-    cartridge = folder.cartridge if folder.cartridge.exists() else played.cartridge
-    symbols = settings.symbols or (folder.symbols if folder.symbols.exists() else played.symbols)
-    return settings.model_copy(update={"cartridge": cartridge, "symbols": symbols})
+    manifest = folder.read_manifest()
+    cartridge, symbols = cartridge_files(folder, manifest)
+    if cartridge and not cartridge.exists():
+        raise BadInput(f"{start.run} played {cartridge}, which is gone. Give the image of {manifest.game}.")
+    return settings.model_copy(update={"cartridge": cartridge, "symbols": settings.symbols or symbols})

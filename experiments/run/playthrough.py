@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...bridge.controls import wait
+from ...bridge.controls import Press, wait
 from ...bridge.events import Event, SubgoalChosen
 from ...bridge.io.errors import BadInput, storage_fault
 from ...bridge.io.home import without_home
@@ -98,7 +98,16 @@ class Playthrough:
             self._models.interface = manifest.interface
         counts = before.frames_on_time, before.frames_late
         if viewer:
-            run = WatchedRun(agent, emulator, self._record, stop, self._interventions, *counts, self._status)
+            run = WatchedRun(
+                agent,
+                emulator,
+                self._record,
+                stop,
+                self._interventions,
+                *counts,
+                self._status,
+                self._poll_window,
+            )
             self._watched = viewer.attach(run)
         speed = 1 if settings.clock == "realtime" else None
         self._pace = self._watched.pace if self._watched else Pace(emulator.run, speed, *counts)
@@ -188,7 +197,7 @@ class Playthrough:
                 controller,
                 emulator,
                 max_frames,
-                run=self._pace.run if is_paced else None,
+                run=self._run_paced if is_paced else None,
                 before_round=self._before_round,
                 after_plan=self._after_plan,
                 after_round=self._after_round,
@@ -202,6 +211,11 @@ class Playthrough:
         if outcome == "stuck":
             self._error = controller.stuck
         return outcome
+
+    def _run_paced(self, press: Press) -> None:
+        if self._stop.is_set():  # the round is played out at once, so that it can be saved
+            self._pace.set(None)
+        self._pace.run(press)
 
     def _before_round(self) -> RunOutcome | None:
         """The only place where a run can be saved. An end anywhere else leaves the last checkpoint."""
@@ -287,9 +301,12 @@ class Playthrough:
         """Polled while the game waits for the planner."""
         if self._watched:
             self._watched.keep_showing()
+        self._poll_window()
+        return self._stop.is_set()
+
+    def _poll_window(self) -> None:
         if self._window:
             self._window.poll()
-        return self._stop.is_set()
 
     def _record(self, event: Event) -> None:
         if self._watched:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import file_sha256
+from ...bridge.io.home import without_home
 from ...executor.battle.battlers import battle_policy_file
 from ...executor.navigation.walkers import policy_file
 from ...games.cartridge import Cartridge, load_cartridge
@@ -41,13 +42,22 @@ def describe_run(settings: Settings, cartridge: Cartridge) -> Manifest:
     )
 
 
+def cartridge_files(folder: RunFolder, manifest: Manifest) -> tuple[Path | None, Path | None]:
+    """The run's image and symbol file: its own copies, or else where they were."""
+    settings = manifest.settings
+    return (
+        folder.cartridge if folder.cartridge.exists() else settings.cartridge,
+        folder.symbols if folder.symbols.exists() else settings.symbols,
+    )
+
+
 def find_cartridge(folder: RunFolder, manifest: Manifest, moved_to: Path | None) -> Cartridge:
     """The image that the run played: where the user says, in the run's folder, or where it was."""
-    path = moved_to or (folder.cartridge if folder.cartridge.exists() else manifest.settings.cartridge)
+    kept, symbols = cartridge_files(folder, manifest)
+    path = moved_to or kept
     advice = f"Give the run's image of {manifest.game} (SHA-1 {manifest.cartridge_sha1}) with --cartridge."
     if path and not path.exists():
         raise BadInput(f"There is no cartridge at {path}. {advice}")
-    symbols = folder.symbols if folder.symbols.exists() else manifest.settings.symbols
     cartridge = load_cartridge(path, manifest.settings.seed, symbols)
     if cartridge.sha1 != manifest.cartridge_sha1:
         raise BadInput(f"{path or 'The bundled game'} is not what this run played. {advice}")
@@ -86,7 +96,7 @@ def require_same_models(manifest: Manifest, settings: Settings) -> None:
     for option, now in model_configs(settings).items():
         then = manifest.models.get(option, now)
         for key in _MODEL_IDENTITY:
-            if getattr(now, key) != getattr(then, key):
+            if without_home(getattr(now, key)) != without_home(getattr(then, key)):
                 raise BadInput(
                     f"The {key} in --{option} {getattr(settings, option)} was {getattr(then, key)!r} when "
                     "the run began. Put it back, or start a new run."

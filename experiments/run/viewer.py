@@ -29,6 +29,7 @@ class WatchedRun:
     frames_on_time: int  # these two: before this resume
     frames_late: int
     status: Callable[[], dict[str, Any]]  # JSON: the goals, the milestones won, and so on
+    while_paused: Callable[[], None] = lambda: None  # to be called often
 
 
 class WatchedController(Controller, Protocol):

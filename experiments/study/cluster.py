@@ -86,6 +86,8 @@ def play_on_ray(
                     if (files := ray.get(result)) is None:
                         continue
                     folder.receive(job.name, files)
+                    if (played := RunFolder(run)).manifest.exists():  # the node only knew its own home folder
+                        played.write(played.manifest, played.read_manifest())
                 except ray.exceptions.RayTaskError as error:  # a run's own faults come back as files
                     raise _refusal(error) from None
                 except ray.exceptions.RayError as error:

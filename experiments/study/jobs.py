@@ -14,6 +14,7 @@ from ...bridge.io.errors import BadInput
 from ...bridge.io.files import digest
 from ...bridge.io.user_code import load_class, names_class
 from ...envs.emulator.start_states import prepare_start_state
+from ...envs.emulator.window import PlayWindow
 from ...executor.battle.battlers import battle_policy_file
 from ...executor.navigation.walkers import make_walker
 from ...games.cartridge import Cartridge, load_cartridge
@@ -143,6 +144,8 @@ def _check_arm(job: Job, cartridge: Cartridge) -> None:
         return
     try:
         check_agent(job.settings, cartridge)
+        if job.settings.window:
+            PlayWindow("", 1, advice="Leave out `window`.").close()
     except BadInput as error:
         raise BadInput(f"The arm {job.arm.label} cannot be played: {error}") from None
     except Exception:  # a user's planner that raises will do so in its runs, whose rows then say why

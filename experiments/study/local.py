@@ -7,13 +7,14 @@ import threading
 from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import suppress
+from multiprocessing import forkserver
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
 from ...bridge.io.errors import STORAGE_FAULTS, storage_fault
-from ...bridge.io.signals import Abandoned, stop_on_signals
+from ...bridge.io.signals import HANGUPS, Abandoned, stop_on_signals
 from ...planner.llm import backends
 from ..models import served_specs
 from ..settings import Settings
@@ -74,6 +75,12 @@ def _context(jobs: Sequence[Job]) -> Any:
     }
     sdks = [f"{backends.__name__}.{provider}" for provider in sorted(providers)]  # each takes seconds
     context.set_forkserver_preload(["__main__", __name__, *sdks])
+    # The server and its workers inherit the mask. A closed terminal then reaches them through the study.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, HANGUPS)
+    try:
+        forkserver.ensure_running()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
     return context
 
 

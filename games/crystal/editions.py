@@ -25,8 +25,8 @@ def check_battery_save(data: bytes) -> None:
     if (copy := loaded_copy(data)) is None or not any(copy.data(data)):
         saved_game(data, at.sGameData, at.sGameDataEnd, at.sChecksum)
         raise BadInput(
-            "This battery save is damaged or is from another game: it fails Crystal's checksum, and so does "
-            "its backup copy."
+            "This battery save fails Crystal's checksum, and so does its backup copy. If it is from another "
+            "game, give that cartridge. Otherwise it is damaged."
         )
 
 

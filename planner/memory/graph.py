@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from pydantic import ValidationError
 
 from ...bridge.geography import Atlas
-from ...bridge.io.errors import BadInput
+from ...bridge.io.errors import BadInput, storage_fault
 from ..base import Briefing
 from ..wording import area_name, describe
 from .journal import NOTES, Journal, Note, StoryStep
@@ -132,6 +132,8 @@ def _opened(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
                 raise BadInput(f"{path} is not a Tallgrass knowledge graph of version {VERSION}.")
             yield graph
     except (sqlite3.Error, ValidationError) as error:
+        if fault := storage_fault(error):
+            raise OSError(fault.errno, fault.strerror, str(path)) from None
         raise BadInput(f"{path} cannot be used as a knowledge graph: {error}.") from None
 
 

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import pty
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -15,6 +16,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 from support.run_checks import TALLGRASS, tallgrass, wait_until
+from tallgrass.bridge.io.home import without_home
 from tallgrass.envs.emulator.window import PlayWindow
 from tallgrass.experiments.api import Settings, Study, play, replay, resume, run_study
 from tallgrass.experiments.run.folder import RunFolder
@@ -151,7 +153,8 @@ def test_a_full_memory_file_is_a_full_disk(command, monkeypatch):
 
 
 def test_ctrl_c_stops_a_planner_that_hangs(home):
-    with started("play", *OPTIONS, "--planner", "theirs:Hangs", "--out", "run") as process:
+    (home / "heir.py").write_text("from theirs import Hangs\nclass Heir(Hangs): pass")
+    with started("play", *OPTIONS, "--planner", "heir:Heir", "--out", "run") as process:
         wait_until((home / "hanging").exists, process)
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 1
@@ -171,7 +174,25 @@ def test_closing_the_terminal_leaves_a_summary(tmp_path):
     assert RunFolder(tmp_path).read_summary().outcome == "stopped"
 
 
+def test_closing_the_terminal_on_a_study_lets_its_runs_save(home):
+    base = "executor = 'astar'\nbattle = 'rules'\nclock = 'realtime'"
+    (home / "study.toml").write_text(f"seeds = [0]\n[base]\n{base}")
+    with started("study", "study.toml", "--out", "out", start_new_session=True) as process:
+        wait_until(lambda: list(home.glob("out/runs/*/checksums.csv")), process)
+        os.killpg(process.pid, signal.SIGHUP)
+        assert process.wait(60) == 1
+    assert [RunFolder(run).read_summary().outcome for run in home.glob("out/runs/*")] == ["stopped"]
+
+
+def test_a_model_that_is_named_by_a_path_keeps_its_name(home):
+    settings = Settings(planner=f"openai:{home}/models/small")
+    assert Settings(**without_home(settings.model_dump())) == settings
+    assert without_home(f"{home.as_uri()}/x, {home}2, /a{home}") == f"~/x, {home}2, /a{home}"
+
+
 def naming_home(folder):
+    for packed in list(folder.rglob("*.zip")):
+        shutil.unpack_archive(packed, packed.with_suffix(""))
     files = [path for path in folder.rglob("*") if path.is_file()]
     assert files
     return [one for one in files if b"alice" in one.read_bytes() + bytes(one.relative_to(folder))]
@@ -208,7 +229,7 @@ def test_a_study_that_began_with_whole_paths_keeps_its_names(home):
     assert names == list(stored["recipes"]) != [job.name for job in plan_jobs(study)]
 
 
-def test_a_study_needs_nothing_that_only_unix_has(home):
+def test_a_study_and_a_benchmark_need_nothing_that_only_unix_has(home):
     (home / "sitecustomize.py").write_text(NOT_UNIX)
     (home / "study.toml").write_text(
         "seeds = [0]\n[base]\nexecutor = 'astar'\nbattle = 'rules'\nuntil = 'starter'"
@@ -216,6 +237,8 @@ def test_a_study_needs_nothing_that_only_unix_has(home):
     done = tallgrass("study", "study.toml", "--out", "out", "--json")
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["arms"][0]["reached"] == 1
+    bench = "from tallgrass.experiments.evaluation.bench import _peak_memory_mb as peak; assert peak() == 0"
+    subprocess.run([sys.executable, "-c", bench], check=True)
 
 
 def test_it_installs_beside_another_torch():

@@ -51,8 +51,9 @@ def test_another_state_runs_on_from_where_it_was(name):
     emulator.run(wait(10))
     assert emulator.memory[0xC000] == emulator.memory[0xA000] == pytest.approx(count + 10, abs=1)
     assert "clock" not in name or emulator.memory[3, 0xD000] == emulator.memory[0xC000]
-    with pytest.raises(ValueError, match="ends too soon"):
-        Emulator(image).load_state(upgrade_state(state[:100_000], image))
+    for damaged in (state[:100_000], state + bytes(64)):
+        with pytest.raises(ValueError, match=r"ends too soon|too long"):
+            Emulator(image).load_state(upgrade_state(damaged, image))
 
 
 def test_a_monochrome_state_of_a_colour_game_is_refused_with_the_cause():

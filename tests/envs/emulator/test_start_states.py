@@ -41,7 +41,9 @@ def test_a_start_state_holds_no_button(tmp_path):
         (lambda state: b"", "empty"),
         (lambda state: state[:-9000], "ends too soon"),
         (lambda state: state + bytes(24576), "too long"),
-        (lambda state: b"\xff" + state[1:], "newer version"),
+        (lambda state: b"\xff" + state[1:], "newer PyBoy"),
+        (lambda state: b"PK" + state, "Unpack it"),
+        (lambda state: state[:20_000], "20,000 bytes"),
         (lambda state: bytes(MAX_STATE_BYTES + 1), "at most"),
     ],
 )
