@@ -59,10 +59,11 @@ def _why_not_loaded(data: bytes, cause: str) -> str:
         return f"It seems to be a state of a PyBoy before 1.5. {WAY_OUT}"
     if len(data) >= SMALLEST_STATE and FIRST_FORMAT <= data[0] <= CURRENT_FORMAT:
         return (
-            f"It looks like a PyBoy state, but does not load with this cartridge ({cause}). If it is of another "
-            "game, give that cartridge. Otherwise it is damaged."
+            f"It looks like a PyBoy state, but does not load with this cartridge ({cause}). "
+            "If it is of another game, give that cartridge. Otherwise it is damaged."
         )
     return (
-        f"It is no state of PyBoy up to {PYBOY}, and no whole battery save: it has {len(data):,} bytes, where "
-        f"most saves have 32,768. It may be cut short, or the state of another emulator or a newer PyBoy. {WAY_OUT}"
+        f"It is no state of PyBoy up to {PYBOY}, and no whole battery save: it has {len(data):,} bytes, "
+        "where most saves have 32,768. It may be cut short, or the state of another emulator or a newer "
+        f"PyBoy. {WAY_OUT}"
     )

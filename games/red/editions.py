@@ -34,8 +34,8 @@ def check_battery_save(data: bytes, at: Addresses = RED) -> None:
     saved = saved_game(data, at.sGameData, at.sGameDataEnd, at.sMainDataCheckSum)
     if ~sum(saved) & 0xFF != data[SAVE_BANK + at.sMainDataCheckSum]:
         raise BadInput(
-            "This battery save fails Red and Blue's checksum. If it is from another game, give that cartridge. "
-            "Otherwise it is damaged."
+            "This battery save fails Red and Blue's checksum. If it is from another game, give that "
+            "cartridge. Otherwise it is damaged."
         )
     # Yellow keeps its Pikachu's friendship in a byte that Red and Blue leave alone.
     if at is RED and data[_YELLOW_FRIENDSHIP]:
