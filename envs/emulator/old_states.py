@@ -32,9 +32,9 @@ def upgrade_state(state: bytes, image: bytes) -> bytes:
 
     Raises ValueError, with the cause, for a state that has no such form.
     """
-    version, wants_colour = state[0], bool(image[0x143] & 0x80)
-    if len(state) < SCANLINES or not FIRST_FORMAT <= version <= CURRENT_FORMAT:
+    if len(state) < SCANLINES or not FIRST_FORMAT <= state[0] <= CURRENT_FORMAT:
         return state
+    version, wants_colour = state[0], bool(image[0x143] & 0x80)
     is_colour = state[5 if version >= 16 else 4]
     if is_colour > 1 or (version == CURRENT_FORMAT and is_colour == wants_colour):
         return state

@@ -19,11 +19,17 @@ WAY_OUT = "Load it in the emulator that made it, save in the game, and give that
 def prepare_start_state(path: Path, cartridge: Cartridge) -> bytes:
     """Reads a state or battery save, and returns a state in this PyBoy's format with no button held."""
     data = read_limited(path, "state or battery save", MAX_STATE_BYTES)
-    ram = next((size for size in RAM_SIZES if 0 <= len(data) - size <= MAX_TRAILER), None)
     try:
-        return _from_battery_save(data[:ram], cartridge) if ram else _from_state(data, cartridge)
+        return (
+            _from_battery_save(ram, cartridge) if (ram := saved_ram(data)) else _from_state(data, cartridge)
+        )
     except BadInput as error:
         raise BadInput(f"{path} cannot start {cartridge.adapter.name}. {error}") from None
+
+
+def saved_ram(data: bytes) -> bytes | None:
+    """The cartridge's RAM in a battery save. None for a file that has no battery save's size."""
+    return next((data[:size] for size in RAM_SIZES if 0 <= len(data) - size <= MAX_TRAILER), None)
 
 
 def _from_battery_save(data: bytes, cartridge: Cartridge) -> bytes:

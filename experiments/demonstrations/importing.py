@@ -17,7 +17,7 @@ from ...envs.emulator.input_log import read_presses
 from ...envs.emulator.machine import Emulator
 from ...envs.emulator.movies import MovieFrame, fingerprint, is_replay, read_replay, refuse_foreign
 from ...envs.emulator.old_states import upgrade_state
-from ...envs.emulator.start_states import BATTERY_SAVE_SIZES, MAX_STATE_BYTES
+from ...envs.emulator.start_states import MAX_STATE_BYTES, saved_ram
 from ...games.cartridge import Cartridge, load_cartridge, read_limited
 from ..run.folder import RunFolder
 from ..run.launch import RUNS, require_goal, run_name
@@ -109,13 +109,13 @@ def import_log(
 
 def _switch_on(cartridge: Cartridge, start: bytes | None, sound: bool) -> Emulator:
     """An emulator at the log's start. Unlike `play --state` it runs no frame, which would shift the log."""
-    if start is not None and len(start) in BATTERY_SAVE_SIZES:
-        cartridge.adapter.check_battery_save(start)
-        return Emulator(cartridge.image, battery_save=start, sound=sound)
+    if start and (ram := saved_ram(start)):
+        cartridge.adapter.check_battery_save(ram)
+        return Emulator(cartridge.image, battery_save=ram, sound=sound)
     emulator = Emulator(cartridge.image, sound=sound)
     if start is not None:
         try:
-            emulator.load_state(upgrade_state(start))
+            emulator.load_state(upgrade_state(start, cartridge.image))
         except ValueError as error:
             raise BadInput(f"The state that the log begins from does not load: {error}.") from None
         cartridge.adapter.check_state(cartridge.image, emulator)

@@ -33,7 +33,7 @@ def keep_saved_time(memory: WritableMemory) -> None:
             now = [ram[address] for address in (at.wCurDay, at.hHours, at.hMinutes, at.hSeconds)]
             memory[locate(at.wStartDay, _TIME)] = now
         return
-    saved = bytearray(cartridge_ram(memory))
+    saved = cartridge_ram(memory)
     for copy in COPIES:
         start, stamp = (copy.player_place(address) for address in (at.wStartDay, at.wRTC))
         began, then = saved[start : start + _TIME], saved[stamp : stamp + _TIME]
@@ -44,7 +44,7 @@ def keep_saved_time(memory: WritableMemory) -> None:
             and then[1] < 24
             and max(then[2:]) < 60
         ):
-            saved[start : start + _TIME] = then
+            saved = saved[:start] + then + saved[start + _TIME :]
             memory[copy.bank, START + start % BANK_SIZE : START + start % BANK_SIZE + _TIME] = list(then)
             memory[copy.bank, copy.checksum_at : copy.checksum_at + 2] = list(copy.checksum(saved))
             if ram.read(at.wStartDay, _TIME) == began:  # the main menu has read it already

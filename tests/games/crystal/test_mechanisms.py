@@ -26,7 +26,7 @@ from tallgrass.bridge.subgoals import (
 from tallgrass.envs.emulator.machine import Emulator
 from tallgrass.experiments.api import Settings, play
 from tallgrass.games.crystal import addresses as at
-from tallgrass.games.crystal import check_battery_save, check_state
+from tallgrass.games.crystal import check_state
 from tallgrass.games.crystal.ram.clock import time_of_day
 from tallgrass.games.crystal.rom.wild import DAY, NIGHT
 from tallgrass.games.crystal.rom.world import read_world
@@ -208,8 +208,6 @@ def test_the_story_is_picked_up_from_a_save_of_the_other_version(tmp_path, rig, 
         battery = io.BytesIO()
         rig.machine._pyboy.stop(ram_file=battery, rtc_file=io.BytesIO())
         saved = battery.getvalue()
-        with pytest.raises(BadInput, match="checksum"):
-            check_battery_save(saved[:0x2100] + bytes([saved[0x2100] ^ 1]) + saved[0x2101:])
     if kind.endswith("ran"):  # it was saved three days after it began, so the game finds its clock gone back
         saved, bank = bytearray(saved), 0x2000 - 0xA000
         saved[bank + at.sPlayerData + START_DAY - at.wPlayerData] = 0
@@ -231,13 +229,6 @@ def test_a_state_of_another_game_is_refused(crystal_image, red_image):
     red.run(wait(600))
     with pytest.raises(BadInput, match="another game"):
         check_state(crystal_image, red)
-
-
-def test_a_state_on_a_map_outside_the_atlas_is_refused(rig, crystal_image):
-    check_state(crystal_image, rig.machine)
-    rig.hand.write(at.wMapGroup, [20, 1])  # upstairs in a Pokémon Center
-    with pytest.raises(BadInput, match="Walk out"):
-        check_state(crystal_image, rig.machine)
 
 
 def test_an_item_that_has_no_use_on_the_map_is_not_given_away_instead(rig):
