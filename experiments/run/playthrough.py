@@ -18,6 +18,7 @@ from ...bridge.io.signals import Abandoned
 from ...bridge.snapshot import Mode
 from ...envs.emulator.checksums import ChecksumLog
 from ...envs.emulator.machine import Emulator
+from ...envs.emulator.run_window import RunWindow
 from ...games.cartridge import Cartridge
 from ...planner.config import Interface
 from ...planner.llm.errors import CapReached, ModelError
@@ -35,7 +36,6 @@ from .pace import Pace
 from .records import Checkpoint, Manifest, ModelStop, RunEnded, RunOutcome, RunResumed, Summary, model_stop
 from .summary import agent_fields, share
 from .viewer import Viewer, WatchedController, WatchedRun, is_assisted
-from .window import RunWindow
 
 LOOK_EVERY = 120  # frames between looks for a milestone
 LONGEST_SCENE = 3600  # frames that the wait at the start is put off for

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tomllib
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ from packaging.requirements import Requirement
 from support.run_checks import TALLGRASS, tallgrass, wait_until
 from tallgrass.bridge.io.home import without_home
 from tallgrass.envs.emulator.window import PlayWindow
-from tallgrass.experiments.api import Settings, Study, play, replay, resume, run_study
+from tallgrass.experiments.api import Settings, Study, play, replay, resume
 from tallgrass.experiments.run.folder import RunFolder
 from tallgrass.experiments.study.folder import StudyFolder
 from tallgrass.experiments.study.jobs import plan_jobs
@@ -79,7 +80,8 @@ def home(tmp_path, monkeypatch):
 
 @contextmanager
 def started(*arguments, **options):
-    with subprocess.Popen([*TALLGRASS, *map(str, arguments)], **options) as process:
+    heed = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    with subprocess.Popen([*TALLGRASS, *map(str, arguments)], preexec_fn=heed, **options) as process:
         try:
             yield process
         finally:
@@ -214,7 +216,13 @@ def study_with_paths(home):
 
 
 def test_a_study_names_no_home(home):
-    assert run_study(study_with_paths(home), home / "out").finished
+    """It is run as a command, since this process's fork server may know another home."""
+    study = study_with_paths(home)
+    base = "\n".join(f"{key} = {value!r}" for key, value in study.base.items())
+    (home / "study.toml").write_text(
+        f"seeds = [0]\n[base]\n{base}\n[vary]\nplanner = {study.vary['planner']}"
+    )
+    assert tallgrass("study", home / "study.toml", "--out", home / "out").returncode == 0
     assert (home / "out/report.html").exists() and not naming_home(home / "out")
 
 

@@ -4,9 +4,9 @@ import threading
 import time
 from typing import Self
 
-from ...envs.emulator.clocks import FRAME_SECONDS
-from ...envs.emulator.machine import Emulator
-from ...envs.emulator.window import PlayWindow
+from .clocks import FRAME_SECONDS
+from .machine import Emulator
+from .window import PlayWindow
 
 SCALE = 4
 ADVICE = "Leave out --window, or look at the run in a browser with --watch."
