@@ -1,7 +1,7 @@
 """The local model's prompt: a short situation and then the menu, which can be told apart again."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...bridge.creatures import ItemRole, Status
@@ -57,7 +57,12 @@ class LocalPrompter:
         return ChatPrompt(self.parts(briefing, situation, menu).messages, reply_schema(menu), [])
 
     def parts(self, briefing: Briefing, situation: Situation, menu: Mapping[str, Option]) -> MenuPrompt:
-        fixed, intention = fixed_fields(briefing, situation, menu), situation.journal.intention
+        # A tag that says who spoke of an option would do the model's reading for it.
+        plain = {
+            label: one if one.plain_note is None else replace(one, note=one.plain_note)
+            for label, one in menu.items()
+        }
+        fixed, intention = fixed_fields(briefing, situation, plain), situation.journal.intention
         heard = [
             speech_line(said, briefing.atlas) + (f" ({status})" if status else "")
             for said, status in shown_speeches(briefing, situation)

@@ -32,7 +32,7 @@ ROOM = {
     OptionKind.CUSTOM: 4,
 }
 ROOM_FOR_OTHERS = 2
-MENU_VERSION = 5  # runs record it. It rises when menus or prompts change, so that old replies no longer fit
+MENU_VERSION = 6  # runs record it. It rises when menus or prompts change, so that old replies no longer fit
 
 
 def list_options(briefing: Briefing, situation: Situation) -> list[Option]:

@@ -39,3 +39,4 @@ class Option:
     deed: Deed | None = None
     awaited: bool = False  # another deed, or a way, depends on this deed
     lead: bool = False  # something that was heard points to it
+    plain_note: str | None = None  # where the note says who spoke of it: the note without that

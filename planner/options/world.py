@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from ...bridge.creatures import ItemRole
 from ...bridge.facts import beaten, has, holds
@@ -91,10 +92,15 @@ def thing_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
                     continue
             if (steps := situation.reach.to_thing(thing.id)) is None:
                 continue
-            note = lead or ("already beaten" if beaten(thing.id) in snapshot.facts else "")
-            yield Option(
-                OptionKind.NEARBY if here else OptionKind.ELSEWHERE, subgoal, steps, note, lead=bool(lead)
+            kind = OptionKind.NEARBY if here else OptionKind.ELSEWHERE
+            option = Option(
+                kind, subgoal, steps, "already beaten" if beaten(thing.id) in snapshot.facts else ""
             )
+            yield _as_lead(option, lead) if lead else option
+
+
+def _as_lead(option: Option, note: str) -> Option:
+    return replace(option, note=note, lead=True, plain_note=option.note)
 
 
 def _key_item_leads(briefing: Briefing, situation: Situation) -> dict[str, str]:
@@ -147,5 +153,5 @@ def area_options(briefing: Briefing, situation: Situation) -> Iterator[Option]:
         if area in seen:
             yield Option(OptionKind.RETURN, GoTo(area=area), steps, "visited before")
         else:
-            note = f"not visited yet; {leads[area]}" if area in leads else "not visited yet"
-            yield Option(OptionKind.EXPLORE, GoTo(area=area), steps, note, lead=area in leads)
+            option = Option(OptionKind.EXPLORE, GoTo(area=area), steps, "not visited yet")
+            yield _as_lead(option, f"{option.note}; {leads[area]}") if area in leads else option
