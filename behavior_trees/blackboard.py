@@ -79,6 +79,8 @@ class Blackboard:
     rules: "Rules"
     tactics: AttackChooser | None = None
     skill_policy: ScreenAndPolicy | None = None
+    presser: str | None = None  # who chooses the buttons: `policy`, `operator`, or a skill's `chooser`
+    on_presser: Callable[[str], None] = field(default=lambda _: None)  # as a skill begins, or changes hands
     state: TreeState = field(default_factory=TreeState)
     round: Round = field(default_factory=Round)
     _snapshot: Snapshot | None = None
@@ -93,6 +95,10 @@ class Blackboard:
     def glance(self) -> Glance | Snapshot:
         """The mode, the position and the actors of `now`, which some games read for less."""
         return cast(GlancingGame, self.game).glance() if hasattr(self.game, "glance") else self.now
+
+    def note_presser(self, presser: str) -> None:
+        self.presser = presser
+        self.on_presser(presser)
 
     def refresh(self) -> None:
         """Makes `now` read the game again. The runner calls it after every press."""

@@ -21,6 +21,7 @@ def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
     """The routine's presses. A skill that is repeated without progress has one budget in all."""
     budget, frames, result, by_policy = run.skill.budget, 0, None, 0
     state, held, presses, last = blackboard.state, blackboard.state.held, 0, _NO_PRESS
+    this_round, was_policy = blackboard.round, None
     if not isinstance(routine := run.skill.routine(blackboard), Generator):
         raise BadInput(f"{_routine_name(run.skill)} must yield its presses, and returned {routine!r:.80}.")
     with closing(routine):
@@ -30,6 +31,9 @@ def play_skill(blackboard: Blackboard, run: SkillRun) -> Routine[None]:
             except StopIteration as end:
                 result = end.value
                 break
+            if this_round.policy_is_pressing is not was_policy:
+                was_policy = this_round.policy_is_pressing
+                blackboard.note_presser("policy" if was_policy else run.skill.chooser)
             if press is not last:  # a routine that waits gives the same one again and again
                 if type(press) is not Press or not press.buttons <= _BUTTONS:
                     _require_press(press, run.skill)

@@ -47,6 +47,7 @@ class ChargedFailure:
     cause: str
     subgoal: str  # in plain words
     detail: str
+    line: int  # of its outcome in the log, from 0
     recovered: bool = False  # the same subgoal worked later
 
 
@@ -58,7 +59,7 @@ def charged_layer(outcome: Outcome) -> Layer | None:
 def charge_failures(events: Iterable[dict[str, Any]]) -> list[ChargedFailure]:
     """The failures of a run, in order, from the events in its log."""
     attributor, before = _Attributor(), {}
-    for event in events:
+    for line, event in enumerate(events):
         if event["event"] == "subgoal":
             attributor.chosen, attributor.answer_ignored = SubgoalChosen.model_validate(event), False
         elif event["event"] == "answer":
@@ -66,7 +67,7 @@ def charge_failures(events: Iterable[dict[str, Any]]) -> list[ChargedFailure]:
         elif event["event"] == "battle":
             attributor.battles += 1
         elif event["event"] == "outcome":
-            attributor.add_outcome(Outcome.model_validate(event["outcome"]), event["frame"])
+            attributor.add_outcome(Outcome.model_validate(event["outcome"]), event["frame"], line)
         if event["event"] in ("answer", "dialogue", "subgoal"):
             before = event
     return attributor.failures
@@ -117,7 +118,7 @@ class _Attributor:
         """A value that changes with anything that the subgoal may depend on. Upkeep depends on battles."""
         return len(self._facts), self.battles if is_upkeep(self._as_judged(subgoal)) else 0
 
-    def add_outcome(self, outcome: Outcome, frame: int) -> None:
+    def add_outcome(self, outcome: Outcome, frame: int, line: int) -> None:
         chosen, self.chosen, subgoal = self.chosen, None, outcome.subgoal
         meant = chosen.subgoal if chosen else subgoal
         if outcome.unvouched:
@@ -137,7 +138,7 @@ class _Attributor:
         if finding is not None:
             layer, cause, detail = finding
             failure = ChargedFailure(
-                frame, outcome.frames, layer, cause, chosen.label if chosen else meant.key, detail
+                frame, outcome.frames, layer, cause, chosen.label if chosen else meant.key, detail, line
             )
             self.failures.append(failure)
             if cause not in (FRUITLESS, ONLY_WORDS, DETOUR):

@@ -28,6 +28,7 @@ class SubgoalChosen(Event):
     chosen_by: Chooser
     options: int | None = None  # how many there were to choose from
     avoid_trainers: bool = False
+    note: str = ""  # that the planner asked to keep
     asked_at: int
 
 
@@ -98,6 +99,16 @@ class BattleEnded(Event):
     foes: tuple[str, ...]
     result: Literal["won", "lost", "fled", "caught"]
     actions: tuple[str, ...]
+
+
+class TurnChosen(Event):
+    """The action of one turn of a battle, and the battler's reason for it."""
+
+    event: Literal["turn"] = "turn"
+    mine: str
+    foe: str
+    action: str
+    reason: str  # empty if the battler gives none
 
 
 class TacticChosen(Event):

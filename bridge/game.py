@@ -1,11 +1,11 @@
 """The interface of a game adapter: all that the other layers know of a game."""
 
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, cast, runtime_checkable
 
 from .controls import Direction, Routine
 from .creatures import Rulebook
 from .facts import Ability
-from .geography import Atlas
+from .geography import Atlas, Position
 from .snapshot import BattleAction, Cursor, Glance, Mode, Snapshot
 from .story import Story
 
@@ -153,6 +153,19 @@ class GlancingGame(Protocol):
     def glance(self) -> Glance | Snapshot:
         """The mode, the position and the actors, as a snapshot would have them."""
         ...
+
+
+class LocatingGame(Protocol):
+    """What a `Game` may add so that the console's map keeps up with the screen in scenes and doorways."""
+
+    def locate(self) -> Position | None:
+        """Where the screen shows the player, or None if it shows no area. It changes nothing."""
+        ...
+
+
+def place_on_screen(game: object, latest: Snapshot) -> Position | None:
+    """What a `LocatingGame` says. For any other, the position in its latest snapshot."""
+    return cast(LocatingGame, game).locate() if hasattr(game, "locate") else latest.position
 
 
 class BoxedGame(Protocol):

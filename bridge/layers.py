@@ -119,6 +119,8 @@ class SubgoalExecutor(Protocol):
 class AttackChooser(Protocol):
     """A slow chooser of attacks, as the tree sees it."""
 
+    reason: str  # for the last attack; empty if the battler's own stood
+
     def attack(self, battle: Battle, usual: Fight, frame: int) -> Fight | None:
         """The attack to use in place of the battler's `usual` one. None until the choice has arrived."""
         ...

@@ -243,3 +243,17 @@ class Snapshot:
     @property
     def places_taken(self) -> int:
         return len(self.party) + self.eggs
+
+
+def action_in_words(action: BattleAction, now: Snapshot) -> str:
+    """As events list it."""
+    match action:
+        case Fight(move):
+            moves = now.battle.mine.moves if now.battle else ()
+            return moves[move].name if move < len(moves) and moves[move].pp else "struggle"
+        case Switch(member):
+            return f"send {now.party[member].species}"
+        case UseItem(item):
+            return f"use {item}"
+        case Flee():
+            return "flee"

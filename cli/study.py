@@ -140,6 +140,7 @@ def _print_result(result: "StudyResult", folder: Path) -> None:
         frames = "unknown" if arm.mean_frames is None else f"{bound}{arm.mean_frames:,.0f}"
         line = f"{arm.label:<{width}}  {arm.reached:>3} of {arm.runs} {frames:>12} frames  {crashed}{verdict}"
         print(printable(line.rstrip()))
+    print(printable(result.answer))
     if result.played:
         print(f"Played {result.played:,} run{'s' * (result.played > 1)} in {result.play_seconds:,.1f} s.")
     print(f"The report is {shlex.quote(printable(str(folder / 'report.html')))}")

@@ -27,7 +27,7 @@ def complete_command(typed: str, game: Game, scene: dict[str, Any]) -> list[str]
     words = name_words(typed)
     number = next((int(word) for word in words if word.isdecimal() and len(word) < 4), None)
     at_hand = dict.fromkeys(_commands_at_hand(game, scene, number))
-    others = (area for area in game.atlas.areas.values() if area.id != scene["area"])
+    others = (area for area in game.atlas.areas.values() if area.id != scene["last_area"])
     elsewhere = {line for area in others for line in _approaches(area, f" in {area.name}")}
     lines = sorted({*at_hand, *elsewhere}, key=lambda line: (line not in at_hand, len(line), line))
     matched = best_matches(typed, lines, lambda line: (line,))
@@ -54,7 +54,7 @@ def _commands_at_hand(game: Game, scene: dict[str, Any], number: int | None) -> 
     party, stored = (_labels(game, scene[place]) for place in ("party", "stored_creatures"))
     yield "Heal"
     yield from (f"Go to {area.name}" for area in areas.values())
-    yield from _approaches(areas[scene["area"]], "")
+    yield from _approaches(areas[scene["last_area"]], "")
     count = f"{number} " if number and number <= MAX_COUNT else ""
     yield from (f"Buy {count}{item}" for thing in game.atlas.things.values() for item in thing.stock)
     for name in scene["bag"]:

@@ -43,12 +43,16 @@ class Broadcast:
         self._driver: WebSocket | None = None  # who took the controls
         self.status: dict[str, Any] = {}
 
+    @property
+    def pages(self) -> int:
+        return self._sockets.total()
+
     def show_screen(self, picture: bytes) -> None:
         self._post("screen", picture)
 
     def show_status(self, status: dict[str, Any]) -> None:
         self.status = status
-        self._post("status", json.dumps({"type": "status", "viewers": self._sockets.total(), **status}))
+        self._post("status", json.dumps({"type": "status", "viewers": self.pages, **status}))
 
     def _post(self, channel: str, message: str | bytes) -> None:
         self._latest[channel] = message

@@ -17,11 +17,11 @@ from PIL.Image import Image
 from ..experiments.run.viewer import WatchedRun
 from .access import Links
 from .orders import ModeOrder, Order
-from .relay import serve_watched_run
+from .relay import STAY, STAYING, serve_watched_run
 from .server import listen
 from .watch import ConsoleController
 
-CLOSING_SECONDS = 10
+CLOSING_SECONDS, LOOK_SECONDS = 10, 0.1
 
 
 class LiveRun:
@@ -42,7 +42,7 @@ class LiveRun:
         self._orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
         self._unsent: dict[str, object] = {}  # the newest on each channel
         self._news = threading.Event()
-        self._closing = False
+        self._closing = self._is_staying = False
         self._server: BaseProcess | None = None
 
     def __enter__(self) -> Self:
@@ -55,6 +55,15 @@ class LiveRun:
             self._news.set()
             self._server.join(CLOSING_SECONDS)
             self._server.kill()
+
+    def stay_open(self, stop: threading.Event, on_staying: Callable[[], None]) -> None:
+        """Serves the ended run while a page is open, or until `stop`. `on_staying` is told if one is."""
+        self._unsent["last"] = STAY
+        self._news.set()
+        while self._server is not None and self._server.is_alive() and not stop.wait(LOOK_SECONDS):
+            if self._is_staying:
+                self._is_staying = False
+                on_staying()
 
     def attach(self, run: WatchedRun) -> ConsoleController:
         return ConsoleController(self, run)
@@ -100,7 +109,10 @@ class LiveRun:
     def _receive(self) -> None:
         with suppress(EOFError, OSError):
             while True:
-                self._orders.put(self._pipe.recv())
+                if (message := self._pipe.recv()) == STAYING:
+                    self._is_staying = True
+                else:
+                    self._orders.put(message)
         if not self._closing:  # the server has died, and nobody could let the run go on
             self._orders.put(ModeOrder(order="hand_back"))
             self._orders.put(ModeOrder(order="play"))

@@ -1,6 +1,5 @@
 """The page and its read-only API. Orders travel only on the live socket."""
 
-import base64
 import json
 import threading
 from dataclasses import asdict
@@ -18,20 +17,23 @@ from ..planner.commands.grammar import MAX_COMMAND
 from ..planner.memory import graph
 from .access import AccessGate, Links
 from .commands import complete_command
-from .event_lines import Topic
-from .knowledge import edges_of
-from .live import Broadcast, png
+from .live import Broadcast
+from .moments import describe_moment, lines_until
+from .past.causes import failures_by_cause
+from .past.decisions import calls_behind, find_decision
+from .past.event_lines import Topic
+from .past.knowledge import edges_of
 from .run_index import RunIndex
-from .scenes import describe_area, describe_scene
+from .scenes import describe_area
 
 STATIC = Path(__file__).parent / "static"
-MOST_CALLS = 8  # shown for one subgoal
 MOST_EDGES = 300
 MOST_SEEKS = 3  # at once, for each link; more are refused
 NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False}  # paths hold secrets
 Text = Annotated[str, Query(max_length=200)]
 TypedCommand = Annotated[str, Query(max_length=MAX_COMMAND)]
 Count = Annotated[int | None, Query(ge=0)]
+Frame = Annotated[int, Query(ge=0)]
 
 
 class Json(JSONResponse):
@@ -51,7 +53,7 @@ def make_app(index: RunIndex, links: Links, broadcast: Broadcast | None = None) 
     @app.exception_handler(OSError)
     def refuse(request: Request, error: Exception) -> Json:
         """A message may name the user's files, which are no business of a viewer's."""
-        told = str(error) if request.state.role == "operator" else "That part of the run cannot be shown."
+        told = str(error) if _is_private(request) else "That part of the run cannot be shown."
         return Json({"detail": told}, 409)
 
     @app.get("/")
@@ -59,60 +61,60 @@ def make_app(index: RunIndex, links: Links, broadcast: Broadcast | None = None) 
         return FileResponse(STATIC / "index.html")
 
     @app.get("/api/runs")
-    def runs(request: Request) -> dict[str, Any]:
-        return {"role": request.state.role, "watched": broadcast is not None, "runs": index.cards()}
+    def runs(request: Request) -> Json:
+        cards = index.cards(_is_private(request))
+        return Json({"role": request.state.role, "watched": broadcast is not None, "runs": cards})
 
     @app.get("/api/runs/{run}")
-    def overview(run: str) -> dict[str, Any]:
+    def overview(request: Request, run: str) -> Json:
         with index.open(run).history() as history:
             timeline = {"marks": list(map(asdict, history.marks)), "spells": list(history.spells)}
-            counts = {"events": len(history), "calls": history.calls, "tokens": history.tokens}
-        return index.card(run) | timeline | counts
+            counts = {"events": len(history), **history.usage(len(history))._asdict()}
+        return Json(index.card(run, _is_private(request)) | timeline | counts)
+
+    @app.get("/api/runs/{run}/causes")
+    def causes(run: str) -> Json:
+        with index.open(run).history() as history:
+            return Json(failures_by_cause(history))
 
     @app.get("/api/runs/{run}/events")
     def events(
         run: str,
         until: Count = None,
+        event: Count = None,
         before: Count = None,
         topic: Annotated[tuple[Topic, ...], Query()] = (),
         text: Text = "",
-    ) -> dict[str, Any]:
+    ) -> Json:
         with index.open(run).history() as history:
-            return asdict(history.page(until, before, topic, text))
+            end = len(history) if until is None else lines_until(history, until, event)
+            return Json(asdict(history.page(end if before is None else min(end, before), topic, text)))
 
     @app.get("/api/runs/{run}/events/{number}")
     def event(request: Request, run: str, number: int) -> Json:
         with index.open(run).history() as history:
             whole = history.event(number)
-        if request.state.role != "operator":
+        if not _is_private(request):
             whole.pop("traceback", None)
         return Json(whole)
 
     @app.get("/api/runs/{run}/decision")
-    def decision(run: str, frame: Annotated[int, Query(ge=0)]) -> Json:
+    def decision(run: str, frame: Frame, event: Count = None) -> Json:
         with index.open(run).history() as history:
-            chosen, calls = history.decision_at(frame)
-            subgoal = None if chosen is None else history.event(chosen)
-            whole = [history.event(number) for number in calls[-MOST_CALLS:]]
-            return Json(
-                {"subgoal": subgoal, "calls": whole, "planner": {"intention": history.intention_at(frame)}}
-            )
+            found = find_decision(history, lines_until(history, frame, event))
+            subgoal = history.event(found.subgoal) if found.subgoal >= 0 else None
+            return Json({"decision": found.made, "subgoal": subgoal, "calls": calls_behind(history, found)})
 
     @app.get("/api/runs/{run}/moment")
-    def moment(request: Request, run: str, frame: Annotated[int, Query(ge=0)]) -> dict[str, Any]:
+    def moment(request: Request, run: str, frame: Frame, event: Count = None) -> Json:
         if not seeks[request.state.role].acquire(blocking=False):
             raise HTTPException(429, "Too many moments are being asked for at once.")
         try:
-            with index.open(run).seeker() as seeker:
-                found = seeker.moment(min(frame, index.card(run)["frames"]))
+            opened = index.open(run)
+            frame = min(frame, index.card(run).get("frames", 0))
+            return Json(describe_moment(opened, frame, event, _is_private(request)))
         finally:
             seeks[request.state.role].release()
-        return {
-            "frame": found.frame,
-            "screen": base64.b64encode(png(found.screen)).decode(),
-            "scene": describe_scene(found.snapshot, seeker.game.atlas),
-            "goals": seeker.goals,
-        }
 
     @app.get("/api/runs/{run}/map")
     def area_map(run: str, area: Text) -> Json:
@@ -129,7 +131,7 @@ def make_app(index: RunIndex, links: Links, broadcast: Broadcast | None = None) 
 
     @app.get("/api/runs/{run}/commands")
     def commands(request: Request, run: str, text: TypedCommand = "") -> list[str]:
-        if request.state.role != "operator":
+        if not _is_private(request):
             raise HTTPException(403, "This link is read-only.")
         if broadcast is None or not (scene := broadcast.status.get("scene")):
             return []
@@ -140,3 +142,7 @@ def make_app(index: RunIndex, links: Links, broadcast: Broadcast | None = None) 
         await (broadcast.serve(socket, socket.state.role) if broadcast else socket.close())
 
     return AccessGate(app, links)
+
+
+def _is_private(request: Request) -> bool:
+    return request.state.role == "operator"

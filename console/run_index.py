@@ -3,7 +3,6 @@
 import hashlib
 import os
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -13,29 +12,37 @@ from typing import Any
 from fastapi import HTTPException
 
 from ..bridge.io.errors import BadInput
-from ..experiments.replay.seeker import ReplaySeeker, last_logged_frame
+from ..experiments.replay.seeker import ReplaySeeker
 from ..experiments.run.folder import RunFolder
-from .history import History
+from .cards import run_card
+from .past.history import History
+from .past.tree_log import TreeLog
 
 DEEPEST = 3  # folders below the root; a study keeps its runs in folders of its own
 MOST_FOLDERS = 5000  # looked at
 MOST_OPEN = 4  # runs with an index and an emulator in memory
-QUIET_SECONDS = 60  # without a write, after which a run with no summary is not called live
 
 
 class OpenRun:
-    """A run whose event index and emulator are in memory, each behind a lock."""
+    """A run whose indexes and emulator are in memory, each behind a lock."""
 
     def __init__(self, folder: RunFolder, cartridge: Path | None) -> None:
         self.folder, self._cartridge = folder, cartridge
         self._history, self._seeker, self._rewrites = History(folder.events), None, 0
         self._history_lock, self._seeker_lock = threading.Lock(), threading.Lock()
+        self._tree_log, self._tree_lock = TreeLog(folder.tree), threading.Lock()
 
     @contextmanager
     def history(self) -> Iterator[History]:
         with self._history_lock:
             self._history.catch_up()
             yield self._history
+
+    @contextmanager
+    def tree_log(self) -> Iterator[TreeLog]:
+        with self._tree_lock:
+            self._tree_log.catch_up()
+            yield self._tree_log
 
     @contextmanager
     def seeker(self) -> Iterator[ReplaySeeker]:
@@ -67,31 +74,29 @@ class RunIndex:
         self._paths: dict[str, Path] = {}
         self._open = lru_cache(maxsize=MOST_OPEN)(self._opened)
 
-    def cards(self) -> list[dict[str, Any]]:
+    def cards(self, is_private: bool = False) -> list[dict[str, Any]]:
         """A short description of each run, the newest first."""
         self._scan()
-        cards = [self.card(run_id) for run_id, path in self._paths.items() if self._is_contained(path)]
+        cards = [
+            self.card(run_id, is_private) for run_id, path in self._paths.items() if self._is_contained(path)
+        ]
         return sorted(cards, key=lambda card: card.get("started", ""), reverse=True)
 
-    def card(self, run_id: str) -> dict[str, Any]:
-        folder = RunFolder(self._path(run_id))
-        name = folder.path.name if folder.path == self._root else str(folder.path.relative_to(self._root))
+    def card(self, run_id: str, is_private: bool = False) -> dict[str, Any]:
+        path = self._path(run_id)
+        name = path.name if path == self._root else str(path.relative_to(self._root))
         card = {"id": run_id, "name": os.fsencode(name).decode(errors="replace")}
-        try:
-            manifest, summary = folder.read_manifest(), folder.read_summary()
-        except BadInput:
-            return card | {"state": "unreadable"}
-        settings = manifest.settings
-        kind, _, rest = settings.planner.partition(":")
-        return card | {
-            "game": manifest.game,
-            "started": manifest.started,
-            "planner": f"{kind}:{Path(rest).name}" if Path(rest).is_absolute() else settings.planner,
-            "seed": settings.seed,
-            "state": summary.outcome if summary else "live" if _is_fresh(folder) else "unfinished",
-            "frames": summary.frames if summary else last_logged_frame(folder),
-            "summary": summary and summary.model_dump(exclude={"error"}),
-        }
+        return card | run_card(RunFolder(path), is_private)
+
+    def address(self, frame: int | None, event: int | None) -> str:
+        """The end of a link to a moment of the one run that the folder is."""
+        if not RunFolder(self._root).manifest.exists():
+            raise BadInput(f"--frame and --event need one run, and {self._root} has no run.json.")
+        run_id = self.cards()[0]["id"]
+        if event is None:
+            return f"#{run_id}/{frame}"
+        with self.open(run_id).history() as history:
+            return f"#{run_id}/{history.event(event)['frame']}/{event}"
 
     def open(self, run_id: str) -> OpenRun:
         path = self._path(run_id)
@@ -124,10 +129,3 @@ class RunIndex:
             deeper = "run.json" not in files and len(path.relative_to(self._root).parts) < DEEPEST
             folders[:] = [name for name in folders if deeper and not name.startswith(".")]
         self._paths = found
-
-
-def _is_fresh(folder: RunFolder) -> bool:
-    written = [
-        path.stat().st_mtime for path in (folder.manifest, folder.events, folder.checkpoint) if path.exists()
-    ]
-    return time.time() - max(written) < QUIET_SECONDS

@@ -1,28 +1,32 @@
 """A snapshot, a map and the tree as JSON, for a page to draw."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from py_trees.behaviour import Behaviour
-from py_trees.common import Status
-from py_trees.composites import Selector, Sequence
-
-from ..behavior_trees.nodes import SkillNode
+from ..behavior_trees.trace import LETTERS, NOT_TICKED
 from ..bridge.creatures import Creature
-from ..bridge.geography import Area, Atlas, Tile
+from ..bridge.geography import Area, Atlas, Position, Tile
 from ..bridge.snapshot import Mode, Snapshot
 
+_STATUSES = {letter: status.name.lower() for status, letter in LETTERS.items()} | {NOT_TICKED: "not ticked"}
 
-def describe_scene(snapshot: Snapshot, atlas: Atlas) -> dict[str, Any] | None:
-    """The player's area, party and bag, or None before a game has begun."""
+
+def describe_scene(snapshot: Snapshot, place: Position | None, atlas: Atlas) -> dict[str, Any] | None:
+    """The player's area, party and bag, or None before a game has begun.
+
+    `place` is where the screen shows the player. The snapshot's may be from before a scene or a doorway.
+    """
     if snapshot.mode is Mode.TITLE:
         return None
-    area = atlas.areas[snapshot.position.area]
+    area = place and atlas.areas[place.area]
+    is_same = area is not None and area.id == snapshot.position.area
     return {
-        "area": area.id,
-        "area_name": area.name,
-        "cell": snapshot.position.cell,
-        "actors": [[*cell, atlas.things[thing].kind] for thing, cell in snapshot.actors.items()],
-        "altered": [[*cell, int(tile)] for cell, tile in snapshot.altered.items()],
+        "area": area and area.id,
+        "area_name": area and area.name,
+        "cell": place and place.cell,
+        "actors": [[*cell, atlas.things[thing].kind] for thing, cell in snapshot.actors.items() if is_same],
+        "altered": [[*cell, int(tile)] for cell, tile in snapshot.altered.items() if is_same],
+        "last_area": snapshot.position.area,
         "party": [_creature(member) for member in snapshot.party],
         "stored": len(snapshot.stored),
         "stored_creatures": [{"species": one.species, "level": one.level} for one in snapshot.stored],
@@ -52,13 +56,12 @@ def describe_area(area: Area) -> dict[str, Any]:
     }
 
 
-def describe_tree(node: Behaviour) -> dict[str, Any]:
-    """The running path through the tree. Each node on it lists all its children; the others list none."""
-    is_active = node.status is Status.RUNNING
-    kinds = {Sequence: "sequence", Selector: "selector", SkillNode: "skill"}
-    return {
-        "name": node.name,
-        "kind": kinds.get(type(node), "decorator" if node.children else "leaf"),
-        "active": is_active,
-        "children": [describe_tree(child) for child in node.children] if is_active else [],
-    }
+def describe_tree(shape: list[Any], letters: str) -> dict[str, Any]:
+    """The nodes of `tree_shape` with their `tree_statuses`. One that was not ticked lists no children."""
+
+    def node(shape: list[Any], letters: Iterator[str]) -> dict[str, Any]:
+        (name, kind, children), letter = shape, next(letters, NOT_TICKED)
+        below = [] if letter == NOT_TICKED else [node(child, letters) for child in children]
+        return {"name": name, "kind": kind, "status": _STATUSES.get(letter, letter), "children": below}
+
+    return node(shape, iter(letters))

@@ -9,14 +9,17 @@ from typing import Any, Protocol
 
 from PIL.Image import Image
 
+from ..behavior_trees.trace import tree_shape, tree_statuses
 from ..bridge.controls import Press
 from ..bridge.events import Event, SubgoalChosen
+from ..bridge.game import place_on_screen
 from ..bridge.snapshot import Mode, Snapshot
 from ..bridge.subgoals import Subgoal
 from ..experiments.run.loop import AgentController
 from ..experiments.run.pace import Pace
 from ..experiments.run.records import RunOutcome
 from ..experiments.run.viewer import WatchedRun
+from ..planner.runtime.controls import answer_help, give_command, nudge, planner_status
 from ..planner.wording import describe
 from .orders import CommandOrder, Hold, Intervention, Kind, ModeOrder, Order, Speed, StepOrder, Tell
 from .scenes import describe_scene, describe_tree
@@ -67,7 +70,9 @@ class ConsoleController(AgentController):
         self._held: frozenset[str] = frozenset()
         self._frames_left: int | None = None  # before a pause
         self._pause_at_subgoal = self._commanded = False
-        self._label = ""  # of the last subgoal
+        self._shape = tree_shape(run.agent.tree.root)
+        self._area: str | None = None  # in the last status
+        self._drawn = 0  # the last frame that was rendered
         self._snapshot: Snapshot | None = None
         self._trail: Trail | None = None
         self._picture_at = self._status_at = 0.0
@@ -81,7 +86,7 @@ class ConsoleController(AgentController):
 
     def note(self, event: Event) -> None:
         if isinstance(event, SubgoalChosen):
-            self._label, self._trail = event.label, None
+            self._trail = None
             if self._pause_at_subgoal:
                 self._pause_at_subgoal, self._frames_left = False, 1
 
@@ -115,6 +120,7 @@ class ConsoleController(AgentController):
     def _operator_presses(self) -> Iterator[Press]:
         """The buttons that the operator holds, for a few frames."""
         self._snapshot, self._trail = self._agent.game.snapshot(), None
+        self._agent.tree.blackboard.note_presser("operator")
         if self._holds:
             self._held = self._holds.popleft()
         for _ in range(SHORTEST_HOLD):
@@ -122,21 +128,20 @@ class ConsoleController(AgentController):
             yield Press(self._held, 1)
 
     def keep_showing(self) -> None:
-        """Sends a status if one is due. It is also called while no frame runs, as in a wait for a model."""
+        """Sends the screen and a status if one is due. It is for while no frame runs."""
         if time.monotonic() >= self._status_at and threading.get_ident() == self._games_thread:
+            if self._drawn == self._emulator.frame:
+                self._display.show_screen(self._emulator.screen())
             self._show_status()
 
     def _show_status(self) -> None:
         now, frame = time.monotonic(), self._emulator.frame
-        self._status_at = now + STATUS_SECONDS
+        self._status_at, self._area = now + STATUS_SECONDS, self._area_on_screen()
         self._marks.append((now, frame))
         then, earlier = self._marks[0]
-        tree, planner = self._agent.tree, self._agent.planner_runner.status()
+        tree, planner = self._agent.tree, planner_status(self._agent.planner_runner)
         if self._agent.planner_runner.awaits_client:
             planner["waiting"] = "Waiting for the MCP client's next plan."
-            self._display.show_screen(self._emulator.screen())  # the one on which the game stopped
-        if tree.subgoal is not None and not self._label:  # it was chosen before a resume
-            self._label = describe(tree.subgoal, self._agent.game.atlas)
         self._display.show_status(
             {
                 **self._run_status(),
@@ -146,34 +151,43 @@ class ConsoleController(AgentController):
                 "paused": self._frames_left == 0,
                 "manual": self._manual,
                 "interventions": dict(self._interventions),
-                "subgoal": {"label": self._label, "reason": planner["reason"]} if self._label else None,
                 "planner": planner,
-                "tree": describe_tree(tree.root),
+                "tree": None if self._manual else describe_tree(self._shape, tree_statuses(tree.root)),
+                "presser": tree.blackboard.presser,
                 "scene": self._scene(),
             }
         )
 
+    def _area_on_screen(self) -> str | None:
+        place = self._snapshot and place_on_screen(self._agent.game, self._snapshot)
+        return place and place.area
+
     def _scene(self) -> dict[str, Any] | None:
-        if self._snapshot is None or not (scene := describe_scene(self._snapshot, self._agent.game.atlas)):
+        if self._snapshot is None:
             return None
-        here, trail = self._snapshot.position, self._trail
-        if trail is None or trail.start.position.area != here.area:
+        game, trail = self._agent.game, self._trail
+        scene = describe_scene(self._snapshot, place_on_screen(game, self._snapshot), game.atlas)
+        if scene is None or trail is None or trail.start.position.area != scene["area"]:
             return scene
-        stepping = self._agent.tree.stepping_from
+        here, stepping = self._snapshot.position, self._agent.tree.stepping_from
         if self._snapshot is trail.start and stepping and stepping.area == here.area:
             here = stepping
-        return scene | {"cell": here.cell, "route": trail.route(here), "waypoint": trail.waypoint()}
+        return scene | {"route": trail.route(here), "waypoint": trail.waypoint()}
 
     def _run(self, press: Press) -> None:
         if self._frames_left:
             self._frames_left = max(0, self._frames_left - press.frames)
-        now = time.monotonic()
+        now, runner = time.monotonic(), self._agent.planner_runner
         is_due = now >= self._picture_at or self._frames_left == 0
-        # After any press the game may stop for an MCP client, and that frame must have been drawn.
-        self._emulator.run(press, is_due or self._agent.planner_runner.client is not None)
-        if is_due:
+        # After any press the game may stop for a model or an MCP client, and that frame must have been drawn.
+        draws = is_due or runner.client is not None or runner.models.is_used
+        self._emulator.run(press, draws)
+        self._drawn = self._emulator.frame if draws else self._drawn
+        if is_due:  # a status goes only with a picture, so that the two are of one moment
             self._picture_at = now + PICTURE_SECONDS
             self._display.show_screen(self._emulator.screen())
+            if now >= self._status_at or self._frames_left == 0 or self._area_on_screen() != self._area:
+                self._show_status()
 
     def _obey(self) -> None:
         """Carries out the orders that have come, and waits here while the run is paused."""
@@ -182,8 +196,8 @@ class ConsoleController(AgentController):
                 self._frames_left = None
                 self.pace.set(None)
                 return
-            self.keep_showing()
-            paused = self._frames_left == 0
+            if paused := self._frames_left == 0:
+                self.keep_showing()
             if (order := self._display.next_order(STATUS_SECONDS if paused else 0)) is not None:
                 self._carry_out(order)
             elif not paused:
@@ -199,10 +213,10 @@ class ConsoleController(AgentController):
                 self._holds.append(buttons)
             case Tell(order="nudge", text=text):
                 self._log("nudge", text)
-                planner_runner.nudge(text)
+                nudge(planner_runner, text)
             case Tell(order="answer", text=text):
                 self._log("answer", text)
-                planner_runner.answer_help(text)
+                answer_help(planner_runner, text)
             case CommandOrder(text=str(text)):
                 self._command(text, text)
             case CommandOrder(subgoal=subgoal) if subgoal is not None:
@@ -236,7 +250,7 @@ class ConsoleController(AgentController):
     def _command(self, command: Subgoal | str, label: str) -> None:
         self._log("command", label)
         self._agent.tree.drop("The operator gave a command.")
-        self._agent.planner_runner.command(command)
+        give_command(self._agent.planner_runner, command)
         self._commanded = True
 
     def _log(self, kind: Kind, text: str = "") -> None:

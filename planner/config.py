@@ -166,6 +166,9 @@ class PlannerOptions(ModelOptions):
     no_ladder: Annotated[
         bool, Help(HelpGroup.PLANNER, "No escalation: a planner that makes no progress gets no extra help.")
     ] = False
+    no_prefetch: Annotated[
+        bool, Help(HelpGroup.PLANNER, "The planner is not asked ahead, so the agent idles while it thinks.")
+    ] = False
     # The planner's layer reads it for `model`.
     battle: Annotated[
         str,

@@ -189,6 +189,7 @@ def make_planner_runner(
             journal=not options.no_journal,
             intentions=not options.no_intentions,
             ladder=not options.no_ladder,
+            prefetch=not options.no_prefetch,
             screen=screen if options.screenshots else None,
             tamper=tamper,
         ),

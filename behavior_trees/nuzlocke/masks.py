@@ -11,7 +11,7 @@ from ...bridge.nuzlocke.referee import highest_level
 from ...bridge.nuzlocke.team import wanted_species
 from ...bridge.snapshot import Aim, BattleAction, Snapshot, Switch, UseItem
 from ...bridge.subgoals import Buy, Catch, Subgoal, TalkTo, Train, Use, Withdraw
-from ...executor.battle.battlers import Battler
+from ...executor.battle.battlers import Battler, battlers_reason
 from ...executor.battle.careful_battler import CarefulBattler
 
 
@@ -60,6 +60,13 @@ class NuzlockeBattler:
 
     def __init__(self, battler: Battler, game: NuzlockeGame) -> None:
         self._battler, self._game, self._careful = battler, game, CarefulBattler(game.rulebook)
+        self._was_overruled = False
+
+    @property
+    def reason(self) -> str:
+        if self._was_overruled:
+            return f"The battler's choice was against the rules. {self._careful.reason}"
+        return battlers_reason(self._battler)
 
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
         battle, rules = snapshot.battle, self._game.rulebook
@@ -72,7 +79,8 @@ class NuzlockeBattler:
             snapshot = replace(snapshot, bag=bag) if battle.can_fight else snapshot
             aim = aim._replace(catch=(*aim.catch, species))
         action = self._battler.choose(snapshot, aim)
-        if not is_forbidden(action, snapshot, rules):
+        self._was_overruled = is_forbidden(action, snapshot, rules)
+        if not self._was_overruled:
             return action
         self._game.overrule("battle", f"{action} is against the rules.")
         return self._careful.choose(snapshot, aim)

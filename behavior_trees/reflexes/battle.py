@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from ...bridge.creatures import ItemRole, Rulebook
+from ...bridge.events import TurnChosen
 from ...bridge.mechanics.remedies import carried
 from ...bridge.orders import Orders
-from ...bridge.snapshot import Aim, BattleAction, Fight, Flee, Snapshot, Switch, UseItem
+from ...bridge.snapshot import Aim, BattleAction, Fight, Flee, Snapshot, Switch, UseItem, action_in_words
 from ...bridge.subgoals import Catch, TalkTo, Train, Use
+from ...executor.battle.battlers import battlers_reason
 from ..blackboard import Blackboard
 from ..nodes import Action, SkillNode, While, selector, sequence, wait
 from ..skills.battle import TakeTurn
@@ -37,20 +39,6 @@ def battle_branch(blackboard: Blackboard) -> While:
         selector("enter the action", *actions),
     )
     return While(blackboard, "the battle menu is open", lambda board: board.now.battle, turn)
-
-
-def action_in_words(action: BattleAction, now: Snapshot) -> str:
-    """As a `battle` event lists it."""
-    match action:
-        case Fight(move):
-            moves = now.battle.mine.moves if now.battle else ()
-            return moves[move].name if move < len(moves) and moves[move].pp else "struggle"
-        case Switch(member):
-            return f"send {now.party[member].species}"
-        case UseItem(item):
-            return f"use {item}"
-        case Flee():
-            return "flee"
 
 
 def _aim(blackboard: Blackboard) -> Aim:
@@ -95,9 +83,17 @@ def _choose_action(blackboard: Blackboard) -> None:
     assert now.battle is not None
     aim, orders = _aim(blackboard), blackboard.state.orders
     action = blackboard.battler.choose(_as_ordered(now, orders, aim, blackboard.game.rulebook), aim)
+    reason = battlers_reason(blackboard.battler)
     if blackboard.tactics and isinstance(action, Fight) and not now.battle.wild:
         action = blackboard.tactics.attack(now.battle, action, blackboard.machine.frame)
+        reason = blackboard.tactics.reason or reason
     blackboard.round.battle_action = action
+    if action is not None:
+        mine, foe = (
+            f"{one.species} {one.level}, HP {one.hp}/{one.max_hp}"
+            for one in (now.battle.mine, now.battle.foe)
+        )
+        blackboard.record(TurnChosen(mine=mine, foe=foe, action=action_in_words(action, now), reason=reason))
 
 
 def _note_turn(blackboard: Blackboard) -> None:

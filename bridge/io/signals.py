@@ -22,10 +22,16 @@ class Abandoned(KeyboardInterrupt):
     """Raised inside a user's code that holds up a stop. The message names the place."""
 
 
+class StopRequest(threading.Event):
+    """An event that asks a job to save and stop."""
+
+    by_keyboard = False  # it was Ctrl-C, so the user is still there
+
+
 @contextmanager
-def stop_on_signals() -> Iterator[threading.Event]:
+def stop_on_signals() -> Iterator[StopRequest]:
     """Gives an event that a signal sets, so that the process can save. A user's code is not waited for."""
-    stop, over, asked = threading.Event(), threading.Event(), threading.Lock()
+    stop, over, asked = StopRequest(), threading.Event(), threading.Lock()
     deadline = [math.inf]
     terminals = [number for number in (1, 2) if os.isatty(number)]
 
@@ -36,6 +42,7 @@ def stop_on_signals() -> Iterator[threading.Event]:
                     os.dup2(nowhere.fileno(), terminal)
         if asked.acquire(blocking=False):  # a handler can be entered twice, and the event's lock cannot
             deadline[0] = time.monotonic() + GRACE_SECONDS
+            stop.by_keyboard = number == signal.SIGINT
             stop.set()
         elif time.monotonic() > deadline[0] and (inside := user_frame(frame)):
             place = f"{inside.f_globals['__name__']}.{inside.f_code.co_qualname}, line {inside.f_lineno}"

@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from ...bridge.io.errors import BadInput
-from ...bridge.io.signals import stop_on_signals
+from ...bridge.io.signals import StopRequest, stop_on_signals
 from ..options import MovedCartridge, Port, PublicUrl
 from ..terminal import stdout_reserved
 
@@ -22,6 +22,11 @@ def console(
     port: Port = 0,
     public_url: PublicUrl = None,
     cartridge: MovedCartridge = None,
+    frame: Annotated[int | None, Option(metavar="N", min=0, help="Link to this frame of the run.")] = None,
+    event: Annotated[
+        int | None,
+        Option(metavar="N", min=0, help="Link to the moment of this line of events.jsonl, from 0."),
+    ] = None,
 ) -> None:
     """Look at runs in a browser, whether they are going or finished. Ctrl-C ends it."""
     from ...console.routes import make_app
@@ -29,11 +34,14 @@ def console(
     from ...console.server import listen, make_server
 
     index = RunIndex(runs, cartridge)
+    if frame is not None and event is not None:
+        raise BadInput("Give --frame or --event, and not both: an event has its own frame.")
+    address = "" if frame is None and event is None else index.address(frame, event)
     listener, links = listen(port, public_url)
     server = make_server(make_app(index, links))
     # uvicorn raises the signal again once it has shut down.
     with listener, stop_on_signals():
-        print(describe_links(links), flush=True)
+        print(describe_links(links, address), flush=True)
         with stdout_reserved():
             server.run([listener])
 
@@ -60,5 +68,15 @@ def _announce(links: "Links") -> None:
     print(describe_links(links), file=sys.stderr, flush=True)
 
 
-def describe_links(links: "Links") -> str:
-    return f"Control link:   {links.control}\nRead-only link: {links.view}"
+def leave_open(live_run: "LiveRun | None", stop: StopRequest) -> None:
+    """Keeps an ended run's console for its open pages, unless the system or a client ended the run."""
+    if live_run is None or (stop.is_set() and not stop.by_keyboard):
+        return
+    sys.stdout.flush()
+    words = "The console stays open until its last page is closed. Ctrl-C ends it now."
+    with stop_on_signals() as leave:
+        live_run.stay_open(leave, lambda: print(words, file=sys.stderr, flush=True))
+
+
+def describe_links(links: "Links", address: str = "") -> str:
+    return f"Control link:   {links.control}{address}\nRead-only link: {links.view}{address}"

@@ -1,5 +1,6 @@
 """`tallgrass mcp`: a run whose planner is an MCP client."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +13,7 @@ from ...experiments.settings import Settings
 from ...planner.tools.client_planner import MCP
 from ..options import CONSOLE, PublicUrl, Speed, Watched, with_changes
 from ..terminal import stdout_reserved
-from .console import open_live_run
+from .console import leave_open, open_live_run
 from .play import print_summary
 
 _CHANGEABLE = ("cartridge", "until", "max_frames", "window")
@@ -39,18 +40,19 @@ def mcp(
     """Serve a game to an MCP client, which plays it with commands. The game waits between calls."""
     settings = Settings.parse(**given, planner=MCP)
     out = out and out.expanduser()  # a client's settings file has no shell
-    with stop_on_signals() as stop, stdout_reserved():
-        from ...console.mcp_server import HttpServer, StdioServer
-        from ...experiments.run import launch
-        from ...experiments.run.folder import RunFolder
-        from ...experiments.run.playthrough import Progress
+    with ExitStack() as held:
+        with stop_on_signals() as stop, stdout_reserved():
+            from ...console.mcp_server import HttpServer, StdioServer
+            from ...experiments.run import launch
+            from ...experiments.run.folder import RunFolder
+            from ...experiments.run.playthrough import Progress
 
-        server, folders = StdioServer(stop) if port is None else HttpServer(port), [out]
+            server, folders = StdioServer(stop) if port is None else HttpServer(port), [out]
 
-        def note_progress(progress: Progress) -> None:
-            folders[0], server.link.activity = progress.folder, progress.subgoal
+            def note_progress(progress: Progress) -> None:
+                folders[0], server.link.activity = progress.folder, progress.subgoal
 
-        with open_live_run(watch, console_port, public_url, speed) as live_run:
+            live_run = held.enter_context(open_live_run(watch, console_port, public_url, speed))
             common: dict[str, Any] = {
                 "stop": stop,
                 "on_progress": note_progress,
@@ -62,9 +64,10 @@ def mcp(
                 summary = launch.resume(out, **changes, **common)
             else:
                 summary = launch.play(settings, out, **common)
-        assert folders[0] is not None
-        print_summary(summary, folders[0], resume="tallgrass mcp --out")
-        server.close()
+            assert folders[0] is not None
+            print_summary(summary, folders[0], resume="tallgrass mcp --out")
+            server.close()
+        leave_open(live_run, stop)
     raise typer.Exit(0 if summary.outcome == "reached" else 1)
 
 

@@ -2,7 +2,8 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,7 +30,7 @@ from ..options import (
 from ..progress import ProgressDisplay
 from ..terminal import print_json, print_rows, stdout_reserved
 from .audit import headline
-from .console import open_live_run
+from .console import leave_open, open_live_run
 
 FAILED_LINES = 10  # that are printed
 HEADLINES = {
@@ -54,17 +55,13 @@ def play(
     speed: Speed = "1",
 ) -> None:
     """Play one game, into a new folder under runs/ unless --out names one."""
-    with (
-        stop_on_signals() as stop,
-        stdout_reserved(),
-        ProgressDisplay(show_choices=show_choices) as display,
-    ):
+
+    def start(**common: Any) -> Summary:
         from ...experiments.run import launch
 
-        with open_live_run(watch, port, public_url, speed) as live_run:
-            summary = launch.play(settings, out, stop=stop, on_progress=display.update, viewer=live_run)
-    assert display.folder is not None
-    _conclude(summary, display.folder, as_json)
+        return launch.play(settings, out, **common)
+
+    _run(start, None, as_json, show_choices, (watch, port, public_url, speed))
 
 
 @with_changes(
@@ -86,31 +83,40 @@ def resume(
     speed: Speed = "1",
 ) -> None:
     """Go on with a stopped or killed run, from its last checkpoint. An option replaces the run's own."""
-    with (
-        stop_on_signals() as stop,
-        stdout_reserved(),
-        ProgressDisplay(show_choices=show_choices) as display,
-    ):
+
+    def start(**common: Any) -> Summary:
         from ...experiments.run import launch
 
-        with open_live_run(watch, port, public_url, speed) as live_run:
-            summary = launch.resume(
-                run,
-                cartridge=cartridge,
-                allow_changed_code=allow_changed_code,
-                stop=stop,
-                on_progress=display.update,
-                viewer=live_run,
-                **changes,
-            )
-    _conclude(summary, run, as_json)
+        return launch.resume(
+            run, cartridge=cartridge, allow_changed_code=allow_changed_code, **common, **changes
+        )
+
+    _run(start, run, as_json, show_choices, (watch, port, public_url, speed))
 
 
-def _conclude(summary: Summary, folder: Path, as_json: bool) -> None:
-    if as_json:
-        print_json({**summary.model_dump(), "folder": str(folder)})
-    else:
-        print_summary(summary, folder)
+def _run(
+    start: Callable[..., Summary],
+    folder: Path | None,
+    as_json: bool,
+    show_choices: bool,
+    console: tuple[bool, int, str | None, str],
+) -> None:
+    """Plays with progress and any console, prints the summary, and exits."""
+    with ExitStack() as held:
+        with (
+            stop_on_signals() as stop,
+            stdout_reserved(),
+            ProgressDisplay(show_choices=show_choices) as display,
+        ):
+            live_run = held.enter_context(open_live_run(*console))
+            summary = start(stop=stop, on_progress=display.update, viewer=live_run)
+        folder = folder or display.folder
+        assert folder is not None
+        if as_json:
+            print_json({**summary.model_dump(), "folder": str(folder)})
+        else:
+            print_summary(summary, folder)
+        leave_open(live_run, stop)
     raise typer.Exit(0 if summary.outcome == "reached" else 1)
 
 

@@ -9,9 +9,11 @@ const SMALLEST_TILE = 13, LARGEST_TILE = 36; // CSS pixels; a larger area scroll
 let wanted = null, area = null, latest = null;
 new ResizeObserver(draw).observe($("map"));
 
-export function drawMap(run, scene) {
+/** `known` is the scene's area. Without it, the area is fetched. */
+export function drawMap(run, scene, known) {
   latest = scene;
   const key = scene && `${run}/${scene.area}`;
+  if (known) [wanted, area] = [key, known];
   if (key !== wanted) {
     [wanted, area] = [key, null];
     if (scene) get(`runs/${run}/map`, { area: scene.area }).then((found) => {
@@ -26,6 +28,7 @@ function draw() {
   const canvas = $("map"), pen = canvas.getContext("2d"), scene = latest;
   // Setting a size also clears it.
   [canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
+  canvas.dataset.area = area ? scene.area : "";
   if (!area) return;
   const [columns, rows] = [area.tiles[0].length, area.tiles.length];
   const fitting = Math.min(canvas.clientWidth / columns, canvas.clientHeight / rows, LARGEST_TILE);

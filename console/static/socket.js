@@ -12,17 +12,17 @@ export function connect({ onScreen, onStatus, onRefused, onLost }) {
     clearTimeout(silence);
     socket.onclose = socket.onmessage = null;
     socket.close();
-    if (ended) return;
     if (event?.reason) complain(event.reason);
     onLost();
+    if (ended) return;
     setTimeout(open, retry);
     retry = Math.min(2 * retry, LONGEST_RETRY);
   }
 
-  // A run sends its status several times a second, also while paused.
+  // A run sends its status several times a second, also while paused, until it ends.
   function expectNews() {
     clearTimeout(silence);
-    silence = setTimeout(lose, SILENCE);
+    if (!ended) silence = setTimeout(lose, SILENCE);
   }
 
   function open() {
@@ -36,6 +36,7 @@ export function connect({ onScreen, onStatus, onRefused, onLost }) {
       const message = JSON.parse(data);
       if (message.type === "refused") return onRefused(message);
       ended = Boolean(message.ended);
+      expectNews();
       onStatus(message);
     };
     expectNews();

@@ -25,19 +25,19 @@ export function setUpSteering(view, send) {
   setUpKeys(() => status.manual, send);
 
   function refused({ reason, order }) {
-    complain(reason);
-    if (order === "command") restoreCommand(); // so that it can be mended
+    if (order !== "command") return complain(reason);
+    say("refusal", reason);
+    restoreCommand(); // so that it can be mended
   }
 
-  function show(latest) {
+  function show(latest, readsNudges) {
     status = latest;
-    say("refusal", status.planner?.refusal);
     $("pause").textContent = status.paused ? "Play" : "Pause";
     $("controls").textContent = status.manual ? "Hand back" : "Take controls";
     $("keys").hidden = !status.manual;
     $("steering").classList.toggle("asked", asked());
     $("send-nudge").textContent = asked() ? "Answer" : "Nudge";
-    $("nudge").placeholder = asked() ? "Answer the agent" : "A hint for the model";
+    $("nudge").placeholder = readsNudges === false ? "This planner follows rules, and reads no hints" : asked() ? "Answer the agent" : "A hint for the model";
     fill("speed", status.speed, () => [...new Set([...SPEEDS, status.speed])].map((times) =>
       make("option", { value: String(times), selected: times === status.speed }, times ? `${times}×` : "max")));
   }
@@ -50,6 +50,7 @@ function setUpCommands(view, send) {
   let offered = [], picked = -1, sent = "";
   const order = (text) => {
     if (!send({ order: "command", text })) return;
+    say("refusal", "");
     [sent, $("command").value, offered, picked] = [text, "", [], -1];
     show();
   };

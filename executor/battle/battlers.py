@@ -19,10 +19,14 @@ from .rule_battler import RuleBattler
 from .search_battler import SearchBattler
 
 SHIPPED_POLICY = Path(__file__).with_name("policy.safetensors")
+MAX_REASON = 500  # characters
 
 
 class Battler(Protocol):
-    """A battle policy. The tree asks it for an action whenever the battle menu is open."""
+    """A battle policy. The tree asks it for an action whenever the battle menu is open.
+
+    It may have a `reason`: text that says why it chose its last action.
+    """
 
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
         """This turn's action. In Mode.REPLACE, after a creature has fainted, it must be a Switch."""
@@ -35,11 +39,18 @@ class Battler(Protocol):
     def restore(self, state: dict[str, Any]) -> None: ...
 
 
+def battlers_reason(battler: object) -> str:
+    reason = getattr(battler, "reason", "")
+    return reason[:MAX_REASON] if isinstance(reason, str) else ""
+
+
 class RandomBattler:
     """A baseline that picks moves and members at random, but no move that makes its user faint.
 
     At a creature that is wanted, it throws a ball on half of its turns: a run may need the catch.
     """
+
+    reason = "Picked at random."
 
     def __init__(self, rulebook: Rulebook, seed: int) -> None:
         self._rules, self._seed, self._draws = rulebook, seed, 0
@@ -71,6 +82,10 @@ class UserBattler(UserPolicy):
 
     def __init__(self, spec: str, rulebook: Rulebook, seed: int) -> None:
         super().__init__(spec, "battler", ("snapshot", "aim"), rulebook=rulebook, seed=seed)
+
+    @property
+    def reason(self) -> str:
+        return battlers_reason(self.instance)
 
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
         action = self.instance.choose(snapshot, aim)

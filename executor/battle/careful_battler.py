@@ -23,6 +23,7 @@ class CarefulBattler(RuleBattler):
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
         battle, rules = snapshot.battle, self._rules
         assert battle is not None
+        self.reason = "Rule: take the action that is least likely to lose a member."
         if snapshot.mode is Mode.REPLACE:
             return Switch(min(self._switches(snapshot, battle, idle=0))[-1])
         worst = max_turn_damage(battle.foe, battle.mine, rules)
@@ -32,6 +33,7 @@ class CarefulBattler(RuleBattler):
         if battle.mine.hp > CATCHING_MARGIN * worst and (throw := self._catch(turn)):
             return throw
         danger = faint_probability(battle.mine, [battle.foe], rules)
+        self.reason += f" Fighting on, this one faints with a chance of {danger:.0%}."
         if battle.wild and battle.can_flee and self._should_flee(turn, danger):
             return Flee()
         rescue = self._rescue(turn, danger) if danger > SAFE else None

@@ -47,28 +47,31 @@ class RuleBattler(Memoryless):
     """
 
     def __init__(self, rulebook: Rulebook) -> None:
-        self._rules = rulebook
+        self._rules, self.reason = rulebook, ""
 
     def choose(self, snapshot: Snapshot, aim: Aim) -> BattleAction:
         battle = snapshot.battle
         assert battle is not None
         if snapshot.mode is Mode.REPLACE:
+            self.reason = "Rule: send the member with the best matchup."
             standing = [place for place, one in enumerate(snapshot.party) if one.hp]
             return Switch(
                 max(standing, key=lambda place: self._matchup_score(snapshot.party[place], battle.foe))
             )
         turn = self._assess(snapshot, aim)
-        for rule in (
-            self._catch,
-            self._flee,
-            self._revive,
-            self._heal,
-            self._cure,
-            self._relieve,
-            self._boost,
+        for rule, reason in (
+            (self._catch, "Rule: weaken and catch a creature that is wanted."),
+            (self._flee, "Rule: flee from a wild creature that is not worth fighting."),
+            (self._revive, "Rule: get a much stronger member into the battle."),
+            (self._heal, "Rule: heal, since the next attack could be fatal."),
+            (self._cure, "Rule: cure a condition that hinders the fight."),
+            (self._relieve, "Rule: this member cannot hurt the foe."),
+            (self._boost, "Rule: raise a stat, since that saves more HP than the turn costs."),
         ):
             if (action := rule(turn)) is not None:
+                self.reason = reason
                 return action
+        self.reason = "Rule: put a dangerous foe to sleep, or else win in the fewest turns."
         return self._attack(turn)
 
     def _assess(self, snapshot: Snapshot, aim: Aim) -> TurnAnalysis:

@@ -84,6 +84,13 @@ class TurnSearch:
         default = next((one for one in self._arms if one.number == usual and one.utilities), None)
         return (default if default and arms[0].lead(default, -PREFERENCE) <= 0 else arms[0]).number
 
+    def means(self) -> dict[int, float]:
+        """The mean utility of each action that `best` tried, the highest first."""
+        found: dict[int, float] = {}
+        for arm in sorted((one for one in self._arms if one.utilities), key=lambda one: -one.mean):
+            found.setdefault(arm.number, arm.mean)
+        return found
+
     def default_action(self) -> int | None:
         """The number of the rollout policy's own choice, if that is offered."""
         action = self._policy.choose(SimulatedBattle(self._start, Luck(0)))

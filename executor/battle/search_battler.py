@@ -1,5 +1,7 @@
 """`--battle search`: the battler that looks ahead in the simulator."""
 
+from collections.abc import Mapping
+
 from ...bridge.creatures import Rulebook
 from ...bridge.simulation.battle import BattleStart, SimulatedBattle
 from ...bridge.simulation.luck import Luck
@@ -8,7 +10,7 @@ from ...bridge.simulation.stats import shared_pool
 from ...bridge.snapshot import Aim, BattleAction, Snapshot
 from ...envs.battle.actions import Choices, OtherAction
 from ..memoryless import Memoryless
-from .goal_battler import GoalBattler, goal_of
+from .goal_battler import RIVALS, GoalBattler, goal_of
 from .search import NODES, TurnSearch, rollout_policy
 
 
@@ -18,12 +20,22 @@ class SearchBattler(GoalBattler):
     def __init__(self, rulebook: Rulebook, nodes: int = NODES) -> None:
         super().__init__(rulebook)
         self._nodes = nodes
+        self._search: TurnSearch | None = None
 
     def _pick(self, snapshot: Snapshot, goal: Goal, offered: Choices) -> int:
         assert snapshot.battle is not None
         if not snapshot.battle.can_fight:  # the simulator has no such battles
+            self._search = None
             return OtherAction.THROW if OtherAction.THROW in offered else min(offered)
-        return TurnSearch(snapshot, goal, offered, self._rules).best(self._nodes)
+        self._search = TurnSearch(snapshot, goal, offered, self._rules)
+        return self._search.best(self._nodes)
+
+    def _explain(self, names: Mapping[int, str]) -> str:
+        if self._search is None:
+            return "This creature cannot be fought."
+        means = list(self._search.means().items())[:RIVALS]
+        told = ", ".join(f"{names[number]} {mean:.2f}" for number, mean in means)
+        return f"Mean utility of the rollouts: {told}. Among near equals, the rollout policy's own stands."
 
 
 class RolloutBattler(Memoryless):

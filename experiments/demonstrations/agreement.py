@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from ...behavior_trees.reflexes.battle import MOST_LOGGED, action_in_words
+from ...behavior_trees.reflexes.battle import MOST_LOGGED
 from ...bridge.io.errors import BadInput
+from ...bridge.snapshot import action_in_words
 from ..run.folder import RunFolder
 from .decoding import ObservedBattle
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from PIL.Image import Image
 
 from ...bridge.controls import BUTTONS, Press
+from ...bridge.game import place_on_screen
+from ...bridge.geography import Position
 from ...bridge.io.errors import BadInput
 from ...bridge.snapshot import Snapshot
 from ..run.folder import RunFolder
@@ -27,6 +29,7 @@ class Moment:
     frame: int
     screen: Image
     snapshot: Snapshot
+    place: Position | None  # where the screen shows the player
 
 
 class ReplaySeeker:
@@ -59,7 +62,8 @@ class ReplaySeeker:
             self._run_to(at, lead_in)
             self._wanted, self._inputs_bytes = buttons, read
         self._run_to(frame, lead_in)
-        return Moment(frame, emulator.screen(), self.game.snapshot())
+        snapshot = self.game.snapshot()
+        return Moment(frame, emulator.screen(), snapshot, place_on_screen(self.game, snapshot))
 
     def rewind(self) -> None:
         """Goes back to frame 0. Call it when a resumed run has rewritten the end of its logs."""

@@ -34,6 +34,7 @@ class RunFolder:
         self.events = path / "events.jsonl"
         self.dropped_calls = path / "dropped_calls.jsonl"
         self.keyframes = path / "keyframes.bin"
+        self.tree = path / "tree.log"
         self.checkpoint = path / "checkpoint.zip"
         self.start_state = path / "start.state"
         self.cartridge = path / "cartridge.gb"
@@ -80,10 +81,9 @@ class RunFolder:
         file.seek(keep)
         return file
 
-    def open_keyframes(self, keep: int) -> BinaryIO:
+    def open_spare_log(self, path: Path, keep: int) -> BinaryIO:
         """Like `open_log`, but a file that was cut or deleted starts afresh: a run can do without it."""
-        whole = self.keyframes.exists() and self.keyframes.stat().st_size >= keep
-        return self.open_log(self.keyframes, keep if whole else 0)
+        return self.open_log(path, keep if path.exists() and path.stat().st_size >= keep else 0)
 
     def read_manifest(self) -> Manifest:
         if not self.manifest.is_file():

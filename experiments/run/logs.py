@@ -13,26 +13,37 @@ from .records import Checkpoint
 
 
 class RunLogs:
-    """A run's input log, event log and keyframes, opened where the checkpoint `before` left them.
+    """A run's input log, event log, keyframes and tree.log, opened where the checkpoint `before` left them.
 
     The caller holds the folder's lock, and closes them.
     """
 
-    def __init__(self, folder: RunFolder, emulator: Emulator, before: Checkpoint) -> None:
+    def __init__(
+        self, folder: RunFolder, emulator: Emulator, before: Checkpoint, with_tree: bool = False
+    ) -> None:
         self._emulator = emulator
         with ExitStack() as files:
             self._inputs_file = files.enter_context(folder.open_log(folder.inputs, before.inputs_bytes))
             self._events_file = files.enter_context(folder.open_log(folder.events, before.events_bytes))
-            self._keyframes_file = files.enter_context(folder.open_keyframes(before.keyframes_bytes))
+            self._keyframes_file = files.enter_context(
+                folder.open_spare_log(folder.keyframes, before.keyframes_bytes)
+            )
+            self.tree_file = (
+                files.enter_context(folder.open_spare_log(folder.tree, before.tree_bytes))
+                if with_tree
+                else None
+            )
             self.close = files.pop_all().close
         self._inputs, self.events = InputLog(self._inputs_file), EventLog(self._events_file)
         emulator.on_change = self._inputs.change
 
-    def flush_inputs(self) -> None:
+    def flush(self) -> None:
+        if self.tree_file:
+            self.tree_file.flush()
         self._inputs_file.flush()
 
     def keep_keyframe(self, game: dict[str, Any], state: bytes) -> None:
-        self.flush_inputs()
+        self.flush()
         frame, held = self._emulator.frame, sorted(self._emulator.held)
         append_keyframe(self._keyframes_file, Keyframe(frame, held, self._inputs_file.tell(), game, state))
 
@@ -44,10 +55,12 @@ class RunLogs:
             inputs_bytes=sync(self._inputs_file),
             events_bytes=sync(self._events_file),
             keyframes_bytes=sync(self._keyframes_file),
+            tree_bytes=sync(self.tree_file) if self.tree_file else 0,
             **fields,
         )
 
     def end(self) -> None:
         self._inputs.end(self._emulator.frame)
+        self.flush()
         sync(self._inputs_file)
         sync(self._events_file)

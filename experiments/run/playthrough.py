@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...behavior_trees.trace import TreeTrace
 from ...bridge.controls import Press, wait
 from ...bridge.events import Event, SubgoalChosen
 from ...bridge.io.errors import BadInput, storage_fault
@@ -141,7 +142,13 @@ class Playthrough:
         """Plays until the run ends. The caller holds the folder's lock."""
         folder, emulator = self._folder, self._emulator
         keep_dropped_calls(folder, self._before.events_bytes)
-        with closing(emulator), closing(RunLogs(folder, emulator, self._before)) as self._logs:
+        with (
+            closing(emulator),
+            closing(RunLogs(folder, emulator, self._before, with_tree=True)) as self._logs,
+        ):
+            assert self._logs.tree_file is not None
+            self._trace = TreeTrace(self._logs.tree_file, self._agent.tree.root)
+            self._agent.tree.blackboard.on_presser = self._note_presser
             self._setup_seconds = self._before.setup_seconds + time.perf_counter() - self._began
             if emulator.frame:
                 self._record(RunResumed())
@@ -316,8 +323,11 @@ class Playthrough:
             self._chosen = (event.label, event.reason, self._chosen[2] + 1)
             self._report()
 
+    def _note_presser(self, presser: str) -> None:
+        self._trace.note(self._emulator.frame, presser)
+
     def _status(self) -> dict[str, Any]:
-        self._logs.flush_inputs()  # so that the console can seek up to now
+        self._logs.flush()  # so that the console can seek up to now
         return {
             "goals": self._adapter.milestones,
             "milestones": dict(self._milestones.won),

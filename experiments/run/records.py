@@ -141,6 +141,7 @@ class Checkpoint(Record):
     inputs_bytes: int = 0
     events_bytes: int = 0
     keyframes_bytes: int = 0
+    tree_bytes: int = 0
     wall_seconds: float = 0.0
     setup_seconds: float = 0.0
     scene_frames: int = 0  # of a scene under way in the start state, which put off `start_wait_frames`

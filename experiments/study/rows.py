@@ -1,7 +1,5 @@
 """A finished run as one row of results."""
 
-import csv
-import io
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +19,7 @@ from ..replay.seeker import last_logged_frame
 from ..run.folder import RunFolder
 from ..run.records import Summary
 from ..settings import FLAT
+from .analysis.tables import csv_text
 from .design import Arm
 from .folder import read_crash
 from .jobs import Job
@@ -125,14 +124,7 @@ def results_csv(rows: Sequence[Row], varied: Iterable[str]) -> bytes:
         | {"code_digest": row.code, "format_version": RESULTS_VERSION}
         for row in rows
     ]
-    text = io.StringIO()
-    csv.writer(text).writerows([table[0].keys(), *(map(_as_text, line.values()) for line in table)])
-    return text.getvalue().encode(errors="replace")
-
-
-def _as_text(cell: object) -> object:
-    """Quotes text that a spreadsheet would take for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return csv_text(table).encode(errors="replace")
 
 
 def _events(path: Path) -> Iterator[dict[str, Any]]:

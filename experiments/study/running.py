@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ...games.cartridge import load_cartridge
 from ..run.records import Summary
+from .analysis.answer import answer
 from .analysis.comparison import ArmResult, compare_arms
 from .analysis.duplicates import mark_duplicates
 from .analysis.report import write_report
@@ -37,6 +38,7 @@ class StudyResult:
     arms: list[ArmResult]  # empty until every run is finished
     error: str | None = None  # why a model stopped the study, and how to go on
     notes: tuple[str, ...] = ()  # warnings about runs that other code played
+    answer: str = ""  # the report's first sentence
 
 
 def run_study(
@@ -83,9 +85,9 @@ def run_study(
                 elif on_run:
                     on_run(read_row(job, folder.run(job.name), code_digest()), count := count + 1, len(jobs))
         seconds, finished = time.perf_counter() - began, len(jobs) - len(folder.pending(pending))
-        arms, warnings = _conclude(study, jobs, folder) if finished == len(jobs) else ([], [])
+        arms, warnings, told = _conclude(study, jobs, folder) if finished == len(jobs) else ([], [], "")
     counts = len(jobs), finished, finished - before, len(reused)
-    return StudyResult(*counts, round(seconds, 3), arms, error, (*notes, *warnings))
+    return StudyResult(*counts, round(seconds, 3), arms, error, (*notes, *warnings), told)
 
 
 def _set_aside_notes(runs: int, folder: StudyFolder) -> list[str]:
@@ -118,8 +120,10 @@ def _with_start_state(job: Job, folder: StudyFolder) -> Job:
     return replace(job, settings=job.settings.model_copy(update={"state": path}))
 
 
-def _conclude(study: Study, jobs: Sequence[Job], folder: StudyFolder) -> tuple[list[ArmResult], list[str]]:
-    """Writes results.csv and the report. Returns each arm's result, and the report's warnings on versions."""
+def _conclude(
+    study: Study, jobs: Sequence[Job], folder: StudyFolder
+) -> tuple[list[ArmResult], list[str], str]:
+    """Writes results.csv and the report. Returns each arm's result, warnings on versions, and the answer."""
     rows, code_of = {arm.label: list[Row]() for arm in study.arms}, folder.read_manifest().code_of
     for job in jobs:
         rows[job.arm.label].append(read_row(job, folder.run(job.name), code_of(job.name)))
@@ -128,5 +132,6 @@ def _conclude(study: Study, jobs: Sequence[Job], folder: StudyFolder) -> tuple[l
     every_row = [row for arm in rows.values() for row in arm]
     folder.write(folder.results, results_csv(every_row, study.vary))
     arms = compare_arms(rows, budget)
-    write_report(folder, study, jobs[0].settings, rows, arms)
-    return arms, version_notes(every_row)
+    told = answer(study, arms, jobs[0].settings.until)
+    write_report(folder, study, jobs[0].settings, rows, arms, told)
+    return arms, version_notes(every_row), told

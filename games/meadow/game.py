@@ -6,6 +6,7 @@ from typing import Any
 from ...bridge.controls import Direction, Routine, hold, wait
 from ...bridge.facts import Ability
 from ...bridge.game import Machine, Speech
+from ...bridge.geography import Position
 from ...bridge.snapshot import BattleAction, Cursor, Fight, Flee, Mode, Snapshot, Switch, UseItem
 from .cartridge import MeadowRom
 from .cursor import read_cursor
@@ -56,6 +57,9 @@ class MeadowGame:
 
     def snapshot(self) -> Snapshot:
         return self._reader.snapshot(self._pad.foe_move)
+
+    def locate(self) -> Position | None:
+        return self._reader.locate()
 
     def take_speech(self) -> Speech | None:
         self._pad.listen()

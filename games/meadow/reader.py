@@ -10,7 +10,7 @@ from ...bridge.controls import Direction
 from ...bridge.creatures import Creature
 from ...bridge.facts import Ability, Facts, can, gone, has, knows
 from ...bridge.game import Memory
-from ...bridge.geography import Cell, Tile
+from ...bridge.geography import Cell, Position, Tile
 from ...bridge.snapshot import Battle, Lesson, Mode, Question, Snapshot
 from . import layout
 from .cartridge import MeadowRom
@@ -79,6 +79,14 @@ class Reader:
             stored=self._creatures(bytes(state.store)[: state.store_count * CREATURE_SIZE]),
             menu=self._menu(state, party) if mode in (Mode.MENU, Mode.SHOP) else (),
             foe_move=foe_move if state.battle else None,
+        )
+
+    def locate(self) -> Position | None:
+        state = self.state()
+        return (
+            None
+            if state.loading or not state.arrival.x | state.arrival.y
+            else self._cartridge.position(state.here)
         )
 
     def screen_text(self) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from ...bridge.controls import Direction, Routine
 from ...bridge.facts import Ability
 from ...bridge.game import Speech
+from ...bridge.geography import Position
 from ...bridge.snapshot import BattleAction, Cursor, Mode, Snapshot
 from .input.battle_menu import BattleMenu
 from .input.cursor import read_cursor
@@ -51,6 +52,9 @@ class PokemonGame(ABC):
 
     def snapshot(self) -> Snapshot:
         return self._reader.snapshot()
+
+    def locate(self) -> Position | None:
+        return self._reader.locate()
 
     def take_speech(self) -> Speech | None:
         return self._reader.transcript.take()

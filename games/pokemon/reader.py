@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from ...bridge.game import Machine
+from ...bridge.geography import Position
 from ...bridge.snapshot import Mode, Snapshot
 from .open_menu import OpenMenu
 from .screens import ScreenDetector
@@ -63,6 +64,9 @@ class Reader(ABC):
 
     def foe_move(self) -> str | None:
         return (self._move_of_the_foe() or self._foe_move) if self.battle_flag() else None
+
+    def locate(self) -> Position | None:
+        return self._around.locate(self.battle_flag())
 
     def party_slot(self, member: int) -> int:
         """The row of the game's party menu for this place in `Snapshot.party`."""

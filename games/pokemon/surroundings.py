@@ -1,5 +1,6 @@
 """The player's position, and what stands around it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,9 +11,10 @@ from ...bridge.game import Memory
 from ...bridge.geography import Atlas, Cell, Grid, Position, Tile
 
 _BORDER = 3  # blocks around the game's copy of the map
+_UNCHANGED = 0.85  # the share of a map's blocks that no script redraws
 
 
-class Surroundings:
+class Surroundings(ABC):
     """The last reliable reading of the player's position, the people nearby and the trees that were cut.
 
     Memory holds garbage during a map change, so a subclass reads these only when its reader says so.
@@ -30,6 +32,23 @@ class Surroundings:
         self.position, self.facing = start, facing
         self.actors: Mapping[str, Cell] = {}
         self.altered: Mapping[Cell, Tile] = {}
+
+    @abstractmethod
+    def _named(self) -> tuple[Position, Grid] | None:
+        """The position that memory names at this moment, and the blocks of that map."""
+
+    def locate(self, in_battle: bool) -> Position | None:
+        """Memory names the next map while the last is fading out, so the game's copy must agree.
+
+        A battle keeps its pictures in that copy.
+        """
+        if (named := self._named()) is None:
+            return None
+        position, blocks = named
+        rows, columns = (size + 2 * _BORDER for size in blocks.shape)
+        copy = np.reshape(self._memory[self._map_copy : self._map_copy + rows * columns], (rows, columns))
+        is_loaded = np.mean(copy[_BORDER:-_BORDER, _BORDER:-_BORDER] == blocks) >= _UNCHANGED
+        return position if is_loaded or in_battle else None
 
     def _redrawn(self, blocks: Grid, cells: Iterable[Cell]) -> dict[Cell, Tile]:
         """Those of the cells whose block in memory is no longer the cartridge's. Each is now floor."""

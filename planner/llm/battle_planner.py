@@ -20,6 +20,7 @@ from .prompting.observation_text import vitals
 from .prompting.templates import Templates
 
 CHOOSERS = ("model", "fallback", "forced")
+ATTACK, OPEN = "Attack with", "Open with"
 
 
 class Tactic(NamedTuple):
@@ -64,7 +65,7 @@ class LLMBattlePlanner:
         self._briefing, self._models, self._client, self._templates = briefing, models, client, templates
         self._mailbox, self._record = mailbox, record
         self._duel, self._posted = _DuelState(), False
-        self._attacks = Counter[str]()
+        self._attacks, self.reason = Counter[str](), ""
 
     @property
     def attacks(self) -> dict[str, int]:
@@ -78,6 +79,7 @@ class LLMBattlePlanner:
     def attack(self, battle: Battle, usual: Fight, frame: int) -> Fight | None:
         duel = self._meet(battle)
         tactics = self._tactics(battle, duel.openers)
+        self.reason = "No other attack would do anything." if len(tactics) == 1 else ""
         if len(tactics) < 2:
             self._attacks["forced"] += 1
             return next((Fight(tactic.move) for tactic in tactics.values()), usual)
@@ -89,6 +91,7 @@ class LLMBattlePlanner:
             self._attacks["fallback"] += 1
             return usual
         self._attacks["model"] += 1
+        self.reason = f"The model chose it. {duel.order.reason}".strip()
         if (tactic := tactics[duel.order.label]).once:
             duel.openers.append(tactic.move)
         return Fight(tactic.move)
@@ -133,11 +136,9 @@ class LLMBattlePlanner:
                 continue
             if turns_to_win(mine, foe, name, rules) < HOPELESS:
                 note = f"{move.type}; {blow.low}-{blow.high} damage; {odds}"
-                tactics[f"Attack with {name}"] = Tactic(place, False, note)
+                tactics[f"{ATTACK} {name}"] = Tactic(place, False, note)
             elif not move.power and blow.hit_chance and place not in openers:
-                tactics[f"Open with {name}"] = Tactic(
-                    place, True, f"no damage; effect: {move.effect}; {odds}"
-                )
+                tactics[f"{OPEN} {name}"] = Tactic(place, True, f"no damage; effect: {move.effect}; {odds}")
         return tactics
 
     def _order(self, battle: Battle, tactics: dict[str, Tactic], frame: int) -> _TacticReply | None:
@@ -169,6 +170,15 @@ class LLMBattlePlanner:
         except NoDecision as error:
             return _TacticReply(reason=f"The model did not decide: {error}.")
         return _TacticReply(label=reply.choice, reason=reply.reason)
+
+
+def is_tactic(schema: object) -> bool:
+    """Whether a logged call with this reply schema asked for a tactic."""
+    match schema:
+        case {"properties": {"choice": {"enum": [_, *_] as labels}}}:
+            return all(str(label).startswith((ATTACK, OPEN)) for label in labels)
+        case _:
+            return False
 
 
 def _fighter(one: Creature) -> str:

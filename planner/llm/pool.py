@@ -39,6 +39,10 @@ class ModelPool:
         self.failure: ServerError | None = None  # a lasting fault, which stops the run at once
         self.reply_stops = 0  # how often bad replies have stopped this run
 
+    @property
+    def is_used(self) -> bool:
+        return bool(self._clients)
+
     def client(self, spec: str) -> Client | None:
         """A client to ask for choices, or None if the spec names no model. It connects to nothing."""
         self._choosers.add(spec)

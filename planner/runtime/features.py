@@ -20,6 +20,7 @@ class PlannerFeatures:
     journal: bool = True
     intentions: bool = True
     ladder: bool = True
+    prefetch: bool = True  # the next subgoal is asked for while this one runs
     screen: Callable[[], bytes] | None = None  # a PNG of it, for a model with vision
     tamper: PlanFault | None = None  # fault injection: it may replace a decision with a wrong one
 

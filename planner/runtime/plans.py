@@ -66,7 +66,6 @@ class PlanRunner:
     def __init__(self, briefing: Briefing, record: Recorder) -> None:
         self._briefing, self._record = briefing, record
         self.state = PlanState()
-        self.operators_refusal: str | None = None  # why the operator's last command came to nothing
 
     def start(self, plan: Plan, chosen_by: Chooser) -> None:
         state, plan = self.state, plan.model_copy(update={"calls": ()})
@@ -234,8 +233,6 @@ class PlanRunner:
         state.statuses[status] += 1
         running = running.model_copy(update={"commands": (*running.commands, report)})
         state.running, state.command = running, None
-        if running.chosen_by == "operator":
-            self.operators_refusal = None if status in ("done", "ended") else f"{report.command}: {detail}"
         if status in ("failed", "refused"):
             self._end_plan()
         elif not running.news and (left := running.plan.commands[len(running.commands) :]):

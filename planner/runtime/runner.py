@@ -9,7 +9,6 @@ from typing import Any
 from ...bridge.attribution import charged_layer
 from ...bridge.events import Chooser, Event, Recorder, Remarked, SubgoalChosen, SubgoalEnded, ToolCalled
 from ...bridge.game import Game
-from ...bridge.io.errors import BadInput
 from ...bridge.layers import SubgoalExecutor, Surveyor
 from ...bridge.mailbox import Mailbox
 from ...bridge.orders import Orders
@@ -24,7 +23,7 @@ from ..llm.pool import ModelPool
 from ..llm.usage import Usage
 from ..memory.graph import FILE_NAME, recall, remember
 from ..memory.journal import Journal
-from ..memory.leads import open_leads
+from ..memory.leads import OpenLead, open_leads
 from ..scripted.command_file import CommandFilePlanner
 from ..scripted.recorded import RecordedPlanner
 from ..scripted.walkthrough import WalkthroughPlanner
@@ -39,8 +38,6 @@ from .stuck_detector import StuckDetector
 
 CHOOSERS: tuple[Chooser, ...] = ("planner", "fallback", "advisor", "operator", "forced")
 AREA_CHECK_EVERY = 120  # frames between checks of which area the player is in
-MAX_REMARK = 500  # characters
-LEADS_SHOWN = 8
 MAX_IDLE_PLANS = 60
 OPERATORS_REASON = "The operator said so."
 
@@ -76,13 +73,13 @@ class PlannerRunner:
         features: PlannerFeatures,
         memory: Path | None = None,
     ) -> None:
-        self._game, self._surveyor, self._record = game, surveyor, record
+        self._game, self._surveyor, self.record = game, surveyor, record
         self._briefing, self._planners, self._memory = briefing, planners, memory
         self._mailbox, self.models, self._features = mailbox, models, features
-        self._state = RunnerState(journal=recall(memory, briefing) if memory else Journal())
+        self.current = RunnerState(journal=recall(memory, briefing) if memory else Journal())
         self._slow = False  # the planner has been seen to answer with an awaitable
         self._seen: Snapshot | None = None  # at the last decision
-        self._leads: list[str] | None = None  # of that moment, once someone has asked
+        self._leads: list[OpenLead] | None = None  # of that moment, once someone has asked
         self._plans = PlanRunner(briefing, record)
         self.stuck: str | None = None  # why the run cannot go on
         self.finished: str | None = None  # in words, once a file of commands has none left
@@ -95,7 +92,7 @@ class PlannerRunner:
 
     @property
     def tool_calls(self) -> dict[str, int]:
-        return dict(self._state.tool_calls)
+        return dict(self.current.tool_calls)
 
     @property
     def commands(self) -> dict[str, int]:
@@ -116,11 +113,11 @@ class PlannerRunner:
 
     @property
     def decisions(self) -> dict[str, int]:
-        return {chooser: self._state.decisions[chooser] for chooser in CHOOSERS}
+        return {chooser: self.current.decisions[chooser] for chooser in CHOOSERS}
 
     @property
     def rungs(self) -> dict[str, int]:
-        return {str(rung): count for rung, count in self._state.rungs.items()}
+        return {str(rung): count for rung, count in self.current.rungs.items()}
 
     @property
     def battle_planner(self) -> LLMBattlePlanner | None:
@@ -128,11 +125,22 @@ class PlannerRunner:
 
     @property
     def wait_frames(self) -> int:
-        return self._state.wait_frames
+        return self.current.wait_frames
 
     @property
     def journal(self) -> Journal:
-        return self._state.journal
+        return self.current.journal
+
+    @property
+    def leads(self) -> list[OpenLead]:
+        """Those that were open at the last decision."""
+        if self._leads is None and self._seen is not None:
+            self._leads = open_leads(self.journal, self._seen, self._briefing)
+        return self._leads or []
+
+    @property
+    def is_thinking(self) -> bool:
+        return self._mailbox.busy
 
     @property
     def usage(self) -> Usage:
@@ -154,7 +162,7 @@ class PlannerRunner:
 
         Call it before every tick of the tree. Raises ModelError or CapReached when a plan cannot come.
         """
-        state, self.awaits_client = self._state, False
+        state, self.awaits_client = self.current, False
         if state.waiting_since is not None:
             state.wait_frames += frame - state.waiting_since
             state.waiting_since = None
@@ -167,26 +175,9 @@ class PlannerRunner:
             state.journal = state.journal.passing(self._game.snapshot().position.area)
         self._record_all(self.models.tracker.drain())
 
-    def nudge(self, text: str) -> None:
-        """Adds the operator's words to the prompts. A plan asked for without them is withdrawn."""
-        if not 0 < len(text := " ".join(text.split())) <= MAX_REMARK:
-            raise BadInput(f"A nudge has 1 to {MAX_REMARK} characters.")
-        self._record(self._state.remark(Remarked(source="operator", text=text)))
-        self._plans.interrupt("The operator has spoken.")
-        self._withdraw()
-
-    def answer_help(self, text: str) -> None:
-        """A nudge that closes the request for help, and gives the planner time to act on it."""
-        self.nudge(text)
-        state = self._state
-        state.ladder = state.ladder.model_copy(update={"help": None, "setbacks": 0, "rung": None})
-        state.standstill = StuckDetector(progress=state.standstill.progress)
-
-    def command(self, order: Subgoal | str) -> None:
-        """Runs the operator's subgoal or command next, in place of any plan that has not ended."""
-        state = self._state
-        state.command, state.typed_command = (None, order) if isinstance(order, str) else (order, None)
-        self._plans.interrupt("The operator gave a command.")
+    def interrupt(self, why: str) -> None:
+        """Ends the running plan after the subgoal in hand, and withdraws any request for the next."""
+        self._plans.interrupt(why)
         self._withdraw()
 
     def toolbox(self, frame: int) -> Toolbox:
@@ -195,40 +186,21 @@ class PlannerRunner:
 
     def take_tool_call(self, call: ToolCalled) -> None:
         """Logs and counts the call, and keeps its note."""
-        self._record(call)
-        self._state.tool_calls[call.tool] += 1
+        self.record(call)
+        self.current.tool_calls[call.tool] += 1
         if call.note:
-            self._state.journal = self._state.journal.noting(self._game.snapshot().position.area, call.note)
-
-    def status(self) -> dict[str, Any]:
-        """JSON for a display. It reads nothing from the game, and has no effect on the run."""
-        state = self._state
-        if self._leads is None and self._seen is not None:
-            leads = open_leads(state.journal, self._seen, self._briefing)
-            self._leads = [lead.summary for lead in leads[:LEADS_SHOWN]]
-        return {
-            "intention": state.journal.intention and state.journal.intention.label,
-            "reason": state.reason,
-            "thinking": self._mailbox.busy,
-            "waiting": self.models.outage.message,
-            "rung": state.ladder.rung,
-            "leads": self._leads or [],
-            "help": state.ladder.help,
-            "refusal": self._plans.operators_refusal,
-            "calls": self.usage.calls,
-            "tokens": self.usage.tokens,
-        }
+            self.current.journal = self.current.journal.noting(self._game.snapshot().position.area, call.note)
 
     def write_knowledge(self, folder: Path) -> None:
         """Adds what this run knows to the graph in its folder, and to the memory if there is one."""
         for file in filter(None, (folder / FILE_NAME, self._memory)):
-            remember(file, self._briefing, self._state.journal)
+            remember(file, self._briefing, self.current.journal)
 
     def state(self) -> dict[str, Any]:
         # Released checkpoints fix the keys: "books" is the runner's state, "tactician" the battle planner's.
         held, planners = self._mailbox.held(), self._planners
         return {
-            "books": self._state.model_dump(mode="json"),
+            "books": self.current.model_dump(mode="json"),
             "usage": self.usage.model_dump(mode="json"),
             "held": held and [held[0], held[1].model_dump(mode="json", by_alias=True)],
             "slow": self._slow,
@@ -240,7 +212,7 @@ class PlannerRunner:
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._state, self._slow = RunnerState.model_validate(state["books"]), state["slow"]
+        self.current, self._slow = RunnerState.model_validate(state["books"]), state["slow"]
         self.models.tracker.usage = Usage.model_validate(state.get("usage", {}))
         self._plans.state = PlanState.model_validate(state.get("plans", {}))
         self._planners.planner.restore(state["planner"])
@@ -263,8 +235,8 @@ class PlannerRunner:
 
     def _finish_subgoal(self, outcome: Outcome) -> None:
         """Tells the planners the outcome, and withdraws a plan made ahead if the prediction failed."""
-        state, planners, snapshot = self._state, self._planners, self._game.snapshot()
-        self._record(SubgoalEnded(outcome=outcome, layer=charged_layer(outcome)))
+        state, planners, snapshot = self.current, self._planners, self._game.snapshot()
+        self.record(SubgoalEnded(outcome=outcome, layer=charged_layer(outcome)))
         report = told(outcome, self._features.feedback)
         label = describe(outcome.subgoal, self._briefing.atlas, snapshot.party)
         has_advisor = planners.advisor is not None and state.advice_asked < planners.advisor_calls
@@ -287,7 +259,7 @@ class PlannerRunner:
 
     def _supply_subgoal(self, tree: SubgoalExecutor, frame: int) -> None:
         """Give the idle tree a subgoal, or start counting the frames that it waits for one."""
-        state, situation = self._state, None
+        state, situation = self.current, None
         if self._follow_plan(tree, frame):
             return
         if (typed := state.typed_command) is not None:
@@ -344,10 +316,10 @@ class PlannerRunner:
         """Gives the tree the next subgoal of the running plan, if it has one. That takes no call."""
         if self._plans.state.running is None:
             return False
-        if self._plans.is_pausing(frame, self._state.journal.chapter):
+        if self._plans.is_pausing(frame, self.current.journal.chapter):
             return True
         situation = self._observe(frame)
-        if (found := self._plans.next_decision(situation, self._state.journal.chapter)) is None:
+        if (found := self._plans.next_decision(situation, self.current.journal.chapter)) is None:
             if situation.snapshot.mode is Mode.FREE:
                 tree.set_orders(self._plans.state.history.orders)  # no menu is left open
             return False
@@ -379,8 +351,8 @@ class PlannerRunner:
         self._assign(tree, decision, situation, request.asked_at)
         # A predicted situation has no screen to show.
         plans_ahead = getattr(self._planners.planner, "plans_ahead", False) and not self._features.screen
-        if plans_ahead and self._mailbox.delays(self._slow):
-            self._ask_ahead(decision.subgoal, replace(situation, journal=self._state.journal))
+        if plans_ahead and self._features.prefetch and self._mailbox.delays(self._slow):
+            self._ask_ahead(decision.subgoal, replace(situation, journal=self.current.journal))
 
     def _assign(
         self,
@@ -391,10 +363,10 @@ class PlannerRunner:
         orders: Orders | None = None,
     ) -> None:
         label = describe(decision.subgoal, self._briefing.atlas, situation.snapshot.party)
-        self._record(SubgoalChosen(**vars(decision), label=label, asked_at=asked_at))
+        self.record(SubgoalChosen(**vars(decision), label=label, asked_at=asked_at))
         area = situation.snapshot.position.area
         unvouched = self._is_unvouched(decision.subgoal, situation.snapshot)
-        self._record_all(self._state.chose(decision, label, area, self._features.intentions, unvouched))
+        self._record_all(self.current.chose(decision, label, area, self._features.intentions, unvouched))
         orders = orders or self._plans.state.history.orders
         tree.set_orders(
             orders.model_copy(update={"avoid_trainers": True}) if decision.avoid_trainers else orders
@@ -423,8 +395,8 @@ class PlannerRunner:
 
     def _observe(self, frame: int) -> Situation:
         self._seen, self._leads = self._game.snapshot(), None
-        self._state.journal = self._state.journal.seeing(self._seen)
-        return self._situation(frame, self._seen, self._state.journal)
+        self.current.journal = self.current.journal.seeing(self._seen)
+        return self._situation(frame, self._seen, self.current.journal)
 
     def _situation(self, frame: int, snapshot: Snapshot, journal: Journal) -> Situation:
         features, reach = self._features, self._surveyor.survey(snapshot)
@@ -432,7 +404,7 @@ class PlannerRunner:
         journal, plans = features.visible_journal(journal, snapshot), self._plans.state.history
         if not features.journal:
             plans = plans.model_copy(update={"summaries": ()})
-        return Situation(frame, snapshot, reach, journal, self._state.ladder, screen, plans)
+        return Situation(frame, snapshot, reach, journal, self.current.ladder, screen, plans)
 
     def _ask(self, situation: Situation, request: PendingRequest) -> None:
         planner = (request.advice and self._planners.advisor) or self._planners.planner
@@ -453,12 +425,12 @@ class PlannerRunner:
             success = told(Outcome(subgoal=subgoal, cause=Cause.DONE), self._features.feedback)
             journal = situation.journal.after(subgoal, success, predicted)
             expects = state_digest(subgoal, predicted, journal, self._briefing)
-            self._state.request = PendingRequest(asked_at=situation.frame, ahead=True, expects=expects)
-            self._ask(self._situation(situation.frame, predicted, journal), self._state.request)
+            self.current.request = PendingRequest(asked_at=situation.frame, ahead=True, expects=expects)
+            self._ask(self._situation(situation.frame, predicted, journal), self.current.request)
 
     def _withdraw(self) -> None:
         self._mailbox.cancel()
-        self._state.request = None
+        self.current.request = None
 
     def _fall_back(self, situation: Situation, error: str) -> Decision | None:
         decision = self._planners.fallback.decide(situation)
@@ -469,7 +441,7 @@ class PlannerRunner:
 
     def _record_all(self, events: Iterable[Event]) -> None:
         for event in events:
-            self._record(event)
+            self.record(event)
 
 
 async def _awaited(answer: Awaitable[Decision | Plan | None]) -> Reply:

@@ -11,9 +11,9 @@ from support.run_checks import assert_bare_pyboy_agrees, events_of, story_of
 from tallgrass.bridge.events import CommandEnded, Observed, PlanChosen, SkillStalled, ToolCalled
 from tallgrass.bridge.subgoals import CustomSubgoal, GoTo
 from tallgrass.console.commands import complete_command
-from tallgrass.console.history import History
-from tallgrass.console.knowledge import edges_of
 from tallgrass.console.orders import CommandOrder, ModeOrder, Speed, StepOrder
+from tallgrass.console.past.history import History
+from tallgrass.console.past.knowledge import edges_of
 from tallgrass.console.run_index import RunIndex
 from tallgrass.console.scenes import describe_scene
 from tallgrass.console.watch import ConsoleController

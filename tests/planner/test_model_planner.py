@@ -12,6 +12,7 @@ from tallgrass.bridge.geography import Position
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.planner.llm.errors import BadReply
 from tallgrass.planner.registry import check_planner
+from tallgrass.planner.runtime.controls import nudge, planner_status
 
 
 @pytest.fixture
@@ -64,14 +65,14 @@ def test_a_nudge_reaches_the_next_prompt_and_the_status_counts_the_calls(server)
     world = World()
     with closing(world.direct(planner=SPEC, clock="pause")) as planner_runner:
         world.play(planner_runner, 50)
-        planner_runner.nudge("Try the\nsmith, $goal")
+        nudge(planner_runner, "Try the\nsmith, $goal")
         world.play(planner_runner, 100)
         with pytest.raises(BadInput, match="500 characters"):
-            planner_runner.nudge("x" * 501)
+            nudge(planner_runner, "x" * 501)
     first, second = (request["messages"][-1]["content"] for request in server.requests)
     assert "operator" not in first
     assert "The operator says: Try the smith, $goal\n" in second
-    assert planner_runner.status().items() >= {"calls": 2, "tokens": 24, "reason": "why not"}.items()
+    assert planner_status(planner_runner).items() >= {"calls": 2, "tokens": 24, "reason": "why not"}.items()
 
 
 @pytest.mark.ollama

@@ -1,36 +1,22 @@
 """report.html: one page that needs no other file and runs no script."""
 
 import base64
-import statistics
-from collections import Counter, defaultdict
+import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import jinja2
 
-from ....bridge.attribution import ChargedFailure
-from ....bridge.outcomes import Layer
-from ....bridge.snapshot import MILESTONES
-from ...evaluation.intervals import Estimate
+from ....bridge.io.home import without_home
 from ...settings import Settings
 from ..design import BUDGETS, Study, in_words
 from ..folder import StudyFolder
 from ..rows import Row
 from .comparison import LEAST_OWN_SHARE, LEVEL, ArmResult
 from .figures import draw_figures
+from .report_tables import failure_groups, report_tables
+from .tables import entry_text
 from .versions import seeds_by_code, version_notes
-
-EXAMPLES = 3  # of each cause in each arm, from different runs
-
-
-class FailureGroup(NamedTuple):
-    """An arm's failures of one layer and cause, with a few examples."""
-
-    layer: Layer
-    cause: str
-    total: int
-    examples: list[tuple[Row, ChargedFailure]]
 
 
 def write_report(
@@ -39,12 +25,15 @@ def write_report(
     settings: Settings,
     rows: Mapping[str, Sequence[Row]],
     arms: Sequence[ArmResult],
+    answer: str,
 ) -> None:
-    """Writes report.html and figures/. `rows` are by arm, and `settings` are the base's."""
-    figures = draw_figures(rows, arms)
-    (folder.path / "figures").mkdir(exist_ok=True)
-    for name, content in figures.items():
-        folder.write(folder.path / "figures" / name, content)
+    """Writes report.html, figures/ and tables/. `rows` are by arm, and `settings` are the base's."""
+    figures, tables = draw_figures(rows, arms), report_tables(rows, arms)
+    table_files = {name: content for table in tables.values() for name, content in table.files().items()}
+    for place, files in (("figures", figures), ("tables", table_files)):
+        (folder.path / place).mkdir(exist_ok=True)
+        for name, content in files.items():
+            folder.write(folder.path / place / name, content)
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -52,9 +41,8 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {"number": _number, "percent": "{:.0%}".format, "estimate": _estimate, "words": in_words}
+    pages.filters |= {"number": entry_text, "percent": "{:.0%}".format, "words": in_words}
     every_row = [row for arm in rows.values() for row in arm]
-    won = [name for name in MILESTONES if any(name in row.milestones for row in every_row)]
     page = pages.get_template("report.html").render(
         study=study,
         settings=settings,
@@ -63,19 +51,12 @@ def write_report(
         },
         games=sorted({row.summary.game for row in every_row if row.summary}),
         arms=arms,
-        rows=rows,
-        layers=list(Layer),
+        answer=answer,
+        tables=tables,
         level=LEVEL,
-        attackers=list(arms[0].attacks) if any(row.attacks.total() for row in every_row) else [],
         most_lent=1 - LEAST_OWN_SHARE,
-        models={
-            label: sorted({one for row in arm for one in row.models.items()}) for label, arm in rows.items()
-        },
-        won=won,
-        milestones={label: [_milestone(arm, name) for name in won] for label, arm in rows.items()},
-        means={label: _means(arm) for label, arm in rows.items()},
-        charges={label: _charges(arm) for label, arm in rows.items()},
-        outcomes={label: Counter(row.outcome for row in arm) for label, arm in rows.items()},
+        charges={label: failure_groups(arm) for label, arm in rows.items()},
+        console=lambda row: f"tallgrass console {_as_argument(folder.run(row.run))}",
         crashed=[row for row in every_row if row.outcome == "failed"],
         unfinished=[row for row in every_row if row.outcome not in ("reached", "failed")],
         pictures={name: base64.b64encode(content).decode() for name, content in figures.items()},
@@ -85,39 +66,7 @@ def write_report(
     folder.write(folder.report, page.encode(errors="replace"))
 
 
-def _number(value: float | None) -> str:
-    if value is None:
-        return "unknown"
-    return f"{value:,.0f}" if value >= 100 or value == round(value) else f"{value:.2f}".rstrip("0")
-
-
-def _estimate(estimate: Estimate, form: str) -> str:
-    figures = (estimate.value, *estimate.interval)
-    value, low, high = (format(figure, f"+z{form}") if figure else "0" for figure in figures)
-    return f"{value} ({low} to {high})".replace("-", "−")
-
-
-def _milestone(rows: Sequence[Row], name: str) -> tuple[int, float | None]:
-    """How many runs won it, and the median frame over all runs, if more than half did."""
-    median = statistics.median(row.milestones.get(name, float("inf")) for row in rows)
-    return sum(name in row.milestones for row in rows), None if median == float("inf") else median
-
-
-def _means(rows: Sequence[Row]) -> dict[str, float | None]:
-    """A mean is unknown if any run's count is."""
-    known = {key: [one for row in rows if (one := row.counts[key]) is not None] for key in rows[0].counts}
-    return {key: statistics.fmean(found) if len(found) == len(rows) else None for key, found in known.items()}
-
-
-def _charges(rows: Sequence[Row]) -> list[FailureGroup]:
-    found = defaultdict[tuple[Layer, str], list[tuple[Row, ChargedFailure]]](list)
-    for row in rows:
-        for failure in row.failures:
-            found[failure.layer, failure.cause].append((row, failure))
-    charges = [
-        FailureGroup(
-            layer, cause, len(cases), list({row.run: (row, one) for row, one in cases}.values())[:EXAMPLES]
-        )
-        for (layer, cause), cases in found.items()
-    ]
-    return sorted(charges, key=lambda charge: (list(Layer).index(charge.layer), -charge.total, charge.cause))
+def _as_argument(path: Path) -> str:
+    """The whole path for a shell, with `~` for the home folder, since users share reports."""
+    text = without_home(str(path.absolute()))
+    return f"~/{shlex.quote(text[2:])}" if text.startswith("~/") else shlex.quote(text)

@@ -7,7 +7,7 @@ from typing import Any
 from ....bridge.controls import Direction
 from ....bridge.facts import Facts, aside, gone
 from ....bridge.game import Memory
-from ....bridge.geography import Cell, Position, Thing
+from ....bridge.geography import Cell, Grid, Position, Thing
 from ...pokemon.maps import FACINGS, MARGIN
 from ...pokemon.surroundings import Surroundings
 from .. import addresses as at
@@ -38,6 +38,11 @@ class CrystalSurroundings(Surroundings):
     def area(self) -> str | None:
         """The area that memory names at this moment, which may be ahead of `position`."""
         return AREA_IDS.get((self._ram[at.wMapGroup], self._ram[at.wMapNumber]))
+
+    def _named(self) -> tuple[Position, Grid] | None:
+        if (area := self.area()) is None:
+            return None
+        return Position(area, self._ram[at.wXCoord], self._ram[at.wYCoord]), self._world.maps[area].blocks
 
     def _sprites(self, area: str) -> Iterator[tuple[Thing, Cell | None]]:
         ram, things = self._ram, self._world.objects.slots[area]

@@ -3,7 +3,7 @@
 from ....bridge.controls import Direction
 from ....bridge.facts import Facts, gone
 from ....bridge.game import Memory
-from ....bridge.geography import Position
+from ....bridge.geography import Grid, Position
 from ...pokemon.maps import FACINGS, MARGIN
 from ...pokemon.surroundings import Surroundings
 from ..rom.places import AREA_IDS
@@ -27,6 +27,14 @@ class RedSurroundings(Surroundings):
             ]
             for number, things in world.objects.sprites.items()
         }
+
+    def _named(self) -> tuple[Position, Grid] | None:
+        memory, at = self._memory, self._at
+        if (number := memory[at.wCurMap]) not in AREA_IDS:
+            return None
+        return Position(AREA_IDS[number], memory[at.wXCoord], memory[at.wYCoord]), self._world.maps[
+            number
+        ].blocks
 
     def look(self, facts: Facts) -> None:
         """Reads memory anew. `facts` say who has gone. What has not changed stays the same object."""

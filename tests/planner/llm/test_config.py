@@ -6,6 +6,7 @@ from support.toy_world import play
 from tallgrass.bridge.events import ModelCall
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.planner.llm.config import load_config
+from tallgrass.planner.runtime.controls import planner_status
 
 KEY = "sk-made-up-0123456789abcdef"
 PROTOCOLS = [OllamaServer, OpenAIServer, AnthropicServer]
@@ -120,7 +121,7 @@ def test_a_key_that_the_server_echoes_is_never_kept(serve, kind):
     server = serve(kind, key=KEY)
     server.faults = ["key in error", "part of key", "key in reply"]
     world, planner_runner = play(250, server.spec, planner_fallback="explorer")
-    kept = f"{world.events} {planner_runner.state()} {planner_runner.status()}"
+    kept = f"{world.events} {planner_runner.state()} {planner_status(planner_runner)}"
     assert ["[key]" in (call.error or call.reply) for call in world.logged(ModelCall)] == [True] * 3
     assert KEY[:8] not in kept
     assert KEY[-4:] not in kept

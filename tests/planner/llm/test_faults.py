@@ -15,6 +15,7 @@ from tallgrass.planner.llm.config import ModelConfig
 from tallgrass.planner.llm.errors import BadReply, ServerError
 from tallgrass.planner.llm.usage import UsageTracker
 from tallgrass.planner.registry import check_planner
+from tallgrass.planner.runtime.controls import planner_status
 
 PROTOCOLS = [OllamaServer, OpenAIServer, AnthropicServer]
 BAD_REPLIES = {
@@ -76,11 +77,11 @@ def test_the_wait_that_a_server_asks_for_is_kept_in_the_check_and_in_the_run(ser
 
 def test_the_wait_is_shown_while_it_lasts(serve, clock, caplog):
     server, world, shown = serve(), World(), []
-    server.faults, clock.on_sleep = ["503"], lambda: shown.append(planner_runner.status()["waiting"])
+    server.faults, clock.on_sleep = ["503"], lambda: shown.append(planner_status(planner_runner)["waiting"])
     with closing(planner_runner := world.direct(planner=server.spec, clock="pause")):
         world.play(planner_runner, 50)
     words = f"Waiting for {server.model} at {server.address}: the server answered 503: the server is busy."
-    assert (shown, planner_runner.status()["waiting"]) == ([words], None)
+    assert (shown, planner_status(planner_runner)["waiting"]) == ([words], None)
     assert f"{words} Next try in 0.5 s." in caplog.text
 
 

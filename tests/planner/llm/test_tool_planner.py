@@ -25,6 +25,7 @@ from tallgrass.planner.llm.tool_planner import MAX_REPLIES
 from tallgrass.planner.llm.transcript import full_messages
 from tallgrass.planner.llm.usage import CHARACTERS_A_TOKEN
 from tallgrass.planner.registry import check_planner
+from tallgrass.planner.runtime.controls import nudge
 
 pytestmark = pytest.mark.filterwarnings("ignore:Model .* is deprecated")
 
@@ -236,7 +237,7 @@ def test_a_withdrawn_plan_leaves_no_turn(model, started):
     runner = direct(world, server.spec, latency=30)
     while len(server.requests) <= started:
         world.play(runner, 1)
-    runner.nudge("Try the shop.")
+    nudge(runner, "Try the shop.")
     play(server.spec, started + 1, world, runner)
     withdrawn, again = (request["messages"] for request in server.requests[-2:])
     assert withdrawn[:-1] == again[:-1]

@@ -10,6 +10,7 @@ from tallgrass.planner.llm.backends.sdk import SDKBackend
 from tallgrass.planner.llm.config import ModelConfig
 from tallgrass.planner.llm.errors import CapReached
 from tallgrass.planner.registry import check_planner
+from tallgrass.planner.runtime.controls import planner_status
 
 PROTOCOLS = [OllamaServer, OpenAIServer, AnthropicServer]
 
@@ -30,7 +31,10 @@ def test_one_reply_without_usage_makes_the_totals_unknown(serve):
     server = serve()
     server.faults = [None, lambda: setattr(server, "reports_usage", False)]
     _, planner_runner = play(150)
-    assert (planner_runner.status()["tokens"], planner_runner.usage.tokens_by_part["prompt"]) == (None, None)
+    assert (planner_status(planner_runner)["tokens"], planner_runner.usage.tokens_by_part["prompt"]) == (
+        None,
+        None,
+    )
 
 
 def test_a_known_name_on_another_server_has_no_price(serve):

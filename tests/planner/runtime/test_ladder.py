@@ -10,6 +10,7 @@ from tallgrass.bridge.events import IntentionChanged, ModelCall, RungReached
 from tallgrass.bridge.outcomes import Cause, Outcome
 from tallgrass.planner.llm.errors import BadReply, ServerError
 from tallgrass.planner.memory.intention import BUDGET
+from tallgrass.planner.runtime.controls import answer_help, planner_status
 from tallgrass.planner.runtime.state import NUDGE
 
 SMITH = "Talk to Smith in Town"
@@ -68,7 +69,7 @@ def test_a_real_change_forgets_the_loop(stubborn):
     assert "ladder says" in before
     assert "ladder says" not in after
     assert "for nothing" not in after
-    assert planner_runner.status()["rung"] is None
+    assert planner_status(planner_runner)["rung"] is None
 
 
 def test_a_fault_of_the_executor_is_reported_as_that_and_gets_no_advice(stubborn):
@@ -103,12 +104,12 @@ def test_with_a_fallback_an_advisor_that_fails_costs_one_call_and_the_planner_go
 def test_the_operator_is_asked_and_the_answer_closes_the_request(stubborn):
     with closing(stubborn.direct(planner=SPEC, clock="pause")) as planner_runner:
         stubborn.play(planner_runner, 2250)
-        status = json.loads(json.dumps(planner_runner.status()))
+        status = json.loads(json.dumps(planner_status(planner_runner)))
         assert (status["rung"], status["leads"]) == ("operator", ["Smith: not found yet: Ring"])
         assert SMITH in status["help"]
-        planner_runner.answer_help("Look in the city.")
+        answer_help(planner_runner, "Look in the city.")
         stubborn.play(planner_runner, 100)
-    assert planner_runner.status()["help"] is None
+    assert planner_status(planner_runner)["help"] is None
     assert "The operator says: Look in the city." in prompts(stubborn)[-1]
 
 

@@ -14,6 +14,7 @@ from tallgrass.bridge.subgoals import Buy, GoTo, TalkTo
 from tallgrass.planner.base import Decision, NoDecision
 from tallgrass.planner.journal_planner import JournalPlanner
 from tallgrass.planner.registry import check_planner
+from tallgrass.planner.runtime.controls import give_command
 from tallgrass.planner.runtime.stuck_detector import MAX_FAILURES
 
 TOWN, ROAD, HOME = (GoTo(area=area) for area in ("town", "road", "home"))
@@ -201,7 +202,7 @@ def test_a_command_runs_next_and_replaces_the_plan_made_ahead(scripted):
     world = World()
     planner_runner = world.direct(planner="mine:Scripted", latency=40)
     world.play(planner_runner, 50)
-    planner_runner.command(HOME)
+    give_command(planner_runner, HOME)
     world.play(planner_runner, 250)
     assert [(event.subgoal, event.chosen_by) for _, event in world.chosen] == [
         (TOWN, "planner"),

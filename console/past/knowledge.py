@@ -1,11 +1,11 @@
 """A run's knowledge graph, also before the run has written it."""
 
-from ..bridge.io.errors import BadInput
-from ..experiments.run.folder import RunFolder
-from ..planner.base import Briefing, Knowledge
-from ..planner.memory import graph
-from ..planner.memory.journal import Journal
-from .run_index import OpenRun
+from ...bridge.io.errors import BadInput
+from ...experiments.run.folder import RunFolder
+from ...planner.base import Briefing, Knowledge
+from ...planner.memory import graph
+from ...planner.memory.journal import Journal
+from ..run_index import OpenRun
 
 
 def edges_of(run: OpenRun) -> tuple[list[graph.Triple], int | None]:

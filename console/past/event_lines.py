@@ -11,6 +11,7 @@ Topic: TypeAlias = Literal[
     "failure",
     "talk",
     "battle",
+    "turn",
     "model",
     "tool",
     "ladder",
@@ -49,6 +50,8 @@ def event_line(event: dict[str, Any]) -> tuple[Topic, str]:
             return "talk", f"{question} → {choice}"
         case {"event": "battle", "result": str(result), "foes": list(foes), "wild": wild}:
             return "battle", f"{result.capitalize()}: {'wild ' if wild else ''}{', '.join(map(str, foes))}"
+        case {"event": "turn", "mine": mine, "foe": foe, "action": action, "reason": reason}:
+            return "turn", f"{mine} against {foe}: {action}. {reason}".strip()
         case {"event": "model_call", "model": model, "seconds": int(seconds) | float(seconds)}:
             return "model", f"{model}, {seconds:.1f} s: {event.get('error') or event.get('reply')}"
         case {"event": "model_wait", "model": model, "cause": cause}:
@@ -58,7 +61,10 @@ def event_line(event: dict[str, Any]) -> tuple[Topic, str]:
         case {"event": "rung", "rung": rung, "detail": detail}:
             return "ladder", f"{rung}: {detail}"
         case {"event": "remark", "source": source, "text": text}:
-            return "other" if source == "operator" else "ladder", f"The {source} told the planner: {text}"
+            return (
+                "other" if source == "operator" else "ladder",
+                f"From the {source}, for the next prompts: {text}",
+            )
         case {"event": "intention", "change": change, "label": label, "reason": reason}:
             return "intention", f"{str(change).capitalize()}: {label}. {reason}"
         case {"event": "milestone", "name": name}:

@@ -1,24 +1,29 @@
-"""An index of events.jsonl that follows the file as it grows. It keeps 17 bytes an event."""
+"""An index of events.jsonl that follows the file as it grows. It keeps 18 bytes an event."""
 
 import json
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
-from ..bridge.io.errors import BadInput
+from ...bridge.io.errors import BadInput
 from .event_lines import TOPICS, Topic, event_line
+from .growing_file import GrowingFile
+from .order_log import OrderLog
 
-MAX_EVENT_BYTES = 16 << 20
 PAGE = 60  # entries
 MOST_SEARCHED = 5000  # events, for one page
 LONGEST_TEXT = 400  # characters of an entry
 MOST_MARKS = 1000  # of each topic on the timeline; the newest stay
 SPELL_FAILURES = 3  # in a row
-MARKED: tuple[Topic, ...] = ("milestone", "failure", "operator")
+MOST_NOTES = 5000
+MARKED: tuple[Topic, ...] = ("milestone", "failure", "operator", "model")  # of the last, only waits
+_KINDS = (  # of event, that can be looked for
+    *("", "subgoal", "outcome", "plan", "command", "intention", "battle", "turn"),
+    *("model_call", "model_wait", "tool_call", "observation"),
+)
 
 
 @dataclass(frozen=True)
@@ -39,22 +44,25 @@ class Page:
     before: int  # pass it on for the next page; 0 when there is none
 
 
-class History:
-    """A run's events by line, frame and topic, with its totals and its spells of being stuck."""
+class UsageSoFar(NamedTuple):
+    """The model calls up to some event."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self.rewrites = 0  # a resumed run drops what it had logged past its checkpoint
-        self._forget()
+    calls: int = 0
+    tokens: int | None = 0  # unknown once a reply came without its usage
+
+
+class History(GrowingFile):
+    """A run's events by line, frame, topic and kind, with its totals and its spells of being stuck."""
 
     def _forget(self) -> None:
-        self._ends, self._frames, self._topics = array("Q", [0]), array("Q"), bytearray()
-        self._last_line = b""
+        self._ends, self._frames = array("Q", [0]), array("Q")
+        self._topics, self._kinds = bytearray(), bytearray()
         self._marks: dict[Topic, deque[TimelineEntry]] = {topic: deque(maxlen=MOST_MARKS) for topic in MARKED}
         self._failures = self._failing_since = self._chosen_at = 0
+        self._call_lines, self._usage = array("Q"), [UsageSoFar()]
         self.spells: deque[tuple[int, int]] = deque(maxlen=MOST_MARKS)  # first and last frames of being stuck
-        self.calls = 0
-        self.tokens: int | None = 0  # unknown once a reply came without its usage
+        self.notes: deque[tuple[int, str]] = deque(maxlen=MOST_NOTES)  # the planner's, each after its line
+        self.order_log = OrderLog()
 
     def __len__(self) -> int:
         return len(self._frames)
@@ -63,18 +71,40 @@ class History:
     def marks(self) -> list[TimelineEntry]:
         return [entry for entries in self._marks.values() for entry in entries]
 
-    def catch_up(self) -> None:
-        """Indexes the lines that were added since the last call, or starts over if the file was rewritten."""
-        if not self._path.exists():
+    def frame_of(self, number: int) -> int:
+        return self._frames[number]
+
+    def line_after(self, frame: int) -> int:
+        """How many events are of this frame or earlier."""
+        return bisect_right(self._frames, frame)
+
+    def usage(self, end: int) -> UsageSoFar:
+        return self._usage[bisect_left(self._call_lines, end)]
+
+    def last(self, kind: str, end: int) -> int:
+        """The last line of this kind before `end`, or -1."""
+        return self._kinds.rfind(_KINDS.index(kind), 0, end)
+
+    def last_event(self, kind: str, end: int) -> dict[str, Any]:
+        return self.event(number) if (number := self.last(kind, end)) >= 0 else {}
+
+    def lines(self, kind: str, after: int, end: int, most: int = PAGE) -> list[int]:
+        """The last few lines of this kind between the two, in order."""
+        found: list[int] = []
+        while len(found) < most and (end := self.last(kind, end)) > after:
+            found.append(end)
+        return found[::-1]
+
+    def events(self, kind: str, after: int, end: int, most: int = PAGE) -> list[dict[str, Any]]:
+        return [self.event(number) for number in self.lines(kind, after, end, most)]
+
+    def every_event(self) -> Iterator[dict[str, Any]]:
+        """In order. A model call has only its kind, since prompts are most of the file."""
+        if not len(self):
             return
         with self._path.open("rb") as file:
-            file.seek(self._ends[-1] - len(self._last_line))
-            if file.read(len(self._last_line)) != self._last_line:
-                self.rewrites += 1
-                self._forget()
-                file.seek(0)
-            while (line := file.readline(MAX_EVENT_BYTES)).endswith(b"\n") or len(line) == MAX_EVENT_BYTES:
-                self._add(line)
+            for number, kind in enumerate(self._kinds):
+                yield {"event": "model_call"} if _KINDS[kind] == "model_call" else self._read(file, number)
 
     def event(self, number: int) -> dict[str, Any]:
         if not 0 <= number < len(self):
@@ -82,11 +112,11 @@ class History:
         with self._path.open("rb") as file:
             return self._read(file, number)
 
-    def page(self, until: int | None, before: int | None, topics: Collection[Topic], text: str) -> Page:
-        """Events up to the frame `until`, and on lines before `before`, that have the text."""
-        number = len(self) if until is None else bisect_right(self._frames, until)
-        number = number if before is None else min(number, before)
-        wanted, text = {TOPICS.index(topic) for topic in topics or TOPICS}, text.casefold()
+    def page(self, end: int, topics: Collection[Topic], text: str) -> Page:
+        """Events on lines before `end` that have the text. The turns of battles come only when asked for."""
+        number, text = min(end, len(self)), text.casefold()
+        wanted = {TOPICS.index(topic) for topic in topics or set(TOPICS) - {"turn"}}
+        nudges = {one.number: one for one in self.order_log.orders if one.kind == "nudge"}
         entries, searched = [], 0
         if number == 0:
             return Page([], 0)
@@ -96,39 +126,13 @@ class History:
                 if self._topics[number] in wanted:
                     searched += 1
                     topic, line = event_line(self._read(file, number))
+                    if number in nudges:
+                        line = f"{'Read in a prompt' if nudges[number].read_in else 'Not read'}. {line}"
                     if text in line.casefold():
                         entries.append(
                             TimelineEntry(number, self._frames[number], topic, line[:LONGEST_TEXT])
                         )
         return Page(entries, number)
-
-    def decision_at(self, frame: int) -> tuple[int | None, list[int]]:
-        """The line of the subgoal that had last been chosen, and those of the calls that led to it.
-
-        These are model calls, or without any an MCP client's tool calls and observations.
-        """
-        subgoal, model, tool = map(TOPICS.index, ("subgoal", "model", "tool"))
-        chosen = self._topics.rfind(subgoal, 0, bisect_right(self._frames, frame))
-        if chosen < 0:
-            return None, []
-        decided = self._plan_of(chosen)
-        span = range(self._topics.rfind(subgoal, 0, decided) + 1, decided)
-        lines = (number for number in span if self._topics[number] == model)
-        calls = [number for number in lines if self.event(number)["event"] == "model_call"]
-        return chosen, calls or [number for number in span if self._topics[number] == tool]
-
-    def _plan_of(self, chosen: int) -> int:
-        """The line of the plan that the subgoal on this line is part of, or without one its own."""
-        if (last := self._topics.rfind(TOPICS.index("plan"), 0, chosen)) < 0:
-            return chosen
-        plan, subgoal = self.event(last), self.event(chosen)
-        is_by_the_plan = subgoal.get("chosen_by") in (plan.get("chosen_by"), "forced")
-        return last if is_by_the_plan and plan.get("reason") == subgoal.get("reason") else chosen
-
-    def intention_at(self, frame: int) -> str | None:
-        number = self._topics.rfind(TOPICS.index("intention"), 0, bisect_right(self._frames, frame))
-        change = self.event(number) if number >= 0 else {}
-        return change["label"] if change.get("change") == "made" else None
 
     def _read(self, file: BinaryIO, number: int) -> dict[str, Any]:
         file.seek(self._ends[number])
@@ -150,14 +154,19 @@ class History:
         self._ends.append(self._ends[-1] + len(line))
         self._frames.append(frame)
         self._topics.append(TOPICS.index(topic))
-        self._last_line = line
-        if topic in MARKED:
+        self._kinds.append(_KINDS.index(kind) if (kind := event["event"]) in _KINDS else 0)
+        self.order_log.add(number, event, line)
+        if topic in MARKED and kind != "model_call":
             self._marks[topic].append(TimelineEntry(number, frame, topic, text[:LONGEST_TEXT]))
-        if event["event"] == "model_call":
-            self.calls += 1
-            if self.tokens is not None and event.get("reply") is not None:
+        if note := event.get("note"):
+            self.notes.append((number, str(note)[:LONGEST_TEXT]))
+        if kind == "model_call":
+            calls, tokens = self._usage[-1]
+            if tokens is not None and event.get("reply") is not None:
                 prompt, reply = event.get("prompt_tokens"), event.get("reply_tokens")
-                self.tokens = self.tokens + prompt + reply if prompt and reply is not None else None
+                tokens = tokens + prompt + reply if prompt and reply is not None else None
+            self._call_lines.append(number)
+            self._usage.append(UsageSoFar(calls + 1, tokens))
         elif event["event"] == "rung" and event.get("rung") != "remember":  # one failure is not being stuck
             self._note_spell(self._chosen_at, frame)
         elif topic == "subgoal":
