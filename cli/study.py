@@ -10,12 +10,17 @@ import typer
 
 from ..bridge.io.errors import BadInput
 from ..bridge.io.signals import stop_on_signals
+from ..experiments.study.benchmark import definition as benchmark
 from ..experiments.study.design import MAX_RUNS, Study, Value, load_study
 from ..experiments.study.materials import named_files, pointing_at
+from ..planner.llm.config import is_served
+from ..planner.local.spec import is_local
 from .options import Json
 from .terminal import print_json, printable, stdout_reserved
 
 if TYPE_CHECKING:
+    from ..experiments.study.analysis.tables import Table
+    from ..experiments.study.jobs import Job
     from ..experiments.study.rows import Row
     from ..experiments.study.running import StudyResult
 
@@ -23,8 +28,13 @@ if TYPE_CHECKING:
 def study(
     file: Annotated[
         Path,
-        typer.Argument(metavar="STUDY.toml", help="A study file, or a ready-made one's name: layers, ..."),
+        typer.Argument(
+            metavar="STUDY.toml", help="A study file, or a ready-made one: benchmark, layers, ..."
+        ),
     ],
+    planner: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="For `benchmark`: the planner to test, as in `play`.")
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -53,11 +63,25 @@ def study(
     """Run an ablation and write its report. The same command goes on with a study that was stopped."""
     if ray is not None and workers:
         raise BadInput("--workers is for local runs. With --ray, each CPU of the cluster takes one.")
-    plan = load_study(file, seeds=_seeds(seed or []), base=_options(changes or []))
-    folder = out or Path("runs", f"study-{file.stem}")
-    if dry_run:
-        _list_runs(plan, folder, as_json)
-        return
+    if is_benchmark := str(file) == benchmark.NAME and not file.is_file():
+        if planner is None or seed:
+            raise BadInput("The benchmark needs --planner SPEC, such as ollama:MODEL, and has its own seeds.")
+        spec = str(_options([f"planner={planner}"])["planner"])
+        plan = benchmark.benchmark_study(spec, _options(changes or []))
+        folder = out or Path("runs", "-".join([benchmark.NAME, *re.findall(r"[\w.]+", planner)])[:100])
+        cost = _say_cost(plan, folder)
+        if dry_run:
+            if as_json:
+                print_json(cost)
+            return
+    elif planner is not None:
+        raise BadInput("--planner is for `study benchmark`. For another study, give --set planner=SPEC.")
+    else:
+        plan = load_study(file, seeds=_seeds(seed or []), base=_options(changes or []))
+        folder = out or Path("runs", f"study-{file.stem}")
+        if dry_run:
+            _list_runs(plan, folder, as_json)
+            return
     with stop_on_signals() as stop, stdout_reserved():
         from ..experiments.study.running import run_study
 
@@ -66,9 +90,15 @@ def study(
         print(printable(note), file=sys.stderr)
     if result.error:
         print(f"tallgrass: {printable(result.error)}", file=sys.stderr)
+    table = _benchmark_table(plan, folder) if is_benchmark and result.arms else None
     if as_json:
         arms = [arm.model_dump(mode="json") for arm in result.arms]
-        print_json({**vars(result), "arms": arms, "folder": str(folder)})
+        rows = {"benchmark": table.flat_rows()} if table else {}
+        print_json({**vars(result), "arms": arms, "folder": str(folder), **rows})
+    elif table:
+        print(table.as_text())
+        print(f"Each figure is a mean over {result.runs} worlds, with its 95% interval.")
+        print(f"The table is in {shlex.quote(printable(str(folder / 'tables')))}, beside report.html.")
     else:
         _print_result(result, folder)
     raise typer.Exit(0 if result.finished == result.runs else 1)
@@ -97,14 +127,49 @@ def _options(changes: list[str]) -> dict[str, Value]:
     return pointing_at(options, files)
 
 
-def _list_runs(plan: Study, folder: Path, as_json: bool) -> None:
+def _checked_jobs(plan: Study, folder: Path) -> tuple[list["Job"], set[str]]:
+    """The study's jobs, and the names of those still to play."""
     with stdout_reserved():
         from ..experiments.study.folder import StudyFolder
         from ..experiments.study.jobs import plan_jobs
 
         jobs = plan_jobs(plan := StudyFolder(folder).as_begun(plan))
     StudyFolder(folder).require_fit(plan, jobs)
-    pending = {job.name for job in StudyFolder(folder).pending(jobs)}
+    return jobs, {job.name for job in StudyFolder(folder).pending(jobs)}
+
+
+def _say_cost(plan: Study, folder: Path) -> dict[str, object]:
+    jobs, pending = _checked_jobs(plan, folder)
+    spec = jobs[0].settings.planner
+    calls = benchmark.expected_calls(plan, len(pending) * (is_served(spec) or is_local(spec)))
+    cost = (
+        "at most {most:,} model calls. With one call a decision, a planner as good as `local` makes about "
+        "{like_local:,}, and one as poor as `random` about {like_random:,}".format(**calls)
+    )
+    left = f"Benchmark version {benchmark.VERSION}: {len(pending)} of {len(jobs)} runs to play"
+    print(
+        f"{left}, with {cost if calls['most'] else 'no model calls by Tallgrass'}.",
+        file=sys.stderr,
+        flush=True,
+    )
+    return {
+        "benchmark_version": benchmark.VERSION,
+        "runs": len(jobs),
+        "to_play": len(pending),
+        "calls": calls,
+    }
+
+
+def _benchmark_table(plan: Study, folder: Path) -> "Table":
+    with stdout_reserved():
+        from ..experiments.study.benchmark.scores import conclude_benchmark
+        from ..experiments.study.folder import StudyFolder
+
+        return conclude_benchmark(plan, StudyFolder(folder))
+
+
+def _list_runs(plan: Study, folder: Path, as_json: bool) -> None:
+    jobs, pending = _checked_jobs(plan, folder)
     if as_json:
         runs = [
             {"run": job.name, "arm": job.arm.label, "finished": job.name not in pending}

@@ -4,7 +4,7 @@ import { $, fill, gameTime, make, say } from "./dom.js";
 import { percent } from "./words.js";
 
 const CHOOSERS = { fallback: "the fallback", advisor: "the advisor", operator: "the operator", forced: "no choice was left" };
-const PRESSERS = { policy: "the executor's policy", tree: "the tree's routines", operator: "the operator", choose: "the planner (choose)", press: "the planner (press)" };
+const PRESSERS = { policy: "the executor's policy", tree: "the tree's routines", opening: "the title screen's routine", operator: "the operator", choose: "the planner (choose)", press: "the planner (press)" };
 const STATUS_MARKS = { running: "▶", success: "✓", failure: "✗", "not ticked": "·" };
 const NODE_MARKS = { sequence: "→ ", selector: "? ", decorator: "◇ ", skill: "∗ ", leaf: "" };
 const COMMAND_MARKS = { done: "✓", ended: "✓", "not needed": "✓", running: "▶", failed: "✗", refused: "✗" };

@@ -48,7 +48,7 @@ function milestoneTable(runs) {
   const names = [...new Set(runs.toSorted((one, other) => inOrder(other).length - inOrder(one).length).flatMap(inOrder).map(([name]) => name))];
   const cell = (run, name) => name in run.milestones ? make("a", { href: `#${run.id}/${run.milestones[name]}` }, gameTime(run.milestones[name])) : "–";
   return make("div", { className: "wide" }, make("table", {},
-    make("tr", {}, make("th"), ...runs.map((run, place) => make("th", { title: run.name }, swatch(place)))),
+    make("tr", {}, make("th"), ...runs.map((run, place) => make("th", { title: run.name }, swatch(place), make("span", {}, run.name)))),
     ...names.map((name) => make("tr", {}, make("th", {}, name), ...runs.map((run) => make("td", {}, cell(run, name)))))));
 }
 
@@ -65,7 +65,7 @@ function frameBars(runs, key) {
       return node;
     });
     const key = own.toSorted((one, other) => parts(run)[other] - parts(run)[one])
-      .map((name) => make("small", {}, swatch(names.indexOf(name)), `${name} ${share(name)}`));
+      .map((name) => make("small", {}, swatch(names.indexOf(name)), `${name.replace("_", " ")} ${share(name)}`));
     return make("div", { className: "frames" }, make("b", {}, run.name), make("div", { className: "bar" }, ...bar),
       make("div", { className: "row" }, ...(own.length ? key : [make("small", {}, "Its frames were not counted.")])));
   });

@@ -91,7 +91,7 @@ async function loadOverview() {
   say("title", `${found.name} · ${found.game} · ${found.planner} · seed ${found.seed}`);
   showTimeline(found, Math.max(1, found.frames), seek);
   if (view.frame === null) $("scrub").value = found.frames;
-  showCredits(found);
+  showCredits(live.playing ? null : found);
   showState();
   return true;
 }

@@ -27,6 +27,10 @@ def rate(successes: Sequence[bool]) -> Rate:
     return Rate(success_rate=sum(successes) / len(successes), interval=(low, high))
 
 
+def mean(values: Sequence[float]) -> Estimate:
+    return difference(values, [0] * len(values))
+
+
 def difference(ours: Sequence[float], theirs: Sequence[float]) -> Estimate:
     """The difference of the means of paired samples."""
     return paired(ours, theirs, lambda first, second, axis: first.mean(axis) - second.mean(axis))

@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import signal
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
@@ -12,6 +13,9 @@ from PIL import Image
 from playwright.sync_api import expect
 from support.run_checks import assert_bare_pyboy_agrees, events_of, summary_of, tallgrass, wait_until
 from support.servers import THOUGHTS, OllamaServer
+from tallgrass.experiments.api import Settings, play
+from tallgrass.experiments.replay.seeker import ReplaySeeker
+from tallgrass.experiments.run.folder import RunFolder
 
 MARKUP = "<img src=x onerror=alert(1)> try the north"
 WATCH = ("play", "--watch", "--executor", "astar")
@@ -33,15 +37,25 @@ def test_an_operator_steers_a_run_and_a_viewer_cannot(serving, page, tmp_path):
         expect(page.locator("#feed .operator")).to_contain_text(MARKUP)
         expect(page.locator("#feed img")).to_have_count(0)
         expect(page.locator("#assisted")).to_be_visible()
+        expect(page.locator("#orders li")).to_contain_text("Not read: this planner follows rules")
+        expect(page.locator("#feed .other", has_text=MARKUP)).to_contain_text("Not read.")
+
+        page.fill("#scrub", "2")
+        expect(page.locator("#clock")).to_have_attribute("data-frame", "2")
+        expect(page.locator("#state")).to_have_text("looking back")
+        page.click("#go-live")
+        expect(page.locator("#state")).to_have_text("live")
 
         page.fill("#command", "tlak to mum")
         page.press("#command", "Enter")
-        expect(page.locator("#notice")).to_contain_text("There is no command 'tlak'.")
+        expect(page.locator("#refusal")).to_contain_text("There is no command 'tlak'. The nearest names")
         expect(page.locator("#command")).to_have_value("tlak to mum")
         page.fill("#command", "go to <img src=x>")
         page.press("#command", "Enter")
-        expect(page.locator("#refusal")).to_contain_text("go to <img src=x>: There is no place")
-        expect(page.locator("#refusal img")).to_have_count(0)
+        expect(page.locator("#orders li").first).to_contain_text(
+            "go to <img src=x>refused: There is no place"
+        )
+        expect(page.locator("#orders img")).to_have_count(0)
 
         page.fill("#command", "tal")
         label = page.locator("#completions button").first.inner_text()
@@ -84,6 +98,8 @@ def test_an_operator_steers_a_run_and_a_viewer_cannot(serving, page, tmp_path):
         expect(page.locator("#state")).to_have_text("live")
 
     expect(page.locator("#state")).to_have_text("stopped")
+    expect(page.locator("#run-ending")).to_contain_text("This console has closed.")
+    expect(page.locator("#run-ending code")).to_have_text("tallgrass console RUN")  # no path, for a viewer
     summary = summary_of(run)
     kinds = ["nudge", *["command"] * 3, "pause", "step", "play", "take_controls", "hand_back"]
     assert [event["kind"] for event in events_of(run, "intervention")] == kinds
@@ -92,6 +108,37 @@ def test_an_operator_steers_a_run_and_a_viewer_cannot(serving, page, tmp_path):
     assert MARKUP in [event["text"] for event in events_of(run, "remark")]
     assert "ASSISTED" in served.log.read_text()
     assert_bare_pyboy_agrees(run)
+
+
+def test_heal_heals_and_a_stopped_run_stays_usable_until_its_page_is_closed(serving, page, tmp_path):
+    hurt, run = tmp_path / "hurt", tmp_path / "run"
+    play(Settings(executor="astar", max_frames=6000), hurt)
+    frames = (one["frame"] + 60 for one in events_of(hurt, "battle") if one["result"] == "won")
+    replayer = ReplaySeeker(RunFolder(hurt))
+    frame = next(at for at in frames if (one := replayer.moment(at).snapshot.party[0]).hp < one.max_hp)
+    play(Settings(executor="astar", max_frames=frame), start := tmp_path / "start")
+    with serving(*WATCH, "--state", start, "--speed", 0.25, "--out", run) as served:
+        page.goto(served.control)
+        expect(page.locator(".health div").first).not_to_have_attribute("style", "width: 100%;")
+        page.fill("#command", "heal")
+        expect(page.locator("#completions button").first).to_be_visible()
+        page.press("#command", "Enter")
+        page.select_option("#speed", "8")
+        expect(page.locator("#orders li")).to_have_text("✓Command: healdone")
+
+        served.process.send_signal(signal.SIGINT)
+        expect(page.locator("#run-ending")).to_contain_text("The run was stopped, at")
+        expect(page.locator("#run-ending code")).to_have_text(f"tallgrass console {run}")
+        wait_until(lambda: "stays open" in served.log.read_text(), served.process)
+        page.reload()
+        page.select_option("#topic", "command")
+        page.locator("#feed .command button", has_text="heal: done").click()
+        expect(page.locator("#plan li")).to_have_text("✓healdone")
+        expect(page.locator(".health div").first).to_have_attribute("style", "width: 100%;")
+        expect(page.locator("#state")).to_have_text("stopped")
+        assert served.process.poll() is None
+        page.goto("about:blank")
+        assert served.process.wait(120) == 1
 
 
 def test_an_operator_answers_a_request_for_help(serving, page, tmp_path):
@@ -122,17 +169,26 @@ def test_an_operator_answers_a_request_for_help(serving, page, tmp_path):
     assert_bare_pyboy_agrees(run)
 
 
-def test_the_wait_for_a_models_server_is_shown_while_it_lasts(serving, page, tmp_path):
+def test_the_wait_for_a_models_server_and_the_prompt_that_held_a_nudge_are_shown(serving, page, tmp_path):
     with OllamaServer() as model:
         model.faults, model.always, model.reports_usage = [None], "503", False
         options = ("--planner", model.spec, "--speed", "8", "--out", tmp_path / "run")
         with serving(*WATCH, *options, **model.environment) as served:
-            page.goto(served.view)
+            page.goto(served.control)
             expect(page.locator("#waiting")).to_contain_text("503: the server is busy")
             expect(page.locator("#figures")).to_contain_text("0 calls · 0 tokens")
             model.always = None
             expect(page.locator("#waiting")).to_be_hidden()
             expect(page.locator("#figures")).to_contain_text("unknown tokens")
+
+            page.fill("#nudge", MARKUP)
+            page.press("#nudge", "Enter")
+            page.get_by_role("button", name="Read in the prompt at").click()
+            expect(page.locator("#calls")).to_contain_text(f"The operator says: {MARKUP}")
+
+            page.locator("#marks .model").first.dispatch_event("click")  # the marks move as the run grows
+            expect(page.locator("#state")).to_have_text("looking back")
+            expect(page.locator("#waiting")).to_contain_text("503: the server is busy")
     assert f"Waiting for {model.model} at {model.address}" in served.log.read_text()
 
 
@@ -160,6 +216,8 @@ def test_an_mcp_clients_run_is_watched_and_looked_back_on(serving, page, tmp_pat
         expect(page.locator("#feed .failure")).to_contain_text("go to Mars: refused.")
         page.click("[data-tab=prompt]")
         expect(page.locator("#calls")).to_contain_text("To look.")
+        expect(page.locator("#plan li")).to_have_text([re.compile("✓press up"), re.compile("✗go to Mars")])
+        expect(page.locator("#tools")).to_contain_text("act {")
         page.click("[data-tab=events]")
         page.locator("#feed .tool button").first.click()
         expect(page.locator("#calls pre")).to_have_text(events_of(run, "observation")[-1]["text"])

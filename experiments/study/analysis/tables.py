@@ -48,7 +48,8 @@ class Table:
         forms = {"csv": self.as_csv(), "md": self.as_markdown(), "tex": self.as_latex()}
         return {f"{self.name}.{suffix}": text.encode(errors="replace") for suffix, text in forms.items()}
 
-    def as_csv(self) -> str:
+    def flat_rows(self) -> list[dict[str, object]]:
+        """The rows with one text or number in each cell."""
         flat: list[dict[str, object]] = [{} for _ in self.rows]
         for heading in self.headings:
             cells = [row[heading] for row in self.rows]
@@ -56,7 +57,20 @@ class Table:
             for line, cell in zip(flat, cells, strict=True):
                 numbers = cell.numbers if isinstance(cell, Figures) else dict.fromkeys(parts or ())
                 line |= numbers if parts else {heading: cell}
-        return csv_text(flat)
+        return flat
+
+    def as_csv(self) -> str:
+        return csv_text(self.flat_rows())
+
+    def as_text(self) -> str:
+        """For a terminal: a block for each row, since side by side they would be too wide."""
+        (_, *head), *body = self._lines()
+        width = max(map(len, head))
+        blocks = (
+            [name, *(f"  {heading:<{width}}  {text}" for heading, text in zip(head, cells, strict=True))]
+            for name, *cells in body
+        )
+        return "\n".join(line for block in blocks for line in block)
 
     def as_markdown(self) -> str:
         head, *body = (
@@ -105,12 +119,12 @@ def number_text(value: Number) -> str:
     return (f"{value:,.0f}" if is_whole else f"{value:.2f}".rstrip("0").rstrip(".")).replace("-", "−")
 
 
-def estimate_figures(name: str, estimate: Estimate, form: str) -> Figures:
-    """A difference with its interval, each in this format."""
+def estimate_figures(name: str, estimate: Estimate, form: str, signed: bool = True) -> Figures:
+    """A figure with its interval, each in this format."""
     figures = (estimate.value, *estimate.interval)
-    value, low, high = (format(figure, f"+z{form}") if figure else "0" for figure in figures)
-    keys = (name, f"{name}_low", f"{name}_high")
-    return Figures(f"{value} ({low} to {high})".replace("-", "−"), dict(zip(keys, figures, strict=True)))
+    value, low, high = (format(figure, f"{'+' * signed}z{form}") if figure else "0" for figure in figures)
+    text = f"{value} ({low} to {high})".replace("-", "−") if any(figures) else "0"
+    return Figures(text, dict(zip((name, f"{name}_low", f"{name}_high"), figures, strict=True)))
 
 
 def _on_one_line(text: str) -> str:

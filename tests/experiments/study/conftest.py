@@ -8,7 +8,7 @@ from support.servers import OllamaServer
 from tallgrass.experiments.study import running
 from tallgrass.experiments.study.worker import play_job
 
-from ...console.conftest import browser  # noqa: F401
+from ...console.conftest import browser, page, serving  # noqa: F401
 
 PLANNERS = """
 import os, pathlib, time

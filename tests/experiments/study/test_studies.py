@@ -1,12 +1,14 @@
 """Whole studies, through the command."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import threading
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 from support.run_checks import TALLGRASS, assert_bare_pyboy_agrees, contents_of, tallgrass, wait_until
 from tallgrass.bridge.io.errors import BadInput
 from tallgrass.cli.main import app
@@ -50,6 +52,25 @@ def test_a_study_runs_to_a_report_in_which_crashes_are_rows_and_names_are_text(b
     verdicts = page.locator("#verdicts tr").all_inner_texts()
     assert "No difference" in verdicts[2] and "cannot tell" in verdicts[3] and MARKUP in verdicts[5]
     assert "exited with status 7" in page.inner_text("body")
+    assert page.inner_text("h1 + p") == json.loads(done.stdout)["answer"]
+    assert {path.suffix for path in bench.out.glob("tables/verdicts.*")} == {".csv", ".md", ".tex"}
+    assert r"\textless{}img src=x" in (bench.out / "tables/costs.tex").read_text()
+
+    page.set_viewport_size({"width": 360, "height": 800})
+    edges = "[...document.querySelectorAll('body *')].map(node => node.getBoundingClientRect().right)"
+    assert max(page.evaluate(edges)) <= 360
+
+
+def test_an_example_of_a_failure_gives_the_command_that_opens_it(bench, no_workers, serving, page):
+    base = {"executor": "astar", "max_frames": 2500, "fail_subgoals": 1}
+    run_study(Study("", [0], base), out := bench.path / "it's here")
+    page.goto((out / "report.html").as_uri())
+    example, command = page.locator("details li").first.inner_text().split("\n")
+    with serving(*shlex.split(command)[1:]) as served:
+        page.goto(served.view)
+        expect(page.locator("#ending")).to_have_class("failure")
+        frame = int(page.get_attribute("#clock", "data-frame"))
+        assert f"frame {frame:,}: {page.inner_text('#subgoal')}." in example
 
 
 def test_a_killed_study_repeats_no_finished_run_and_refuses_other_settings(bench, monkeypatch):
