@@ -17,7 +17,7 @@ from .definition import CONTROL, NAME, BenchmarkRun, PlannerScores, benchmark_st
 
 
 def conclude_benchmark(study: Study, folder: StudyFolder) -> Table:
-    """Writes benchmark.json and tables/benchmark.* of a finished study. The user's planner is the last row."""
+    """Writes a finished study's benchmark.json and tables/benchmark.*. Its planner is the last row."""
     jobs, code_of = plan_jobs(study), folder.read_manifest().code_of
     rows = [read_row(job, folder.run(job.name), code_of(job.name)) for job in jobs]
     fixed = benchmark_study(CONTROL, {}).base
