@@ -20,10 +20,10 @@ def failures_by_cause(history: History) -> list[dict[str, Any]]:
     found = []
     for (layer, cause), cases in groups.items():
         [(subgoal, times)] = Counter(one.subgoal for one in cases).most_common(1)
-        last = next(one for one in reversed(cases) if one.subgoal == subgoal)
-        example = {"subgoal": subgoal, "times": times, "detail": last.detail[:LONGEST_TEXT]}
+        first = next(one for one in cases if one.subgoal == subgoal)
+        example = {"subgoal": subgoal, "times": times, "detail": first.detail[:LONGEST_TEXT]}
         total = {"count": len(cases), "frames": sum(one.frames for one in cases)}
         found.append(
-            {"layer": layer, "cause": cause, "frame": last.frame, "number": last.line} | total | example
+            {"layer": layer, "cause": cause, "frame": first.frame, "number": first.line} | total | example
         )
     return sorted(found, key=lambda group: -group["frames"])

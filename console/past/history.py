@@ -58,7 +58,7 @@ class History(GrowingFile):
         self._ends, self._frames = array("Q", [0]), array("Q")
         self._topics, self._kinds = bytearray(), bytearray()
         self._marks: dict[Topic, deque[TimelineEntry]] = {topic: deque(maxlen=MOST_MARKS) for topic in MARKED}
-        self._failures = self._failing_since = self._chosen_at = 0
+        self._failures = self._failing_since = self._chosen_at = self._climbing_since = 0
         self._call_lines, self._usage = array("Q"), [UsageSoFar()]
         self.spells: deque[tuple[int, int]] = deque(maxlen=MOST_MARKS)  # first and last frames of being stuck
         self.notes: deque[tuple[int, str]] = deque(maxlen=MOST_NOTES)  # the planner's, each after its line
@@ -167,8 +167,12 @@ class History(GrowingFile):
                 tokens = tokens + prompt + reply if prompt and reply is not None else None
             self._call_lines.append(number)
             self._usage.append(UsageSoFar(calls + 1, tokens))
-        elif event["event"] == "rung" and event.get("rung") != "remember":  # one failure is not being stuck
-            self._note_spell(self._chosen_at, frame)
+        elif kind == "rung" and event.get("rung") == "remember":  # one failure is not being stuck
+            self._climbing_since = self._chosen_at
+        elif kind == "rung":  # nothing has changed since the first rung, or the ladder would have reset
+            self._note_spell(
+                self._chosen_at if event.get("rung") == "executor" else self._climbing_since, frame
+            )
         elif topic == "subgoal":
             self._chosen_at = frame
         elif topic == "done":

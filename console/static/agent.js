@@ -4,7 +4,7 @@ import { $, fill, gameTime, make, say } from "./dom.js";
 import { percent } from "./words.js";
 
 const CHOOSERS = { fallback: "the fallback", advisor: "the advisor", operator: "the operator", forced: "no choice was left" };
-const PRESSERS = { policy: "the executor's policy", tree: "the tree's routines", opening: "the title screen's routine", operator: "the operator", choose: "the planner (choose)", press: "the planner (press)" };
+const PRESSERS = { tree: "the tree's routines", opening: "the title screen's routine", operator: "the operator", choose: "the planner (choose)", press: "the planner (press)" };
 const STATUS_MARKS = { running: "▶", success: "✓", failure: "✗", "not ticked": "·" };
 const NODE_MARKS = { sequence: "→ ", selector: "? ", decorator: "◇ ", skill: "∗ ", leaf: "" };
 const COMMAND_MARKS = { done: "✓", ended: "✓", "not needed": "✓", running: "▶", failed: "✗", refused: "✗" };
@@ -37,7 +37,7 @@ export function showPlanner(agent = {}, now = null) {
   list("scores", scores.filter(([, , taken], place) => taken || place < SCORES_SHOWN), score);
   say("more-scores", scores.length && `of ${scores.length} options; the Prompt tab has all`);
   list("tools", agent.tool_calls, ({ tool, arguments: given, result, refused }) => item(refused ? "failed" : "", refused ? "✗" : "·", `${tool} ${given}`, small(result)));
-  list("notes", agent.notes, (note) => item("", "·", note));
+  list("notes", [...new Set(agent.notes)], (note) => item("", "·", note));
   list("turns", agent.turns?.toReversed(), ({ mine, foe, action, reason }, place) =>
     item(place ? "" : "running", place ? "·" : "▶", make("b", {}, action), ` by ${mine}, against ${foe}`, small(reason || "This battler gives no reason.")));
 }
@@ -71,8 +71,8 @@ function branch(node) {
 }
 
 /** The card has the running path as a flat list, with its last node's siblings. The tab has every node that was ticked. */
-export function showTree(root, presser, why = "") {
-  say("presser", presser && `Pressing: ${PRESSERS[presser] ?? presser}`);
+export function showTree(root, presser, executor = "learned", why = "") {
+  say("presser", presser && `Pressing: ${presser === "policy" ? `the executor (${executor})` : PRESSERS[presser] ?? presser}`);
   const absent = () => [make("p", { className: "dim" }, presser === "operator" ? "The tree waits for the operator." : why)];
   fill("whole-tree", [root, presser, why], () => root ? [branch(root)] : absent());
   const path = root ? [root] : [];

@@ -44,13 +44,8 @@ function milestoneChart(runs, width) {
   return shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Milestones over game time" }, ...axes, ...curves);
 }
 
-function milestoneTable(runs) {
-  const names = [...new Set(runs.toSorted((one, other) => inOrder(other).length - inOrder(one).length).flatMap(inOrder).map(([name]) => name))];
-  const cell = (run, name) => name in run.milestones ? make("a", { href: `#${run.id}/${run.milestones[name]}` }, gameTime(run.milestones[name])) : "–";
-  return make("div", { className: "wide" }, make("table", {},
-    make("tr", {}, make("th"), ...runs.map((run, place) => make("th", { title: run.name }, swatch(place), make("span", {}, run.name)))),
-    ...names.map((name) => make("tr", {}, make("th", {}, name), ...runs.map((run) => make("td", {}, cell(run, name)))))));
-}
+const milestoneTimes = (run, place) => make("div", { className: "row" }, make("b", {}, swatch(place), run.name),
+  ...inOrder(run).map(([name, frame]) => make("span", {}, `${name} `, make("a", { href: `#${run.id}/${frame}` }, gameTime(frame)))));
 
 /** The bars share a scale, so a longer run has a longer bar. */
 function frameBars(runs, key) {
@@ -66,7 +61,8 @@ function frameBars(runs, key) {
     });
     const key = own.toSorted((one, other) => parts(run)[other] - parts(run)[one])
       .map((name) => make("small", {}, swatch(names.indexOf(name)), `${name.replace("_", " ")} ${share(name)}`));
-    return make("div", { className: "frames" }, make("b", {}, run.name), make("div", { className: "bar" }, ...bar),
+    return make("div", { className: "frames" }, make("b", {}, run.name), make("small", {}, ` ${gameTime(run.frames)}`),
+      make("div", { className: "bar" }, ...bar),
       make("div", { className: "row" }, ...(own.length ? key : [make("small", {}, "Its frames were not counted.")])));
   });
 }
@@ -79,7 +75,7 @@ export function showComparison(runs = shown) {
     make("a", { href: `#${run.id}` }, run.name), outcomeChip(run),
     make("small", {}, [run.game, run.planner, `seed ${run.seed}`, optionsOf(run)].filter(Boolean).join(" · ")))));
   const width = Math.max(300, $("curves").clientWidth);
-  fill("curves", [runs, width], () => runs.length ? [milestoneChart(runs, width), milestoneTable(runs)] : []);
+  fill("curves", [runs, width], () => runs.length ? [milestoneChart(runs, width), ...runs.map(milestoneTimes)] : []);
   fill("by-activity", runs, () => frameBars(runs, "frames_by_activity"));
   fill("by-subgoal", runs, () => frameBars(runs, "frames_by_subgoal"));
 }

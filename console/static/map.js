@@ -52,7 +52,7 @@ function draw() {
   for (const actor of scene.actors) dot(actor, 0.28, PERSON);
   Object.assign(pen, { strokeStyle: ROUTE, lineWidth: 0.26, lineJoin: "round", lineCap: "round" });
   pen.beginPath();
-  for (const [x, y] of [scene.cell, ...(scene.route ?? [])]) pen.lineTo(x + 0.5, y + 0.5);
+  for (const [x, y] of scene.route ?? []) pen.lineTo(x + 0.5, y + 0.5);
   pen.stroke();
   if (scene.waypoint) dot(scene.waypoint, 0.4, WAYPOINT);
   dot(scene.cell, 0.48, PLAYER);

@@ -12,6 +12,8 @@ export function showEnding(run, gone = false) {
   if (words) parts.push(`${words}${run.summary ? `, at ${gameTime(run.frames)}` : ""}.`, run.error ?? "");
   if (words && run.summary && run.state !== "reached") {
     parts.push(won ? `Its last milestone was ${won[0]}, at ${gameTime(won[1])}.` : "It won no milestone.");
+    const [kind, frames] = Object.entries(run.summary.frames_by_subgoal).sort((one, other) => other[1] - one[1])[0] ?? [];
+    if (kind !== "none" && frames > run.frames / 2) parts.push(`Subgoals of the kind “${kind.replace("_", " ")}” took ${percent(frames / run.frames)} of its frames.`);
   }
   if (gone) parts.push(words ? "This console has closed." : "The connection to the run is lost. It may have ended.");
   else if (words) parts.push("Drag the timeline, or pick an event, to look back.");
@@ -28,13 +30,14 @@ export function showCredits(run) {
   const rows = run ? {
     Goal: run.until,
     Options: optionsOf(run) || "the defaults",
+    Policy: `the executor, ${run.options.executor ?? "learned"}`,
     ...(summary && {
       Frames: shares(summary.frames_by_activity),
-      Subgoals: tally(summary.decisions),
-      Presses: summary.presses && tally(summary.presses),
-      Steps: tally(summary.steps),
+      "Subgoals by": tally(summary.decisions),
+      "Buttons by": summary.presses && tally(summary.presses),
+      "Steps by": tally(summary.steps),
       Model: summary.model_calls && `${count(summary.model_calls)} calls · cost ${dollars(summary)}`,
-      Ladder: tally(summary.rungs),
+      Escalations: tally(summary.rungs),
       Orders: tally(summary.interventions),
     }),
   } : {};

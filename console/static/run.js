@@ -42,7 +42,7 @@ function draw(moment, now = null) {
   showScene(view.run, moment.scene ?? null, moment.map);
   showPlanner(agent, now);
   showOrders(agent?.orders, overview?.reads_nudges, logs.openEvent);
-  showTree(moment.tree ?? null, moment.presser, known ? NO_TRACE : "");
+  showTree(moment.tree ?? null, moment.presser, overview?.options.executor, known ? NO_TRACE : "");
   showMilestones(moment.goals ?? [], moment.milestones ?? {});
   $("clock").dataset.frame = frame ?? "";
 }
@@ -107,6 +107,7 @@ export function closeRun() {
   say("title", "");
   draw({});
   logs.clear();
+  for (const id of ["filter", "topic", "about", "source"]) $(id).value = "";
   showTimeline({ marks: [], spells: [] }, 1, seek);
   showCredits(null);
   showCauses([], 0, seek);
@@ -133,7 +134,7 @@ const poll = latestOnly(async () => {
   const known = overview;
   if (!await loadOverview()) return;
   if (view.frame === null && !live.playing && (overview.frames !== known.frames || overview.summary)) await loadMoment(view.turn, true);
-  if (overview?.state !== known.state) await loadCauses();
+  if (overview?.state !== known.state || overview?.summary) await loadCauses();
 });
 
 export function watch(role) {

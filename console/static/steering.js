@@ -37,7 +37,7 @@ export function setUpSteering(view, send) {
     $("keys").hidden = !status.manual;
     $("steering").classList.toggle("asked", asked());
     $("send-nudge").textContent = asked() ? "Answer" : "Nudge";
-    $("nudge").placeholder = readsNudges === false ? "This planner follows rules, and reads no hints" : asked() ? "Answer the agent" : "A hint for the model";
+    $("nudge").placeholder = readsNudges === false ? "This planner reads no hints" : asked() ? "Answer the agent" : "A hint for the model";
     fill("speed", status.speed, () => [...new Set([...SPEEDS, status.speed])].map((times) =>
       make("option", { value: String(times), selected: times === status.speed }, times ? `${times}×` : "max")));
   }

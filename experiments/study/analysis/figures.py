@@ -19,7 +19,7 @@ from .comparison import ArmResult
 
 INK, FAINT = "#0072b2", "#8a8a8a"
 LAYER_COLOURS = {Layer.PLANNER: INK, Layer.HAND_OFF: "#e69f00", Layer.EXECUTOR: "#009e73"}
-WIDTH, COLUMNS, POINTS = 8.0, 4, 300
+WIDTH, NARROW_WIDTH, COLUMNS, POINTS = 8.0, 4.0, 4, 300
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a dollar in a name is a dollar
     "svg.fonttype": "none",
@@ -31,17 +31,23 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def draw_figures(rows: Mapping[str, Sequence[Row]], arms: Sequence[ArmResult]) -> dict[str, bytes]:
-    """The three figures as SVG and PNG, by file name."""
+def draw_figures(
+    rows: Mapping[str, Sequence[Row]], arms: Sequence[ArmResult], is_narrow: bool = False
+) -> dict[str, bytes]:
+    """The three figures as SVG and PNG, by file name. Narrow ones are for a phone, and only SVG."""
     files = {}
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figures = {"arms": _arms(arms), "milestones": _milestones(rows), "failures": _failures(rows)}
+        figures = {
+            "arms": _arms(arms, is_narrow),
+            "milestones": _milestones(rows, is_narrow),
+            "failures": _failures(rows, is_narrow),
+        }
         for name, figure in figures.items():
-            for kind in ("svg", "png"):
+            for kind in ("svg",) if is_narrow else ("svg", "png"):
                 figure.savefig(file := io.BytesIO(), format=kind, dpi=150, metadata={"Date": None})
                 figure.set_layout_engine("none")  # once is enough
-                files[f"{name}.{kind}"] = file.getvalue()
+                files[f"{name}{'.narrow' * is_narrow}.{kind}"] = file.getvalue()
     return files
 
 
@@ -52,22 +58,23 @@ def _short(label: str, width: int = 40) -> str:
     return textwrap.fill(plain.replace("=", "= "), width + 1).replace("= ", "=")
 
 
-def _by_arm(labels: Sequence[str]) -> tuple[Figure, Axes, Axes]:
-    figure = Figure(figsize=(WIDTH, 0.9 + 0.3 * len(labels)))
-    left, right = figure.subplots(1, 2, sharey=True)
-    left.set_yticks(range(len(labels)), list(map(_short, labels)))
+def _by_arm(labels: Sequence[str], is_narrow: bool) -> tuple[Figure, Axes, Axes]:
+    height = 0.9 + 0.3 * len(labels)
+    figure = Figure(figsize=(NARROW_WIDTH, 2 * height) if is_narrow else (WIDTH, height))
+    left, right = figure.subplots(*((2, 1) if is_narrow else (1, 2)), sharey=True)
+    left.set_yticks(range(len(labels)), [_short(label, 20 if is_narrow else 40) for label in labels])
     left.set_ylim(len(labels) - 0.5, -0.5)
     for axes in (left, right):
         axes.grid(axis="x", color="#e6e6e6")
         axes.set_axisbelow(True)
-    right.tick_params(left=False)
+    right.tick_params(left=is_narrow)
     right.xaxis.set_major_formatter(EngFormatter(sep=""))
     right.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     return figure, left, right
 
 
-def _arms(arms: Sequence[ArmResult]) -> Figure:
-    figure, success, frames = _by_arm([arm.label for arm in arms])
+def _arms(arms: Sequence[ArmResult], is_narrow: bool) -> Figure:
+    figure, success, frames = _by_arm([arm.label for arm in arms], is_narrow)
     frames.axvline(0, color="black", linewidth=0.8)
     for place, arm in enumerate(arms):
         success.plot(arm.success.interval, [place] * 2, color=INK)
@@ -78,14 +85,15 @@ def _arms(arms: Sequence[ArmResult]) -> Figure:
             frames.plot(contrast.frames.value, place, "o", color=colour, markerfacecolor=fill)
     success.set(xlim=(-0.04, 1.04), xlabel="runs that reached the goal")
     success.xaxis.set_major_formatter(PercentFormatter(1))
-    frames.set_xlabel("frames to the goal, less the base's")
+    low, high = frames.get_xlim()
+    frames.set(xlim=(min(low, -5), max(high, 5)), xlabel="frames, minus the base's")
     return figure
 
 
-def _milestones(rows: Mapping[str, Sequence[Row]]) -> Figure:
-    columns = min(COLUMNS, len(rows))
+def _milestones(rows: Mapping[str, Sequence[Row]], is_narrow: bool) -> Figure:
+    columns = min(2 if is_narrow else COLUMNS, len(rows))
     lines = math.ceil(len(rows) / columns)
-    figure = Figure(figsize=(WIDTH, 0.7 + 1.6 * lines))
+    figure = Figure(figsize=(NARROW_WIDTH if is_narrow else WIDTH, 0.7 + 1.6 * lines))
     panels = list(figure.subplots(lines, columns, sharex=True, sharey=True, squeeze=False).flat)
     frames = np.linspace(0, max(1, *(row.frames for arm in rows.values() for row in arm)), POINTS)
     curves = [
@@ -96,7 +104,7 @@ def _milestones(rows: Mapping[str, Sequence[Row]]) -> Figure:
         axes.fill_between(frames, *np.percentile(won, (10, 90), axis=0), color=INK, alpha=0.15, linewidth=0)
         axes.plot(frames, curves[0].mean(axis=0), "--", color=FAINT)
         axes.plot(frames, won.mean(axis=0), color=INK)
-        axes.set_title(_short(label, 100 // columns), fontsize=9)
+        axes.set_title(_short(label, (50 if is_narrow else 100) // columns), fontsize=9)
     for place in range(len(rows), len(panels)):
         panels[place].set_visible(False)
         panels[place - columns].tick_params(labelbottom=True)
@@ -108,8 +116,8 @@ def _milestones(rows: Mapping[str, Sequence[Row]]) -> Figure:
     return figure
 
 
-def _failures(rows: Mapping[str, Sequence[Row]]) -> Figure:
-    figure, counts, frames = _by_arm(list(rows))
+def _failures(rows: Mapping[str, Sequence[Row]], is_narrow: bool) -> Figure:
+    figure, counts, frames = _by_arm(list(rows), is_narrow)
     before = np.zeros((2, len(rows)))
     for layer, colour in LAYER_COLOURS.items():
         charged = [

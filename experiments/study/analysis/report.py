@@ -28,7 +28,7 @@ def write_report(
     answer: str,
 ) -> None:
     """Writes report.html, figures/ and tables/. `rows` are by arm, and `settings` are the base's."""
-    figures, tables = draw_figures(rows, arms), report_tables(rows, arms)
+    figures, tables = draw_figures(rows, arms), report_tables(rows, arms, settings.until)
     table_files = {name: content for table in tables.values() for name, content in table.files().items()}
     for place, files in (("figures", figures), ("tables", table_files)):
         (folder.path / place).mkdir(exist_ok=True)
@@ -42,6 +42,7 @@ def write_report(
         lstrip_blocks=True,
     )
     pages.filters |= {"number": entry_text, "percent": "{:.0%}".format, "words": in_words}
+    pictures = figures | draw_figures(rows, arms, is_narrow=True)
     every_row = [row for arm in rows.values() for row in arm]
     page = pages.get_template("report.html").render(
         study=study,
@@ -59,7 +60,7 @@ def write_report(
         console=lambda row: f"tallgrass console {_as_argument(folder.run(row.run))}",
         crashed=[row for row in every_row if row.outcome == "failed"],
         unfinished=[row for row in every_row if row.outcome not in ("reached", "failed")],
-        pictures={name: base64.b64encode(content).decode() for name, content in figures.items()},
+        pictures={name: base64.b64encode(content).decode() for name, content in pictures.items()},
         versions=seeds_by_code(every_row),
         notes=version_notes(every_row),
     )

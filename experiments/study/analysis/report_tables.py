@@ -28,10 +28,12 @@ class FailureGroup(NamedTuple):
     examples: list[tuple[Row, ChargedFailure]]
 
 
-def report_tables(rows: Mapping[str, Sequence[Row]], arms: Sequence[ArmResult]) -> dict[str, Table]:
+def report_tables(
+    rows: Mapping[str, Sequence[Row]], arms: Sequence[ArmResult], goal: str
+) -> dict[str, Table]:
     """By name. One that would have no rows is left out."""
     every_row = [row for arm in rows.values() for row in arm]
-    won = [name for name in MILESTONES if any(name in row.milestones for row in every_row)]
+    won = [name for name in MILESTONES if name == goal or any(name in row.milestones for row in every_row)]
     has_attacks = any(row.attacks.total() for row in every_row)
     found: dict[str, list[dict[str, Entry]]] = {
         "verdicts": [_verdict(arm) for arm in arms],
@@ -83,7 +85,10 @@ def success_figures(arm: ArmResult) -> Figures:
 
 def frames_figures(arm: ArmResult) -> Figures:
     bound = "≥ " if arm.reached < arm.runs and arm.mean_frames is not None else ""
-    return Figures(bound + number_text(arm.mean_frames), {"mean_frames": arm.mean_frames})
+    return Figures(
+        bound + number_text(arm.mean_frames),
+        {"mean_frames": arm.mean_frames, "mean_is_lower_bound": int(bool(bound))},
+    )
 
 
 def _verdict(arm: ArmResult) -> dict[str, Entry]:
@@ -93,8 +98,8 @@ def _verdict(arm: ArmResult) -> dict[str, Entry]:
         "reached (95% interval)": success_figures(arm),
         "mean frames": frames_figures(arm),
         "paired samples": contrast.samples if contrast else "",
-        "less the base's (95% interval)": (
-            estimate_figures("frames_less_base", contrast.frames, ",.0f") if contrast else ""
+        "minus the base's (95% interval)": (
+            estimate_figures("frames_minus_base", contrast.frames, ",.0f") if contrast else ""
         ),
         "verdict": contrast.verdict if contrast else "",
     }
@@ -108,11 +113,11 @@ def _outcomes(arm: ArmResult, rows: Sequence[Row]) -> dict[str, Entry]:
         "out of budget": outcomes["budget"],
         "stuck or lost": outcomes["stuck"] + outcomes["lost"],
         "crashed": arm.crashed,
-        "success, less the base's": (
-            estimate_figures("success_less_base", contrast.success, ".0%") if contrast else ""
+        "success, minus the base's": (
+            estimate_figures("success_minus_base", contrast.success, ".0%") if contrast else ""
         ),
-        "milestones, less the base's": (
-            estimate_figures("milestones_less_base", contrast.milestones, ".1f") if contrast else ""
+        "milestones, minus the base's": (
+            estimate_figures("milestones_minus_base", contrast.milestones, ".1f") if contrast else ""
         ),
         "adjusted p (frames)": Figures("–" if p_value is None else f"{p_value:.2g}", {"p_value": p_value}),
     }

@@ -56,7 +56,7 @@ class Table:
             parts = next((cell.numbers for cell in cells if isinstance(cell, Figures)), None)
             for line, cell in zip(flat, cells, strict=True):
                 numbers = cell.numbers if isinstance(cell, Figures) else dict.fromkeys(parts or ())
-                line |= numbers if parts else {heading: cell}
+                line |= numbers if parts else {re.sub(r"\W+", "_", heading): cell}
         return flat
 
     def as_csv(self) -> str:

@@ -73,7 +73,7 @@ def _row(scores: PlannerScores, frames: list[int], control: list[int]) -> dict[s
         "reached": Figures(f"{sum(reached)} of {len(reached)} ({low:.0%}–{high:.0%})", success),
         "frames": mean_frames._replace(text="≥ " * (not all(reached)) + mean_frames.text),
         f"minus the {CONTROL}'s": estimate_figures(
-            "frames_less_control", difference(frames, control), ",.0f"
+            "frames_minus_control", difference(frames, control), ",.0f"
         ),
         "calls": _mean("calls", [run.calls for run in scores.runs], ",.0f"),
         "tokens": _mean("tokens", [run.tokens for run in scores.runs], ",.0f"),
