@@ -9,6 +9,7 @@ from ..bridge.io.errors import BadInput
 from ..bridge.io.user_code import names_class
 from ..experiments.replay.seeker import last_logged_frame
 from ..experiments.run.folder import RunFolder
+from ..experiments.run.records import Checkpoint
 from ..experiments.settings import Settings
 from ..experiments.study.folder import read_crash
 from ..planner.llm.config import COMMANDS, REPLAY, is_served
@@ -30,6 +31,7 @@ def run_card(folder: RunFolder, is_private: bool) -> dict[str, Any]:
         summary.outcome if summary else "failed" if crash else "live" if _is_fresh(folder) else "unfinished"
     )
     usual = Settings.model_validate({"rules": settings.rules}).model_dump(mode="json", exclude={"rules"})
+    saved = Checkpoint() if summary else _last_checkpoint(folder)
     options = settings.model_dump(mode="json", exclude=_SHOWN_APART)
     return {
         "game": manifest.game,
@@ -45,8 +47,8 @@ def run_card(folder: RunFolder, is_private: bool) -> dict[str, Any]:
         },
         "state": state,
         "error": error if is_private or state in ("stuck", "budget") else None,
-        "frames": summary.frames if summary else last_logged_frame(folder),
-        "milestones": summary.milestones if summary else _saved_milestones(folder),
+        "frames": summary.frames if summary else max(last_logged_frame(folder), saved.frame),
+        "milestones": (summary or saved).milestones,
         "summary": summary and summary.model_dump(exclude={"error", "failed_lines"}),
         "folder": shlex.quote(str(folder.path).encode(errors="replace").decode()) if is_private else None,
     }
@@ -56,7 +58,7 @@ def _without_folders(value: object) -> object:
     if not isinstance(value, str) or Path(value).is_absolute():
         return Path(value).name if isinstance(value, str) else value
     kind, colon, rest = value.partition(":")
-    return f"{kind}:{_without_folders(rest)}" if colon else value
+    return f"{kind}:{_without_folders(rest)}" if colon and not rest.startswith("//") else value
 
 
 def _reads_nudges(settings: Settings) -> bool | None:
@@ -67,12 +69,12 @@ def _reads_nudges(settings: Settings) -> bool | None:
     return None if any(map(names_class, specs)) and not settings.planner.startswith(COMMANDS) else False
 
 
-def _saved_milestones(folder: RunFolder) -> dict[str, int]:
+def _last_checkpoint(folder: RunFolder) -> Checkpoint:
     try:
         saved = folder.read_checkpoint()
     except BadInput:
-        return {}
-    return saved[0].milestones if saved else {}
+        saved = None
+    return saved[0] if saved else Checkpoint()
 
 
 def _is_fresh(folder: RunFolder) -> bool:

@@ -24,15 +24,23 @@ def lines_until(history: History, frame: int, event: int | None) -> int:
     return history.line_after(frame)
 
 
-def describe_moment(run: OpenRun, frame: int, event: int | None, is_private: bool) -> dict[str, Any]:
-    """A part that cannot be read is left out, and `problem` says why."""
+def describe_moment(
+    run: OpenRun, frame: int, event: int | None, written: int, is_private: bool
+) -> dict[str, Any]:
+    """A part that cannot be read is left out, and `problem` says why.
+
+    `written` is the frame up to which inputs.csv is whole. The events of a run with no summary may go further.
+    """
     with run.history() as history:
+        frame = min(frame, max(written, history.frame_of(len(history) - 1) if len(history) else 0))
         end = lines_until(history, frame, event)
         won = {one.text: one.frame for one in history.marks if one.topic == "milestone" and one.number < end}
         moment = {"frame": frame, "agent": describe_agent(history, end), "milestones": won}
         moment |= history.usage(end)._asdict()
         looks_back = event == end - 1 and history.event(end - 1)["event"] not in _BEGINNINGS
     moment |= dict.fromkeys(("screen", "scene", "map", "tree", "presser", "problem")) | {"goals": list(won)}
+    if frame > written:
+        return moment | {"problem": "The run has not written its button presses this far."}
     try:
         with run.seeker() as seeker:
             found, atlas = seeker.moment(frame), seeker.game.atlas

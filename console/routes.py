@@ -110,9 +110,11 @@ def make_app(index: RunIndex, links: Links, broadcast: Broadcast | None = None) 
         if not seeks[request.state.role].acquire(blocking=False):
             raise HTTPException(429, "Too many moments are being asked for at once.")
         try:
-            opened = index.open(run)
-            frame = min(frame, index.card(run).get("frames", 0))
-            return Json(describe_moment(opened, frame, event, _is_private(request)))
+            # A watched run has written its presses up to its last status.
+            written = max(
+                index.card(run).get("frames", 0), broadcast.status.get("frame", 0) if broadcast else 0
+            )
+            return Json(describe_moment(index.open(run), frame, event, written, _is_private(request)))
         finally:
             seeks[request.state.role].release()
 

@@ -107,3 +107,8 @@ def describe(subgoal: Subgoal, atlas: Atlas, party: Sequence[Creature] = (), her
             return f"Press {' '.join(buttons)}"
         case CustomSubgoal():
             return subgoal.describe()
+
+
+def remark_line(source: str, text: str) -> str:
+    """A remark as every prompt has it."""
+    return f"The {source} says: {text}"

@@ -25,7 +25,7 @@ class Abandoned(KeyboardInterrupt):
 class StopRequest(threading.Event):
     """An event that asks a job to save and stop."""
 
-    by_keyboard = False  # it was Ctrl-C, so the user is still there
+    by_keyboard = True  # no signal but Ctrl-C has come, so the user is still there
 
 
 @contextmanager
@@ -40,9 +40,9 @@ def stop_on_signals() -> Iterator[StopRequest]:
             with Path(os.devnull).open("wb") as nowhere:
                 for terminal in terminals:
                     os.dup2(nowhere.fileno(), terminal)
+        stop.by_keyboard &= number == signal.SIGINT
         if asked.acquire(blocking=False):  # a handler can be entered twice, and the event's lock cannot
             deadline[0] = time.monotonic() + GRACE_SECONDS
-            stop.by_keyboard = number == signal.SIGINT
             stop.set()
         elif time.monotonic() > deadline[0] and (inside := user_frame(frame)):
             place = f"{inside.f_globals['__name__']}.{inside.f_code.co_qualname}, line {inside.f_lineno}"

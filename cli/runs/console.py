@@ -69,8 +69,8 @@ def _announce(links: "Links") -> None:
 
 
 def leave_open(live_run: "LiveRun | None", stop: StopRequest) -> None:
-    """Keeps an ended run's console for its open pages, unless the system or a client ended the run."""
-    if live_run is None or (stop.is_set() and not stop.by_keyboard):
+    """Keeps an ended run's console for its open pages, unless the system ended the run."""
+    if live_run is None or not stop.by_keyboard:
         return
     sys.stdout.flush()
     words = "The console stays open until its last page is closed. Ctrl-C ends it now."

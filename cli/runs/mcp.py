@@ -67,7 +67,8 @@ def mcp(
             assert folders[0] is not None
             print_summary(summary, folders[0], resume="tallgrass mcp --out")
             server.close()
-        leave_open(live_run, stop)
+        if port is not None:  # on stdio, the client has gone by now, and waits for the process to end
+            leave_open(live_run, stop)
     raise typer.Exit(0 if summary.outcome == "reached" else 1)
 
 

@@ -4,6 +4,7 @@ A moment is given as `end`: how many lines of events.jsonl had been written. Its
 since one subgoal fails and the next is chosen on the same frame.
 """
 
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import asdict
@@ -57,7 +58,8 @@ def _is_part_of(history: History, subgoal: int, plan: int) -> bool:
 
 def calls_behind(history: History, decision: DecisionLines) -> list[dict[str, Any]]:
     """The model calls that made a decision, or without any an MCP client's tool calls and observations."""
-    if decision.made < 0 or (chosen_by := history.event(decision.made).get("chosen_by")) == "operator":
+    chosen = history.event(decision.made) if decision.made >= 0 else {}
+    if not chosen or (chosen_by := chosen.get("chosen_by")) == "operator":
         return []
     span = decision.after, decision.made
     calls = [one for one in history.events("model_call", *span) if one.get("error") != "cancelled"]
@@ -65,17 +67,28 @@ def calls_behind(history: History, decision: DecisionLines) -> list[dict[str, An
     if decision.plan >= 0:
         shown = sorted(history.lines("observation", *span) + history.lines("tool_call", *span))
         return calls[-MOST_CALLS:] or [history.event(number) for number in shown[-MOST_CALLS:]]
+    if calls and chosen_by != "fallback" and not _gave(calls[-1], chosen):
+        return []  # rules chose, beside a model that is the planner or the advisor
     # An earlier answer was asked for ahead, and dropped when the game went another way.
     used = 0 if chosen_by == "fallback" or not calls else 1
     failed = len([*takewhile(lambda one: one.get("error"), reversed(calls[: len(calls) - used]))])
     return [] if chosen_by == "forced" else calls[len(calls) - used - failed :][-MOST_CALLS:]
 
 
+def _gave(call: dict[str, Any], chosen: dict[str, Any]) -> bool:
+    """Whether this call's reply can be the decision. A reason's words are the model's own."""
+    if chosen.get("chosen_by") != "advisor":
+        return not call.get("error")
+    return all(
+        word in str(call.get("reply")) for word in re.findall("[A-Za-z]+", str(chosen.get("reason")))[:8]
+    )
+
+
 def describe_agent(history: History, end: int) -> dict[str, Any]:
     """JSON for the planner's and the battler's panels."""
     decision = find_decision(history, end)
     change = history.last_event("intention", end)
-    orders = [one for one in history.order_log.orders if one.number < end][-MOST_ORDERS:]
+    orders = [one.as_of(end) for one in history.order_log.orders if one.number < end][-MOST_ORDERS:]
     tool_calls = history.events("tool_call", decision.after, end, MOST_TOOL_CALLS)
     return {
         "decision": decision.made,

@@ -1,7 +1,7 @@
 """Tuning examples, and their file format: JSONL with a chat in `messages` on each line."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -84,10 +84,14 @@ def split_files(files: Sequence[Path], wanted: int, seed: int) -> FileSplit:
         )
     rng, room = Random(f"split {seed}"), len(usable) // HELD_OUT_SHARE
     rng.shuffle(usable)
-    sizes, held, total = Counter(one.run for one in usable if one.run), set[str | None](), 0
-    for run in rng.sample(sorted(sizes), len(sizes)):
-        if total < wanted and total + sizes[run] <= room:
-            held, total = held | {run}, total + sizes[run]
+    copies, prompts = Counter(one.prompt for one in usable), defaultdict[str, set[MenuPrompt]](set)
+    for one in (one for one in usable if one.run):
+        prompts[one.run or ""].add(one.prompt)
+    held, total = set[str | None](), 0
+    for run in rng.sample(sorted(prompts), len(prompts)):
+        size = sum(copies[prompt] for prompt in prompts[run])  # copies in other runs leave training too
+        if total < wanted and total + size <= room:
+            held, total = held | {run}, total + size
     candidates = {one.prompt: one for one in usable if one.run in held or not held}
     held_out = list(candidates.values())[: None if held else min(wanted, different // HELD_OUT_SHARE)]
     unseen = {one.prompt for one in held_out}  # files may overlap

@@ -39,8 +39,6 @@ def planner_status(runner: PlannerRunner) -> dict[str, Any]:
     """JSON for a display. It reads nothing from the game, and has no effect on the run."""
     state = runner.current
     return {
-        "intention": state.journal.intention and state.journal.intention.label,
-        "reason": state.reason,
         "thinking": runner.is_thinking,
         "waiting": runner.models.outage.message,
         "rung": state.ladder.rung,

@@ -57,7 +57,6 @@ class RunnerState(BaseModel):
     tool_calls: Counter[str] = Counter()
     advice_due: bool = False
     advice_asked: int = 0
-    reason: str = ""  # for the running subgoal
     decisions: Counter[Chooser] = Counter()
     rungs: Counter[Rung] = Counter()
     wait_frames: int = 0
@@ -69,7 +68,7 @@ class RunnerState(BaseModel):
     ) -> list[Event]:
         """Takes in a decision, and returns the events to record. For `unvouched`, see `Intention`."""
         self.decisions[decision.chosen_by] += 1
-        self.reason, events = decision.reason, list[Event]()
+        events = list[Event]()
         if use_intentions and decision.chosen_by != "operator":
             proposed = Intention(
                 subgoal=decision.subgoal, label=label, reason=decision.reason, unvouched=unvouched

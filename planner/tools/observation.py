@@ -12,6 +12,7 @@ from ..commands.standing_orders import orders_in_words
 from ..commands.targets import Targets
 from ..memory.leads import area_leads, open_leads
 from ..options.world import deed_options, neighbours
+from ..wording import remark_line
 from .entries import counted, creature_line, exits, things_line
 from .reports import report_lines
 
@@ -92,7 +93,7 @@ def _reminders(targets: Targets) -> Iterator[str]:
         yield f"Not yet achieved: {intention.label}."
     if ladder.setbacks >= LOOPING:
         yield ladder.findings
-    yield from (f"The {one.source} says: {one.text}" for one in journal.fresh_remarks)
+    yield from (remark_line(one.source, one.text) for one in journal.fresh_remarks)
 
 
 def _first(entries: Iterable[str], total: int, shown: int) -> str:

@@ -129,6 +129,7 @@ def test_heal_heals_and_a_stopped_run_stays_usable_until_its_page_is_closed(serv
         served.process.send_signal(signal.SIGINT)
         expect(page.locator("#run-ending")).to_contain_text("The run was stopped, at")
         expect(page.locator("#run-ending code")).to_have_text(f"tallgrass console {run}")
+        expect(page.locator("#causes")).to_contain_text("stale")  # the subgoal that the command dropped
         wait_until(lambda: "stays open" in served.log.read_text(), served.process)
         page.reload()
         page.select_option("#topic", "command")

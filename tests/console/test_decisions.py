@@ -52,6 +52,9 @@ def history_of(folder, *events):
         ([call("dropped"), ended(), chosen("operator")], []),
         ([call("dropped"), ended(), chosen("forced")], []),
         ([call("dropped"), ended(), call("bad", "not JSON"), chosen("fallback")], ["bad"]),
+        ([call("dropped"), ended(), chosen("advisor") | {"reason": "It is near."}], []),
+        ([call("dropped"), ended(), call("near"), chosen("advisor") | {"reason": "near"}], ["near"]),
+        ([ended(), call("the advisor's", "not JSON"), chosen()], []),
         ([call("next"), ended("blocked")], ["first"]),
         ([call("too late"), ended(), ended("stale")], ["too late"]),
     ],
@@ -77,4 +80,9 @@ def test_each_command_gets_its_own_result(tmp_path):
     history = history_of(tmp_path, *events, chosen("operator"), ended("no route"), order("c"))
     statuses = [one.status for one in history.order_log.orders]
     assert statuses == ["failed", "replaced by the next", "no route", "not begun"]
+    assert [describe_agent(history, end)["orders"][0]["status"] for end in (1, 6, 7)] == [
+        "not begun",
+        "begun",
+        "failed",
+    ]
     assert describe_agent(history, 8)["plan"] == []  # the subgoal is no part of the plan that failed

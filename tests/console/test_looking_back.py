@@ -188,6 +188,18 @@ def test_an_answer_that_comes_after_its_run_was_left_is_not_shown(console, runs,
         assert (page.inner_text("#clock"), page.locator("#feed li").count()) == ("", 0)
 
 
+def test_a_killed_runs_event_past_its_last_press_keeps_its_own_moment(console, runs, page, tmp_path):
+    shutil.copytree(
+        runs / "rules", run := tmp_path / "run", ignore=shutil.ignore_patterns("summary*", "checkpoint*")
+    )
+    (run / "inputs.csv").write_text("frame,buttons\n10,\n")
+    line, chosen = [(at, one) for at, one in enumerate(events_of(run)) if one["event"] == "subgoal"][-1]
+    with console(run) as links:
+        page.goto(links.view + RunIndex(run).address(None, line))
+        expect(page.locator("#subgoal")).to_have_text(chosen["label"])
+        expect(page.locator("#problem")).to_contain_text("not written its button presses")
+
+
 def test_runs_are_sorted_filtered_and_compared_at_any_width(console, runs, page):
     names = page.locator("#run-rows a")
     with console(runs) as links:

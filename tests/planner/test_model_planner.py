@@ -72,7 +72,7 @@ def test_a_nudge_reaches_the_next_prompt_and_the_status_counts_the_calls(server)
     first, second = (request["messages"][-1]["content"] for request in server.requests)
     assert "operator" not in first
     assert "The operator says: Try the smith, $goal\n" in second
-    assert planner_status(planner_runner).items() >= {"calls": 2, "tokens": 24, "reason": "why not"}.items()
+    assert planner_status(planner_runner).items() >= {"calls": 2, "tokens": 24}.items()
 
 
 @pytest.mark.ollama

@@ -31,6 +31,7 @@ class Contrast(BaseModel):
     success: Estimate
     milestones: Estimate
     p_value: float | None  # of the difference in frames, adjusted for the number of arms; None if not tested
+    is_judged: bool  # it was tested, and no cap cut its runs short
     distinct: bool
     verdict: str
     added_failures: dict[Layer, int]  # over all seeds
@@ -178,6 +179,7 @@ def _contrast(
         success=difference(*([float(row.reached) for row in rows] for rows in (ours, theirs))),
         milestones=difference(*([len(row.milestones) for row in rows] for rows in (ours, theirs))),
         p_value=p_value,
+        is_judged=p_value is not None and not cut_short,
         distinct=distinct,
         verdict=verdict,
         added_failures={layer: charged(arm, layer) - charged(base, layer) for layer in Layer},

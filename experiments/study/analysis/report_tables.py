@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ....bridge.attribution import ChargedFailure
 from ....bridge.outcomes import Layer
 from ....bridge.snapshot import MILESTONES
+from ...evaluation.intervals import Rate
 from ..rows import Row
 from .comparison import ArmResult
 from .tables import Entry, Figures, Table, estimate_figures, number_text
@@ -77,10 +78,10 @@ def failure_groups(rows: Sequence[Row]) -> list[FailureGroup]:
     return sorted(groups, key=lambda group: (list(Layer).index(group.layer), -group.total, group.cause))
 
 
-def success_figures(arm: ArmResult) -> Figures:
-    low, high = arm.success.interval
-    numbers = {"reached": arm.reached, "runs": arm.runs, "success_low": low, "success_high": high}
-    return Figures(f"{arm.reached} of {arm.runs} ({low:.0%}–{high:.0%})", numbers)
+def success_figures(reached: int, runs: int, rate: Rate) -> Figures:
+    low, high = rate.interval
+    numbers = {"reached": reached, "runs": runs, "success_low": low, "success_high": high}
+    return Figures(f"{reached} of {runs} ({low:.0%}–{high:.0%})", numbers)
 
 
 def frames_figures(arm: ArmResult) -> Figures:
@@ -95,7 +96,7 @@ def _verdict(arm: ArmResult) -> dict[str, Entry]:
     contrast = arm.against_base
     return {
         "arm": arm.label,
-        "reached (95% interval)": success_figures(arm),
+        "reached (95% interval)": success_figures(arm.reached, arm.runs, arm.success),
         "mean frames": frames_figures(arm),
         "paired samples": contrast.samples if contrast else "",
         "minus the base's (95% interval)": (

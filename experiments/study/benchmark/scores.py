@@ -8,6 +8,7 @@ from ....planner.options.listing import MENU_VERSION
 from ...evaluation.intervals import difference, mean, rate
 from ...run.records import planner_share
 from ..analysis.comparison import LEAST_OWN_SHARE
+from ..analysis.report_tables import success_figures
 from ..analysis.tables import Entry, Figures, Table, estimate_figures
 from ..design import Study, in_words
 from ..folder import StudyFolder
@@ -16,8 +17,8 @@ from ..rows import read_row
 from .definition import CONTROL, NAME, BenchmarkRun, PlannerScores, benchmark_study, shipped_scores
 
 
-def conclude_benchmark(study: Study, folder: StudyFolder) -> Table:
-    """Writes a finished study's benchmark.json and tables/benchmark.*. Its planner is the last row."""
+def read_scores(study: Study, folder: StudyFolder) -> PlannerScores:
+    """Those of a finished benchmark."""
     jobs, code_of = plan_jobs(study), folder.read_manifest().code_of
     rows = [read_row(job, folder.run(job.name), code_of(job.name)) for job in jobs]
     fixed = benchmark_study(CONTROL, {}).base
@@ -30,14 +31,18 @@ def conclude_benchmark(study: Study, folder: StudyFolder) -> Table:
         )
         for row in rows
     ]
-    scores = PlannerScores(
+    return PlannerScores(
         planner=", ".join([in_words(study.base["planner"]), *changes]),
         menu_version=MENU_VERSION,
         code_digests=sorted({row.code for row in rows}),
         weights_sha256=weights_sha256(jobs[0].settings.planner),
         runs=runs,
     )
-    folder.write(folder.path / f"{NAME}.json", scores)
+
+
+def conclude_benchmark(study: Study, folder: StudyFolder) -> Table:
+    """Writes a finished study's benchmark.json and tables/benchmark.*. Its planner is the last row."""
+    folder.write(folder.path / f"{NAME}.json", scores := read_scores(study, folder))
     shipped = shipped_scores()
     if any(one.planner == scores.planner for one in shipped):
         scores = scores.model_copy(update={"planner": f"{scores.planner} (played here)"})
@@ -60,17 +65,15 @@ def benchmark_table(planners: Sequence[PlannerScores]) -> Table:
 
 def _row(scores: PlannerScores, frames: list[int], control: list[int]) -> dict[str, Entry]:
     reached = [run.outcome == "reached" for run in scores.runs]
-    low, high = rate(reached).interval
     share = planner_share(sum((Counter(run.decisions) for run in scores.runs), Counter[str]()))
     helped = (
         f" (made only {share:.0%} of the decisions)" if share is not None and share < LEAST_OWN_SHARE else ""
     )
     crashed = sum(run.outcome == "failed" for run in scores.runs)
-    success = {"reached": sum(reached), "runs": len(reached), "success_low": low, "success_high": high}
     mean_frames = _mean("frames", frames, ",.0f")
     return {
         "planner": scores.planner + helped + f" ({crashed} crashed)" * bool(crashed),
-        "reached": Figures(f"{sum(reached)} of {len(reached)} ({low:.0%}–{high:.0%})", success),
+        "reached": success_figures(sum(reached), len(reached), rate(reached)),
         "frames": mean_frames._replace(text="≥ " * (not all(reached)) + mean_frames.text),
         f"minus the {CONTROL}'s": estimate_figures(
             "frames_minus_control", difference(frames, control), ",.0f"

@@ -16,7 +16,7 @@ from ...memory.guide import GuidePassage
 from ...memory.journal import LastTry
 from ...memory.leads import open_leads
 from ...options.option import Option, OptionKind
-from ...wording import area_name, describe
+from ...wording import area_name, describe, remark_line
 from .recipes import applicable
 
 HEARD, LEADS, NOTES = 8, 8, 3
@@ -46,7 +46,7 @@ def fixed_fields(briefing: Briefing, situation: Situation, menu: Mapping[str, Op
         "bag": ", ".join(item if n == 1 else f"{item} x{n}" for item, n in snapshot.bag.items()) or "empty",
         "money": str(snapshot.money),
         "intention": f"{intention.label} ({intention.left} turns left for it)" if intention else "",
-        "remarks": "\n".join(f"The {one.source} says: {one.text}" for one in situation.journal.fresh_remarks),
+        "remarks": "\n".join(remark_line(one.source, one.text) for one in situation.journal.fresh_remarks),
         "story": "\n".join(f"- {label}: {option.note}" for label, option in _story(menu).items()),
         "options": "\n".join(f"- {label} ({tags})" for label, tags in menu_tags(situation, menu).items()),
     }

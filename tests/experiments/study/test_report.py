@@ -42,7 +42,8 @@ def shifted(by):
             "1 faster than the base, 1 slower than the base, 1 with no",
         ),
         ({"a": arm(*BASE[:-1], 100)}, "The data cannot tell a from the base (planner=explorer): a reaches"),
-        ({"a": arm(*[("budget", BUDGET)] * 8)}, "8 of their 16 runs missed the goal"),
+        ({"a": arm(*[("budget", BUDGET)] * 8)}, "reached badge-1 in 0 of 8 runs, against the base's 8"),
+        ({"a": arm(*[("budget", 50)] * 8)}, "No arm can be called better, since a cap"),
         (
             {"a": decided(shifted(-87), fallback=1)},
             "No arm can be called better, since 100.0% of its decisions",

@@ -132,6 +132,12 @@ def test_runs_are_held_out_whole(data):
         assert {one.run for one in train}.isdisjoint(one.run for one in held_out)
 
 
+def test_runs_that_share_their_prompts_leave_most_for_training(data):
+    data.write_bytes(encode_examples([replace(one, run=str(run)) for run in range(5) for one in chats(30)]))
+    train, held_out, _ = split_files([data], 100, 0)
+    assert held_out and len(train) >= 120
+
+
 def test_a_long_run_is_not_held_out_and_a_repeated_line_is_in_one_part_only(data):
     data.write_bytes(
         encode_examples([replace(one, run=str(max(0, at - 96))) for at, one in enumerate(chats(100))])

@@ -11,7 +11,6 @@ from tallgrass.bridge.io.errors import BadInput
 from tallgrass.bridge.outcomes import Cause, Conversation, Outcome
 from tallgrass.bridge.subgoals import GoTo
 from tallgrass.planner.llm.errors import ServerError
-from tallgrass.planner.runtime.controls import planner_status
 
 PNG = b"\x89PNG, as far as a stand-in can tell"
 
@@ -49,7 +48,7 @@ def test_without_intentions_none_is_made_shown_or_defended(server):
     assert "You set out" in prompts(run(server)[0])[1]
     world, planner_runner = run(server, no_intentions=True)
     assert "You set out" not in "".join(prompts(world))
-    assert (world.logged(IntentionChanged), planner_status(planner_runner)["intention"]) == ([], None)
+    assert (world.logged(IntentionChanged), planner_runner.journal.intention) == ([], None)
 
 
 def test_without_the_ladder_no_rung_is_reached_and_a_hopeless_run_still_ends(server):
