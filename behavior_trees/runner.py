@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, BinaryIO
 
 from py_trees.common import Status
 
@@ -31,6 +31,7 @@ from .observe import observe
 from .rules import Rules
 from .state import Attempt, TreeState
 from .subgoals.manual import is_left_open
+from .trace import TreeTrace
 from .tree import build_tree
 from .watchdog import play_skill
 
@@ -118,6 +119,11 @@ class TreeRunner:
     def set_skill_policy(self, policy: SkillPolicy, screen: Callable[[], Frames]) -> None:
         """The policy presses for every skill that has a goal for it. The game must be a `CursorGame`."""
         self.blackboard.skill_policy = ScreenAndPolicy(policy, screen)
+
+    def log_to(self, file: BinaryIO) -> None:
+        """Appends the nodes' statuses, and who presses, to an open tree.log."""
+        trace, machine = TreeTrace(file, self.root), self.blackboard.machine
+        self.blackboard.on_presser = lambda presser: trace.note(machine.frame, presser)
 
     def set_orders(self, orders: Orders) -> None:
         self.blackboard.state.orders = orders

@@ -29,7 +29,7 @@ def describe_moment(
 ) -> dict[str, Any]:
     """A part that cannot be read is left out, and `problem` says why.
 
-    `written` is the frame up to which inputs.csv is whole. The events of a run with no summary may go further.
+    `written` is the frame up to which inputs.csv is whole. Without a summary, events may go further.
     """
     with run.history() as history:
         frame = min(frame, max(written, history.frame_of(len(history) - 1) if len(history) else 0))

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...behavior_trees.trace import TreeTrace
 from ...bridge.controls import Press, wait
 from ...bridge.events import Event, SubgoalChosen
 from ...bridge.io.errors import BadInput, storage_fault
@@ -147,8 +146,7 @@ class Playthrough:
             closing(RunLogs(folder, emulator, self._before, with_tree=True)) as self._logs,
         ):
             assert self._logs.tree_file is not None
-            self._trace = TreeTrace(self._logs.tree_file, self._agent.tree.root)
-            self._agent.tree.blackboard.on_presser = self._note_presser
+            self._agent.tree.log_to(self._logs.tree_file)
             self._setup_seconds = self._before.setup_seconds + time.perf_counter() - self._began
             if emulator.frame:
                 self._record(RunResumed())
@@ -322,9 +320,6 @@ class Playthrough:
         if isinstance(event, SubgoalChosen):
             self._chosen = (event.label, event.reason, self._chosen[2] + 1)
             self._report()
-
-    def _note_presser(self, presser: str) -> None:
-        self._trace.note(self._emulator.frame, presser)
 
     def _status(self) -> dict[str, Any]:
         self._logs.flush()  # so that the console can seek up to now

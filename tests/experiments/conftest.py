@@ -23,6 +23,7 @@ class Masher:
         self.request_failed, self.presses, self.client, self.tool_calls = False, None, None, {}
         self.finished, self.awaits_client, self.skill_endings = None, False, {}
         self.commands, self.failed_lines, self.frames = {}, [], FrameAccount()
+        self.log_to = lambda file: None
         self.models = ModelPool(ModelOptions())
         self.usage, self.rungs, self.battle_planner = self.models.tracker.usage, {}, None
 

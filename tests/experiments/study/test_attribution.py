@@ -138,7 +138,7 @@ def test_injected_faults_are_charged_to_their_layer_without_looking_at_the_injec
     tmp_path, base, fault, layer
 ):
     events = played(tmp_path, **{fault: 0.9 if fault == "wrong_plans" else 0.6})
-    blind = [event | {"reason": ""} for event in events if event["event"] != "fault"]
+    blind = [{"event": "blanked"} if one["event"] == "fault" else one | {"reason": ""} for one in events]
     assert charge_failures(blind) == charge_failures(events)
     added = Counter(one.layer for one in charge_failures(blind)) - base
     # The share itself takes many seeds to measure: see the ready-made study `attribution`.

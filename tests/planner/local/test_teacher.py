@@ -75,6 +75,13 @@ def test_without_its_field_for_speeches_the_prompt_has_no_speech(tmp_path):
     assert whole.count("Halt there!") == 1 and "Halt" not in blank and "turned back" in blank
 
 
+def test_no_tag_of_the_prompt_says_who_spoke_of_an_option():
+    now = at("town")
+    options = menu(BLIND, moment := situation(now, heard("Finder has my ring.", now)))
+    assert "spoke of" in options["Talk to Finder in City"].note
+    assert "spoke of" not in LocalPrompter().parts(BLIND, moment, options).text
+
+
 def test_training_follows_a_loss_and_nothing_else():
     now, talk = at("road"), TalkTo(thing="city/finder")
     lost = SEEN.seeing(now).after(talk, Outcome(subgoal=talk, cause=Cause.LOST_BATTLE), now)
