@@ -5,18 +5,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-compile --constraint requirements.lock --editable
 
-.PHONY: play test lint lock
+.PHONY: play test lint lock results
 
 play: .venv/installed
 	$(BIN)/tallgrass play --planner local --show-choices $(ARGS)
 
+# Workers that each use every core slow one another.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -rs $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -rs $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
+
+# Writes docs/results.md and docs/options.md. PLAY="benchmark red" first plays those measurements again.
+results: .venv/installed
+	$(BIN)/python docs/build.py $(PLAY)
 
 # Records what .venv holds. A build's local label, such as +cpu, is left out.
 lock:

@@ -1,4 +1,8 @@
-"""A value-iteration network (Tamar et al., 2016) as the feature extractor of an SB3 policy."""
+"""A value-iteration network (Tamar et al., 2016) as the feature extractor of an SB3 policy.
+
+Unlike the published network, it has fixed one-tile shifts in place of a learned kernel, and no fixed depth:
+a way inside one window can be 126 steps long.
+"""
 
 from typing import Any
 

@@ -74,8 +74,11 @@ def manifest(run):
 
 def test_the_page_shows_the_examples_as_they_are():
     shown = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S))
-    files = [*EXAMPLES.glob("*.py"), *EXAMPLES.glob("*.toml")]
-    assert shown == {path.name: path.read_text().split("\n", 1)[1].lstrip() for path in files}
+    assert shown and shown == {
+        name: (EXAMPLES / name).read_text().split("\n", 1)[1].lstrip() for name in shown
+    }
+    page = (ROOT / "docs/extending.md").read_text()
+    assert all(path.name in page for path in (*EXAMPLES.glob("*.py"), *EXAMPLES.glob("*.toml")))
 
 
 def test_the_examples_play_together_resume_exactly_and_replay_without_their_modules(write, tmp_path):

@@ -37,7 +37,7 @@ def report_tables(
     won = [name for name in MILESTONES if name == goal or any(name in row.milestones for row in every_row)]
     has_attacks = any(row.attacks.total() for row in every_row)
     found: dict[str, list[dict[str, Entry]]] = {
-        "verdicts": [_verdict(arm) for arm in arms],
+        "verdicts": [verdict_row(arm) for arm in arms],
         "outcomes": [_outcomes(arm, rows[arm.label]) for arm in arms],
         "milestones": [
             {"arm": label} | {name: _milestone(arm, name) for name in won} for label, arm in rows.items()
@@ -92,7 +92,7 @@ def frames_figures(arm: ArmResult) -> Figures:
     )
 
 
-def _verdict(arm: ArmResult) -> dict[str, Entry]:
+def verdict_row(arm: ArmResult) -> dict[str, Entry]:
     contrast = arm.against_base
     return {
         "arm": arm.label,
