@@ -64,13 +64,18 @@ def study(
     if ray is not None and workers:
         raise BadInput("--workers is for local runs. With --ray, each CPU of the cluster takes one.")
     if is_benchmark := str(file) == benchmark.NAME and not file.is_file():
-        if planner is None or seed:
-            raise BadInput("The benchmark needs --planner SPEC, such as ollama:MODEL, and has its own seeds.")
+        if planner is None:
+            raise BadInput("The benchmark needs --planner SPEC, such as ollama:MODEL.")
+        if seed:
+            raise BadInput("The benchmark has its own seeds. Leave out --seed.")
         spec = str(_options([f"planner={planner}"])["planner"])
         plan = benchmark.benchmark_study(spec, _options(changes or []))
         folder = out or Path("runs", "-".join([benchmark.NAME, *re.findall(r"[\w.]+", planner)])[:100])
         cost = _say_cost(plan, folder)
         if dry_run:
+            if is_served(spec):
+                check = f"tallgrass doctor --planner {shlex.quote(printable(planner))}"
+                print(f"The model's server was not asked. To check it, run: {check}", file=sys.stderr)
             if as_json:
                 print_json(cost)
             return

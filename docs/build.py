@@ -157,7 +157,11 @@ def commands_under(command: Any, words: str) -> Iterator[tuple[str, Any]]:
 
 def option_table(parameters: Sequence[Any]) -> str:
     def row(parameter: Any) -> dict[str, str]:
-        name = parameter.opts[0] if parameter.param_type_name == "option" else ""
+        name = (
+            " / ".join([parameter.opts[0], *parameter.secondary_opts])
+            if parameter.param_type_name == "option"
+            else ""
+        )
         choices = getattr(parameter.type_descriptor.annotation, "__args__", ())
         value = parameter.metavar or ", ".join(one for one in choices if isinstance(one, str))
         default = parameter.show_default if isinstance(parameter.show_default, str) else parameter.default

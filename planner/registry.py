@@ -1,7 +1,10 @@
 """Makes planners from their specs, and the `PlannerRunner` of a run from its options."""
 
 import inspect
+import re
 from collections.abc import Awaitable, Callable
+from difflib import get_close_matches
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +20,7 @@ from .base import Briefing, Decision, Knowledge, Plan, Planner, Situation
 from .config import ModelOptions, PlannerOptions
 from .knowledge import load_guide
 from .llm.battle_planner import LLMBattlePlanner
-from .llm.config import COMMANDS, REPLAY, command_file, is_served
+from .llm.config import COMMANDS, PROVIDERS, REPLAY, command_file, is_served
 from .llm.context import LEAST_ROOM, ContextWindow
 from .llm.menu_planner import LLMMenuPlanner
 from .llm.model_planner import LLMPlanner
@@ -26,7 +29,7 @@ from .llm.prompting.prompt import Prompter
 from .llm.prompting.templates import Templates
 from .llm.tool_planner import LLMToolPlanner
 from .local.prompt import LocalPrompter
-from .local.spec import is_local
+from .local.spec import LOCAL, is_local
 from .options import OptionSource
 from .runtime.features import PlanFault, PlannerFeatures
 from .runtime.runner import PlannerRunner, Planners
@@ -38,6 +41,7 @@ from .scripted.recorded import RecordedPlanner, recorded_planner, was_local
 from .tools.client_planner import MCP, ClientPlanner
 
 BUILT_IN = ("explorer", "walkthrough", "random", "hints")
+_PREFIXES = (*PROVIDERS, LOCAL)
 _METHODS = ("decide", "observe", "state", "restore")
 _SUBGOALS = BuiltInSubgoal | CustomSubgoal
 
@@ -216,13 +220,17 @@ def check_planner(spec: str, options: ModelOptions | None = None) -> str:
 
 
 def is_planner_class(spec: str) -> bool:
-    """Whether the spec is a user's `MODULE:CLASS`. A model's spec can have the same form."""
+    """Whether the spec is a user's `MODULE:CLASS`. A model's spec, misspelt or not, looks alike."""
     is_model = is_served(spec) or is_local(spec)
-    return bool(CLASS_SPEC.fullmatch(spec)) and not (is_model or spec.startswith((REPLAY, COMMANDS)))
+    if is_model or spec.startswith((REPLAY, COMMANDS)) or not CLASS_SPEC.fullmatch(spec):
+        return False
+    package = re.split("[.:]", spec)[0]
+    is_misspelt = get_close_matches(package.lower(), _PREFIXES, cutoff=0.8) and not find_spec(package)
+    return not (is_misspelt or spec.endswith((".txt", ".toml")))
 
 
 def _planner_class(spec: str) -> Any:
-    if not CLASS_SPEC.fullmatch(spec) or spec.endswith((".txt", ".toml")):  # or a misspelt prefix
+    if not is_planner_class(spec):
         raise BadInput(
             f"There is no planner {spec!r}. Use {', '.join(BUILT_IN)}, local, local:NAME_OR_FOLDER, "
             "ollama:MODEL, openai:MODEL, anthropic:MODEL, model:FILE.toml, commands:FILE, replay:RUN "

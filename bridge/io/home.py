@@ -1,6 +1,7 @@
 """Keeping the user's home folder out of the files that get shared."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,14 @@ def without_home(value: Any) -> Any:
     if not isinstance(value, str | Path):
         return value
     text = str(value)
-    for home in dict.fromkeys((Path.home().absolute(), Path.home().resolve())):
-        # An error's message doubles the backslashes of Windows.
-        for form in dict.fromkeys((home.as_uri(), repr(str(home))[1:-1], str(home))):
-            if home != home.parent and form in text:
-                text = re.sub(rf"(?<![\w./\\~-]){re.escape(form)}(?![\w-]|\.\w)", "~", text)
+    for pattern in _patterns(Path.home().absolute()):
+        text = pattern.sub("~", text)
     return text
+
+
+@cache
+def _patterns(home: Path) -> list[re.Pattern[str]]:
+    folders = [one for one in (home, home.resolve()) if one != one.parent]
+    # An error's message doubles the backslashes of Windows.
+    forms = dict.fromkeys(form for one in folders for form in (one.as_uri(), repr(str(one))[1:-1], str(one)))
+    return [re.compile(rf"(?<![\w./\\~-]){re.escape(form)}(?![\w-]|\.\w)") for form in forms]

@@ -133,6 +133,7 @@ class _TuningDisplay(Progress):
 def _print_report(record: TuningRecord, folder: Path) -> None:
     table = Table("who chooses", "right", title=f"{record.held_out:,} held-out decisions", min_width=32)
     rows = [("a uniform pick", record.chance), ("hints", record.hints)]
+    rows += [] if record.before is None else [("before tuning", record.before)]
     rows += [(f"after round {number}", one.accuracy) for number, one in enumerate(record.rounds, 1)]
     for name, accuracy in rows:
         table.add_row(name, f"{accuracy:.1%}")

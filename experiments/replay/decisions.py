@@ -1,7 +1,7 @@
 """`tallgrass decisions`: a run's decisions as chat examples, with their outcomes.
 
-The run is replayed, and its journal is built again from its events, so any planner's run gives the prompts
-that the local model would have read.
+A local model's decision has the prompt that it read. For any other, the run is replayed and its journal is
+built again from its events, which gives the prompt that the local model would have read.
 """
 
 import json
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...bridge.events import Event, Remarked, SubgoalChosen, SubgoalEnded
+from ...bridge.events import Event, ModelCall, Remarked, SubgoalChosen, SubgoalEnded
 from ...bridge.game import Game
 from ...bridge.io.errors import BadInput
 from ...bridge.io.files import new_file
@@ -24,7 +24,8 @@ from ...executor.pathfinding.router import Router
 from ...planner.base import Briefing, Decision, Knowledge, Situation
 from ...planner.commands.spelling import spell
 from ...planner.commands.targets import Targets
-from ...planner.local.prompt import LocalPrompter
+from ...planner.llm.choices import Choice
+from ...planner.local.prompt import LocalPrompter, MenuPrompt
 from ...planner.options.listing import menu
 from ...planner.runtime.features import PlannerFeatures
 from ...planner.runtime.state import RunnerState
@@ -36,7 +37,12 @@ from ..tuning.examples import Example
 from .verify import checked_presses, emulator_at_start, read_ended
 
 LOOK_EVERY = 6  # presses between checks of which area the player is in
-_EVENTS: dict[str, type[Event]] = {"subgoal": SubgoalChosen, "outcome": SubgoalEnded, "remark": Remarked}
+_EVENTS: dict[str, type[Event]] = {
+    "subgoal": SubgoalChosen,
+    "outcome": SubgoalEnded,
+    "remark": Remarked,
+    "model_call": ModelCall,
+}
 
 
 @dataclass
@@ -79,10 +85,14 @@ def run_decisions(folder: RunFolder, moved_cartridge: Path | None = None) -> Ite
             cartridge.adapter.make_game(cartridge.image, emulator, settings.seed), settings
         )
         running: dict[str, Any] | None = None
+        scored: ModelCall | None = None  # a local model's latest answer
         for event in _events_in_time(folder, emulator, memory.look):
             if isinstance(event, SubgoalChosen):
                 yield from [running] if running else []  # a restart dropped it
-                running = memory.chose(event, emulator.frame) | about
+                running = memory.chose(event, emulator.frame) | _as_read(scored, event) | about
+                scored = None
+            elif isinstance(event, ModelCall):
+                scored = event if event.scores else scored
             elif isinstance(event, SubgoalEnded):
                 memory.ended(event.outcome)
                 yield from [running | {"outcome": _outcome_fields(event)}] if running else []
@@ -92,6 +102,14 @@ def run_decisions(folder: RunFolder, moved_cartridge: Path | None = None) -> Ite
             ):  # the others come again by themselves
                 memory.state.remark(event)
         yield from [running] if running else []
+
+
+def _as_read(call: ModelCall | None, event: SubgoalChosen) -> dict[str, Any]:
+    """The keys that a local model's call gives, if it made the decision. It may have been asked ahead."""
+    if call is None or (reply := Choice.model_validate_json(call.reply or "")).reason != event.reason:
+        return {}
+    example = Example(MenuPrompt.parse(call.messages[-1]["content"]), (), reply.choice)
+    return example.fields() | {"on_menu": True}
 
 
 def _events_in_time(folder: RunFolder, emulator: Emulator, look: Callable[[], None]) -> Iterator[Event]:

@@ -41,6 +41,7 @@ class TuningRecord(BaseModel):
     held_out: int = 0
     chance: float = 0.0  # the accuracy of a uniform pick
     hints: float = 0.0  # that of the `hints` planner
+    before: float | None = None  # that of the adapter which it began from
     rounds: list[TuningRound] = []
     trained: int = 0  # examples of the current round
     loss_sum: float = 0.0

@@ -61,6 +61,7 @@ class TuningJob(TrainingJob[TuningRecord]):
     ) -> None:
         self._settings, self._on_progress = settings, on_progress
         self._split = split_files(files, settings.held_out, settings.seed) if files else None
+        self._preparing = "reading" if files else "playing"
         torch.manual_seed(settings.seed)
         base = head_scorer(settings.base)
         lora = LoraConfig(
@@ -102,10 +103,12 @@ class TuningJob(TrainingJob[TuningRecord]):
         self._source = ExampleSource(
             checkpoint.parent / EXAMPLES, settings.seed, lambda: self._report("playing")
         )
-        self._report("playing")
+        self._report(self._preparing)
         self._held_out = self._split.held_out if self._split else self._source.held_out(settings.held_out)
         record.held_out = len(self._held_out)
         record.chance, record.hints = chance_accuracy(self._held_out), hints_accuracy(self._held_out)
+        if record.start and not (record.rounds or record.trained):
+            record.before = self._accuracy()
 
     @property
     def done(self) -> bool:
@@ -120,11 +123,8 @@ class TuningJob(TrainingJob[TuningRecord]):
         )
         self.save_seconds = SAVE_SECONDS
         if record.trained == len(examples):
-            self._report("testing")
-            accuracy = fmean(top_choice(self._scorer, one) in one.best for one in self._held_out)
-            record.rounds.append(
-                TuningRound(examples=len(examples), loss=record.loss_sum / len(examples), accuracy=accuracy)
-            )
+            loss = record.loss_sum / len(examples)
+            record.rounds.append(TuningRound(examples=len(examples), loss=loss, accuracy=self._accuracy()))
             record.trained, record.loss_sum, self._examples = 0, 0.0, None
             self.save_seconds = 0.0  # the next round's worlds are played with these very weights
 
@@ -152,6 +152,10 @@ class TuningJob(TrainingJob[TuningRecord]):
         replace_file(folder / ADAPTER_CONFIG, json.dumps(config, indent=2, default=sorted).encode())
         replace_file(folder / CARD, AdapterCard(base=base, tuning=results).model_dump_json(indent=2).encode())
         return self._record
+
+    def _accuracy(self) -> float:
+        self._report("testing")
+        return fmean(top_choice(self._scorer, one) in one.best for one in self._held_out)
 
     def _round(self, number: int) -> list[Example]:
         if self._split is None:
@@ -186,7 +190,7 @@ class TuningJob(TrainingJob[TuningRecord]):
 
     def report_progress(self) -> None:
         """Call it after a step's checkpoint, so that a round which was reported is never lost."""
-        self._report("training" if self._examples else "playing")
+        self._report("training" if self._examples else self._preparing)
 
     def _report(self, activity: str) -> None:
         self._on_progress(self._record, activity, len(self._examples) if self._examples else None)

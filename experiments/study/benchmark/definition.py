@@ -45,7 +45,9 @@ class PlannerScores(Record):
 def benchmark_study(planner: str, options: Mapping[str, Value]) -> Study:
     """`options` may only say how a model is asked."""
     if fixed := sorted(options.keys() - {*_OPEN_OPTIONS}):
-        raise BadInput(f"The benchmark fixes {fixed[0]}. --set may change only: {', '.join(_OPEN_OPTIONS)}.")
+        raise BadInput(
+            f"In the benchmark, --set cannot change {fixed[0]}. It takes {', '.join(_OPEN_OPTIONS)}."
+        )
     if planner.startswith(FLAT):
         raise BadInput("The benchmark is for planners. `tallgrass study flat` plays the flat baselines.")
     return load_study(_HERE / "benchmark.toml", base={"planner": planner, **options})

@@ -1,15 +1,13 @@
 """Steps, turns and the A button, on the map."""
 
-import struct
-
 from ....bridge.controls import Direction, Routine, hold, wait
 from ....bridge.geography import Cell, ThingKind
 from ....bridge.snapshot import Mode
 from ...pokemon.input.pad import ONE_FRAME
-from ...pokemon.maps import FACINGS, MARGIN
+from ...pokemon.maps import FACINGS
 from .. import addresses as at
 from ..ram.reader import STEP_BEGUN, STEP_ENDED, STEPPING, CrystalReader
-from ..ram.surroundings import LOADED_RECORD, MOST_LOADED
+from ..ram.surroundings import nearby_steps
 from ..rom.world import World
 from .pad import CrystalPad
 
@@ -19,7 +17,6 @@ STROLL = 32  # frames for another's step
 BOULDER = 40  # frames for one to move, and for its hole to be noticed
 LONGEST_HALT = 40  # frames for the player to come to rest
 TURNING = 9  # the value of wScriptRunning while the player turns on the spot
-_LOADED = struct.Struct("B15x2s2s20x")
 _HOLD = {way: hold(way.button, frames=1) for way in Direction}
 
 
@@ -38,9 +35,7 @@ class CrystalWalking:
 
     def _is_being_left(self, cell: Cell) -> bool:
         """Someone who walks stands on two cells, and a snapshot shows the one that they are going to."""
-        sprites = self._ram.read(at.wObjectStructs + LOADED_RECORD, LOADED_RECORD * (MOST_LOADED - 1))
-        left = bytes((cell[0] + MARGIN, cell[1] + MARGIN))
-        return any(drawn and was == left != going for drawn, going, was in _LOADED.iter_unpack(sprites))
+        return any(was == cell != going for going, was in nearby_steps(self._ram))
 
     def idle(self, frames: int) -> Routine[None]:
         yield wait(frames)

@@ -19,9 +19,19 @@ from .memory import Ram
 
 LOADED_RECORD, LOADED_CELL, NOT_LOADED = 40, 16, 0xFF  # of the sprites near the screen
 MOST_LOADED = 13  # of which the player is the first
-_LOADED = struct.Struct("B15x2B22x")
+_LOADED = struct.Struct("B15x4B20x")
 _SLOT = struct.Struct("Bx2B12x")  # of any sprite on the map: where it is loaded, y and x
 _START = Position("home-2f", 3, 3)
+
+
+def nearby_steps(ram: Ram) -> list[tuple[Cell, Cell]]:
+    """For each person near the screen, the cell that they are going to and the one that they are leaving."""
+    records = ram.read(at.wObjectStructs + LOADED_RECORD, LOADED_RECORD * (MOST_LOADED - 1))
+    return [
+        ((x - MARGIN, y - MARGIN), (was_x - MARGIN, was_y - MARGIN))
+        for is_drawn, x, y, was_x, was_y in _LOADED.iter_unpack(records)
+        if is_drawn
+    ]
 
 
 class CrystalSurroundings(Surroundings):
@@ -55,8 +65,7 @@ class CrystalSurroundings(Surroundings):
 
     def taken_cells(self) -> set[Cell]:
         """Where the people near the screen stand, on any map."""
-        records = self._ram.read(at.wObjectStructs + LOADED_RECORD, LOADED_RECORD * (MOST_LOADED - 1))
-        return {(x - MARGIN, y - MARGIN) for is_drawn, x, y in _LOADED.iter_unpack(records) if is_drawn}
+        return {going for going, _ in nearby_steps(self._ram)}
 
     def look(self) -> None:
         """Reads memory anew. What has not changed stays the same object."""

@@ -44,8 +44,8 @@ def test_a_dry_run_says_the_cost_and_calls_nothing(serve, tmp_path):
     [
         ((), "needs --planner"),
         (("--planner", "hints", "--seed", 1), "its own seeds"),
-        (("--planner", "hints", "--set", "knowledge=backbone"), "fixes knowledge"),
-        (("--planner", "hints", "--set", "max_calls=5"), "fixes max_calls"),
+        (("--planner", "hints", "--set", "knowledge=backbone"), "cannot change knowledge"),
+        (("--planner", "hints", "--set", "max_calls=5"), "cannot change max_calls"),
     ],
 )
 def test_it_cannot_be_changed(arguments, words):

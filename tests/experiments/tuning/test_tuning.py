@@ -8,6 +8,7 @@ import pytest
 import torch
 from support.run_checks import events_of
 from tallgrass.experiments.api import BadInput, Settings, play
+from tallgrass.experiments.replay import decisions
 from tallgrass.experiments.replay.decisions import export_decisions
 from tallgrass.experiments.tuning import rollouts, trainer
 from tallgrass.experiments.tuning.examples import Example, encode_examples, read_examples, split_files
@@ -46,7 +47,8 @@ def tiny(folder, **options):
 def test_it_learns_from_a_file_and_resumes_to_the_same_adapter(tiny_model, data, tmp_path, monkeypatch):
     settings = tiny(tiny_model, rounds=2, learning_rate=0.01)
     record = tune(settings, tmp_path / "whole", [data])
-    assert (record.chance, record.rounds[-1].accuracy) == (0.25, 1)
+    assert (record.chance, record.before, record.rounds[-1].accuracy) == (0.25, None, 1)
+    assert tune(tiny(tiny_model, rounds=1), tmp_path / "more", [data], tmp_path / "whole").before == 1
     prompt = chats(1)[0].prompt
     with torch.inference_mode():
         logits = load_scorer(f"local:{tmp_path / 'whole'}")(prompt, ()).logits
@@ -161,6 +163,24 @@ def test_exported_decisions_have_the_prompts_that_the_model_read_and_their_outco
     assert all(one.best for one in read_examples(out))
     with pytest.raises(BadInput, match="exists already"):
         export_decisions([run], out)
+
+
+def test_a_decision_that_was_asked_ahead_is_exported_with_the_prompt_that_was_read(tiny_model, tmp_path):
+    run, out = tmp_path / "run", tmp_path / "out.jsonl"
+    play(Settings(planner=f"local:{tiny_model}", latency=30, max_calls=20, temperature=2), run)
+    export_decisions([run], out)
+    read = [call["messages"] for call in events_of(run, "model_call") if call["reply"]]
+    lines = [json.loads(line) for line in out.read_text().splitlines()]
+    assert len(lines) > 8 and all(line["messages"][:2] in read for line in lines)
+
+
+def test_a_rebuilt_prompt_is_the_one_that_the_model_read(tiny_model, tmp_path, monkeypatch):
+    run, out = tmp_path / "run", tmp_path / "out.jsonl"
+    play(Settings(planner=f"local:{tiny_model}", latency=0, max_calls=12, temperature=2), run)
+    monkeypatch.setattr(decisions, "_as_read", lambda *_: {})
+    export_decisions([run], out)
+    rebuilt = [json.loads(line)["messages"][:2] for line in out.read_text().splitlines()]
+    assert rebuilt == [call["messages"] for call in events_of(run, "model_call")]
 
 
 def test_commands_that_the_menu_lacks_are_exported_and_marked(tmp_path):

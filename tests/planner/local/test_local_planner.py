@@ -181,3 +181,9 @@ def test_the_shipped_model_wins_a_badge_with_no_story_and_the_run_resumes_and_re
     assert_bare_pyboy_agrees(run)
     again = play(Settings(planner=f"replay:{run}", **options), tmp_path / "again")
     assert again.wram_sha256 == summary.wram_sha256
+
+
+@pytest.mark.parametrize("spec", ["olama:smollm2", "Local:mine", "antropic:claude"])
+def test_a_misspelt_provider_is_not_taken_for_a_module(spec):
+    with pytest.raises(BadInput, match="There is no planner"):
+        check_planner(spec)
