@@ -21,22 +21,27 @@ from pydantic import BaseModel
 from tallgrass.bridge.controls import game_time
 from tallgrass.bridge.snapshot import MILESTONES
 from tallgrass.cli.main import app
+from tallgrass.experiments.evaluation.intervals import difference
 from tallgrass.experiments.settings import Settings
 from tallgrass.experiments.study.analysis.comparison import compare_arms
 from tallgrass.experiments.study.analysis.report_tables import verdict_row
-from tallgrass.experiments.study.analysis.tables import Table, csv_text
+from tallgrass.experiments.study.analysis.tables import Table, csv_text, estimate_figures
 from tallgrass.experiments.study.benchmark.definition import SHIPPED, PlannerScores, shipped_file
-from tallgrass.experiments.study.benchmark.scores import benchmark_table
+from tallgrass.experiments.study.benchmark.scores import benchmark_table, frames_to_goal
 from tallgrass.experiments.study.design import Arm
+from tallgrass.experiments.study.materials import code_digest
 from tallgrass.experiments.study.rows import Row
 from tallgrass.planner.config import HelpGroup
 from tallgrass.planner.runtime.runner import CHOOSERS
 
 DOCS = Path(__file__).absolute().parent
 RESULTS, COMMITS = DOCS / "results", DOCS / "results/commits.json"
+IMAGES = ("RED", "CRYSTAL")
+# A single run that misses its goal exits with 1.
+MAY_MISS = 'tallgrass() { command tallgrass "$@" || test $? = 1; }; '
 KEPT_COLUMNS = (
     *("arm", "seed", "outcome", "frames", *MILESTONES),
-    *(*(f"{who}_plans" for who in CHOOSERS), "duplicate_of_seed"),
+    *(*(f"{who}_plans" for who in CHOOSERS), "duplicate_of_seed", "wram_sha256"),
 )
 
 
@@ -49,6 +54,7 @@ class Measurement(BaseModel):
 
     kind: Literal["study", "playthroughs", "benchmark", "table"] = "table"
     commands: list[str]
+    needs: str = ""  # what its commands cannot do without, which keeps `make results` from playing it
     max_frames: int = 0  # of a study's runs
     planners: list[str] = []  # each is an --out of its commands
 
@@ -59,16 +65,16 @@ MEASUREMENTS = {
 }
 
 
-def play(name: str) -> None:
-    """Its commands go on where they were stopped, as long as the commit is the same."""
+def play(name: str, commit: str) -> None:
+    """A study or a training goes on where it was stopped, as long as the code is the same."""
     measurement = MEASUREMENTS[name]
-    commit = subprocess.check_output(["git", "describe", "--always", "--dirty"], cwd=DOCS, text=True).strip()
-    (work := DOCS.parent / "runs/results" / commit / name).mkdir(parents=True, exist_ok=True)
+    (work := DOCS.parent / "runs/results" / code_digest()[:12] / name).mkdir(parents=True, exist_ok=True)
     path = os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"]))
+    images = {key: str(Path(os.environ[key]).expanduser().absolute()) for key in IMAGES if key in os.environ}
+    environment = os.environ | images | {"PATH": path, "ROOT": str(DOCS.parent)}
     for command in measurement.commands:
-        environment = os.environ | {"PATH": path, "ROOT": str(DOCS.parent)}
-        status = subprocess.run(["sh", "-uc", command], cwd=work, env=environment).returncode
-        if status > (measurement.kind == "table"):  # a single run that misses its goal exits with 1
+        script = MAY_MISS * (measurement.kind == "table") + command
+        if status := subprocess.run(["sh", "-euc", script], cwd=work, env=environment).returncode:
             sys.exit(f"This stopped with status {status}: {command}")
     if measurement.kind == "table":
         print(f"Copy the figures above into results/{name}.csv, and {commit} into results/{COMMITS.name}.")
@@ -90,6 +96,10 @@ def scores_file(planner: str) -> Path:
     return shipped_file(planner) if planner in SHIPPED else RESULTS / f"{planner}.json"
 
 
+def read_scores(planner: str) -> PlannerScores:
+    return PlannerScores.model_validate_json(scores_file(planner).read_bytes())
+
+
 def read_csv(path: Path) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
@@ -104,6 +114,7 @@ def study_rows(name: str) -> dict[str, list[Row]]:
                 *("", Arm(run["arm"], {}), int(run["seed"]), run["outcome"], int(run["frames"])),
                 *("", won, "", [], {}, None),
                 decisions=Counter({who: int(run[f"{who}_plans"]) for who in CHOOSERS}),
+                wram_sha256=run["wram_sha256"],
                 duplicate_of=int(run["duplicate_of_seed"]) if run["duplicate_of_seed"] else None,
             )
         )
@@ -122,8 +133,7 @@ def ending(run: Row) -> str:
 def table_of(name: str) -> Table:
     measurement = MEASUREMENTS[name]
     if measurement.kind == "benchmark":
-        files = map(scores_file, measurement.planners)
-        return benchmark_table([PlannerScores.model_validate_json(file.read_bytes()) for file in files])
+        return benchmark_table(list(map(read_scores, measurement.planners)))
     if measurement.kind == "study":
         return Table(name, list(map(verdict_row, compare_arms(study_rows(name), measurement.max_frames))))
     if measurement.kind == "playthroughs":
@@ -144,8 +154,12 @@ def results_page() -> str:
         summary = f"<summary>{name}, at commit {commits[name]}</summary>"
         return f"{table_of(name).as_markdown()}\n<details>{summary}\n\n```sh\n{commands}\n```\n\n</details>"
 
+    def gap(planner: str, other: str) -> str:
+        frames = (frames_to_goal(read_scores(name)) for name in (planner, other))
+        return estimate_figures("", difference(*frames), ",.0f").text
+
     text = (RESULTS / "page.md").read_text("utf-8")
-    return jinja2.Template(text, keep_trailing_newline=True).render(show=show)
+    return jinja2.Template(text, keep_trailing_newline=True).render(show=show, gap=gap)
 
 
 def commands_under(command: Any, words: str) -> Iterator[tuple[str, Any]]:
@@ -171,6 +185,12 @@ def option_table(parameters: Sequence[Any]) -> str:
     return Table("", list(map(row, parameters))).as_markdown()
 
 
+def option_names(parameters: Sequence[Any]) -> str:
+    return ", ".join(
+        f"`{one.opts[0] if one.param_type_name == 'option' else one.metavar}`" for one in parameters
+    )
+
+
 def options_page() -> str:
     commands = dict(commands_under(typer.main.get_command(app), "tallgrass"))
     of_a_run = {
@@ -178,7 +198,7 @@ def options_page() -> str:
     }
     parts = [
         "# Commands and options\n\n`make results` writes this page from the code. `--help` shows the same.\n",
-        "## Options of a run\n\nWith underscores, each is also a key of a study and of `Settings`.\n",
+        "## Options of a run\n\nWith underscores, they are keys of `Settings` and of a study (not `seed`).\n",
     ]
     for group in HelpGroup:
         own = [one for one in of_a_run.values() if (one.rich_help_panel or HelpGroup.GAME) == group]
@@ -189,10 +209,11 @@ def options_page() -> str:
         ]
         parts.append(f"## {words}\n\n{command.help}\n")
         if len(shared) > len(of_a_run) / 2:
-            parts.append("It takes the options of a run.\n")
+            own = {one.name for one in command.params}
+            missing = option_names([one for one in of_a_run.values() if one.name not in own])
+            parts.append(f"It takes the options of a run{f', except {missing}' * bool(missing)}.\n")
         elif shared:
-            names = (one.opts[0] if one.param_type_name == "option" else one.metavar for one in shared)
-            parts.append(f"Of the options of a run, it takes {', '.join(f'`{name}`' for name in names)}.\n")
+            parts.append(f"Of the options of a run, it takes {option_names(shared)}.\n")
         parts.append(option_table([one for one in command.params if one not in shared]))
     return "\n".join(parts)
 
@@ -204,7 +225,11 @@ def pages() -> dict[Path, str]:
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - MEASUREMENTS.keys():
         sys.exit(f"There is no measurement {min(unknown)!r}. The names are: {', '.join(MEASUREMENTS)}.")
-    for asked in sys.argv[1:]:
-        play(asked)
+    if unplayable := next((name for name in sys.argv[1:] if MEASUREMENTS[name].needs), None):
+        sys.exit(f"{unplayable} needs {MEASUREMENTS[unplayable].needs}. Run its commands yourself.")
+    if sys.argv[1:]:
+        head = subprocess.check_output(["git", "describe", "--always", "--dirty"], cwd=DOCS, text=True)
+        for asked in sys.argv[1:]:
+            play(asked, head.strip())
     for page, content in pages().items():
         page.write_text(content, "utf-8")

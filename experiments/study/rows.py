@@ -57,6 +57,7 @@ class Row:
     models: dict[str, ServedModel] = field(default_factory=dict)  # by the option that named each
     interface: str = ""  # of the planner's model
     duplicate_of: int | None = None  # an earlier seed that played the same game; known once all have ended
+    wram_sha256: str = ""  # of the memory at its end; empty for a run that left no summary
     code: str = ""  # the digest of the code that played it
     had_automatic_fallback: bool = False  # the fallback decided for a model, though the study did not ask
 
@@ -96,6 +97,7 @@ def read_row(job: Job, run: Path, code: str) -> Row:
         attacks=attacks,
         models=_models(job, folder),
         interface=_interface(job, folder),
+        wram_sha256=summary.wram_sha256 if summary else "",
         code=code,
         had_automatic_fallback=fell_back and _always_fell_back(job, folder),
     )
@@ -120,7 +122,7 @@ def results_csv(rows: Sequence[Row], varied: Iterable[str]) -> bytes:
         }
         | ({"planner_interface": row.interface} if "planner" in served else {})
         | {"duplicate_of_seed": row.duplicate_of}
-        | {"wram_sha256": row.summary.wram_sha256 if row.summary else "", "run": row.run}
+        | {"wram_sha256": row.wram_sha256, "run": row.run}
         | {"code_digest": row.code, "format_version": RESULTS_VERSION}
         for row in rows
     ]

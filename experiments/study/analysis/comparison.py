@@ -189,9 +189,7 @@ def _contrast(
 def _verdict(arm: Sequence[Row], base: Sequence[Row], way: str, leans: bool, distinct: bool) -> str:
     if distinct:
         return f"{way.capitalize()} than the base."
-    endings = [
-        [row.summary and (row.frames, row.summary.wram_sha256) for row in rows] for rows in (arm, base)
-    ]
+    endings = [[row.wram_sha256 and (row.frames, row.wram_sha256) for row in rows] for rows in (arm, base)]
     if endings[0] == endings[1] and all(endings[0]):
         return "No difference: every run ended on the same frame, with the same memory, as the base's."
     if not any(row.reached for row in (*arm, *base)):

@@ -13,6 +13,7 @@ from ..analysis.tables import Entry, Figures, Table, estimate_figures
 from ..design import Study, in_words
 from ..folder import StudyFolder
 from ..jobs import plan_jobs
+from ..materials import named_files
 from ..rows import read_row
 from .definition import CONTROL, NAME, BenchmarkRun, PlannerScores, benchmark_study, shipped_scores
 
@@ -22,7 +23,9 @@ def read_scores(study: Study, folder: StudyFolder) -> PlannerScores:
     jobs, code_of = plan_jobs(study), folder.read_manifest().code_of
     rows = [read_row(job, folder.run(job.name), code_of(job.name)) for job in jobs]
     fixed = benchmark_study(CONTROL, {}).base
-    changes = [f"{key}={in_words(value)}" for key, value in study.base.items() if key not in fixed]
+    options = {key: value for key, value in study.base.items() if key not in fixed}
+    options |= {key: path.name for key, path in named_files(options).items()}  # the table gets shared
+    changes = [f"{key}={in_words(value)}" for key, value in options.items()]
     runs = [
         BenchmarkRun.model_validate(
             {"seed": row.seed, "outcome": row.outcome, "frames": row.frames, "decisions": row.decisions}
@@ -53,14 +56,14 @@ def conclude_benchmark(study: Study, folder: StudyFolder) -> Table:
 
 
 def benchmark_table(planners: Sequence[PlannerScores]) -> Table:
-    """A run that missed the goal counts as the whole budget of frames, whatever ended it."""
+    control = next(frames_to_goal(one) for one in shipped_scores() if one.planner == CONTROL)
+    return Table(NAME, [_row(one, frames_to_goal(one), control) for one in planners])
+
+
+def frames_to_goal(scores: PlannerScores) -> list[int]:
+    """Each world's. A run that missed the goal counts as the whole budget, whatever ended it."""
     budget = int(str(benchmark_study(CONTROL, {}).base["max_frames"]))
-
-    def frames(scores: PlannerScores) -> list[int]:
-        return [run.frames if run.outcome == "reached" else budget for run in scores.runs]
-
-    control = next(frames(one) for one in shipped_scores() if one.planner == CONTROL)
-    return Table(NAME, [_row(one, frames(one), control) for one in planners])
+    return [run.frames if run.outcome == "reached" else budget for run in scores.runs]
 
 
 def _row(scores: PlannerScores, frames: list[int], control: list[int]) -> dict[str, Entry]:
