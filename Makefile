@@ -17,6 +17,7 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	mkdir -p .venv/linked && ln -sfn ../.. .venv/linked/tallgrass
 	$(BIN)/pyright
 
 # Writes docs/results.md and docs/options.md. PLAY="benchmark red" first plays those measurements again.

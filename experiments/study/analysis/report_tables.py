@@ -36,7 +36,7 @@ def report_tables(
     every_row = [row for arm in rows.values() for row in arm]
     won = [name for name in MILESTONES if name == goal or any(name in row.milestones for row in every_row)]
     has_attacks = any(row.attacks.total() for row in every_row)
-    found: dict[str, list[dict[str, Entry]]] = {
+    found: dict[str, Sequence[Mapping[str, Entry]]] = {
         "verdicts": [verdict_row(arm) for arm in arms],
         "outcomes": [_outcomes(arm, rows[arm.label]) for arm in arms],
         "milestones": [

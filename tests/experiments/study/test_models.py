@@ -131,7 +131,8 @@ def test_one_study_compares_servers_and_shows_their_tokens_and_cost(bench, serve
 
     report = (bench.out / "report.html").read_text()
     assert silent.address in report and "<b>tiny" not in report
-    assert re.search(r"&lt;b&gt;tiny(<td>[\d,.]+)+<td>unknown<td>unknown", report)
+    cells = re.sub(r"</td>|(?<=<td) [^>]*", "", report)
+    assert re.search(r"&lt;b&gt;tiny(\s*<td>[\d,.]+)+\s*<td>unknown\s*<td>unknown", cells)
     files = [path for path in bench.out.rglob("*") if path.is_file()]
     assert [path for path in files if key.encode() in path.read_bytes()] == []
 
