@@ -18,5 +18,5 @@ def test_a_study_s_runs_open_in_the_console(crystal_image, serving, tmp_path):
             return httpx.get(f"{served.control}api/runs{path}", timeout=120, trust_env=False).json()
 
         card = get("")["runs"][0]
-        assert get(f"/{card['id']}/moment?frame=7500")["scene"]["area"] == "new-bark-town"
+        assert get(f"/{card['id']}/moment?frame=7500")["scene"]["area"] == "elms-lab"
         assert "ice" in get(f"/{card['id']}/map?area=ice-path-1f")["roles"]
