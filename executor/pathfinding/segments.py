@@ -66,6 +66,8 @@ def cut_segment(
             there = here.ahead(edge.direction) if link.push is not None else Position(area.id, *link.cell)
         if max(abs(there.x - start.x), abs(there.y - start.y)) > RADIUS:
             break
+        if there == start:  # stairs underfoot: a walker that is on its waypoint has nowhere to go
+            break
         tile = current_tile(area, snapshot, there)
         if link is None or link.push is None:
             shut = link is None and edge_costs.shut.item(edge.end)

@@ -34,6 +34,14 @@ def test_a_split_floor_is_crossed_by_way_of_another():
     assert run.tree.steps == {"policy": 8, "fallback": 0, "puzzle": 0}
 
 
+@pytest.mark.parametrize("walker", ["learned", "astar"])
+def test_stairs_underfoot_are_taken_by_stepping_off_and_on(walker):
+    upper = area("a", "...", links=(Link((2, 0), Position("b", 0, 0)),))
+    run = rig(atlas(upper, area("b", "..")), start=("a", 2, 0), walker=walker)
+    run.succeed(GoTo(area="b"))
+    assert run.tree.steps == {"policy": 2, "fallback": 0, "puzzle": 0}
+
+
 def test_a_ledge_is_one_way():
     run = rig(atlas(area("a", ". v .")))
     run.succeed(to(0, 2))
