@@ -60,7 +60,9 @@ class RedWalking:
             # With more than ten sprites in view, the game writes over its copy of the map: the player
             # vanishes and nothing can be walked on. It draws the map again when a menu closes.
             if memory[self._at.wSpritePlayerStateData1FacingDirection - _PICTURE_BEFORE_FACING] == _HIDDEN:
+                yield from self.idle(2 * BEAT)  # after a turn, Start is ignored until the pad is let go
                 yield from self._pad.tap("start")
+                yield from self._pad.wait_for(Screen.START)
             return
         if (memory[self._at.wCurMap], *self._ahead(direction), direction) in self._mats:
             held = _RELEASED  # or the player would walk on through the door

@@ -3,8 +3,10 @@
 from itertools import pairwise
 
 import pytest
+from tallgrass.bridge.controls import Direction, wait
 from tallgrass.bridge.facts import beaten, gone
 from tallgrass.bridge.outcomes import Cause
+from tallgrass.bridge.snapshot import Mode
 from tallgrass.bridge.subgoals import Buy, Catch, Discard, GoTo, PickUp, Sell, TalkTo, Use
 from tallgrass.games.red.addresses import RED as at
 
@@ -167,3 +169,17 @@ def test_no_item_number_is_mistaken_for_a_routine(rig):
     rig.warp("cinnabar-mart", outside="cinnabar-island")
     for item in ("TM06", *wanted[::-1]):
         assert len(rig.succeed(Sell(item=item)).conversations) == 1
+
+
+@pytest.mark.parametrize("direction", Direction)
+def test_a_step_mends_a_map_that_the_game_wrote_over(hero, direction):
+    hero.warp("pallet-town")
+    hero.succeed(GoTo(area="pallet-town", cell=(9, 8)))
+    hero.machine.run(wait(10))
+    hero.memory[at.wTileMap : at.wTileMap + 360] = [0xA0] * 360
+    hero.machine.run(wait(10))
+    for press in hero.game.step(direction):
+        hero.machine.run(press)
+    hero.machine.run(wait(30))
+    assert hero.now.mode is Mode.MENU
+    hero.succeed(GoTo(area="pallet-town", cell=(9, 3)))
